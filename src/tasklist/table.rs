@@ -1,0 +1,124 @@
+//! Markdown tables with a status column.
+
+use std::collections::HashSet;
+
+use super::inline::{self, after_entry, is_in};
+use super::labels;
+use super::status::{self, Status};
+
+const STATUS_HEADERS: &str = "status|state|progress|done|complete|completed|\
+    状態|ステータス|状況|進捗|進捗率|完了|상태|진행|완료|현황|状态|狀態|进度|進度|完成|完成情况";
+const TITLE_HEADERS: &str = "task|title|item|name|feature|story|work|step|todo|action|deliverable|\
+    タスク|作業|項目|機能|名称|件名|작업|태스크|항목|기능|할 일|任务|任務|功能|事项|工作";
+const DESCRIPTION_HEADERS: &str = "description|summary|内容|概要|説明|내용|설명|描述|说明|說明";
+const ID_HEADERS: &str = "id|no|wbs|番号|번호|编号|序号|編號";
+const ASSIGNEE_HEADERS: &str = "assignee|assigned|owner|who|responsible|担当|実施者|담당|负责|負責|执行者";
+/// Columns of a table that explains or counts the statuses.
+const LEGEND_HEADERS: &str = "meaning|definition|symbol|icon|mark|marker|emoji|count|total|tasks|items|\
+    意味|定義|記号|アイコン|件数|タスク数|의미|기호|개수|含义|含義|符号|图标|数量|任务数";
+
+pub struct Row {
+    /// Lines below the header.
+    pub offset: usize,
+    pub status: Status,
+    pub title: String,
+}
+
+/// The number of lines in the table that starts at the first of `lines`, if one does.
+pub fn length(lines: &[String]) -> Option<usize> {
+    let [header, rule, body @ ..] = lines else { return None };
+    let is_rule = rule.contains('|') && rule.contains('-') && rule.chars().all(|c| "|-: \t".contains(c));
+    (header.contains('|') && is_rule).then(|| 2 + body.iter().take_while(|line| line.contains('|')).count())
+}
+
+/// The rows that have a status we know, from the lines that [`length`] counted.
+pub fn rows(lines: &[String]) -> Vec<Row> {
+    let [header, _, body @ ..] = lines else { return Vec::new() };
+    let headers: Vec<_> = cells(header).iter().map(|cell| inline::words(cell)).collect();
+    let body: Vec<_> = body.iter().map(|line| cells(line)).collect();
+    let Some(status) = status_column(&headers, &body) else { return Vec::new() };
+    let column = |names| (0..headers.len()).find(|&at| at != status && is_named(&headers[at], names));
+    let id = column(ID_HEADERS);
+    let title = (0..headers.len()).find(|&at| {
+        at != status && is_named(&headers[at], TITLE_HEADERS) && !is_named(&headers[at], ID_HEADERS)
+    });
+    if id.is_none() && is_legend(&headers, &body, status, title) {
+        return Vec::new();
+    }
+    let columns = Columns {
+        status,
+        id,
+        title: title.or_else(|| column(DESCRIPTION_HEADERS)),
+        assignee: column(ASSIGNEE_HEADERS),
+    };
+    body.iter().enumerate().filter_map(|(at, row)| columns.read(row, at + 2)).collect()
+}
+
+struct Columns {
+    status: usize,
+    id: Option<usize>,
+    title: Option<usize>,
+    assignee: Option<usize>,
+}
+
+impl Columns {
+    fn read(&self, row: &[String], offset: usize) -> Option<Row> {
+        let status = status_in(row, self.status)?;
+        let cell = |column: Option<usize>| row.get(column?).filter(|cell| !cell.is_empty());
+        let mut others = row.iter().enumerate().filter(|(at, _)| *at != self.status && Some(*at) != self.id);
+        let first_text = others.clone().map(|(_, cell)| cell).find(|cell| cell.contains(char::is_alphabetic));
+        let title = cell(self.title).or(first_text).or(cell(self.id))?;
+        let exempt = labels::exempts_item(title)
+            || cell(self.assignee).is_some_and(|cell| labels::only_people(cell))
+            // `N/A` in another column only says that the column doesn't apply.
+            || others.any(|(_, cell)| cell != title && !cell.eq_ignore_ascii_case("n/a") && labels::is_label(cell));
+        let title = match cell(self.id).filter(|id| *id != title) {
+            Some(id) => inline::plain(&format!("{id} {title}")),
+            None => inline::plain(title),
+        };
+        Some(Row { offset, status: if exempt { Status::Exempt } else { status }, title })
+    }
+}
+
+fn status_in(row: &[String], column: usize) -> Option<Status> {
+    status::of_cell(&inline::plain(row.get(column)?))
+}
+
+/// Of the columns named like a status, the one that most often holds one. A header that is only a
+/// tick or is empty counts, as the last choice.
+fn status_column(headers: &[String], body: &[Vec<String>]) -> Option<usize> {
+    let named: Vec<_> = headers.iter().map(|header| is_named(header, STATUS_HEADERS)).collect();
+    let mut known = vec![0_usize; headers.len()];
+    for row in body {
+        for at in (0..row.len().min(headers.len())).filter(|&at| named[at] || headers[at].is_empty()) {
+            known[at] += usize::from(status_in(row, at).is_some());
+        }
+    }
+    (0..headers.len()).rev().filter(|&at| known[at] > 0).max_by_key(|&at| (named[at], known[at]))
+}
+
+/// A legend has a row per status, where a task table has a row per task.
+fn is_legend(headers: &[String], body: &[Vec<String>], status: usize, title: Option<usize>) -> bool {
+    let title = title.filter(|&at| !is_in(LEGEND_HEADERS, &headers[at]));
+    let mut seen = HashSet::new();
+    let each_once = body.iter().all(|row| seen.insert(row.get(status)));
+    let explains = headers.iter().any(|header| is_in(LEGEND_HEADERS, header));
+    title.is_none()
+        && each_once
+        && (status == 0 || (explains && status == 1 && !is_named(&headers[0], "phase|フェーズ")))
+}
+
+/// "Task name" and "Current status" are named by one of their words, and `対応状況` by its end.
+fn is_named(header: &str, names: &str) -> bool {
+    after_entry(names, header).is_some()
+        || header.rsplit(' ').next().is_some_and(|last| is_in(names, last))
+        || (!header.is_ascii() && names.split('|').any(|name| header.ends_with(name)))
+}
+
+fn cells(line: &str) -> Vec<String> {
+    // Lines hold no newline, so one can stand in for an escaped bar.
+    let line = line.trim().replace("\\|", "\n");
+    let line = line.strip_prefix('|').unwrap_or(&line);
+    let line = line.strip_suffix('|').unwrap_or(line);
+    line.split('|').map(|cell| cell.replace('\n', "|").trim().to_owned()).collect()
+}
