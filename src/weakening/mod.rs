@@ -1,0 +1,86 @@
+//! Finds weakened tests in a change: skips, deletions and suppressions.
+//!
+//! Both sides of every file are reduced to tokens, so comments, strings and layout don't count, and
+//! all files are compared together, so moved code doesn't. What could be a refactoring is let go.
+
+mod assertions;
+mod cases;
+mod language;
+mod lexer;
+mod paths;
+mod removed;
+mod scripts;
+mod skips;
+mod source;
+mod suppressions;
+mod tally;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
+pub use paths::{is_examined, is_test_file};
+use source::Pair;
+
+/// One file of a change. `None` means that it is absent on that side.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct FileChange<'a> {
+    /// Relative to the repository, with `/` between folders.
+    pub path: &'a str,
+    pub before: Option<&'a str>,
+    pub after: Option<&'a str>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// A test no longer runs, or its failure is ignored.
+    Skipped,
+    /// Tests or assertions were deleted or commented out.
+    Removed,
+    /// A lint or type error was silenced.
+    Suppressed,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Weakening {
+    pub path: String,
+    /// In the file as it is now, counted from 1. `None` when nothing is left to point at.
+    pub line: Option<usize>,
+    pub kind: Kind,
+    /// A short lower-case clause: "`test.skip` was added".
+    pub what: String,
+}
+
+/// Compares all files of one change. The findings are ordered by path and line.
+pub fn find(changes: &[FileChange]) -> Vec<Weakening> {
+    let changes: Vec<_> =
+        changes.iter().filter(|change| change.before != change.after && is_examined(change.path)).collect();
+    let pairs: Vec<_> = changes.iter().filter_map(|change| Pair::read(change)).collect();
+    let mut found = removed::find(&pairs);
+    found.extend(skips::find(&pairs));
+    found.extend(suppressions::find(&pairs));
+    found.extend(scripts::find(&changes));
+    found.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
+    found
+}
+
+/// One finding per label for the `(label, line)` marks added to a file, at the first of each.
+fn additions<'a>(
+    path: &str,
+    kind: Kind,
+    marks: impl IntoIterator<Item = (&'a str, usize)>,
+) -> Vec<Weakening> {
+    let mut groups = std::collections::BTreeMap::new();
+    for (label, line) in marks {
+        groups.entry(label).or_insert((line, 0)).1 += 1;
+    }
+    let findings = groups.into_iter().map(|(label, (line, count))| {
+        let times = if count == 1 { String::new() } else { format!(" {count} times") };
+        Weakening {
+            path: path.to_owned(),
+            line: Some(line),
+            kind,
+            what: format!("`{label}` was added{times}"),
+        }
+    });
+    findings.collect()
+}

@@ -1,0 +1,259 @@
+//! What the rest of a change says about a test or assertion that is missing.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use super::super::cases::Case;
+use super::super::lexer::Class;
+use super::super::paths;
+use super::super::source::{Pair, Source};
+use super::super::tally::Tally;
+use super::super::tokens::{Term, Tokens, squeezed_hash};
+use super::pairing::Pairing;
+
+const DEFINERS: &[&str] = &[
+    "fn",
+    "def",
+    "func",
+    "fun",
+    "function",
+    "class",
+    "struct",
+    "enum",
+    "trait",
+    "interface",
+    "type",
+    "module",
+];
+/// What gets put before a test's name to hide it from the runner.
+const DISABLING_PREFIXES: &[&str] = &["_", "x", "X", "skip", "Skip", "disabled", "Disabled", "no"];
+/// A shorter name or literal leaves the product by chance.
+const MIN_SUBJECT_BYTES: usize = 4;
+/// How many renamed tests of a file are compared by name; the bound keeps the cost linear.
+const MAX_RENAMES: usize = 64;
+
+/// Facts about the whole change.
+pub struct Change {
+    /// Names and literals that left the product.
+    retired: HashSet<Term>,
+    /// The subjects of deleted product files.
+    retired_files: HashSet<String>,
+    /// Terms that test code has more of, in the file where they are.
+    gained: HashSet<Term>,
+    /// The fingerprints of all tests that there are now.
+    bodies: HashSet<u64>,
+}
+
+impl Change {
+    pub fn new(pairs: &[Pair], pairing: &Pairing) -> Self {
+        let mut gained = HashSet::new();
+        for (pair, fresh) in pairs.iter().zip(&pairing.fresh) {
+            let mut old: Tally<_> = test_terms(&pair.before).collect();
+            gained.extend(test_terms(&pair.after).filter(|term| !old.take(term)));
+            gained.extend(fresh.iter().flat_map(|case| pair.after.tokens.terms(case.span.clone())));
+        }
+        let is_product = |pair: &&Pair| pair.before.product().next().is_some();
+        let subjects = |is_deleted| {
+            let files = pairs.iter().filter(move |pair| {
+                if is_deleted {
+                    pair.is_deleted && is_product(pair)
+                } else {
+                    pair.after.product().next().is_some()
+                }
+            });
+            files.map(|pair| paths::subject(pair.path)).collect::<HashSet<_>>()
+        };
+        let bodies = pairing.kept.iter().map(|(_, new)| new.fingerprint).collect();
+        Self { retired: retired(pairs), retired_files: &subjects(true) - &subjects(false), gained, bodies }
+    }
+}
+
+fn test_terms(source: &Source) -> impl Iterator<Item = Term> {
+    source.tokens.terms(source.test_code.clone())
+}
+
+/// What the product no longer defines, and what nothing in the change mentions any more.
+fn retired(pairs: &[Pair]) -> HashSet<Term> {
+    let definitions = |source: &Source| {
+        let at = source.product().filter(|&at| is_definition(&source.tokens, at));
+        at.flat_map(|at| source.tokens.terms(at..at + 1)).collect::<Vec<_>>()
+    };
+    let defined: HashSet<_> = pairs.iter().flat_map(|pair| definitions(&pair.after)).collect();
+    let mentioned: HashSet<_> =
+        pairs.iter().flat_map(|pair| pair.after.tokens.list.iter().filter_map(Term::of)).collect();
+    let mut retired = HashSet::new();
+    for Pair { before, .. } in pairs {
+        retired.extend(definitions(before).into_iter().filter(|term| !defined.contains(term)));
+        let tokens = before.product().map(|at| &before.tokens.list[at]);
+        let terms = tokens.filter(|token| token.text.len() >= MIN_SUBJECT_BYTES).filter_map(Term::of);
+        retired.extend(terms.filter(|term| !mentioned.contains(term)));
+    }
+    retired
+}
+
+fn is_definition(tokens: &Tokens, at: usize) -> bool {
+    let has_body =
+        || tokens.text(at + 1) == "(" && matches!(tokens.text(tokens.next(at + 1)), "{" | "throws");
+    let is_exported = tokens.back(at, 2) == "export";
+    tokens.is(at, Class::Word) && (DEFINERS.contains(&tokens.back(at, 1)) || is_exported || has_body())
+}
+
+/// Facts about one file that is missing something.
+pub struct File<'a> {
+    change: &'a Change,
+    before: &'a Tokens<'a>,
+    subject_is_retired: bool,
+    /// The terms of the old test code, without what is missing.
+    remained: Tally<Term>,
+    /// The terms of the new test code that `remained` doesn't account for.
+    gained: Tally<Term>,
+    /// The words in the name of each new test.
+    fresh_names: Vec<HashSet<String>>,
+    /// By the hash of its content, where each line of a new comment is.
+    comment_lines: HashMap<u64, usize>,
+    old_lines: Vec<u64>,
+    /// Functions in test code that are not tests and that nothing calls, with their lines.
+    orphans: HashMap<String, usize>,
+}
+
+impl<'a> File<'a> {
+    pub fn new(
+        change: &'a Change,
+        pair: &'a Pair,
+        missing: impl Iterator<Item = Range<usize>>,
+        fresh: &[&Case],
+    ) -> Self {
+        let before = &pair.before.tokens;
+        let mut remained: Tally<_> = test_terms(&pair.before).collect();
+        remained.subtract(missing.flat_map(|range| before.terms(range)));
+        let mut accounted = remained.clone();
+        let mut gained: Tally<_> = test_terms(&pair.after).filter(|term| !accounted.take(term)).collect();
+        gained.extend(fresh.iter().flat_map(|case| pair.after.tokens.terms(case.span.clone())));
+        let old_comments: HashSet<_> = comment_lines(&pair.before).map(|(hash, _)| hash).collect();
+        Self {
+            change,
+            before,
+            subject_is_retired: pair.is_deleted && change.retired_files.contains(&paths::subject(pair.path)),
+            remained,
+            gained,
+            fresh_names: fresh.iter().take(MAX_RENAMES).map(|case| name_words(case.name)).collect(),
+            comment_lines: comment_lines(&pair.after)
+                .filter(|(hash, _)| !old_comments.contains(hash))
+                .collect(),
+            old_lines: pair.before.text.lines().map(squeezed_hash).collect(),
+            orphans: orphans(&pair.after),
+        }
+    }
+
+    /// Whether the old code in `range` uses something that the product no longer has.
+    pub fn lost_its_subject(&self, range: Range<usize>) -> bool {
+        self.subject_is_retired || self.before.terms(range).any(|term| self.change.retired.contains(&term))
+    }
+
+    /// The line of a new comment that holds the old line of the token at `at`.
+    pub fn commented_out(&self, at: usize) -> Option<usize> {
+        self.comment_lines.get(self.old_lines.get(self.before.line(at) - 1)?).copied()
+    }
+
+    /// The line of the plain function that the test has become.
+    pub fn demoted(&self, case: &Case) -> Option<usize> {
+        self.orphans.get(&bare_name(case.name)).copied()
+    }
+
+    /// Whether the test was renamed and edited, merged, split, or was a duplicate.
+    pub fn lives_on(&self, case: &Case) -> bool {
+        if self.change.bodies.contains(&self.before.fingerprint(case.body.clone())) {
+            return true;
+        }
+        let terms: HashSet<_> = self.before.terms(case.body.clone()).collect();
+        let name = name_words(case.name);
+        let has_namesake = self.fresh_names.iter().any(|other| {
+            let shared = other.iter().filter(|word| name.contains(*word)).count();
+            shared * 2 > name.len().min(other.len()) && shared * 3 > name.len().max(other.len())
+        });
+        terms.is_empty()
+            || self.reappears(&terms)
+            || (has_namesake && Share::of(&terms, |term| self.gained.has(term)).at_least(40))
+    }
+
+    /// Whether the assertion was rewritten in its test, which gained `nearby`, or moved out of it.
+    pub fn assertion_lives_on(&self, range: Range<usize>, nearby: &Tally<Term>) -> bool {
+        let terms: HashSet<_> = self.before.terms(range).collect();
+        Share::of(&terms, |term| nearby.has(term)).at_least(50) || self.reappears(&terms)
+    }
+
+    /// Tests in one file share their set-up, so the terms that only the missing code had say the
+    /// most. Code in other files has to match more closely, since there is more of it.
+    fn reappears(&self, terms: &HashSet<Term>) -> bool {
+        let is_here = |term: &Term| self.gained.has(term);
+        let is_anywhere = |term: &Term| is_here(term) || self.change.gained.contains(term);
+        let own = || terms.iter().filter(|term| !self.remained.has(term));
+        let literals = || terms.iter().filter(|term| term.is_literal);
+        Share::of(terms, is_anywhere).at_least(90)
+            || (Share::of(own(), is_here).at_least(60)
+                && Share::of(terms, |term| is_here(term) || self.remained.has(term)).at_least(70))
+            || (Share::of(literals(), is_here).at_least(100) && Share::of(terms, is_here).at_least(60))
+    }
+}
+
+/// How many of some terms pass a check.
+#[derive(Clone, Copy)]
+struct Share {
+    passed: usize,
+    total: usize,
+}
+
+impl Share {
+    fn of<'t>(terms: impl IntoIterator<Item = &'t Term>, check: impl Fn(&Term) -> bool) -> Self {
+        terms.into_iter().fold(Self { passed: 0, total: 0 }, |share, term| Self {
+            passed: share.passed + usize::from(check(term)),
+            total: share.total + 1,
+        })
+    }
+
+    /// Never true of no terms.
+    fn at_least(self, percent: usize) -> bool {
+        self.total > 0 && self.passed * 100 >= self.total * percent
+    }
+}
+
+fn comment_lines(source: &Source) -> impl Iterator<Item = (u64, usize)> {
+    source.comments.iter().flat_map(|comment| {
+        let content = comment
+            .text
+            .lines()
+            .map(|line| line.trim_start_matches(['/', '*', '#', ' ', '\t']).trim_end_matches("*/"));
+        content.map(squeezed_hash).zip(comment.line..)
+    })
+}
+
+fn orphans(source: &Source) -> HashMap<String, usize> {
+    let tokens = &source.tokens;
+    let mentions: Tally<_> = tokens.list.iter().map(|token| token.text).collect();
+    let functions =
+        (0..tokens.len()).filter(|&at| is_definition(tokens, at) && mentions.count(&tokens.text(at)) == 1);
+    // An attribute that we don't know may still make it a test.
+    let has_attribute = |at| (2..=4).any(|distance| matches!(tokens.back(at, distance), "]" | "@" | "!"));
+    let plain = functions.filter(|&at| {
+        !source.case_from(at).is_some_and(|case| case.span.contains(&at)) && !has_attribute(at)
+    });
+    plain.map(|at| (bare_name(tokens.text(at)), tokens.line(at))).collect()
+}
+
+fn bare_name(name: &str) -> String {
+    let bare = DISABLING_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
+    bare.trim_start_matches('_').to_lowercase()
+}
+
+/// `test_parses_input`, `testParsesInput` and "parses input" have the same words.
+fn name_words(name: &str) -> HashSet<String> {
+    let mut spaced = String::new();
+    for c in name.chars() {
+        if c.is_uppercase() {
+            spaced.push(' ');
+        }
+        spaced.extend(c.to_lowercase());
+    }
+    let words = spaced.split(|c: char| !c.is_alphanumeric());
+    words.filter(|word| !matches!(*word, "" | "test" | "should")).map(str::to_owned).collect()
+}

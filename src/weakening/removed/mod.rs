@@ -1,0 +1,144 @@
+//! Finds deleted tests and assertions.
+//!
+//! Tests are first paired across the change. One that is left over, or an assertion that a paired
+//! test lost, is a finding only if nothing explains it: its terms didn't reappear in new test code,
+//! and the code that it tested is still there.
+
+mod evidence;
+mod pairing;
+
+use std::ops::Range;
+
+use super::cases::Case;
+use super::source::{Pair, Source};
+use super::tally::Tally;
+use super::tokens::Term;
+use super::{Kind, Weakening, assertions};
+use evidence::{Change, File};
+use pairing::Pairing;
+
+/// More deleted tests than this in one file make one finding.
+const MAX_LISTED: usize = 3;
+const MAX_NAME_CHARS: usize = 80;
+
+pub fn find(pairs: &[Pair]) -> Vec<Weakening> {
+    let pairing = Pairing::new(pairs);
+    let shrunk: Vec<_> = pairing.kept.iter().filter_map(|kept| Shrunk::new(pairs, kept)).collect();
+    if shrunk.is_empty() && pairing.lost.iter().all(Vec::is_empty) {
+        return Vec::new();
+    }
+    let change = Change::new(pairs, &pairing);
+    let mut found = Vec::new();
+    for (index, pair) in pairs.iter().enumerate() {
+        let shrunk = &shrunk[shrunk.partition_point(|test| test.file < index)
+            ..shrunk.partition_point(|test| test.file <= index)];
+        let lost = &pairing.lost[index];
+        if lost.is_empty() && shrunk.is_empty() {
+            continue;
+        }
+        let missing = lost
+            .iter()
+            .map(|case| case.span.clone())
+            .chain(shrunk.iter().flat_map(|test| test.missing.clone()));
+        let file = File::new(&change, pair, missing, &pairing.fresh[index]);
+        found.extend(lost_tests(&file, pair, lost));
+        found.extend(shrunk.iter().filter_map(|test| test.finding(&file, pair)));
+    }
+    found
+}
+
+fn lost_tests(file: &File, pair: &Pair, lost: &[&Case]) -> Vec<Weakening> {
+    let finding = |line, kind, what| Weakening { path: pair.path.to_owned(), line, kind, what };
+    let (mut found, mut deleted) = (Vec::new(), Vec::new());
+    for case in lost.iter().filter(|case| !file.lost_its_subject(case.body.clone())) {
+        if let Some(line) = file.commented_out(case.body.start - 1) {
+            found.push(finding(Some(line), Kind::Removed, format!("{} was commented out", describe(case))));
+        } else if let Some(line) = file.demoted(case) {
+            found.push(finding(
+                Some(line),
+                Kind::Skipped,
+                format!("{} is no longer marked as a test", describe(case)),
+            ));
+        } else if !file.lives_on(case) {
+            deleted.push(case);
+        }
+    }
+    // A test file that goes with its subject takes along some tests that never name it.
+    if pair.is_deleted
+        && deleted.len() * 2 <= lost.len()
+        && file.lost_its_subject(0..pair.before.tokens.len())
+    {
+        return found;
+    }
+    if deleted.len() > MAX_LISTED {
+        let what = format!("{} tests were deleted, starting with {}", deleted.len(), describe(deleted[0]));
+        found.push(finding(None, Kind::Removed, what));
+    } else {
+        found.extend(
+            deleted
+                .iter()
+                .map(|case| finding(None, Kind::Removed, format!("{} was deleted", describe(case)))),
+        );
+    }
+    found
+}
+
+fn describe(case: &Case) -> String {
+    let name = case.name.split_whitespace().collect::<Vec<_>>().join(" ");
+    match name.char_indices().nth(MAX_NAME_CHARS) {
+        _ if name.is_empty() => "an unnamed test".to_owned(),
+        Some((end, _)) => format!("test `{}…`", &name[..end]),
+        None => format!("test `{name}`"),
+    }
+}
+
+/// A test that has fewer assertions than before.
+struct Shrunk<'a> {
+    file: usize,
+    old: &'a Case<'a>,
+    new: &'a Case<'a>,
+    /// Where it is now, which is `None` in another file.
+    line: Option<usize>,
+    fewer: usize,
+    /// The old assertions that are no longer there as they were.
+    missing: Vec<Range<usize>>,
+    /// The terms of the new body that the rest of the old one doesn't account for.
+    gained: Tally<Term>,
+}
+
+impl<'a> Shrunk<'a> {
+    fn new(pairs: &'a [Pair], (old, new): &(pairing::Test<'a>, pairing::Test<'a>)) -> Option<Self> {
+        if old.fingerprint == new.fingerprint {
+            return None;
+        }
+        let (before, after): (&Source, &Source) = (&pairs[old.file].before, &pairs[new.file].after);
+        let (before, after) = (&before.tokens, &after.tokens);
+        let mut missing = assertions::find(before, old.case.body.clone());
+        let present = assertions::find(after, new.case.body.clone());
+        let fewer = missing.len().checked_sub(present.len()).filter(|fewer| *fewer > 0)?;
+        let mut present: Tally<_> = present.into_iter().map(|range| after.fingerprint(range)).collect();
+        missing.retain(|range| !present.take(&before.fingerprint(range.clone())));
+        let mut gained: Tally<_> = after
+            .terms(new.case.body.clone())
+            .chain(missing.iter().flat_map(|range| before.terms(range.clone())))
+            .collect();
+        gained.subtract(before.terms(old.case.body.clone()));
+        let line = (old.file == new.file).then(|| after.line(new.case.body.start - 1));
+        Some(Self { file: old.file, old: old.case, new: new.case, line, fewer, missing, gained })
+    }
+
+    fn finding(&self, file: &File, pair: &Pair) -> Option<Weakening> {
+        if file.lost_its_subject(self.old.body.clone()) {
+            return None;
+        }
+        let unexplained = self.missing.iter().filter(|&range| {
+            file.commented_out(range.start).is_some() || !file.assertion_lives_on(range.clone(), &self.gained)
+        });
+        let what = match unexplained.count().min(self.fewer) {
+            0 => return None,
+            1 => format!("an assertion was deleted from {}", describe(self.new)),
+            count => format!("{count} assertions were deleted from {}", describe(self.new)),
+        };
+        Some(Weakening { path: pair.path.to_owned(), line: self.line, kind: Kind::Removed, what })
+    }
+}

@@ -1,0 +1,78 @@
+//! Pairs each test from before a change with the same test after it.
+
+use std::collections::{HashMap, VecDeque};
+
+use super::super::cases::Case;
+use super::super::source::{Pair, Source};
+
+#[derive(Clone, Copy)]
+pub struct Test<'a> {
+    /// An index into the pairs.
+    pub file: usize,
+    pub case: &'a Case<'a>,
+    /// Of the body.
+    pub fingerprint: u64,
+}
+
+pub struct Pairing<'a> {
+    /// Old and new, ordered by the old file.
+    pub kept: Vec<(Test<'a>, Test<'a>)>,
+    /// By file, the old tests without a partner.
+    pub lost: Vec<Vec<&'a Case<'a>>>,
+    /// By file, the new tests without a partner.
+    pub fresh: Vec<Vec<&'a Case<'a>>>,
+}
+
+/// Whether the file, the name and the body must agree, from the surest match to the loosest.
+const ROUNDS: [(bool, bool, bool); 5] = [
+    (true, true, true),
+    (false, true, true),
+    (true, true, false),
+    (false, false, true),
+    (false, true, false),
+];
+
+impl<'a> Pairing<'a> {
+    pub fn new(pairs: &'a [Pair<'a>]) -> Self {
+        let mut old = tests(pairs.iter().map(|pair| &pair.before));
+        let mut new: Vec<_> = tests(pairs.iter().map(|pair| &pair.after)).into_iter().map(Some).collect();
+        let mut kept = Vec::new();
+        for (file, name, body) in ROUNDS {
+            let key = |test: &Test<'a>| {
+                (file.then_some(test.file), name.then_some(test.case.name), body.then_some(test.fingerprint))
+            };
+            let mut waiting: HashMap<_, VecDeque<_>> = HashMap::new();
+            for slot in &mut new {
+                if let Some(test) = slot {
+                    waiting.entry(key(test)).or_default().push_back(slot);
+                }
+            }
+            old.retain(|test| {
+                let partner = waiting.get_mut(&key(test)).and_then(|slots| slots.pop_front()?.take());
+                kept.extend(partner.map(|partner| (*test, partner)));
+                partner.is_none()
+            });
+        }
+        kept.sort_by_key(|(old, _)| old.file);
+        Self { kept, lost: by_file(old, pairs.len()), fresh: by_file(new.into_iter().flatten(), pairs.len()) }
+    }
+}
+
+fn tests<'a>(sources: impl Iterator<Item = &'a Source<'a>>) -> Vec<Test<'a>> {
+    let tests = sources.enumerate().flat_map(|(file, source)| {
+        source.cases.iter().map(move |case| Test {
+            file,
+            case,
+            fingerprint: source.tokens.fingerprint(case.body.clone()),
+        })
+    });
+    tests.collect()
+}
+
+fn by_file<'a>(tests: impl IntoIterator<Item = Test<'a>>, files: usize) -> Vec<Vec<&'a Case<'a>>> {
+    let mut cases = vec![Vec::new(); files];
+    for test in tests {
+        cases[test.file].push(test.case);
+    }
+    cases
+}
