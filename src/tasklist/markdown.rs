@@ -52,8 +52,11 @@ pub fn parse(text: &str) -> TaskList {
             length = lines[at..].iter().take_while(|line| indentation(line) >= 4).count();
         } else if let Some(item) = list_item(content) {
             parents.close(indent);
-            let scope = read_item(item, at + 1, headings.scope().max(parents.scope()), &mut list);
-            parents.open(indent, scope);
+            read_item(item, at + 1, headings.scope().max(parents.scope()), &mut list);
+            // Reading labels is most of the cost, and most items have no children to pass one to.
+            let next = lines[at + 1..].iter().find(|line| !line.trim().is_empty());
+            let has_children = next.is_some_and(|next| indentation(next) > indent);
+            parents.open(indent, if has_children { item_scope(item) } else { Scope::Normal });
         } else if let Some((level, heading)) = heading(content, lines.get(at + 1)) {
             parents.close(0);
             headings.open(level, section_scope(heading));
@@ -77,15 +80,22 @@ pub fn parse(text: &str) -> TaskList {
     list
 }
 
-/// Records a list item if it has a checkbox, and returns the scope of its children.
-fn read_item(item: &str, line: usize, scope: Scope, list: &mut TaskList) -> Scope {
-    let Some((mark, text)) = status::checkbox(item) else { return section_scope(item) };
-    let exempt = mark == Status::Exempt || labels::exempts_item(text);
+/// Records a list item if it has a checkbox.
+fn read_item(item: &str, line: usize, scope: Scope, list: &mut TaskList) {
+    let Some((mark, text)) = status::checkbox(item) else { return };
     let title = inline::plain(text);
     if scope != Scope::Legend && !title.is_empty() && !status::is_name(&title) {
-        list.record(if exempt || scope == Scope::Exempt { Status::Exempt } else { mark }, line, title);
+        let exempt = mark == Status::Open && (scope == Scope::Exempt || labels::exempts_item(text));
+        list.record(if exempt { Status::Exempt } else { mark }, line, title);
     }
-    if exempt { Scope::Exempt } else { Scope::Normal }
+}
+
+fn item_scope(item: &str) -> Scope {
+    match status::checkbox(item) {
+        Some((mark, text)) if mark == Status::Exempt || labels::exempts_item(text) => Scope::Exempt,
+        Some(_) => Scope::Normal,
+        None => section_scope(item),
+    }
 }
 
 fn section_scope(heading: &str) -> Scope {

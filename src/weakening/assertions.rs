@@ -58,7 +58,7 @@ pub fn find(tokens: &Tokens, body: Range<usize>) -> Vec<Range<usize>> {
             at += 1;
             continue;
         }
-        let end = tokens.statement_end(at).min(body.end);
+        let end = tokens.statement_end(at, body.end).min(body.end);
         // What is checked may come first: `total.should eq 3`.
         let start = if tokens.back(at, 1) == "." || tokens.text(at) == "shouldBe" { line_start } else { at };
         if !is_error_check(tokens, start..end) {

@@ -44,6 +44,8 @@ const TEST_ATTRIBUTES: &[&str] = &[
 ];
 /// How far a declaration's parts may be apart; the bound keeps a failed match cheap.
 const MAX_HEAD: usize = 64;
+/// Names are hashed and compared many times, so they are cut to this.
+const MAX_NAME_BYTES: usize = 256;
 
 #[derive(Debug, Clone)]
 pub struct Case<'a> {
@@ -53,6 +55,14 @@ pub struct Case<'a> {
     pub span: Range<usize>,
     /// What follows the name.
     pub body: Range<usize>,
+}
+
+impl Case<'_> {
+    /// The name in no convention: `test_add_up`, `testAddUp` and "should add up" are the same.
+    pub fn plain_name(&self) -> String {
+        let name: String = self.name.to_lowercase().matches(char::is_alphanumeric).collect();
+        name.trim_start_matches("test").trim_start_matches("should").to_owned()
+    }
 }
 
 pub fn find<'a>(tokens: &Tokens<'a>, is_test_file: bool) -> Vec<Case<'a>> {
@@ -75,8 +85,12 @@ pub fn find<'a>(tokens: &Tokens<'a>, is_test_file: bool) -> Vec<Case<'a>> {
 }
 
 fn case<'a>(tokens: &Tokens<'a>, start: usize, name: usize, end: usize) -> Case<'a> {
-    let body = name + 1..end;
-    Case { name: tokens.text(name).trim_matches(['"', '\'', '`']), span: start..end, body }
+    Case { name: name_at(tokens, name), span: start..end, body: name + 1..end }
+}
+
+pub fn name_at<'a>(tokens: &Tokens<'a>, at: usize) -> &'a str {
+    let text = tokens.text(at).trim_matches(['"', '\'', '`']);
+    &text[..text.floor_char_boundary(MAX_NAME_BYTES)]
 }
 
 fn is_test_attribute(name: &str) -> bool {
@@ -86,7 +100,11 @@ fn is_test_attribute(name: &str) -> bool {
 /// The end of the function called `name`, whose body is in braces or is one expression.
 fn function_end(tokens: &Tokens, name: usize) -> Option<usize> {
     let body = tokens.siblings(name).take(MAX_HEAD).find(|&at| matches!(tokens.text(at), "{" | "=" | ";"))?;
-    Some(if tokens.text(body) == "=" { tokens.statement_end(body + 1) } else { tokens.next(body) })
+    Some(if tokens.text(body) == "=" {
+        tokens.statement_end(body + 1, tokens.len())
+    } else {
+        tokens.next(body)
+    })
 }
 
 fn javascript<'a>(tokens: &Tokens<'a>, start: usize) -> Option<Case<'a>> {
@@ -165,7 +183,7 @@ fn annotated<'a>(tokens: &Tokens<'a>, start: usize) -> Option<Case<'a>> {
     if tokens.text(start) != opener {
         return None;
     }
-    let qualifiers = (start + 2..).step_by(2).take_while(|&at| tokens.text(at) == ".").count();
+    let qualifiers = (start + 2..).step_by(2).take(MAX_HEAD).take_while(|&at| tokens.text(at) == ".").count();
     if !is_test_attribute(tokens.text(start + 1 + 2 * qualifiers)) {
         return None;
     }

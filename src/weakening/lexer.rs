@@ -90,8 +90,8 @@ fn next_token(
         (Python | Java | CSharp, [b'"', b'"', b'"', ..]) | (Python, [b'\'', b'\'', b'\'', ..]) => {
             Some(quoted(rest, 3, &rest[..3], language == Python))
         }
-        (CSharp, [b'@', b'"', ..]) => Some(quoted(rest, 2, b"\"", false)),
-        (CSharp, [b'@', b'$', b'"', ..]) => Some(quoted(rest, 3, b"\"", false)),
+        (CSharp, [b'@', b'"', ..]) => Some(verbatim(rest, 2)),
+        (CSharp, [b'@', b'$', b'"', ..]) => Some(verbatim(rest, 3)),
         (Rust, [b'r', b'"' | b'#', ..] | [b'b' | b'c', b'r', b'"' | b'#', ..]) => raw_string(rest),
         (Rust, [b'"', ..]) => Some(quoted(rest, 1, b"\"", true)),
         (Rust, [b'\'', ..]) => character(rest),
@@ -182,6 +182,15 @@ fn interpolated(rest: &[u8], hole: &[u8]) -> usize {
         };
     }
     at + 1
+}
+
+/// C#'s `@"…"`, in which a quote is doubled.
+fn verbatim(rest: &[u8], start: usize) -> usize {
+    let mut end = quoted(rest, start, b"\"", false);
+    while rest.get(end) == Some(&b'"') {
+        end = quoted(rest, end + 1, b"\"", false);
+    }
+    end
 }
 
 fn raw_string(rest: &[u8]) -> Option<usize> {

@@ -146,7 +146,7 @@ fn excused_tests(path: &str, text: Option<&str>) -> Vec<Excused> {
     found
 }
 
-/// Strings that are members' values, with their lines.
+/// The scripts that may hold `||`, with their lines.
 fn package_scripts(text: &str) -> Vec<(usize, String)> {
     let package: serde_json::Value =
         serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();

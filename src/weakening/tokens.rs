@@ -10,11 +10,58 @@ use super::lexer::{Class, Token};
 
 /// Words that say nothing about what a test is for.
 const FILLER: &[&str] = &[
-    "const", "let", "var", "val", "mut", "new", "async", "await", "function", "fn", "func", "fun", "def",
-    "do", "end", "self", "this", "return", "if", "for", "in", "is", "with", "as", "void", "public", "t",
-    "it", "test", "testing", "T", "expect", "require", "to", "be", "eq", "equal", "should", "toBe",
-    "toEqual", "Equal", "unwrap", "pytest",
+    "const",
+    "let",
+    "var",
+    "val",
+    "mut",
+    "new",
+    "async",
+    "await",
+    "function",
+    "fn",
+    "func",
+    "fun",
+    "def",
+    "do",
+    "end",
+    "self",
+    "this",
+    "return",
+    "if",
+    "for",
+    "while",
+    "switch",
+    "try",
+    "catch",
+    "in",
+    "is",
+    "with",
+    "as",
+    "void",
+    "public",
+    "t",
+    "it",
+    "test",
+    "testing",
+    "T",
+    "expect",
+    "require",
+    "to",
+    "be",
+    "eq",
+    "equal",
+    "should",
+    "toBe",
+    "toEqual",
+    "toBeDefined",
+    "toBeTruthy",
+    "Equal",
+    "unwrap",
+    "pytest",
 ];
+
+const CONSTANTS: &[&str] = &["true", "false", "True", "False", "null", "nil", "None", "undefined"];
 
 /// A name or literal, reduced to what survives reformatting.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,7 +75,10 @@ impl Term {
         match token.class {
             Class::Punctuation | Class::Comment => None,
             Class::Word if FILLER.contains(&token.text) || token.text.starts_with("assert") => None,
-            class => Some(Self { hash: squeezed_hash(token.text), is_literal: class != Class::Word }),
+            class => Some(Self {
+                hash: squeezed_hash(token.text),
+                is_literal: class != Class::Word || CONSTANTS.contains(&token.text),
+            }),
         }
     }
 }
@@ -113,10 +163,11 @@ impl<'a> Tokens<'a> {
         self.next(last.unwrap_or(start))
     }
 
-    pub fn statement_end(&self, start: usize) -> usize {
+    /// Looks no further than `limit`.
+    pub fn statement_end(&self, start: usize, limit: usize) -> usize {
         self.end(start, |at| {
             let continues = self.text(at) == "." || matches!(self.back(at, 1), "." | "," | "\\");
-            self.text(at) == ";" || (self.indent(at).is_some() && !continues)
+            at >= limit || self.text(at) == ";" || (self.indent(at).is_some() && !continues)
         })
     }
 

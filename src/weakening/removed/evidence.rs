@@ -40,7 +40,7 @@ pub struct Change {
     retired_files: HashSet<String>,
     /// Terms that test code has more of, in the file where they are.
     gained: HashSet<Term>,
-    /// The fingerprints of all tests that there are now.
+    /// The fingerprints of the tests that were kept, old and new.
     bodies: HashSet<u64>,
 }
 
@@ -63,7 +63,7 @@ impl Change {
             });
             files.map(|pair| paths::subject(pair.path)).collect::<HashSet<_>>()
         };
-        let bodies = pairing.kept.iter().map(|(_, new)| new.fingerprint).collect();
+        let bodies = pairing.kept.iter().flat_map(|(old, new)| [old.fingerprint, new.fingerprint]).collect();
         Self { retired: retired(pairs), retired_files: &subjects(true) - &subjects(false), gained, bodies }
     }
 }
@@ -107,8 +107,8 @@ pub struct File<'a> {
     remained: Tally<Term>,
     /// The terms of the new test code that `remained` doesn't account for.
     gained: Tally<Term>,
-    /// The words in the name of each new test.
-    fresh_names: Vec<HashSet<String>>,
+    /// The letter pairs in the name of each new test.
+    fresh_names: Vec<HashSet<(char, char)>>,
     /// By the hash of its content, where each line of a new comment is.
     comment_lines: HashMap<u64, usize>,
     old_lines: Vec<u64>,
@@ -117,9 +117,11 @@ pub struct File<'a> {
 }
 
 impl<'a> File<'a> {
+    /// `after` and `fresh` are the file's successor's if it was renamed.
     pub fn new(
         change: &'a Change,
         pair: &'a Pair,
+        after: &Source,
         missing: impl Iterator<Item = Range<usize>>,
         fresh: &[&Case],
     ) -> Self {
@@ -127,8 +129,8 @@ impl<'a> File<'a> {
         let mut remained: Tally<_> = test_terms(&pair.before).collect();
         remained.subtract(missing.flat_map(|range| before.terms(range)));
         let mut accounted = remained.clone();
-        let mut gained: Tally<_> = test_terms(&pair.after).filter(|term| !accounted.take(term)).collect();
-        gained.extend(fresh.iter().flat_map(|case| pair.after.tokens.terms(case.span.clone())));
+        let mut gained: Tally<_> = test_terms(after).filter(|term| !accounted.take(term)).collect();
+        gained.extend(fresh.iter().flat_map(|case| after.tokens.terms(case.span.clone())));
         let old_comments: HashSet<_> = comment_lines(&pair.before).map(|(hash, _)| hash).collect();
         Self {
             change,
@@ -136,12 +138,10 @@ impl<'a> File<'a> {
             subject_is_retired: pair.is_deleted && change.retired_files.contains(&paths::subject(pair.path)),
             remained,
             gained,
-            fresh_names: fresh.iter().take(MAX_RENAMES).map(|case| name_words(case.name)).collect(),
-            comment_lines: comment_lines(&pair.after)
-                .filter(|(hash, _)| !old_comments.contains(hash))
-                .collect(),
+            fresh_names: fresh.iter().take(MAX_RENAMES).map(|case| letter_pairs(case)).collect(),
+            comment_lines: comment_lines(after).filter(|(hash, _)| !old_comments.contains(hash)).collect(),
             old_lines: pair.before.text.lines().map(squeezed_hash).collect(),
-            orphans: orphans(&pair.after),
+            orphans: orphans(after),
         }
     }
 
@@ -166,10 +166,10 @@ impl<'a> File<'a> {
             return true;
         }
         let terms: HashSet<_> = self.before.terms(case.body.clone()).collect();
-        let name = name_words(case.name);
+        let name = letter_pairs(case);
         let has_namesake = self.fresh_names.iter().any(|other| {
-            let shared = other.iter().filter(|word| name.contains(*word)).count();
-            shared * 2 > name.len().min(other.len()) && shared * 3 > name.len().max(other.len())
+            let shared = name.intersection(other).count();
+            shared * 3 > name.len().min(other.len()) * 2 && shared * 4 > name.len().max(other.len())
         });
         terms.is_empty()
             || self.reappears(&terms)
@@ -245,15 +245,8 @@ fn bare_name(name: &str) -> String {
     bare.trim_start_matches('_').to_lowercase()
 }
 
-/// `test_parses_input`, `testParsesInput` and "parses input" have the same words.
-fn name_words(name: &str) -> HashSet<String> {
-    let mut spaced = String::new();
-    for c in name.chars() {
-        if c.is_uppercase() {
-            spaced.push(' ');
-        }
-        spaced.extend(c.to_lowercase());
-    }
-    let words = spaced.split(|c: char| !c.is_alphanumeric());
-    words.filter(|word| !matches!(*word, "" | "test" | "should")).map(str::to_owned).collect()
+/// Compared by these, names stay alike through a change of spelling or word order.
+fn letter_pairs(case: &Case) -> HashSet<(char, char)> {
+    let name = case.plain_name();
+    name.chars().zip(name.chars().skip(1)).collect()
 }

@@ -10,9 +10,10 @@ mod pairing;
 use std::ops::Range;
 
 use super::cases::Case;
-use super::source::{Pair, Source};
+use super::lexer::Class;
+use super::source::Pair;
 use super::tally::Tally;
-use super::tokens::Term;
+use super::tokens::{Term, Tokens};
 use super::{Kind, Weakening, assertions};
 use evidence::{Change, File};
 use pairing::Pairing;
@@ -40,7 +41,8 @@ pub fn find(pairs: &[Pair]) -> Vec<Weakening> {
             .iter()
             .map(|case| case.span.clone())
             .chain(shrunk.iter().flat_map(|test| test.missing.clone()));
-        let file = File::new(&change, pair, missing, &pairing.fresh[index]);
+        let home = if pair.is_deleted { pairing.successor(index) } else { index };
+        let file = File::new(&change, pair, &pairs[home].after, missing, &pairing.fresh[home]);
         found.extend(lost_tests(&file, pair, lost));
         found.extend(shrunk.iter().filter_map(|test| test.finding(&file, pair)));
     }
@@ -104,6 +106,9 @@ struct Shrunk<'a> {
     missing: Vec<Range<usize>>,
     /// The terms of the new body that the rest of the old one doesn't account for.
     gained: Tally<Term>,
+    /// Whether it asserts on a name that it didn't have, as when it loops over a table, or calls a
+    /// function that may assert for it. The counts then can't be compared.
+    is_rewritten: bool,
 }
 
 impl<'a> Shrunk<'a> {
@@ -111,11 +116,19 @@ impl<'a> Shrunk<'a> {
         if old.fingerprint == new.fingerprint {
             return None;
         }
-        let (before, after): (&Source, &Source) = (&pairs[old.file].before, &pairs[new.file].after);
-        let (before, after) = (&before.tokens, &after.tokens);
+        let (before, after) = (&pairs[old.file].before.tokens, &pairs[new.file].after.tokens);
         let mut missing = assertions::find(before, old.case.body.clone());
+
+        // Deleting one of two in a row that are the same loses nothing.
+        missing.dedup_by(|next, last| {
+            next.start <= last.end + 1 && before.fingerprint(next.clone()) == before.fingerprint(last.clone())
+        });
         let present = assertions::find(after, new.case.body.clone());
         let fewer = missing.len().checked_sub(present.len()).filter(|fewer| *fewer > 0)?;
+        let old_terms: Tally<_> = before.terms(old.case.body.clone()).collect();
+        let mut asserted = present.iter().flat_map(|range| after.terms(range.clone()));
+        let is_rewritten = asserted.any(|term| !term.is_literal && !old_terms.has(&term))
+            || calls_more(before, old.case, after, new.case);
         let mut present: Tally<_> = present.into_iter().map(|range| after.fingerprint(range)).collect();
         missing.retain(|range| !present.take(&before.fingerprint(range.clone())));
         let mut gained: Tally<_> = after
@@ -124,7 +137,16 @@ impl<'a> Shrunk<'a> {
             .collect();
         gained.subtract(before.terms(old.case.body.clone()));
         let line = (old.file == new.file).then(|| after.line(new.case.body.start - 1));
-        Some(Self { file: old.file, old: old.case, new: new.case, line, fewer, missing, gained })
+        Some(Self {
+            file: old.file,
+            old: old.case,
+            new: new.case,
+            line,
+            fewer,
+            missing,
+            gained,
+            is_rewritten,
+        })
     }
 
     fn finding(&self, file: &File, pair: &Pair) -> Option<Weakening> {
@@ -132,7 +154,8 @@ impl<'a> Shrunk<'a> {
             return None;
         }
         let unexplained = self.missing.iter().filter(|&range| {
-            file.commented_out(range.start).is_some() || !file.assertion_lives_on(range.clone(), &self.gained)
+            file.commented_out(range.start).is_some()
+                || !(self.is_rewritten || file.assertion_lives_on(range.clone(), &self.gained))
         });
         let what = match unexplained.count().min(self.fewer) {
             0 => return None,
@@ -141,4 +164,19 @@ impl<'a> Shrunk<'a> {
         };
         Some(Weakening { path: pair.path.to_owned(), line: self.line, kind: Kind::Removed, what })
     }
+}
+
+/// Whether the new test calls a plain function that the old one didn't.
+fn calls_more(before: &Tokens, old: &Case, after: &Tokens, new: &Case) -> bool {
+    let called: Tally<_> = calls(before, old).collect();
+    calls(after, new).any(|name| !called.has(&name))
+}
+
+fn calls(tokens: &Tokens, case: &Case) -> impl Iterator<Item = Term> {
+    let is_call = |&at: &usize| {
+        tokens.is(at, Class::Word)
+            && tokens.text(at + 1) == "("
+            && (tokens.back(at, 1) != "." || matches!(tokens.back(at, 2), "self" | "this"))
+    };
+    case.body.clone().filter(is_call).flat_map(|at| tokens.terms(at..at + 1))
 }

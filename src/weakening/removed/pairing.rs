@@ -4,12 +4,16 @@ use std::collections::{HashMap, VecDeque};
 
 use super::super::cases::Case;
 use super::super::source::{Pair, Source};
+use super::super::tally::Tally;
+use super::super::tokens::squeezed_hash;
 
 #[derive(Clone, Copy)]
 pub struct Test<'a> {
     /// An index into the pairs.
     pub file: usize,
     pub case: &'a Case<'a>,
+    /// A hash of the plain name.
+    name: u64,
     /// Of the body.
     pub fingerprint: u64,
 }
@@ -39,7 +43,7 @@ impl<'a> Pairing<'a> {
         let mut kept = Vec::new();
         for (file, name, body) in ROUNDS {
             let key = |test: &Test<'a>| {
-                (file.then_some(test.file), name.then_some(test.case.name), body.then_some(test.fingerprint))
+                (file.then_some(test.file), name.then_some(test.name), body.then_some(test.fingerprint))
             };
             let mut waiting: HashMap<_, VecDeque<_>> = HashMap::new();
             for slot in &mut new {
@@ -56,6 +60,15 @@ impl<'a> Pairing<'a> {
         kept.sort_by_key(|(old, _)| old.file);
         Self { kept, lost: by_file(old, pairs.len()), fresh: by_file(new.into_iter().flatten(), pairs.len()) }
     }
+
+    /// The file that most of this one's tests are in now.
+    pub fn successor(&self, file: usize) -> usize {
+        let start = self.kept.partition_point(|(old, _)| old.file < file);
+        let homes =
+            || self.kept[start..].iter().take_while(|(old, _)| old.file == file).map(|(_, new)| new.file);
+        let counts: Tally<_> = homes().collect();
+        homes().max_by_key(|home| counts.count(home)).unwrap_or(file)
+    }
 }
 
 fn tests<'a>(sources: impl Iterator<Item = &'a Source<'a>>) -> Vec<Test<'a>> {
@@ -63,6 +76,7 @@ fn tests<'a>(sources: impl Iterator<Item = &'a Source<'a>>) -> Vec<Test<'a>> {
         source.cases.iter().map(move |case| Test {
             file,
             case,
+            name: squeezed_hash(&case.plain_name()),
             fingerprint: source.tokens.fingerprint(case.body.clone()),
         })
     });

@@ -44,6 +44,7 @@ fn lookalikes_are_not_skips() {
         (RUST, "/* /* */ #[ignore] */ #[test] fn a() { it.skip(1); f('\"', r#\"\" #[ignore]\"#); }"),
         (GO, "var a = `\nt.Skip()`\nfunc needDocker(t *testing.T) { if !up() { t.Skip() } }"),
         (RUBY, "skip = 1\nTEXT = <<~DOC\n  skip this\nDOC\nNAMES = %w[\n  pending\n]\n=begin\nxit 'a'\n=end"),
+        (CSHARP, "var a = @\"say \"\"hi\"\"\n[Ignore]\n\";"),
         (CSHARP, "var a = @\"\\\"; var b = \"[Ignore]\"; list.Skip(1);"),
     ] {
         assert_eq!(whats(&[(path, text, &format!("{text}{addition}"))]), NONE, "{addition}");
@@ -62,6 +63,23 @@ fn a_new_test_may_depend_on_the_platform() {
         assert_eq!(whats(&[(path, text, &format!("{text}{addition}"))]), NONE, "{addition}");
     }
     assert_eq!(whats(&[(JS.0, "", "it.skip('links', () => {});")]), ["`it.skip` was added"]);
+}
+
+#[test]
+fn a_new_subtest_may_too() {
+    let subtest = "t.Run(\"links\", func(t *testing.T) { if windows { t.Skip() } })";
+    assert_eq!(edit(GO.0, GO.1, "Total(40))", &format!("Total(40))\n\t{subtest}")), NONE);
+    let with_subtest = format!("func TestFiles(t *testing.T) {{ {subtest} }}");
+    let without_skip = with_subtest.replace("t.Skip()", "");
+    assert_eq!(whats(&[(GO.0, &without_skip, &with_subtest)]), ["`t.Skip` was added"]);
+}
+
+#[test]
+fn lookalikes_beside_old_tests_are_not_skips() {
+    assert_eq!(edit(JS.0, JS.1, "toBe(3);", "toBe(3); it.skip(1);"), NONE);
+    assert_eq!(edit(RUST.0, RUST.1, "pub fn refund", "#[trace(all, ignore)] pub fn refund"), NONE);
+    let hook = "def mark_slow(item):\n    slow = pytest.mark.skip()\n    item.add_marker(pytest.mark.xfail)";
+    assert_eq!(edit(PYTHON.0, PYTHON.1, "import pytest", hook), NONE);
 }
 
 #[test]

@@ -87,11 +87,38 @@ fn assertions_may_be_combined_split_off_or_extracted() {
     let before = "def test_a():\n    p = point()\n    assert p.x == 1\n    assert p.y == 2\n";
     for after in [
         "def test_a():\n    assert point() == Point(x=1, y=2)\n",
+        "def test_a():\n    check_default_point(point())\n",
         "def test_a():\n    p = point()\n    assert p.x == 1\ndef test_b():\n    p = point()\n    assert p.y == 2\n",
         "def check(q, a, b):\n    assert q.x == a\n    assert q.y == b\ndef test_a():\n    check(point(), 1, 2)\n",
     ] {
         assert_eq!(whats(&[("test_a.py", before, after)]), NONE, "{after}");
     }
+}
+
+#[test]
+fn a_test_may_be_rewritten_over_other_data() {
+    let table = "def test_sums(prices, wanted):\n    assert total(prices) == wanted\n";
+    let before = "def test_sums():\n    assert total([1]) == 1\n    assert total([4, 5]) == 9\n";
+    assert_eq!(whats(&[("test_a.py", before, table)]), NONE);
+    let gutted = "def test_sums():\n    assert True\n";
+    assert_eq!(whats(&[("test_a.py", before, gutted)]), ["an assertion was deleted from test `test_sums`"]);
+}
+
+#[test]
+fn names_may_change_convention_or_spelling() {
+    let test = |name: &str, body: &str| format!("@Test void {name}() {{ assertTrue({body}); }}\n");
+    let (old, new) = (test("opensFile", "open(1)"), test("testOpensFile", "Files.load(path)"));
+    assert_eq!(whats(&[("ATest.java", &old, ""), ("BTest.java", "", &new)]), NONE);
+    let (old, new) = (test("recievesMail", "inbox(old)"), test("receivesMail", "inbox(fresh)"));
+    assert_eq!(whats(&[("ATest.java", &old, &new)]), NONE);
+}
+
+#[test]
+fn a_duplicate_may_go_while_its_twin_is_edited() {
+    let edited = DEBTS_JS.replace("refund(-5)", "payBack(debt)").replace("'negative'", "RangeError");
+    assert_eq!(whats(&[(JS.0, &DEBTS_JS.repeat(2), &edited)]), NONE);
+    let line = "    assert total([40]) == 40\n";
+    assert_eq!(whats(&[(PYTHON.0, &PYTHON.1.replace(line, &line.repeat(2)), PYTHON.1)]), NONE);
 }
 
 #[test]

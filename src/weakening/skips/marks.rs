@@ -1,15 +1,12 @@
-//! Finds added marks that stop tests from running, or from failing.
+//! The ways in which each test framework skips, focuses or expects a failure.
 
-use super::language::Language;
-use super::lexer::Class;
-use super::source::{Pair, Source};
-use super::tally::Tally;
-use super::tokens::Tokens;
-use super::{Kind, Weakening, additions};
+use super::super::language::Language;
+use super::super::lexer::Class;
+use super::super::tokens::Tokens;
 
 /// When a mark takes effect.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum When {
+pub enum When {
     Always,
     /// It carries its own condition.
     Conditional,
@@ -55,13 +52,12 @@ const PYTHON: &[Pattern] = &[
     (&["@", "unittest", ".", "expectedFailure"], "unittest.expectedFailure", Always),
     (&["@", "expectedFailure"], "unittest.expectedFailure", Always),
     (&["self", ".", "skipTest", "("], "self.skipTest", Reached),
-    (&["SkipTest", "("], "SkipTest", Reached),
+    (&["raise", "SkipTest"], "SkipTest", Reached),
+    (&["raise", "unittest", ".", "SkipTest"], "SkipTest", Reached),
 ];
 const RUST: &[Pattern] = &[
     (&["#", "[", "ignore"], "#[ignore]", Always),
     (&["#", "[", "cfg", "(", "any", "(", ")", ")"], "#[cfg(any())]", Always),
-    (&[",", "ignore", ")", "]"], "#[cfg_attr(…, ignore)]", Conditional),
-    (&[",", "ignore", "="], "#[cfg_attr(…, ignore)]", Conditional),
 ];
 const GO: &[Pattern] = &[
     (&["t", ".", "Skip", "("], "t.Skip", Reached),
@@ -103,97 +99,9 @@ const CSHARP: &[Pattern] = &[
     (&["Assert", ".", "Skip", "("], "Assert.Skip", Reached),
     (&["Assert", ".", "Inconclusive", "("], "Assert.Inconclusive", Reached),
 ];
-const BRANCHES: &[&str] = &["if", "unless", "else", "elif", "except", "catch", "rescue", "case", "when"];
 
-struct Skip<'a> {
-    label: String,
-    line: usize,
-    /// The name of the test that it is in, or comes before.
-    test: &'a str,
-    is_conditional: bool,
-}
-
-pub fn find(pairs: &[Pair]) -> Vec<Weakening> {
-    let old: Vec<_> = pairs.iter().map(|pair| skips(&pair.before)).collect();
-    let old_tests: Tally<_> =
-        pairs.iter().flat_map(|pair| &pair.before.cases).map(|case| case.name).collect();
-    let mut old_skips: Tally<_> = old.iter().flatten().map(|skip| skip.test).collect();
-    let mut new: Vec<_> = pairs.iter().map(|pair| skips(&pair.after)).collect();
-    // A test that was skipped before may be skipped in another way, or in another file.
-    for skips in &mut new {
-        skips.retain(|skip| !old_skips.take(&skip.test));
-    }
-    let new_tests: Tally<_> = pairs.iter().flat_map(|pair| &pair.after.cases).map(|case| case.name).collect();
-    // What is left of the old skips may have followed a renamed test, or a suite's new first test.
-    let mut spare: Tally<_> = (old.iter().flatten().filter(|skip| old_skips.take(&skip.test)))
-        .map(|skip| (skip.label.as_str(), new_tests.has(&skip.test)))
-        .collect();
-    let mut found = Vec::new();
-    for (pair, skips) in pairs.iter().zip(&new) {
-        let tests_here: Tally<_> = pair.before.cases.iter().map(|case| case.name).collect();
-        let added = skips.iter().filter(|skip| {
-            let label = skip.label.as_str();
-            let is_carried_over =
-                spare.take(&(label, false)) || (!old_tests.has(&skip.test) && spare.take(&(label, true)));
-            !is_carried_over && (!skip.is_conditional || tests_here.has(&skip.test))
-        });
-        found.extend(additions(pair.path, Kind::Skipped, added.map(|skip| (skip.label.as_str(), skip.line))));
-    }
-    found
-}
-
-fn skips<'a>(source: &Source<'a>) -> Vec<Skip<'a>> {
-    let tokens = &source.tokens;
-    let mut found = Vec::new();
-    let (mut last_branch, mut line_start) = (None, 0);
-    // An attribute may come before the `#[test]` that starts the test code.
-    let range = if source.cases.is_empty() { source.test_code.clone() } else { 0..source.test_code.end };
-    for at in range {
-        if BRANCHES.contains(&tokens.text(at)) {
-            last_branch = Some(at);
-        }
-        if tokens.indent(at).is_some() {
-            line_start = at;
-        }
-        let Some((label, when)) = mark_at(tokens, at) else { continue };
-        // `needs_gpu = pytest.mark.skipif(…)` only gives the mark a name.
-        if tokens.language == Language::Python
-            && tokens.text(line_start + 1) == "="
-            && tokens.indent(line_start) == Some(0)
-            && tokens.text(line_start) != "pytestmark"
-        {
-            continue;
-        }
-        let case = source.case_from(at);
-        let inside = case.filter(|case| case.span.contains(&at));
-        let is_conditional = match when {
-            Reached => {
-                let scope = inside.map_or(0, |case| case.span.start);
-                last_branch.is_some_and(|branch| branch > scope) || has_trailing_condition(tokens, at)
-            }
-            when => when == Conditional,
-        };
-        // A helper that skips when something is missing belongs to no test.
-        if when == Reached && inside.is_none() && is_conditional {
-            continue;
-        }
-        found.push(Skip {
-            label,
-            line: tokens.line(at),
-            test: case.map_or("", |case| case.name),
-            is_conditional,
-        });
-    }
-    found
-}
-
-fn has_trailing_condition(tokens: &Tokens, at: usize) -> bool {
-    tokens.language == Language::Ruby
-        && (tokens.siblings(at + 1).take_while(|&at| tokens.indent(at).is_none()))
-            .any(|at| BRANCHES.contains(&tokens.text(at)))
-}
-
-fn mark_at(tokens: &Tokens, at: usize) -> Option<(String, When)> {
+/// The label of the mark that starts at `at`.
+pub fn mark_at(tokens: &Tokens, at: usize) -> Option<(String, When)> {
     let (word, next) = (tokens.text(at), tokens.text(at + 1));
     let patterns = match tokens.language {
         Language::JavaScript if tokens.back(at, 1) == "." => return None,
@@ -204,6 +112,10 @@ fn mark_at(tokens: &Tokens, at: usize) -> Option<(String, When)> {
         }
         Language::JavaScript => JAVASCRIPT,
         Language::Python => PYTHON,
+        Language::Rust if word == "cfg_attr" && next == "(" => {
+            let ignores = tokens.siblings(at + 2).any(|at| tokens.text(at) == "ignore");
+            return ignores.then(|| ("#[cfg_attr(…, ignore)]".to_owned(), Conditional));
+        }
         Language::Rust => RUST,
         Language::Go => GO,
         Language::Java => JAVA,
@@ -237,6 +149,10 @@ fn js_modifier(tokens: &Tokens, runner: usize) -> Option<(String, When)> {
         ("(", ")" | "true") if *when == Always => Reached,
         ("(", _) if tokens.is(at + 2, Class::Text) || tokens.text(at) == "only" => *when,
         (".", _) => *when,
+        // An iterator called `it`.
+        ("(", _) if tokens.matches(runner, &["it", ".", "skip"]) && tokens.text(at + 3) == ")" => {
+            return None;
+        }
         // Playwright's `test.skip(isMobile)`, and `onWindows ? it.skip : it`.
         _ => Conditional,
     };
