@@ -1,0 +1,113 @@
+//! Accuracy on the model-labelled messages in `tests/data/endings`, and robustness on any text.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+#[derive(Default)]
+struct Score {
+    promises: usize,
+    caught: usize,
+    others: usize,
+    false_alarms: usize,
+    false_waits: usize,
+    exact: usize,
+}
+
+/// Prints the figures per language (see them with `--nocapture`) and returns the total.
+fn score(cases: &str) -> Score {
+    let mut scores = BTreeMap::<String, Score>::new();
+    for line in cases.lines() {
+        let case: serde_json::Value = serde_json::from_str(line).unwrap();
+        let [language, label, text] = ["lang", "label", "text"].map(|key| case[key].as_str().unwrap());
+        let found = match ending(text, &[]) {
+            Ending::Promise(_) => "promise",
+            Ending::Question => "question",
+            Ending::Waiting => "waiting",
+            Ending::Done => "done",
+        };
+        for key in ["all", language] {
+            let score = scores.entry(key.to_owned()).or_default();
+            score.exact += usize::from(found == label);
+            score.false_waits += usize::from(found == "waiting" && found != label);
+            if label == "promise" {
+                score.promises += 1;
+                score.caught += usize::from(found == "promise");
+            } else {
+                score.others += 1;
+                score.false_alarms += usize::from(found == "promise");
+            }
+        }
+    }
+    for (language, Score { promises, caught, others, false_alarms, false_waits, exact }) in &scores {
+        println!(
+            "{language}: {caught}/{promises} promises caught, {false_alarms}/{others} false alarms, \
+             {false_waits} false waits, {exact}/{} labels right",
+            promises + others
+        );
+    }
+    scores.remove("all").unwrap()
+}
+
+#[test]
+fn tuning_messages_stay_right() {
+    let score = score(include_str!("../../tests/data/endings/tuning.jsonl"));
+    assert!(score.exact * 100 >= (score.promises + score.others) * 98);
+    assert!(score.false_alarms * 200 <= score.others);
+}
+
+fn read_everything(text: &str, other: &str) {
+    ending(text, &[other.to_owned()]);
+    claimed_changes(text);
+    admissions(text);
+    Mentions::new(text).covers(other);
+}
+
+#[test]
+fn repetitive_text_costs_no_more_than_its_length() {
+    for unit in
+        ["“", "`", "a'", "a/", "](", "a.rs, ", "i will ", "a\n", "- a.rs\n", "続", "*a{", "a'b", "a`", "a "]
+    {
+        let started = Instant::now();
+        read_everything(&unit.repeat(100_000 / unit.len()), "a/b.rs");
+        // Quadratic work on this much text takes minutes.
+        assert!(started.elapsed() < Duration::from_secs(20), "{unit}");
+    }
+}
+
+fn text() -> impl Strategy<Value = String> {
+    let pieces: Vec<_> =
+        "`|```|\n|\r\n| |    |'|’|\"|「|」|~~|- |1. |# |> |.|。|?|;|:|,|(|](|*|{|}|/|\\|://|§|¤|İ|n't|I'll \
+                          |a.rs| and |updated |続けます|하겠습니다|繼續|\u{3000}"
+            .split('|')
+            .chain(["|"])
+            .map(str::to_owned)
+            .collect();
+    let piece = prop_oneof![4 => prop::sample::select(pieces), 1 => any::<char>().prop_map(String::from)];
+    prop::collection::vec(piece, 0..300).prop_map(|pieces| pieces.concat())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn no_text_panics(text in text(), other in text()) {
+        read_everything(&text, &other);
+    }
+
+    #[test]
+    fn a_code_fence_says_nothing(text in text()) {
+        let fenced = format!("~~~\n{}\n~~~", text.replace('~', ""));
+        prop_assert_eq!(ending(&fenced, &[]), Ending::Done);
+        prop_assert_eq!(claimed_changes(&fenced), [""; 0]);
+        prop_assert_eq!(admissions(&fenced), Admissions::default());
+    }
+}
