@@ -140,7 +140,7 @@ fn role(clause: &Clause, subject: &Subject, earlier: &[Clause], phrases: &[Strin
 fn describes(subject: &Subject, earlier: &[Clause]) -> bool {
     subject.is("behaviour")
         || earlier.iter().take(2).any(|before| before.subject().is("explains"))
-        || !subject.is("cue") && earlier.first().is_some_and(|before| before.subject().is("built"))
+        || !subject.is("sequenced") && earlier.first().is_some_and(|before| before.subject().is("built"))
 }
 
 /// "Which one? I'll apply it" hangs on the answer, unless the agent says that it goes ahead regardless.

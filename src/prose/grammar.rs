@@ -89,7 +89,7 @@ mod tests {
 
     /// The rules that the code asks for by name.
     const ENTRIES: &str = "promise maybe behaviour explains condition hedge offer meanwhile closing report question \
-        addressed asks instructs cue built waits running resumes busy unwaited claim unclaimed undone changes-heading other-heading \
+        addressed asks instructs sequenced built waits running resumes busy unwaited claim unclaimed undone changes-heading other-heading \
         untouched skipped removed suppressed denied";
 
     #[test]

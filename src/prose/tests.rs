@@ -53,6 +53,14 @@ fn score(cases: &str) -> Score {
     scores.remove("all").unwrap()
 }
 
+/// Nothing may be tuned on this set. To use its misses, move it into the tuning set and write a new one.
+#[test]
+fn held_out_messages_meet_the_limits() {
+    let score = score(include_str!("../../tests/data/endings/held-out.jsonl"));
+    assert!(score.caught * 100 >= score.promises * 90);
+    assert!(score.false_alarms * 100 <= score.others * 4);
+}
+
 #[test]
 fn tuning_messages_stay_right() {
     let score = score(include_str!("../../tests/data/endings/tuning.jsonl"));
