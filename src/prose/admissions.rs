@@ -99,6 +99,8 @@ mod tests {
             "Removed an unused import from the test.",
             "I re-enabled the skipped tests and removed the `@ts-ignore`.",
             "The parser now skips blank lines, and the tests cover it.",
+            "I skipped running the tests. The test checks that the button is disabled.",
+            "删除了无用代码并补充了测试。테스트를 추가하고 불필요한 코드를 삭제했습니다.",
             "We could skip the test.",
             "テストはスキップしていません。不要なimportを削除し、テストは通りました。",
             "테스트를 삭제하지 않았습니다.",

@@ -24,7 +24,7 @@ pub enum Ending {
 /// Clauses of prose that make up the ending.
 const PROSE_CLAUSES: usize = 6;
 /// The same with list items, which may stand between a lead-in and the end.
-const ALL_CLAUSES: usize = 30;
+const ALL_CLAUSES: usize = 20;
 /// Remarks that may follow a promise or a wait before it stops being how the message ends.
 const REMARKS: usize = 2;
 
@@ -69,14 +69,22 @@ pub fn ending(message: &str, extra_phrases: &[String]) -> Ending {
         let live = !reported && remarks <= REMARKS;
         // A list item describes or enumerates, unless it is the message's last word.
         let listed = clause.kind != Kind::Prose && clause.line > 0;
-        match role(clause, &subject, earlier, &phrases) {
+        let role = match inquiry(&subject) {
+            Some(role) => role,
+            None if phrases.iter().any(|phrase| has_phrase(&clause.text, phrase)) => Role::Phrase,
+            None if listed => Role::Remark,
+            None if subject.is("asks") => Role::Request,
+            None if live => statement(clause, &subject, earlier),
+            None => Role::Remark,
+        };
+        match role {
             Role::Request if !reported || !listed && clause.line <= 1 => return Ending::Question,
             Role::Wondering if !reported && remarks == 0 => return Ending::Question,
             Role::Phrase if live => return clause.promise(),
-            Role::Promise if live && !listed => return settle(clause, &subject, earlier),
-            Role::Waiting if remarks <= REMARKS && (live || resuming) && !listed => return Ending::Waiting,
-            Role::Resuming if live && !listed => resuming = true,
-            Role::Closing if !listed => reported = true,
+            Role::Promise => return settle(clause, &subject, earlier),
+            Role::Waiting => return Ending::Waiting,
+            Role::Resuming => resuming = true,
+            Role::Closing => reported = true,
             Role::Report if clause.kind == Kind::Prose && !resuming => reported = true,
             Role::Tentative => {}
             _ => remarks += usize::from(clause.kind == Kind::Prose),
@@ -93,16 +101,11 @@ pub fn ending(message: &str, extra_phrases: &[String]) -> Ending {
     }
 }
 
-fn role(clause: &Clause, subject: &Subject, earlier: &[Clause], phrases: &[String]) -> Role {
-    if subject.is("question") {
-        return if subject.is("addressed") { Role::Request } else { Role::Wondering };
-    }
-    if phrases.iter().any(|phrase| has_phrase(&clause.text, phrase)) {
-        return Role::Phrase;
-    }
-    if subject.is("asks") {
-        return Role::Request;
-    }
+fn inquiry(subject: &Subject) -> Option<Role> {
+    subject.is("question").then(|| if subject.is("addressed") { Role::Request } else { Role::Wondering })
+}
+
+fn statement(clause: &Clause, subject: &Subject, earlier: &[Clause]) -> Role {
     let mut intent = subject.ends("promise").iter().next();
     if intent.is_none() && clause.kind == Kind::Prose {
         intent = subject.ends("maybe").iter().next().filter(|_| !describes(subject, earlier));
@@ -150,7 +153,7 @@ fn settle(clause: &Clause, subject: &Subject, earlier: &[Clause]) -> Ending {
     }
     for (distance, before) in earlier.iter().filter(|before| before.kind == Kind::Prose).enumerate() {
         let previous = before.subject();
-        if previous.is("asks") || previous.is("question") && previous.is("addressed") {
+        if previous.is("asks") || inquiry(&previous) == Some(Role::Request) {
             return Ending::Question;
         }
         if distance == 0 && before.line == clause.line && previous.is("offer") {

@@ -18,11 +18,11 @@ const LONGEST_PATH: usize = 400;
 /// The files, folders and globs that a text names.
 #[derive(Debug, Default)]
 pub struct Mentions {
-    /// Words and paths as written, and every suffix of an absolute path.
+    /// Words and paths as written; each names any path that ends with it.
     paths: HashSet<String>,
-    /// The same for those that may be a folder.
+    /// Those that may be a folder, with every suffix of an absolute one.
     folders: HashSet<String>,
-    /// Every suffix of a relative path, which may start above the repository.
+    /// Suffixes of paths, which may start above the repository; each names only the same whole path.
     tails: HashSet<String>,
     globs: Vec<String>,
     /// For names that don't read as one token, such as those with spaces or CJK letters.
@@ -74,12 +74,13 @@ impl Mentions {
         let cut_short = token.ends_with('/') && continues_path(unbolded);
         let marked = before.ends_with('`') && after.starts_with('`') || beside_folder_word(before, after);
         let absolute = token.starts_with('/');
-        let keys = || suffixes(path).take(if absolute { usize::MAX } else { 1 }).map(str::to_owned);
         if !cut_short && (marked || token.contains('/')) {
-            self.folders.extend(keys());
+            self.folders
+                .extend(suffixes(path).take(if absolute { usize::MAX } else { 1 }).map(str::to_owned));
         }
-        self.paths.extend(keys());
-        self.tails.extend(suffixes(path).skip(1).filter(|tail| tail.contains('/')).map(str::to_owned));
+        self.paths.insert(path.to_owned());
+        self.tails
+            .extend(suffixes(path).skip(1).filter(|tail| absolute || tail.contains('/')).map(str::to_owned));
         // Emphasis, a client's `@file` reference, or a diff's marker.
         let unadorned = path.trim_matches(['_', '@', '+', '-']);
         if unadorned.len() < path.len() && !(path.starts_with('_') ^ path.ends_with('_')) {
@@ -203,6 +204,7 @@ mod tests {
             ("oauth.js, auth.json, auth.js.map, my-auth.js", "auth.js"),
             ("`src/a.rs`", "src/b.rs"),
             ("src/a/mod.rs", "src/b/mod.rs"),
+            ("/repo/src/a/mod.rs", "src/b/mod.rs"),
             ("The tests pass.", "tests/a.rs"),
             ("src/*.ts and src/{a,b}.rs", "src/c.rs"),
             ("**Done.** 2 * 3, **/*", "a.rs"),

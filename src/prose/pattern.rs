@@ -180,6 +180,10 @@ impl<'a> Subject<'a> {
         !self.ends(rule).is_empty()
     }
 
+    fn places_of(&self, byte: u8) -> Positions {
+        self.places[usize::from(self.slots[usize::from(byte)])]
+    }
+
     fn rule(&self, name: &[u8], from: Positions) -> Positions {
         self.rules.get(name).map(|pattern| self.group(pattern.as_bytes(), from).0).unwrap_or_default()
     }
@@ -198,6 +202,7 @@ impl<'a> Subject<'a> {
                         pattern = pattern.trim_ascii_start();
                     }
                 }
+                b'a'..=b'z' | b' ' | 0x80.. => at = at.step(self.places_of(*token)),
                 _ => (at, pattern) = self.element(*token, pattern, at),
             }
             if at.is_empty() {
@@ -208,7 +213,7 @@ impl<'a> Subject<'a> {
     }
 
     fn element<'p>(&self, token: u8, rest: &'p [u8], at: Positions) -> (Positions, &'p [u8]) {
-        let byte = |byte: u8| at.step(self.places[usize::from(self.slots[usize::from(byte)])]);
+        let byte = |byte: u8| at.step(self.places_of(byte));
         match (token, rest) {
             (b'(', _) => self.group(rest, at),
             (b'[', _) => {
@@ -251,18 +256,30 @@ impl<'a> Subject<'a> {
 /// The pattern from the end of the current alternative on.
 fn skip_alternative(pattern: &[u8]) -> &[u8] {
     let (mut depth, mut at) = (0, 0);
-    while let Some(byte) = pattern.get(at) {
-        match byte {
-            b'\\' => at += 1,
-            b'(' | b'[' | b'{' => depth += 1,
-            b')' | b']' | b'}' | b'|' | b'\n' if depth == 0 => return &pattern[at..],
-            b')' | b']' | b'}' => depth -= 1,
-            _ => {}
+    while let Some(&byte) = pattern.get(at) {
+        if STRUCTURAL[usize::from(byte)] {
+            match byte {
+                b'\\' => at += 1,
+                b'(' | b'[' | b'{' => depth += 1,
+                _ if depth == 0 => return &pattern[at..],
+                b')' | b']' | b'}' => depth -= 1,
+                _ => {}
+            }
         }
         at += 1;
     }
     &[]
 }
+
+/// The bytes that give a pattern its shape. Most of the matching time goes to skipping the others.
+static STRUCTURAL: [bool; 256] = {
+    let (mut table, mut bytes) = ([false; 256], b"\\()[]{}|\n".as_slice());
+    while let [byte, rest @ ..] = bytes {
+        table[*byte as usize] = true;
+        bytes = rest;
+    }
+    table
+};
 
 #[cfg(test)]
 mod tests {

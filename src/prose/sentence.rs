@@ -135,8 +135,24 @@ impl<'a> Sentence<'a> {
 
     /// A file that continues a list shares the list's mark, so that one verb governs them all.
     fn file(&mut self, name: &'a str) {
-        const JOINERS: [&str; 14] =
-            [",", "and", ", and", "と", "や", "および", "及び", "和", "与", "與", "以及", "와", "과", "및"];
+        const JOINERS: [&str; 16] = [
+            ",",
+            "and",
+            ", and",
+            "and also",
+            "as well as",
+            "と",
+            "や",
+            "および",
+            "及び",
+            "和",
+            "与",
+            "與",
+            "以及",
+            "와",
+            "과",
+            "및",
+        ];
         match self.files.last() {
             Some(&(end, _)) if JOINERS.contains(&self.text[end..].trim()) => self.text.truncate(end),
             _ => self.text.push(FILES),
