@@ -1,0 +1,67 @@
+//! The process's surroundings, read once and passed down.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use directories::{BaseDirs, ProjectDirs};
+
+use super::{fs, platform};
+
+#[derive(Debug, Clone)]
+pub struct Env {
+    /// The folder that the command acts on, with links resolved.
+    pub cwd: PathBuf,
+    pub home: PathBuf,
+    /// The client's own folder: `$CLAUDE_CONFIG_DIR` or `~/.claude`.
+    pub claude_dir: PathBuf,
+    pub config_dir: PathBuf,
+    pub data_dir: PathBuf,
+    pub state_dir: PathBuf,
+}
+
+impl Env {
+    pub fn at(cwd: &Path) -> Result<Self> {
+        // Without this the user database would be asked, and a job that unset HOME would edit the real one.
+        let home_var = platform::HOME_VAR;
+        ensure!(
+            var(home_var).is_some(),
+            "{home_var} is not set, so there is no folder for settings and state"
+        );
+        let base = BaseDirs::new().context("there is no home folder")?;
+        let dirs = ProjectDirs::from("", "", "stopguard").context("there is no home folder")?;
+        let home = base.home_dir().to_owned();
+        Ok(Self {
+            cwd: fs::resolve(cwd),
+            claude_dir: var("CLAUDE_CONFIG_DIR").map_or_else(|| home.join(".claude"), |dir| cwd.join(dir)),
+            config_dir: dirs.config_dir().to_owned(),
+            data_dir: dirs.data_local_dir().to_owned(),
+            state_dir: dirs.state_dir().map_or_else(|| dirs.data_local_dir().join("state"), Path::to_owned),
+            home,
+        })
+    }
+
+    /// A path as a person would write it: from the current folder, else from `~`.
+    pub fn short(&self, path: &Path) -> String {
+        let below = |base: &Path| path.strip_prefix(base).ok().filter(|rest| !rest.as_os_str().is_empty());
+        match (below(&self.cwd), below(&self.home)) {
+            (Some(rest), None) if self.cwd.parent().is_some() => rest.display().to_string(),
+            (Some(rest), Some(_)) if !self.home.starts_with(&self.cwd) => rest.display().to_string(),
+            (_, Some(rest)) => Path::new("~").join(rest).display().to_string(),
+            _ => path.display().to_string(),
+        }
+    }
+}
+
+/// A variable that is set and not empty.
+pub fn var(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// Whether a value switches something on, as the client reads such values.
+pub fn is_truthy(value: &str) -> bool {
+    ["1", "true", "yes", "on"].iter().any(|word| value.trim().eq_ignore_ascii_case(word))
+}
+
+pub fn flag(name: &str) -> bool {
+    var(name).is_some_and(|value| is_truthy(&value))
+}

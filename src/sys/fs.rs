@@ -1,0 +1,95 @@
+//! Reading with a limit, listing and locking.
+
+use std::fs::{File, TryLockError};
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+
+use super::platform;
+
+pub const MB: u64 = 1 << 20;
+
+/// The bytes of a regular file, or `None` when nothing is there.
+pub fn read(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
+    let refuse = |why: &str| Err(io::Error::other(format!("{} {why}", path.display())));
+    let size = match fs_err::metadata(path) {
+        Ok(meta) if meta.is_file() => meta.len(),
+        Ok(_) => return refuse("is not a regular file"),
+        Err(error) if is_absent(&error) => return Ok(None),
+        Err(error) => return Err(error),
+    };
+    if size > limit {
+        return refuse(&format!("is larger than the limit of {} MB", limit / MB));
+    }
+    let mut bytes = Vec::with_capacity(usize::try_from(size).unwrap_or(0));
+    fs_err::File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+    Ok(Some(bytes))
+}
+
+/// A JSON file whose loss does no harm: missing, unreadable and corrupt are all `None`.
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    serde_json::from_slice(&read(path, 64 * MB).ok()??).ok()
+}
+
+pub fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+/// Removes a file if it is there.
+pub fn remove(path: &Path) -> io::Result<()> {
+    match fs_err::symlink_metadata(path).and_then(|_| fs_err::remove_file(path)) {
+        Err(error) if is_absent(&error) => Ok(()),
+        result => result,
+    }
+}
+
+/// What a folder holds, in name order; nothing when it can't be read.
+pub fn list(dir: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
+    let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// The path with links resolved, or as it is when it doesn't exist.
+pub fn resolve(path: &Path) -> PathBuf {
+    platform::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+pub fn is_dangling_link(path: &Path) -> bool {
+    path.is_symlink() && !path.exists()
+}
+
+pub fn modified(path: &Path) -> Option<Timestamp> {
+    path.symlink_metadata().and_then(|meta| meta.modified()).ok()?.try_into().ok()
+}
+
+/// An exclusive lock, held until it is dropped or the process dies.
+#[derive(Debug)]
+pub struct Lock(#[expect(dead_code, reason = "closing the file releases the lock")] File);
+
+impl Lock {
+    pub fn acquire(path: &Path, patience: Duration) -> io::Result<Self> {
+        let (file, _) = fs_err::File::options().create(true).append(true).open(path)?.into_parts();
+        let deadline = Instant::now() + patience;
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(Self(file)),
+                Err(TryLockError::WouldBlock) if Instant::now() < deadline => {
+                    std::thread::sleep(Duration::from_millis(2));
+                }
+                Err(TryLockError::WouldBlock) => {
+                    return Err(io::Error::other(format!("another stopguard holds {}", path.display())));
+                }
+                Err(TryLockError::Error(error)) => return Err(error),
+            }
+        }
+    }
+}

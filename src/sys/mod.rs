@@ -1,0 +1,9 @@
+//! The operating system: environment, files and processes. Every `cfg` on the platform is in [`platform`].
+
+pub mod ancestry;
+pub mod env;
+pub mod fs;
+pub mod platform;
+pub mod process;
+
+pub use env::Env;

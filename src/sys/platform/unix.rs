@@ -1,0 +1,83 @@
+//! Linux and macOS.
+
+use std::ffi::OsStr;
+use std::fs::{DirBuilder, File, Metadata, Permissions};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use process_wrap::std::{ChildWrapper, CommandWrap, ProcessGroup};
+
+pub const HOME_VAR: &str = "HOME";
+
+/// The system's part of a release archive's name.
+pub const RELEASE_SYSTEM: &str =
+    if cfg!(target_os = "macos") { "apple-darwin" } else { "unknown-linux-musl" };
+
+pub fn managed_settings_dir() -> PathBuf {
+    if cfg!(target_os = "macos") { "/Library/Application Support/ClaudeCode" } else { "/etc/claude-code" }
+        .into()
+}
+
+/// The POSIX shell that the client runs hooks with.
+#[expect(clippy::unnecessary_wraps, reason = "Windows may have none")]
+pub fn posix_shell() -> Option<PathBuf> {
+    Some("/bin/sh".into())
+}
+
+pub fn shell_command(line: &str) -> Command {
+    let mut command = Command::new("/bin/sh");
+    command.arg("-c").arg(line);
+    command
+}
+
+/// A path as the POSIX shell wants it, before quoting.
+pub fn shell_path(path: &str) -> String {
+    path.to_owned()
+}
+
+/// Starts a child whose descendants can be killed with it.
+pub fn spawn_group(command: Command) -> io::Result<Box<dyn ChildWrapper>> {
+    CommandWrap::from(command).wrap(ProcessGroup::leader()).spawn()
+}
+
+pub fn canonicalize(path: &Path) -> io::Result<PathBuf> {
+    path.canonicalize()
+}
+
+pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    OsStr::from_bytes(bytes).into()
+}
+
+pub fn is_executable(meta: &Metadata) -> bool {
+    meta.mode() & 0o111 != 0
+}
+
+/// Lets everyone who may read the file run it.
+pub fn make_executable(file: &File) -> io::Result<()> {
+    let mode = file.metadata()?.mode();
+    file.set_permissions(Permissions::from_mode(mode | (mode & 0o444) >> 2))
+}
+
+pub fn copy_owner_and_mode(from: &Metadata, to: &File) -> io::Result<()> {
+    let current = to.metadata()?;
+    if (current.uid(), current.gid()) != (from.uid(), from.gid()) {
+        std::os::unix::fs::fchown(to, Some(from.uid()), Some(from.gid()))?;
+    }
+    to.set_permissions(from.permissions())
+}
+
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+pub fn create_private_file(path: &Path) -> io::Result<File> {
+    File::options().write(true).create(true).truncate(true).mode(0o600).open(path)
+}
+
+/// Renames `new` over `target`, which may be a running program.
+pub fn replace_file(new: &Path, target: &Path) -> io::Result<()> {
+    fs_err::rename(new, target)
+}

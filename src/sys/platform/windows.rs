@@ -1,0 +1,91 @@
+//! Windows, with or without Git Bash.
+
+use std::fs::{File, Metadata};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use process_wrap::std::{ChildWrapper, CommandWrap, JobObject};
+
+pub const HOME_VAR: &str = "USERPROFILE";
+
+/// The system's part of a release archive's name.
+pub const RELEASE_SYSTEM: &str = "pc-windows-msvc";
+
+pub fn managed_settings_dir() -> PathBuf {
+    r"C:\Program Files\ClaudeCode".into()
+}
+
+/// The POSIX shell that the client runs hooks with: Git Bash. The `bash` on PATH may be WSL's.
+pub fn posix_shell() -> Option<PathBuf> {
+    let configured = std::env::var_os("CLAUDE_CODE_GIT_BASH_PATH").map(PathBuf::from);
+    configured.filter(|path| path.is_file()).or_else(|| {
+        let git = which::which("git").ok()?;
+        git.ancestors().skip(2).take(2).map(|dir| dir.join(r"bin\bash.exe")).find(|path| path.is_file())
+    })
+}
+
+pub fn shell_command(line: &str) -> Command {
+    let (program, flags): (PathBuf, &[&str]) = match posix_shell() {
+        Some(bash) => (bash, &["-c"]),
+        None => ("powershell".into(), &["-NoProfile", "-NonInteractive", "-Command"]),
+    };
+    let mut command = Command::new(program);
+    command.args(flags).arg(line);
+    command
+}
+
+/// A path as the POSIX shell wants it, before quoting.
+pub fn shell_path(path: &str) -> String {
+    path.replace('\\', "/")
+}
+
+/// Starts a child whose descendants can be killed with it.
+pub fn spawn_group(command: Command) -> io::Result<Box<dyn ChildWrapper>> {
+    CommandWrap::from(command).wrap(JobObject).spawn()
+}
+
+/// Without the `\\?\` prefix, which git and shells don't take.
+pub fn canonicalize(path: &Path) -> io::Result<PathBuf> {
+    let full = path.canonicalize()?;
+    let plain =
+        full.to_str().and_then(|text| text.strip_prefix(r"\\?\")).filter(|rest| !rest.starts_with("UNC"));
+    Ok(plain.map_or_else(|| full.clone(), PathBuf::from))
+}
+
+pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    String::from_utf8_lossy(bytes).into_owned().into()
+}
+
+pub fn is_executable(_: &Metadata) -> bool {
+    true
+}
+
+pub fn make_executable(_: &File) -> io::Result<()> {
+    Ok(())
+}
+
+/// A new file inherits its folder's access list.
+pub fn copy_owner_and_mode(from: &Metadata, to: &File) -> io::Result<()> {
+    to.set_permissions(from.permissions())
+}
+
+/// The user's profile folder is private already.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    std::fs::create_dir_all(path)
+}
+
+pub fn create_private_file(path: &Path) -> io::Result<File> {
+    File::create(path)
+}
+
+/// Renames `new` over `target`. A running program can't be replaced, but it can be moved aside.
+pub fn replace_file(new: &Path, target: &Path) -> io::Result<()> {
+    let Err(error) = fs_err::rename(new, target) else { return Ok(()) };
+    if target.extension().is_none_or(|extension| extension != "exe") {
+        return Err(error);
+    }
+    let aside = target.with_extension("old");
+    fs_err::rename(target, &aside)?;
+    fs_err::rename(new, target).inspect_err(|_| drop(std::fs::rename(&aside, target)))
+}

@@ -1,0 +1,191 @@
+//! Runs a child to a deadline, with bounded memory, and leaves none of its process group behind.
+//!
+//! The child never gets this process's own stdin, stdout or stderr: the client discards a hook's answer
+//! while any descendant still holds one of them.
+
+use std::io::{self, ErrorKind, PipeReader, Read, Write};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use super::platform;
+
+const POLL: Duration = Duration::from_millis(10);
+/// How long output may stay open after the child's exit before a descendant is taken to hold it.
+const LINGER: Duration = Duration::from_millis(50);
+
+#[derive(Debug)]
+pub struct Job {
+    command: Command,
+    timeout: Duration,
+    input: Option<Vec<u8>>,
+    merge: bool,
+    keep: usize,
+}
+
+#[derive(Debug)]
+pub struct Output {
+    /// `None` when the deadline passed.
+    pub status: Option<ExitStatus>,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+    /// A descendant still held the output after the child had exited.
+    pub lingered: bool,
+    pub took: Duration,
+}
+
+impl Output {
+    pub fn succeeded(&self) -> bool {
+        self.status.is_some_and(|status| status.success())
+    }
+
+    pub fn code(&self) -> Option<i32> {
+        self.status?.code()
+    }
+}
+
+impl Job {
+    pub fn new(command: Command, timeout: Duration) -> Self {
+        Self { command, timeout, input: None, merge: false, keep: 1 << 20 }
+    }
+
+    #[must_use]
+    pub fn input(self, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { input: Some(bytes.into()), ..self }
+    }
+
+    /// Sends stderr to stdout, in the order written.
+    #[must_use]
+    pub fn merged(self) -> Self {
+        Self { merge: true, ..self }
+    }
+
+    /// Keeps at least this many of each stream's last bytes.
+    #[must_use]
+    pub fn keep(self, keep: usize) -> Self {
+        Self { keep, ..self }
+    }
+
+    /// Fails with [`ErrorKind::Interrupted`] when this process was told to stop meanwhile.
+    pub fn run(mut self) -> io::Result<Output> {
+        let (open, closed) = mpsc::channel::<()>();
+        let (stdout, writer) = Tail::pipe(self.keep, open.clone())?;
+        let (stderr, error_writer) = if self.merge {
+            drop(open);
+            (Tail::default(), writer.try_clone()?)
+        } else {
+            Tail::pipe(self.keep, open)?
+        };
+        let stdin = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
+        self.command.stdin(stdin).stdout(writer).stderr(error_writer);
+
+        let signals = Signals::hold();
+        let start = Instant::now();
+        let mut child = platform::spawn_group(self.command)?;
+        if let Some((mut stdin, input)) = child.stdin().take().zip(self.input) {
+            // A child that doesn't read its input is no error.
+            std::thread::spawn(move || drop(stdin.write_all(&input)));
+        }
+        let mut nap = Duration::from_micros(20);
+        let status = loop {
+            // Output closes just before the exit, so this wakes at once for a quick child.
+            if closed.recv_timeout(POLL) == Err(RecvTimeoutError::Disconnected) {
+                std::thread::sleep(nap);
+                nap = POLL.min(nap * 2);
+            }
+            let status = child.inner_mut().try_wait()?;
+            if status.is_some() || signals.received() || start.elapsed() >= self.timeout {
+                break status;
+            }
+        };
+        let took = start.elapsed();
+        let lingered = status.is_some() && closed.recv_timeout(LINGER) == Err(RecvTimeoutError::Timeout);
+        // Both fail when the group is already gone, which is the aim.
+        let _ = child.start_kill();
+        let _ = child.inner_mut().wait();
+        if signals.received() {
+            return Err(io::Error::new(ErrorKind::Interrupted, "interrupted"));
+        }
+        // A descendant in a session of its own may hold the pipe for ever.
+        let _ = closed.recv_timeout(LINGER);
+        Ok(Output { status, stdout: stdout.take(), stderr: stderr.take(), lingered, took })
+    }
+}
+
+/// Whether an error is, or was caused by, a signal or Ctrl-C.
+pub fn is_interruption(error: &anyhow::Error) -> bool {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| cause.kind() == ErrorKind::Interrupted)
+}
+
+/// The last bytes that came through a pipe.
+#[derive(Default, Clone)]
+struct Tail(Arc<Mutex<Vec<u8>>>);
+
+impl Tail {
+    /// `open` is dropped when the pipe closes.
+    fn pipe(keep: usize, open: mpsc::Sender<()>) -> io::Result<(Self, io::PipeWriter)> {
+        let (reader, writer) = io::pipe()?;
+        let tail = Self::default();
+        let shared = tail.clone();
+        std::thread::Builder::new().spawn(move || {
+            shared.drain(reader, keep);
+            drop(open);
+        })?;
+        Ok((tail, writer))
+    }
+
+    fn drain(&self, mut reader: PipeReader, keep: usize) {
+        let mut chunk = vec![0; 1 << 16];
+        while let Ok(read @ 1..) = reader.read(&mut chunk) {
+            let mut bytes = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            bytes.extend_from_slice(&chunk[..read]);
+            if bytes.len() / 2 > keep {
+                let surplus = bytes.len() - keep;
+                bytes.drain(..surplus);
+            }
+        }
+    }
+
+    fn take(&self) -> Vec<u8> {
+        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+/// While this is held, SIGINT and SIGTERM set a flag, so that the holder can clean up first.
+pub struct Signals(&'static Flags);
+
+struct Flags {
+    idle: Arc<AtomicBool>,
+    received: Arc<AtomicBool>,
+}
+
+impl Signals {
+    pub fn hold() -> Self {
+        static FLAGS: LazyLock<Flags> = LazyLock::new(|| {
+            let flags = Flags { idle: Arc::default(), received: Arc::default() };
+            for signal in [SIGINT, SIGTERM] {
+                // Without the handlers a signal has its usual effect.
+                let _ = signal_hook::flag::register_conditional_default(signal, flags.idle.clone());
+                let _ = signal_hook::flag::register(signal, flags.received.clone());
+            }
+            flags
+        });
+        FLAGS.idle.store(false, Ordering::SeqCst);
+        Self(&FLAGS)
+    }
+
+    pub fn received(&self) -> bool {
+        self.0.received.load(Ordering::SeqCst)
+    }
+}
+
+impl Drop for Signals {
+    fn drop(&mut self) {
+        self.0.idle.store(true, Ordering::SeqCst);
+    }
+}
