@@ -12,7 +12,15 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+use std::path::Path;
+
+use anyhow::{Context, anyhow, ensure};
 use status::Status;
+
+use crate::sys::fs::MB;
+use crate::text;
+
+pub const SIZE_LIMIT: u64 = 4 * MB;
 
 /// An open item.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -38,6 +46,14 @@ pub struct TaskList {
 pub struct Error {
     pub line: usize,
     pub message: String,
+}
+
+/// Reads the task file `file` under `root`. A file with nothing to hold a turn to is an error, never a pass.
+pub fn read(root: &Path, file: &str) -> anyhow::Result<TaskList> {
+    let text = text::read(&root.join(file), SIZE_LIMIT)?.with_context(|| format!("{file} doesn't exist"))?;
+    let list = parse(file, &text).map_err(|error| anyhow!("{file}:{}: {}", error.line, error.message))?;
+    ensure!(list.recognised > 0, "{file} has no checkboxes, status table or prd.json stories");
+    Ok(list)
 }
 
 /// Reads `text` as JSON if `file_name` ends in `.json`, and otherwise as Markdown, which cannot fail.

@@ -1,0 +1,94 @@
+//! stopguard's own entries in a settings file: which there are, and how they are told from other hooks.
+
+use std::path::Path;
+
+use super::protocol::Event;
+use super::settings::{self, Handler, Scope};
+use crate::json::Node;
+use crate::shell;
+
+pub const LAUNCHER_NAME: &str = "stopguard.sh";
+/// The entry's timeout for the events that judge.
+pub const JUDGE_SECONDS: u64 = 900;
+/// The entry's timeout for the prompt, which waits for `git status`.
+pub const PROMPT_SECONDS: u64 = 10;
+
+/// Each event with its timeout in seconds.
+pub const ENTRIES: [(Event, u64); 5] = [
+    (Event::Stop, JUDGE_SECONDS),
+    (Event::SubagentStop, JUDGE_SECONDS),
+    (Event::UserPromptSubmit, PROMPT_SECONDS),
+    (Event::SessionStart, 5),
+    (Event::ConfigChange, 5),
+];
+
+/// The arguments that `stopguard hook` gets, if the handler runs it and does nothing else.
+pub fn arguments(handler: &Node) -> Option<Vec<String>> {
+    let command = handler.get("command")?.as_str().filter(|command| command.contains("stopguard"))?;
+    let (program, args): (String, Vec<String>) = if let Some(args) = settings::exec_args(handler) {
+        (command.rsplit(['/', '\\']).next()?.to_owned(), args.into_iter().map(str::to_owned).collect())
+    } else {
+        let [simple] = <[shell::Simple; 1]>::try_from(shell::split(command)).ok()?;
+        let args: Option<_> =
+            simple.words.iter().skip(1).map(|word| word.literal().map(str::to_owned)).collect();
+        let runs_more =
+            simple.all_words().any(|word| word.parts.contains(&shell::Part::Opaque { runs: true }));
+        let is_plain = !runs_more && simple.redirects.is_empty() && simple.assignments.is_empty();
+        (simple.program().filter(|_| is_plain)?.to_owned(), args?)
+    };
+    match (program.as_str(), args.as_slice()) {
+        // The flag tells ours from a hand-made script of the same name.
+        (LAUNCHER_NAME, [flag, _]) if flag == "--scope" => Some(args),
+        ("stopguard" | "stopguard.exe", [hook, rest @ ..]) if hook == "hook" => Some(rest.to_vec()),
+        _ => None,
+    }
+}
+
+pub fn ours(root: &Node) -> Vec<Handler<'_>> {
+    settings::handlers(root).into_iter().filter(|handler| arguments(handler.node).is_some()).collect()
+}
+
+/// Whether the settings file holds our Stop entry.
+pub fn installed_in(file: &Path) -> bool {
+    settings::read(file)
+        .is_some_and(|root| ours(&root).iter().any(|handler| handler.event == Event::Stop.name()))
+}
+
+/// The scope that an entry's arguments name.
+pub fn scope_of(args: &[String]) -> Option<Scope> {
+    let name = args.iter().skip_while(|arg| *arg != "--scope").nth(1)?;
+    Scope::ALL.into_iter().find(|scope| scope.to_string() == *name)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn is_ours(handler: &serde_json::Value) -> bool {
+        arguments(&crate::json::parse(&handler.to_string()).unwrap()).is_some()
+    }
+
+    #[test]
+    fn only_a_command_that_runs_the_guard_and_nothing_else_is_ours() {
+        for command in [
+            r#""$CLAUDE_PROJECT_DIR/.claude/hooks/stopguard.sh" --scope project"#,
+            "'/home/a b/stopguard.sh' --scope user",
+            "stopguard hook",
+        ] {
+            assert!(is_ours(&json!({"command": command})), "{command}");
+        }
+        assert!(is_ours(&json!({"command": r"C:\a\stopguard.exe", "args": ["hook", "--scope", "user"]})));
+        for command in [
+            "./stopguard.sh",
+            "my-stopguard.sh --scope user",
+            "echo stopguard hook",
+            "stopguard attended && ./mine.sh",
+            "stopguard hook; notify",
+            "$(rm x)/stopguard hook",
+        ] {
+            assert!(!is_ours(&json!({"command": command})), "{command}");
+        }
+    }
+}

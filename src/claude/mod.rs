@@ -1,0 +1,10 @@
+//! Claude Code's formats and files, parsed into types.
+
+pub mod client;
+pub mod entries;
+pub mod protocol;
+pub mod sessions;
+pub mod settings;
+pub mod tasks;
+pub mod tools;
+pub mod transcript;

@@ -1,0 +1,35 @@
+//! The client's register of running sessions.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use crate::sys::{Env, ancestry, fs};
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Session {
+    pub pid: u32,
+    pub session_id: String,
+    pub cwd: PathBuf,
+    pub entrypoint: String,
+    /// `idle` between turns, on clients that say.
+    pub status: Option<String>,
+}
+
+pub fn of_process(env: &Env, pid: u32) -> Option<Session> {
+    fs::read_json(&env.claude_dir.join(format!("sessions/{pid}.json")))
+}
+
+/// Running sessions that a person may be looking at.
+pub fn open(env: &Env) -> Vec<Session> {
+    let files = fs::list(&env.claude_dir.join("sessions"));
+    let sessions =
+        files.iter().filter(|file| fs::has_extension(file, "json")).filter_map(|file| fs::read_json(file));
+    sessions.filter(|it: &Session| !is_scripted(&it.entrypoint) && ancestry::is_running(it.pid)).collect()
+}
+
+/// `claude -p` and the Agent SDKs.
+pub fn is_scripted(entrypoint: &str) -> bool {
+    entrypoint.starts_with("sdk-")
+}

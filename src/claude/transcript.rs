@@ -1,0 +1,263 @@
+//! Streams a transcript as entries, in bounded memory.
+//!
+//! Each line is parsed once into a narrow struct that borrows from it; the bulk of a line (tool output,
+//! file content) is skipped without being copied.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::io::{self, BufRead, Read};
+
+use serde::Deserialize;
+use serde::de::{Deserializer, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::tools::ToolCall;
+use crate::json::replace_lone_surrogates;
+
+/// A longer line is skipped.
+const LINE_LIMIT: u64 = 16 << 20;
+pub const NOTIFICATION_PREFIX: &str = "<task-notification";
+const FEEDBACK_PREFIX: &str = "Stop hook feedback:";
+
+#[derive(Debug)]
+pub enum Entry {
+    /// A message from a person, or the prompt of a scripted run.
+    Prompt,
+    /// The person ran `!command`, which starts a turn without a prompt.
+    ShellInput,
+    /// A background task woke the agent.
+    Notification,
+    Interrupt,
+    ToolResult,
+    /// A Stop hook sent the agent back, with this text.
+    HookFeedback(String),
+    Assistant {
+        text: String,
+        calls: Vec<ToolCall>,
+    },
+    /// The Stop hooks ran.
+    StopHooks(Vec<HookRun>),
+    /// How one Stop hook ended, when it did more than pass in silence.
+    HookOutcome {
+        command: Option<String>,
+        outcome: Outcome,
+        millis: Option<u64>,
+    },
+    /// Bookkeeping, known or not.
+    Other,
+    /// Torn, too long, or not a record.
+    Unreadable,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct HookRun {
+    pub command: String,
+    /// Absent for a hook that blocked.
+    pub duration_ms: Option<u64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Blocked,
+    Failed,
+    TimedOut,
+}
+
+/// What a line says of its place in the session.
+#[derive(Debug, Default)]
+pub struct Context<'a> {
+    pub uuid: Option<&'a str>,
+    pub timestamp: Option<&'a str>,
+    pub entrypoint: Option<&'a str>,
+    /// The line belongs to a subagent.
+    pub sidechain: bool,
+}
+
+/// Calls `visit` for each line, in order.
+pub fn read(mut input: impl BufRead, mut visit: impl FnMut(Entry, &Context)) -> io::Result<()> {
+    let mut line = Vec::new();
+    loop {
+        line.clear();
+        let length = input.by_ref().take(LINE_LIMIT).read_until(b'\n', &mut line)? as u64;
+        if length == 0 {
+            return Ok(());
+        }
+        if length == LINE_LIMIT && line.last() != Some(&b'\n') {
+            input.skip_until(b'\n')?;
+        }
+        let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&line).trim_ascii();
+        if !line.is_empty() && !visit_line(line, &mut visit) {
+            let text = String::from_utf8_lossy(line);
+            if !visit_line(replace_lone_surrogates(&text).as_bytes(), &mut visit) {
+                visit(Entry::Unreadable, &Context::default());
+            }
+        }
+    }
+}
+
+fn visit_line(line: &[u8], visit: &mut impl FnMut(Entry, &Context)) -> bool {
+    let Some(record) = line.starts_with(b"{").then(|| serde_json::from_slice::<Record>(line).ok()).flatten()
+    else {
+        return false;
+    };
+    let Record { uuid, timestamp, entrypoint, is_sidechain, .. } = record;
+    visit(record.entry(), &Context { uuid, timestamp, entrypoint, sidechain: is_sidechain == Some(true) });
+    true
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Record<'a> {
+    #[serde(rename = "type")]
+    kind: &'a str,
+    subtype: Option<&'a str>,
+    uuid: Option<&'a str>,
+    timestamp: Option<&'a str>,
+    entrypoint: Option<&'a str>,
+    is_sidechain: Option<bool>,
+    is_meta: Option<bool>,
+    is_compact_summary: Option<bool>,
+    is_api_error_message: Option<bool>,
+    origin: Option<Origin<'a>>,
+    message: Option<Message<'a>>,
+    attachment: Option<&'a RawValue>,
+    hook_infos: Option<Vec<HookRun>>,
+}
+
+#[derive(Deserialize)]
+struct Origin<'a> {
+    kind: Option<&'a str>,
+}
+
+#[derive(Default, Deserialize)]
+struct Message<'a> {
+    /// `<synthetic>` for a reply that the client made up.
+    model: Option<&'a str>,
+    #[serde(default, borrow)]
+    content: Content<'a>,
+}
+
+/// Message content is a string or a list of blocks.
+#[derive(Default)]
+struct Content<'a>(Vec<Block<'a>>);
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Block<'a> {
+    #[serde(rename = "type")]
+    kind: &'a str,
+    #[serde(borrow)]
+    text: Cow<'a, str>,
+    name: &'a str,
+    input: Option<&'a RawValue>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Attachment {
+    #[serde(rename = "type")]
+    kind: String,
+    hook_event: String,
+    command: Option<String>,
+    duration_ms: Option<u64>,
+    timed_out: Option<bool>,
+    blocking_error: Option<HookRun>,
+    stdout: String,
+}
+
+impl Record<'_> {
+    fn entry(mut self) -> Entry {
+        let message = self.message.take().unwrap_or_default();
+        match self.kind {
+            "user" => self.user_entry(&message.content.0),
+            "assistant"
+                if message.model != Some("<synthetic>") && self.is_api_error_message != Some(true) =>
+            {
+                assistant_entry(&message.content.0)
+            }
+            "system" if self.subtype == Some("stop_hook_summary") => {
+                Entry::StopHooks(self.hook_infos.unwrap_or_default())
+            }
+            "attachment" => {
+                self.attachment.and_then(|raw| attachment_entry(raw.get())).unwrap_or(Entry::Other)
+            }
+            _ => Entry::Other,
+        }
+    }
+
+    fn user_entry(&self, blocks: &[Block]) -> Entry {
+        let text =
+            blocks.iter().find(|block| block.kind == "text").map_or("", |block| block.text.trim_start());
+        let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| text.starts_with(prefix));
+        let origin = self.origin.as_ref().and_then(|origin| origin.kind).unwrap_or("human");
+        if blocks.iter().any(|block| block.kind == "tool_result") {
+            Entry::ToolResult
+        } else if let Some(feedback) = text.strip_prefix(FEEDBACK_PREFIX) {
+            Entry::HookFeedback(feedback.trim_start().to_owned())
+        } else if self.is_meta == Some(true) || self.is_compact_summary == Some(true) {
+            Entry::Other
+        } else if origin != "human" || starts(&[NOTIFICATION_PREFIX]) {
+            Entry::Notification
+        } else if starts(&["[Request interrupted"]) {
+            Entry::Interrupt
+        } else if starts(&["<bash-input"]) {
+            Entry::ShellInput
+        } else if blocks.is_empty() || starts(&["<command-name", "<local-command", "<bash-"]) {
+            Entry::Other
+        } else {
+            Entry::Prompt
+        }
+    }
+}
+
+fn assistant_entry(blocks: &[Block]) -> Entry {
+    let of_kind = |kind| blocks.iter().filter(move |block| block.kind == kind);
+    let call = |block: &Block| ToolCall {
+        name: block.name.to_owned(),
+        input: block.input.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default(),
+    };
+    Entry::Assistant {
+        text: of_kind("text").map(|block| block.text.as_ref()).collect::<Vec<_>>().join("\n"),
+        calls: of_kind("tool_use").map(call).collect(),
+    }
+}
+
+fn attachment_entry(raw: &str) -> Option<Entry> {
+    // Most attachments are large and are no hook's.
+    memchr::memmem::find(raw.as_bytes(), b"\"hookEvent\"")?;
+    let attachment = serde_json::from_str::<Attachment>(raw).ok().filter(|it| it.hook_event == "Stop")?;
+    let outcome = match attachment.kind.as_str() {
+        "hook_blocking_error" => Outcome::Blocked,
+        "hook_success" if attachment.stdout.contains("\"additionalContext\"") => Outcome::Blocked,
+        "hook_non_blocking_error" | "hook_error_during_execution" => Outcome::Failed,
+        "hook_cancelled" if attachment.timed_out != Some(false) => Outcome::TimedOut,
+        _ => return None,
+    };
+    let command = attachment.command.or(attachment.blocking_error.map(|error| error.command));
+    Some(Entry::HookOutcome { command, outcome, millis: attachment.duration_ms })
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ContentVisitor)
+    }
+}
+
+struct ContentVisitor;
+
+impl<'de> Visitor<'de> for ContentVisitor {
+    type Value = Content<'de>;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a string or a list of blocks")
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
+        Ok(Content(vec![Block { kind: "text", text: text.to_owned().into(), ..Block::default() }]))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut blocks: A) -> Result<Self::Value, A::Error> {
+        std::iter::from_fn(|| blocks.next_element().transpose()).collect::<Result<_, _>>().map(Content)
+    }
+}

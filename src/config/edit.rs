@@ -1,0 +1,139 @@
+//! Values by dotted key (`summary.mode`, `command.tests.run`): listing them, and setting one in a file.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, anyhow};
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, Value};
+
+use super::{Layer, Layers};
+use crate::claude::settings::Scope;
+
+/// Keys that have no value until someone sets one.
+pub const OPTIONAL_KEYS: [&str; 2] = ["tasks.progress_file", "tasks.questions_file"];
+
+#[derive(Debug, Clone)]
+pub struct Setting {
+    pub key: String,
+    pub value: toml::Value,
+    /// `None` for a default.
+    pub source: Option<Scope>,
+}
+
+/// Every effective value, with the file that gave it.
+pub fn settings(layers: &Layers) -> Result<Vec<Setting>> {
+    let mut sources = BTreeMap::new();
+    for layer in &layers.0 {
+        sources.extend(settings_in(layer)?.into_iter().map(|setting| (setting.key, layer.scope)));
+    }
+    let values = flatten("", toml::Table::try_from(layers.config()?)?);
+    Ok(values
+        .into_iter()
+        .map(|(key, value)| Setting { source: sources.get(&key).copied(), key, value })
+        .collect())
+}
+
+/// The values that one file sets.
+pub fn settings_in(layer: &Layer) -> Result<Vec<Setting>> {
+    let values = flatten("", layer.table()?);
+    Ok(values.into_iter().map(|(key, value)| Setting { key, value, source: Some(layer.scope) }).collect())
+}
+
+fn flatten(prefix: &str, table: toml::Table) -> Vec<(String, toml::Value)> {
+    let of_command = |command: toml::Value| {
+        let mut table: toml::Table = command.try_into().ok()?;
+        Some(flatten(&format!("command.{}.", table.remove("name")?.as_str()?), table))
+    };
+    let of_entry = |(key, value): (String, toml::Value)| match value {
+        toml::Value::Table(table) => flatten(&format!("{key}."), table),
+        toml::Value::Array(commands) if key == "command" => {
+            commands.into_iter().filter_map(of_command).flatten().collect()
+        }
+        value => vec![(format!("{prefix}{key}"), value)],
+    };
+    table.into_iter().flat_map(of_entry).collect()
+}
+
+/// Sets a key to what was typed: as a TOML value, a string or a list of one, whichever the key takes.
+pub fn set_typed(layer: &Layer, key: &str, typed: &str) -> Result<Layer> {
+    layer.table()?;
+    let parsed = typed.parse::<Value>().ok();
+    let single = parsed.clone().filter(Value::is_integer).unwrap_or_else(|| typed.into());
+    let mut first_error = None;
+    for value in parsed.into_iter().chain([typed.into(), Value::from_iter([single])]) {
+        let edited = set(layer, key, value)?;
+        match edited.table() {
+            Ok(_) => return Ok(edited),
+            Err(error) => first_error = first_error.or(Some(error.message)),
+        }
+    }
+    Err(anyhow!("{key}: {}", first_error.unwrap_or_default()))
+}
+
+/// Sets a key, keeping comments and line ends.
+pub fn set(layer: &Layer, key: &str, mut value: Value) -> Result<Layer> {
+    let mut document: DocumentMut = layer.text.parse()?;
+    let (table, name) = locate(&mut document, key).with_context(|| {
+        format!("`{key}` is no key; they look like `headless`, `summary.mode` and `command.NAME.run`")
+    })?;
+    match table.get_mut(name).and_then(Item::as_value_mut) {
+        Some(old) => {
+            *value.decor_mut() = old.decor().clone();
+            *old = value;
+        }
+        None => drop(table.insert(name, Item::Value(value))),
+    }
+    let mut text = document.to_string();
+    if layer.text.contains("\r\n") {
+        text = text.replace("\r\n", "\n").replace('\n', "\r\n");
+    }
+    Ok(Layer { text, ..layer.clone() })
+}
+
+/// The table that holds a key, made if need be, and the key's name in it.
+fn locate<'a>(document: &'a mut DocumentMut, key: &'a str) -> Option<(&'a mut dyn TableLike, &'a str)> {
+    match key.split_once('.') {
+        None => Some((document.as_table_mut(), key)),
+        Some(("command", rest)) => {
+            let (name, field) = rest.rsplit_once('.')?;
+            let item = document.entry("command").or_insert(Item::None);
+            *item =
+                std::mem::take(item).into_array_of_tables().unwrap_or_else(|_| ArrayOfTables::new()).into();
+            let commands = item.as_array_of_tables_mut()?;
+            let is_named = |table: &Table| table.get("name").and_then(Item::as_str) == Some(name);
+            if !commands.iter().any(is_named) {
+                commands.push(Table::from_iter([("name", name)]));
+            }
+            Some((commands.iter_mut().find(|table| is_named(table))?, field))
+        }
+        Some((table, field)) => {
+            Some((document.entry(table).or_insert(toml_edit::table()).as_table_like_mut()?, field))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn edited(text: &str, key: &str, typed: &str) -> Result<String> {
+        Ok(set_typed(&Layer { scope: Scope::User, path: "c".into(), text: text.into() }, key, typed)?.text)
+    }
+
+    #[test]
+    fn comments_and_line_ends_stay() {
+        let text = edited("# a\r\n[summary]\r\nmode = \"warn\"  # b\r\n", "summary.mode", "block").unwrap();
+        assert_eq!(text, "# a\r\n[summary]\r\nmode = \"block\"  # b\r\n");
+    }
+
+    #[test]
+    fn a_value_takes_the_type_of_its_key() {
+        assert_eq!(edited("", "headless", "true").unwrap(), "headless = true\n");
+        assert_eq!(
+            edited("", "command.a.b.run", "true").unwrap(),
+            "[[command]]\nname = \"a.b\"\nrun = \"true\"\n"
+        );
+        assert_eq!(edited("", "tasks.files", "a b.md").unwrap(), "[tasks]\nfiles = [\"a b.md\"]\n");
+        assert!(edited("", "command.a.warn_on", "1").unwrap().ends_with("warn_on = [1]\n"));
+        assert!(edited("", "headles", "true").unwrap_err().to_string().contains("did you mean `headless`"));
+    }
+}

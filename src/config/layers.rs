@@ -1,0 +1,196 @@
+//! The user, project and local files, and how they merge.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
+
+use super::Config;
+use crate::claude::settings::Scope;
+use crate::diagnostic::{Location, SourceError};
+use crate::git::Project;
+use crate::sys::Env;
+use crate::sys::fs::MB;
+use crate::text;
+
+/// Where a scope's config belongs. `root` is the project's folder.
+pub fn file(env: &Env, scope: Scope, root: &Path) -> PathBuf {
+    match scope {
+        Scope::User => env.config_dir.join("config.toml"),
+        Scope::Project => root.join(".claude").join("stopguard.toml"),
+        Scope::Local => root.join(".claude").join("stopguard.local.toml"),
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Layer {
+    pub scope: Scope,
+    pub path: PathBuf,
+    pub text: String,
+}
+
+impl Layer {
+    pub fn read(scope: Scope, path: PathBuf) -> Result<Option<Self>> {
+        Ok(text::read(&path, MB)?.map(|text| Self { scope, path, text }))
+    }
+
+    /// The file's own keys, once they are known to be valid.
+    pub fn table(&self) -> Result<Table, SourceError> {
+        let located =
+            |error: toml::de::Error| self.error(error.span().unwrap_or(0..0), explain(error.message()));
+        let commands = toml::from_str::<Config>(&self.text).map_err(located)?.commands;
+        for (index, command) in commands.iter().enumerate() {
+            if commands[..index].iter().any(|earlier| earlier.name == command.name) {
+                return Err(
+                    self.error_at(&command.name, format!("two commands are named `{}`", command.name))
+                );
+            }
+        }
+        toml::from_str(&self.text).map_err(located)
+    }
+
+    fn error(&self, span: std::ops::Range<usize>, message: String) -> SourceError {
+        SourceError { location: Location::in_text(&self.path, &self.text, span), message }
+    }
+
+    fn error_at(&self, name: &str, message: String) -> SourceError {
+        let quoted = format!("\"{name}\"");
+        self.error(self.text.rfind(&quoted).map_or(0..0, |at| at..at + quoted.len()), message)
+    }
+}
+
+/// The files that exist, widest first.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Layers(pub Vec<Layer>);
+
+impl Layers {
+    /// A worktree without one of the files uses the main checkout's.
+    pub fn read(env: &Env, project: &Project) -> Result<Self> {
+        let mut layers = Vec::new();
+        for scope in Scope::ALL {
+            let mut paths = vec![file(env, scope, &project.root), file(env, scope, project.main_root())];
+            paths.dedup();
+            let mut found = paths.into_iter().filter_map(|path| Layer::read(scope, path).transpose());
+            layers.extend(found.next().transpose()?);
+        }
+        Ok(Self(layers))
+    }
+
+    pub fn config(&self) -> Result<Config> {
+        let mut merged = Table::new();
+        for layer in &self.0 {
+            merge(&mut merged, layer.table()?);
+        }
+        let config: Config = merged.try_into()?;
+        let idle = config.active_commands().find(|it| it.run.trim().is_empty());
+        let culprit =
+            idle.and_then(|it| Some((it, self.0.iter().rfind(|layer| layer.text.contains(&it.name))?)));
+        match culprit {
+            Some((command, layer)) => {
+                Err(layer.error_at(&command.name, format!("command `{}` has no `run`", command.name)).into())
+            }
+            None => Ok(config),
+        }
+    }
+
+    /// These layers with one of them replaced or added.
+    #[must_use]
+    pub fn with(&self, layer: Layer) -> Self {
+        let mut layers: Vec<_> = self.0.iter().filter(|it| it.scope != layer.scope).cloned().collect();
+        layers.push(layer);
+        layers.sort_by_key(|it| it.scope);
+        Self(layers)
+    }
+}
+
+fn merge(base: &mut Table, over: Table) {
+    for (key, value) in over {
+        match (base.get_mut(&key), value) {
+            (Some(Value::Table(base)), Value::Table(over)) => merge(base, over),
+            (Some(Value::Array(commands)), Value::Array(over)) if key == "command" => {
+                for command in over {
+                    match (commands.iter_mut().find(|it| it.get("name") == command.get("name")), command) {
+                        (Some(Value::Table(base)), Value::Table(over)) => merge(base, over),
+                        (_, command) => commands.push(command),
+                    }
+                }
+            }
+            (_, value) => drop(base.insert(key, value)),
+        }
+    }
+}
+
+/// serde's message in a user's terms, with the nearest valid name. It quotes the bad name, then the valid ones.
+fn explain(message: &str) -> String {
+    let mut names = message.split('`').skip(1).step_by(2);
+    let what = [("unknown field", "key"), ("unknown variant", "value")]
+        .into_iter()
+        .find(|it| message.starts_with(it.0));
+    let Some(((_, what), bad)) = what.zip(names.next()) else {
+        let terms = [
+            ("a nonzero u32", "a whole number from 1"),
+            ("u64", "a whole number"),
+            ("u32", "a whole number"),
+            ("u8", "an exit code"),
+            ("map, expected a sequence", "table, expected a list; a command starts with [[command]]"),
+            ("a sequence", "a list"),
+            ("field", "key"),
+        ];
+        return terms.iter().fold(message.to_owned(), |text, (from, to)| text.replace(from, to));
+    };
+    let valid: Vec<_> = names.collect();
+    match text::nearest(bad, valid.iter().copied()) {
+        Some(near) => format!("unknown {what} `{bad}`; did you mean `{near}`?"),
+        None => format!("unknown {what} `{bad}`; here it can be `{}`", valid.join("`, `")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Mode;
+
+    fn config(texts: &[&str]) -> Result<Config> {
+        let layer = |(scope, text): (Scope, &&str)| Layer {
+            scope,
+            path: scope.to_string().into(),
+            text: (*text).into(),
+        };
+        Layers(Scope::ALL.into_iter().zip(texts).map(layer).collect()).config()
+    }
+
+    #[test]
+    fn later_files_win_and_commands_merge_by_name() {
+        let merged = config(&[
+            "max_blocks = 5\n[summary]\nmode = 'off'\n[[command]]\nname = 'a'\nrun = 'x'",
+            "[summary]\nignore = ['*.snap']\n[[command]]\nname = 'b'\nrun = 'y'",
+            "max_blocks = 2\n[[command]]\nname = 'a'\ntimeout = 9",
+        ])
+        .unwrap();
+        assert_eq!((merged.max_blocks.get(), merged.summary.mode), (2, Mode::Off));
+        let commands: Vec<_> =
+            merged.commands.iter().map(|it| (it.run.as_str(), it.timeout.get().as_secs())).collect();
+        assert_eq!(commands, [("x", 9), ("y", 120)]);
+    }
+
+    #[test]
+    fn a_mistake_is_named_with_its_line() {
+        for (text, expected) in [
+            ("\nmax_blokcs = 1", "user:2:1: unknown key `max_blokcs`; did you mean `max_blocks`?"),
+            ("[tasks]\nmode = 'blok'", "user:2:8: unknown value `blok`; did you mean `block`?"),
+            ("max_blocks = 0", "user:1:14: invalid value: integer `0`, expected a whole number from 1"),
+            ("version = 2", "user:1:11: this stopguard reads version 1, not 2"),
+            ("[[command]]\nname = 'a'\ntimeout = 900", "user:3:11: a timeout is in seconds, from 1 to 870"),
+            ("[[command]]\nname = \"a\"", "user:2:8: command `a` has no `run`"),
+            ("[[command]]\nname = \"a\"\n[[command]]\nname = \"a\"", "user:4:8: two commands are named `a`"),
+            (
+                "[command]\nname = 'a'",
+                "user:1:1: invalid type: table, expected a list; a command starts with",
+            ),
+        ] {
+            let error = config(&[text]).unwrap_err().to_string();
+            assert!(error.starts_with(expected), "{error}");
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! The guard's configuration: its types, its layers, and edits that keep comments.
+
+pub mod edit;
+mod layers;
+mod model;
+pub mod starter;
+
+pub use layers::{Layer, Layers, file};
+pub use model::{Command, Config, MAX_COMMAND_TIMEOUT, Mode, Since, Style, When};

@@ -1,0 +1,314 @@
+//! What a config file may say. The doc comments are the descriptions in the JSON Schema.
+
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// Leaves the guard time to answer before the client's own timeout, which is silent.
+pub const MAX_COMMAND_TIMEOUT: u64 = 870;
+
+/// Configuration of stopguard, a Stop hook for Claude Code.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// The version of this file's format.
+    pub version: FormatVersion,
+    /// Blocks in a row without progress before the agent is let go.
+    pub max_blocks: NonZeroU32,
+    /// Blocks in one turn before the agent is let go.
+    pub max_blocks_per_turn: NonZeroU32,
+    /// Also guard a top-level `claude -p` or SDK run. A nested one is never guarded.
+    pub headless: bool,
+    /// Which changes count as the agent's.
+    pub since: Since,
+    /// How the agent is sent back.
+    pub style: Style,
+    /// Commands that must pass. Files merge them by name.
+    #[serde(rename = "command")]
+    pub commands: Vec<Command>,
+    pub tasks: Tasks,
+    pub promise: Promise,
+    pub summary: Summary,
+    pub tampering: Tampering,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            version: FormatVersion(1),
+            max_blocks: const { NonZeroU32::new(3).unwrap() },
+            max_blocks_per_turn: const { NonZeroU32::new(25).unwrap() },
+            headless: false,
+            since: Since::Turn,
+            style: Style::Block,
+            commands: Vec::new(),
+            tasks: Tasks::default(),
+            promise: Promise::default(),
+            summary: Summary::default(),
+            tampering: Tampering::default(),
+        }
+    }
+}
+
+impl Config {
+    /// Each check that has a table of its own, with its mode.
+    pub fn modes(&self) -> [(&'static str, Mode); 4] {
+        [
+            ("tasks", self.tasks.mode),
+            ("promise", self.promise.mode),
+            ("summary", self.summary.mode),
+            ("tampering", self.tampering.mode),
+        ]
+    }
+
+    /// The commands that are not switched off.
+    pub fn active_commands(&self) -> impl Iterator<Item = &Command> {
+        self.commands.iter().filter(|command| command.mode != Mode::Off)
+    }
+}
+
+/// `block` sends the agent back, `warn` tells you and lets it stop, `off` skips the check.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    #[default]
+    Block,
+    Warn,
+    Off,
+}
+
+impl Mode {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Block => "block",
+            Self::Warn => "warn",
+            Self::Off => "off",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Since {
+    /// What changed since the last prompt.
+    Turn,
+    /// Everything uncommitted as well.
+    Head,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Style {
+    /// A blocking decision, which the client shows as a hook problem.
+    Block,
+    /// Additional context, on clients that have it.
+    Feedback,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum When {
+    /// When the turn edited the file, the prompt names it, or the agent promised more.
+    #[default]
+    Touched,
+    /// Also when the turn changed anything at all.
+    Changed,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Command {
+    pub name: String,
+    /// A shell line, run at the top of the work tree. A file that only overrides other keys may omit it.
+    #[serde(default)]
+    pub run: String,
+    #[serde(default)]
+    pub timeout: Timeout,
+    #[serde(default)]
+    pub mode: Mode,
+    /// Run only when a changed file matches one of these. Empty means any file.
+    #[serde(default)]
+    pub paths: Globs,
+    /// Also run when a subagent stops. Unset, only for a subagent in a worktree of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subagents: Option<bool>,
+    /// Exit codes that only warn.
+    #[serde(default)]
+    pub warn_on: Vec<u8>,
+}
+
+/// Open items in the session's task list and in task files.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Tasks {
+    pub mode: Mode,
+    /// Markdown checklists, status tables or prd.json files, from the top of the work tree.
+    pub files: Vec<String>,
+    /// When a file's open items hold a turn.
+    pub when: When,
+    /// The agent is told to note its progress here and go on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub progress_file: Option<String>,
+    /// The agent is told to write its questions here and go on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub questions_file: Option<String>,
+}
+
+/// A last message that announces more work.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Promise {
+    pub mode: Mode,
+    /// More phrases that count as a promise.
+    pub phrases: Vec<String>,
+}
+
+/// Changed files that the agent never names, and named ones that didn't change.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Summary {
+    pub mode: Mode,
+    /// Files that need no mention.
+    pub ignore: Globs,
+}
+
+impl Default for Summary {
+    fn default() -> Self {
+        Self { mode: Mode::Warn, ignore: Globs::default() }
+    }
+}
+
+/// Deleted or skipped tests, and new suppressions.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Tampering {
+    pub mode: Mode,
+}
+
+impl Default for Tampering {
+    fn default() -> Self {
+        Self { mode: Mode::Warn }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(extend("const" = 1)))]
+#[serde(try_from = "u32")]
+pub struct FormatVersion(u32);
+
+impl TryFrom<u32> for FormatVersion {
+    type Error = String;
+
+    fn try_from(version: u32) -> Result<Self, String> {
+        if version == 1 {
+            return Ok(Self(version));
+        }
+        Err(format!("this stopguard reads version 1, not {version}; try `stopguard upgrade`"))
+    }
+}
+
+/// Seconds before the command is killed.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(extend("minimum" = 1, "maximum" = MAX_COMMAND_TIMEOUT)))]
+#[serde(try_from = "u64")]
+pub struct Timeout(u64);
+
+impl Timeout {
+    pub fn get(self) -> Duration {
+        Duration::from_secs(self.0)
+    }
+}
+
+impl Default for Timeout {
+    fn default() -> Self {
+        Self(120)
+    }
+}
+
+impl TryFrom<u64> for Timeout {
+    type Error = String;
+
+    fn try_from(seconds: u64) -> Result<Self, String> {
+        if (1..=MAX_COMMAND_TIMEOUT).contains(&seconds) {
+            return Ok(Self(seconds));
+        }
+        Err(format!(
+            "a timeout is in seconds, from 1 to {MAX_COMMAND_TIMEOUT}: the client ends the hook soon after"
+        ))
+    }
+}
+
+/// Patterns as in .gitignore: one without a slash matches at any depth, and a folder matches all it holds.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(try_from = "Vec<String>")]
+pub struct Globs(Vec<String>);
+
+impl Globs {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The last pattern that matches decides, and `!` makes it say no.
+    pub fn matches(&self, path: &str) -> bool {
+        let matches = |pattern: &str| {
+            let pattern = pattern.trim_end_matches('/');
+            let anchor = if pattern.contains('/') { "" } else { "**/" };
+            let pattern = format!("{anchor}{}", pattern.trim_start_matches("./").trim_start_matches('/'));
+            fast_glob::glob_match(&pattern, path) || fast_glob::glob_match(format!("{pattern}/**"), path)
+        };
+        let last = self.0.iter().rfind(|pattern| matches(pattern.trim_start_matches('!')));
+        // A list of exceptions alone means everything else.
+        last.map_or_else(
+            || !self.is_empty() && self.0.iter().all(|it| it.starts_with('!')),
+            |it| !it.starts_with('!'),
+        )
+    }
+}
+
+impl TryFrom<Vec<String>> for Globs {
+    type Error = String;
+
+    fn try_from(patterns: Vec<String>) -> Result<Self, String> {
+        for pattern in &patterns {
+            if pattern.contains('\\') {
+                return Err(format!("{pattern}: write folders with `/`, on Windows too"));
+            }
+            fast_glob::validate(pattern).map_err(|error| format!("{pattern}: {error}"))?;
+        }
+        Ok(Self(patterns))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn globs_read_like_gitignore() {
+        let matches =
+            |patterns: &str, path| Globs(patterns.split_whitespace().map(Into::into).collect()).matches(path);
+        assert!(
+            matches("*.snap", "a/b.snap") && matches("src/**", "src/a/b.rs") && matches("./src/", "src/a")
+        );
+        assert!(matches("docs", "x/docs/a.md") && matches("!*.md", "a.rs"));
+        assert!(!matches("src/*.rs", "x/src/a.rs") && !matches("src !*.md", "src/a.md") && !matches("", "a"));
+    }
+
+    #[test]
+    fn the_schema_is_fresh() {
+        let schema = serde_json::to_string_pretty(&schemars::schema_for!(Config)).unwrap();
+        crate::assert_fresh("docs/stopguard.schema.json", &format!("{schema}\n"));
+    }
+}

@@ -1,0 +1,66 @@
+//! HEAD and the files that differ from it.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::{Git, RepoPath, present};
+
+#[derive(Debug, Clone, Default)]
+pub struct Status {
+    /// `None` before the first commit.
+    pub head: Option<String>,
+    pub dirty: BTreeMap<RepoPath, Dirty>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Dirty {
+    /// The file's blob in HEAD.
+    pub head_blob: Option<String>,
+    pub tracked: bool,
+    /// The index differs from HEAD.
+    pub staged: bool,
+    /// The file differs from the index.
+    pub unstaged: bool,
+}
+
+impl Git<'_> {
+    pub fn status(&self) -> Result<Status> {
+        let args =
+            ["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "-uall", "--no-renames"];
+        Ok(parse(&self.run(&args)?))
+    }
+}
+
+fn parse(output: &[u8]) -> Status {
+    let mut status = Status::default();
+    for record in output.split(|byte| *byte == 0) {
+        // How many fields stand before the path, and which of them is HEAD's blob.
+        let (count, head_field) = match record.first() {
+            Some(b'1') => (8, Some(6)),
+            Some(b'u') => (10, Some(8)),
+            // A folder here is a repository of its own, such as an agent's worktree.
+            Some(b'?') if !record.ends_with(b"/") => (1, None),
+            _ => {
+                if let Some(oid) = record.strip_prefix(b"# branch.oid ").filter(|oid| *oid != b"(initial)") {
+                    status.head = Some(String::from_utf8_lossy(oid).into_owned());
+                }
+                continue;
+            }
+        };
+        let fields: Vec<_> = record.splitn(count + 1, |byte| *byte == b' ').collect();
+        let Some(path) = fields.get(count) else { continue };
+        // After `git rm --cached` a path is listed twice.
+        let dirty = status.dirty.entry(RepoPath::from_bytes(path)).or_default();
+        match head_field {
+            Some(field) => {
+                dirty.head_blob = present(&String::from_utf8_lossy(fields[field]));
+                dirty.tracked = true;
+                dirty.staged = !fields[1].starts_with(b".");
+                dirty.unstaged |= !fields[1].ends_with(b".");
+            }
+            None => dirty.unstaged = true,
+        }
+    }
+    status
+}

@@ -1,0 +1,61 @@
+//! Which sessions are working in a work tree, so that one isn't blamed for another's edits.
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use crate::claude::sessions;
+use crate::git::Project;
+use crate::sys::{Env, ancestry, env, fs};
+
+/// A turn that never reported its end, from a client that can't be asked, is taken to be over by now.
+const LONGEST_TURN: SignedDuration = SignedDuration::from_hours(2);
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Presence {
+    at: Timestamp,
+    working: bool,
+    client: Option<u32>,
+}
+
+impl Presence {
+    /// Esc and a crash end a turn without a Stop, so the client has the last word.
+    fn is_working(&self, env: &Env) -> bool {
+        let recent = Timestamp::now().duration_since(self.at) < LONGEST_TURN;
+        let busy =
+            |pid| sessions::of_process(env, pid).and_then(|it| it.status).map_or(recent, |it| it != "idle");
+        self.working && self.client.map_or(recent, |pid| ancestry::is_running(pid) && busy(pid))
+    }
+}
+
+pub fn begin_turn(env: &Env, project: &Project, session: &str) -> Result<()> {
+    mark(env, project, session, true)
+}
+
+/// A turn that changed nothing leaves no mark, since nobody can be blamed for it.
+pub fn end_turn(env: &Env, project: &Project, session: &str, changed: bool) -> Result<()> {
+    if changed { mark(env, project, session, false) } else { Ok(fs::remove(&file(env, project, session))?) }
+}
+
+/// Whether another session is in a turn here, or changed files here after `since`.
+pub fn is_shared(env: &Env, project: &Project, session: &str, since: Timestamp) -> bool {
+    let own = file(env, project, session);
+    let others = fs::list(&super::tree_dir(env, project).join("sessions"));
+    others.iter().filter(|path| **path != own).any(|path| {
+        let Some(other) = fs::read_json::<Presence>(path) else { return false };
+        let overlaps = other.is_working(env) || (!other.working && other.at > since);
+        if !overlaps && Timestamp::now().duration_since(other.at) > super::RETENTION {
+            let _ = fs::remove(path);
+        }
+        overlaps
+    })
+}
+
+fn file(env: &Env, project: &Project, session: &str) -> std::path::PathBuf {
+    super::tree_dir(env, project).join("sessions").join(super::safe_name(session))
+}
+
+fn mark(env: &Env, project: &Project, session: &str, working: bool) -> Result<()> {
+    let client = env::var("CLAUDE_PID").and_then(|pid| pid.parse().ok());
+    super::save(&file(env, project, session), &Presence { at: Timestamp::now(), working, client })
+}
