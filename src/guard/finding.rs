@@ -1,0 +1,73 @@
+//! One thing that a check found.
+
+use crate::config::Mode;
+use crate::text;
+
+const ITEM_LIMIT: usize = 240;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Finding {
+    pub check: &'static str,
+    pub mode: Mode,
+    pub file: Option<String>,
+    pub line: Option<usize>,
+    /// Findings with the same heading are shown together. It is logged, so it never quotes a message.
+    pub heading: String,
+    pub item: String,
+    /// The end of a command's output.
+    pub output: String,
+    /// What the agent should do about it.
+    pub advice: String,
+    /// Tells whether the next stop has the same finding.
+    pub key: String,
+    /// It blocks again even if the agent changed no file in answer.
+    pub insists: bool,
+}
+
+impl Finding {
+    pub fn new(check: &'static str, mode: Mode, heading: &str, item: &str) -> Self {
+        let (heading, item) = (text::one_line(heading, ITEM_LIMIT), text::one_line(item, ITEM_LIMIT));
+        Self {
+            check,
+            mode,
+            key: text::digest(format!("{heading}\0{item}")),
+            heading,
+            item,
+            ..Self::default()
+        }
+    }
+
+    /// For the user alone: something about the guard's own set-up.
+    pub fn notice(heading: &str, item: &str) -> Self {
+        Self::new("config", Mode::Warn, heading, item)
+    }
+
+    #[must_use]
+    pub fn at(self, file: &str, line: Option<usize>) -> Self {
+        Self { file: Some(file.to_owned()), line, ..self }
+    }
+
+    #[must_use]
+    pub fn advising(self, advice: impl Into<String>) -> Self {
+        Self { advice: advice.into(), ..self }
+    }
+
+    /// For a finding that stays the same while its item's wording changes.
+    #[must_use]
+    pub fn known_as(self, key: impl Into<String>) -> Self {
+        Self { key: key.into(), ..self }
+    }
+
+    #[must_use]
+    pub fn insisting(self) -> Self {
+        Self { insists: true, ..self }
+    }
+
+    pub fn blocks(&self) -> bool {
+        self.mode == Mode::Block
+    }
+
+    pub fn message(&self) -> String {
+        format!("{}: {}", self.heading, self.item)
+    }
+}

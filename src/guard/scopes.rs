@@ -1,0 +1,49 @@
+//! Of entries in several scopes, exactly one judges a stop.
+//!
+//! A settings file on disk may be one that the client dropped or never reloaded, so only entries that ran
+//! at the last prompt count. Each entry applies the same rule to the same record and gets the same answer.
+
+use std::collections::BTreeMap;
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::Hook;
+use crate::claude::entries;
+use crate::claude::settings::{self, Scope};
+use crate::git::Project;
+use crate::sys::Env;
+
+/// Entries that run for the same prompt start within this of each other.
+const TOGETHER: SignedDuration = SignedDuration::from_secs(30);
+
+/// `seen` holds when each scope's prompt hook last ran in this session.
+pub fn is_the_judge(hook: &Hook, seen: &BTreeMap<Scope, Timestamp>) -> bool {
+    let latest = seen.values().max();
+    let ran = |scope: &Scope| match latest {
+        Some(latest) => seen.get(scope).is_some_and(|at| latest.duration_since(*at) < TOGETHER),
+        None => true,
+    };
+    let is_installed = |scope: &Scope| {
+        let dir = hook.project_dir();
+        let holds_entry =
+            |root: &std::path::Path| entries::installed_in(&scope.settings_file(&hook.env, root));
+        *scope == hook.scope
+            || holds_entry(&dir)
+            || (*scope == Scope::Local && holds_entry(Project::around(&dir).main_root()))
+    };
+    Scope::ALL.into_iter().rev().filter(ran).find(is_installed).is_none_or(|judge| judge == hook.scope)
+}
+
+/// A hand-written `stopguard hook` doesn't say where it stands. In the user's settings it must not run a
+/// repository's commands unasked.
+pub fn of_unnamed_entry(env: &Env) -> Scope {
+    let is_unnamed = |handler: &settings::Handler| {
+        entries::arguments(handler.node).is_some_and(|args| entries::scope_of(&args).is_none())
+    };
+    let user = settings::read(&Scope::User.settings_file(env, &env.cwd));
+    if user.is_some_and(|root| settings::handlers(&root).iter().any(is_unnamed)) {
+        Scope::User
+    } else {
+        Scope::Project
+    }
+}

@@ -1,0 +1,132 @@
+//! The events before a stop: a session starts, its settings reload, a prompt begins a turn.
+
+use std::io::Write;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+
+use super::activity::{self, Transcript};
+use super::audience::{self, MARKER_VAR, Unguarded};
+use super::checks::tasks;
+use super::record::{self, Phase, Record, Start, TurnMemory};
+use super::snapshot::Snapshot;
+use super::{Hook, scopes};
+use crate::claude::entries::PROMPT_SECONDS;
+use crate::claude::protocol::Answer;
+use crate::claude::transcript::NOTIFICATION_PREFIX;
+use crate::config::Layers;
+use crate::git::Project;
+use crate::shell;
+use crate::state::{self, presence};
+use crate::sys::env;
+
+pub fn session(hook: &Hook) -> Result<Answer> {
+    if let Some(path) = env::var("CLAUDE_ENV_FILE") {
+        let line = format!("export {MARKER_VAR}={}\n", shell::quote(hook.payload.session()));
+        fs_err::File::options().create(true).append(true).open(path)?.write_all(line.as_bytes())?;
+    }
+    state::prune(&hook.env);
+    Ok(match unguarded(hook) {
+        Some(Unguarded::Paused(pause)) if scopes::is_the_judge(hook, &std::collections::BTreeMap::new()) => {
+            Answer::notice(format!("stopguard is {}.", pause.describe()))
+        }
+        _ => Answer::default(),
+    })
+}
+
+pub fn reloaded(hook: &Hook) -> Result<Answer> {
+    state::save(&state::reload_receipt(&hook.env, hook.payload.session(), hook.scope), &Timestamp::now())?;
+    Ok(Answer::default())
+}
+
+pub fn prompt(hook: &Hook) -> Result<Answer> {
+    // A pause may end before the turn does.
+    if unguarded(hook).is_some_and(|why| !matches!(why, Unguarded::Paused(_))) {
+        return Ok(Answer::default());
+    }
+    let (env, payload, session) = (&hook.env, &hook.payload, hook.payload.session());
+    let now = Timestamp::now();
+    let _lock =
+        state::lock(&state::session_dir(env, session).join("lock"), Duration::from_secs(PROMPT_SECONDS - 1))?;
+    let mut record = Record::load(env, session, None).unwrap_or_default();
+    record.seen.insert(hook.scope, now);
+
+    let prompt = payload.prompt.as_deref().unwrap_or_default();
+    let is_wake = prompt.trim_start().starts_with(NOTIFICATION_PREFIX);
+    let noted = match (&record.start, &record.phase) {
+        (Some(_), Phase::Ended { .. }) if is_wake => resume(hook, &mut record),
+        (None, _) if is_wake => Ok(()),
+        (Some(start), Phase::Running | Phase::Deferred) if is_wake || is_mid_turn(hook, start) => Ok(()),
+        // The work that it waits for hasn't been judged yet, so the starting point stays.
+        (Some(_), Phase::Deferred) => {
+            record.memory.turn.budget = super::budget::Budget::default();
+            Ok(())
+        }
+        _ => begin(hook, &mut record, None),
+    };
+    record.phase = Phase::Running;
+    if let Some(start) = &mut record.start {
+        start.prompt_id.clone_from(&payload.prompt_id);
+        if !is_wake {
+            record.memory.turn.held_to.extend(tasks::named_in(prompt, start));
+        }
+        presence::begin_turn(env, &Project::around(&start.root), session)?;
+    }
+    record.save(env, session, None)?;
+    noted.context("the turn's starting point could not be noted in full")?;
+    Ok(Answer::default())
+}
+
+/// Starts a turn that no person prompted from where the last one ended.
+pub fn resume(hook: &Hook, record: &mut Record) -> Result<()> {
+    let Phase::Ended { snapshot, offset } = std::mem::take(&mut record.phase) else { return Ok(()) };
+    let result = begin(hook, record, snapshot);
+    if let Some(start) = &mut record.start {
+        start.offset = Some(offset);
+    }
+    result
+}
+
+/// Replaces the record's turn, whatever fails: an old starting point would blame the agent for the user's work.
+fn begin(hook: &Hook, record: &mut Record, left: Option<Snapshot>) -> Result<()> {
+    let (env, session, project) = (&hook.env, hook.payload.session(), hook.project());
+    let earlier = record.start.take().filter(|earlier| earlier.root == project.root);
+    record.memory.turn = TurnMemory::default();
+    let start = record.start.insert(Start {
+        at: Some(Timestamp::now()),
+        prompt_id: hook.payload.prompt_id.clone(),
+        root: project.root.clone(),
+        offset: Some(activity::length(hook.payload.transcript_path.as_deref())),
+        // A config that can't be read is reported at the stop.
+        layers: Layers::read(env, &project).unwrap_or_default(),
+        ..Start::default()
+    });
+    start.task_digests = tasks::digests(env, session, &project, &start.layers.config().unwrap_or_default());
+    let Some(git) = project.git(hook.deadline(PROMPT_SECONDS)) else { return Ok(()) };
+    let snapshot = match left.filter(|_| earlier.is_some()) {
+        Some(snapshot) => snapshot,
+        None => match Snapshot::take(git, earlier.and_then(|earlier| earlier.snapshot).as_ref()) {
+            Err(_) if !crate::git::is_installed() => return Ok(()),
+            taken => taken?.0,
+        },
+    };
+    record::copies(env, session).keep(&project.root, start.snapshot.insert(snapshot))
+}
+
+/// A message typed while the agent works belongs to the running turn. So does the same prompt, seen by
+/// another scope's entry.
+fn is_mid_turn(hook: &Hook, start: &Start) -> bool {
+    let by_transcript = || {
+        let transcript = Transcript::new(hook.payload.transcript_path.as_deref(), start.offset, None);
+        transcript.so_far().is_between_tool_calls()
+    };
+    hook.payload.prompt_id.as_ref().map_or_else(by_transcript, |id| Some(id) == start.prompt_id.as_ref())
+}
+
+/// A config that can't be read guards no script; the stop says why.
+fn unguarded(hook: &Hook) -> Option<Unguarded> {
+    let headless = || Ok(Layers::read(&hook.env, &hook.project())?.config()?.headless);
+    audience::unguarded(&hook.env, Some(hook.payload.session()), headless)
+        .unwrap_or(Some(Unguarded::Headless))
+}
