@@ -1,0 +1,181 @@
+//! The arguments. Their doc comments are the help, the man page and the completions' descriptions.
+
+use std::path::PathBuf;
+
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueHint};
+use jiff::SignedDuration;
+
+use crate::claude::settings::Scope;
+
+const EXAMPLES: &str = "\
+Examples:
+  stopguard init                     Install the guard in this repository
+  stopguard audit                    Count why your agent stops
+  stopguard doctor                   Find out why a Stop hook doesn't fire
+  stopguard log                      See why it blocked, or why it didn't
+  stopguard allow \"red on purpose\"   Let the next stop through";
+
+/// Sends Claude Code back to work when it stops too early
+#[derive(Debug, Parser)]
+#[command(name = "stopguard", version = crate::VERSION, after_help = EXAMPLES, max_term_width = 100)]
+pub struct Cli {
+    /// Act as if started in DIR
+    #[arg(short = 'C', global = true, value_name = "DIR", value_hint = ValueHint::DirPath, display_order = 100)]
+    pub directory: Option<PathBuf>,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value_t, display_order = 100)]
+    pub color: ColorChoice,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Install the guard, and prove that it fires
+    #[command(after_help = "Examples:
+  stopguard init
+  stopguard init --yes --test \"npm test\" --tasks docs/TODO.md
+  stopguard init --scope local --dry-run")]
+    Init(Init),
+    /// Remove the guard, and restore the settings exactly
+    #[command(
+        after_help = "Examples:\n  stopguard uninstall --dry-run\n  stopguard uninstall --all --purge --yes"
+    )]
+    Uninstall(Uninstall),
+    /// Show or change the configuration
+    #[command(
+        subcommand,
+        after_help = "Examples:
+  stopguard config show
+  stopguard config set summary.mode block
+  stopguard config set command.tests.run \"make check\""
+    )]
+    Config(Config),
+    /// Run the checks by hand or in CI
+    #[command(after_help = "Examples:\n  stopguard check\n  stopguard check --since origin/main --json")]
+    Check(Check),
+    /// Let the next stop through
+    Allow {
+        /// Why; it is shown when the pass is used
+        reason: Vec<String>,
+    },
+    /// Switch the guard off for a while, in every project
+    Pause {
+        /// Such as 30m, 2h or 1d
+        #[arg(default_value = "1h", value_parser = duration)]
+        duration: SignedDuration,
+    },
+    /// End a pause
+    Resume,
+    /// Approve this repository's commands for a user-scope guard
+    Trust,
+    /// Exit 0 in a session that would be guarded, else 1
+    #[command(
+        after_help = "Example, as the first line of your own Stop script:\n  stopguard attended || exit 0"
+    )]
+    Attended,
+    /// Print a completion script
+    Completions { shell: clap_complete::Shell },
+    /// Answer a hook event on stdin; Claude Code runs this
+    Hook {
+        /// The scope of the settings entry that runs it
+        #[arg(long)]
+        scope: Option<Scope>,
+    },
+}
+
+#[derive(Debug, Args)]
+#[expect(clippy::struct_excessive_bools, reason = "they are flags")]
+pub struct Init {
+    /// Whose settings get the guard
+    #[arg(long)]
+    pub scope: Option<Scope>,
+    /// Ask nothing, and take the defaults
+    #[arg(long, short)]
+    pub yes: bool,
+    /// Show the changes, and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// The command that must pass; "" for none
+    #[arg(long, value_name = "CMD", value_hint = ValueHint::CommandString)]
+    pub test: Option<String>,
+    /// A task file to hold the agent to; may be repeated
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub tasks: Vec<PathBuf>,
+    /// Make every check block
+    #[arg(long)]
+    pub strict: bool,
+    /// Skip the proof that it fires
+    #[arg(long)]
+    pub no_verify: bool,
+}
+
+#[derive(Debug, Args)]
+#[expect(clippy::struct_excessive_bools, reason = "they are flags")]
+pub struct Uninstall {
+    /// The install to remove [default: the narrowest here]
+    #[arg(long, conflicts_with = "all")]
+    pub scope: Option<Scope>,
+    /// Remove every recorded install
+    #[arg(long)]
+    pub all: bool,
+    /// Also remove an edited config; with --all, the state too
+    #[arg(long)]
+    pub purge: bool,
+    /// Don't ask
+    #[arg(long, short)]
+    pub yes: bool,
+    /// Show the changes, and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Config {
+    /// Print every value with its source
+    Show {
+        /// Only what this scope's file sets
+        #[arg(long)]
+        scope: Option<Scope>,
+    },
+    /// Print one value
+    Get {
+        /// Such as headless, summary.mode or command.tests.run
+        key: String,
+        /// Only from this scope's file
+        #[arg(long)]
+        scope: Option<Scope>,
+    },
+    /// Change one value, keeping the file's comments
+    Set {
+        /// Such as headless, summary.mode or command.tests.run
+        key: String,
+        /// Text, a number, true or false, or a list such as '["a", "b"]'
+        value: String,
+        /// The file to write [default: the narrowest installed scope's]
+        #[arg(long)]
+        scope: Option<Scope>,
+    },
+}
+
+#[derive(Debug, Args)]
+pub struct Check {
+    /// A final message to judge as well
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub message: Option<String>,
+    /// Compare with this commit, not with HEAD
+    #[arg(long, value_name = "REV")]
+    pub since: Option<String>,
+    /// Print the findings as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+/// A length of time, in which a day is 24 hours.
+fn duration(text: &str) -> Result<SignedDuration, String> {
+    let span = text.parse::<jiff::Span>().ok();
+    let duration = span.and_then(|span| span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok());
+    duration
+        .filter(SignedDuration::is_positive)
+        .ok_or_else(|| "expected a length of time such as 30m, 2h or 1d".into())
+}

@@ -1,0 +1,70 @@
+//! `hook`: whatever happens, it exits 0 and prints nothing or one JSON object.
+
+use std::ffi::OsString;
+use std::io::{IsTerminal, Read, Write};
+
+use anyhow::{Result, anyhow, ensure};
+
+use crate::claude::entries;
+use crate::claude::protocol::Answer;
+use crate::sys::fs::MB;
+use crate::sys::process;
+use crate::{guard, text};
+
+const PAYLOAD_LIMIT: u64 = 64 * MB;
+
+/// What follows `hook`, if that is the command and no person is asking for its help.
+pub fn arguments(args: &[OsString]) -> Option<&[OsString]> {
+    let mut rest = args.get(1..)?;
+    loop {
+        rest = match rest {
+            [command, rest @ ..] if command == "hook" => {
+                let wants_help = rest.iter().any(|arg| arg == "--help" || arg == "-h")
+                    && guard::audience::entrypoint().is_none();
+                return (!wants_help).then_some(rest);
+            }
+            [flag, _, rest @ ..] if flag == "-C" || flag == "--color" => rest,
+            [flag, rest @ ..] if flag.as_encoded_bytes().starts_with(b"-") => rest,
+            _ => return None,
+        };
+    }
+}
+
+pub fn run(args: &[OsString]) {
+    std::panic::set_hook(Box::new(|_| {}));
+    let result = std::panic::catch_unwind(|| answer(args)).unwrap_or_else(|panic| {
+        let message =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(anyhow!("a bug in stopguard: {}", message.unwrap_or("a panic")))
+    });
+    let answer = match result {
+        Ok(answer) => answer,
+        Err(error) if process::is_interruption(&error) => return,
+        Err(error) => Answer::notice(format!(
+            "stopguard could not do its job: {}",
+            text::one_line(&format!("{error:#}"), 600)
+        )),
+    };
+    if let Some(json) = answer.to_json() {
+        // There is nobody else to tell.
+        let _ = writeln!(std::io::stdout(), "{json}");
+    }
+}
+
+fn answer(args: &[OsString]) -> Result<Answer> {
+    ensure!(
+        !std::io::stdin().is_terminal(),
+        "`hook` reads Claude Code's payload from stdin; by hand, try `stopguard check`"
+    );
+    let mut input = Vec::new();
+    std::io::stdin().take(PAYLOAD_LIMIT).read_to_end(&mut input)?;
+    ensure!((input.len() as u64) < PAYLOAD_LIMIT, "the payload is larger than {} MB", PAYLOAD_LIMIT / MB);
+    let args: Vec<_> = args.iter().map(|arg| arg.to_string_lossy().into_owned()).collect();
+    let scope = entries::scope_of(&args);
+    ensure!(
+        args.len() == if scope.is_some() { 2 } else { 0 },
+        "`hook` doesn't take `{}`; run `stopguard init`",
+        args.join(" ")
+    );
+    guard::respond(&input, scope)
+}

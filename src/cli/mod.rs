@@ -1,0 +1,112 @@
+//! The command line: a file per command. Exit 0 is fine, 1 findings or a refusal, 2 a usage error.
+
+mod args;
+mod check;
+mod config;
+mod hook;
+mod init;
+mod interview;
+mod switches;
+mod uninstall;
+
+use std::process::ExitCode;
+
+use annotate_snippets::Level;
+use anyhow::{Context, Result, ensure};
+use clap::{CommandFactory, Parser};
+
+use self::args::{Cli, Command};
+use crate::diagnostic::SourceError;
+use crate::git::Project;
+use crate::sys::{Env, process};
+use crate::ui::excerpt::Report;
+use crate::ui::prompt::NoTerminal;
+use crate::ui::{self, BOLD, RED};
+
+const INTERRUPTED: u8 = 130;
+
+/// How a command that ran to its end went.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Status {
+    Fine,
+    Findings,
+}
+
+impl Status {
+    fn fine_if(is_fine: bool) -> Self {
+        if is_fine { Self::Fine } else { Self::Findings }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let args: Vec<_> = std::env::args_os().collect();
+    // Before clap, whose usage errors exit with 2: to the client that means "block".
+    if let Some(rest) = hook::arguments(&args) {
+        hook::run(rest);
+        return ExitCode::SUCCESS;
+    }
+    let cli = Cli::parse_from(args);
+    ui::set_color(cli.color);
+    let env = match environment(&cli) {
+        Ok(env) => env,
+        Err(error) => return fail(None, &error),
+    };
+    match (run(&env, cli.command), ui::write_error()) {
+        (Err(error), _) => fail(Some(&env), &error),
+        (Ok(_), Some(error)) => fail(None, &anyhow::anyhow!("the output could not be written: {error}")),
+        (Ok(status), None) => ExitCode::from(u8::from(status == Status::Findings)),
+    }
+}
+
+fn environment(cli: &Cli) -> Result<Env> {
+    let cwd = std::env::current_dir().context("the current folder is gone")?;
+    let cwd = cli.directory.as_ref().map_or_else(|| cwd.clone(), |dir| cwd.join(dir));
+    ensure!(cwd.is_dir(), "{} is not a folder", cwd.display());
+    Env::at(&cwd)
+}
+
+fn run(env: &Env, command: Command) -> Result<Status> {
+    let project = &Project::around(&env.cwd);
+    match command {
+        Command::Init(args) => init::run(env, project, &args),
+        Command::Uninstall(args) => uninstall::run(env, project, &args),
+        Command::Config(command) => config::run(env, project, &command),
+        Command::Check(args) => check::run(env, project, &args),
+        Command::Allow { reason } => switches::allow(env, project, &reason.join(" ")),
+        Command::Pause { duration } => switches::pause(env, duration),
+        Command::Resume => switches::resume(env),
+        Command::Trust => switches::trust(env, project),
+        Command::Attended => switches::attended(env),
+        Command::Completions { shell } => {
+            ui::emit(completions(shell).trim_end());
+            Ok(Status::Fine)
+        }
+        Command::Hook { .. } => unreachable!("the hook is answered before the arguments are parsed"),
+    }
+}
+
+fn completions(shell: clap_complete::Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "stopguard", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
+}
+
+fn fail(env: Option<&Env>, error: &anyhow::Error) -> ExitCode {
+    if process::is_interruption(error) {
+        ui::complain("\nInterrupted.");
+        return ExitCode::from(INTERRUPTED);
+    }
+    report(env, error);
+    ExitCode::from(if error.is::<NoTerminal>() { 2 } else { 1 })
+}
+
+fn report(env: Option<&Env>, error: &anyhow::Error) {
+    match env.zip(error.downcast_ref::<SourceError>()) {
+        Some((env, SourceError { location, message })) => {
+            let report =
+                Report { level: Level::ERROR, id: None, message, location: Some(location), footers: &[] };
+            ui::complain(report.render(env));
+        }
+        None => ui::complain(format!("{}{} {error:#}", ui::paint(RED.bold(), "error"), ui::paint(BOLD, ":"))),
+    }
+}

@@ -1,0 +1,105 @@
+//! `uninstall`: the exact inverse of `init`.
+
+use anyhow::Result;
+
+use super::Status;
+use super::args::Uninstall;
+use crate::git::Project;
+use crate::install::receipt::Receipt;
+use crate::install::transaction::{self, Kind, Plan};
+use crate::install::{Target, remove};
+use crate::sys::{Env, fs};
+use crate::ui::{self, BOLD, paint, prompt};
+
+pub fn run(env: &Env, project: &Project, args: &Uninstall) -> Result<Status> {
+    let targets = targets(env, project, args);
+    let wipes = args.all && args.purge;
+    if targets.is_empty() && !wipes {
+        ui::say("stopguard is not installed here, so there is nothing to remove.");
+        return Ok(Status::Fine);
+    }
+    let mut ready = Vec::new();
+    for target in &targets {
+        match remove::plan(env, target, args.purge) {
+            Ok(plan) => {
+                ui::say(paint(BOLD, format!("The {} scope, in {}:", target.scope, target.root.display())));
+                ui::diff::show(env, &plan, false);
+                ready.push(target);
+            }
+            // One broken file shouldn't keep the other installs in place.
+            Err(error) => super::report(Some(env), &error),
+        }
+    }
+    if ready.is_empty() && !targets.is_empty() {
+        return Ok(Status::Findings);
+    }
+    if wipes {
+        ui::say(format!(
+            "{} (removed, with the log and the backups)",
+            paint(BOLD, env.short(&env.state_dir))
+        ));
+    }
+    if args.dry_run {
+        ui::say("\nDry run: nothing was written.");
+        return Ok(Status::fine_if(ready.len() == targets.len()));
+    }
+    if !args.yes && !prompt::confirm("Remove?", true)? {
+        ui::say("Nothing was removed.");
+        return Ok(Status::Findings);
+    }
+
+    ui::say("");
+    let mut removed = 0;
+    for target in ready {
+        match transaction::run(env, || remove::plan(env, target, args.purge)) {
+            Ok(done) => {
+                removed += 1;
+                let is_shared = done
+                    .changes
+                    .iter()
+                    .any(|it| it.kind == Kind::Launcher && it.path.starts_with(target.root.join(".claude")));
+                let commit = if is_shared { " Commit the change, if the install was committed." } else { "" };
+                ui::good(format!("Removed from {}.{commit}", env.short(&target.settings_file(env))));
+            }
+            Err(error) => super::report(Some(env), &error),
+        }
+    }
+    if wipes && removed == targets.len() {
+        wipe(env)?;
+    }
+    for target in Target::installed(env, project).iter().filter(|target| !targets.contains(target)) {
+        ui::note(format!(
+            "It is still installed in the {0} scope: stopguard uninstall --scope {0}",
+            target.scope
+        ));
+    }
+    Ok(Status::fine_if(removed == targets.len()))
+}
+
+fn targets(env: &Env, project: &Project, args: &Uninstall) -> Vec<Target> {
+    let mut here = Target::all(env, project);
+    here.retain(|target| args.scope.is_none_or(|scope| scope == target.scope));
+    let with_traces =
+        |purge| here.iter().filter(move |target| remove::has_traces(env, target, purge)).cloned();
+    if !args.all {
+        return with_traces(false).chain(with_traces(args.purge)).take(1).collect();
+    }
+    let elsewhere =
+        Receipt::all(env).into_iter().map(|receipt| receipt.target).filter(|target| !here.contains(target));
+    with_traces(args.purge).chain(elsewhere).collect()
+}
+
+/// Removes everything of stopguard's own but the binary, which is not ours to remove.
+fn wipe(env: &Env) -> Result<()> {
+    transaction::run(env, || {
+        let mut plan = Plan::default();
+        remove::remove_bundle(env, &mut plan).map(|()| plan)
+    })?;
+    for folder in [&env.state_dir, &env.data_dir] {
+        fs_err::remove_dir_all(folder)
+            .or_else(|error| if fs::is_absent(&error) { Ok(()) } else { Err(error) })?;
+    }
+    ui::good("Removed the state and the guard's copy.");
+    //BINARY
+    Ok(())
+}

@@ -1,0 +1,111 @@
+//! Plans an install, or brings one up to date.
+
+use anyhow::{Result, ensure};
+use jiff::Timestamp;
+
+use super::receipt::{ConfigOrigin, Receipt};
+use super::settings_edit::{Before, Settings};
+use super::transaction::{Change, Kind, Plan};
+use super::{Target, bundle, exclude};
+use crate::claude::entries::ENTRIES;
+use crate::config::Layer;
+use crate::config::starter::Choices;
+use crate::sys::{Env, fs};
+use crate::text;
+
+/// Without `choices`, the config is left as it is, or absent.
+pub fn plan(env: &Env, target: &Target, choices: Option<&Choices>) -> Result<Plan> {
+    ensure!(
+        !target.is_users_by_another_name(env),
+        "here the project's settings are your user settings; use --scope user"
+    );
+    let settings_file = Change::of(target.settings_file(env), Kind::Settings)?;
+    let settings = Settings::parse(&settings_file.path, settings_file.before.as_deref())?;
+    let config = config(env, target, choices)?;
+    let receipt = receipt(env, target, &settings, &config);
+    let wanted: Result<Vec<_>> = ENTRIES
+        .iter()
+        .map(|(event, timeout)| Ok((event.name(), bundle::handler(env, target, *timeout)?)))
+        .collect();
+    let edited = settings.with_entries(&wanted?, &receipt.settings)?;
+
+    let mut changes = vec![
+        Change::of(Receipt::file(env, target), Kind::Receipt)?.to(Some(receipt.to_bytes()?)),
+        binary_copy(env)?,
+        launcher(env, target)?,
+    ];
+    changes.extend(exclusion(target)?);
+    let note = |key| {
+        format!(
+            "`{key}` stands twice in {}; the client reads only the last, so that one is edited",
+            env.short(&settings_file.path)
+        )
+    };
+    let notes = settings.duplicate_keys().into_iter().map(note).collect();
+    changes.extend([config, settings_file.to(Some(edited))]);
+    Ok(Plan { changes, prune: Vec::new(), notes })
+}
+
+/// Makes the launcher's fallback the binary that is running.
+pub fn binary_copy(env: &Env) -> Result<Change> {
+    Ok(Change::of(bundle::binary_copy(env), Kind::Binary)?.to(Some(bundle::running_binary()?)))
+}
+
+/// Keeps a local install's files out of git.
+pub fn exclusion(target: &Target) -> Result<Option<Change>> {
+    let Some(file) = exclude::file(target) else { return Ok(None) };
+    let change = Change::of(file, Kind::Text)?;
+    let excluded = exclude::add(change.before.as_deref().unwrap_or_default());
+    Ok(Some(change.to(Some(excluded))))
+}
+
+fn launcher(env: &Env, target: &Target) -> Result<Change> {
+    let change = Change::of(target.launcher(env), Kind::Launcher)?;
+    let Some(old) = change.before.as_deref() else { return Ok(change.to(Some(bundle::LAUNCHER.into()))) };
+    ensure!(
+        bundle::is_a_launcher(old),
+        "{} is someone else's file; move it away first",
+        change.path.display()
+    );
+    Ok(if bundle::is_current_launcher(old) { change } else { change.to(Some(bundle::LAUNCHER.into())) })
+}
+
+fn config(env: &Env, target: &Target, choices: Option<&Choices>) -> Result<Change> {
+    let change = Change::of(target.config_file(env), Kind::Text)?;
+    let Some(choices) = choices else { return Ok(change) };
+    let Some(old) = &change.before else { return Ok(change.to(Some(choices.render().into()))) };
+    let layer =
+        Layer { scope: target.scope, path: change.path.clone(), text: text::decode(&change.path, old)? };
+    let edited = choices.apply_to(&layer)?;
+    Ok(if edited == layer { change } else { change.to(Some(edited.text.into())) })
+}
+
+fn receipt(env: &Env, target: &Target, settings: &Settings, config: &Change) -> Receipt {
+    let mut receipt = Receipt::load(env, target).unwrap_or_else(|| Receipt {
+        version: 1,
+        target: target.clone(),
+        installed_at: Timestamp::now(),
+        settings: Before::default(),
+        empty_folders: target
+            .folders(env)
+            .into_iter()
+            .filter(|it| it.is_dir() && fs::list(it).is_empty())
+            .collect(),
+        config: if settings.has_entries() { ConfigOrigin::Unknown } else { ConfigOrigin::Users },
+    });
+    if !settings.has_entries() {
+        receipt.settings = settings.before();
+    }
+    let written = |bytes: &Vec<u8>| ConfigOrigin::Written(config_digest(bytes));
+    if let Some(after) =
+        config.after.as_ref().filter(|_| config.before.iter().all(|it| written(it) == receipt.config))
+    {
+        receipt.config = written(after);
+    }
+    receipt
+}
+
+/// The same after a checkout has changed the line ends.
+pub(super) fn config_digest(bytes: &[u8]) -> String {
+    text::digest(String::from_utf8_lossy(bytes).replace("\r\n", "\n"))
+}

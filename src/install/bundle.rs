@@ -1,0 +1,65 @@
+//! The bundled guard: the launcher, the binary's copy, and the command that settings run.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+
+use super::Target;
+use crate::claude::entries::LAUNCHER_NAME;
+use crate::claude::settings::Scope;
+use crate::shell;
+use crate::sys::{Env, fs, platform};
+
+pub const LAUNCHER: &str = include_str!("../../templates/stopguard.sh");
+/// Every version's launcher holds this.
+const LAUNCHER_MARK: &[u8] = b"# stopguard launcher:";
+pub const BINARY_LIMIT: u64 = 1024 * fs::MB;
+
+/// What the launcher runs when PATH has no `stopguard`.
+pub fn binary_copy(env: &Env) -> PathBuf {
+    env.data_dir.join("bin").join(format!("stopguard{}", std::env::consts::EXE_SUFFIX))
+}
+
+/// The launcher of the local and user scopes.
+pub fn shared_launcher(env: &Env) -> PathBuf {
+    env.data_dir.join(LAUNCHER_NAME)
+}
+
+pub fn running_binary() -> Result<Vec<u8>> {
+    let path = std::env::current_exe()?;
+    fs::read(&path, BINARY_LIMIT)?.with_context(|| format!("{} is gone", path.display()))
+}
+
+pub fn is_a_launcher(bytes: &[u8]) -> bool {
+    memchr::memmem::find(bytes, LAUNCHER_MARK).is_some()
+}
+
+/// A checkout may have changed the line ends.
+pub fn is_current_launcher(bytes: &[u8]) -> bool {
+    String::from_utf8_lossy(bytes).lines().eq(LAUNCHER.lines())
+}
+
+/// The settings entry that runs the guard.
+pub fn handler(env: &Env, target: &Target, timeout: u64) -> Result<Value> {
+    let scope = target.scope.to_string();
+    let text = |path: PathBuf| {
+        path.to_str().map(str::to_owned).with_context(|| format!("{} is not UTF-8", path.display()))
+    };
+    if platform::posix_shell().is_none() {
+        ensure!(
+            target.scope != Scope::Project,
+            "the project scope needs Git Bash; use --scope local or --scope user"
+        );
+        let program = text(binary_copy(env))?;
+        return Ok(
+            json!({"type": "command", "command": program, "args": ["hook", "--scope", scope], "timeout": timeout}),
+        );
+    }
+    // Run directly, and not as `sh FILE`: for a missing file that exits with 2, which rejects every prompt.
+    let launcher = match target.scope {
+        Scope::Project => format!("\"$CLAUDE_PROJECT_DIR/.claude/hooks/{LAUNCHER_NAME}\""),
+        Scope::Local | Scope::User => shell::quote(&platform::shell_path(&text(target.launcher(env))?)),
+    };
+    Ok(json!({"type": "command", "command": format!("{launcher} --scope {scope}"), "timeout": timeout}))
+}

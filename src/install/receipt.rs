@@ -1,0 +1,67 @@
+//! The record of an install: where it is, and what was there before.
+//!
+//! Uninstall needs none. Without one it also removes containers and folders that were empty before.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Target;
+use super::settings_edit::Before;
+use crate::state;
+use crate::sys::{Env, fs};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Receipt {
+    pub version: u32,
+    pub target: Target,
+    pub installed_at: Timestamp,
+    #[serde(default)]
+    pub settings: Before,
+    /// Folders that were there, and empty.
+    #[serde(default)]
+    pub empty_folders: Vec<PathBuf>,
+    #[serde(default)]
+    pub config: ConfigOrigin,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ConfigOrigin {
+    /// `init` wrote content with this digest.
+    Written(String),
+    /// It was there before.
+    Users,
+    /// It came with someone else's install.
+    #[default]
+    Unknown,
+}
+
+impl Receipt {
+    pub fn file(env: &Env, target: &Target) -> PathBuf {
+        folder(env).join(format!("{}-{}.json", target.scope, state::path_name(&target.root)))
+    }
+
+    pub fn load(env: &Env, target: &Target) -> Option<Self> {
+        fs::read_json(&Self::file(env, target))
+    }
+
+    pub fn all(env: &Env) -> Vec<Self> {
+        let files = fs::list(&folder(env));
+        files
+            .iter()
+            .filter(|file| fs::has_extension(file, "json"))
+            .filter_map(|file| fs::read_json(file))
+            .collect()
+    }
+
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        Ok(serde_json::to_vec_pretty(self)?)
+    }
+}
+
+fn folder(env: &Env) -> PathBuf {
+    env.state_dir.join("installs")
+}

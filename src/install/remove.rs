@@ -1,0 +1,91 @@
+//! Plans an uninstall: our entries go, and whatever we made that nobody has added to.
+
+use anyhow::Result;
+
+use super::receipt::{ConfigOrigin, Receipt};
+use super::settings_edit::Settings;
+use super::transaction::{Change, Kind, Plan};
+use super::{Target, add, bundle, exclude};
+use crate::claude::settings::Scope;
+use crate::config::starter;
+use crate::sys::{Env, fs};
+
+/// Whether anything of an install is here, even what an interrupted run left.
+pub fn has_traces(env: &Env, target: &Target, purge: bool) -> bool {
+    let holds = |path: &std::path::Path, wanted: fn(&[u8]) -> bool| {
+        fs::read(path, crate::json::SIZE_LIMIT).ok().flatten().is_some_and(|it| wanted(&it))
+    };
+    let names_us = |bytes: &[u8]| {
+        let file = crate::json::JsonFile::decode(bytes);
+        // A file that can't be parsed is reported, and not passed over.
+        file.parse().map_or_else(
+            |_| file.text.contains("stopguard"),
+            |root| !crate::claude::entries::ours(&root).is_empty(),
+        )
+    };
+    holds(&target.settings_file(env), names_us)
+        || Receipt::file(env, target).exists()
+        || (target.scope == Scope::Project && holds(&target.launcher(env), bundle::is_a_launcher))
+        || (purge && target.config_file(env).exists())
+}
+
+/// `purge` also removes a config that was edited.
+pub fn plan(env: &Env, target: &Target, purge: bool) -> Result<Plan> {
+    let receipt = Receipt::load(env, target);
+    let mut before = receipt.as_ref().map(|receipt| receipt.settings.clone()).unwrap_or_default();
+    let settings = Change::of(target.settings_file(env), Kind::Settings)?;
+    // We never make a link.
+    before.existed |= settings.path.is_symlink();
+    let left = Settings::parse(&settings.path, settings.before.as_deref())?.without_entries(&before)?;
+    let mut plan = Plan::default();
+
+    let config = Change::of(target.config_file(env), Kind::Text)?;
+    let is_ours = |bytes: &Vec<u8>| match receipt.as_ref().map(|receipt| &receipt.config) {
+        Some(ConfigOrigin::Written(digest)) => *digest == add::config_digest(bytes),
+        Some(ConfigOrigin::Users) => false,
+        Some(ConfigOrigin::Unknown) | None => starter::is_untouched(&String::from_utf8_lossy(bytes)),
+    };
+    let keeps_config = !purge && config.before.as_ref().is_some_and(|bytes| !is_ours(bytes));
+    if keeps_config {
+        plan.notes
+            .push(format!("{} has your edits, so it stays; --purge removes it", env.short(&config.path)));
+    }
+    // A private file that only we keep out of git must not turn up in the next commit.
+    let keeps_excluding = keeps_config || (!purge && left.is_some() && !before.existed);
+    plan.changes.push(settings.to(left));
+    plan.changes.push(if keeps_config { config } else { config.to(None) });
+
+    if let Some(file) = exclude::file(target).filter(|_| !keeps_excluding) {
+        let change = Change::of(file, Kind::Text)?;
+        let rest = change.before.as_deref().map(exclude::remove);
+        let is_emptied = rest != change.before && rest.as_ref().is_some_and(Vec::is_empty);
+        plan.changes.push(change.to(rest.filter(|_| !is_emptied)));
+    }
+    if target.scope == Scope::Project {
+        let launcher = Change::of(target.launcher(env), Kind::Launcher)?;
+        plan.changes
+            .extend(launcher.before.as_deref().is_none_or(bundle::is_a_launcher).then(|| launcher.to(None)));
+    }
+    let was_there =
+        |folder: &_| receipt.as_ref().is_some_and(|receipt| receipt.empty_folders.contains(folder));
+    plan.prune.extend(target.folders(env).into_iter().filter(|folder| !was_there(folder)));
+    if Receipt::all(env).iter().all(|other| other.target == *target) && !is_bundle_in_use(env, target) {
+        remove_bundle(env, &mut plan)?;
+    }
+    plan.changes.push(Change::of(Receipt::file(env, target), Kind::Receipt)?.to(None));
+    Ok(plan)
+}
+
+/// An install whose receipt was lost still needs its launcher.
+fn is_bundle_in_use(env: &Env, leaving: &Target) -> bool {
+    Target::installed(env, &crate::git::Project::around(&env.cwd)).iter().any(|target| target != leaving)
+}
+
+/// The binary's copy and the shared launcher.
+pub fn remove_bundle(env: &Env, plan: &mut Plan) -> Result<()> {
+    let copy = bundle::binary_copy(env);
+    plan.prune.extend(copy.ancestors().skip(1).take(2).map(std::path::Path::to_owned));
+    plan.changes.push(Change::of(bundle::shared_launcher(env), Kind::Launcher)?.to(None));
+    plan.changes.push(Change::of(copy, Kind::Binary)?.to(None));
+    Ok(())
+}

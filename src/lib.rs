@@ -1,0 +1,42 @@
+//! stopguard: a Stop hook for Claude Code, with its installer and doctor.
+//!
+//! The library exists for the binary and its tests, and promises no stable interface. A module uses only
+//! those in the groups below its own.
+
+// Commands: all printing and prompting.
+pub mod cli;
+mod ui;
+
+// Work that returns data.
+//mod audit;
+//mod doctor;
+//mod upgrade;
+//mod verify;
+
+// The two halves of the product.
+mod guard;
+mod install;
+
+// Outside formats and stored state, as types.
+pub mod claude;
+mod config;
+mod git;
+pub mod prose;
+mod state;
+pub mod tasklist;
+mod weakening;
+
+// Nothing here knows the product.
+mod diagnostic;
+pub mod json;
+mod mask;
+mod shell;
+mod sys;
+mod text;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+#[cfg(test)]
+mod testing;
+#[cfg(test)]
+use testing::{assert_fresh, seeded};

@@ -1,0 +1,152 @@
+//! The terminal: printing, colours, questions, diffs and source excerpts.
+
+pub mod diff;
+pub mod excerpt;
+pub mod prompt;
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::text;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const CYAN: Style = AnsiColor::Cyan.on_default();
+
+static WRITE_ERROR: OnceLock<std::io::Error> = OnceLock::new();
+
+pub fn set_color(choice: clap::ColorChoice) {
+    let forced = match choice {
+        clap::ColorChoice::Always => Some((anstream::ColorChoice::Always, true)),
+        clap::ColorChoice::Never => Some((anstream::ColorChoice::Never, false)),
+        clap::ColorChoice::Auto => {
+            crate::sys::env::var("NO_COLOR").map(|_| (anstream::ColorChoice::Never, false))
+        }
+    };
+    if let Some((choice, enabled)) = forced {
+        choice.write_global();
+        console::set_colors_enabled(enabled);
+        console::set_colors_enabled_stderr(enabled);
+    }
+}
+
+pub fn paint(style: Style, text: impl Display) -> String {
+    format!("{style}{}{style:#}", text::plain(&text.to_string()))
+}
+
+/// Prints a line. A failure doesn't stop the work that is being reported; see [`write_error`].
+pub fn say(line: impl Display) {
+    note_failure(writeln!(anstream::stdout(), "{}", harmless(&line.to_string())));
+}
+
+/// Prints data exactly as it is.
+pub fn emit(data: impl Display) {
+    note_failure(writeln!(std::io::stdout(), "{data}"));
+}
+
+pub fn complain(line: impl Display) {
+    let _ = writeln!(anstream::stderr(), "{}", harmless(&line.to_string()));
+}
+
+pub fn good(text: impl Display) {
+    marked(GREEN, '✓', &text);
+}
+
+pub fn note(text: impl Display) {
+    marked(YELLOW, '!', &text);
+}
+
+pub fn bad(text: impl Display) {
+    marked(RED, '✗', &text);
+}
+
+/// A label and its value, in aligned columns.
+pub fn row(label: &str, value: impl Display) {
+    say(format!("  {} {}", paint(DIM, format!("{label:<10}")), wrap(&value.to_string(), 13)));
+}
+
+/// Why some output was lost. A reader that closed the pipe has what it wanted.
+pub fn write_error() -> Option<&'static std::io::Error> {
+    WRITE_ERROR.get().filter(|error| error.kind() != ErrorKind::BrokenPipe)
+}
+
+/// The columns that prose may use.
+pub fn width() -> usize {
+    console::Term::stdout()
+        .size_checked()
+        .map_or(usize::MAX, |(_, columns)| usize::from(columns).clamp(40, 110))
+}
+
+/// Breaks text at spaces to fit the terminal, when it starts in column `indent`.
+pub fn wrap(text: &str, indent: usize) -> String {
+    let room = width().saturating_sub(indent);
+    let mut lines: Vec<String> = Vec::new();
+    for paragraph in text.split('\n') {
+        for (index, word) in paragraph.split(' ').enumerate() {
+            let fits = |line: &&mut String| {
+                console::measure_text_width(line) + console::measure_text_width(word) < room
+            };
+            match lines.last_mut().filter(|_| index > 0).filter(fits) {
+                Some(line) => line.extend([" ", word]),
+                None => lines.push(word.to_owned()),
+            }
+        }
+    }
+    lines.join(&format!("\n{}", " ".repeat(indent)))
+}
+
+/// A command as it must be seen before it is approved: nothing cut, hidden or moved.
+pub fn verbatim(command: &str) -> String {
+    let shown = |c: char| {
+        if text::plain(c.encode_utf8(&mut [0; 4])).is_empty() || c == '\n' {
+            c.escape_default().collect()
+        } else {
+            c.to_string()
+        }
+    };
+    crate::mask::command(command).chars().map(shown).collect()
+}
+
+/// Runs `work` under a spinner, which only a terminal shows.
+pub fn busy<T>(message: &str, work: impl FnOnce() -> T) -> T {
+    let spinner = ProgressBar::new_spinner().with_message(text::one_line(message, 70));
+    spinner.enable_steady_tick(Duration::from_millis(80));
+    let result = work();
+    spinner.finish_and_clear();
+    result
+}
+
+pub fn byte_progress(total: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:30} {bytes} of {total_bytes}");
+    ProgressBar::new(total).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+}
+
+fn marked(style: Style, mark: char, text: &dyn Display) {
+    say(format!("{} {}", paint(style, mark), wrap(&text.to_string(), 2)));
+}
+
+fn note_failure(result: std::io::Result<()>) {
+    if let Err(error) = result {
+        let _ = WRITE_ERROR.set(error);
+    }
+}
+
+/// Keeps colours, and drops every other way in which a file name or a command could drive the terminal.
+fn harmless(line: &str) -> String {
+    let mut pieces = line.split('\x1b');
+    let first = text::plain(pieces.next().unwrap_or_default());
+    pieces.fold(first, |line, piece| {
+        let is_color = piece.strip_prefix('[').is_some_and(|it| {
+            it.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').starts_with('m')
+        });
+        line + if is_color { "\x1b" } else { "" } + &text::plain(piece)
+    })
+}

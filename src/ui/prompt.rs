@@ -1,0 +1,56 @@
+//! Questions. Without a terminal none is asked, and Ctrl-C leaves the terminal as it was.
+
+use std::io::{self, ErrorKind, IsTerminal};
+
+use anyhow::Result;
+use dialoguer::theme::ColorfulTheme;
+use dialoguer::{Confirm, Input, MultiSelect, Select};
+
+use crate::sys::process::Signals;
+use crate::text;
+
+/// An answer is needed, and there is nobody to ask.
+#[derive(Debug, thiserror::Error)]
+#[error("there is no terminal to ask on; {0}")]
+pub struct NoTerminal(&'static str);
+
+/// `remedy` names the flag that answers instead.
+pub fn require_terminal(remedy: &'static str) -> Result<(), NoTerminal> {
+    if io::stdin().is_terminal() && io::stderr().is_terminal() { Ok(()) } else { Err(NoTerminal(remedy)) }
+}
+
+pub fn confirm(question: &str, default: bool) -> Result<bool> {
+    require_terminal("pass --yes to go ahead")?;
+    ask(|theme| {
+        Confirm::with_theme(theme).with_prompt(question).default(default).wait_for_newline(true).interact()
+    })
+}
+
+pub fn select(question: &str, items: &[String], default: usize) -> Result<usize> {
+    ask(|theme| Select::with_theme(theme).with_prompt(question).items(items).default(default).interact())
+}
+
+pub fn select_many(question: &str, items: &[String]) -> Result<Vec<usize>> {
+    let items = items.iter().map(|item| text::one_line(item, 70));
+    ask(|theme| MultiSelect::with_theme(theme).with_prompt(question).items(items).interact())
+}
+
+pub fn input(question: &str, initial: &str) -> Result<String> {
+    ask(|theme| {
+        Input::with_theme(theme)
+            .with_prompt(question)
+            .with_initial_text(initial)
+            .allow_empty(true)
+            .interact_text()
+    })
+}
+
+fn ask<T>(question: impl FnOnce(&ColorfulTheme) -> dialoguer::Result<T>) -> Result<T> {
+    let signals = Signals::hold();
+    let answer = question(&ColorfulTheme::default()).map_err(io::Error::from);
+    console::Term::stderr().show_cursor()?;
+    if signals.received() {
+        return Err(io::Error::from(ErrorKind::Interrupted).into());
+    }
+    Ok(answer?)
+}
