@@ -2,6 +2,7 @@
 
 pub mod client;
 pub mod entries;
+pub mod places;
 pub mod protocol;
 pub mod sessions;
 pub mod settings;

@@ -92,3 +92,11 @@ pub fn handlers(root: &Node) -> Vec<Handler<'_>> {
     }
     found
 }
+
+/// The handler types besides `command`, each with the key that it needs.
+pub const OTHER_HANDLER_TYPES: [(&str, &str); 4] =
+    [("prompt", "prompt"), ("agent", "prompt"), ("http", "url"), ("mcp_tool", "server")];
+
+pub fn is_other_handler_type(name: &str) -> bool {
+    OTHER_HANDLER_TYPES.iter().any(|(kind, _)| *kind == name)
+}

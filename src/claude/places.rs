@@ -1,0 +1,88 @@
+//! The settings files that the client reads for a session started in some folder.
+
+use std::path::{Path, PathBuf};
+
+use super::client::Version;
+use super::settings::Scope;
+use crate::json::{JsonFile, Node, SIZE_LIMIT};
+use crate::sys::{Env, fs, platform};
+
+/// Whose file it is, from the weakest to the strongest.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Owner {
+    /// A plugin's hooks file, with the plugin's folder.
+    Plugin(PathBuf),
+    Scope(Scope),
+    Managed,
+}
+
+#[derive(Debug, Clone)]
+pub struct SettingsFile {
+    pub path: PathBuf,
+    pub owner: Owner,
+    /// Why not, if it can't be read at all.
+    pub content: Result<JsonFile, String>,
+}
+
+impl SettingsFile {
+    /// `None` when nothing is there.
+    pub fn read(path: PathBuf, owner: Owner) -> Option<Self> {
+        let content = match fs::read(&path, SIZE_LIMIT) {
+            Ok(Some(bytes)) => Ok(JsonFile::decode(&bytes)),
+            Ok(None) => {
+                Err(format!("it is a link to {}, which doesn't exist", path.read_link().ok()?.display()))
+            }
+            Err(error) => Err(error.to_string()),
+        };
+        Some(Self { path, owner, content })
+    }
+
+    pub fn parse(&self) -> Option<Node> {
+        self.content.as_ref().ok()?.parse().ok()
+    }
+}
+
+/// Weakest first. `main_root` is the top of the repository's main checkout.
+pub fn loaded(env: &Env, main_root: &Path, version: Version) -> Vec<SettingsFile> {
+    let of_scope = |scope: Scope, dir: &Path| (scope.settings_file(env, dir), Owner::Scope(scope));
+    let mut places = vec![of_scope(Scope::User, &env.cwd), of_scope(Scope::Project, &env.cwd)];
+    if version > Version::OLDEST_SUPPORTED {
+        places.push(of_scope(Scope::Local, main_root));
+    }
+    places.push(of_scope(Scope::Local, &env.cwd));
+    let managed = platform::managed_settings_dir();
+    let drop_ins =
+        fs::list(&managed.join("managed-settings.d")).into_iter().filter(|it| fs::has_extension(it, "json"));
+    places.extend(
+        [managed.join("managed-settings.json")]
+            .into_iter()
+            .chain(drop_ins)
+            .map(|path| (path, Owner::Managed)),
+    );
+    places.dedup_by(|later, earlier| later.0 == earlier.0);
+    places.into_iter().filter_map(|(path, owner)| SettingsFile::read(path, owner)).collect()
+}
+
+/// The hooks files of the installed plugins that these settings enable.
+pub fn plugin_hooks(env: &Env, settings: &[&Node]) -> Vec<SettingsFile> {
+    let installed = super::settings::read(&env.claude_dir.join("plugins").join("installed_plugins.json"));
+    let plugins =
+        installed.as_ref().and_then(|root| root.get("plugins")).map(Node::children).unwrap_or_default();
+    let is_enabled =
+        |name: &str| settings.iter().rev().find_map(|root| root.get("enabledPlugins")?.get(name)?.as_bool());
+    let hooks_file = |plugin: &Node| {
+        let install = plugin.elements().and_then(<[_]>::last).map_or(plugin, |it| &it.value);
+        let folder = PathBuf::from(install.get("installPath")?.as_str()?);
+        SettingsFile::read(folder.join("hooks").join("hooks.json"), Owner::Plugin(folder))
+    };
+    plugins
+        .iter()
+        .filter(|it| is_enabled(&it.key) == Some(true))
+        .filter_map(|it| hooks_file(&it.value))
+        .collect()
+}
+
+/// The client's own record of projects and trust.
+pub fn global_state(env: &Env) -> PathBuf {
+    if env.claude_dir == env.home.join(".claude") { &env.home } else { &env.claude_dir }.join(".claude.json")
+}

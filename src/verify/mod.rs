@@ -1,0 +1,149 @@
+//! Proof that a hook fires: a rehearsal in the user's own client, and receipts from open sessions.
+
+mod inert;
+pub mod rehearsal;
+pub mod reload;
+pub mod stub;
+
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+use serde_json::json;
+
+use self::rehearsal::Rehearsal;
+use crate::claude::client::Client;
+use crate::claude::entries;
+use crate::claude::places::{self, Owner, SettingsFile};
+use crate::claude::settings::{self, Scope};
+use crate::git::Project;
+use crate::guard::{self, REHEARSAL_VAR};
+use crate::install::{Target, bundle};
+use crate::json::Node;
+use crate::sys::process::Job;
+use crate::sys::{Env, fs, platform};
+use crate::text;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Method {
+    /// The client ran the installed command, and obeyed it.
+    Rehearsal,
+    /// The installed command was given a payload. Nothing is known of the client.
+    Pipe,
+}
+
+#[derive(Debug)]
+pub struct Proof {
+    pub method: Method,
+    /// Why there was no rehearsal.
+    pub skipped: Option<String>,
+    /// What went wrong, if anything did.
+    pub failure: Option<String>,
+}
+
+/// Proves `target`'s Stop entry, for a session started in `env.cwd`.
+pub fn prove(env: &Env, project: &Project, client: Option<&Client>, target: &Target) -> Result<Proof> {
+    let files =
+        client.map(|client| places::loaded(env, project.main_root(), client.version)).unwrap_or_default();
+    let skipped = client.map_or(Some("`claude` was not found".to_owned()), |_| inert::obstacle(files.iter()));
+    let nonce = text::digest(format!("{:?} {}", std::time::SystemTime::now(), std::process::id()));
+    let expected = guard::rehearsal_reason(&nonce, Some(target.scope));
+    let (method, result) = match client.filter(|_| skipped.is_none()) {
+        Some(client) => {
+            (Method::Rehearsal, rehearse(env, project, client, &files, target, &nonce, &expected))
+        }
+        None => (Method::Pipe, pipe(env, target, &nonce, &expected)),
+    };
+    match result {
+        Err(error) if crate::sys::process::is_interruption(&error) => Err(error),
+        result => Ok(Proof { method, skipped, failure: result.err().map(|error| format!("{error:#}")) }),
+    }
+}
+
+/// The target's Stop entry, once it is known to run nothing but our own launcher or binary.
+fn trusted_entry(env: &Env, target: &Target) -> Result<Node> {
+    let file = target.settings_file(env);
+    let root =
+        settings::read(&file).with_context(|| format!("{} can't be read as JSON", env.short(&file)))?;
+    let entry = entries::ours(&root)
+        .into_iter()
+        .find(|it| it.event == "Stop")
+        .context("the Stop entry is missing")?
+        .node;
+    let expected = bundle::handler(env, target, entries::JUDGE_SECONDS)?;
+    let is_as_written = ["command", "args"]
+        .iter()
+        .all(|key| entry.get(key).map(Node::to_value).as_ref() == expected.get(key));
+    ensure!(is_as_written, "the Stop entry is not the one that this version installs");
+    let launcher = fs::read(&target.launcher(env), fs::MB)?;
+    let is_current =
+        expected.get("args").is_some() || launcher.is_some_and(|bytes| bundle::is_current_launcher(&bytes));
+    ensure!(is_current, "the launcher is missing, or is not this version's");
+    Ok(entry.clone())
+}
+
+fn rehearse(
+    env: &Env,
+    project: &Project,
+    client: &Client,
+    files: &[SettingsFile],
+    target: &Target,
+    nonce: &str,
+    expected: &str,
+) -> Result<()> {
+    let entry = trusted_entry(env, target)?.to_value();
+    let rehearsal = Rehearsal::new(env, project, client)?;
+    for file in files {
+        let is_target = file.owner == Owner::Scope(target.scope);
+        rehearsal.add(
+            file,
+            |_| {},
+            |event, handler| (is_target && event == "Stop" && *handler == entry).then(|| entry.clone()),
+        )?;
+    }
+    if target.scope == Scope::Project {
+        rehearsal.copy(&target.launcher(env))?;
+    }
+    let told = rehearsal.run(&[(REHEARSAL_VAR, nonce)])?;
+    ensure!(told.iter().any(|text| text.contains(expected)), "the client stopped without being sent back");
+    ensure!(told.len() == 2, "the guard blocked, but did not release");
+    Ok(())
+}
+
+fn pipe(env: &Env, target: &Target, nonce: &str, expected: &str) -> Result<()> {
+    let entry = trusted_entry(env, target)?;
+    let line = entry.get("command").and_then(Node::as_str).unwrap_or_default();
+    let folders = [("CLAUDE_PROJECT_DIR", env.cwd.to_string_lossy().into_owned())];
+    let answer = |follows_a_block: bool| -> Result<String> {
+        let payload =
+            json!({"hook_event_name": "Stop", "session_id": nonce, "stop_hook_active": follows_a_block});
+        let mut command = hook_command(line, settings::exec_args(&entry).as_deref(), &folders);
+        command.current_dir(&env.cwd).env(REHEARSAL_VAR, nonce);
+        let output = Job::new(command, Duration::from_secs(10)).input(payload.to_string()).run()?;
+        ensure!(
+            output.succeeded(),
+            "the command failed: {}",
+            text::one_line(&String::from_utf8_lossy(&output.stderr), 200)
+        );
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    };
+    ensure!(answer(false)?.contains(expected), "the installed command did not block");
+    ensure!(answer(true)?.is_empty(), "the installed command blocked, but did not release");
+    Ok(())
+}
+
+/// A command hook as the client starts it: through the shell, or directly when it has `args`. `folders` are
+/// the client's own variables, which it also expands in exec form.
+pub fn hook_command(line: &str, args: Option<&[&str]>, folders: &[(&str, String)]) -> Command {
+    let expand = |word: &&str| {
+        folders
+            .iter()
+            .fold((*word).to_owned(), |word, (name, value)| word.replace(&format!("${{{name}}}"), value))
+    };
+    let mut command =
+        if args.is_some() { Command::new(expand(&line)) } else { platform::shell_command(line) };
+    command.args(args.unwrap_or_default().iter().map(expand)).envs(folders.iter().cloned());
+    command
+}

@@ -1,0 +1,185 @@
+//! One `claude -p` in a temporary copy of the set-up, against the stub.
+//!
+//! The copy has the real layout (subfolder, worktree) and inert settings. The client gets its own config
+//! folder and an environment built from a short list, so it reads no credential and leaves no history.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::inert;
+pub use super::inert::{obstacle, with_command};
+use super::stub::{self, Stub};
+use crate::claude::client::Client;
+use crate::claude::places::{Owner, SettingsFile};
+use crate::claude::settings::Scope;
+use crate::git::Project;
+use crate::sys::process::Job;
+use crate::sys::{Env, fs};
+use crate::text;
+
+const PATIENCE: Duration = Duration::from_secs(30);
+/// What a program needs in order to start, and the launcher to find the binary's copy.
+const INHERITED: &[&str] = &[
+    "PATH",
+    "HOME",
+    "USER",
+    "LOGNAME",
+    "SHELL",
+    "LANG",
+    "XDG_DATA_HOME",
+    "XDG_CONFIG_HOME",
+    "USERPROFILE",
+    "APPDATA",
+    "LOCALAPPDATA",
+    "SYSTEMROOT",
+    "SYSTEMDRIVE",
+    "COMSPEC",
+    "PATHEXT",
+    "PROGRAMFILES",
+    "CLAUDE_CODE_GIT_BASH_PATH",
+    "VOLTA_HOME",
+    "NVM_DIR",
+    "ASDF_DIR",
+    "ASDF_DATA_DIR",
+    "MISE_DATA_DIR",
+];
+
+pub struct Rehearsal<'a> {
+    env: &'a Env,
+    project: &'a Project,
+    client: &'a Client,
+    dir: TempDir,
+}
+
+impl<'a> Rehearsal<'a> {
+    pub fn new(env: &'a Env, project: &'a Project, client: &'a Client) -> Result<Self> {
+        let dir = tempfile::Builder::new().prefix("stopguard-").tempdir()?;
+        let rehearsal = Self { env, project, client, dir };
+        for folder in [rehearsal.scratch("config"), rehearsal.scratch("tmp"), rehearsal.mirror(&env.cwd)] {
+            fs_err::create_dir_all(folder)?;
+        }
+        if project.repository.is_some() {
+            rehearsal.lay_out_git()?;
+        }
+        Ok(rehearsal)
+    }
+
+    /// A place for files of the rehearsal's own.
+    pub fn scratch(&self, name: &str) -> PathBuf {
+        fs::resolve(self.dir.path()).join(name)
+    }
+
+    /// Adds an inert copy of a file, after `edit`. `keep` may give a stand-in for a handler, by its event.
+    pub fn add(
+        &self,
+        file: &SettingsFile,
+        edit: impl FnOnce(&mut Value),
+        mut keep: impl FnMut(&str, &Value) -> Option<Value>,
+    ) -> Result<()> {
+        let copy = match file.owner {
+            Owner::Scope(Scope::User) => self.scratch("config").join("settings.json"),
+            Owner::Scope(_) => self.mirror(&file.path),
+            Owner::Managed | Owner::Plugin(_) => return Ok(()),
+        };
+        // What can't be parsed can't be made inert, and the client drops it too.
+        let (Ok(content), Some(root)) = (&file.content, file.parse()) else { return Ok(()) };
+        let mut settings = root.to_value();
+        edit(&mut settings);
+        inert::disarm(&mut settings, &mut keep);
+        write(&copy, content.encoding.encode(&settings.to_string()))
+    }
+
+    /// Copies a file of the project as it is, with its mode.
+    pub fn copy(&self, path: &Path) -> Result<()> {
+        let copy = self.mirror(path);
+        copy.parent().map(fs_err::create_dir_all).transpose()?;
+        Ok(fs_err::copy(path, copy).map(drop)?)
+    }
+
+    /// Plays one prompt. Returns what the model was told each time that it was asked.
+    pub fn run(&self, vars: &[(&str, &str)]) -> Result<Vec<String>> {
+        let (tell, told) = mpsc::channel();
+        let stub = Stub::start(move |request| {
+            let _ = tell.send(stub::news(request));
+            stub::text_block("Done.")
+        })?;
+        let mut command = Command::new(&self.client.program);
+        command.args([
+            "-p",
+            "Rehearsal",
+            "--no-session-persistence",
+            "--strict-mcp-config",
+            "--tools",
+            "Read",
+        ]);
+        // As root the client refuses to start in the bypass mode that settings may choose.
+        command.args(["--permission-mode", "default"]).current_dir(self.mirror(&self.env.cwd)).env_clear();
+        let names = INHERITED.iter().map(|name| (*name).to_owned()).chain(switches());
+        command.envs(names.filter_map(|name| std::env::var_os(&name).map(|value| (name, value))));
+        command.envs(
+            ["TMPDIR", "TEMP", "TMP", "XDG_CACHE_HOME", "XDG_STATE_HOME"]
+                .map(|name| (name, self.scratch("tmp"))),
+        );
+        command.env("CLAUDE_CONFIG_DIR", self.scratch("config")).env("ANTHROPIC_BASE_URL", stub.url());
+        // Whatever else an old client would fetch goes to the stub too.
+        command.env("HTTPS_PROXY", stub.url()).envs(vars.iter().copied()).envs([
+            ("NO_PROXY", "127.0.0.1"),
+            ("ANTHROPIC_API_KEY", "stopguard-rehearsal"),
+            ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
+            ("DISABLE_AUTOUPDATER", "1"),
+        ]);
+        let output = Job::new(command, PATIENCE).merged().run().context("the client can't be started")?;
+        let told: Vec<_> = told.try_iter().collect();
+        match output.status {
+            None => bail!("the client didn't finish within {}", text::duration(PATIENCE)),
+            Some(_) if told.is_empty() => {
+                bail!("the client gave up: {}", text::one_line(&String::from_utf8_lossy(&output.stdout), 300))
+            }
+            Some(_) => Ok(told),
+        }
+    }
+
+    /// Where a path of the project stands in the copy.
+    fn mirror(&self, path: &Path) -> PathBuf {
+        let (root, main) = (&self.project.root, self.project.main_root());
+        match path.strip_prefix(main) {
+            Ok(rest) => self.scratch("project").join(rest),
+            Err(_) => self.scratch("worktree").join(path.strip_prefix(root).unwrap_or(Path::new(""))),
+        }
+    }
+
+    /// Just enough for the client to find the repository's top, and the main checkout from a worktree.
+    fn lay_out_git(&self) -> Result<()> {
+        let git = self.mirror(self.project.main_root()).join(".git");
+        let head = "ref: refs/heads/main\n";
+        write(&git.join("HEAD"), head)?;
+        ["objects", "refs"].iter().try_for_each(|name| fs_err::create_dir_all(git.join(name)))?;
+        if self.project.root != self.project.main_root() {
+            let (own, link) =
+                (git.join("worktrees").join("linked"), self.mirror(&self.project.root).join(".git"));
+            write(&own.join("HEAD"), head)?;
+            write(&own.join("commondir"), "../..\n")?;
+            write(&own.join("gitdir"), format!("{}\n", link.display()))?;
+            write(&link, format!("gitdir: {}\n", own.display()))?;
+        }
+        Ok(())
+    }
+}
+
+/// The variables of this process that may decide whether hooks run.
+pub fn switches() -> impl Iterator<Item = String> {
+    let vars =
+        std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    vars.filter(|(name, value)| inert::is_switch(name, value)).map(|(name, _)| name)
+}
+
+fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    path.parent().map(fs_err::create_dir_all).transpose()?;
+    Ok(fs_err::write(path, content)?)
+}

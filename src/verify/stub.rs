@@ -1,0 +1,106 @@
+//! A stand-in for the Messages API on the loopback interface.
+
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use anyhow::{Result, anyhow};
+use serde_json::{Value, json};
+use tiny_http::{Header, Request, Response, Server};
+
+/// Serves until it is dropped.
+pub struct Stub {
+    server: Arc<Server>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Stub {
+    /// `reply` gives the content block that answers each request of a conversation. The client's side
+    /// requests, such as for a title, are answered without it.
+    pub fn start(mut reply: impl FnMut(&Value) -> Value + Send + 'static) -> Result<Self> {
+        let server =
+            Arc::new(Server::http("127.0.0.1:0").map_err(|error| anyhow!("no loopback port: {error}"))?);
+        let serving = server.clone();
+        let thread = std::thread::spawn(move || {
+            for (number, mut request) in serving.incoming_requests().enumerate() {
+                let (kind, body) = answer(&mut request, number, &mut reply);
+                let mut response = Response::from_string(body);
+                Header::from_bytes("content-type", kind)
+                    .into_iter()
+                    .for_each(|header| response.add_header(header));
+                // The client may have given up.
+                let _ = request.respond(response);
+            }
+        });
+        Ok(Self { server, thread: Some(thread) })
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://{}", self.server.server_addr())
+    }
+}
+
+impl Drop for Stub {
+    fn drop(&mut self) {
+        self.server.unblock();
+        drop(self.thread.take().map(JoinHandle::join));
+    }
+}
+
+pub fn text_block(text: &str) -> Value {
+    json!({"type": "text", "text": text})
+}
+
+/// All the text in a message or block.
+pub fn text_of(message: &Value) -> String {
+    match &message["content"] {
+        Value::String(text) => text.clone(),
+        Value::Array(blocks) => blocks.iter().map(text_of).collect::<Vec<_>>().join("\n"),
+        _ => message["text"].as_str().unwrap_or_default().to_owned(),
+    }
+}
+
+/// What a request adds after the model's last reply: a prompt, tool results or a hook's feedback.
+pub fn news(request: &Value) -> String {
+    let messages = request["messages"].as_array().map(Vec::as_slice).unwrap_or_default();
+    let since = messages.rsplit(|message| message["role"] == "assistant").next().unwrap_or_default();
+    since.iter().map(text_of).collect::<Vec<_>>().join("\n")
+}
+
+fn answer(
+    request: &mut Request,
+    number: usize,
+    reply: &mut impl FnMut(&Value) -> Value,
+) -> (&'static str, String) {
+    let body: Value =
+        serde_json::from_reader(std::io::BufReader::new(request.as_reader())).unwrap_or_default();
+    if !request.url().split('?').next().is_some_and(|path| path.ends_with("/v1/messages")) {
+        return ("application/json", json!({"input_tokens": 1}).to_string());
+    }
+    let usage = json!({"input_tokens": 1, "output_tokens": 1});
+    let message = |content: Value, stop_reason: Value| {
+        json!({"id": format!("msg_{}_{number}", std::process::id()), "type": "message", "role": "assistant",
+               "model": body["model"], "content": content, "stop_reason": stop_reason, "usage": usage})
+    };
+    if body["stream"] != true {
+        return ("application/json", message(json!([text_block("ok")]), "end_turn".into()).to_string());
+    }
+    let has_tools = body["tools"].as_array().is_some_and(|tools| !tools.is_empty());
+    let mut block = if has_tools { reply(&body) } else { text_block("ok") };
+    let (delta, stop_reason) = if block["type"] == "text" {
+        (json!({"type": "text_delta", "text": std::mem::replace(&mut block["text"], "".into())}), "end_turn")
+    } else {
+        let input = std::mem::replace(&mut block["input"], json!({}));
+        (json!({"type": "input_json_delta", "partial_json": input.to_string()}), "tool_use")
+    };
+    let events = [
+        json!({"type": "message_start", "message": message(json!([]), Value::Null)}),
+        json!({"type": "content_block_start", "index": 0, "content_block": block}),
+        json!({"type": "content_block_delta", "index": 0, "delta": delta}),
+        json!({"type": "content_block_stop", "index": 0}),
+        json!({"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage}),
+        json!({"type": "message_stop"}),
+    ];
+    let frame =
+        |event: Value| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap_or_default());
+    ("text/event-stream", events.map(frame).concat())
+}
