@@ -9,9 +9,9 @@ mod ui;
 
 // Work that returns data.
 //mod audit;
-//mod doctor;
+mod doctor;
 //mod upgrade;
-//mod verify;
+pub mod verify;
 
 // The two halves of the product.
 mod guard;

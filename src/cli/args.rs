@@ -42,6 +42,18 @@ pub enum Command {
         after_help = "Examples:\n  stopguard uninstall --dry-run\n  stopguard uninstall --all --purge --yes"
     )]
     Uninstall(Uninstall),
+    /// Prove that the client fires the guard, and that open sessions reloaded
+    Verify {
+        /// Print the result as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Explain why a Stop hook, anyone's, doesn't fire or block
+    #[command(after_help = "Examples:
+  stopguard doctor
+  stopguard doctor --run
+  stopguard doctor --explain script-crlf")]
+    Doctor(Doctor),
     /// Show or change the configuration
     #[command(
         subcommand,
@@ -128,6 +140,26 @@ pub struct Uninstall {
     /// Show the changes, and write nothing
     #[arg(long)]
     pub dry_run: bool,
+}
+
+#[derive(Debug, Args)]
+#[expect(clippy::struct_excessive_bools, reason = "they are flags")]
+pub struct Doctor {
+    /// Also run the hooks, after listing them and asking
+    #[arg(long)]
+    pub run: bool,
+    /// Make the sure repairs, after showing the diff and asking
+    #[arg(long)]
+    pub fix: bool,
+    /// Don't ask
+    #[arg(long, short)]
+    pub yes: bool,
+    /// Print the hooks and findings as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Describe one rule
+    #[arg(long, value_name = "RULE", conflicts_with_all = ["run", "fix", "json"])]
+    pub explain: Option<String>,
 }
 
 #[derive(Debug, Subcommand)]

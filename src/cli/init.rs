@@ -58,7 +58,11 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
     }
     ui::say("");
     show_written(env, &target, &done);
-    let status = Status::Fine; //VERIFY
+    let status = if args.no_verify {
+        Status::Fine
+    } else {
+        super::verify::prove(env, project, client.as_ref(), &target, false)?
+    };
     show_next_steps(env, project, &target, &done);
     Ok(status)
 }

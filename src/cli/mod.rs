@@ -3,11 +3,13 @@
 mod args;
 mod check;
 mod config;
+mod doctor;
 mod hook;
 mod init;
 mod interview;
 mod switches;
 mod uninstall;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -70,6 +72,8 @@ fn run(env: &Env, command: Command) -> Result<Status> {
     match command {
         Command::Init(args) => init::run(env, project, &args),
         Command::Uninstall(args) => uninstall::run(env, project, &args),
+        Command::Verify { json } => verify::run(env, project, json),
+        Command::Doctor(args) => doctor::run(env, project, &args),
         Command::Config(command) => config::run(env, project, &command),
         Command::Check(args) => check::run(env, project, &args),
         Command::Allow { reason } => switches::allow(env, project, &reason.join(" ")),

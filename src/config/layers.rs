@@ -94,6 +94,14 @@ impl Layers {
         }
     }
 
+    /// Where a text last stands in any of the files.
+    pub fn locate(&self, needle: &str) -> Option<Location> {
+        let find = |it: &Layer| {
+            it.text.rfind(needle).map(|at| Location::in_text(&it.path, &it.text, at..at + needle.len()))
+        };
+        self.0.iter().rev().find_map(find)
+    }
+
     /// These layers with one of them replaced or added.
     #[must_use]
     pub fn with(&self, layer: Layer) -> Self {

@@ -19,7 +19,7 @@ pub enum Edit {
 }
 
 impl Edit {
-    pub(super) fn path(&self) -> &[String] {
+    pub fn path(&self) -> &[String] {
         let (Self::Add(path, _) | Self::Replace(path, _) | Self::Remove(path) | Self::Rename(path, _)) = self;
         path
     }

@@ -7,6 +7,7 @@ pub mod prompt;
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
@@ -21,7 +22,13 @@ pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 pub const RED: Style = AnsiColor::Red.on_default();
 pub const CYAN: Style = AnsiColor::Cyan.on_default();
 
+static STDOUT_IS_DATA: AtomicBool = AtomicBool::new(false);
 static WRITE_ERROR: OnceLock<std::io::Error> = OnceLock::new();
+
+/// From here on, everything but [`emit`] goes to stderr.
+pub fn keep_stdout_for_data() {
+    STDOUT_IS_DATA.store(true, Ordering::Relaxed);
+}
 
 pub fn set_color(choice: clap::ColorChoice) {
     let forced = match choice {
@@ -44,6 +51,9 @@ pub fn paint(style: Style, text: impl Display) -> String {
 
 /// Prints a line. A failure doesn't stop the work that is being reported; see [`write_error`].
 pub fn say(line: impl Display) {
+    if STDOUT_IS_DATA.load(Ordering::Relaxed) {
+        return complain(line);
+    }
     note_failure(writeln!(anstream::stdout(), "{}", harmless(&line.to_string())));
 }
 

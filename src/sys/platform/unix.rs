@@ -12,6 +12,9 @@ use process_wrap::std::{ChildWrapper, CommandWrap, ProcessGroup};
 
 pub const HOME_VAR: &str = "HOME";
 
+/// The system itself reads a script's `#!` line.
+pub const HAS_SHEBANGS: bool = true;
+
 /// The system's part of a release archive's name.
 pub const RELEASE_SYSTEM: &str =
     if cfg!(target_os = "macos") { "apple-darwin" } else { "unknown-linux-musl" };

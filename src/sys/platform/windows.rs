@@ -9,6 +9,9 @@ use process_wrap::std::{ChildWrapper, CommandWrap, JobObject};
 
 pub const HOME_VAR: &str = "USERPROFILE";
 
+/// The system itself reads a script's `#!` line.
+pub const HAS_SHEBANGS: bool = false;
+
 /// The system's part of a release archive's name.
 pub const RELEASE_SYSTEM: &str = "pc-windows-msvc";
 

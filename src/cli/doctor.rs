@@ -1,0 +1,179 @@
+//! `doctor`: a verdict for every Stop hook, and each fault with its line, effect and fix.
+
+use anyhow::{Result, anyhow};
+use serde_json::{Value, json};
+
+use super::Status;
+use super::args::Doctor;
+use crate::claude::client::Client;
+use crate::doctor::rules::{self, Level};
+use crate::doctor::{Finding, Hook, Patient, Report, Verdict, repair, trial};
+use crate::git::Project;
+use crate::install::transaction;
+use crate::sys::Env;
+use crate::text;
+use crate::ui::{self, BOLD, DIM, GREEN, RED, YELLOW, excerpt, paint, prompt};
+
+/// One repair can uncover the next fault.
+const REPAIR_ROUNDS: usize = 4;
+
+pub fn run(env: &Env, project: &Project, args: &Doctor) -> Result<Status> {
+    if let Some(name) = &args.explain {
+        return explain(name);
+    }
+    if args.json {
+        ui::keep_stdout_for_data();
+    }
+    let client = Client::find(env);
+    if args.fix {
+        fix(env, project, client.as_ref(), args.yes)?;
+    }
+    let (patient, mut report) = Patient::examine(env, project, client.as_ref());
+    ui::busy("Rehearsing in Claude Code", || patient.rehearse(&mut report))?;
+    if args.run && agrees_to_run(&report, args.yes)? {
+        ui::busy("Running the hooks", || trial::run(&patient, &mut report))?;
+    }
+    report.findings.sort_by_key(|finding| finding.level);
+    if args.json {
+        let hooks: Vec<_> = report.hooks.iter().map(hook_json).collect();
+        ui::emit(
+            json!({"hooks": hooks, "findings": report.findings.iter().map(finding_json).collect::<Vec<_>>()}),
+        );
+    } else {
+        show(env, client.as_ref(), &report, args);
+    }
+    Ok(Status::fine_if(!report.has_errors()))
+}
+
+fn explain(name: &str) -> Result<Status> {
+    let Some(rule) = rules::all().find(|rule| rule.name == name) else {
+        let near = text::nearest(name, rules::all().map(|rule| rule.name));
+        return Err(anyhow!(
+            "there is no rule `{name}`{}",
+            near.map(|it| format!("; did you mean `{it}`?")).unwrap_or_default()
+        ));
+    };
+    ui::say(format!(
+        "{} ({})\n\n{}",
+        paint(BOLD, rule.name),
+        rule.level.name(),
+        ui::wrap(&rule.explain(), 0)
+    ));
+    Ok(Status::Fine)
+}
+
+fn fix(env: &Env, project: &Project, client: Option<&Client>, yes: bool) -> Result<()> {
+    let make_plan = || repair::plan(&Patient::examine(env, project, client).1);
+    for round in 0..REPAIR_ROUNDS {
+        let plan = make_plan()?;
+        if plan.needed().next().is_none() {
+            ui::say(if round == 0 { "Nothing has a sure repair.\n" } else { "" });
+            break;
+        }
+        ui::diff::show(env, &plan, true);
+        if !yes && !prompt::confirm("Make these repairs?", true)? {
+            break;
+        }
+        let done = transaction::run(env, make_plan)?;
+        ui::good(format!(
+            "Repaired {}. Backups are in {}.",
+            text::count(done.changes.len(), "file"),
+            env.short(&transaction::backup_dir(env))
+        ));
+    }
+    Ok(())
+}
+
+fn agrees_to_run(report: &Report, yes: bool) -> Result<bool> {
+    if trial::candidates(report).next().is_none() {
+        return Ok(false);
+    }
+    ui::say("These hooks will run for real; one that blocks runs three times:");
+    trial::candidates(report)
+        .for_each(|(_, hook)| ui::say(format!("  {:<13} {}", hook.event, ui::verbatim(&hook.describe()))));
+    let agrees = yes || prompt::confirm("Run them?", false)?;
+    ui::say("");
+    Ok(agrees)
+}
+
+fn show(env: &Env, client: Option<&Client>, report: &Report, args: &Doctor) {
+    let (notes, faults): (Vec<_>, Vec<_>) =
+        report.findings.iter().partition(|it| it.level == Level::Note && it.location.is_none());
+    for finding in faults {
+        ui::say(render(env, finding) + "\n");
+    }
+    let version = client.map(|client| format!(" for Claude Code {}", client.version)).unwrap_or_default();
+    ui::say(format!(
+        "{}{version}{}",
+        text::count(report.hooks.len(), "Stop hook"),
+        if report.hooks.is_empty() { "." } else { ":" }
+    ));
+    for hook in &report.hooks {
+        let style = match hook.verdict() {
+            Verdict::NeverRuns => RED,
+            Verdict::DoesNotBlock => YELLOW,
+            Verdict::Runs | Verdict::Blocks => GREEN,
+        };
+        let place = format!("{}:{}", env.short(&hook.location.file), hook.location.line);
+        ui::say(format!(
+            "  {} {:<13} {place}",
+            paint(style, format!("{:<15}", hook.verdict().name())),
+            hook.event
+        ));
+        ui::say(paint(DIM, format!("    {}", text::one_line(&hook.describe(), ui::width().min(110) - 5))));
+    }
+    notes.iter().for_each(|note| ui::say(format!("{} {}", paint(DIM, "note:"), ui::wrap(&note.message, 6))));
+
+    let count = |level| report.findings.iter().filter(|finding| finding.level == level).count();
+    let totals = format!(
+        "{}, {}.",
+        text::count(count(Level::Error), "error"),
+        text::count(count(Level::Warning), "warning")
+    );
+    let can_fix =
+        !args.fix && report.findings.iter().any(|it| it.repair.is_some() && it.level != Level::Note);
+    let can_run = !args.run
+        && trial::candidates(report).any(|(_, hook)| !hook.is_ours() && hook.verdict() == Verdict::Runs);
+    let hint = match (can_fix, can_run) {
+        (true, _) => " `stopguard doctor --fix` offers the sure repairs.",
+        (_, true) => " `stopguard doctor --run` shows whether they block.",
+        _ if report.hooks.is_empty() && !report.has_errors() => " `stopguard init` installs the guard.",
+        _ => "",
+    };
+    (if report.has_errors() { ui::bad } else { ui::good })(format!("{totals}{hint}"));
+}
+
+pub fn render(env: &Env, finding: &Finding) -> String {
+    let level = match finding.level {
+        Level::Error => annotate_snippets::Level::ERROR,
+        Level::Warning => annotate_snippets::Level::WARNING,
+        Level::Note => annotate_snippets::Level::NOTE,
+    };
+    let file = finding
+        .file
+        .as_ref()
+        .filter(|_| finding.location.is_none())
+        .map(|file| env.short(file))
+        .unwrap_or_default();
+    let mut footers =
+        vec![("file", file.as_str()), ("effect", finding.rule.effect), ("fix", finding.rule.fix)];
+    footers.retain(|(_, text)| !text.is_empty());
+    let (id, location) = (Some(finding.rule.name), finding.location.as_ref());
+    excerpt::Report { level, id, message: &finding.message, location, footers: &footers }.render(env)
+}
+
+fn hook_json(hook: &Hook) -> Value {
+    json!({
+        "event": hook.event, "file": hook.location.file.to_string_lossy(), "line": hook.location.line,
+        "command": hook.describe(), "verdict": hook.verdict(),
+    })
+}
+
+pub fn finding_json(finding: &Finding) -> Value {
+    let effect =
+        if finding.rule.effect.is_empty() { String::new() } else { format!("; {}", finding.rule.effect) };
+    json!({
+        "rule": finding.rule.name, "level": finding.level, "file": finding.file.as_ref().map(|it| it.to_string_lossy()),
+        "line": finding.location.as_ref().map(|it| it.line), "message": format!("{}{effect}", finding.message), "help": finding.rule.fix,
+    })
+}

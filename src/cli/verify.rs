@@ -1,0 +1,106 @@
+//! `verify`, which is also the last step of `init`.
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+
+use super::{Status, doctor};
+use crate::claude::client::Client;
+use crate::claude::settings::Scope;
+use crate::doctor::rules::{self, Level};
+use crate::doctor::{Finding, Patient};
+use crate::git::Project;
+use crate::install::{Target, remove};
+use crate::sys::Env;
+use crate::ui;
+use crate::verify::reload::{self, Reload};
+use crate::verify::{self, Method, Proof};
+
+pub fn run(env: &Env, project: &Project, as_json: bool) -> Result<Status> {
+    let mut targets = Target::all(env, project);
+    targets.retain(|target| remove::has_traces(env, target, false));
+    ensure!(!targets.is_empty(), "stopguard is not installed here; run `stopguard init`");
+    let installed = Target::installed(env, project);
+    let target = installed.first().unwrap_or(&targets[0]);
+    prove(env, project, Client::find(env).as_ref(), target, as_json)
+}
+
+pub fn prove(
+    env: &Env,
+    project: &Project,
+    client: Option<&Client>,
+    target: &Target,
+    as_json: bool,
+) -> Result<Status> {
+    // The project's settings load only in a session that starts at its top.
+    let at_top = Env { cwd: project.root.clone(), ..env.clone() };
+    let stage = if target.scope == Scope::Project { &at_top } else { env };
+    let proof = ui::busy("Rehearsing in Claude Code", || verify::prove(stage, project, client, target))?;
+    let (patient, mut report) = Patient::examine(stage, project, client);
+    if proof.failure.is_some() && !report.has_errors() {
+        ui::busy("Looking for the reason", || patient.rehearse(&mut report))?;
+    }
+    // A rehearsal runs no check, so it can't show these.
+    let is_unseen = |it: &Finding| {
+        [rules::CONFIG_BROKEN, rules::GUARD_OFF, rules::COMMAND_CANNOT_START, rules::COMMANDS_UNTRUSTED]
+            .contains(&it.rule)
+    };
+    let is_reason = |it: &Finding| it.level == Level::Error || it.rule == rules::INSTALL_STALE;
+    // Without the client's word, the rules have the last one.
+    let is_dropped = proof.method == Method::Pipe
+        && !report.hooks.iter().any(|it| it.is_ours() && it.event == "Stop" && it.is_loaded());
+    let failure = proof
+        .failure
+        .clone()
+        .or_else(|| is_dropped.then(|| "the client would not load the entry".to_owned()));
+    report.findings.retain(|it| is_unseen(it) || (failure.is_some() && is_reason(it)));
+
+    let open = if failure.is_none() { reload::open_sessions(env, project) } else { Vec::new() };
+    let reloads = ui::busy("Asking the open sessions", || reload::check(env, target, &open))?;
+    let is_fine = failure.is_none() && !report.has_errors();
+    if as_json {
+        let session =
+            |it: &Reload| json!({"session": it.session, "pid": it.pid, "cwd": it.cwd, "state": state(it)});
+        ui::emit(json!({
+            "ok": is_fine, "scope": target.scope, "method": proof.method, "client": client.map(|it| it.version.to_string()),
+            "skipped": proof.skipped, "failure": failure, "sessions": reloads.iter().map(session).collect::<Vec<_>>(),
+            "findings": report.findings.iter().map(doctor::finding_json).collect::<Vec<_>>(),
+        }));
+        return Ok(Status::fine_if(is_fine));
+    }
+    show(&Proof { failure, ..proof }, client);
+    report.findings.iter().for_each(|finding| ui::say(format!("\n{}", doctor::render(env, finding))));
+    if stage.cwd != env.cwd {
+        ui::note(format!(
+            "Start `claude` in {}: in a subfolder it doesn't read the project's settings.",
+            project.root.display()
+        ));
+    }
+    for reload in &reloads {
+        let line = format!(
+            "Open session {} (pid {}): {}",
+            crate::text::clip(&reload.session, 9),
+            reload.pid,
+            state(reload)
+        );
+        (if reload.reloaded { ui::good } else { ui::note })(line);
+    }
+    Ok(Status::fine_if(is_fine))
+}
+
+fn state(reload: &Reload) -> &'static str {
+    if reload.reloaded { "reloaded" } else { "restart needed" }
+}
+
+fn show(proof: &Proof, client: Option<&Client>) {
+    match (&proof.failure, &proof.skipped, client) {
+        (Some(why), ..) => ui::bad(format!("The guard does not fire: {why}.")),
+        (None, None, Some(client)) => ui::good(format!(
+            "Rehearsed in Claude Code {}: the guard blocked once, then released.",
+            client.version
+        )),
+        (None, why, _) => {
+            ui::good("Given a payload, the installed command blocked once, then released.");
+            ui::note(format!("That is all that was proved: {}.", why.as_deref().unwrap_or_default()));
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! Faults in a hook's command line: what keeps it from starting, and what will one day.
+
+use std::path::{Path, PathBuf};
+
+use super::invocation::{self, Invocation};
+use super::report::{Finding, Hook, Repair, Report, below};
+use super::rules::{self, Level};
+use super::{Patient, script};
+use crate::claude::client::Version;
+use crate::claude::settings;
+use crate::json::{Edit, Node};
+use crate::shell::{self, Part, Word};
+use crate::text;
+
+pub fn examine(patient: &Patient, report: &mut Report) {
+    for index in 0..report.hooks.len() {
+        let hook = report.hooks[index].clone();
+        if patient.source_of(&hook).is_none() {
+            continue;
+        }
+        let invocation = Invocation::of(patient, &hook);
+        let fatal =
+            unsupported(patient, &hook).or_else(|| cannot_start(patient, &hook, invocation.as_ref()?));
+        let is_unquoted = fatal.as_ref().is_some_and(|finding| finding.rule == rules::UNQUOTED_PATH);
+        match fatal {
+            Some(finding) if invocation.as_ref().is_none_or(Invocation::stands_alone) => {
+                let finding = report.add(finding);
+                report.hooks[index].stopped_by.push(finding);
+            }
+            Some(finding) => drop(report.add(finding.at_most(Level::Warning))),
+            None => {}
+        }
+        let unquoted = unquoted_variable(&hook).filter(|_| !is_unquoted).map(|it| it.at_most(Level::Warning));
+        let fragile = invocation.iter().flat_map(|it| fragile(patient, &hook, it));
+        for finding in unquoted
+            .into_iter()
+            .chain(fragile)
+            .chain(in_milliseconds(patient, &hook))
+            .chain(script::syntax(patient, &hook))
+        {
+            report.add(finding);
+        }
+    }
+}
+
+/// The hook's own script, if it has one that exists.
+pub fn script_of(patient: &Patient, hook: &Hook) -> Option<PathBuf> {
+    let invocation = Invocation::of(patient, hook)?;
+    let path = invocation
+        .cwd
+        .join(invocation.file_word()?.expand(|name| invocation::variable(patient, hook, name))?);
+    script::read(&path).map(|_| path.components().collect())
+}
+
+/// Whether its text shows that it means to block.
+pub fn can_block(patient: &Patient, hook: &Hook) -> bool {
+    let script = script_of(patient, hook).and_then(|path| script::read(&path)).unwrap_or_default();
+    let signs = ["exit 2", "exit(2)", "decision", "additionalContext", "stopguard"];
+    [hook.command().unwrap_or_default(), &script]
+        .iter()
+        .any(|text| signs.iter().any(|sign| text.contains(sign)))
+}
+
+fn unsupported(patient: &Patient, hook: &Hook) -> Option<Finding> {
+    if hook.node.get("shell").and_then(Node::as_str) == Some("powershell")
+        && !["pwsh", "powershell"].iter().any(|it| patient.finds(it))
+    {
+        return Some(hook.fault(rules::PROGRAM_MISSING, "`shell` is powershell, which is not on PATH"));
+    }
+    let has_args = settings::exec_args(&hook.node).is_some_and(|args| !args.is_empty());
+    (has_args && patient.version < Version::EXEC_FORM).then(|| {
+        hook.fault(rules::ARGS_UNSUPPORTED, format!("Claude Code {} ignores `args`", patient.version))
+    })
+}
+
+fn cannot_start(patient: &Patient, hook: &Hook, invocation: &Invocation) -> Option<Finding> {
+    let lookup = |name: &str| invocation::variable(patient, hook, name);
+    let splits = |name: &str| lookup(name).is_some_and(|value| value.contains(char::is_whitespace));
+    let words: Vec<_> = [&invocation.program].into_iter().chain(&invocation.script).collect();
+    for part in words.iter().flat_map(|word| &word.parts) {
+        match part {
+            Part::Variable { name, quoted: false, .. } if splits(name) => {
+                let plain = || hook.fault(rules::UNQUOTED_PATH, format!("`${name}` is not in quotes"));
+                return Some(unquoted_variable(hook).unwrap_or_else(plain));
+            }
+            // Of the variables that only a session has, none holds a folder of scripts.
+            Part::Variable { name, default: None, .. }
+                if name.starts_with("CLAUDE_") && lookup(name).is_none() =>
+            {
+                return Some(hook.fault(rules::UNEXPANDED, format!("`${name}` is not set for this hook")));
+            }
+            _ => {}
+        }
+    }
+    let program = invocation.program.expand(lookup)?;
+    if !program.contains('/') && !patient.finds(&program) {
+        return Some(
+            hook.fault(rules::PROGRAM_MISSING, format!("`{}` is not on PATH", text::one_line(&program, 80))),
+        );
+    }
+    for word in words {
+        let is_run = *word == invocation.program;
+        let Some(name) = word.expand(lookup).filter(|name| name.contains('/') || !is_run) else { continue };
+        let path: PathBuf = invocation.cwd.join(&name).components().collect();
+        if !path.is_file() {
+            return Some(missing(patient, hook, invocation, word, &name, &path));
+        }
+        let interpreter = invocation.program.file_name().filter(|_| !is_run);
+        if let Some(finding) = script::cannot_start(patient, &path, interpreter, invocation.exec_form) {
+            return Some(finding);
+        }
+    }
+    None
+}
+
+/// The likeliest reason why `path`, which `word` names as `name`, is not there.
+fn missing(
+    patient: &Patient,
+    hook: &Hook,
+    invocation: &Invocation,
+    word: &Word,
+    name: &str,
+    path: &Path,
+) -> Finding {
+    let lookup = |name: &str| invocation::variable(patient, hook, name);
+    let main_root = patient.project.main_root();
+    let from_top = word.expand(|name| {
+        if name == "CLAUDE_PROJECT_DIR" { main_root.to_str().map(str::to_owned) } else { lookup(name) }
+    });
+    let later = invocation
+        .args
+        .iter()
+        .filter(|it| it.span.start > word.span.start)
+        .filter_map(|it| it.expand(lookup));
+    let mut rejoined = later.scan(name.to_owned(), |joined, next| {
+        *joined = format!("{joined} {next}");
+        Some(invocation.cwd.join(&joined))
+    });
+    if name.starts_with('~') || name.contains('$') || name.contains('"') {
+        hook.fault(rules::UNEXPANDED, format!("`{name}` is not expanded here"))
+    } else if from_top.is_some_and(|top| top != name && Path::new(&top).is_file()) {
+        hook.fault(
+            rules::PROJECT_DIR_IS_SUBFOLDER,
+            format!("from here the command looks for {}", path.display()),
+        )
+    } else if rejoined.any(|path| path.is_file()) {
+        hook.fault(rules::UNQUOTED_PATH, "the script's path has a space, and no quotes")
+    } else {
+        let what = if path.is_dir() { "is a folder" } else { "doesn't exist" };
+        hook.fault(rules::SCRIPT_MISSING, format!("{} {what}", patient.env.short(path)))
+    }
+}
+
+/// For one of the client's folder variables outside quotes.
+fn unquoted_variable(hook: &Hook) -> Option<Finding> {
+    let line = hook.command().filter(|_| hook.node.get("args").is_none())?;
+    let folder_in = |word: &Word| {
+        word.parts.iter().find_map(|part| match part {
+            Part::Variable { name, quoted: false, .. } if name.starts_with("CLAUDE_P") => Some(name.clone()),
+            _ => None,
+        })
+    };
+    let words: Vec<_> = shell::split(line)
+        .into_iter()
+        .flat_map(|simple| simple.words)
+        .filter(|it| folder_in(it).is_some())
+        .collect();
+    let name = folder_in(words.first()?)?;
+    // Quotes around the whole word are right only if nothing in it is special already.
+    let is_plain =
+        |word: &Word| !line[word.span.clone()].contains(['"', '\'', '\\', '*', '?', '~', '`', '(']);
+    let quoted = words.iter().all(is_plain).then(|| {
+        let quote = |mut line: String, word: &Word| {
+            line.insert(word.span.end, '"');
+            line.insert(word.span.start, '"');
+            line
+        };
+        Edit::Replace(below(&hook.pointer, "command"), words.iter().rev().fold(line.to_owned(), quote).into())
+    });
+    let finding = hook.fault(rules::UNQUOTED_PATH, format!("`${name}` is not in quotes"));
+    Some(finding.repaired_by(quoted.map(|edit| Repair::Edits(vec![edit]))))
+}
+
+fn fragile(patient: &Patient, hook: &Hook, invocation: &Invocation) -> Vec<Finding> {
+    let line = hook.command().unwrap_or_default();
+    let words = || [&invocation.program].into_iter().chain(&invocation.script);
+    let mut findings = Vec::new();
+    let has_backslashes = |word: &Word| {
+        let mut unquoted = line[word.span.clone()].split(['"', '\'']).step_by(2);
+        unquoted.any(|text| {
+            text.split('\\').skip(1).any(|rest| rest.starts_with(|c: char| c.is_alphanumeric() || c == '.'))
+        })
+    };
+    let is_relative = |path: &&str| !path.starts_with(['/', '~', '$']) && !path.contains(':');
+    if words().chain(invocation.args.first()).any(has_backslashes) {
+        findings.push(hook.fault(rules::BACKSLASHES, "the path has backslashes outside quotes"));
+    } else if let Some(path) =
+        invocation.file_word().and_then(Word::literal).filter(is_relative).filter(|_| !invocation.moved)
+    {
+        findings.push(hook.fault(rules::RELATIVE_PATH, format!("`{path}` is a relative path")));
+    }
+    let texts = words()
+        .flat_map(|word| &word.parts)
+        .filter_map(|part| if let Part::Text(text) = part { Some(text) } else { None });
+    if let Some(folder) = texts.filter_map(|path| pinned_folder(path)).next() {
+        findings.push(hook.fault(rules::PINNED_PATH, format!("the path goes through `{folder}`")));
+    }
+    findings.extend(swallowed(invocation).and_then(|how| {
+        let script = script::read(&script_of(patient, hook)?)?;
+        let matters = if how.needs_exit_code {
+            script.contains("exit 2") || script.contains("exit(2)")
+        } else {
+            script.contains("decision")
+        };
+        matters.then(|| hook.fault(rules::RESULT_SWALLOWED, how.message))
+    }));
+    findings
+}
+
+fn pinned_folder(path: &str) -> Option<&str> {
+    let is_version = |folder: &&str| folder.split('.').count() > 2 && Version::find(folder).is_some();
+    ["target/debug", "target/release"]
+        .into_iter()
+        .find(|it| path.contains(it))
+        .or_else(|| path.rsplit('/').skip(1).find(is_version))
+}
+
+struct Swallowed {
+    message: &'static str,
+    /// It hides the exit code; otherwise it hides stdout.
+    needs_exit_code: bool,
+}
+
+fn swallowed(invocation: &Invocation) -> Option<Swallowed> {
+    let hides = |message, needs_exit_code| Some(Swallowed { message, needs_exit_code });
+    if invocation.redirects.iter().any(|(operator, _)| operator.contains('>') && !operator.starts_with('2')) {
+        return hides("the script's output is redirected", false);
+    }
+    let passes_it_on =
+        invocation.rest.iter().any(|it| it.program() == Some("exit") && !it.literal_args().eq(["0"]));
+    match invocation
+        .rest
+        .iter()
+        .map(|it| it.after.as_str())
+        .find(|after| *after != "&&")
+        .filter(|_| !passes_it_on)?
+    {
+        "&" => hides("the script is sent to the background", true),
+        "|" => hides("a pipe replaces the script's exit code", true),
+        _ => hides("a later command replaces the script's exit code", true),
+    }
+}
+
+fn in_milliseconds(patient: &Patient, hook: &Hook) -> Option<Finding> {
+    // Half an hour and an hour are plausible as seconds; round thousands are not.
+    let timeout = hook
+        .node
+        .get("timeout")?
+        .as_f64()
+        .filter(|it| *it > 7_200.0 || (*it >= 1_000.0 && it % 500.0 == 0.0))?;
+    let source = patient.source_of(hook)?;
+    let length = text::duration(std::time::Duration::try_from_secs_f64(timeout).ok()?);
+    Some(source.fault(
+        rules::TIMEOUT_IN_MILLISECONDS,
+        source.span_of(&below(&hook.pointer, "timeout"))?,
+        format!("a timeout of {timeout} is {length}"),
+    ))
+}

@@ -1,0 +1,184 @@
+//! What a hook's command would start, worked out without running it.
+
+use std::path::{Path, PathBuf};
+
+use super::Patient;
+use super::report::Hook;
+use crate::claude::places::Owner;
+use crate::claude::settings;
+use crate::shell::{self, Part, Simple, Word};
+use crate::sys::env;
+
+pub const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash"];
+const INTERPRETERS: &[&str] = &[
+    "python",
+    "node",
+    "ruby",
+    "perl",
+    "php",
+    "deno",
+    "bun",
+    "tsx",
+    "ts-node",
+    "uv",
+    "npx",
+    "go",
+    "pwsh",
+    "powershell",
+];
+const SCRIPT_EXTENSIONS: &[&str] =
+    &["sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "pl", "php", "go", "ps1"];
+/// These run the command that follows them.
+const WRAPPERS: &[&str] = &["exec", "env", "nohup", "timeout", "nice", "time"];
+/// These prepare for the command that matters.
+const PREPARATIONS: &[&str] =
+    &["cd", "export", "set", "unset", "cat", "echo", "printf", "true", ":", "umask"];
+/// After one of these, what follows may never be reached.
+const BUILTINS: &[&str] = &[
+    "[", "[[", "test", "command", "type", "which", "hash", "for", "case", "read", "exit", "eval", "source",
+    ".", "trap", "function", "local", "return", "wait",
+];
+
+/// The first program of a hook that isn't the shell's own.
+#[derive(Debug)]
+pub struct Invocation {
+    /// The folder that it starts in.
+    pub cwd: PathBuf,
+    /// A `cd` leads there.
+    pub moved: bool,
+    pub exec_form: bool,
+    pub program: Word,
+    /// All its arguments.
+    pub args: Vec<Word>,
+    /// The file that an interpreter is given.
+    pub script: Option<Word>,
+    pub redirects: Vec<(String, Word)>,
+    /// The commands after it.
+    pub rest: Vec<Simple>,
+}
+
+impl Invocation {
+    pub fn of(patient: &Patient, hook: &Hook) -> Option<Self> {
+        let line = hook.command()?;
+        let args = settings::exec_args(&hook.node)
+            .filter(|_| patient.version >= crate::claude::client::Version::EXEC_FORM);
+        let commands = match &args {
+            Some(args) => vec![Simple {
+                words: [line].iter().chain(args).map(|it| exec_word(it)).collect(),
+                ..Simple::default()
+            }],
+            None => shell::split(line),
+        };
+        Self::first_of(commands, &patient.env.cwd, &|name| variable(patient, hook, name))
+            .map(|invocation| Self { exec_form: args.is_some(), ..invocation })
+    }
+
+    pub fn first_of(
+        commands: Vec<Simple>,
+        cwd: &Path,
+        lookup: &dyn Fn(&str) -> Option<String>,
+    ) -> Option<Self> {
+        let (mut cwd, mut moved) = (cwd.to_owned(), false);
+        let mut commands = commands.into_iter();
+        let Simple { words, redirects, .. } = loop {
+            let simple = commands.next()?;
+            let sets_path = simple
+                .all_words()
+                .any(|word| matches!(word.parts.first(), Some(Part::Text(it)) if it.starts_with("PATH=")));
+            match simple.words.first().and_then(Word::literal) {
+                _ if sets_path || simple.words.is_empty() => return None,
+                Some("cd") => (cwd, moved) = (cwd.join(simple.words.get(1)?.expand(lookup)?), true),
+                Some(name) if BUILTINS.contains(&name) => return None,
+                Some(name) if PREPARATIONS.contains(&name) => {}
+                _ => break simple,
+            }
+        };
+        let is_wrapping = |word: &Word| {
+            word.literal().is_some_and(|it| {
+                WRAPPERS.contains(&it)
+                    || it.contains('=')
+                    || it.starts_with(|c: char| c == '-' || c.is_ascii_digit())
+            })
+        };
+        let wrapped = words.first().and_then(Word::literal).is_some_and(|it| WRAPPERS.contains(&it));
+        let mut words = words.into_iter().skip_while(|word| wrapped && is_wrapping(word));
+        let (program, args) = (words.next()?, words.collect::<Vec<_>>());
+        let script = script_argument(&program, &args).cloned();
+        Some(Self {
+            cwd,
+            moved,
+            exec_form: false,
+            program,
+            args,
+            script,
+            redirects,
+            rest: commands.collect(),
+        })
+    }
+
+    /// The word that names the hook's own file, if any does.
+    pub fn file_word(&self) -> Option<&Word> {
+        let has_slash =
+            |word: &&Word| word.parts.iter().any(|part| matches!(part, Part::Text(it) if it.contains('/')));
+        self.script.as_ref().or(Some(&self.program).filter(has_slash))
+    }
+
+    /// Nothing after it could still block if it failed.
+    pub fn stands_alone(&self) -> bool {
+        let is_idle = |it: &Simple| match it.program() {
+            Some("true" | ":" | "tee" | "tail" | "head") | None => true,
+            Some("exit") => it.literal_args().eq(["0"]),
+            Some(_) => false,
+        };
+        self.rest.iter().all(|simple| simple.after == "&&" || is_idle(simple))
+    }
+}
+
+/// A variable's value as the hook would see it.
+pub fn variable(patient: &Patient, hook: &Hook, name: &str) -> Option<String> {
+    match (name, &hook.owner) {
+        ("CLAUDE_PROJECT_DIR" | "PWD", _) => Some(patient.env.cwd.to_string_lossy().into_owned()),
+        ("CLAUDE_PLUGIN_ROOT", Owner::Plugin(folder)) => Some(folder.to_string_lossy().into_owned()),
+        _ => patient.setting_var(name).map(|(_, value)| value).or_else(|| env::var(name)),
+    }
+}
+
+/// Exec form knows no quoting, and only the client's own variables, in braces.
+fn exec_word(text: &str) -> Word {
+    let split = ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT"]
+        .into_iter()
+        .find_map(|name| Some((name, text.strip_prefix(&format!("${{{name}}}"))?)));
+    let parts = match split {
+        Some((name, rest)) => {
+            vec![Part::Variable { name: name.into(), default: None, quoted: true }, Part::Text(rest.into())]
+        }
+        None if text.contains("${CLAUDE_") => vec![Part::Opaque { runs: false }],
+        None => vec![Part::Text(text.into())],
+    };
+    Word { parts, span: 0..0 }
+}
+
+fn script_argument<'a>(program: &Word, args: &'a [Word]) -> Option<&'a Word> {
+    let name = program
+        .file_name()?
+        .trim_end_matches(".exe")
+        .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let is_shell = SHELLS.contains(&name);
+    let is_inline = |word: &&Word| {
+        word.literal().is_some_and(|it| {
+            matches!(it, "-c" | "-lc" | "-ec" | "-m" | "--eval" | "-Command" | "--directory")
+                || (it == "-e" && !is_shell)
+        })
+    };
+    let is_flag = |word: &&Word| {
+        word.literal().is_some_and(|it| {
+            it.starts_with('-') || matches!(it, "run" | "tsx" | "ts-node" | "python" | "python3")
+        })
+    };
+    let first = args.iter().take_while(|word| !is_inline(word)).find(|word| !is_flag(word))?;
+    let has_extension =
+        first.file_name()?.rsplit_once('.').is_some_and(|(_, it)| SCRIPT_EXTENSIONS.contains(&it));
+    let is_path = first.literal().is_none_or(|it| it.contains('/'));
+    ((is_shell && (has_extension || is_path)) || (INTERPRETERS.contains(&name) && has_extension))
+        .then_some(first)
+}

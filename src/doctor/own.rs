@@ -1,0 +1,168 @@
+//! The health of stopguard's own install.
+
+use jiff::Timestamp;
+
+use super::invocation::Invocation;
+use super::report::{Finding, Report};
+use super::{Patient, rules};
+use crate::claude::entries::{self, ENTRIES};
+use crate::claude::settings::{self, Scope};
+use crate::config::Layers;
+use crate::diagnostic::SourceError;
+use crate::guard::audience::DISABLE_VARS;
+use crate::install::{Target, bundle};
+use crate::state::log::{self, Decision, Verdict};
+use crate::state::switches::{self, Pause};
+use crate::sys::{env, fs};
+use crate::{shell, tasklist, text};
+
+pub fn examine(patient: &Patient, report: &mut Report) {
+    let has_entries = |it: &Target| {
+        settings::read(&it.settings_file(patient.env)).is_some_and(|root| !entries::ours(&root).is_empty())
+    };
+    let targets: Vec<_> = Target::all(patient.env, patient.project).into_iter().filter(has_entries).collect();
+    let Some(narrowest) = targets.first() else { return };
+    let findings = targets.iter().flat_map(|target| install(patient, target)).chain(binary(patient));
+    for finding in findings
+        .chain(config(patient, narrowest.scope))
+        .chain(switched_off(patient))
+        .chain([last_fired(patient)])
+    {
+        report.add(finding);
+    }
+}
+
+fn install(patient: &Patient, target: &Target) -> Vec<Finding> {
+    let env = patient.env;
+    let file = target.settings_file(env);
+    let Some(root) = settings::read(&file) else { return Vec::new() };
+    let ours = entries::ours(&root);
+    let (mut missing, mut stale) = (Vec::new(), Vec::new());
+    for (event, timeout) in ENTRIES {
+        match ours.iter().find(|handler| handler.event == event.name()) {
+            None => missing.push(event.name()),
+            Some(handler) if bundle::handler(env, target, timeout).ok() != Some(handler.node.to_value()) => {
+                stale.push(event.name())
+            }
+            Some(_) => {}
+        }
+    }
+    let mut findings = Vec::new();
+    for (rule, events, what) in [
+        (rules::INSTALL_INCOMPLETE, missing, "missing"),
+        (rules::INSTALL_STALE, stale, "not as this version writes them"),
+    ] {
+        let message = format!("the guard's entries for {} are {what}", events.join(", "));
+        findings.extend((!events.is_empty()).then(|| Finding::new(rule, Some(&file), message)));
+    }
+    let launcher = target.launcher(env);
+    let is_used =
+        ours.iter().any(|handler| handler.command().is_some_and(|it| it.contains(entries::LAUNCHER_NAME)));
+    findings.extend(match fs::read(&launcher, fs::MB).ok().flatten() {
+        Some(bytes) if bundle::is_current_launcher(&bytes) => None,
+        _ if !is_used => None,
+        Some(_) => {
+            Some(Finding::new(rules::INSTALL_STALE, Some(&launcher), "the launcher is not this version's"))
+        }
+        None => Some(Finding::new(rules::INSTALL_INCOMPLETE, Some(&launcher), "the launcher is missing")),
+    });
+    findings
+}
+
+fn binary(patient: &Patient) -> Option<Finding> {
+    let copy = bundle::binary_copy(patient.env);
+    let finding = |rule, message| Some(Finding::new(rule, Some(&copy), message));
+    match (fs::read(&copy, bundle::BINARY_LIMIT).ok().flatten(), patient.finds("stopguard")) {
+        (None, false) => {
+            finding(rules::INSTALL_INCOMPLETE, "stopguard is not on PATH, and its copy is missing")
+        }
+        (None, true) => {
+            finding(rules::INSTALL_STALE, "the binary has no copy for sessions with another PATH")
+        }
+        (Some(bytes), _) if bytes == bundle::running_binary().ok()? => None,
+        (Some(_), _) => finding(rules::INSTALL_STALE, "the binary's copy differs from this binary"),
+    }
+}
+
+fn config(patient: &Patient, scope: Scope) -> Vec<Finding> {
+    let (env, project) = (patient.env, patient.project);
+    let (layers, config) =
+        match Layers::read(env, project).and_then(|layers| layers.config().map(|config| (layers, config))) {
+            Ok(both) => both,
+            Err(error) => {
+                return vec![match error.downcast::<SourceError>() {
+                    Ok(error) => Finding::at(rules::CONFIG_BROKEN, error.location, error.message),
+                    Err(error) => Finding::new(rules::CONFIG_BROKEN, None, format!("{error:#}")),
+                }];
+            }
+        };
+    let about = |rule, needle: &str, message: String| match layers.locate(needle) {
+        Some(location) => Finding::at(rule, location, message),
+        None => Finding::new(rule, layers.0.last().map(|layer| layer.path.as_path()), message),
+    };
+    let mut findings = Vec::new();
+    for command in config.active_commands() {
+        let Some(invocation) = Invocation::first_of(shell::split(&command.run), &project.root, &env::var)
+        else {
+            continue;
+        };
+        let Some(program) = invocation.program.expand(env::var) else { continue };
+        let path = if program.contains('/') { invocation.cwd.join(&program) } else { program.clone().into() };
+        if !patient.finds(&path.to_string_lossy()) {
+            findings.push(about(
+                rules::COMMAND_CANNOT_START,
+                &command.run,
+                format!("`{program}` is missing or not executable"),
+            ));
+        }
+    }
+    for file in config.tasks.files.iter().filter(|_| config.tasks.mode != crate::config::Mode::Off) {
+        findings.extend(
+            tasklist::read(&project.root, file)
+                .err()
+                .map(|error| about(rules::TASK_FILE_UNUSABLE, file, format!("{error:#}"))),
+        );
+    }
+    if let Some(first) = config
+        .active_commands()
+        .next()
+        .filter(|_| scope == Scope::User && !switches::is_trusted(env, project, &config))
+    {
+        findings.push(about(
+            rules::COMMANDS_UNTRUSTED,
+            &first.run,
+            "the commands are not approved in this repository".into(),
+        ));
+    }
+    findings
+}
+
+fn switched_off(patient: &Patient) -> Option<Finding> {
+    let by_variable = DISABLE_VARS.into_iter().find_map(|name| {
+        let file = match patient.setting_var(name) {
+            Some((source, value)) => env::is_truthy(&value).then_some(Some(source.file.path.as_path()))?,
+            None => env::flag(name).then_some(None)?,
+        };
+        Some(Finding::new(rules::GUARD_OFF, file, format!("{name} is set")))
+    });
+    by_variable.or_else(|| {
+        Some(Finding::new(
+            rules::GUARD_OFF,
+            None,
+            format!("the guard is {}", Pause::current(patient.env)?.describe()),
+        ))
+    })
+}
+
+fn last_fired(patient: &Patient) -> Finding {
+    let decisions = log::read(patient.env, Some(patient.project)).unwrap_or_default();
+    let ago = |it: &Decision| text::duration(Timestamp::now().duration_since(it.at).unsigned_abs());
+    let stood_down = decisions.iter().rfind(|it| it.verdict == Verdict::StoodDown);
+    let stood_down =
+        stood_down.map(|it| format!("; it last stood down {} ago: {}", ago(it), it.why)).unwrap_or_default();
+    let message = match decisions.last() {
+        Some(last) => format!("the guard last fired {} ago ({}){stood_down}", ago(last), last.verdict.name()),
+        None => "the guard has not fired in this project yet".to_owned(),
+    };
+    Finding::new(rules::LAST_FIRED, None, message)
+}

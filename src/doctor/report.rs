@@ -1,0 +1,234 @@
+//! What the doctor finds, as data.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::rules::{Level, Rule};
+use crate::claude::places::{Owner, SettingsFile};
+use crate::claude::settings;
+use crate::diagnostic::Location;
+use crate::json::{self, Edit, Node, Pointer};
+use crate::mask;
+
+#[derive(Debug, Default)]
+pub struct Report {
+    pub hooks: Vec<Hook>,
+    pub findings: Vec<Finding>,
+}
+
+/// From the worst to the best.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    NeverRuns,
+    DoesNotBlock,
+    /// It loads and can start. It was not run.
+    Runs,
+    Blocks,
+}
+
+/// Something that was meant as a Stop or `SubagentStop` hook.
+#[derive(Debug, Clone)]
+pub struct Hook {
+    pub event: &'static str,
+    pub owner: Owner,
+    /// At its command.
+    pub location: Location,
+    pub pointer: Pointer,
+    pub node: Node,
+    /// The findings, by index, because of which the client doesn't load it.
+    pub unloaded_by: Vec<usize>,
+    /// The findings, by index, because of which it can't start.
+    pub stopped_by: Vec<usize>,
+    /// What is known of it once it has started.
+    pub once_started: Verdict,
+}
+
+#[derive(Debug, Clone)]
+pub struct Finding {
+    pub rule: &'static Rule,
+    pub level: Level,
+    /// The file to change; `None` for the environment.
+    pub file: Option<PathBuf>,
+    pub location: Option<Location>,
+    pub message: String,
+    pub repair: Option<Repair>,
+}
+
+/// A change to the finding's file that has one sure meaning.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Repair {
+    /// Removes what JSON doesn't allow, and saves as UTF-8 what the client can't read.
+    Syntax,
+    Edits(Vec<Edit>),
+    MakeExecutable,
+    UnixLineEnds,
+}
+
+/// A settings file with whatever tree can be made of it.
+#[derive(Debug)]
+pub struct Source {
+    pub file: SettingsFile,
+    pub text: String,
+    pub root: Option<Node>,
+}
+
+impl Report {
+    /// Returns the finding's index. The same finding is kept once.
+    pub fn add(&mut self, finding: Finding) -> usize {
+        let is_same = |it: &Finding| {
+            (it.rule, &it.file, &it.location, &it.message)
+                == (finding.rule, &finding.file, &finding.location, &finding.message)
+        };
+        self.findings.iter().position(is_same).unwrap_or_else(|| {
+            self.findings.push(finding);
+            self.findings.len() - 1
+        })
+    }
+
+    /// Adds a finding because of which the client doesn't load some hooks. If there are none, it only warns.
+    pub fn unload(&mut self, finding: Finding, affected: impl Fn(&Hook) -> bool) {
+        let index = self.add(if self.hooks.iter().any(&affected) {
+            finding
+        } else {
+            finding.at_most(Level::Warning)
+        });
+        self.hooks.iter_mut().filter(|hook| affected(hook)).for_each(|hook| hook.unloaded_by.push(index));
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.findings.iter().any(|finding| finding.level == Level::Error)
+    }
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::NeverRuns => "never-runs",
+            Self::DoesNotBlock => "does-not-block",
+            Self::Runs => "runs",
+            Self::Blocks => "blocks",
+        }
+    }
+}
+
+impl Hook {
+    pub fn is_loaded(&self) -> bool {
+        self.unloaded_by.is_empty()
+    }
+
+    pub fn is_ours(&self) -> bool {
+        crate::claude::entries::arguments(&self.node).is_some()
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        if self.is_loaded() && self.stopped_by.is_empty() { self.once_started } else { Verdict::NeverRuns }
+    }
+
+    /// The shell line or program of a command hook.
+    pub fn command(&self) -> Option<&str> {
+        let is_other =
+            self.node.get("type").and_then(Node::as_str).is_some_and(settings::is_other_handler_type);
+        self.node.get("command")?.as_str().filter(|_| !is_other)
+    }
+
+    /// What it does, of whatever type it is, with secrets masked.
+    pub fn describe(&self) -> String {
+        let action =
+            ["command", "prompt", "url", "server"].iter().find_map(|key| self.node.get(key)?.as_str());
+        let words = action
+            .or(self.node.as_str())
+            .into_iter()
+            .chain(settings::exec_args(&self.node).unwrap_or_default());
+        mask::command(&words.collect::<Vec<_>>().join(" "))
+    }
+
+    /// The client runs one of the hooks that this says are the same.
+    pub fn is_twin_of(&self, other: &Self) -> bool {
+        let identity = |hook: &Self| {
+            ["type", "command", "args", "prompt", "url"].map(|key| hook.node.get(key).map(Node::to_value))
+        };
+        let is_plugin = |hook: &Self| matches!(hook.owner, Owner::Plugin(_));
+        self.event == other.event
+            && identity(self) == identity(other)
+            && (self.owner == other.owner || !(is_plugin(self) || is_plugin(other)))
+    }
+
+    pub fn fault(&self, rule: &'static Rule, message: impl Into<String>) -> Finding {
+        Finding::at(rule, self.location.clone(), message)
+    }
+}
+
+impl Finding {
+    pub fn new(rule: &'static Rule, file: Option<&Path>, message: impl Into<String>) -> Self {
+        let message = mask::command(&message.into());
+        Self {
+            rule,
+            level: rule.level,
+            file: file.map(Path::to_owned),
+            location: None,
+            message,
+            repair: None,
+        }
+    }
+
+    pub fn at(rule: &'static Rule, location: Location, message: impl Into<String>) -> Self {
+        let finding = Self::new(rule, Some(&location.file), message);
+        Self { location: Some(location), ..finding }
+    }
+
+    #[must_use]
+    pub fn at_most(self, level: Level) -> Self {
+        Self { level: self.level.max(level), ..self }
+    }
+
+    #[must_use]
+    pub fn repaired_by(self, repair: Option<Repair>) -> Self {
+        Self { repair, ..self }
+    }
+}
+
+impl Source {
+    pub fn new(file: SettingsFile) -> Self {
+        let text = file.content.as_ref().map(|content| content.text.clone()).unwrap_or_default();
+        let root = file.parse().or_else(|| json::parse_leniently(&text).ok());
+        Self { file, text, root }
+    }
+
+    pub fn locate(&self, span: Range<usize>) -> Location {
+        Location::in_json(&self.file.path, &self.text, span)
+    }
+
+    pub fn fault(&self, rule: &'static Rule, span: Range<usize>, message: impl Into<String>) -> Finding {
+        Finding::at(rule, self.locate(span), message)
+    }
+
+    /// The member at this path, from its name to its value's end.
+    pub fn span_of(&self, path: &[String]) -> Option<Range<usize>> {
+        let (key, parents) = path.split_last()?;
+        let child = self.root.as_ref()?.at(parents)?.child(key)?;
+        Some(child.key_span.start..child.value.span.end)
+    }
+}
+
+/// A fault in a settings tree, before it is known which rule it falls under.
+#[derive(Debug)]
+pub struct Flaw {
+    pub pointer: Pointer,
+    pub message: String,
+    pub edit: Option<Edit>,
+}
+
+impl Flaw {
+    pub fn finding(self, source: &Source, rule: &'static Rule) -> Finding {
+        let span = source.span_of(&self.pointer).unwrap_or(0..0);
+        source.fault(rule, span, self.message).repaired_by(self.edit.map(|edit| Repair::Edits(vec![edit])))
+    }
+}
+
+/// A pointer that goes one key further.
+pub fn below(pointer: &[String], key: &str) -> Pointer {
+    pointer.iter().cloned().chain([key.to_owned()]).collect()
+}

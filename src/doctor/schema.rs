@@ -1,0 +1,205 @@
+//! The types that the client wants of settings and hook entries.
+//!
+//! Only what makes it reject something is listed. For any other key the rehearsal finds the fault.
+
+use serde_json::{Value, json};
+
+use super::report::{Flaw, below};
+use crate::claude::client::Version;
+use crate::claude::settings::OTHER_HANDLER_TYPES;
+use crate::json::{Edit, Node};
+
+/// Up to this version one malformed hook of any event drops the file.
+pub const LAST_STRICT: Version = Version(2, 1, 240);
+
+const EVENTS: &str = "PreToolUse PostToolUse PostToolUseFailure PostToolBatch Notification UserPromptSubmit \
+    UserPromptExpansion SessionStart SessionEnd Stop StopFailure SubagentStart SubagentStop PreCompact PostCompact \
+    PermissionRequest PermissionDenied Setup TeammateIdle TaskCreated TaskCompleted Elicitation ElicitationResult \
+    ConfigChange WorktreeCreate WorktreeRemove InstructionsLoaded CwdChanged FileChanged DirectoryAdded MessageDisplay";
+
+#[derive(Debug, Clone, Copy)]
+enum Type {
+    Text,
+    Flag,
+    Number,
+    Positive,
+    Count,
+    List,
+    Texts,
+    OneOf(&'static str),
+    Object(Keys),
+    /// `{"type": "command", "command": "…"}`.
+    Program,
+    /// An object of flags or lists.
+    Switches,
+}
+
+/// Names, separated by spaces, with their type.
+type Keys = &'static [(&'static str, Type)];
+
+const SETTINGS: Keys = &[
+    (
+        "$schema agent apiKeyHelper autoMemoryDirectory awsAuthRefresh awsCredentialExport language minimumVersion model \
+         otelHeadersHelper outputStyle plansDirectory",
+        Type::Text,
+    ),
+    (
+        "allowManagedHooksOnly alwaysThinkingEnabled autoCompactEnabled autoMemoryEnabled disableAllHooks \
+         enableAllProjectMcpServers fastMode includeCoAuthoredBy includeGitInstructions prefersReducedMotion \
+         promptSuggestionEnabled respectGitignore showThinkingSummaries showTurnDuration \
+         skipDangerousModePermissionPrompt skipWebFetchPreflight spinnerTipsEnabled syntaxHighlightingDisabled verbose",
+        Type::Flag,
+    ),
+    ("availableModels claudeMdExcludes companyAnnouncements fallbackModel", Type::Texts),
+    ("cleanupPeriodDays", Type::Count),
+    ("env spinnerVerbs worktree", Type::Object(&[])),
+    ("sandbox", Type::Object(&[("enabled", Type::Flag)])),
+    ("permissions", Type::Object(PERMISSIONS)),
+    ("statusLine fileSuggestion", Type::Program),
+    ("enabledPlugins", Type::Switches),
+    ("tui", Type::OneOf("default fullscreen")),
+    ("defaultShell", Type::OneOf("bash powershell")),
+    ("autoUpdatesChannel", Type::OneOf("latest stable rc")),
+];
+const PERMISSIONS: Keys = &[
+    ("allow deny ask", Type::List),
+    ("additionalDirectories", Type::Texts),
+    ("defaultMode", Type::OneOf("default acceptEdits plan auto dontAsk bypassPermissions manual")),
+    ("disableBypassPermissionsMode", Type::OneOf("disable")),
+];
+const PROGRAM: Keys = &[("type", Type::OneOf("command")), ("command", Type::Text), ("padding", Type::Number)];
+const HANDLER: Keys = &[
+    ("type", Type::OneOf("command prompt agent http mcp_tool")),
+    ("command prompt url if statusMessage", Type::Text),
+    ("timeout", Type::Positive),
+    ("async asyncRewake once", Type::Flag),
+    ("args", Type::Texts),
+    ("shell", Type::OneOf("bash powershell")),
+];
+
+pub fn is_event(name: &str) -> bool {
+    EVENTS.split(' ').any(|event| event == name)
+}
+
+/// What is wrong with the settings other than hooks.
+pub fn settings(root: &Node) -> Vec<Flaw> {
+    members(root, &[], SETTINGS)
+}
+
+/// What is wrong with one group of an event's list, and with its handlers.
+pub fn group(group: &Node, pointer: &[String]) -> Vec<Flaw> {
+    let flaw =
+        |message: &str, edit| vec![Flaw { pointer: pointer.to_vec(), message: message.to_owned(), edit }];
+    if group.members().is_none() {
+        return flaw(&format!("an entry must be an object, but this is {}", group.type_name()), None);
+    }
+    let mut flaws = members(group, pointer, &[("matcher", Type::Text), ("hooks", Type::List)]);
+    match group.get("hooks") {
+        Some(handlers) => {
+            let pointer = below(pointer, "hooks");
+            let handlers = handlers.elements().unwrap_or_default();
+            flaws.extend(handlers.iter().flat_map(|it| handler(&it.value, &below(&pointer, &it.key))));
+        }
+        None if group.get("command").is_some() => {
+            let mut handler = group.to_value();
+            let matcher = handler.as_object_mut().and_then(|it| it.shift_remove("matcher"));
+            let wrapped =
+                matcher.map(|it| ("matcher", it)).into_iter().chain([("hooks", json!([handler]))]).collect();
+            flaws = flaw(
+                "the command must stand in an inner `hooks` list",
+                Some(Edit::Replace(pointer.to_vec(), wrapped)),
+            );
+        }
+        None => flaws = flaw("the entry has no `hooks` list", None),
+    }
+    flaws
+}
+
+fn handler(handler: &Node, pointer: &[String]) -> Vec<Flaw> {
+    let flaw = |message: String, edit| Flaw { pointer: pointer.to_vec(), message, edit };
+    if handler.members().is_none() {
+        return vec![flaw(format!("a hook must be an object, but this is {}", handler.type_name()), None)];
+    }
+    let mut flaws = members(handler, pointer, HANDLER);
+    let kind = handler.get("type").map(|kind| kind.as_str().unwrap_or_default());
+    let needed =
+        OTHER_HANDLER_TYPES.iter().find(|(name, _)| Some(*name) == kind).map_or("command", |(_, key)| key);
+    if kind.is_none() {
+        let edit = handler.get("command").map(|_| Edit::Add(below(pointer, "type"), "command".into()));
+        flaws.push(flaw("the hook has no `type`".into(), edit));
+    } else if handler.get(needed).is_none() {
+        flaws.push(flaw(format!("the hook has no `{needed}`"), None));
+    }
+    flaws
+}
+
+fn members(object: &Node, pointer: &[String], keys: Keys) -> Vec<Flaw> {
+    let typed = keys.iter().flat_map(|(names, wanted)| names.split(' ').map(move |name| (name, *wanted)));
+    let present = typed.filter_map(|(name, wanted)| Some((name, wanted, object.get(name)?)));
+    present.flat_map(|(name, wanted, node)| value(node, &below(pointer, name), name, wanted)).collect()
+}
+
+fn value(node: &Node, pointer: &[String], name: &str, wanted: Type) -> Vec<Flaw> {
+    let all = |test: fn(&Node) -> bool| node.children().iter().all(|child| test(&child.value));
+    let (is_right, description) = match wanted {
+        Type::Object(keys) if node.members().is_some() => return members(node, pointer, keys),
+        Type::Program if node.get("type").and(node.get("command")).is_some() => {
+            return members(node, pointer, PROGRAM);
+        }
+        Type::Object(_) => (false, "an object".into()),
+        Type::Program => (false, "an object with `type` and `command`".into()),
+        Type::Text => (node.as_str().is_some(), "a string".into()),
+        Type::Flag => (node.as_bool().is_some(), "true or false".into()),
+        Type::Number => (node.as_f64().is_some(), "a number".into()),
+        Type::Positive => (node.as_f64().is_some_and(|it| it > 0.0), "a number above 0".into()),
+        Type::Count => {
+            (node.as_f64().is_some_and(|it| it > 0.0 && it.fract() == 0.0), "a whole number above 0".into())
+        }
+        Type::List => (node.elements().is_some(), "a list".into()),
+        Type::Texts => {
+            (node.elements().is_some() && all(|it| it.as_str().is_some()), "a list of strings".into())
+        }
+        Type::Switches => (
+            node.members().is_some() && all(|it| it.as_bool().is_some() || it.elements().is_some()),
+            "an object of true and false".into(),
+        ),
+        Type::OneOf(names) => (
+            names.split(' ').any(|it| Some(it) == node.as_str()),
+            format!("\"{}\"", names.replace(' ', "\" or \"")),
+        ),
+    };
+    if is_right {
+        return Vec::new();
+    }
+    let message = format!("`{name}` must be {description}");
+    vec![Flaw { pointer: pointer.to_vec(), message, edit: sure_edit(node, pointer, name, wanted) }]
+}
+
+/// The correction, where the value can have been meant in one way only.
+fn sure_edit(node: &Node, pointer: &[String], name: &str, wanted: Type) -> Option<Edit> {
+    let meant: Value = match (wanted, node.to_value()) {
+        (_, Value::Null) if !matches!(name, "type" | "command" | "hooks") => {
+            return Some(Edit::Remove(pointer.to_vec()));
+        }
+        (Type::Number | Type::Positive | Type::Count, Value::String(text)) => {
+            text.parse::<u32>().ok().filter(|it| *it > 0)?.into()
+        }
+        // Correcting these would switch the hook off for good.
+        (Type::Flag, Value::String(text))
+            if text == "true" && ["disableAllHooks", "async"].contains(&name) =>
+        {
+            return None;
+        }
+        (Type::Flag, Value::String(text)) => text.parse::<bool>().ok()?.into(),
+        (Type::List, handler @ Value::Object(_)) if name == "hooks" => json!([handler]),
+        (Type::List, Value::String(text)) if name != "hooks" && !text.contains(',') => json!([text]),
+        (Type::Text, Value::Array(names)) if name == "matcher" => {
+            names.iter().map(Value::as_str).collect::<Option<Vec<_>>>()?.join("|").into()
+        }
+        (Type::OneOf(names), Value::String(text)) => {
+            names.split(' ').find(|it| it.eq_ignore_ascii_case(&text))?.into()
+        }
+        _ => return None,
+    };
+    Some(Edit::Replace(pointer.to_vec(), meant))
+}

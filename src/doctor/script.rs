@@ -1,0 +1,140 @@
+//! Faults in the file that a hook runs.
+
+use std::path::Path;
+
+use super::invocation::{Invocation, SHELLS};
+use super::report::{Finding, Hook, Repair};
+use super::rules::{self, Level};
+use super::{Patient, command};
+use crate::diagnostic::Location;
+use crate::install::bundle;
+use crate::shell::{self, Simple};
+use crate::sys::{fs, platform};
+
+/// Tools that hook scripts lean on, and that a machine may lack.
+const COMMON_TOOLS: &[&str] = &["jq", "yq", "python", "python3", "node", "npx", "uv", "gh"];
+
+/// `None` for a binary, or a file that can't be read.
+pub fn read(path: &Path) -> Option<String> {
+    let bytes = fs::read(path, fs::MB).ok()??;
+    (!bytes.contains(&0)).then(|| String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// A finding on a script's first line.
+pub fn fault(rule: &'static rules::Rule, path: &Path, message: impl Into<String>) -> Finding {
+    let text = read(path).unwrap_or_default();
+    Finding::at(rule, Location::in_text(path, &text, 0..text.find('\n').unwrap_or(text.len())), message)
+}
+
+/// `interpreter` is the program that is given the file, when it isn't run by itself.
+pub fn cannot_start(
+    patient: &Patient,
+    path: &Path,
+    interpreter: Option<&str>,
+    exec_form: bool,
+) -> Option<Finding> {
+    if interpreter.is_none() && !platform::is_executable(&path.metadata().ok()?) {
+        return Some(
+            fault(rules::NOT_EXECUTABLE, path, "the script is not executable")
+                .repaired_by(Some(Repair::MakeExecutable)),
+        );
+    }
+    let text = read(path).filter(|text| !bundle::is_a_launcher(text.as_bytes()))?;
+    let shebang =
+        text.strip_prefix("#!").and_then(|rest| rest.split('\n').next()).filter(|_| interpreter.is_none());
+    let is_shell = interpreter.is_some_and(|name| SHELLS.contains(&name));
+    // Git Bash takes carriage returns in its stride.
+    if platform::HAS_SHEBANGS
+        && (shebang.is_some_and(|line| line.ends_with('\r')) || (is_shell && text.contains("\r\n")))
+    {
+        let finding = fault(rules::SCRIPT_CRLF, path, "the script has CRLF line ends")
+            .repaired_by(Some(Repair::UnixLineEnds));
+        return Some(finding);
+    }
+    if let Some(line) = shebang.filter(|_| platform::HAS_SHEBANGS) {
+        let mut words = line.split_whitespace();
+        let first = words.next()?;
+        let program = if first.ends_with("/env") {
+            words.find(|it| !it.starts_with('-') && !it.contains('='))?
+        } else {
+            first
+        };
+        return (!patient.finds(program)).then(|| {
+            fault(rules::PROGRAM_MISSING, path, format!("its interpreter `{program}` can't be found"))
+        });
+    }
+    // The shell runs a file without a shebang as a shell script.
+    let is_other_language =
+        ["py", "js", "mjs", "cjs", "ts", "rb"].iter().any(|it| fs::has_extension(path, it));
+    (interpreter.is_none() && shebang.is_none() && (exec_form || is_other_language))
+        .then(|| fault(rules::NO_SHEBANG, path, "the script doesn't begin with `#!`"))
+}
+
+/// What the shell that really runs the command line, or its script, will trip over.
+pub fn syntax(patient: &Patient, hook: &Hook) -> Vec<Finding> {
+    let line = hook.command().filter(|_| hook.node.get("args").is_none()).unwrap_or_default();
+    let mut findings: Vec<_> =
+        bashism(&shell::split(line)).map(|(_, what)| hook.fault(rules::BASHISM, what)).into_iter().collect();
+    let Some((path, text)) =
+        command::script_of(patient, hook).and_then(|path| read(&path).map(|text| (path, text)))
+    else {
+        return findings;
+    };
+    let invocation = Invocation::of(patient, hook).filter(|it| it.script.is_some());
+    let declared = text.strip_prefix("#!").and_then(|rest| {
+        rest.lines().next()?.split(['/', ' ']).rfind(|it| !it.is_empty() && !it.starts_with('-'))
+    });
+    let runner = invocation.as_ref().and_then(|it| it.program.file_name()).or(declared).unwrap_or("sh");
+    if !SHELLS.contains(&runner) {
+        return findings;
+    }
+    let commands = shell::split(&text);
+    let at = |rule, span, message| Finding::at(rule, Location::in_text(&path, &text, span), message);
+    findings.extend(
+        bashism(&commands).filter(|_| runner == "sh").map(|(span, what)| at(rules::BASHISM, span, what)),
+    );
+    let is_checked_for = |tool: &str| {
+        ["-v ", "which ", "type ", "hash "].iter().any(|how| text.contains(&format!("{how}{tool}")))
+    };
+    for tool in COMMON_TOOLS
+        .iter()
+        .filter(|tool| !is_checked_for(tool) && !text.contains("PATH=") && !patient.finds(tool))
+    {
+        // Most calls stand inside a substitution, which the lexer leaves closed.
+        let mut calls = ["| ", "|", "$(", "\n"]
+            .into_iter()
+            .filter_map(|before| Some(text.find(&format!("{before}{tool} "))? + before.len()));
+        let finding = calls.next().map(|start| {
+            at(
+                rules::PROGRAM_MISSING,
+                start..start + tool.len(),
+                format!("the script calls `{tool}`, which is not on PATH"),
+            )
+        });
+        findings.extend(finding.map(|it| it.at_most(Level::Warning)));
+    }
+    findings
+}
+
+fn bashism(commands: &[Simple]) -> Option<(std::ops::Range<usize>, String)> {
+    let shell = platform::posix_shell().map(|path| fs::resolve(&path))?;
+    shell.ends_with("dash").then_some(())?;
+    commands.iter().find_map(|simple| {
+        let is_bash_only =
+            |word: &&shell::Word| matches!(word.literal(), Some("[[" | "source" | "declare" | "function"));
+        let pipefail = simple
+            .words
+            .iter()
+            .find(|word| simple.program() == Some("set") && word.literal() == Some("pipefail"));
+        let word = simple
+            .words
+            .first()
+            .filter(is_bash_only)
+            .or(pipefail)
+            .map(|word| (word, word.literal().unwrap_or_default()));
+        let redirect =
+            simple.redirects.iter().find(|(operator, _)| operator == "<<<" || operator.starts_with("&>"));
+        let (word, what) = word.or(redirect.map(|(operator, target)| (target, operator.as_str())))?;
+        Some((word.span.clone(), format!("`{what}` needs bash, and this runs under dash")))
+    })
+}

@@ -1,0 +1,98 @@
+//! Hooks in files that the client doesn't read from here.
+
+use std::path::{Path, PathBuf};
+
+use super::report::{Hook, Report, Source};
+use super::rules::{self, Rule};
+use super::{Patient, sightings};
+use crate::claude::places::{self, Owner, SettingsFile};
+use crate::claude::settings::Scope;
+use crate::sys::fs;
+
+/// A file with one of these in its name is not meant to be read. Credentials are never opened.
+const NOT_MEANT: &[&str] =
+    &["bak", "backup", "credential", "example", "old", "orig", "sample", "template", "cache"];
+
+pub fn examine(patient: &Patient, report: &mut Report) {
+    let mut seen: Vec<_> = patient.sources.iter().map(|source| fs::resolve(&source.file.path)).collect();
+    for (path, rule, message) in places(patient, report.hooks.is_empty()) {
+        let real = fs::resolve(&path);
+        let file =
+            (!seen.contains(&real)).then(|| SettingsFile::read(path, Owner::Scope(Scope::Project))).flatten();
+        seen.push(real);
+        for sighting in file.map(Source::new).iter().flat_map(sightings::find) {
+            // A copy of a hook that works does no harm.
+            if !report.hooks.iter().any(|hook| hook.is_twin_of(&sighting.hook)) {
+                let unloaded_by = vec![report.add(sighting.hook.fault(rule, &message))];
+                report.hooks.push(Hook { unloaded_by, ..sighting.hook });
+            }
+        }
+    }
+}
+
+/// `none_found` widens the search to the folders below.
+fn places(patient: &Patient, none_found: bool) -> Vec<(PathBuf, &'static Rule, String)> {
+    let (env, project) = (patient.env, patient.project);
+    let mut places = Vec::new();
+    let default_dir = env.home.join(".claude");
+    let moved = format!("CLAUDE_CONFIG_DIR is {}", env.claude_dir.display());
+    places.push((default_dir.join("settings.json"), rules::CONFIG_DIR_ELSEWHERE, moved));
+
+    let home = fs::resolve(&env.home);
+    let is_inside =
+        |dir: &&Path| *dir != home && (project.repository.is_none() || dir.starts_with(&project.root));
+    let above = env.cwd.ancestors().skip(1).take_while(is_inside).map(Path::to_owned);
+    let further = none_found.then(|| {
+        fs::list(&env.cwd)
+            .into_iter()
+            .chain(project.root.parent().filter(|it| *it != home).map(Path::to_owned))
+    });
+    let settings_in = |dir: &Path| [Scope::Project, Scope::Local].map(|scope| scope.settings_file(env, dir));
+    for dir in above
+        .chain(further.into_iter().flatten())
+        .filter(|dir| dir != project.main_root() || project.root == *dir)
+    {
+        let message = format!(
+            "a session started in {} doesn't read the settings of {}",
+            env.cwd.display(),
+            dir.display()
+        );
+        places.extend(settings_in(&dir).map(|file| (file, rules::OTHER_FOLDER, message.clone())));
+    }
+    if project.root != project.main_root() {
+        let message = "this hook is in the main checkout only";
+        places.extend(
+            settings_in(project.main_root()).map(|file| (file, rules::NOT_IN_WORKTREE, message.to_owned())),
+        );
+    }
+
+    let in_project = [&env.cwd, &project.root]
+        .into_iter()
+        .flat_map(|dir| [dir.join(".claude"), dir.join(".claude/hooks")]);
+    let in_home = ["claude", "claude-code"].map(|name| env.home.join(".config").join(name));
+    let folders = in_project.chain(in_home).chain([env.claude_dir.clone(), env.claude_dir.join("hooks")]);
+    let is_meant = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        name.contains(".json")
+            && !fs::has_extension(path, "jsonl")
+            && !NOT_MEANT.iter().any(|word| name.contains(word))
+    };
+    let loose = [
+        "settings.json",
+        "settings.local.json",
+        "hooks.json",
+        ".claude.json",
+        "claude.json",
+        "claude/settings.json",
+    ];
+    let files = folders.flat_map(|folder| fs::list(&folder)).filter(is_meant);
+    let files = files
+        .chain(loose.map(|name| project.root.join(name)))
+        .chain([places::global_state(env), env.home.join(".claude.json")]);
+    places.extend(
+        files.map(|file| {
+            (file, rules::WRONG_FILE, "this is not one of the client's settings files".to_owned())
+        }),
+    );
+    places
+}

@@ -1,0 +1,138 @@
+//! What switches hooks off from outside their own entries.
+
+use super::Patient;
+use super::report::{Finding, Hook, Report, Source, Verdict, below};
+use super::rules::{self, Level};
+use super::schema::LAST_STRICT;
+use crate::claude::client::Version;
+use crate::claude::places::{self, Owner};
+use crate::claude::settings::{self, Scope};
+use crate::json::Node;
+use crate::sys::env;
+
+const BARE_VARS: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
+
+pub fn examine(patient: &Patient, report: &mut Report) {
+    disabled(patient, report);
+    managed_only(patient, report);
+    bare_mode(patient, report);
+    twins(patient, report);
+    trust(patient, report);
+}
+
+fn at_key(source: &Source, rule: &'static rules::Rule, path: &[&str], message: &str) -> Finding {
+    let path: Vec<_> = path.iter().map(|key| (*key).to_owned()).collect();
+    source.fault(rule, source.span_of(&path).unwrap_or(0..0), message)
+}
+
+fn disabled(patient: &Patient, report: &mut Report) {
+    let mut votes = patient
+        .settings()
+        .filter_map(|(source, root)| Some((source, root.get("disableAllHooks")?.as_bool()?)));
+    let is_heard = |(source, off): &(&Source, bool)| {
+        *off || patient.version <= LAST_STRICT || source.file.owner != Owner::Scope(Scope::Project)
+    };
+    if let Some((source, true)) = votes.rfind(is_heard) {
+        let finding =
+            at_key(source, rules::DISABLE_ALL_HOOKS, &["disableAllHooks"], "all hooks are switched off here");
+        report.unload(finding, |hook| hook.owner != Owner::Managed || source.file.owner == Owner::Managed);
+    }
+}
+
+fn managed_only(patient: &Patient, report: &mut Report) {
+    let last = |key| {
+        patient
+            .settings()
+            .filter(|(it, _)| it.file.owner == Owner::Managed)
+            .filter_map(|(it, root)| Some((it, root.get(key)?)))
+            .next_back()
+    };
+    let key = "allowManagedHooksOnly";
+    if let Some((source, _)) = last(key).filter(|(_, value)| value.as_bool() != Some(false)) {
+        report
+            .unload(at_key(source, rules::MANAGED_ONLY, &[key], "only managed hooks are allowed"), |hook| {
+                hook.owner != Owner::Managed
+            });
+    }
+    let key = "strictPluginOnlyCustomization";
+    let covers_hooks = |value: &Node| {
+        value.as_bool() == Some(true) || value.children().iter().any(|it| it.value.as_str() == Some("hooks"))
+    };
+    if let Some((source, _)) = last(key).filter(|(_, value)| covers_hooks(value)) {
+        let finding = at_key(source, rules::MANAGED_ONLY, &[key], "only plugins may bring hooks");
+        report.unload(finding, |hook| matches!(hook.owner, Owner::Scope(_)));
+    }
+}
+
+fn bare_mode(patient: &Patient, report: &mut Report) {
+    // Newer clients don't let a repository set these.
+    let may_set = |source: &Source| {
+        patient.version <= LAST_STRICT
+            || matches!(source.file.owner, Owner::Scope(Scope::User) | Owner::Managed)
+    };
+    for name in BARE_VARS.into_iter().filter(|_| patient.version >= Version::OLDEST_SUPPORTED) {
+        let message = format!("{name} is set");
+        let finding = match patient.setting_var(name).filter(|(source, _)| may_set(source)) {
+            Some((source, value)) => {
+                env::is_truthy(&value).then(|| at_key(source, rules::BARE_MODE, &["env", name], &message))
+            }
+            None => env::flag(name)
+                .then(|| Finding::new(rules::BARE_MODE, None, format!("{message} in the environment"))),
+        };
+        finding.into_iter().for_each(|finding| report.unload(finding, |_| true));
+    }
+}
+
+/// Of hooks with the same command the client keeps the last, with its `async`.
+fn twins(patient: &Patient, report: &mut Report) {
+    let loaded: Vec<(usize, Hook)> =
+        report.hooks.iter().cloned().enumerate().filter(|(_, hook)| hook.is_loaded()).collect();
+    for (index, hook) in &loaded {
+        let Some((last, kept)) = loaded.iter().rfind(|(_, other)| other.is_twin_of(hook)) else { continue };
+        if last != index {
+            let place = format!("{}:{}", patient.env.short(&hook.location.file), hook.location.line);
+            report.add(kept.fault(rules::DUPLICATE_HOOK, format!("the same hook is at {place}")));
+        }
+        let is_set = |key: &&str| kept.node.get(key).and_then(Node::as_bool) == Some(true);
+        let Some((key, source)) =
+            ["async", "asyncRewake"].into_iter().find(is_set).zip(patient.source_of(kept))
+        else {
+            continue;
+        };
+        let span = source.span_of(&below(&kept.pointer, key)).unwrap_or(0..0);
+        // One that only notifies is rightly so.
+        let level = if super::command::can_block(patient, kept) { Level::Error } else { Level::Note };
+        report.add(
+            source
+                .fault(rules::ASYNC_HOOK, span, format!("the {} hook is `{key}`", hook.event))
+                .at_most(level),
+        );
+        report.hooks[*index].once_started = Verdict::DoesNotBlock;
+    }
+}
+
+fn trust(patient: &Patient, report: &mut Report) {
+    let file = places::global_state(patient.env);
+    let Some(state) = settings::read(&file).filter(|_| report.hooks.iter().any(Hook::is_loaded)) else {
+        return;
+    };
+    let is_trusted = |dir: &std::path::Path| {
+        let entry = state
+            .get("projects")
+            .and_then(|it| it.get(&crate::sys::platform::shell_path(&dir.to_string_lossy())));
+        entry.and_then(|it| it.get("hasTrustDialogAccepted")?.as_bool()) == Some(true)
+    };
+    let project = patient.project;
+    let mut folders = patient
+        .env
+        .cwd
+        .ancestors()
+        .take_while(|dir| project.repository.is_none() || dir.starts_with(&project.root));
+    if !folders.any(is_trusted) && !is_trusted(project.main_root()) {
+        report.add(Finding::new(
+            rules::UNTRUSTED_FOLDER,
+            Some(&file),
+            format!("{} is not trusted yet", project.main_root().display()),
+        ));
+    }
+}
