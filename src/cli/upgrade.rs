@@ -1,0 +1,103 @@
+//! `upgrade`.
+
+use std::cmp::Ordering;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::Status;
+use super::args::Upgrade;
+use crate::VERSION;
+use crate::claude::settings::Scope;
+use crate::sys::{Env, fs};
+use crate::ui;
+use crate::upgrade::source::{self, Source};
+use crate::upgrade::{self, manager};
+
+const THEN_REFRESH: &str = "Then `stopguard upgrade --refresh` brings your installs up to date.";
+
+pub fn run(env: &Env, args: &Upgrade) -> Result<Status> {
+    if args.refresh {
+        return refresh(env);
+    }
+    let binary = own_path()?;
+    let owner = manager::of(&binary);
+    let Some(url) = args.from.as_deref().or(source::STAMPED.filter(|url| !url.is_empty())) else {
+        let from_source =
+            "`git pull` and `./install.sh` (or `cargo install --path .`) in the source checkout";
+        let how = owner.map_or(from_source, |manager| manager.upgrade);
+        bail!(
+            "this build knows no release address. Upgrade it with {how}, or name a source with --from URL.\n{THEN_REFRESH}"
+        );
+    };
+    if let Some(manager) = owner.filter(|_| !args.check) {
+        bail!(
+            "{} belongs to {}, so upgrade it with {}.\n{THEN_REFRESH}",
+            binary.display(),
+            manager.name,
+            manager.upgrade
+        );
+    }
+    let source = Source::new(url, args.to.as_deref())?;
+    let release = ui::busy("Looking for releases", || source.find())?;
+    let order = source::compare(&release.version, VERSION);
+    if order == Ordering::Equal || (order == Ordering::Less && args.to.is_none()) {
+        ui::good(format!("stopguard {VERSION} is up to date."));
+        // An earlier upgrade may have been killed before this step.
+        return if args.check { Ok(Status::Fine) } else { refresh(env) };
+    }
+    if args.check {
+        ui::note(format!("stopguard {} is available; this is {VERSION}.", release.version));
+        return Ok(Status::Fine);
+    }
+
+    let bar = ui::byte_progress(0);
+    let archive = source.download(&release, &|done, total| {
+        bar.set_length(total.unwrap_or(done));
+        bar.set_position(done);
+    });
+    bar.finish_and_clear();
+    archive
+        .and_then(|archive| upgrade::replace(env, &binary, &release, &archive))
+        .with_context(|| format!("stopguard stays at {VERSION}"))?;
+    ui::good(format!("Upgraded {} from {VERSION} to {}.", env.short(&binary), release.version));
+    // Only the new binary knows what its entries and launcher look like.
+    let status =
+        std::process::Command::new(&binary).args(["upgrade", "--refresh"]).current_dir(&env.cwd).status()?;
+    Ok(Status::fine_if(status.success()))
+}
+
+fn refresh(env: &Env) -> Result<Status> {
+    let mut status = Status::Fine;
+    for (target, result) in upgrade::refresh(env)? {
+        let place = env.short(&target.settings_file(env));
+        match result {
+            Ok(done) => {
+                ui::good(format!("The {} install in {place} is up to date.", target.scope));
+                let committed = done.changes.iter().filter(|it| {
+                    target.scope == Scope::Project && it.path.starts_with(target.root.join(".claude"))
+                });
+                committed.for_each(|change| {
+                    ui::note(format!("Changed, so commit it: {}", env.short(&change.path)))
+                });
+            }
+            Err(error) => {
+                super::report(Some(env), &error);
+                ui::bad(format!(
+                    "The install in {place} was left as it is. Mend that, and run `stopguard upgrade --refresh`."
+                ));
+                status = Status::Findings;
+            }
+        }
+    }
+    Ok(status)
+}
+
+pub fn own_path() -> Result<PathBuf> {
+    Ok(fs::resolve(&std::env::current_exe()?))
+}
+
+pub fn how_to_remove(binary: &Path) -> String {
+    let by_hand = || format!("`rm {}`", crate::shell::quote(&binary.to_string_lossy()));
+    manager::of(binary).map_or_else(by_hand, |manager| manager.remove.to_owned())
+}
