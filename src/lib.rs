@@ -8,9 +8,9 @@ pub mod cli;
 mod ui;
 
 // Work that returns data.
-//mod audit;
+mod audit;
 mod doctor;
-//mod upgrade;
+mod upgrade;
 pub mod verify;
 
 // The two halves of the product.

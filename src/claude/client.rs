@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
-use crate::sys::process::Job;
+use crate::sys::process::{Job, Output};
 use crate::sys::{Env, env};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,8 +53,7 @@ impl Client {
             .or_else(|| own_places.iter().find_map(|dir| which::which(dir.join("claude")).ok()))?;
         let mut command = Command::new(&program);
         command.arg("--version");
-        let output =
-            Job::new(command, Duration::from_secs(15)).run().ok().filter(|output| output.succeeded())?;
+        let output = Job::new(command, Duration::from_secs(15)).run().ok().filter(Output::succeeded)?;
         Some(Self { version: Version::find(&String::from_utf8_lossy(&output.stdout))?, program })
     }
 }

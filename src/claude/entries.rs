@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::protocol::Event;
 use super::settings::{self, Handler, Scope};
-use crate::json::Node;
+use crate::json::{JsonFile, Node, SIZE_LIMIT};
 use crate::shell;
+use crate::sys::fs;
 
 pub const LAUNCHER_NAME: &str = "stopguard.sh";
 /// The entry's timeout for the events that judge.
@@ -52,6 +53,12 @@ pub fn ours(root: &Node) -> Vec<Handler<'_>> {
 pub fn installed_in(file: &Path) -> bool {
     settings::read(file)
         .is_some_and(|root| ours(&root).iter().any(|handler| handler.event == Event::Stop.name()))
+}
+
+/// Whether the file holds any entry of ours, or can't be parsed and names us.
+pub fn may_be_in(file: &Path) -> bool {
+    let file = JsonFile::decode(&fs::read(file, SIZE_LIMIT).ok().flatten().unwrap_or_default());
+    file.parse().map_or_else(|_| file.text.contains("stopguard"), |root| !ours(&root).is_empty())
 }
 
 /// The scope that an entry's arguments name.

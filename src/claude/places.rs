@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::client::Version;
 use super::settings::Scope;
 use crate::json::{JsonFile, Node, SIZE_LIMIT};
-use crate::sys::{Env, fs, platform};
+use crate::sys::{Env, fs};
 
 /// Whose file it is, from the weakest to the strongest.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,7 +50,7 @@ pub fn loaded(env: &Env, main_root: &Path, version: Version) -> Vec<SettingsFile
         places.push(of_scope(Scope::Local, main_root));
     }
     places.push(of_scope(Scope::Local, &env.cwd));
-    let managed = platform::managed_settings_dir();
+    let managed = &env.managed_dir;
     let drop_ins =
         fs::list(&managed.join("managed-settings.d")).into_iter().filter(|it| fs::has_extension(it, "json"));
     places.extend(

@@ -70,6 +70,7 @@ pub struct Context<'a> {
     pub uuid: Option<&'a str>,
     pub timestamp: Option<&'a str>,
     pub entrypoint: Option<&'a str>,
+    pub cwd: Option<&'a str>,
     /// The line belongs to a subagent.
     pub sidechain: bool,
 }
@@ -97,12 +98,18 @@ pub fn read(mut input: impl BufRead, mut visit: impl FnMut(Entry, &Context)) -> 
 }
 
 fn visit_line(line: &[u8], visit: &mut impl FnMut(Entry, &Context)) -> bool {
-    let Some(record) = line.starts_with(b"{").then(|| serde_json::from_slice::<Record>(line).ok()).flatten()
+    let Some(mut record) =
+        line.starts_with(b"{").then(|| serde_json::from_slice::<Record>(line).ok()).flatten()
     else {
         return false;
     };
     let Record { uuid, timestamp, entrypoint, is_sidechain, .. } = record;
-    visit(record.entry(), &Context { uuid, timestamp, entrypoint, sidechain: is_sidechain == Some(true) });
+    let cwd = std::mem::take(&mut record.cwd);
+    let cwd = Some(cwd.as_ref()).filter(|cwd| !cwd.is_empty());
+    visit(
+        record.entry(),
+        &Context { uuid, timestamp, entrypoint, cwd, sidechain: is_sidechain == Some(true) },
+    );
     true
 }
 
@@ -115,6 +122,8 @@ struct Record<'a> {
     uuid: Option<&'a str>,
     timestamp: Option<&'a str>,
     entrypoint: Option<&'a str>,
+    #[serde(default, borrow)]
+    cwd: Cow<'a, str>,
     is_sidechain: Option<bool>,
     is_meta: Option<bool>,
     is_compact_summary: Option<bool>,

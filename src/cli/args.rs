@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueHint};
 use jiff::SignedDuration;
+use jiff::civil::Date;
 
 use crate::claude::settings::Scope;
 
@@ -54,6 +55,16 @@ pub enum Command {
   stopguard doctor --run
   stopguard doctor --explain script-crlf")]
     Doctor(Doctor),
+    /// Replace the binary with a newer release, and refresh every install
+    #[command(after_help = "Examples:\n  stopguard upgrade --check\n  stopguard upgrade --to 0.2.0")]
+    Upgrade(Upgrade),
+    /// Show where the guard is installed and what it checks
+    Status,
+    /// Show why recent stops were blocked, or weren't
+    Log(Log),
+    /// Count why the agent stops, from Claude Code's transcripts
+    #[command(after_help = "Examples:\n  stopguard audit\n  stopguard audit --all --since 2026-01-01 --json")]
+    Audit(Audit),
     /// Show or change the configuration
     #[command(
         subcommand,
@@ -162,6 +173,57 @@ pub struct Doctor {
     pub explain: Option<String>,
 }
 
+#[derive(Debug, Args)]
+pub struct Upgrade {
+    /// Only say whether there is a newer release
+    #[arg(long)]
+    pub check: bool,
+    /// Where the releases are
+    #[arg(long, value_name = "URL", value_hint = ValueHint::Url)]
+    pub from: Option<String>,
+    /// This version, even an older one
+    #[arg(long, value_name = "VERSION")]
+    pub to: Option<String>,
+    /// Download nothing; bring every install up to this binary
+    #[arg(long, conflicts_with_all = ["check", "from", "to"])]
+    pub refresh: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct Log {
+    /// How many decisions
+    #[arg(long, short, default_value_t = 20)]
+    pub number: usize,
+    /// Of every project
+    #[arg(long)]
+    pub all: bool,
+    /// Print the decisions as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct Audit {
+    /// Transcripts, or folders of them [default: those of this project]
+    #[arg(value_name = "PATH", conflicts_with = "all")]
+    pub paths: Vec<PathBuf>,
+    /// Read the transcripts of every project
+    #[arg(long)]
+    pub all: bool,
+    /// From this day, as YYYY-MM-DD
+    #[arg(long, value_name = "DATE")]
+    pub since: Option<Date>,
+    /// Through this day
+    #[arg(long, value_name = "DATE")]
+    pub until: Option<Date>,
+    /// Also quote the latest promises
+    #[arg(long)]
+    pub messages: bool,
+    /// Print the figures as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
 #[derive(Debug, Subcommand)]
 pub enum Config {
     /// Print every value with its source
@@ -182,7 +244,7 @@ pub enum Config {
     Set {
         /// Such as headless, summary.mode or command.tests.run
         key: String,
-        /// Text, a number, true or false, or a list such as '["a", "b"]'
+        /// Text, a number, true or false, or a TOML list
         value: String,
         /// The file to write [default: the narrowest installed scope's]
         #[arg(long)]

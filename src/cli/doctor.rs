@@ -63,7 +63,7 @@ fn explain(name: &str) -> Result<Status> {
 }
 
 fn fix(env: &Env, project: &Project, client: Option<&Client>, yes: bool) -> Result<()> {
-    let make_plan = || repair::plan(&Patient::examine(env, project, client).1);
+    let make_plan = || repair::plan(env, &Patient::examine(env, project, client).1);
     for round in 0..REPAIR_ROUNDS {
         let plan = make_plan()?;
         if plan.needed().next().is_none() {
@@ -122,7 +122,9 @@ fn show(env: &Env, client: Option<&Client>, report: &Report, args: &Doctor) {
         ));
         ui::say(paint(DIM, format!("    {}", text::one_line(&hook.describe(), ui::width().min(110) - 5))));
     }
-    notes.iter().for_each(|note| ui::say(format!("{} {}", paint(DIM, "note:"), ui::wrap(&note.message, 6))));
+    for note in notes {
+        ui::say(format!("{} {}", paint(DIM, "note:"), ui::wrap(&note.message, 6)));
+    }
 
     let count = |level| report.findings.iter().filter(|finding| finding.level == level).count();
     let totals = format!(

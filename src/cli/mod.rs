@@ -1,14 +1,20 @@
 //! The command line: a file per command. Exit 0 is fine, 1 findings or a refusal, 2 a usage error.
 
 mod args;
+mod audit;
 mod check;
 mod config;
 mod doctor;
+#[cfg(test)]
+mod generated;
 mod hook;
 mod init;
 mod interview;
+mod log;
+mod status;
 mod switches;
 mod uninstall;
+mod upgrade;
 mod verify;
 
 use std::process::ExitCode;
@@ -74,6 +80,10 @@ fn run(env: &Env, command: Command) -> Result<Status> {
         Command::Uninstall(args) => uninstall::run(env, project, &args),
         Command::Verify { json } => verify::run(env, project, json),
         Command::Doctor(args) => doctor::run(env, project, &args),
+        Command::Upgrade(args) => upgrade::run(env, &args),
+        Command::Status => status::run(env, project),
+        Command::Log(args) => log::run(env, project, &args),
+        Command::Audit(args) => audit::run(env, project, &args),
         Command::Config(command) => config::run(env, project, &command),
         Command::Check(args) => check::run(env, project, &args),
         Command::Allow { reason } => switches::allow(env, project, &reason.join(" ")),

@@ -91,6 +91,7 @@ fn targets(env: &Env, project: &Project, args: &Uninstall) -> Vec<Target> {
 
 /// Removes everything of stopguard's own but the binary, which is not ours to remove.
 fn wipe(env: &Env) -> Result<()> {
+    let binary = super::upgrade::own_path()?;
     transaction::run(env, || {
         let mut plan = Plan::default();
         remove::remove_bundle(env, &mut plan).map(|()| plan)
@@ -100,6 +101,11 @@ fn wipe(env: &Env) -> Result<()> {
             .or_else(|error| if fs::is_absent(&error) { Ok(()) } else { Err(error) })?;
     }
     ui::good("Removed the state and the guard's copy.");
-    //BINARY
+    if binary.exists() {
+        ui::say(format!(
+            "The binary itself stays; remove it with {}.",
+            super::upgrade::how_to_remove(&binary)
+        ));
+    }
     Ok(())
 }

@@ -68,7 +68,9 @@ fn compare(stage: &Stage, report: &mut Report) -> Result<()> {
             let finding = report.add(finding);
             let affected =
                 cured.into_iter().chain([*index]).filter(|it| !fired.contains(it)).collect::<BTreeSet<_>>();
-            affected.into_iter().for_each(|it| report.hooks[it].unloaded_by.push(finding));
+            for it in affected {
+                report.hooks[it].unloaded_by.push(finding);
+            }
         }
     }
     Ok(())

@@ -12,12 +12,12 @@ use super::report::{Repair, Report};
 use super::rules::Level;
 use crate::install::transaction::{Change, Kind, Plan};
 use crate::json::{self, Edit, Encoding, JsonFile};
-use crate::sys::platform;
+use crate::sys::Env;
 
-pub fn plan(report: &Report) -> Result<Plan> {
+pub fn plan(env: &Env, report: &Report) -> Result<Plan> {
     let mut by_file = BTreeMap::<&Path, Vec<&Repair>>::new();
     for finding in report.findings.iter().filter(|finding| finding.level != Level::Note) {
-        let is_ours_to_edit = |file: &&Path| !file.starts_with(platform::managed_settings_dir());
+        let is_ours_to_edit = |file: &&Path| !file.starts_with(&env.managed_dir);
         if let Some((file, repair)) =
             finding.file.as_deref().filter(is_ours_to_edit).zip(finding.repair.as_ref())
         {

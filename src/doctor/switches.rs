@@ -79,7 +79,9 @@ fn bare_mode(patient: &Patient, report: &mut Report) {
             None => env::flag(name)
                 .then(|| Finding::new(rules::BARE_MODE, None, format!("{message} in the environment"))),
         };
-        finding.into_iter().for_each(|finding| report.unload(finding, |_| true));
+        if let Some(finding) = finding {
+            report.unload(finding, |_| true);
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! Judges a stop: works out the turn's changes, runs the checks, and has the budget rule on them.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use super::activity::Transcript;
@@ -68,7 +70,7 @@ pub fn judge(case: &mut Case) -> Result<Outcome> {
     };
     findings.extend(checks::run(&turn, &mut case.record.memory)?);
     excuse_others_work(&turn, &mut findings);
-    let changed = turn.changed_anything();
+    let did_work = turn.changed_anything();
     let tree = if findings.iter().any(Finding::blocks) { turn.tree_key() } else { String::new() };
 
     let memory = &mut case.record.memory;
@@ -99,7 +101,7 @@ pub fn judge(case: &mut Case) -> Result<Outcome> {
         case.record.phase = Phase::Running;
         case.save()
     } else {
-        case.end_turn(changes.map(|changes| changes.now), changed)
+        case.end_turn(changes.map(|changes| changes.now), did_work)
     };
     if ruling == Ruling::Block && payload.follows_a_block() && (saved.is_err() || !case.has_state) {
         ruling = Ruling::Release("there is no record of how often the agent was sent back".into());
@@ -110,7 +112,7 @@ pub fn judge(case: &mut Case) -> Result<Outcome> {
     if ruling == Ruling::Block {
         findings.retain(|finding| finding.blocks() || !shown.contains(&finding.key));
     }
-    let (verdict, why) = report::for_log(&ruling, &findings, changed);
+    let (verdict, why) = report::for_log(&ruling, &findings, did_work);
     Ok(Outcome { verdict, why, answer: answer(case, &config, &ruling, &findings), runs })
 }
 
@@ -200,7 +202,7 @@ fn disown_command_output(
         return Ok(());
     }
     if let Some(base) = start.snapshot.as_mut().filter(|_| start.root == case.project.root) {
-        let agents: std::collections::BTreeSet<_> = before.files.iter().map(|change| &change.path).collect();
+        let agents: BTreeSet<_> = before.files.iter().map(|change| &change.path).collect();
         base.files.extend(after.files.into_iter().filter(|(path, _)| !agents.contains(path)));
     }
     if let Some(changes) = find_changes(case, config, start)? {
@@ -224,10 +226,10 @@ fn excuse_others_work(turn: &Turn, findings: &mut [Finding]) {
     }
     let activity = turn.transcript.settled();
     let took_part = changes.paths().any(|path| activity.names(path));
-    let changed: std::collections::BTreeSet<_> = changes.paths().collect();
+    let paths: BTreeSet<_> = changes.paths().collect();
     for finding in findings.iter_mut().filter(|finding| rests_on_diff(finding)) {
-        let changed_file = finding.file.as_deref().filter(|file| changed.contains(file));
-        if !changed.is_empty() && !changed_file.map_or(took_part, |file| activity.names(file)) {
+        let changed_file = finding.file.as_deref().filter(|file| paths.contains(file));
+        if !paths.is_empty() && !changed_file.map_or(took_part, |file| activity.names(file)) {
             finding.mode = Mode::Warn;
             finding.heading.push_str(" (another session also works here)");
         }

@@ -163,7 +163,9 @@ pub fn task_files(root: &Path) -> Vec<(String, usize)> {
 mod tests {
     use super::*;
 
-    fn project(files: &[(&str, &str)]) -> tempfile::TempDir {
+    type Files<'a> = &'a [(&'a str, &'a str)];
+
+    fn project(files: Files) -> tempfile::TempDir {
         let dir = tempfile::tempdir().unwrap();
         for (name, text) in files {
             std::fs::create_dir_all(dir.path().join(name).parent().unwrap()).unwrap();
@@ -178,7 +180,7 @@ mod tests {
         let stub = package(r#""test": "echo \"Error: no test specified\" && exit 1""#);
         let (jest, vitest) = (package(r#""test": "jest""#), package(r#""test": "vitest""#));
         let watch = package(r#""test": "jest --watchAll", "test:ci": "jest --ci""#);
-        let cases: &[(&[(&str, &str)], Option<&str>)] = &[
+        let cases: &[(Files, Option<&str>)] = &[
             (&[("package.json", &jest)], Some("npm test")),
             (&[("package.json", &jest), ("bun.lock", "")], Some("bun run test")),
             (&[("package.json", &vitest), ("pnpm-lock.yaml", "")], Some("CI=true pnpm test")),

@@ -6,26 +6,19 @@ use super::receipt::{ConfigOrigin, Receipt};
 use super::settings_edit::Settings;
 use super::transaction::{Change, Kind, Plan};
 use super::{Target, add, bundle, exclude};
+use crate::claude::entries;
 use crate::claude::settings::Scope;
 use crate::config::starter;
 use crate::sys::{Env, fs};
 
 /// Whether anything of an install is here, even what an interrupted run left.
 pub fn has_traces(env: &Env, target: &Target, purge: bool) -> bool {
-    let holds = |path: &std::path::Path, wanted: fn(&[u8]) -> bool| {
-        fs::read(path, crate::json::SIZE_LIMIT).ok().flatten().is_some_and(|it| wanted(&it))
+    let has_launcher = || {
+        fs::read(&target.launcher(env), fs::MB).ok().flatten().is_some_and(|it| bundle::is_a_launcher(&it))
     };
-    let names_us = |bytes: &[u8]| {
-        let file = crate::json::JsonFile::decode(bytes);
-        // A file that can't be parsed is reported, and not passed over.
-        file.parse().map_or_else(
-            |_| file.text.contains("stopguard"),
-            |root| !crate::claude::entries::ours(&root).is_empty(),
-        )
-    };
-    holds(&target.settings_file(env), names_us)
+    entries::may_be_in(&target.settings_file(env))
         || Receipt::file(env, target).exists()
-        || (target.scope == Scope::Project && holds(&target.launcher(env), bundle::is_a_launcher))
+        || (target.scope == Scope::Project && has_launcher())
         || (purge && target.config_file(env).exists())
 }
 

@@ -14,6 +14,8 @@ pub struct Env {
     pub home: PathBuf,
     /// The client's own folder: `$CLAUDE_CONFIG_DIR` or `~/.claude`.
     pub claude_dir: PathBuf,
+    /// Where an administrator keeps the client's settings. `STOPGUARD_MANAGED_DIR` moves it, for tests.
+    pub managed_dir: PathBuf,
     pub config_dir: PathBuf,
     pub data_dir: PathBuf,
     pub state_dir: PathBuf,
@@ -33,6 +35,8 @@ impl Env {
         Ok(Self {
             cwd: fs::resolve(cwd),
             claude_dir: var("CLAUDE_CONFIG_DIR").map_or_else(|| home.join(".claude"), |dir| cwd.join(dir)),
+            managed_dir: var("STOPGUARD_MANAGED_DIR")
+                .map_or_else(platform::managed_settings_dir, PathBuf::from),
             config_dir: dirs.config_dir().to_owned(),
             data_dir: dirs.data_local_dir().to_owned(),
             state_dir: dirs.state_dir().map_or_else(|| dirs.data_local_dir().join("state"), Path::to_owned),

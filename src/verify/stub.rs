@@ -24,9 +24,9 @@ impl Stub {
             for (number, mut request) in serving.incoming_requests().enumerate() {
                 let (kind, body) = answer(&mut request, number, &mut reply);
                 let mut response = Response::from_string(body);
-                Header::from_bytes("content-type", kind)
-                    .into_iter()
-                    .for_each(|header| response.add_header(header));
+                if let Ok(header) = Header::from_bytes("content-type", kind) {
+                    response.add_header(header);
+                }
                 // The client may have given up.
                 let _ = request.respond(response);
             }

@@ -10,6 +10,7 @@ use crate::config::{Command, Mode};
 use crate::guard::Finding;
 use crate::guard::audience::DISABLE_VAR;
 use crate::guard::record::Memory;
+use crate::guard::snapshot::Snapshot;
 use crate::guard::turn::{Role, Turn};
 use crate::state::log::CommandRun;
 use crate::state::results::Results;
@@ -49,7 +50,7 @@ pub fn check(turn: &Turn, memory: &mut Memory) -> Result<Vec<Finding>> {
     let mut results = Results::load(turn.env, turn.project);
     let trees: Vec<_> = turn.changes.iter().flat_map(|it| [it.key.clone(), it.now.fingerprint()]).collect();
     let at_start =
-        turn.start.snapshot.as_ref().filter(|_| turn.start.at.is_some()).map(|it| it.fingerprint());
+        turn.start.snapshot.as_ref().filter(|_| turn.start.at.is_some()).map(Snapshot::fingerprint);
     let mut findings = Vec::new();
     for command in due {
         if turn.role != Role::Manual
@@ -69,7 +70,9 @@ pub fn check(turn: &Turn, memory: &mut Memory) -> Result<Vec<Finding>> {
             Attempt::CannotStart(_) => "could not start",
         };
         if finding.is_none() || outcome == FAILED {
-            trees.iter().for_each(|tree| results.note(&command.run, tree, finding.is_none()));
+            for tree in &trees {
+                results.note(&command.run, tree, finding.is_none());
+            }
         }
         let millis = took.as_millis().try_into().unwrap_or(u64::MAX);
         memory.runs.push(CommandRun { name: command.name.clone(), outcome: outcome.into(), millis });

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use process_wrap::std::{ChildWrapper, CommandWrap, ProcessGroup};
+use self_update::ureq::tls::TlsProvider;
 
 pub const HOME_VAR: &str = "HOME";
 
@@ -18,6 +19,9 @@ pub const HAS_SHEBANGS: bool = true;
 /// The system's part of a release archive's name.
 pub const RELEASE_SYSTEM: &str =
     if cfg!(target_os = "macos") { "apple-darwin" } else { "unknown-linux-musl" };
+
+pub const TLS: TlsProvider =
+    if cfg!(target_os = "macos") { TlsProvider::NativeTls } else { TlsProvider::Rustls };
 
 pub fn managed_settings_dir() -> PathBuf {
     if cfg!(target_os = "macos") { "/Library/Application Support/ClaudeCode" } else { "/etc/claude-code" }

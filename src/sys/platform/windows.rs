@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use process_wrap::std::{ChildWrapper, CommandWrap, JobObject};
+use self_update::ureq::tls::TlsProvider;
 
 pub const HOME_VAR: &str = "USERPROFILE";
 
@@ -14,6 +15,8 @@ pub const HAS_SHEBANGS: bool = false;
 
 /// The system's part of a release archive's name.
 pub const RELEASE_SYSTEM: &str = "pc-windows-msvc";
+
+pub const TLS: TlsProvider = TlsProvider::NativeTls;
 
 pub fn managed_settings_dir() -> PathBuf {
     r"C:\Program Files\ClaudeCode".into()

@@ -1,0 +1,292 @@
+
+use builtin;
+use str;
+
+set edit:completion:arg-completer[stopguard] = {|@words|
+    fn spaces {|n|
+        builtin:repeat $n ' ' | str:join ''
+    }
+    fn cand {|text desc|
+        edit:complex-candidate $text &display=$text' '(spaces (- 14 (wcswidth $text)))$desc
+    }
+    var command = 'stopguard'
+    for word $words[1..-1] {
+        if (str:has-prefix $word '-') {
+            break
+        }
+        set command = $command';'$word
+    }
+    var completions = [
+        &'stopguard'= {
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand -h 'Print help'
+            cand --help 'Print help'
+            cand -V 'Print version'
+            cand --version 'Print version'
+            cand init 'Install the guard, and prove that it fires'
+            cand uninstall 'Remove the guard, and restore the settings exactly'
+            cand verify 'Prove that the client fires the guard, and that open sessions reloaded'
+            cand doctor 'Explain why a Stop hook, anyone''s, doesn''t fire or block'
+            cand upgrade 'Replace the binary with a newer release, and refresh every install'
+            cand status 'Show where the guard is installed and what it checks'
+            cand log 'Show why recent stops were blocked, or weren''t'
+            cand audit 'Count why the agent stops, from Claude Code''s transcripts'
+            cand config 'Show or change the configuration'
+            cand check 'Run the checks by hand or in CI'
+            cand allow 'Let the next stop through'
+            cand pause 'Switch the guard off for a while, in every project'
+            cand resume 'End a pause'
+            cand trust 'Approve this repository''s commands for a user-scope guard'
+            cand attended 'Exit 0 in a session that would be guarded, else 1'
+            cand completions 'Print a completion script'
+            cand hook 'Answer a hook event on stdin; Claude Code runs this'
+            cand help 'Print this message or the help of the given subcommand(s)'
+        }
+        &'stopguard;init'= {
+            cand --scope 'Whose settings get the guard'
+            cand --test 'The command that must pass; "" for none'
+            cand --tasks 'A task file to hold the agent to; may be repeated'
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand -y 'Ask nothing, and take the defaults'
+            cand --yes 'Ask nothing, and take the defaults'
+            cand --dry-run 'Show the changes, and write nothing'
+            cand --strict 'Make every check block'
+            cand --no-verify 'Skip the proof that it fires'
+            cand -h 'Print help (see more with ''--help'')'
+            cand --help 'Print help (see more with ''--help'')'
+        }
+        &'stopguard;uninstall'= {
+            cand --scope 'The install to remove [default: the narrowest here]'
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand --all 'Remove every recorded install'
+            cand --purge 'Also remove an edited config; with --all, the state too'
+            cand -y 'Don''t ask'
+            cand --yes 'Don''t ask'
+            cand --dry-run 'Show the changes, and write nothing'
+            cand -h 'Print help (see more with ''--help'')'
+            cand --help 'Print help (see more with ''--help'')'
+        }
+        &'stopguard;verify'= {
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand --json 'Print the result as JSON'
+            cand -h 'Print help'
+            cand --help 'Print help'
+        }
+        &'stopguard;doctor'= {
+            cand --explain 'Describe one rule'
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand --run 'Also run the hooks, after listing them and asking'
+            cand --fix 'Make the sure repairs, after showing the diff and asking'
+            cand -y 'Don''t ask'
+            cand --yes 'Don''t ask'
+            cand --json 'Print the hooks and findings as JSON'
+            cand -h 'Print help'
+            cand --help 'Print help'
+        }
+        &'stopguard;upgrade'= {
+            cand --from 'Where the releases are'
+            cand --to 'This version, even an older one'
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand --check 'Only say whether there is a newer release'
+            cand --refresh 'Download nothing; bring every install up to this binary'
+            cand -h 'Print help'
+            cand --help 'Print help'
+        }
+        &'stopguard;status'= {
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand -h 'Print help'
+            cand --help 'Print help'
+        }
+        &'stopguard;log'= {
+            cand -n 'How many decisions'
+            cand --number 'How many decisions'
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand --all 'Of every project'
+            cand --json 'Print the decisions as JSON'
+            cand -h 'Print help'
+            cand --help 'Print help'
+        }
+        &'stopguard;audit'= {
+            cand --since 'From this day, as YYYY-MM-DD'
+            cand --until 'Through this day'
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand --all 'Read the transcripts of every project'
+            cand --messages 'Also quote the latest promises'
+            cand --json 'Print the figures as JSON'
+            cand -h 'Print help'
+            cand --help 'Print help'
+        }
+        &'stopguard;config'= {
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand -h 'Print help'
+            cand --help 'Print help'
+            cand show 'Print every value with its source'
+            cand get 'Print one value'
+            cand set 'Change one value, keeping the file''s comments'
+            cand help 'Print this message or the help of the given subcommand(s)'
+        }
+        &'stopguard;config;show'= {
+            cand --scope 'Only what this scope''s file sets'
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand -h 'Print help (see more with ''--help'')'
+            cand --help 'Print help (see more with ''--help'')'
+        }
+        &'stopguard;config;get'= {
+            cand --scope 'Only from this scope''s file'
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand -h 'Print help (see more with ''--help'')'
+            cand --help 'Print help (see more with ''--help'')'
+        }
+        &'stopguard;config;set'= {
+            cand --scope 'The file to write [default: the narrowest installed scope''s]'
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand -h 'Print help (see more with ''--help'')'
+            cand --help 'Print help (see more with ''--help'')'
+        }
+        &'stopguard;config;help'= {
+            cand show 'Print every value with its source'
+            cand get 'Print one value'
+            cand set 'Change one value, keeping the file''s comments'
+            cand help 'Print this message or the help of the given subcommand(s)'
+        }
+        &'stopguard;config;help;show'= {
+        }
+        &'stopguard;config;help;get'= {
+        }
+        &'stopguard;config;help;set'= {
+        }
+        &'stopguard;config;help;help'= {
+        }
+        &'stopguard;check'= {
+            cand --message 'A final message to judge as well'
+            cand --since 'Compare with this commit, not with HEAD'
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand --json 'Print the findings as JSON'
+            cand -h 'Print help'
+            cand --help 'Print help'
+        }
+        &'stopguard;allow'= {
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand -h 'Print help'
+            cand --help 'Print help'
+        }
+        &'stopguard;pause'= {
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand -h 'Print help'
+            cand --help 'Print help'
+        }
+        &'stopguard;resume'= {
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand -h 'Print help'
+            cand --help 'Print help'
+        }
+        &'stopguard;trust'= {
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand -h 'Print help'
+            cand --help 'Print help'
+        }
+        &'stopguard;attended'= {
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand -h 'Print help'
+            cand --help 'Print help'
+        }
+        &'stopguard;completions'= {
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand -h 'Print help'
+            cand --help 'Print help'
+        }
+        &'stopguard;hook'= {
+            cand --scope 'The scope of the settings entry that runs it'
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand -h 'Print help (see more with ''--help'')'
+            cand --help 'Print help (see more with ''--help'')'
+        }
+        &'stopguard;help'= {
+            cand init 'Install the guard, and prove that it fires'
+            cand uninstall 'Remove the guard, and restore the settings exactly'
+            cand verify 'Prove that the client fires the guard, and that open sessions reloaded'
+            cand doctor 'Explain why a Stop hook, anyone''s, doesn''t fire or block'
+            cand upgrade 'Replace the binary with a newer release, and refresh every install'
+            cand status 'Show where the guard is installed and what it checks'
+            cand log 'Show why recent stops were blocked, or weren''t'
+            cand audit 'Count why the agent stops, from Claude Code''s transcripts'
+            cand config 'Show or change the configuration'
+            cand check 'Run the checks by hand or in CI'
+            cand allow 'Let the next stop through'
+            cand pause 'Switch the guard off for a while, in every project'
+            cand resume 'End a pause'
+            cand trust 'Approve this repository''s commands for a user-scope guard'
+            cand attended 'Exit 0 in a session that would be guarded, else 1'
+            cand completions 'Print a completion script'
+            cand hook 'Answer a hook event on stdin; Claude Code runs this'
+            cand help 'Print this message or the help of the given subcommand(s)'
+        }
+        &'stopguard;help;init'= {
+        }
+        &'stopguard;help;uninstall'= {
+        }
+        &'stopguard;help;verify'= {
+        }
+        &'stopguard;help;doctor'= {
+        }
+        &'stopguard;help;upgrade'= {
+        }
+        &'stopguard;help;status'= {
+        }
+        &'stopguard;help;log'= {
+        }
+        &'stopguard;help;audit'= {
+        }
+        &'stopguard;help;config'= {
+            cand show 'Print every value with its source'
+            cand get 'Print one value'
+            cand set 'Change one value, keeping the file''s comments'
+        }
+        &'stopguard;help;config;show'= {
+        }
+        &'stopguard;help;config;get'= {
+        }
+        &'stopguard;help;config;set'= {
+        }
+        &'stopguard;help;check'= {
+        }
+        &'stopguard;help;allow'= {
+        }
+        &'stopguard;help;pause'= {
+        }
+        &'stopguard;help;resume'= {
+        }
+        &'stopguard;help;trust'= {
+        }
+        &'stopguard;help;attended'= {
+        }
+        &'stopguard;help;completions'= {
+        }
+        &'stopguard;help;hook'= {
+        }
+        &'stopguard;help;help'= {
+        }
+    ]
+    $completions[$command]
+}

@@ -1,0 +1,228 @@
+# Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
+function __fish_stopguard_global_optspecs
+    string join \n C= color= h/help V/version
+end
+
+function __fish_stopguard_needs_command
+    # Figure out if the current invocation already has a command.
+    set -l cmd (commandline -opc)
+    set -e cmd[1]
+    argparse -s (__fish_stopguard_global_optspecs) -- $cmd 2>/dev/null
+    or return
+    if set -q argv[1]
+        # Also print the command, so this can be used to figure out what it is.
+        echo $argv[1]
+        return 1
+    end
+    return 0
+end
+
+function __fish_stopguard_using_subcommand
+    set -l cmd (__fish_stopguard_needs_command)
+    test -z "$cmd"
+    and return 1
+    contains -- $cmd[1] $argv
+end
+
+complete -c stopguard -n "__fish_stopguard_needs_command" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_needs_command" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c stopguard -n "__fish_stopguard_needs_command" -s h -l help -d 'Print help'
+complete -c stopguard -n "__fish_stopguard_needs_command" -s V -l version -d 'Print version'
+complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "init" -d 'Install the guard, and prove that it fires'
+complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "uninstall" -d 'Remove the guard, and restore the settings exactly'
+complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "verify" -d 'Prove that the client fires the guard, and that open sessions reloaded'
+complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "doctor" -d 'Explain why a Stop hook, anyone\'s, doesn\'t fire or block'
+complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "upgrade" -d 'Replace the binary with a newer release, and refresh every install'
+complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "status" -d 'Show where the guard is installed and what it checks'
+complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "log" -d 'Show why recent stops were blocked, or weren\'t'
+complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "audit" -d 'Count why the agent stops, from Claude Code\'s transcripts'
+complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "config" -d 'Show or change the configuration'
+complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "check" -d 'Run the checks by hand or in CI'
+complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "allow" -d 'Let the next stop through'
+complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "pause" -d 'Switch the guard off for a while, in every project'
+complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "resume" -d 'End a pause'
+complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "trust" -d 'Approve this repository\'s commands for a user-scope guard'
+complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "attended" -d 'Exit 0 in a session that would be guarded, else 1'
+complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "completions" -d 'Print a completion script'
+complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "hook" -d 'Answer a hook event on stdin; Claude Code runs this'
+complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c stopguard -n "__fish_stopguard_using_subcommand init" -l scope -d 'Whose settings get the guard' -r -f -a "user\t'You, in every project'
+project\t'Everyone who clones this project'
+local\t'You, in this project'"
+complete -c stopguard -n "__fish_stopguard_using_subcommand init" -l test -d 'The command that must pass; "" for none' -r -f -a "(__fish_complete_command)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand init" -l tasks -d 'A task file to hold the agent to; may be repeated' -r -F
+complete -c stopguard -n "__fish_stopguard_using_subcommand init" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand init" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand init" -s y -l yes -d 'Ask nothing, and take the defaults'
+complete -c stopguard -n "__fish_stopguard_using_subcommand init" -l dry-run -d 'Show the changes, and write nothing'
+complete -c stopguard -n "__fish_stopguard_using_subcommand init" -l strict -d 'Make every check block'
+complete -c stopguard -n "__fish_stopguard_using_subcommand init" -l no-verify -d 'Skip the proof that it fires'
+complete -c stopguard -n "__fish_stopguard_using_subcommand init" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c stopguard -n "__fish_stopguard_using_subcommand uninstall" -l scope -d 'The install to remove [default: the narrowest here]' -r -f -a "user\t'You, in every project'
+project\t'Everyone who clones this project'
+local\t'You, in this project'"
+complete -c stopguard -n "__fish_stopguard_using_subcommand uninstall" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand uninstall" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand uninstall" -l all -d 'Remove every recorded install'
+complete -c stopguard -n "__fish_stopguard_using_subcommand uninstall" -l purge -d 'Also remove an edited config; with --all, the state too'
+complete -c stopguard -n "__fish_stopguard_using_subcommand uninstall" -s y -l yes -d 'Don\'t ask'
+complete -c stopguard -n "__fish_stopguard_using_subcommand uninstall" -l dry-run -d 'Show the changes, and write nothing'
+complete -c stopguard -n "__fish_stopguard_using_subcommand uninstall" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c stopguard -n "__fish_stopguard_using_subcommand verify" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand verify" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand verify" -l json -d 'Print the result as JSON'
+complete -c stopguard -n "__fish_stopguard_using_subcommand verify" -s h -l help -d 'Print help'
+complete -c stopguard -n "__fish_stopguard_using_subcommand doctor" -l explain -d 'Describe one rule' -r
+complete -c stopguard -n "__fish_stopguard_using_subcommand doctor" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand doctor" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand doctor" -l run -d 'Also run the hooks, after listing them and asking'
+complete -c stopguard -n "__fish_stopguard_using_subcommand doctor" -l fix -d 'Make the sure repairs, after showing the diff and asking'
+complete -c stopguard -n "__fish_stopguard_using_subcommand doctor" -s y -l yes -d 'Don\'t ask'
+complete -c stopguard -n "__fish_stopguard_using_subcommand doctor" -l json -d 'Print the hooks and findings as JSON'
+complete -c stopguard -n "__fish_stopguard_using_subcommand doctor" -s h -l help -d 'Print help'
+complete -c stopguard -n "__fish_stopguard_using_subcommand upgrade" -l from -d 'Where the releases are' -r -f
+complete -c stopguard -n "__fish_stopguard_using_subcommand upgrade" -l to -d 'This version, even an older one' -r
+complete -c stopguard -n "__fish_stopguard_using_subcommand upgrade" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand upgrade" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand upgrade" -l check -d 'Only say whether there is a newer release'
+complete -c stopguard -n "__fish_stopguard_using_subcommand upgrade" -l refresh -d 'Download nothing; bring every install up to this binary'
+complete -c stopguard -n "__fish_stopguard_using_subcommand upgrade" -s h -l help -d 'Print help'
+complete -c stopguard -n "__fish_stopguard_using_subcommand status" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand status" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand status" -s h -l help -d 'Print help'
+complete -c stopguard -n "__fish_stopguard_using_subcommand log" -s n -l number -d 'How many decisions' -r
+complete -c stopguard -n "__fish_stopguard_using_subcommand log" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand log" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand log" -l all -d 'Of every project'
+complete -c stopguard -n "__fish_stopguard_using_subcommand log" -l json -d 'Print the decisions as JSON'
+complete -c stopguard -n "__fish_stopguard_using_subcommand log" -s h -l help -d 'Print help'
+complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -l since -d 'From this day, as YYYY-MM-DD' -r
+complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -l until -d 'Through this day' -r
+complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -l all -d 'Read the transcripts of every project'
+complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -l messages -d 'Also quote the latest promises'
+complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -l json -d 'Print the figures as JSON'
+complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -s h -l help -d 'Print help'
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and not __fish_seen_subcommand_from show get set help" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and not __fish_seen_subcommand_from show get set help" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and not __fish_seen_subcommand_from show get set help" -s h -l help -d 'Print help'
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and not __fish_seen_subcommand_from show get set help" -f -a "show" -d 'Print every value with its source'
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and not __fish_seen_subcommand_from show get set help" -f -a "get" -d 'Print one value'
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and not __fish_seen_subcommand_from show get set help" -f -a "set" -d 'Change one value, keeping the file\'s comments'
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and not __fish_seen_subcommand_from show get set help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from show" -l scope -d 'Only what this scope\'s file sets' -r -f -a "user\t'You, in every project'
+project\t'Everyone who clones this project'
+local\t'You, in this project'"
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from show" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from show" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from get" -l scope -d 'Only from this scope\'s file' -r -f -a "user\t'You, in every project'
+project\t'Everyone who clones this project'
+local\t'You, in this project'"
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from get" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from get" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from get" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from set" -l scope -d 'The file to write [default: the narrowest installed scope\'s]' -r -f -a "user\t'You, in every project'
+project\t'Everyone who clones this project'
+local\t'You, in this project'"
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from set" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from set" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from set" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "show" -d 'Print every value with its source'
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "get" -d 'Print one value'
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "set" -d 'Change one value, keeping the file\'s comments'
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c stopguard -n "__fish_stopguard_using_subcommand check" -l message -d 'A final message to judge as well' -r
+complete -c stopguard -n "__fish_stopguard_using_subcommand check" -l since -d 'Compare with this commit, not with HEAD' -r
+complete -c stopguard -n "__fish_stopguard_using_subcommand check" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand check" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand check" -l json -d 'Print the findings as JSON'
+complete -c stopguard -n "__fish_stopguard_using_subcommand check" -s h -l help -d 'Print help'
+complete -c stopguard -n "__fish_stopguard_using_subcommand allow" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand allow" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand allow" -s h -l help -d 'Print help'
+complete -c stopguard -n "__fish_stopguard_using_subcommand pause" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand pause" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand pause" -s h -l help -d 'Print help'
+complete -c stopguard -n "__fish_stopguard_using_subcommand resume" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand resume" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand resume" -s h -l help -d 'Print help'
+complete -c stopguard -n "__fish_stopguard_using_subcommand trust" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand trust" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand trust" -s h -l help -d 'Print help'
+complete -c stopguard -n "__fish_stopguard_using_subcommand attended" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand attended" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand attended" -s h -l help -d 'Print help'
+complete -c stopguard -n "__fish_stopguard_using_subcommand completions" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand completions" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand completions" -s h -l help -d 'Print help'
+complete -c stopguard -n "__fish_stopguard_using_subcommand hook" -l scope -d 'The scope of the settings entry that runs it' -r -f -a "user\t'You, in every project'
+project\t'Everyone who clones this project'
+local\t'You, in this project'"
+complete -c stopguard -n "__fish_stopguard_using_subcommand hook" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand hook" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand hook" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "init" -d 'Install the guard, and prove that it fires'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "uninstall" -d 'Remove the guard, and restore the settings exactly'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "verify" -d 'Prove that the client fires the guard, and that open sessions reloaded'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "doctor" -d 'Explain why a Stop hook, anyone\'s, doesn\'t fire or block'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "upgrade" -d 'Replace the binary with a newer release, and refresh every install'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "status" -d 'Show where the guard is installed and what it checks'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "log" -d 'Show why recent stops were blocked, or weren\'t'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "audit" -d 'Count why the agent stops, from Claude Code\'s transcripts'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "config" -d 'Show or change the configuration'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "check" -d 'Run the checks by hand or in CI'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "allow" -d 'Let the next stop through'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "pause" -d 'Switch the guard off for a while, in every project'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "resume" -d 'End a pause'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "trust" -d 'Approve this repository\'s commands for a user-scope guard'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "attended" -d 'Exit 0 in a session that would be guarded, else 1'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "completions" -d 'Print a completion script'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "hook" -d 'Answer a hook event on stdin; Claude Code runs this'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "show" -d 'Print every value with its source'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "get" -d 'Print one value'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "set" -d 'Change one value, keeping the file\'s comments'

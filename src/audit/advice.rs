@@ -1,0 +1,46 @@
+//! The one thing that the figures most call for.
+
+use super::{Audit, Figures, HookFigures};
+use crate::text::count;
+
+impl Audit {
+    pub fn advice(&self, is_installed: bool, slowdown: Option<f64>) -> String {
+        // Once the guard has some history, what happened before it calls for nothing.
+        let now: &Figures =
+            self.split.as_ref().map(|[_, after]| after).filter(|it| it.true_stops > 0).unwrap_or(&self.total);
+        let sum = |part: fn(&HookFigures) -> usize| now.hooks.values().map(part).sum::<usize>();
+        let broken = sum(|hook| hook.errors) + sum(|hook| hook.timeouts);
+        let is_common = |part: usize| part > 0 && part * 10 >= now.true_stops;
+        let of_stops = |part: usize| format!("{part} of {}", count(now.true_stops, "stop"));
+        let remedy = |installed: &'static str| {
+            if is_installed { installed } else { "`stopguard init` installs a guard that sends it back." }
+        };
+        if now.sent_back > 0 {
+            let runs = count(now.sent_back, "`claude -p` run");
+            format!(
+                "A hook sent back {runs}, which then printed a reply to the hook. If that wasn't meant, begin its script with `stopguard attended || exit 0`."
+            )
+        } else if let Some(ratio) = slowdown {
+            format!(
+                "`claude -p` runs take {ratio:.1} times as long as they did. See whether a slow hook reaches them: `stopguard doctor --run`."
+            )
+        } else if broken > 0 {
+            format!(
+                "Stop hooks failed or timed out {}, and let the stop through. `stopguard doctor` says why.",
+                count(broken, "time")
+            )
+        } else if is_common(now.promised) {
+            let remedy = remedy("`stopguard log` shows why the guard let those through.");
+            format!("At {} the agent had just promised more. {remedy}", of_stops(now.promised))
+        } else if is_common(now.after_commit) {
+            format!(
+                "{} came right after a commit. If work was left, hold the agent to a task file: `stopguard init --tasks FILE`.",
+                of_stops(now.after_commit)
+            )
+        } else if now.true_stops == 0 {
+            "There are no stops to judge by yet.".to_owned()
+        } else {
+            "The agent seldom stops on a promise or a commit; nothing here calls for a change.".to_owned()
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Turns one transcript's entries into the events that are counted.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use jiff::Timestamp;
+
+use crate::claude::sessions;
+use crate::claude::transcript::{Context, Entry, HookRun, Outcome};
+use crate::prose::{self, Ending};
+
+#[derive(Debug)]
+pub struct Event {
+    /// The same for a copy of the same record in another file.
+    pub id: Option<u64>,
+    pub at: Option<Timestamp>,
+    pub kind: Kind,
+}
+
+#[derive(Debug)]
+pub enum Kind {
+    /// The agent ended its turn, and a person wrote next.
+    TrueStop {
+        calls: usize,
+        after_commit: bool,
+        promise: Option<String>,
+    },
+    Hook {
+        command: String,
+        outcome: Option<Outcome>,
+        millis: u64,
+    },
+    /// A scripted run, with its time in all and until a hook first sent it back.
+    PrintRun {
+        millis: u64,
+        sent_back_after: Option<u64>,
+    },
+}
+
+/// A record's id and time.
+#[derive(Debug, Clone, Copy, Default)]
+struct Mark {
+    id: Option<u64>,
+    at: Option<Timestamp>,
+}
+
+#[derive(Debug, Default)]
+pub struct Session {
+    calls: usize,
+    last_call_commits: bool,
+    /// The agent's last words, while nothing has followed them.
+    reply: Option<(Mark, String)>,
+    last_reply_at: Option<Timestamp>,
+    /// What is known of the hooks of a stop, until its summary comes.
+    outcomes: Vec<(Option<String>, Outcome, Option<u64>)>,
+    feedback: Vec<String>,
+    print_run: Option<PrintRun>,
+}
+
+#[derive(Debug)]
+struct PrintRun {
+    start: Mark,
+    end: Option<Timestamp>,
+    sent_back_after: Option<u64>,
+}
+
+impl Session {
+    pub fn read(&mut self, entry: Entry, context: &Context, count: &mut impl FnMut(Event)) {
+        if context.sidechain {
+            return;
+        }
+        match entry {
+            Entry::Prompt => {
+                if let Some((mark, text)) = self.reply.take() {
+                    let promise = if let Ending::Promise(sentence) = prose::ending(&text, &[]) {
+                        Some(sentence)
+                    } else {
+                        None
+                    };
+                    count(mark.event(Kind::TrueStop {
+                        calls: self.calls,
+                        after_commit: self.last_call_commits,
+                        promise,
+                    }));
+                }
+                self.finish(count);
+                let is_scripted = context.entrypoint.is_some_and(sessions::is_scripted);
+                self.print_run = is_scripted.then(|| PrintRun {
+                    start: Mark::of(context),
+                    end: None,
+                    sent_back_after: None,
+                });
+            }
+            Entry::Assistant { text, calls } => {
+                let mark = Mark::of(context);
+                self.calls += calls.len();
+                self.last_reply_at = mark.at;
+                self.print_run.iter_mut().for_each(|run| run.end = mark.at);
+                if let Some(last) = calls.last() {
+                    (self.last_call_commits, self.reply) = (last.commits(), None);
+                } else if !text.is_empty() || self.reply.is_none() {
+                    self.reply = Some((mark, text));
+                }
+            }
+            Entry::HookFeedback(text) => {
+                self.reply = None;
+                self.feedback.push(text);
+            }
+            Entry::HookOutcome { command, outcome, millis } => self.outcomes.push((command, outcome, millis)),
+            Entry::StopHooks(runs) => self.settle_hooks(runs, Mark::of(context), count),
+            Entry::Interrupt | Entry::ToolResult => self.reply = None,
+            Entry::ShellInput | Entry::Notification | Entry::Other | Entry::Unreadable => {}
+        }
+    }
+
+    /// Ends the turn that is being read.
+    pub fn finish(&mut self, count: &mut impl FnMut(Event)) {
+        if let Some(PrintRun { start, end, sent_back_after }) = std::mem::take(self).print_run {
+            count(start.event(Kind::PrintRun { millis: millis_between(start.at, end), sent_back_after }));
+        }
+    }
+
+    fn settle_hooks(&mut self, runs: Vec<HookRun>, mark: Mark, count: &mut impl FnMut(Event)) {
+        let (mut outcomes, feedback) =
+            (std::mem::take(&mut self.outcomes), std::mem::take(&mut self.feedback));
+        let is_alone = runs.len() == 1;
+        // A block by exit code leaves only its feedback, and on old clients any block does.
+        let mut unclaimed =
+            feedback.len().saturating_sub(outcomes.iter().filter(|it| it.1 == Outcome::Blocked).count());
+        for HookRun { command, duration_ms } in runs {
+            let own =
+                outcomes.iter().position(|(named, ..)| named.as_ref().map_or(is_alone, |it| *it == command));
+            let (mut outcome, millis) =
+                own.map(|at| outcomes.remove(at)).map_or((None, None), |it| (Some(it.1), it.2));
+            let is_named = feedback
+                .iter()
+                .any(|text| text.strip_prefix('[').is_some_and(|it| it.starts_with(&format!("{command}]"))));
+            if outcome.is_none() && unclaimed > 0 && (is_named || duration_ms.is_none()) {
+                (outcome, unclaimed) = (Some(Outcome::Blocked), unclaimed - 1);
+            }
+            if let Some(run) = &mut self.print_run {
+                run.end = mark.at;
+                let so_far = millis_between(run.start.at, self.last_reply_at);
+                run.sent_back_after =
+                    run.sent_back_after.or((outcome == Some(Outcome::Blocked)).then_some(so_far));
+            }
+            // The client doesn't time a hook that blocks.
+            let millis =
+                duration_ms.or(millis).unwrap_or_else(|| millis_between(self.last_reply_at, mark.at));
+            count(mark.event(Kind::Hook { command, outcome, millis }));
+        }
+    }
+}
+
+impl Mark {
+    fn of(context: &Context) -> Self {
+        let hash = |uuid: &str| {
+            let mut hasher = DefaultHasher::new();
+            uuid.hash(&mut hasher);
+            hasher.finish()
+        };
+        Self { id: context.uuid.map(hash), at: context.timestamp.and_then(|it| it.parse().ok()) }
+    }
+
+    fn event(self, kind: Kind) -> Event {
+        Event { id: self.id, at: self.at, kind }
+    }
+}
+
+fn millis_between(start: Option<Timestamp>, end: Option<Timestamp>) -> u64 {
+    start.zip(end).and_then(|(start, end)| end.duration_since(start).as_millis().try_into().ok()).unwrap_or(0)
+}

@@ -1,0 +1,207 @@
+//! `audit`: the figures as a table, a trend and a line of advice, or as JSON.
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use jiff::ToSpan;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use serde_json::{Value, json};
+
+use super::Status;
+use super::args::Audit as Args;
+use crate::audit::{self, Audit, Figures, HookFigures, Options};
+use crate::git::Project;
+use crate::install::Target;
+use crate::install::receipt::Receipt;
+use crate::sys::Env;
+use crate::ui::{self, BOLD, CYAN, DIM, YELLOW, paint};
+use crate::{mask, text};
+
+type Cell<'a> = &'a dyn Fn(&Figures) -> String;
+
+const TREND_ROWS: i32 = 12;
+const BAR_WIDTH: usize = 40;
+
+pub fn run(env: &Env, project: &Project, args: &Args) -> Result<Status> {
+    ensure!(
+        args.since.zip(args.until).is_none_or(|(since, until)| since <= until),
+        "--since is later than --until"
+    );
+    let files = match args.paths.as_slice() {
+        [] if args.all => audit::of_all_projects(env),
+        [] => audit::of_project(env, project),
+        paths => audit::under(env, paths)?,
+    };
+    let receipts = if args.all {
+        Receipt::all(env)
+    } else {
+        Target::all(env, project).iter().filter_map(|it| Receipt::load(env, it)).collect()
+    };
+    let options = Options {
+        since: args.since,
+        until: args.until,
+        zone: TimeZone::system(),
+        installed_at: receipts.iter().map(|receipt| receipt.installed_at).min(),
+        keep_promises: args.messages,
+    };
+    let bar =
+        ui::byte_progress(files.iter().filter_map(|file| file.metadata().ok()).map(|meta| meta.len()).sum());
+    let audit = audit::run(&files, &options, |file| bar.wrap_read(file));
+    bar.finish_and_clear();
+    let audit = audit?;
+    let slowdown = audit.total.slowdown(options.installed_at);
+    let advice = audit.advice(!Target::installed(env, project).is_empty(), slowdown);
+    if args.json {
+        ui::emit(to_json(&audit, &options, slowdown, &advice));
+    } else if files.is_empty() {
+        let hint = if args.all || !args.paths.is_empty() {
+            ""
+        } else {
+            " for this project; --all reads every project's"
+        };
+        ui::say(format!("There are no transcripts{hint}."));
+    } else {
+        show(&audit, slowdown);
+        ui::say(format!("\n{}", ui::wrap(&advice, 0)));
+    }
+    Ok(Status::Fine)
+}
+
+fn show(audit: &Audit, slowdown: Option<f64>) {
+    let range = audit
+        .days
+        .keys()
+        .next()
+        .zip(audit.days.keys().next_back())
+        .map(|(first, last)| format!(", {first} to {last}"));
+    let skipped = (audit.skipped_lines > 0)
+        .then(|| format!("; {} skipped", text::count(audit.skipped_lines, "unreadable line")));
+    ui::say(format!(
+        "{}{}{}\n",
+        text::count(audit.transcripts, "transcript"),
+        range.unwrap_or_default(),
+        skipped.unwrap_or_default()
+    ));
+    show_table(audit);
+    if let Some(ratio) = slowdown {
+        ui::note(format!(
+            "`claude -p` runs have doubled in duration: the later ones take {ratio:.1} times as long."
+        ));
+    }
+    if !audit.total.hooks.is_empty() {
+        ui::say(paint(
+            BOLD,
+            format!(
+                "\n{:>6}{:>8}{:>8}{:>10}{:>9}  Stop hook",
+                "runs", "blocks", "errors", "timeouts", "time"
+            ),
+        ));
+    }
+    for (command, HookFigures { runs, blocks, errors, timeouts, millis }) in &audit.total.hooks {
+        let (time, command) =
+            (text::duration(Duration::from_millis(*millis)), text::one_line(&mask::command(command), 200));
+        let cut = command.chars().count().saturating_sub(ui::width().saturating_sub(45).max(20));
+        let shown: String =
+            if cut == 0 { command } else { "…".chars().chain(command.chars().skip(cut)).collect() };
+        ui::say(format!("{runs:>6}{blocks:>8}{errors:>8}{timeouts:>10}{time:>9}  {shown}"));
+    }
+    show_trend(audit);
+    if !audit.promises.is_empty() {
+        ui::say(paint(BOLD, "\nThe latest promises"));
+    }
+    for (at, sentence) in &audit.promises {
+        ui::say(format!("  {}  {}", paint(DIM, super::log::local_time(*at)), text::one_line(sentence, 160)));
+    }
+}
+
+fn show_table(audit: &Audit) {
+    let share = |part: usize, all: &Figures| {
+        format!("{part} ({}%)", (part * 100 + all.true_stops / 2) / all.true_stops.max(1))
+    };
+    let rows: [(&str, Cell); 8] = [
+        ("True stops", &|it| it.true_stops.to_string()),
+        ("  right after a commit", &|it| share(it.after_commit, it)),
+        ("  after a promise", &|it| share(it.promised, it)),
+        ("Tool calls per turn", &|it| format!("{}, max {}", it.median_calls(), it.most_calls())),
+        ("`claude -p` runs", &|it| it.print_runs().to_string()),
+        ("  median duration", &|it| text::duration(Duration::from_secs_f64(it.median_run_millis() / 1e3))),
+        ("  sent back by a hook", &|it| it.sent_back.to_string()),
+        ("  and doubled by it", &|it| it.doubled.to_string()),
+    ];
+    let columns: Vec<&Figures> =
+        audit.split.as_ref().map_or_else(|| vec![&audit.total], |split| split.iter().collect());
+    if audit.split.is_some() {
+        ui::say(paint(BOLD, format!("{:<24}{:>16}{:>16}", "", "before install", "after install")));
+    }
+    for (label, cell) in &rows[..if audit.total.print_runs() == 0 { 5 } else { rows.len() }] {
+        ui::say(
+            columns
+                .iter()
+                .fold(format!("{label:<24}"), |line, figures| format!("{line}{:>16}", cell(figures))),
+        );
+    }
+}
+
+fn show_trend(audit: &Audit) {
+    let Some((first, last)) = audit.days.keys().next().zip(audit.days.keys().next_back()) else { return };
+    let step = (*last - *first).get_days() / TREND_ROWS + 1;
+    let starts: Vec<Date> = first.series(step.days()).take_while(|start| start <= last).collect();
+    let sum = |start: &Date| {
+        audit
+            .days
+            .range(*start..start.saturating_add(step.days()))
+            .fold((0, 0), |all, (_, it)| (all.0 + it.0, all.1 + it.1))
+    };
+    let rows: Vec<(usize, usize)> = starts.iter().map(sum).collect();
+    let most = rows.iter().map(|(stops, _)| *stops).max().unwrap_or(0).max(1);
+    let period = if step == 1 { "day".to_owned() } else { format!("{step} days") };
+    ui::say(format!(
+        "\n{} ({} after a promise)",
+        paint(BOLD, format!("True stops per {period}")),
+        paint(YELLOW, "█")
+    ));
+    for (start, (stops, promises)) in starts.iter().zip(rows) {
+        let [all, promised] = [stops, promises].map(|count| (count * BAR_WIDTH).div_ceil(most));
+        ui::say(format!(
+            "  {start} {}{} {stops}",
+            paint(YELLOW, "█".repeat(promised)),
+            paint(CYAN, "░".repeat(all - promised))
+        ));
+    }
+}
+
+fn to_json(audit: &Audit, options: &Options, slowdown: Option<f64>, advice: &str) -> Value {
+    let mut json = figures_json(&audit.total);
+    json["headless"]["slowdown"] = slowdown.into();
+    json["transcripts"] = audit.transcripts.into();
+    json["skipped_lines"] = audit.skipped_lines.into();
+    json["installed_at"] = json!(options.installed_at);
+    json["before"] = audit.split.as_ref().map(|[before, _]| figures_json(before)).into();
+    json["after"] = audit.split.as_ref().map(|[_, after]| figures_json(after)).into();
+    json["days"] = audit
+        .days
+        .iter()
+        .map(|(day, it)| json!({"day": day, "true_stops": it.0, "promised": it.1}))
+        .collect();
+    if options.keep_promises {
+        json["promises"] = audit.promises.iter().map(|(at, text)| json!({"at": at, "text": text})).collect();
+    }
+    json["advice"] = advice.into();
+    json
+}
+
+fn figures_json(figures: &Figures) -> Value {
+    let hook = |(command, it): (&String, &HookFigures)| json!({"command": mask::command(command), "runs": it.runs, "blocks": it.blocks, "errors": it.errors, "timeouts": it.timeouts, "millis": it.millis});
+    // A whole number is printed as one.
+    let number = |value: f64| value.to_string().parse::<Value>().unwrap_or_default();
+    json!({
+        "true_stops": figures.true_stops, "after_commit": figures.after_commit, "promised": figures.promised,
+        "tool_calls": {"median": number(figures.median_calls()), "max": figures.most_calls()},
+        "hooks": figures.hooks.iter().map(hook).collect::<Vec<_>>(),
+        "headless": {
+            "runs": figures.print_runs(), "sent_back": figures.sent_back, "doubled": figures.doubled,
+            "median_millis": number(figures.median_run_millis()),
+        },
+    })
+}

@@ -1,0 +1,68 @@
+//! `log`: why the guard blocked, and why it didn't.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use super::Status;
+use super::args::Log;
+use crate::git::Project;
+use crate::state::log::{self, Decision, Verdict};
+use crate::sys::Env;
+use crate::text;
+use crate::ui::{self, DIM, GREEN, RED, YELLOW, paint};
+
+pub fn run(env: &Env, project: &Project, args: &Log) -> Result<Status> {
+    let decisions = log::read(env, (!args.all).then_some(project))?;
+    let recent = &decisions[decisions.len().saturating_sub(args.number)..];
+    if args.json {
+        ui::emit(serde_json::json!({"decisions": recent}));
+    } else if decisions.is_empty() {
+        let place = if args.all { "" } else { " in this project" };
+        ui::say(format!("The guard has not seen a stop{place}. If it should have, run `stopguard doctor`."));
+    } else {
+        for decision in recent {
+            show(decision, args.all);
+        }
+    }
+    Ok(Status::Fine)
+}
+
+fn show(decision: &Decision, with_project: bool) {
+    let time = |millis| text::duration(Duration::from_millis(millis));
+    ui::say(format!(
+        "{}  {}  {}",
+        local_time(decision.at),
+        verdict(decision.verdict, 10),
+        ui::wrap(&decision.why, 30)
+    ));
+    let commands =
+        decision.commands.iter().map(|run| format!("{} {} in {}", run.name, run.outcome, time(run.millis)));
+    let who = format!(
+        "session {}{}",
+        decision.session.chars().take(8).collect::<String>(),
+        if decision.agent.is_some() { " (subagent)" } else { "" }
+    );
+    let details = with_project
+        .then(|| decision.project.clone())
+        .into_iter()
+        .chain([who, time(decision.millis)])
+        .chain(commands);
+    ui::say(format!("{:30}{}", "", paint(DIM, ui::wrap(&details.collect::<Vec<_>>().join(", "), 30))));
+}
+
+pub fn verdict(verdict: Verdict, width: usize) -> String {
+    let style = match verdict {
+        Verdict::Passed => GREEN,
+        Verdict::Blocked | Verdict::Failed => RED,
+        Verdict::Warned | Verdict::Released | Verdict::Allowed => YELLOW,
+        Verdict::StoodDown => DIM,
+    };
+    paint(style, format!("{:<width$}", verdict.name()))
+}
+
+pub fn local_time(at: Timestamp) -> String {
+    TimeZone::system().to_datetime(at).strftime("%Y-%m-%d %H:%M").to_string()
+}

@@ -1,0 +1,89 @@
+//! `status`: the guard in this project, on one screen.
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::Status;
+use crate::claude::settings::Scope;
+use crate::config::{Config, Layers};
+use crate::git::Project;
+use crate::guard::audience;
+use crate::install::Target;
+use crate::state::log;
+use crate::state::switches::{self, Pause};
+use crate::sys::Env;
+use crate::ui::{self, BOLD, GREEN, RED, YELLOW, paint};
+use crate::verify::reload;
+use crate::{VERSION, mask, text};
+
+const MOST_COMMANDS: usize = 5;
+
+pub fn run(env: &Env, project: &Project) -> Result<Status> {
+    ui::say(paint(BOLD, format!("stopguard {VERSION} in {}", project.root.display())));
+    let installed = Target::installed(env, project);
+    let Some(judge) = installed.first() else {
+        ui::row("installed", "no; `stopguard init` installs it");
+        return Ok(Status::Fine);
+    };
+    for target in &installed {
+        let role = if installed.len() > 1 && target == judge { " (this one judges)" } else { "" };
+        ui::row(
+            "installed",
+            format!("{} scope, {}{role}", target.scope, env.short(&target.settings_file(env))),
+        );
+    }
+    ui::row(
+        "guard",
+        match Pause::current(env) {
+            _ if audience::is_disabled() => paint(YELLOW, "switched off by the environment"),
+            Some(pause) => paint(YELLOW, pause.describe()),
+            None => paint(GREEN, "on"),
+        },
+    );
+    let config = Layers::read(env, project).and_then(|layers| layers.config());
+    match &config {
+        Ok(config) => {
+            show_checks(config, judge.scope != Scope::User || switches::is_trusted(env, project, config))
+        }
+        Err(error) => ui::row("config", format!("{} {error:#}", paint(RED, "broken:"))),
+    }
+    let last = log::read(env, Some(project))?.pop().map(|last| {
+        let ago = text::duration(Timestamp::now().duration_since(last.at).unsigned_abs());
+        format!("{ago} ago, {}: {}", super::log::verdict(last.verdict, 0), text::clip(&last.why, 100))
+    });
+    ui::row("last fired", last.as_deref().unwrap_or("not yet"));
+    let pids: Vec<_> =
+        reload::open_sessions(env, project).iter().map(|session| session.pid.to_string()).collect();
+    ui::row(
+        "sessions",
+        if pids.is_empty() {
+            "none open".to_owned()
+        } else {
+            format!("{} open (pid {})", pids.len(), text::clip(&pids.join(", "), 48))
+        },
+    );
+    Ok(Status::fine_if(config.is_ok()))
+}
+
+fn show_checks(config: &Config, is_trusted: bool) {
+    for command in config.commands.iter().take(MOST_COMMANDS) {
+        let run = text::one_line(&mask::command(&command.run), 40);
+        ui::row(
+            "command",
+            format!("{:<6} {}: {run}", command.mode.name(), text::one_line(&command.name, 16)),
+        );
+    }
+    match config.commands.len() {
+        0 => ui::row("command", "none"),
+        count if count > MOST_COMMANDS => ui::row("", format!("and {} more", count - MOST_COMMANDS)),
+        _ => {}
+    }
+    if !is_trusted {
+        ui::row("", paint(YELLOW, "skipped until you run `stopguard trust`"));
+    }
+    for (name, mode) in config.modes() {
+        let files =
+            if name == "tasks" { text::one_line(&config.tasks.files.join(", "), 58) } else { String::new() };
+        ui::row(name, format!("{:<6} {files}", mode.name()).trim_end());
+    }
+}
