@@ -1,12 +1,13 @@
 //! `config show`, `get` and `set`.
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 
 use super::Status;
 use super::args::Config;
 use crate::claude::settings::Scope;
 use crate::config::edit::{self, Setting};
 use crate::config::{Layer, Layers};
+use crate::diagnostic::SourceError;
 use crate::git::Project;
 use crate::install::Target;
 use crate::install::transaction::{self, Change, Kind, Plan};
@@ -71,7 +72,11 @@ fn set(env: &Env, project: &Project, key: &str, value: &str, scope: Option<Scope
         let change = Change::of(path.clone(), Kind::Text)?;
         let text = text::decode(&path, change.before.as_deref().unwrap_or(b"version = 1\n"))?;
         let layer = edit::set_typed(&Layer { scope: target.scope, path: path.clone(), text }, key, value)?;
-        Layers::read(env, project)?.with(layer.clone()).config()?;
+        let layers = Layers::read(env, project)?;
+        if let (Ok(_), Err(error)) = (layers.config(), layers.with(layer.clone()).config()) {
+            // Its place would be in a text that is never written.
+            bail!("{key}: {}", error.downcast::<SourceError>()?.message);
+        }
         let changes =
             crate::install::add::exclusion(&target)?.into_iter().chain([change.to(Some(layer.text.into()))]);
         Ok(Plan { changes: changes.collect(), ..Plan::default() })

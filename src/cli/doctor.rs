@@ -14,9 +14,6 @@ use crate::sys::Env;
 use crate::text;
 use crate::ui::{self, BOLD, DIM, GREEN, RED, YELLOW, excerpt, paint, prompt};
 
-/// One repair can uncover the next fault.
-const REPAIR_ROUNDS: usize = 4;
-
 pub fn run(env: &Env, project: &Project, args: &Doctor) -> Result<Status> {
     if let Some(name) = &args.explain {
         return explain(name);
@@ -63,24 +60,18 @@ fn explain(name: &str) -> Result<Status> {
 }
 
 fn fix(env: &Env, project: &Project, client: Option<&Client>, yes: bool) -> Result<()> {
-    let make_plan = || repair::plan(env, &Patient::examine(env, project, client).1);
-    for round in 0..REPAIR_ROUNDS {
-        let plan = make_plan()?;
-        if plan.needed().next().is_none() {
-            ui::say(if round == 0 { "Nothing has a sure repair.\n" } else { "" });
-            break;
-        }
-        ui::diff::show(env, &plan, true);
-        if !yes && !prompt::confirm("Make these repairs?", true)? {
-            break;
-        }
-        let done = transaction::run(env, make_plan)?;
-        ui::good(format!(
-            "Repaired {}. Backups are in {}.",
-            text::count(done.changes.len(), "file"),
-            env.short(&transaction::backup_dir(env))
-        ));
+    let make_plan = || repair::plan(env, project, client);
+    let plan = make_plan()?;
+    if plan.needed().next().is_none() {
+        ui::say("Nothing has a sure repair.\n");
+        return Ok(());
     }
+    ui::diff::show(env, &plan, true);
+    if yes || prompt::confirm("Make these repairs?", true)? {
+        let files = text::count(transaction::run(env, make_plan)?.changes.len(), "file");
+        ui::good(format!("Repaired {files}. Backups are in {}.", env.short(&transaction::backup_dir(env))));
+    }
+    ui::say("");
     Ok(())
 }
 

@@ -40,6 +40,9 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
     let plan = make_plan()?;
     let config = config_after(env, project, &target, &plan)?;
     ui::diff::show(env, &plan, args.dry_run);
+    if plan.needed().next().is_some() {
+        ui::say("");
+    }
     show_commands(env, project, &target, &config);
     if args.dry_run {
         ui::say("\nDry run: nothing was written.");
@@ -109,7 +112,6 @@ fn config_after(env: &Env, project: &Project, target: &Target, plan: &Plan) -> R
 
 /// `init` approves the commands here, so it names every one.
 fn show_commands(env: &Env, project: &Project, target: &Target, config: &Config) {
-    ui::say("");
     for command in config.active_commands() {
         ui::say(format!(
             "After each turn that changes files here, it runs: {}",
@@ -157,7 +159,7 @@ fn show_next_steps(env: &Env, project: &Project, target: &Target, done: &Plan) {
         };
         ui::say(format!(
             "\nCommit these, so that your team and your worktrees get the guard:\n  git{at} add{force} {}",
-            files.join(" ")
+            files.join(" \\\n    ")
         ));
     } else if let Some(file) = files.iter().find(|file| target.scope == Scope::Local && git.tracks(file)) {
         ui::note(format!(

@@ -131,7 +131,8 @@ fn offer_task_files(project: &Project, asks: bool) -> Result<Vec<String>> {
         return Ok(Vec::new());
     }
     if !asks {
-        ui::note(format!("Task files that --tasks FILE would hold the agent to: {}\n", labels.join(", ")));
+        ui::note(format!("Task files that --tasks FILE would hold the agent to: {}", labels.join(", ")));
+        ui::say("");
         return Ok(Vec::new());
     }
     let picked = prompt::select_many("Hold the agent to a task file? (space picks, enter goes on)", &labels)?;

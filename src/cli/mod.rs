@@ -25,7 +25,6 @@ use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command};
 use crate::diagnostic::SourceError;
-use crate::git::Project;
 use crate::sys::{Env, process};
 use crate::ui::excerpt::Report;
 use crate::ui::prompt::NoTerminal;
@@ -74,7 +73,7 @@ fn environment(cli: &Cli) -> Result<Env> {
 }
 
 fn run(env: &Env, command: Command) -> Result<Status> {
-    let project = &Project::around(&env.cwd);
+    let project = &crate::config::project_around(env);
     match command {
         Command::Init(args) => init::run(env, project, &args),
         Command::Uninstall(args) => uninstall::run(env, project, &args),

@@ -43,7 +43,7 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
     let config = Layers::read(env, project).and_then(|layers| layers.config());
     match &config {
         Ok(config) => {
-            show_checks(config, judge.scope != Scope::User || switches::is_trusted(env, project, config))
+            show_checks(config, judge.scope != Scope::User || switches::is_trusted(env, project, config));
         }
         Err(error) => ui::row("config", format!("{} {error:#}", paint(RED, "broken:"))),
     }

@@ -18,6 +18,9 @@ pub fn run(env: &Env, project: &Project, args: &Uninstall) -> Result<Status> {
         ui::say("stopguard is not installed here, so there is nothing to remove.");
         return Ok(Status::Fine);
     }
+    if !args.yes && !args.dry_run {
+        prompt::require_terminal("pass --yes to go ahead, or --dry-run to see the changes")?;
+    }
     let mut ready = Vec::new();
     for target in &targets {
         match remove::plan(env, target, args.purge) {

@@ -78,7 +78,7 @@ fn refresh(env: &Env) -> Result<Status> {
                     target.scope == Scope::Project && it.path.starts_with(target.root.join(".claude"))
                 });
                 committed.for_each(|change| {
-                    ui::note(format!("Changed, so commit it: {}", env.short(&change.path)))
+                    ui::note(format!("Changed, so commit it: {}", env.short(&change.path)));
                 });
             }
             Err(error) => {

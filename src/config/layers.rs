@@ -23,6 +23,18 @@ pub fn file(env: &Env, scope: Scope, root: &Path) -> PathBuf {
     }
 }
 
+/// Whether a folder has a project or local config.
+pub fn exists_in(env: &Env, dir: &Path) -> bool {
+    [Scope::Project, Scope::Local].into_iter().any(|scope| file(env, scope, dir).exists())
+}
+
+/// The project that the current folder is in. Outside git, its config marks its top.
+pub fn project_around(env: &Env) -> Project {
+    let project = Project::around(&env.cwd);
+    let marked = env.cwd.ancestors().filter(|_| project.repository.is_none()).find(|dir| exists_in(env, dir));
+    marked.map_or(project, Project::around)
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Layer {
     pub scope: Scope,

@@ -5,5 +5,5 @@ mod layers;
 mod model;
 pub mod starter;
 
-pub use layers::{Layer, Layers, file};
+pub use layers::{Layer, Layers, exists_in, file, project_around};
 pub use model::{Command, Config, MAX_COMMAND_TIMEOUT, Mode, Since, Style, When};

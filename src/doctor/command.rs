@@ -199,10 +199,10 @@ fn fragile(patient: &Patient, hook: &Hook, invocation: &Invocation) -> Vec<Findi
     {
         findings.push(hook.fault(rules::RELATIVE_PATH, format!("`{path}` is a relative path")));
     }
-    let texts = words()
+    let mut texts = words()
         .flat_map(|word| &word.parts)
         .filter_map(|part| if let Part::Text(text) = part { Some(text) } else { None });
-    if let Some(folder) = texts.filter_map(|path| pinned_folder(path)).next() {
+    if let Some(folder) = texts.find_map(|path| pinned_folder(path)) {
         findings.push(hook.fault(rules::PINNED_PATH, format!("the path goes through `{folder}`")));
     }
     findings.extend(swallowed(invocation).and_then(|how| {

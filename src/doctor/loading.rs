@@ -90,10 +90,10 @@ fn file_faults(source: &Source, version: Version, hooks: &[Hook]) -> Vec<Finding
                 faults.extend(flaws.map(|flaw| flaw.finding(source, rule)));
             }
             None if is_known && drops_unless_a_list => {
-                faults.push(fault(format!("`{}` must be a list", event.key)))
+                faults.push(fault(format!("`{}` must be a list", event.key)));
             }
             _ if !is_known && drops_unless_a_list => {
-                faults.push(fault(format!("this client doesn't know `{}`", event.key)))
+                faults.push(fault(format!("this client doesn't know `{}`", event.key)));
             }
             _ => {}
         }

@@ -19,6 +19,8 @@ mod strays;
 mod switches;
 pub mod trial;
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use self::report::Source;
@@ -26,7 +28,7 @@ pub use self::report::{Finding, Hook, Report, Verdict};
 use crate::claude::client::{Client, Version};
 use crate::claude::places::{self, Owner};
 use crate::git::Project;
-use crate::json::Node;
+use crate::json::{JsonFile, Node};
 use crate::sys::{Env, env};
 
 /// The set-up as a session started in the current folder would meet it.
@@ -44,10 +46,21 @@ pub struct Patient<'a> {
 impl<'a> Patient<'a> {
     /// Applies the rules, which start nothing.
     pub fn examine(env: &'a Env, project: &'a Project, client: Option<&'a Client>) -> (Self, Report) {
+        Self::examine_with(env, project, client, |_| None)
+    }
+
+    /// `planned` may give another content for a settings file than the one on disk.
+    fn examine_with(
+        env: &'a Env,
+        project: &'a Project,
+        client: Option<&'a Client>,
+        planned: impl Fn(&Path) -> Option<JsonFile>,
+    ) -> (Self, Report) {
         let version = client.map_or(Version::NEWEST_KNOWN, |client| client.version);
         let mut patient = Self { env, project, client, version, sources: Vec::new(), is_read: Vec::new() };
         let mut report = Report::default();
-        for file in places::loaded(env, project.main_root(), version) {
+        for mut file in places::loaded(env, project.main_root(), version) {
+            file.content = planned(&file.path).map_or(file.content, Ok);
             patient.admit(Source::new(file), &mut report);
         }
         for file in places::plugin_hooks(env, &patient.settings().map(|(_, root)| root).collect::<Vec<_>>()) {

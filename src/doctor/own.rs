@@ -42,7 +42,7 @@ fn install(patient: &Patient, target: &Target) -> Vec<Finding> {
         match ours.iter().find(|handler| handler.event == event.name()) {
             None => missing.push(event.name()),
             Some(handler) if bundle::handler(env, target, timeout).ok() != Some(handler.node.to_value()) => {
-                stale.push(event.name())
+                stale.push(event.name());
             }
             Some(_) => {}
         }

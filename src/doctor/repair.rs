@@ -2,57 +2,80 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
 
-use super::report::{Repair, Report};
+use super::Patient;
+use super::report::Repair;
 use super::rules::Level;
+use crate::claude::client::Client;
+use crate::git::Project;
 use crate::install::transaction::{Change, Kind, Plan};
 use crate::json::{self, Edit, Encoding, JsonFile};
 use crate::sys::Env;
 
-pub fn plan(env: &Env, report: &Report) -> Result<Plan> {
-    let mut by_file = BTreeMap::<&Path, Vec<&Repair>>::new();
-    for finding in report.findings.iter().filter(|finding| finding.level != Level::Note) {
-        let is_ours_to_edit = |file: &&Path| !file.starts_with(&env.managed_dir);
-        if let Some((file, repair)) =
-            finding.file.as_deref().filter(is_ours_to_edit).zip(finding.repair.as_ref())
-        {
-            by_file.entry(file).or_default().push(repair);
+/// One repair can uncover the next fault, but never this often.
+const ROUNDS: usize = 8;
+
+/// Repairs in memory until nothing sure is left, so that each file gets one diff and one write.
+pub fn plan(env: &Env, project: &Project, client: Option<&Client>) -> Result<Plan> {
+    let is_someone_elses =
+        |file: &Path| file.starts_with(&env.managed_dir) || file.starts_with(env.claude_dir.join("plugins"));
+    let mut changes = BTreeMap::<PathBuf, Change>::new();
+    for _ in 0..ROUNDS {
+        let planned =
+            |path: &Path| changes.get(path).and_then(|change| change.after.as_deref()).map(JsonFile::decode);
+        let (_, report) = Patient::examine_with(env, project, client, planned);
+        let mut by_file = BTreeMap::<&Path, Vec<&Repair>>::new();
+        for finding in report.findings.iter().filter(|finding| finding.level != Level::Note) {
+            let file = finding.file.as_deref().filter(|file| !is_someone_elses(file));
+            if let Some((file, repair)) = file.zip(finding.repair.as_ref()) {
+                by_file.entry(file).or_default().push(repair);
+            }
+        }
+        let mut is_settled = true;
+        for (file, repairs) in by_file {
+            let kind = match repairs[0] {
+                Repair::MakeExecutable => Kind::Script,
+                Repair::UnixLineEnds => Kind::Text,
+                Repair::Syntax | Repair::Edits(_) => Kind::Settings,
+            };
+            let change = changes.remove(file).map_or_else(|| Change::of(file.to_owned(), kind), Ok)?;
+            let old = change.after.as_deref().unwrap_or_default();
+            let new =
+                if kind == Kind::Settings { settings(old, &repairs) } else { Some(script(old, &repairs)) };
+            let new = new.unwrap_or_else(|| old.to_vec());
+            is_settled &= new == old;
+            changes.insert(file.to_owned(), change.to(Some(new)));
+        }
+        if is_settled {
+            break;
         }
     }
-    let changes = by_file.into_iter().map(|(file, repairs)| change(file, &repairs));
-    Ok(Plan { changes: changes.collect::<Result<_>>()?, ..Plan::default() })
+    Ok(Plan { changes: changes.into_values().collect(), ..Plan::default() })
 }
 
-fn change(path: &Path, repairs: &[&Repair]) -> Result<Change> {
-    let has = |repair: Repair| repairs.contains(&&repair);
-    if has(Repair::MakeExecutable) {
-        return Change::of(path.to_owned(), Kind::Script);
+/// A script that becomes executable would fail next on a carriage return in its first line.
+fn script(bytes: &[u8], repairs: &[&Repair]) -> Vec<u8> {
+    let lines = || bytes.split_inclusive(|byte| *byte == b'\n');
+    let has_crlf_shebang =
+        lines().next().is_some_and(|line| line.starts_with(b"#!") && line.ends_with(b"\r\n"));
+    if !has_crlf_shebang && !repairs.contains(&&Repair::UnixLineEnds) {
+        return bytes.to_vec();
     }
-    let change =
-        Change::of(path.to_owned(), if has(Repair::UnixLineEnds) { Kind::Text } else { Kind::Settings })?;
-    let bytes = change.before.as_deref().unwrap_or_default();
-    if has(Repair::UnixLineEnds) {
-        let lines = bytes.split_inclusive(|byte| *byte == b'\n');
-        let unix = lines.flat_map(|line| {
-            line.strip_suffix(b"\r\n").map_or_else(|| line.to_vec(), |it| [it, b"\n"].concat())
-        });
-        let unix = unix.collect();
-        return Ok(change.to(Some(unix)));
-    }
+    lines()
+        .flat_map(|line| line.strip_suffix(b"\r\n").map_or_else(|| line.to_vec(), |it| [it, b"\n"].concat()))
+        .collect()
+}
+
+/// `None` when the file can't be written back without loss.
+fn settings(bytes: &[u8], repairs: &[&Repair]) -> Option<Vec<u8>> {
     let file = JsonFile::decode(bytes);
-    let file = if has(Repair::Syntax) {
-        syntax(&file).with_context(|| format!("{} changed meanwhile", path.display()))?
-    } else {
-        file
-    };
-    if file.parse_for_editing().is_err() {
-        return Ok(change);
-    }
+    let file = if repairs.contains(&&Repair::Syntax) { syntax(&file)? } else { file };
+    file.parse_for_editing().ok()?;
     let mut edits: Vec<&Vec<Edit>> = repairs
         .iter()
         .filter_map(|it| if let Repair::Edits(edits) = it { Some(edits) } else { None })
@@ -69,7 +92,7 @@ fn change(path: &Path, repairs: &[&Repair]) -> Result<Change> {
         // One that no longer fits after an earlier one is also left for the next round.
         text = json::patch(&text, group).unwrap_or(text);
     }
-    Ok(change.to(Some(file.encoding.encode(&text))))
+    Some(file.encoding.encode(&text))
 }
 
 /// The file as standard JSON with the same value, if comments, trailing commas, odd spaces and its

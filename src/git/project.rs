@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::Git;
-use crate::sys::fs;
+use crate::sys::{env, fs, platform};
 
 /// The folder that config and commands are relative to.
 #[derive(Debug, Clone, PartialEq)]
@@ -27,7 +27,14 @@ impl Project {
     /// The work tree that holds `dir`, else `dir` itself.
     pub fn around(dir: &Path) -> Self {
         let dir = fs::resolve(dir);
-        let found = dir.ancestors().find_map(|root| Some((root.to_owned(), Repository::at(root)?)));
+        // A repository of dotfiles doesn't make one project of everything below the home folder.
+        let home = env::var(platform::HOME_VAR)
+            .map(|home| fs::resolve(Path::new(&home)))
+            .filter(|home| *home != dir);
+        let found = dir
+            .ancestors()
+            .take_while(|root| Some(*root) != home.as_deref())
+            .find_map(|root| Some((root.to_owned(), Repository::at(root)?)));
         match found {
             Some((root, repository)) => Self { root, repository: Some(repository) },
             None => Self { root: dir, repository: None },

@@ -97,7 +97,7 @@ impl Changes {
                 }
                 // Two differences can cancel out.
                 (None, _, Some(dirty)) if commit.is_some() || (dirty.staged && dirty.unstaged) => {
-                    doubtful.push(change)
+                    doubtful.push(change);
                 }
                 _ => files.push(change),
             }

@@ -89,9 +89,8 @@ impl Hook {
     /// The project, for a turn that has no record yet.
     fn project(&self) -> Project {
         let home = Project::around(&self.project_dir());
-        let has_config = |scope| config::file(&self.env, scope, &home.root).exists();
         // A plain folder that holds repositories is no project of its own.
-        if home.repository.is_none() && !has_config(Scope::Project) && !has_config(Scope::Local) {
+        if home.repository.is_none() && !config::exists_in(&self.env, &home.root) {
             return Some(Project::around(&self.env.cwd))
                 .filter(|here| here.repository.is_some())
                 .unwrap_or(home);

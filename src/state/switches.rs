@@ -41,12 +41,12 @@ impl Pause {
 }
 
 fn pass_file(env: &Env, project: &Project, session: Option<&str>) -> PathBuf {
-    let name =
-        session.map_or_else(|| "pass".to_owned(), |session| format!("pass-{}", super::safe_name(session)));
-    super::project_dir(env, project).join(name)
+    session
+        .map_or_else(|| super::project_dir(env, project), |session| super::session_dir(env, session))
+        .join("pass")
 }
 
-/// Lets one stop through in this project: the given session's, or anyone's.
+/// Lets one stop through: the given session's, or anyone's in this project.
 pub fn grant_pass(env: &Env, project: &Project, session: Option<&str>, reason: &str) -> Result<()> {
     super::write(&pass_file(env, project, session), reason.as_bytes())
 }

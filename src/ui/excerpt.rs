@@ -1,6 +1,6 @@
 //! A message with its source line, as a compiler prints it.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::wrap;
 use crate::diagnostic::Location;
@@ -22,14 +22,16 @@ impl Report<'_> {
         let mut group = Group::with_title(if let Some(id) = self.id { title.id(id) } else { title });
         if let Some(location) = self.location {
             let path = text::plain(&env.short(&location.file));
-            // The renderer would count the column within the excerpt, which may be cut.
-            group = group.element(Origin::path(path).line(location.line).char_column(location.column));
-            if !location.excerpt.trim().is_empty() {
-                let annotation = AnnotationKind::Primary.span(location.highlight.clone());
-                group = group.element(
-                    Snippet::source(&location.excerpt).line_start(location.line).annotation(annotation),
-                );
-            }
+            let Location { line, column, excerpt, highlight, .. } = location;
+            // The renderer counts the column itself, so what was cut from a long line is made up with spaces.
+            let cut = (column - 1).saturating_sub(excerpt[..highlight.start].chars().count());
+            let snippet =
+                Snippet::source(format!("{}{excerpt}", " ".repeat(cut))).path(path).line_start(*line);
+            group =
+                group
+                    .element(snippet.annotation(
+                        AnnotationKind::Primary.span(highlight.start + cut..highlight.end + cut),
+                    ));
         }
         for (label, footer) in self.footers {
             let footer = wrap(&text::plain(footer), label.len() + 9)

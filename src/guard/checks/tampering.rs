@@ -27,7 +27,7 @@ pub fn check(turn: &Turn, memory: &mut Memory) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     for weakening in weakenings {
         let item = format!("{} in {}", weakening.what, weakening.path);
-        let mut finding = Finding::new("tampering", mode, "a check was weakened without a word", &item)
+        let mut finding = Finding::new("tampering", mode, "checks weakened, and not reported", &item)
             .at(&weakening.path, weakening.line)
             .advising("Undo this and fix the cause. If it is right, tell the user plainly what you skipped, removed or suppressed, and why.");
         let admitted = match weakening.kind {
