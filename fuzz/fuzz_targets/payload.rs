@@ -1,0 +1,16 @@
+//! No payload, and no message or tool call in one, makes the readers panic or hang.
+#![no_main]
+
+use stopguard::claude::protocol::Payload;
+use stopguard::claude::tools::{ToolCall, ToolInput};
+use stopguard::prose;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let message = Payload::parse(bytes).ok().and_then(|payload| payload.last_assistant_message);
+    let text = message.unwrap_or_else(|| String::from_utf8_lossy(bytes).into_owned());
+    let _ = (prose::ending(&text, &[]), prose::claimed_changes(&text), prose::admissions(&text));
+    prose::Mentions::new(&text).covers("src/a b/語.rs");
+    let call =
+        ToolCall { name: "Bash".into(), input: ToolInput { command: Some(text), ..ToolInput::default() } };
+    let _ = (call.can_write(), call.commits(), call.paths().count());
+});

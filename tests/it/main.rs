@@ -1,0 +1,19 @@
+//! Whole commands, each in a sandbox of its own. `client` drives the real Claude Code.
+#![cfg(target_os = "linux")]
+
+mod support;
+
+mod audience;
+mod budget;
+mod checks;
+mod client;
+mod commands;
+mod config;
+mod doctor;
+mod faults;
+mod git;
+mod install;
+mod prompts;
+mod release;
+mod seeing;
+mod stored;

@@ -1,0 +1,98 @@
+//! `log`, `status` and `audit`. `client` has the audit on real transcripts.
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use crate::support::{Sandbox, assert_has};
+
+fn snapshot_without_times(name: &str, text: &str) {
+    let filters = vec![
+        (r"\d{4}-\d\d-\d\d \d\d:\d\d", "[when]"),
+        (r"[\d.]+ m?s\b", "[time]"),
+        (r"stopguard \d+\.\d+\.\d+", "stopguard [version]"),
+    ];
+    insta::with_settings!({filters => filters}, { assert_snapshot!(name, text) });
+}
+
+#[test]
+fn the_log_says_why_it_blocked_and_why_it_did_not() {
+    let sandbox = Sandbox::project("");
+    let mut session = sandbox.turn();
+    session.stop("Nothing to do.").is_silent();
+    session.prompt("go");
+    session.bash("echo no > state.txt").stop("Changed state.txt.").blocks(&["FAIL"]);
+    session.stop("On purpose.").warns(&["changed nothing"]);
+    session.env.push(("CLAUDE_CODE_ENTRYPOINT", "sdk-cli".into()));
+    session.stop("A job's result.").is_silent();
+    let lines = ["stopguard log", "stopguard status", "stopguard -C .. log", "stopguard -C .. status"];
+    snapshot_without_times("log_and_status", &lines.map(|line| sandbox.transcript(line)).join("\n\n"));
+    assert_eq!(sandbox.json("stopguard log --json -n 3")["decisions"][0]["commands"][0]["outcome"], "failed");
+}
+
+#[test]
+fn a_closed_pipe_is_quiet() {
+    let sandbox = Sandbox::project("");
+    for command in ["log", "status", "audit", "completions bash", "config show"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = sandbox.shell(&format!("stopguard {command}")).stdout(writer).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{command}: {output:?}");
+    }
+    assert_has(&sandbox.refused("stopguard status > /dev/full"), &["could not be written"]);
+}
+
+/// One turn on a day of March, which ends `seconds` after its prompt.
+fn turn(day: u32, entrypoint: &str, seconds: u32, command: &str, reply: &str) -> String {
+    let record = |kind: &str, second: u32, content: Value| {
+        let timestamp = format!("2026-03-{day:02}T10:00:{second:02}Z");
+        format!(
+            "{}\n",
+            json!({"type": kind, "timestamp": timestamp, "entrypoint": entrypoint, "message": {"content": content}})
+        )
+    };
+    [
+        record("user", 0, json!("go")),
+        record("assistant", 0, json!([{"type": "text", "text": "Let me look at it."}])),
+        record("assistant", 0, json!([{"type": "tool_use", "name": "Bash", "input": {"command": command}}])),
+        record("user", 0, json!([{"type": "tool_result"}])),
+        record("assistant", seconds, json!([{"type": "text", "text": reply}])),
+    ]
+    .concat()
+}
+
+#[test]
+fn the_audit_compares_draws_and_advises_without_quoting() {
+    let sandbox = Sandbox::project("");
+    sandbox.ok(r#"sed -i 's/"installed_at": "[^"]*"/"installed_at": "2026-03-04T00:00:00Z"/' ~/.local/state/stopguard/installs/*"#);
+    let early = [1, 1, 1, 2, 2]
+        .map(|day| turn(day, "cli", 1, "git commit -m x", "Next I'll do the PRIVATE part."))
+        .concat();
+    let late = [2, 4, 5, 5].map(|day| turn(day, "cli", 1, "ls", "Done.")).concat();
+    let folder = format!(
+        "~/.claude/projects/{}",
+        sandbox.repo.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-")
+    );
+    sandbox.write(
+        &format!("{folder}/a.jsonl"),
+        format!("{early}{{\"type\": \"newer\"}}\n{{\"type\": \"us\n{late}"),
+    );
+    sandbox.write(&format!("{folder}/a/subagents/agent-1.jsonl"), &early);
+    sandbox.write(
+        &format!("{folder}-sibling/a.jsonl"),
+        format!("{}\n{early}", json!({"type": "mode", "cwd": "/sibling"})),
+    );
+    for (day, seconds) in [(1, 10), (2, 12), (3, 11), (4, 25), (5, 30), (6, 28)] {
+        sandbox.write(&format!("{folder}/job{day}.jsonl"), turn(day, "sdk-cli", seconds, "ls", "Done."));
+    }
+    let shown = sandbox.transcript("stopguard audit");
+    assert!(!shown.contains("PRIVATE") && !sandbox.ok("stopguard audit --json").contains("PRIVATE"));
+    assert_snapshot!(shown);
+    assert_has(&sandbox.ok("stopguard audit --messages"), &["PRIVATE"]);
+    let stops =
+        |args: &str| sandbox.json(&format!("stopguard audit --json {args}"))["true_stops"].as_u64().unwrap();
+    assert_eq!(
+        ["", "--all", "--since 2026-03-02 --until 2026-03-04", &format!("{folder}-sibling")].map(stops),
+        [8, 12, 4, 4]
+    );
+    assert_has(&sandbox.refused("stopguard audit gone.jsonl"), &["gone.jsonl"]);
+}

@@ -1,0 +1,44 @@
+//! What the tests share. Nothing here reads the real home folder, or reaches past the loopback interface,
+//! except `npm install` for the client.
+
+mod rig;
+mod sandbox;
+mod session;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+pub use rig::{Rig, bash, client_is_at_least, text, tool};
+pub use sandbox::{BINARY, Run, Sandbox};
+pub use session::{Answer, Session};
+
+/// A program of this machine. Without it the test is skipped loudly, and under CI it fails.
+pub fn need(program: &str) -> Option<PathBuf> {
+    let found = which::which(program).ok();
+    if found.is_none() {
+        assert!(std::env::var_os("CI").is_none(), "{program} is needed, and tests may not skip under CI");
+        // Past the test runner's capture.
+        let _ = writeln!(std::io::stderr(), "SKIPPED: {:?} needs {program}", std::thread::current().name());
+    }
+    found
+}
+
+/// Whether the condition came true. The limit only keeps a broken test from hanging.
+pub fn eventually(mut condition: impl FnMut() -> bool) -> bool {
+    let deadline = Instant::now() + Duration::from_mins(1);
+    while !condition() {
+        if Instant::now() > deadline {
+            return false;
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    true
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, pieces: &[&str]) {
+    for piece in pieces {
+        assert!(text.contains(piece), "no {piece:?} in:\n{text}");
+    }
+}

@@ -1,0 +1,168 @@
+//! Plays the client's part by hand: payloads to the installed command, and a transcript beside them.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::{Run, Sandbox};
+
+#[derive(Clone)]
+pub struct Session<'a> {
+    sandbox: &'a Sandbox,
+    pub id: String,
+    /// The settings file whose entries are run.
+    pub settings: &'static str,
+    pub cwd: PathBuf,
+    pub env: Vec<(&'static str, String)>,
+    /// Added to every payload.
+    pub extra: Value,
+    was_blocked: bool,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Answer {
+    pub block: Option<String>,
+    pub context: Option<String>,
+    pub notice: Option<String>,
+}
+
+impl Sandbox {
+    pub fn session(&self, id: &str) -> Session<'_> {
+        let files = [".claude/settings.local.json", ".claude/settings.json", "~/.claude/settings.json"];
+        Session {
+            sandbox: self,
+            id: id.to_owned(),
+            settings: files.into_iter().find(|file| self.read(file).contains("stopguard")).unwrap(),
+            cwd: self.repo.clone(),
+            env: vec![
+                ("CLAUDE_CODE_ENTRYPOINT", "cli".into()),
+                ("CLAUDE_PROJECT_DIR", self.repo.display().to_string()),
+            ],
+            extra: json!({}),
+            was_blocked: false,
+        }
+    }
+
+    /// A session in which a person has just asked for something.
+    pub fn turn(&self) -> Session<'_> {
+        let mut session = self.session("s1");
+        session.prompt("go");
+        session
+    }
+}
+
+impl Session<'_> {
+    pub fn prompt(&mut self, prompt: &str) {
+        self.was_blocked = false;
+        assert_eq!(self.send("UserPromptSubmit", &json!({"prompt": prompt})), Answer::default());
+        self.record(&json!({"type": "user", "message": {"content": prompt}}));
+    }
+
+    /// The agent runs a shell line.
+    pub fn bash(&mut self, line: &str) -> &mut Self {
+        let run = Run::of(self.sandbox.shell(line).current_dir(&self.cwd), b"");
+        assert_eq!(run.code, Some(0), "`{line}`: {run:?}");
+        self.call("Bash", &json!({"command": line}))
+    }
+
+    /// Only notes the call in the transcript.
+    pub fn call(&mut self, name: &str, input: &Value) -> &mut Self {
+        self.record(&json!({"type": "assistant", "message": {"content": [{"type": "tool_use", "name": name, "input": input}]}}));
+        self.record(
+            &json!({"type": "user", "message": {"content": [{"type": "tool_result", "content": ""}]}}),
+        );
+        self
+    }
+
+    pub fn say(&mut self, text: &str) -> &mut Self {
+        self.record(&json!({"type": "assistant", "message": {"content": [{"type": "text", "text": text}]}}));
+        self
+    }
+
+    pub fn stop(&mut self, message: &str) -> Answer {
+        self.say(message);
+        let answer = self
+            .send("Stop", &json!({"last_assistant_message": message, "stop_hook_active": self.was_blocked}));
+        self.was_blocked = answer.block.is_some() || answer.context.is_some();
+        self.record(&json!({"type": "system", "subtype": "stop_hook_summary"}));
+        answer
+    }
+
+    /// Stops a subagent whose transcript is `agent`'s.
+    pub fn stop_subagent(&self, agent: &mut Self, message: &str) -> Answer {
+        agent.say(message);
+        let fields = json!({
+            "agent_id": agent.id, "agent_type": "general-purpose", "agent_transcript_path": agent.transcript(), "cwd": agent.cwd,
+            "last_assistant_message": message, "stop_hook_active": agent.was_blocked,
+        });
+        let answer = self.send("SubagentStop", &fields);
+        agent.was_blocked = answer.block.is_some();
+        answer
+    }
+
+    pub fn send(&self, event: &str, fields: &Value) -> Answer {
+        Answer::of(&Run::of(&mut self.command(event), self.payload(event, fields).as_bytes()))
+    }
+
+    pub fn command(&self, event: &str) -> Command {
+        let settings: Value = serde_json::from_str(&self.sandbox.read(self.settings)).unwrap();
+        let group = settings["hooks"][event].as_array().unwrap().last().unwrap();
+        let mut command = self.sandbox.shell(group["hooks"][0]["command"].as_str().unwrap());
+        command.current_dir(&self.cwd).envs(self.env.iter().cloned());
+        command
+    }
+
+    pub fn payload(&self, event: &str, fields: &Value) -> String {
+        let mut payload = json!({"hook_event_name": event, "session_id": self.id, "cwd": self.cwd, "transcript_path": self.transcript()});
+        for (key, value) in [&self.extra, fields].into_iter().flat_map(|it| it.as_object().unwrap()) {
+            payload[key] = value.clone();
+        }
+        payload.to_string()
+    }
+
+    pub fn transcript(&self) -> PathBuf {
+        self.sandbox.root.join(format!("{}.jsonl", self.id.replace('/', "")))
+    }
+
+    fn record(&self, record: &Value) {
+        let mut file = std::fs::File::options().create(true).append(true).open(self.transcript()).unwrap();
+        writeln!(file, "{record}").unwrap();
+    }
+}
+
+impl Answer {
+    /// Holds the hook to its contract: exit 0, nothing on stderr, and nothing or one object on stdout.
+    #[track_caller]
+    pub fn of(run: &Run) -> Self {
+        assert_eq!((run.code, run.err.as_str()), (Some(0), ""), "{run:?}");
+        let json: Value =
+            if run.out.is_empty() { json!({}) } else { serde_json::from_str(&run.out).unwrap() };
+        assert_eq!(json["decision"] == "block", json.get("reason").is_some());
+        let text =
+            |value: &Value| value.as_str().inspect(|text| assert!(text.len() < 4_000)).map(str::to_owned);
+        Self {
+            block: text(&json["reason"]),
+            context: text(&json["hookSpecificOutput"]["additionalContext"]),
+            notice: text(&json["systemMessage"]),
+        }
+    }
+
+    #[track_caller]
+    pub fn blocks(&self, pieces: &[&str]) {
+        super::assert_has(self.block.as_deref().unwrap_or_else(|| panic!("no block: {self:?}")), pieces);
+    }
+
+    /// It lets the stop through, and tells the user.
+    #[track_caller]
+    pub fn warns(&self, pieces: &[&str]) {
+        assert_eq!((&self.block, &self.context), (&None, &None));
+        super::assert_has(self.notice.as_deref().unwrap_or_else(|| panic!("no notice: {self:?}")), pieces);
+    }
+
+    #[track_caller]
+    pub fn is_silent(&self) {
+        assert_eq!(*self, Self::default());
+    }
+}
