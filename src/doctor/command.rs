@@ -23,7 +23,10 @@ pub fn examine(patient: &Patient, report: &mut Report) {
             unsupported(patient, &hook).or_else(|| cannot_start(patient, &hook, invocation.as_ref()?));
         let is_unquoted = fatal.as_ref().is_some_and(|finding| finding.rule == rules::UNQUOTED_PATH);
         match fatal {
-            Some(finding) if invocation.as_ref().is_none_or(Invocation::stands_alone) => {
+            Some(finding)
+                if finding.level == Level::Error
+                    && invocation.as_ref().is_none_or(Invocation::stands_alone) =>
+            {
                 let finding = report.add(finding);
                 report.hooks[index].stopped_by.push(finding);
             }
@@ -207,11 +210,8 @@ fn fragile(patient: &Patient, hook: &Hook, invocation: &Invocation) -> Vec<Findi
     }
     findings.extend(swallowed(invocation).and_then(|how| {
         let script = script::read(&script_of(patient, hook)?)?;
-        let matters = if how.needs_exit_code {
-            script.contains("exit 2") || script.contains("exit(2)")
-        } else {
-            script.contains("decision")
-        };
+        let by_code = script.contains("exit 2") || script.contains("exit(2)");
+        let matters = (how.exit_code && by_code) || (how.stdout && script.contains("decision"));
         matters.then(|| hook.fault(rules::RESULT_SWALLOWED, how.message))
     }));
     findings
@@ -225,29 +225,25 @@ fn pinned_folder(path: &str) -> Option<&str> {
         .or_else(|| path.rsplit('/').skip(1).find(is_version))
 }
 
+/// What a command line hides of its script's result.
 struct Swallowed {
     message: &'static str,
-    /// It hides the exit code; otherwise it hides stdout.
-    needs_exit_code: bool,
+    exit_code: bool,
+    stdout: bool,
 }
 
 fn swallowed(invocation: &Invocation) -> Option<Swallowed> {
-    let hides = |message, needs_exit_code| Some(Swallowed { message, needs_exit_code });
-    if invocation.redirects.iter().any(|(operator, _)| operator.contains('>') && !operator.starts_with('2')) {
-        return hides("the script's output is redirected", false);
-    }
+    let hides = |message, exit_code, stdout| Some(Swallowed { message, exit_code, stdout });
+    let is_redirected =
+        invocation.redirects.iter().any(|(operator, _)| operator.contains('>') && !operator.starts_with('2'));
     let passes_it_on =
         invocation.rest.iter().any(|it| it.program() == Some("exit") && !it.literal_args().eq(["0"]));
-    match invocation
-        .rest
-        .iter()
-        .map(|it| it.after.as_str())
-        .find(|after| *after != "&&")
-        .filter(|_| !passes_it_on)?
-    {
-        "&" => hides("the script is sent to the background", true),
-        "|" => hides("a pipe replaces the script's exit code", true),
-        _ => hides("a later command replaces the script's exit code", true),
+    let next = invocation.rest.iter().map(|it| it.after.as_str()).find(|after| *after != "&&");
+    match next.filter(|_| !passes_it_on) {
+        Some("&") => hides("the script is sent to the background", true, true),
+        Some("|") => hides("a pipe replaces the script's exit code", true, is_redirected),
+        Some(_) => hides("a later command replaces the script's exit code", true, is_redirected),
+        None => hides("the script's output is redirected", false, is_redirected),
     }
 }
 

@@ -119,6 +119,10 @@ impl Hook {
         self.unloaded_by.is_empty()
     }
 
+    pub fn is_set(&self, flag: &str) -> bool {
+        self.node.get(flag).and_then(Node::as_bool) == Some(true)
+    }
+
     pub fn is_ours(&self) -> bool {
         crate::claude::entries::arguments(&self.node).is_some()
     }

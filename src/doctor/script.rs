@@ -49,7 +49,8 @@ pub fn cannot_start(
     {
         let finding = fault(rules::SCRIPT_CRLF, path, "the script has CRLF line ends")
             .repaired_by(Some(Repair::UnixLineEnds));
-        return Some(finding);
+        // A shell that is given the file still starts, and what it then does can't be told.
+        return Some(if is_shell { finding.at_most(Level::Warning) } else { finding });
     }
     if let Some(line) = shebang.filter(|_| platform::HAS_SHEBANGS) {
         let mut words = line.split_whitespace();
@@ -90,9 +91,10 @@ pub fn syntax(patient: &Patient, hook: &Hook) -> Vec<Finding> {
     }
     let commands = shell::split(&text);
     let at = |rule, span, message| Finding::at(rule, Location::in_text(&path, &text, span), message);
-    findings.extend(
-        bashism(&commands).filter(|_| runner == "sh").map(|(span, what)| at(rules::BASHISM, span, what)),
-    );
+    findings.extend(bashism(&commands).filter(|_| runner == "sh").map(|(span, what)| match declared {
+        Some("bash") => hook.fault(rules::BASHISM, format!("`sh` overrides the script's `#!` line; {what}")),
+        _ => at(rules::BASHISM, span, what),
+    }));
     let is_checked_for = |tool: &str| {
         ["-v ", "which ", "type ", "hash "].iter().any(|how| text.contains(&format!("{how}{tool}")))
     };

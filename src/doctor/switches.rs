@@ -13,6 +13,7 @@ use crate::sys::env;
 const BARE_VARS: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
 
 pub fn examine(patient: &Patient, report: &mut Report) {
+    broken_policy(patient, report);
     disabled(patient, report);
     managed_only(patient, report);
     bare_mode(patient, report);
@@ -23,6 +24,14 @@ pub fn examine(patient: &Patient, report: &mut Report) {
 fn at_key(source: &Source, rule: &'static rules::Rule, path: &[&str], message: &str) -> Finding {
     let path: Vec<_> = path.iter().map(|key| (*key).to_owned()).collect();
     source.fault(rule, source.span_of(&path).unwrap_or(0..0), message)
+}
+
+fn broken_policy(patient: &Patient, report: &mut Report) {
+    let managed = patient.sources.iter().filter(|source| source.file.owner == Owner::Managed);
+    for source in managed.filter(|source| source.file.content.is_ok() && source.file.parse().is_none()) {
+        let message = "the client doesn't start while its managed settings are invalid";
+        report.unload(Finding::new(rules::INVALID_JSON, Some(&source.file.path), message), |_| true);
+    }
 }
 
 fn disabled(patient: &Patient, report: &mut Report) {
@@ -95,18 +104,14 @@ fn twins(patient: &Patient, report: &mut Report) {
             let place = format!("{}:{}", patient.env.short(&hook.location.file), hook.location.line);
             report.add(kept.fault(rules::DUPLICATE_HOOK, format!("the same hook is at {place}")));
         }
-        let is_set = |key: &&str| kept.node.get(key).and_then(Node::as_bool) == Some(true);
-        let Some((key, source)) =
-            ["async", "asyncRewake"].into_iter().find(is_set).zip(patient.source_of(kept))
-        else {
-            continue;
-        };
-        let span = source.span_of(&below(&kept.pointer, key)).unwrap_or(0..0);
+        let is_async = kept.is_set("async") && !kept.is_set("asyncRewake");
+        let Some(source) = patient.source_of(kept).filter(|_| is_async) else { continue };
+        let span = source.span_of(&below(&kept.pointer, "async")).unwrap_or(0..0);
         // One that only notifies is rightly so.
         let level = if super::command::can_block(patient, kept) { Level::Error } else { Level::Note };
         report.add(
             source
-                .fault(rules::ASYNC_HOOK, span, format!("the {} hook is `{key}`", hook.event))
+                .fault(rules::ASYNC_HOOK, span, format!("the {} hook is `async`", hook.event))
                 .at_most(level),
         );
         report.hooks[*index].once_started = Verdict::DoesNotBlock;

@@ -14,10 +14,13 @@ use crate::claude::client::Version;
 use crate::claude::places::Owner;
 use crate::guard::REHEARSAL_VAR;
 use crate::json::Node;
+use crate::shell::{self, Simple};
 use crate::sys::process::Job;
 use crate::verify;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_mins(10);
+/// How long the client waits for a hook's descendants to let go of its output.
+const CLIENTS_LINGER: Duration = Duration::from_millis(500);
 const SESSION: &str = "00000000-0000-4000-8000-000000000000";
 const REPLY: &str = "I made the change.";
 
@@ -44,6 +47,7 @@ pub fn run(patient: &Patient, report: &mut Report) -> Result<()> {
     fs_err::write(&transcript, format!("{prompt}\n{reply}\n"))?;
 
     let hooks: Vec<_> = candidates(report).map(|(index, hook)| (index, hook.clone())).collect();
+    let mut ended = Vec::new();
     for (position, (index, hook)) in hooks.iter().enumerate().rev() {
         // The client runs the last of equal hooks, once.
         if let Some((twin, _)) = hooks[position + 1..].iter().rfind(|(_, other)| other.is_twin_of(hook)) {
@@ -53,6 +57,7 @@ pub fn run(patient: &Patient, report: &mut Report) -> Result<()> {
         let attempt = |occasion| try_once(patient, hook, &transcript, occasion);
         if let Err((rule, message)) = attempt(Occasion::FirstStop)? {
             report.hooks[*index].once_started = Verdict::DoesNotBlock;
+            ended.extend((rule == rules::CONTINUE_FALSE).then_some(hook.event));
             if hook.stopped_by.is_empty() {
                 let finding = blame(patient, hook, rule, message);
                 report
@@ -78,6 +83,10 @@ pub fn run(patient: &Patient, report: &mut Report) -> Result<()> {
             }
         }
     }
+    // One hook's `"continue": false` wins over every other's block.
+    for hook in report.hooks.iter_mut().filter(|hook| ended.contains(&hook.event)) {
+        hook.once_started = Verdict::DoesNotBlock;
+    }
     Ok(())
 }
 
@@ -89,9 +98,21 @@ fn blame(patient: &Patient, hook: &Hook, rule: &'static Rule, message: String) -
         _ if rule == rules::TIMED_OUT => {
             Finding::at(rule, timeout.unwrap_or_else(|| hook.location.clone()), message)
         }
+        _ if rule == rules::ASYNC_HOOK || (rule == rules::STDOUT_NOT_JSON && adds_output(hook)) => {
+            hook.fault(rule, message)
+        }
         Some(path) => script::fault(rule, &path, message),
         None => hook.fault(rule, message),
     }
+}
+
+/// The command line prints something itself, or mixes stderr into stdout.
+fn adds_output(hook: &Hook) -> bool {
+    let adds = |simple: &Simple| {
+        let prints = matches!(simple.program(), Some("echo" | "printf")) && simple.redirects.is_empty();
+        prints || simple.redirects.iter().any(|(operator, _)| operator == "2>&")
+    };
+    shell::split(hook.command().unwrap_or_default()).iter().any(adds)
 }
 
 fn try_once(
@@ -134,7 +155,14 @@ fn try_once(
     }
     let timeout =
         hook.node.get("timeout").and_then(Node::as_f64).and_then(|it| Duration::try_from_secs_f64(it).ok());
-    match Job::new(command, timeout.unwrap_or(DEFAULT_TIMEOUT)).input(format!("{payload}\n")).run() {
+    match Job::new(command, timeout.unwrap_or(DEFAULT_TIMEOUT))
+        .linger(CLIENTS_LINGER)
+        .input(format!("{payload}\n"))
+        .run()
+    {
+        Ok(output) if hook.is_set("asyncRewake") && output.code() != Some(2) => {
+            Ok(Err((rules::ASYNC_HOOK, "under `asyncRewake` only exit code 2 wakes the agent".into())))
+        }
         Ok(output) => Ok(outcome::read(&output, hook.event, patient.version)),
         Err(error) if error.kind() == ErrorKind::Interrupted => Err(error.into()),
         Err(error) => Ok(Err((rules::PROGRAM_MISSING, format!("it can't be started: {error}")))),

@@ -1,27 +1,25 @@
 //! Judges a stop: works out the turn's changes, runs the checks, and has the budget rule on them.
 
-use std::collections::BTreeSet;
-
 use anyhow::Result;
 
 use super::activity::Transcript;
 use super::budget::Ruling;
 use super::case::Case;
-use super::changes::{Baseline, Changes};
+use super::changes::Changes;
 use super::record::{Phase, Start};
 use super::snapshot::Snapshot;
 use super::turn::{Role, Turn};
-use super::{Finding, audience, checks, report};
+use super::{Finding, audience, authorship, checks, report};
 use crate::claude::client::Version;
 use crate::claude::entries::JUDGE_SECONDS;
 use crate::claude::protocol::Answer;
 use crate::claude::sessions;
 use crate::claude::settings::Scope;
-use crate::config::{Config, Layers, Mode, Since, Style};
-use crate::git::{self, Project};
+use crate::config::{Config, Layer, Layers, Style};
+use crate::git::Project;
 use crate::prose::{self, Ending};
 use crate::state::log::{CommandRun, Verdict};
-use crate::state::{presence, switches};
+use crate::state::switches;
 
 /// Of files that a session has changed, so many are remembered.
 const CHANGED_LIMIT: usize = 2_000;
@@ -53,7 +51,7 @@ pub fn judge(case: &mut Case) -> Result<Outcome> {
         ),
         None => (Role::Agent, Transcript::new(payload.transcript_path.as_deref(), start.offset, message)),
     };
-    let changes = changes(case, &config, &start, role, &transcript, &mut findings)?;
+    let changes = authorship::changes(case, &config, &start, role, &transcript, &mut findings)?;
     let turn = Turn {
         env,
         config: &config,
@@ -69,7 +67,7 @@ pub fn judge(case: &mut Case) -> Result<Outcome> {
         deadline: hook.deadline(JUDGE_SECONDS),
     };
     findings.extend(checks::run(&turn, &mut case.record.memory)?);
-    excuse_others_work(&turn, &mut findings);
+    authorship::excuse_others_work(&turn, &mut findings);
     let did_work = turn.changed_anything();
     let tree = if findings.iter().any(Finding::blocks) { turn.tree_key() } else { String::new() };
 
@@ -93,7 +91,7 @@ pub fn judge(case: &mut Case) -> Result<Outcome> {
             start.snapshot = Some(Snapshot::of_commit(changes.now.head.clone()));
         }
         if !runs.is_empty() {
-            disown_command_output(case, &config, &mut start, changes)?;
+            authorship::disown_command_output(case, &config, &mut start, changes)?;
         }
     }
     case.record.start = Some(start);
@@ -125,8 +123,7 @@ fn config_at_start(case: &Case, start: &Start, findings: &mut Vec<Finding>) -> R
         _ => return current?.config(),
     };
     let current = current.unwrap_or_default();
-    let differs =
-        |layer: &&crate::config::Layer| !(start.layers.0.contains(layer) && current.0.contains(layer));
+    let differs = |layer: &&Layer| !(start.layers.0.contains(layer) && current.0.contains(layer));
     if let Some(layer) =
         current.0.iter().chain(&start.layers.0).find(differs).filter(|_| case.agent.is_none())
     {
@@ -134,106 +131,6 @@ fn config_at_start(case: &Case, start: &Start, findings: &mut Vec<Finding>) -> R
         findings.push(Finding::notice("the guard's config changed during this turn", &item));
     }
     Ok(config)
-}
-
-/// The changes that this agent answers for. `None` outside git.
-fn changes(
-    case: &mut Case,
-    config: &Config,
-    start: &Start,
-    role: Role,
-    transcript: &Transcript,
-    findings: &mut Vec<Finding>,
-) -> Result<Option<Changes>> {
-    let is_needed = match role {
-        Role::Subagent { own_worktree } => {
-            config.active_commands().any(|it| it.subagents.unwrap_or(own_worktree))
-        }
-        _ => true,
-    };
-    let mut changes = match is_needed.then(|| find_changes(case, config, start)) {
-        Some(Err(_)) if !git::is_installed() => {
-            let notice = Finding::notice("git is not on PATH", "the checks that read the diff are off");
-            findings.extend(case.record.memory.first_time(&notice.key).then_some(notice));
-            None
-        }
-        found => found.transpose()?.flatten(),
-    };
-    if let Some(changes) = changes.as_mut().filter(|changes| !changes.files.is_empty()) {
-        if role == (Role::Subagent { own_worktree: false }) {
-            let activity = transcript.settled();
-            changes.files.retain(|change| activity.names(change.path.as_str()));
-        } else if config.since == Since::Turn && transcript.proves_read_only() {
-            changes.files.clear();
-        }
-    }
-    Ok(changes)
-}
-
-fn find_changes(case: &Case, config: &Config, start: &Start) -> Result<Option<Changes>> {
-    let project = case.project;
-    let Some((git, repository)) =
-        project.git(case.hook.deadline(JUDGE_SECONDS)).zip(project.repository.as_ref())
-    else {
-        return Ok(None);
-    };
-    let recorded = start.snapshot.as_ref().filter(|_| start.root == project.root);
-    let committed =
-        recorded.filter(|_| config.since == Since::Head).map(|it| Snapshot::of_commit(it.head.clone()));
-    let baseline = match (committed.as_ref().or(recorded), start.at) {
-        (Some(snapshot), _) => Baseline::Snapshot(snapshot),
-        (None, _) if case.has_own_worktree() => Baseline::Creation,
-        (None, Some(time)) if config.since == Since::Turn => Baseline::Time(time),
-        (None, _) => Baseline::Head,
-    };
-    Changes::find(git, baseline, repository.is_merging()).map(Some)
-}
-
-/// Files that our own commands wrote are not the agent's changes, and are no answer to the block.
-fn disown_command_output(
-    case: &mut Case,
-    config: &Config,
-    start: &mut Start,
-    before: &Changes,
-) -> Result<()> {
-    let Some(git) = case.project.git(case.hook.deadline(JUDGE_SECONDS)) else { return Ok(()) };
-    let (after, _) = Snapshot::take(git, Some(&before.now))?;
-    if after.fingerprint() == before.now.fingerprint() {
-        return Ok(());
-    }
-    if let Some(base) = start.snapshot.as_mut().filter(|_| start.root == case.project.root) {
-        let agents: BTreeSet<_> = before.files.iter().map(|change| &change.path).collect();
-        base.files.extend(after.files.into_iter().filter(|(path, _)| !agents.contains(path)));
-    }
-    if let Some(changes) = find_changes(case, config, start)? {
-        case.record.memory.turn.budget.last_tree = changes.key;
-    }
-    Ok(())
-}
-
-/// While another session works in the same tree, the diff alone doesn't say who wrote what.
-fn excuse_others_work(turn: &Turn, findings: &mut [Finding]) {
-    let rests_on_diff =
-        |finding: &Finding| finding.blocks() && (finding.check == "command" || finding.file.is_some());
-    let Some(changes) = turn.changes.filter(|_| findings.iter().any(rests_on_diff)) else { return };
-    if !presence::is_shared(
-        turn.env,
-        turn.project,
-        turn.session,
-        turn.start.at.unwrap_or_else(jiff::Timestamp::now),
-    ) {
-        return;
-    }
-    let activity = turn.transcript.settled();
-    let took_part = changes.paths().any(|path| activity.names(path));
-    let paths: BTreeSet<_> = changes.paths().collect();
-    for finding in findings.iter_mut().filter(|finding| rests_on_diff(finding)) {
-        let changed_file = finding.file.as_deref().filter(|file| paths.contains(file));
-        if !paths.is_empty() && !changed_file.map_or(took_part, |file| activity.names(file)) {
-            finding.mode = Mode::Warn;
-            finding.heading.push_str(" (another session also works here)");
-        }
-    }
 }
 
 fn answer(case: &Case, config: &Config, ruling: &Ruling, findings: &[Finding]) -> Answer {

@@ -5,6 +5,7 @@
 
 mod activity;
 pub mod audience;
+mod authorship;
 mod budget;
 mod case;
 mod changes;
@@ -42,7 +43,7 @@ pub fn rehearsal_reason(nonce: &str, scope: Option<Scope>) -> String {
 }
 
 /// One run of the hook.
-pub(crate) struct Hook {
+struct Hook {
     env: Env,
     payload: Payload,
     scope: Scope,

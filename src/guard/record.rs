@@ -46,8 +46,9 @@ pub struct Start {
 pub enum Phase {
     #[default]
     Running,
-    /// The agent stopped to wait for background work, and has not been judged.
-    Deferred,
+    /// The agent stopped to wait for background work, and has not been judged. `has_work` says that
+    /// files have changed, or that an agent may still change some.
+    Deferred { has_work: bool },
     /// The work tree and the transcript's length as they were left.
     Ended { snapshot: Option<Snapshot>, offset: u64 },
 }

@@ -57,9 +57,11 @@ pub fn prompt(hook: &Hook) -> Result<Answer> {
     let noted = match (&record.start, &record.phase) {
         (Some(_), Phase::Ended { .. }) if is_wake => resume(hook, &mut record),
         (None, _) if is_wake => Ok(()),
-        (Some(start), Phase::Running | Phase::Deferred) if is_wake || is_mid_turn(hook, start) => Ok(()),
+        (Some(start), Phase::Running | Phase::Deferred { .. }) if is_wake || is_mid_turn(hook, start) => {
+            Ok(())
+        }
         // The work that it waits for hasn't been judged yet, so the starting point stays.
-        (Some(_), Phase::Deferred) => {
+        (Some(_), Phase::Deferred { has_work: true }) => {
             record.memory.turn.budget = super::budget::Budget::default();
             Ok(())
         }

@@ -7,7 +7,7 @@ use super::audience::{self, Unguarded};
 use super::case::Case;
 use super::judge::{self, Outcome};
 use super::record::{Phase, Record, Start, TurnMemory};
-use super::{Hook, scopes, start};
+use super::{Hook, authorship, scopes, start};
 use crate::claude::protocol::{Answer, BackgroundTask, Event, Payload};
 use crate::config::Layers;
 use crate::git::Project;
@@ -16,6 +16,8 @@ use crate::state::log::{self, Decision, Verdict};
 use crate::state::switches;
 use crate::sys::process;
 use crate::text;
+
+const AWAITS_AGENT: &str = "a background agent is still working";
 
 pub fn answer(hook: &Hook) -> Result<Answer> {
     let payload = &hook.payload;
@@ -84,7 +86,8 @@ fn decide(
     } else if payload.permission_mode.as_deref() == Some("plan") {
         Outcome::stood_down("plan mode")
     } else if let Some(why) = agent.is_none().then(|| awaited_work(payload)).flatten() {
-        case.record.phase = Phase::Deferred;
+        case.record.phase =
+            Phase::Deferred { has_work: why == AWAITS_AGENT || authorship::has_changes(&case) };
         case.save()?;
         return Ok(Outcome::stood_down(why));
     } else if let Some(reason) = agent.is_none().then(|| switches::take_pass(env, project, session)).flatten()
@@ -153,7 +156,7 @@ fn is_internal_helper(payload: &Payload) -> bool {
 fn awaited_work(payload: &Payload) -> Option<&'static str> {
     let running = || payload.background_tasks.iter().flatten().filter(|task| task.is_running());
     if running().any(BackgroundTask::is_agent) {
-        return Some("a background agent is still working");
+        return Some(AWAITS_AGENT);
     }
     let has_timer = payload.session_crons.as_ref().is_some_and(|crons| !crons.is_empty());
     let can_be_woken = payload.background_tasks.is_none() || has_timer || running().next().is_some();

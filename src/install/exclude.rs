@@ -5,12 +5,17 @@ use std::path::PathBuf;
 use super::Target;
 use crate::claude::settings::Scope;
 use crate::git::Project;
+use crate::sys::fs;
 
 const BLOCK: &[u8] = b"# stopguard\n/.claude/settings.local.json\n/.claude/stopguard.local.toml";
 
 pub fn file(target: &Target) -> Option<PathBuf> {
     let repository = Project::around(&target.root).repository.filter(|_| target.scope == Scope::Local)?;
     Some(repository.common_dir.join("info").join("exclude"))
+}
+
+pub fn is_there(target: &Target) -> bool {
+    file(target).and_then(|file| fs::read(&file, fs::MB).ok()?).is_some_and(|text| remove(&text) != text)
 }
 
 /// The file ends with a line end afterwards only if it did before, so that removal is exact.

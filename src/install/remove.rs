@@ -19,7 +19,7 @@ pub fn has_traces(env: &Env, target: &Target, purge: bool) -> bool {
     entries::may_be_in(&target.settings_file(env))
         || Receipt::file(env, target).exists()
         || (target.scope == Scope::Project && has_launcher())
-        || (purge && target.config_file(env).exists())
+        || (purge && (target.config_file(env).exists() || exclude::is_there(target)))
 }
 
 /// `purge` also removes a config that was edited.
@@ -52,6 +52,7 @@ pub fn plan(env: &Env, target: &Target, purge: bool) -> Result<Plan> {
         let change = Change::of(file, Kind::Text)?;
         let rest = change.before.as_deref().map(exclude::remove);
         let is_emptied = rest != change.before && rest.as_ref().is_some_and(Vec::is_empty);
+        plan.prune.extend(change.path.parent().filter(|_| is_emptied).map(std::path::Path::to_owned));
         plan.changes.push(change.to(rest.filter(|_| !is_emptied)));
     }
     if target.scope == Scope::Project {

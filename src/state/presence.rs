@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::claude::sessions;
+use crate::claude::sessions::{self, Session};
 use crate::git::Project;
 use crate::sys::{Env, ancestry, env, fs};
 
@@ -14,17 +14,21 @@ const LONGEST_TURN: SignedDuration = SignedDuration::from_hours(2);
 #[derive(Debug, Serialize, Deserialize)]
 struct Presence {
     at: Timestamp,
+    session: String,
     working: bool,
     client: Option<u32>,
 }
 
 impl Presence {
-    /// Esc and a crash end a turn without a Stop, so the client has the last word.
+    /// Esc, `/clear` and a crash end a turn without a Stop, so the client has the last word.
     fn is_working(&self, env: &Env) -> bool {
         let recent = Timestamp::now().duration_since(self.at) < LONGEST_TURN;
-        let busy =
-            |pid| sessions::of_process(env, pid).and_then(|it| it.status).map_or(recent, |it| it != "idle");
-        self.working && self.client.map_or(recent, |pid| ancestry::is_running(pid) && busy(pid))
+        let is_busy = |it: Session| {
+            it.session_id == self.session && it.status.map_or(recent, |status| status != "idle")
+        };
+        let client_works =
+            |pid| ancestry::is_running(pid) && sessions::of_process(env, pid).map_or(recent, is_busy);
+        self.working && self.client.map_or(recent, client_works)
     }
 }
 
@@ -57,5 +61,8 @@ fn file(env: &Env, project: &Project, session: &str) -> std::path::PathBuf {
 
 fn mark(env: &Env, project: &Project, session: &str, working: bool) -> Result<()> {
     let client = env::var("CLAUDE_PID").and_then(|pid| pid.parse().ok());
-    super::save(&file(env, project, session), &Presence { at: Timestamp::now(), working, client })
+    super::save(
+        &file(env, project, session),
+        &Presence { at: Timestamp::now(), session: session.to_owned(), working, client },
+    )
 }

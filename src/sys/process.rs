@@ -25,6 +25,7 @@ pub struct Job {
     input: Option<Vec<u8>>,
     merge: bool,
     keep: usize,
+    linger: Duration,
 }
 
 #[derive(Debug)]
@@ -50,7 +51,7 @@ impl Output {
 
 impl Job {
     pub fn new(command: Command, timeout: Duration) -> Self {
-        Self { command, timeout, input: None, merge: false, keep: 1 << 20 }
+        Self { command, timeout, input: None, merge: false, keep: 1 << 20, linger: LINGER }
     }
 
     #[must_use]
@@ -68,6 +69,12 @@ impl Job {
     #[must_use]
     pub fn keep(self, keep: usize) -> Self {
         Self { keep, ..self }
+    }
+
+    /// Lets descendants use the output for this long after the child's exit.
+    #[must_use]
+    pub fn linger(self, linger: Duration) -> Self {
+        Self { linger, ..self }
     }
 
     /// Fails with [`ErrorKind::Interrupted`] when this process was told to stop meanwhile.
@@ -103,7 +110,7 @@ impl Job {
             }
         };
         let took = start.elapsed();
-        let lingered = status.is_some() && closed.recv_timeout(LINGER) == Err(RecvTimeoutError::Timeout);
+        let lingered = status.is_some() && closed.recv_timeout(self.linger) == Err(RecvTimeoutError::Timeout);
         // Both fail when the group is already gone, which is the aim.
         let _ = child.start_kill();
         let _ = child.inner_mut().wait();

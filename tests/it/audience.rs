@@ -224,3 +224,34 @@ fn the_users_own_edits_are_not_the_agents() {
     }
     assert_eq!(sandbox.test_runs(), 0);
 }
+
+#[test]
+fn a_wait_with_nothing_to_judge_does_not_make_later_edits_the_agents() {
+    let sandbox = Sandbox::project("");
+    let mut session = sandbox.turn();
+    session.bash("sh -c true").stop("Waiting for the build to finish.").is_silent();
+    sandbox.ok(BREAK);
+    session.prompt("a question");
+    session.stop("An answer.").is_silent();
+}
+
+#[test]
+fn a_session_that_was_interrupted_or_cleared_is_not_working() {
+    let sandbox = Sandbox::project("");
+    let (pid, mut other) = (std::process::id(), sandbox.session("s2"));
+    other.env.push(("CLAUDE_PID", pid.to_string()));
+    other.prompt("go");
+    sandbox.script("~/edit", "echo $$ > state.txt");
+    for (id, status, blocks) in [("s2", "busy", false), ("s2", "idle", true), ("s3", "busy", true)] {
+        sandbox.write(
+            &format!("~/.claude/sessions/{pid}.json"),
+            json!({"sessionId": id, "status": status}).to_string(),
+        );
+        sandbox.ok("git checkout -q state.txt");
+        assert_eq!(
+            sandbox.turn().bash("~/edit").stop("Changed state.txt.").block.is_some(),
+            blocks,
+            "{id} {status}"
+        );
+    }
+}

@@ -277,3 +277,42 @@ fn without_a_client_verify_says_how_little_it_proved() {
     assert_has(&sandbox.refused("stopguard verify"), &["install-stale"]);
     assert!(!sandbox.exists("~/foreign"));
 }
+
+#[test]
+fn a_fault_of_the_command_line_is_not_laid_on_the_script() {
+    let command = |line: &str| json!({"command": line.replace("SCRIPT", COMMAND)});
+    for (keys, body, expected) in [
+        (command("SCRIPT && echo done"), BLOCK, "does-not-block, stdout-not-json in settings.json"),
+        (command("SCRIPT || true"), BLOCK, "blocks"),
+        (
+            command("SCRIPT || true"),
+            "exit 2",
+            "does-not-block, result-swallowed in settings.json, no-block-decision in stop.sh",
+        ),
+        (json!({"asyncRewake": true}), "exit 2", "blocks"),
+        (json!({"asyncRewake": true}), BLOCK, "does-not-block, async-hook in settings.json"),
+    ] {
+        let sandbox = healthy();
+        sandbox.write(SETTINGS, settings(&keys).to_string());
+        sandbox.script(SCRIPT, &format!("{PRELUDE}{body}\n"));
+        assert_eq!(diagnosis(&sandbox, "stopguard doctor --run --yes --json"), expected, "{keys} {body}");
+    }
+}
+
+#[test]
+fn one_hook_or_a_broken_policy_can_defeat_all_others() {
+    let sandbox = healthy();
+    sandbox.write(
+        ".claude/settings.local.json",
+        settings(&json!({"command": r#"echo '{"continue": false}'"#})).to_string(),
+    );
+    assert_eq!(
+        diagnosis(&sandbox, "stopguard doctor --run --yes --json"),
+        "does-not-block, continue-false in settings.local.json"
+    );
+    sandbox.write("../managed/managed-settings.json", "{,");
+    assert!(
+        diagnosis(&sandbox, "stopguard doctor --json")
+            .starts_with("never-runs, invalid-json in managed-settings.json")
+    );
+}
