@@ -53,6 +53,7 @@ pub struct Session {
     /// What is known of the hooks of a stop, until its summary comes.
     outcomes: Vec<(Option<String>, Outcome, Option<u64>)>,
     feedback: Vec<String>,
+    last_hook_record: Mark,
     print_run: Option<PrintRun>,
 }
 
@@ -91,6 +92,7 @@ impl Session {
                 });
             }
             Entry::Assistant { text, calls } => {
+                self.settle_unsummarised(count);
                 let mark = Mark::of(context);
                 self.calls += calls.len();
                 self.last_reply_at = mark.at;
@@ -104,8 +106,12 @@ impl Session {
             Entry::HookFeedback(text) => {
                 self.reply = None;
                 self.feedback.push(text);
+                self.last_hook_record = Mark::of(context);
             }
-            Entry::HookOutcome { command, outcome, millis } => self.outcomes.push((command, outcome, millis)),
+            Entry::HookOutcome { command, outcome, millis } => {
+                self.outcomes.push((command, outcome, millis));
+                self.last_hook_record = Mark::of(context);
+            }
             Entry::StopHooks(runs) => self.settle_hooks(runs, Mark::of(context), count),
             Entry::Interrupt | Entry::ToolResult => self.reply = None,
             Entry::ShellInput | Entry::Notification | Entry::Other | Entry::Unreadable => {}
@@ -114,9 +120,21 @@ impl Session {
 
     /// Ends the turn that is being read.
     pub fn finish(&mut self, count: &mut impl FnMut(Event)) {
+        self.settle_unsummarised(count);
         if let Some(PrintRun { start, end, sent_back_after }) = std::mem::take(self).print_run {
             count(start.event(Kind::PrintRun { millis: millis_between(start.at, end), sent_back_after }));
         }
+    }
+
+    /// Up to 2.1.240 a scripted run has no summary, so only the hooks that left another record are known.
+    fn settle_unsummarised(&mut self, count: &mut impl FnMut(Event)) {
+        let by_code = self
+            .feedback
+            .iter()
+            .filter_map(|text| Some(text.strip_prefix('[')?.split_once("]: ")?.0.to_owned()));
+        let named = self.outcomes.iter().filter_map(|(command, ..)| command.clone()).chain(by_code);
+        let runs = named.map(|command| HookRun { command, duration_ms: None }).collect();
+        self.settle_hooks(runs, self.last_hook_record, count);
     }
 
     fn settle_hooks(&mut self, runs: Vec<HookRun>, mark: Mark, count: &mut impl FnMut(Event)) {

@@ -24,7 +24,7 @@ impl RepoPath {
 
     pub fn under(&self, root: &Path) -> PathBuf {
         let Some(escaped) = self.0.strip_prefix('\0') else { return root.join(&self.0) };
-        let bytes: Vec<u8> = escaped.chars().filter_map(|c| c.try_into().ok()).collect();
+        let bytes: Vec<u8> = escaped.chars().filter_map(|c| u8::try_from(c).ok()).collect();
         root.join(platform::path_from_bytes(&bytes))
     }
 }

@@ -75,7 +75,7 @@ impl TaskList {
 /// Removes the differences that an editor doesn't show, keeping every line's number.
 fn normalise(text: &str) -> String {
     let mut clean = String::with_capacity(text.len());
-    let mut chars = text.chars().peekable();
+    let mut chars = anstream::adapter::strip_str(text).flat_map(str::chars).peekable();
     while let Some(c) = chars.next() {
         match c {
             '\r' if chars.peek() == Some(&'\n') => {}

@@ -270,3 +270,9 @@ proptest! {
         prop_assert!(list.open.iter().all(|item| !item.title.contains(['\n', '\r'])));
     }
 }
+
+#[test]
+fn colour_codes_pasted_from_a_terminal_hide_nothing() {
+    let list = parse("a.md", "| Task | \x1b[1mStatus\x1b[0m |\r|-|-|\r| a | todo |").unwrap();
+    assert_eq!(list.open, [Item { line: 3, title: "a".into() }]);
+}

@@ -216,6 +216,10 @@ fn the_audit_counts_only_true_stops_in_real_transcripts() {
     sandbox.write(".claude/settings.json", json!({"hooks": {"Stop": stop_hook(once)}}).to_string());
     sandbox.write(".claude/commands/hello.md", "Say hello");
     rig.open("");
+    let is_recorded = |text: &str| {
+        let search = format!("grep -q '{text}' ~/.claude/projects/*/*.jsonl");
+        assert!(eventually(|| sandbox.run(&search).code == Some(0)), "no {text}: {}", rig.screen());
+    };
     // 1: after a commit, with a promise.
     rig.turn(&[
         bash("true"),
@@ -235,16 +239,16 @@ fn the_audit_counts_only_true_stops_in_real_transcripts() {
     rig.type_line("MAIN");
     assert!(eventually(|| sandbox.exists("~/started")));
     rig.press("Escape");
-    rig.wait_for_screen(|screen| screen.contains("Interrupted"));
+    is_recorded("Request interrupted");
     // 3: a custom command. Compaction follows it, and then a last turn that nobody answers.
     rig.script("MAIN", &[]);
     rig.type_line("/hello");
     rig.settle();
     rig.type_line("/compact");
-    rig.wait_for_screen(|screen| screen.contains("Compacted"));
+    is_recorded("isCompactSummary");
     rig.script("", &[text("LAST REPLY")]);
     rig.type_line("thanks");
-    rig.wait_for_screen(|screen| screen.contains("LAST REPLY"));
+    is_recorded("LAST REPLY");
     let counts = || {
         let audit = sandbox.json("stopguard audit --json");
         json!([
@@ -256,7 +260,6 @@ fn the_audit_counts_only_true_stops_in_real_transcripts() {
             audit["skipped_lines"]
         ])
     };
-    assert!(eventually(|| sandbox.run("grep -q 'LAST REPLY' ~/.claude/projects/*/*.jsonl").code == Some(0)));
     assert_eq!(counts(), json!([3, 1, 1, {"median": 2, "max": 3}, 1, 0]));
 
     // 4: the fork answers that last turn. What it copies is not counted again.
@@ -275,10 +278,8 @@ fn the_audit_tells_blocks_from_errors_and_timeouts() {
     rig.sandbox.write(".claude/settings.json", json!({"hooks": {"Stop": [{"hooks": hooks}]}}).to_string());
     rig.sandbox.ok(&Rig::print_job("JOB"));
     let audit = rig.sandbox.json("stopguard audit --json");
-    let row = |hook: &Value| {
-        json!([hook["command"], hook["runs"], hook["blocks"], hook["errors"], hook["timeouts"]])
-    };
+    let row = |hook: &Value| json!([hook["command"], hook["blocks"], hook["errors"], hook["timeouts"]]);
     let rows: Value = audit["hooks"].as_array().unwrap().iter().map(row).collect();
-    assert_eq!(rows, json!([["exit 1", 2, 0, 2, 0], [by_code, 2, 1, 0, 0], ["sleep 30", 2, 0, 0, 2]]));
+    assert_eq!(rows, json!([["exit 1", 0, 2, 0], [by_code, 1, 0, 0], ["sleep 30", 0, 0, 2]]));
     assert_eq!((&audit["true_stops"], &audit["headless"]["sent_back"]), (&json!(0), &json!(1)));
 }

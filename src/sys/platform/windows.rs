@@ -67,6 +67,7 @@ pub fn is_executable(_: &Metadata) -> bool {
     true
 }
 
+#[expect(clippy::unnecessary_wraps, reason = "on Unix it can fail")]
 pub fn make_executable(_: &File) -> io::Result<()> {
     Ok(())
 }

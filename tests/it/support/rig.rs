@@ -187,7 +187,7 @@ impl Rig {
     }
 
     pub fn screen(&self) -> String {
-        self.tmux(&["capture-pane", "-p", "-J", "-S", "-200"])
+        self.tmux(&["capture-pane", "-p", "-J"])
     }
 
     #[track_caller]

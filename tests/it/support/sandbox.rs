@@ -14,7 +14,7 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_stopguard");
 /// Passes while state.txt says ok, and counts its runs.
 const TEST_SCRIPT: &str = "#!/bin/sh\necho run >> \"$HOME/runs\"\ngrep -q ^ok state.txt || { echo 'FAIL: state is broken'; exit 1; }\n";
 /// PATH holds only these, so that no test can find this machine's own `claude`.
-const TOOLS: &str = "awk bash cat chmod cp curl dirname env find git grep gzip head ln ls mkdir mktemp mv node rm sed seq \
+const TOOLS: &str = "awk bash cat chmod cp curl dirname env find git grep gzip head ln ls mkdir mktemp mv node pgrep ps rm sed seq \
                      setsid sh sha256sum sleep sort tail tar touch tr true truncate uname wc yes";
 
 pub struct Sandbox {
