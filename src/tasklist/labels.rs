@@ -43,6 +43,7 @@ pub fn exempts_item(title: &str) -> bool {
     }
     let text = inline::prose(title);
     has_tag(&text)
+        || is_done_by_hand(&text)
         || has_bracketed_label(&text)
         || has_label_at_an_end(&text)
         || has_emphasised_label(title)
@@ -109,6 +110,12 @@ fn is_struck_out(title: &str) -> bool {
     };
     // "~~Old~~ New wording" is a correction.
     struck.split_once("~~").is_some_and(|(_, rest)| !rest.trim_start().starts_with(char::is_alphanumeric))
+}
+
+/// "手動で確認する" and "手動テスト" are a person's; "手動保存を実装する" is a feature to build.
+fn is_done_by_hand(text: &str) -> bool {
+    let has_any = |words: &[&str]| words.iter().any(|word| text.contains(word));
+    has_any(&["手動で", "手動テスト", "手動確認", "手動作業"]) && !has_any(&["自動", "実装", "追加", "機能", "ように"])
 }
 
 fn has_tag(text: &str) -> bool {

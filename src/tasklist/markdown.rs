@@ -50,6 +50,10 @@ pub fn parse(text: &str) -> TaskList {
             // Blank lines close nothing.
         } else if indent >= 4 && after_blank && parents.0.is_empty() {
             length = lines[at..].iter().take_while(|line| indentation(line) >= 4).count();
+        } else if let Some(legend) =
+            (after_blank && list.recognised == 0).then(|| legend_length(&lines[at..])).flatten()
+        {
+            length = legend;
         } else if let Some(item) = list_item(content) {
             parents.close(indent);
             read_item(item, at + 1, headings.scope().max(parents.scope()), &mut list);
@@ -80,11 +84,20 @@ pub fn parse(text: &str) -> TaskList {
     list
 }
 
+/// A legend without a heading: a list of nothing but status names, ahead of the real items.
+fn legend_length(lines: &[String]) -> Option<usize> {
+    let title = |line: &String| Some(inline::plain(status::checkbox(list_item(line.trim())?)?.1));
+    let length =
+        lines.iter().take_while(|line| title(line).is_some_and(|title| status::is_name(&title))).count();
+    let stands_apart = length > 1 && title(lines.get(length)?).is_none();
+    (stands_apart && lines[length..].iter().any(|line| title(line).is_some())).then_some(length)
+}
+
 /// Records a list item if it has a checkbox.
 fn read_item(item: &str, line: usize, scope: Scope, list: &mut TaskList) {
     let Some((mark, text)) = status::checkbox(item) else { return };
     let title = inline::plain(text);
-    if scope != Scope::Legend && !title.is_empty() && !status::is_name(&title) {
+    if scope != Scope::Legend && !title.is_empty() {
         let exempt = mark == Status::Open && (scope == Scope::Exempt || labels::exempts_item(text));
         list.record(if exempt { Status::Exempt } else { mark }, line, title);
     }

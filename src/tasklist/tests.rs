@@ -276,3 +276,14 @@ fn colour_codes_pasted_from_a_terminal_hide_nothing() {
     let list = parse("a.md", "| Task | \x1b[1mStatus\x1b[0m |\r|-|-|\r| a | todo |").unwrap();
     assert_eq!(list.open, [Item { line: 3, title: "a".into() }]);
 }
+
+#[test]
+fn an_item_named_like_a_status_is_still_an_item() {
+    assert_eq!(open("- [x] done\n- [ ] open\n"), ["open"]);
+    assert_eq!(open("- [x] Done\n- [ ] Todo\n- [ ] real\n"), ["Todo", "real"]);
+}
+
+#[test]
+fn work_by_hand_needs_no_brackets_in_japanese() {
+    assert_eq!(open("- [ ] 本番に手動でデプロイする\n- [ ] 手動保存を実装する\n"), ["手動保存を実装する"]);
+}
