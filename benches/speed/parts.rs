@@ -50,7 +50,8 @@ fn project(megabytes: usize) -> Sandbox {
     sandbox
 }
 
-/// One turn as the client writes it: eight tool calls, each with a file's worth of output.
+/// One turn as the client writes it: eight tool calls, each with a file's worth of output and the
+/// client's own notes on the call and the request.
 fn turn() -> String {
     let record = |kind: &str, content: Value, result: Value| {
         let record = json!({
@@ -68,6 +69,13 @@ fn turn() -> String {
             json!([{"type": "tool_use", "name": "Bash", "input": {"command": "cat src/cart.rs | head"}}]),
             json!(null),
         ) + &record("user", json!([{"type": "tool_result", "content": output}]), json!({"stdout": output}));
+    let hash = "9b2045da7a55b406742ca86f26bc7231302e7eba6793c34df77c1a9ee7ce0ec3";
+    let notes = [
+        json!({"type": "call-started", "toolUseId": hash, "name": "Bash", "input": {"command": "cat src/cart.rs | head"}, "promptUuid": hash}),
+        json!({"type": "api-request-blob", "hash": hash, "message": {"role": "user", "content": [{"type": "tool_result", "content": output}]}}),
+        json!({"type": "api-request", "querySource": "repl_main_thread", "shapeHash": hash, "keep": 0, "requestDigest": hash}),
+    ];
+    let call = notes.iter().fold(call, |lines, note| format!("{lines}{note}\n"));
     let reply = "The cart now sums net prices, and the tests in `cart.rs` cover an empty cart. ".repeat(6);
     [
         record("user", json!("go"), json!(null)),

@@ -3,10 +3,10 @@
 mod advice;
 mod figures;
 mod files;
+mod pieces;
 mod session;
 
 use std::collections::{BTreeMap, HashSet};
-use std::io::{BufReader, Read};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -16,8 +16,7 @@ use jiff::tz::TimeZone;
 
 pub use self::figures::{Figures, HookFigures};
 pub use self::files::{of_all_projects, of_project, under};
-use self::session::{Event, Session};
-use crate::claude::transcript;
+use self::session::Event;
 
 /// So many of the latest promises are kept, when they are asked for.
 const QUOTES: usize = 20;
@@ -44,8 +43,8 @@ pub struct Audit {
     pub promises: Vec<(Timestamp, String)>,
 }
 
-/// `wrap` may count the bytes that are read.
-pub fn run<R: Read>(files: &[PathBuf], options: &Options, wrap: impl Fn(fs_err::File) -> R) -> Result<Audit> {
+/// `progress` gets the size of each piece that has been read.
+pub fn run(files: &[PathBuf], options: &Options, progress: impl Fn(u64)) -> Result<Audit> {
     let mut audit = Audit {
         transcripts: files.len(),
         split: options.installed_at.map(|_| Default::default()),
@@ -53,25 +52,19 @@ pub fn run<R: Read>(files: &[PathBuf], options: &Options, wrap: impl Fn(fs_err::
     };
     // A forked session starts with a copy of its parent's records.
     let (mut in_earlier_files, mut in_last_file) = (HashSet::new(), Vec::new());
-    for file in files {
-        in_earlier_files.extend(in_last_file.drain(..));
-        let (mut session, mut skipped) = (Session::default(), 0);
-        let mut count = |event: Event| {
-            if !event.id.is_some_and(|id| in_earlier_files.contains(&id)) {
-                in_last_file.extend(event.id);
-                audit.add(event, options);
-            }
-        };
-        transcript::read(
-            BufReader::with_capacity(1 << 18, wrap(fs_err::File::open(file)?)),
-            |entry, context| {
-                skipped += usize::from(matches!(entry, transcript::Entry::Unreadable));
-                session.read(entry, context, &mut count);
-            },
-        )?;
-        session.finish(&mut count);
-        audit.skipped_lines += skipped;
-    }
+    pieces::read(files, pieces::PIECE_SIZE, |piece| {
+        if piece.range.start == 0 {
+            in_earlier_files.extend(in_last_file.drain(..));
+        }
+        for event in
+            piece.events.into_iter().filter(|it| !it.id.is_some_and(|id| in_earlier_files.contains(&id)))
+        {
+            in_last_file.extend(event.id);
+            audit.add(event, options);
+        }
+        audit.skipped_lines += piece.skipped_lines;
+        progress(piece.range.end - piece.range.start);
+    })?;
     audit.promises.sort();
     audit.promises.drain(..audit.promises.len().saturating_sub(QUOTES));
     Ok(audit)

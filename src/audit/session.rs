@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use crate::claude::sessions;
 use crate::claude::transcript::{Context, Entry, HookRun, Outcome};
-use crate::prose::{self, Ending};
+use crate::prose;
 
 #[derive(Debug)]
 pub struct Event {
@@ -71,19 +71,7 @@ impl Session {
         }
         match entry {
             Entry::Prompt => {
-                if let Some((mark, text)) = self.reply.take() {
-                    let promise = if let Ending::Promise(sentence) = prose::ending(&text, &[]) {
-                        Some(sentence)
-                    } else {
-                        None
-                    };
-                    count(mark.event(Kind::TrueStop {
-                        calls: self.calls,
-                        after_commit: self.last_call_commits,
-                        promise,
-                    }));
-                }
-                self.finish(count);
+                self.answer(count);
                 let is_scripted = context.entrypoint.is_some_and(sessions::is_scripted);
                 self.print_run = is_scripted.then(|| PrintRun {
                     start: Mark::of(context),
@@ -116,6 +104,19 @@ impl Session {
             Entry::Interrupt | Entry::ToolResult => self.reply = None,
             Entry::ShellInput | Entry::Notification | Entry::Other | Entry::Unreadable => {}
         }
+    }
+
+    /// Ends the turn that is being read, because a person wrote.
+    pub fn answer(&mut self, count: &mut impl FnMut(Event)) {
+        if let Some((mark, text)) = self.reply.take() {
+            let promise = prose::promise(&text);
+            count(mark.event(Kind::TrueStop {
+                calls: self.calls,
+                after_commit: self.last_call_commits,
+                promise,
+            }));
+        }
+        self.finish(count);
     }
 
     /// Ends the turn that is being read.

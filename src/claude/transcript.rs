@@ -76,17 +76,29 @@ pub struct Context<'a> {
 }
 
 /// Calls `visit` for each line, in order.
-pub fn read(mut input: impl BufRead, mut visit: impl FnMut(Entry, &Context)) -> io::Result<()> {
-    let mut line = Vec::new();
-    loop {
+pub fn read(input: impl BufRead, mut visit: impl FnMut(Entry, &Context)) -> io::Result<()> {
+    read_while(input, |_, entry, context| {
+        visit(entry, context);
+        true
+    })
+}
+
+/// The same, as long as `visit` returns true. It also gets the line's offset in the input.
+pub fn read_while(
+    mut input: impl BufRead,
+    mut visit: impl FnMut(u64, Entry, &Context) -> bool,
+) -> io::Result<()> {
+    let (mut line, mut offset, mut goes_on) = (Vec::new(), 0, true);
+    while goes_on {
         line.clear();
-        let length = input.by_ref().take(LINE_LIMIT).read_until(b'\n', &mut line)? as u64;
+        let mut length = input.by_ref().take(LINE_LIMIT).read_until(b'\n', &mut line)? as u64;
         if length == 0 {
-            return Ok(());
+            break;
         }
         if length == LINE_LIMIT && line.last() != Some(&b'\n') {
-            input.skip_until(b'\n')?;
+            length += input.skip_until(b'\n')? as u64;
         }
+        let mut visit = |entry: Entry, context: &Context| goes_on = visit(offset, entry, context);
         let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&line).trim_ascii();
         if !line.is_empty() && !visit_line(line, &mut visit) {
             let text = String::from_utf8_lossy(line);
@@ -94,7 +106,9 @@ pub fn read(mut input: impl BufRead, mut visit: impl FnMut(Entry, &Context)) -> 
                 visit(Entry::Unreadable, &Context::default());
             }
         }
+        offset += length;
     }
+    Ok(())
 }
 
 fn visit_line(line: &[u8], visit: &mut impl FnMut(Entry, &Context)) -> bool {

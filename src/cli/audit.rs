@@ -47,7 +47,7 @@ pub fn run(env: &Env, project: &Project, args: &Args) -> Result<Status> {
     };
     let bar =
         ui::byte_progress(files.iter().filter_map(|file| file.metadata().ok()).map(|meta| meta.len()).sum());
-    let audit = audit::run(&files, &options, |file| bar.wrap_read(file));
+    let audit = audit::run(&files, &options, |bytes| bar.inc(bytes));
     bar.finish_and_clear();
     let audit = audit?;
     let slowdown = audit.total.slowdown(options.installed_at);

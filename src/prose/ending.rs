@@ -61,7 +61,21 @@ pub fn ending(message: &str, extra_phrases: &[String]) -> Ending {
         .filter_map(|phrase| sentences(phrase, Spans::Hidden).into_iter().next())
         .map(|phrase| phrase.text.trim_end_matches([':', '?']).to_owned())
         .collect();
+    classify(&last_clauses(message), &phrases)
+}
+
+/// The sentence that [`ending`] would call a promise. Most messages state no intent at all, which is quick to see.
+pub fn promise(message: &str) -> Option<String> {
     let clauses = last_clauses(message);
+    let has_intent =
+        clauses.iter().map(Clause::subject).any(|subject| subject.is("promise") || subject.is("maybe"));
+    match has_intent.then(|| classify(&clauses, &[]))? {
+        Ending::Promise(sentence) => Some(sentence),
+        _ => None,
+    }
+}
+
+fn classify(clauses: &[Clause], phrases: &[String]) -> Ending {
     let (mut remarks, mut reported, mut resuming) = (0, false, false);
     for (index, clause) in clauses.iter().enumerate() {
         let earlier = &clauses[index + 1..];
@@ -233,6 +247,16 @@ mod tests {
         let long = format!("The {} cases pass, so now I'll port the rest.", "very ".repeat(200).trim());
         assert_eq!(ending(&long, &[]), promise(&long));
         assert_eq!(ending("", &[]), Ending::Done);
+    }
+
+    #[test]
+    fn the_quick_way_to_a_promise_agrees_with_the_full_one() {
+        for line in include_str!("../../tests/data/endings/tuning.jsonl").lines() {
+            let case: serde_json::Value = serde_json::from_str(line).unwrap();
+            let text = case["text"].as_str().unwrap();
+            let full = Some(ending(text, &[])).filter(|it| matches!(it, Ending::Promise(_)));
+            assert_eq!(promise(text).map(Ending::Promise), full, "{text}");
+        }
     }
 
     #[test]

@@ -18,5 +18,5 @@ mod tests;
 
 pub use admissions::{Admissions, admissions};
 pub use claims::claimed_changes;
-pub use ending::{Ending, ending};
+pub use ending::{Ending, ending, promise};
 pub use mentions::Mentions;

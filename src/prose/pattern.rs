@@ -15,6 +15,7 @@
 //! advanced together as one bit set, so nothing backtracks.
 
 use std::ops::{BitAnd, BitOr, Not};
+use std::sync::atomic::{AtomicU16, Ordering};
 
 const LIMBS: usize = 4;
 /// Bytes of a sentence that patterns can see: one position is kept for its end.
@@ -97,7 +98,12 @@ impl Not for Positions {
 }
 
 /// Named patterns: a name at the margin, its pattern indented below it, and `#` comments between rules.
-pub struct Rules(Vec<(&'static str, &'static str)>);
+pub struct Rules {
+    source: &'static str,
+    named: Vec<(&'static str, &'static str)>,
+    /// By offset in `source`: one more than the distance to the end of the alternative, once that is known.
+    skips: Vec<AtomicU16>,
+}
 
 impl Rules {
     pub fn parse(source: &'static str) -> Self {
@@ -113,16 +119,34 @@ impl Rules {
             }
             at += line.len();
         }
-        Self(rules)
+        Self {
+            source,
+            named: rules,
+            skips: std::iter::repeat_with(AtomicU16::default).take(source.len() + 1).collect(),
+        }
+    }
+
+    /// [`skip_alternative`] for a part of `source`. Most alternatives fail early, and in the same places.
+    fn skip<'p>(&self, pattern: &'p [u8]) -> &'p [u8] {
+        let Some(known) = self.skips.get(pattern.as_ptr().addr().wrapping_sub(self.source.as_ptr().addr()))
+        else {
+            return skip_alternative(pattern);
+        };
+        if let Some(distance) = known.load(Ordering::Relaxed).checked_sub(1) {
+            return &pattern[usize::from(distance)..];
+        }
+        let rest = skip_alternative(pattern);
+        known.store((pattern.len() - rest.len() + 1).try_into().unwrap_or(0), Ordering::Relaxed);
+        rest
     }
 
     pub fn get(&self, name: &[u8]) -> Option<&'static str> {
-        self.0.iter().find(|(known, _)| known.as_bytes() == name).map(|(_, pattern)| *pattern)
+        self.named.iter().find(|(known, _)| known.as_bytes() == name).map(|(_, pattern)| *pattern)
     }
 
     #[cfg(test)]
     pub fn all(&self) -> &[(&'static str, &'static str)] {
-        &self.0
+        &self.named
     }
 }
 
@@ -132,6 +156,9 @@ pub struct Subject<'a> {
     /// For each byte value, its index in `places`; 0, an empty set, when it doesn't occur.
     slots: [u8; 256],
     places: Vec<Positions>,
+    bytes: Vec<u8>,
+    /// Which bytes follow which, by their low six bits.
+    pairs: [u64; 64],
     any: Positions,
     clause: Positions,
     word: Positions,
@@ -168,7 +195,23 @@ impl<'a> Subject<'a> {
         let clause = any & !(of(b',') | of(b';') | of(b':'));
         let word = clause & !of(b' ');
         let boundary = (any | end) & !continuation & !(ascii.step(any) & ascii);
-        Self { rules, slots, places, any, clause, word, continuation, boundary, end }
+        let mut pairs = [0; 64];
+        for pair in bytes.windows(2) {
+            pairs[usize::from(pair[0] & 63)] |= 1 << (pair[1] & 63);
+        }
+        Self {
+            rules,
+            slots,
+            places,
+            bytes: bytes.to_vec(),
+            pairs,
+            any,
+            clause,
+            word,
+            continuation,
+            boundary,
+            end,
+        }
     }
 
     /// Where matches of the rule end. A rule that the language lacks matches nothing.
@@ -184,6 +227,34 @@ impl<'a> Subject<'a> {
         self.places[usize::from(self.slots[usize::from(byte)])]
     }
 
+    /// The bytes that stand at these positions, by their low six bits. For many positions, any byte.
+    fn bytes_at(&self, positions: Positions) -> u64 {
+        let mut all = positions.iter();
+        let few = all
+            .by_ref()
+            .take(4)
+            .filter_map(|at| self.bytes.get(at))
+            .fold(0, |set, byte| set | 1 << (byte & 63));
+        if all.next().is_some() { u64::MAX } else { few }
+    }
+
+    /// Passes over alternatives that their first two letters rule out, without touching any position set.
+    fn skip_hopeless<'p>(&self, mut pattern: &'p [u8], next: u64) -> &'p [u8] {
+        let is_literal = |byte: u8| matches!(byte, b'a'..=b'z' | b' ' | 0x80..);
+        while let [first, second, ..] = *pattern {
+            let lacks_pair =
+                is_literal(second) && self.pairs[usize::from(first & 63)] >> (second & 63) & 1 == 0;
+            if !is_literal(first) || !(lacks_pair || next >> (first & 63) & 1 == 0) {
+                break;
+            }
+            match self.rules.skip(pattern) {
+                [b'|', rest @ ..] => pattern = rest,
+                _ => break,
+            }
+        }
+        pattern
+    }
+
     fn rule(&self, name: &[u8], from: Positions) -> Positions {
         self.rules.get(name).map(|pattern| self.group(pattern.as_bytes(), from).0).unwrap_or_default()
     }
@@ -191,6 +262,7 @@ impl<'a> Subject<'a> {
     /// Matches alternatives up to the closing bracket; also returns the pattern after that bracket.
     fn group<'p>(&self, mut pattern: &'p [u8], from: Positions) -> (Positions, &'p [u8]) {
         let (mut reached, mut at) = (Positions::default(), from);
+        let next = self.bytes_at(from);
         while let [token, rest @ ..] = pattern {
             pattern = rest;
             match token {
@@ -201,12 +273,13 @@ impl<'a> Subject<'a> {
                     if *token == b'\n' {
                         pattern = pattern.trim_ascii_start();
                     }
+                    pattern = self.skip_hopeless(pattern, next);
                 }
                 b'a'..=b'z' | b' ' | 0x80.. => at = at.step(self.places_of(*token)),
                 _ => (at, pattern) = self.element(*token, pattern, at),
             }
             if at.is_empty() {
-                pattern = skip_alternative(pattern);
+                pattern = self.rules.skip(pattern);
             }
         }
         (reached | at, pattern)
@@ -286,7 +359,7 @@ mod tests {
     use super::*;
 
     fn ends(pattern: &'static str, text: &str) -> Vec<usize> {
-        let rules = Rules(vec![("it", pattern), ("pet", "cat|dog")]);
+        let rules = Rules::parse(format!("it\n  {pattern}\npet\n  cat|dog").leak());
         Subject::new(&rules, text).ends("it").iter().collect()
     }
 

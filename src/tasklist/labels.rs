@@ -115,7 +115,8 @@ fn is_struck_out(title: &str) -> bool {
 /// "手動で確認する" and "手動テスト" are a person's; "手動保存を実装する" is a feature to build.
 fn is_done_by_hand(text: &str) -> bool {
     let has_any = |words: &[&str]| words.iter().any(|word| text.contains(word));
-    has_any(&["手動で", "手動テスト", "手動確認", "手動作業"]) && !has_any(&["自動", "実装", "追加", "機能", "ように"])
+    has_any(&["手動で", "手動テスト", "手動確認", "手動作業"])
+        && !has_any(&["自動", "実装", "追加", "機能", "ように"])
 }
 
 fn has_tag(text: &str) -> bool {
