@@ -13,7 +13,7 @@ use crate::claude::settings::{self, Scope};
 use crate::config::{Config, Layer, Layers};
 use crate::git::Project;
 use crate::install::transaction::{self, Kind, Plan};
-use crate::install::{Target, add};
+use crate::install::{Target, add, bundle};
 use crate::state::switches;
 use crate::sys::{Env, platform};
 use crate::ui::{self, BOLD, paint, prompt};
@@ -66,6 +66,10 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
     } else {
         super::verify::prove(env, project, client.as_ref(), &target, false)?
     };
+    if which::which("stopguard").is_err() {
+        let copy = env.short(&bundle::binary_copy(env));
+        ui::note(format!("`stopguard` is not on PATH. The guard doesn't need it there; you can run {copy}."));
+    }
     show_next_steps(env, project, &target, &done);
     Ok(status)
 }

@@ -54,13 +54,21 @@ pub fn main() -> ExitCode {
     }
     let cli = Cli::parse_from(args);
     ui::set_color(cli.color);
-    let env = match environment(&cli) {
-        Ok(env) => env,
-        Err(error) => return fail(None, &error),
-    };
-    match (run(&env, cli.command), ui::write_error()) {
-        (Err(error), _) => fail(Some(&env), &error),
-        (Ok(_), Some(error)) => fail(None, &anyhow::anyhow!("the output could not be written: {error}")),
+    // Packagers run this without a home folder.
+    if let Command::Completions { shell } = cli.command {
+        ui::emit(completions(shell).trim_end());
+        return finish(None, Ok(Status::Fine));
+    }
+    match environment(&cli) {
+        Ok(env) => finish(Some(&env), run(&env, cli.command)),
+        Err(error) => fail(None, &error),
+    }
+}
+
+fn finish(env: Option<&Env>, result: Result<Status>) -> ExitCode {
+    match (result, ui::write_error()) {
+        (Err(error), _) => fail(env, &error),
+        (Ok(_), Some(error)) => fail(env, &anyhow::anyhow!("the output could not be written: {error}")),
         (Ok(status), None) => ExitCode::from(u8::from(status == Status::Findings)),
     }
 }
@@ -90,11 +98,9 @@ fn run(env: &Env, command: Command) -> Result<Status> {
         Command::Resume => switches::resume(env),
         Command::Trust => switches::trust(env, project),
         Command::Attended => switches::attended(env),
-        Command::Completions { shell } => {
-            ui::emit(completions(shell).trim_end());
-            Ok(Status::Fine)
+        Command::Completions { .. } | Command::Hook { .. } => {
+            unreachable!("these are answered before the environment is read")
         }
-        Command::Hook { .. } => unreachable!("the hook is answered before the arguments are parsed"),
     }
 }
 

@@ -1,8 +1,11 @@
 //! What a project already has: a test command, and task files.
 
 use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
 
 use crate::sys::fs::{self, MB};
+use crate::sys::process::Job;
 use crate::{json, tasklist, text};
 
 const TASK_NAMES: &[&str] = &[
@@ -137,7 +140,16 @@ fn pytest(root: &Path) -> String {
         (".venv/bin/pytest", ".venv/bin/python -m pytest"),
         ("venv/bin/pytest", "venv/bin/python -m pytest"),
     ];
-    runners.into_iter().find(|(file, _)| root.join(file).exists()).map_or("pytest", |(_, run)| run).to_owned()
+    let own = runners.into_iter().find(|(file, _)| root.join(file).exists()).map(|(_, run)| run);
+    // Unlike the bare program, the module finds a project that isn't installed.
+    own.unwrap_or_else(|| if python_has_pytest() { "python3 -m pytest" } else { "pytest" }).to_owned()
+}
+
+fn python_has_pytest() -> bool {
+    let mut command = Command::new("python3");
+    // Not in the project, whose own modules would be imported first.
+    command.args(["-c", "import pytest"]).current_dir(std::path::MAIN_SEPARATOR_STR);
+    Job::new(command, Duration::from_secs(10)).run().is_ok_and(|output| output.succeeded())
 }
 
 /// Files with open items, by their path from `root`, each with how many are open.

@@ -213,3 +213,13 @@ fn of_duplicate_keys_the_last_is_edited_with_a_warning() {
     sandbox.ok("rm -r ~/.local/state; stopguard uninstall --yes");
     assert_eq!(sandbox.read(SETTINGS), original);
 }
+
+#[test]
+fn pytest_is_run_as_a_module_where_python_has_it() {
+    for (code, expected) in [(0, "runs: python3 -m pytest"), (1, "runs: pytest")] {
+        let sandbox = Sandbox::new();
+        sandbox.write("tests/test_a.py", "");
+        sandbox.script("../bin/python3", &format!("#!/bin/sh\nexit {code}\n"));
+        assert_has(&sandbox.ok("stopguard init --dry-run"), &[expected]);
+    }
+}
