@@ -7,6 +7,7 @@ use super::snapshot::Snapshot;
 use super::{Hook, activity};
 use crate::git::Project;
 use crate::state::presence;
+use crate::sys::fs;
 
 pub struct Case<'a> {
     pub hook: &'a Hook,
@@ -37,12 +38,17 @@ impl Case<'_> {
         self.save()
     }
 
-    /// The client names a subagent's own worktree after it.
+    /// The client names a subagent's own worktree after it, and notes it beside its transcript. Without
+    /// that note, a subagent elsewhere than its session is taken to be alone there.
     pub fn has_own_worktree(&self) -> bool {
+        let Some(agent) = self.agent else { return false };
         let name = self.project.root.file_name().and_then(|name| name.to_str()?.strip_prefix("agent-"));
-        let is_named = name.zip(self.agent).is_some_and(|(name, agent)| agent.starts_with(name));
-        let session_root =
-            self.record.start.as_ref().filter(|start| start.at.is_some()).map(|start| &start.root);
-        is_named || (self.agent.is_some() && session_root.is_some_and(|root| *root != self.project.root))
+        let transcript = self.hook.payload.agent_transcript_path.as_ref();
+        let note =
+            transcript.and_then(|path| fs::read_json::<serde_json::Value>(&path.with_extension("meta.json")));
+        let session = self.record.start.as_ref().filter(|start| start.at.is_some());
+        let is_elsewhere = || session.is_some_and(|start| start.root != self.project.root);
+        name.is_some_and(|name| agent.starts_with(name))
+            || note.map_or_else(is_elsewhere, |note| note["worktreePath"].is_string())
     }
 }

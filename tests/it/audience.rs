@@ -255,3 +255,15 @@ fn a_session_that_was_interrupted_or_cleared_is_not_working() {
         );
     }
 }
+
+#[test]
+fn a_subagent_in_its_parents_worktree_is_not_held_to_the_parents_changes() {
+    let sandbox = Sandbox::project("");
+    let (mut session, mut agent) = (sandbox.turn(), sandbox.session("a1"));
+    session.bash("git worktree add -q ../tree; echo no > ../tree/state.txt");
+    agent.cwd = sandbox.root.join("tree");
+    for (note, blocks) in [(json!({}), false), (json!({"worktreePath": agent.cwd}), true)] {
+        sandbox.write("../a1.meta.json", note.to_string());
+        assert_eq!(session.stop_subagent(agent.bash("sh -c true"), "Done.").block.is_some(), blocks);
+    }
+}
