@@ -45,6 +45,7 @@ struct Mark {
 
 #[derive(Debug, Default)]
 pub struct Session {
+    has_prompt: bool,
     calls: usize,
     last_call_commits: bool,
     /// The agent's last words, while nothing has followed them.
@@ -71,7 +72,13 @@ impl Session {
         }
         match entry {
             Entry::Prompt => {
-                self.answer(count);
+                // A session's first reply can be written before the prompt that it answers.
+                let is_late =
+                    !self.has_prompt && Mark::of(context).at.is_some_and(|at| Some(at) < self.last_reply_at);
+                if !is_late {
+                    self.answer(count);
+                }
+                self.has_prompt = true;
                 let is_scripted = context.entrypoint.is_some_and(sessions::is_scripted);
                 self.print_run = is_scripted.then(|| PrintRun {
                     start: Mark::of(context),

@@ -96,3 +96,24 @@ fn the_audit_compares_draws_and_advises_without_quoting() {
     );
     assert_has(&sandbox.refused("stopguard audit gone.jsonl"), &["gone.jsonl"]);
 }
+
+#[test]
+fn a_first_reply_that_is_written_before_its_prompt_is_one_turn() {
+    let sandbox = Sandbox::new();
+    let record = |kind: &str, second: u32, content: Value| {
+        format!(
+            "{}\n",
+            json!({"type": kind, "timestamp": format!("2026-03-01T10:00:0{second}Z"), "message": {"content": content}})
+        )
+    };
+    let lines = [
+        record("assistant", 2, json!([{"type": "tool_use", "name": "Read"}])),
+        record("assistant", 3, json!("Done.")),
+        record("user", 1, json!("go")),
+        record("assistant", 4, json!("Anything else?")),
+        record("user", 5, json!("thanks")),
+    ];
+    sandbox.write("t.jsonl", lines.concat());
+    let audit = sandbox.json("stopguard audit --json t.jsonl");
+    assert_eq!((&audit["true_stops"], &audit["tool_calls"]["median"]), (&json!(1), &json!(1)));
+}
