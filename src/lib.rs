@@ -17,6 +17,10 @@ pub mod verify;
 mod guard;
 mod install;
 
+// Work trees, and changes to the user's files.
+mod transaction;
+mod worktree;
+
 // Outside formats and stored state, as types.
 pub mod claude;
 mod config;
@@ -26,10 +30,11 @@ mod state;
 pub mod tasklist;
 mod weakening;
 
-// Nothing here knows the product.
+// Shared types and plumbing.
 mod diagnostic;
 pub mod json;
 mod mask;
+pub mod model;
 mod shell;
 mod sys;
 mod text;

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::protocol::Event;
-use super::settings::{self, Handler, Scope};
+use super::settings::{self, Handler};
 use crate::json::{JsonFile, Node, SIZE_LIMIT};
+use crate::model::Scope;
 use crate::shell;
 use crate::sys::fs;
 

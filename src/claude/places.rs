@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::client::Version;
-use super::settings::Scope;
 use crate::json::{JsonFile, Node, SIZE_LIMIT};
+use crate::model::Scope;
 use crate::sys::{Env, fs};
 
 /// Whose file it is, from the weakest to the strongest.

@@ -1,28 +1,12 @@
 //! Where the client keeps settings, and the hooks inside them.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
 use crate::json::{JsonFile, Node, Pointer, SIZE_LIMIT};
+use crate::model::Scope;
 use crate::sys::{Env, fs};
 
-/// From the widest to the narrowest.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Scope {
-    /// You, in every project
-    User,
-    /// Everyone who clones this project
-    Project,
-    /// You, in this project
-    Local,
-}
-
 impl Scope {
-    pub const ALL: [Self; 3] = [Self::User, Self::Project, Self::Local];
-
     /// `root` is the project's folder; the user scope doesn't use it.
     pub fn settings_file(self, env: &Env, root: &Path) -> PathBuf {
         match self {
@@ -30,16 +14,6 @@ impl Scope {
             Self::Project => root.join(".claude").join("settings.json"),
             Self::Local => root.join(".claude").join("settings.local.json"),
         }
-    }
-}
-
-impl fmt::Display for Scope {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.pad(match self {
-            Self::User => "user",
-            Self::Project => "project",
-            Self::Local => "local",
-        })
     }
 }
 

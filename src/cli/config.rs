@@ -4,16 +4,16 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use super::Status;
 use super::args::Config;
-use crate::claude::settings::Scope;
 use crate::config::edit::{self, Setting};
 use crate::config::{Layer, Layers};
 use crate::diagnostic::SourceError;
 use crate::git::Project;
 use crate::install::Target;
-use crate::install::transaction::{self, Change, Kind, Plan};
+use crate::model::Scope;
 use crate::state::switches;
 use crate::sys::Env;
 use crate::text;
+use crate::transaction::{self, Change, Kind, Plan};
 use crate::ui::{self, DIM, paint};
 
 pub fn run(env: &Env, project: &Project, command: &Config) -> Result<Status> {

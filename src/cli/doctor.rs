@@ -9,9 +9,9 @@ use crate::claude::client::Client;
 use crate::doctor::rules::{self, Level};
 use crate::doctor::{Finding, Hook, Patient, Report, Verdict, repair, trial};
 use crate::git::Project;
-use crate::install::transaction;
 use crate::sys::Env;
 use crate::text;
+use crate::transaction;
 use crate::ui::{self, BOLD, DIM, GREEN, RED, YELLOW, excerpt, paint, prompt};
 
 pub fn run(env: &Env, project: &Project, args: &Doctor) -> Result<Status> {

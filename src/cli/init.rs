@@ -9,13 +9,14 @@ use super::args::Init;
 use super::interview::{self, Answers};
 use crate::claude::client::{Client, Version};
 use crate::claude::entries;
-use crate::claude::settings::{self, Scope};
+use crate::claude::settings;
 use crate::config::{Config, Layer, Layers};
 use crate::git::Project;
-use crate::install::transaction::{self, Kind, Plan};
 use crate::install::{Target, add, bundle};
+use crate::model::Scope;
 use crate::state::switches;
 use crate::sys::{Env, platform};
+use crate::transaction::{self, Kind, Plan};
 use crate::ui::{self, BOLD, paint, prompt};
 use crate::{guard, shell, text};
 

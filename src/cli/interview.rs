@@ -6,12 +6,12 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::args::Init;
-use crate::claude::settings::Scope;
 use crate::config::starter::Choices;
 use crate::config::{Layers, MAX_COMMAND_TIMEOUT};
 use crate::git::Project;
 use crate::guard::manual::{self, Attempt};
 use crate::install::{Target, add, detect};
+use crate::model::Scope;
 use crate::sys::{Env, fs, platform};
 use crate::ui::{self, DIM, paint, prompt};
 use crate::{tasklist, text};

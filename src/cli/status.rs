@@ -4,11 +4,11 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::Status;
-use crate::claude::settings::Scope;
 use crate::config::{Config, Layers};
 use crate::git::Project;
 use crate::guard::audience;
 use crate::install::Target;
+use crate::model::Scope;
 use crate::state::log;
 use crate::state::switches::{self, Pause};
 use crate::sys::Env;

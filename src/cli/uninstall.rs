@@ -6,9 +6,9 @@ use super::Status;
 use super::args::Uninstall;
 use crate::git::Project;
 use crate::install::receipt::Receipt;
-use crate::install::transaction::{self, Kind, Plan};
 use crate::install::{Target, remove};
 use crate::sys::{Env, fs};
+use crate::transaction::{self, Kind, Plan};
 use crate::ui::{self, BOLD, paint, prompt};
 
 pub fn run(env: &Env, project: &Project, args: &Uninstall) -> Result<Status> {

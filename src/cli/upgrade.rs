@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use super::Status;
 use super::args::Upgrade;
 use crate::VERSION;
-use crate::claude::settings::Scope;
+use crate::model::Scope;
 use crate::sys::{Env, fs};
 use crate::ui;
 use crate::upgrade::source::{self, Source};

@@ -5,11 +5,11 @@ use serde_json::json;
 
 use super::{Status, doctor};
 use crate::claude::client::Client;
-use crate::claude::settings::Scope;
 use crate::doctor::rules::{self, Level};
 use crate::doctor::{Finding, Patient};
 use crate::git::Project;
 use crate::install::{Target, remove};
+use crate::model::Scope;
 use crate::sys::Env;
 use crate::ui;
 use crate::verify::reload::{self, Reload};

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, Value};
 
 use super::{Layer, Layers};
-use crate::claude::settings::Scope;
+use crate::model::Scope;
 
 /// Keys that have no value until someone sets one.
 pub const OPTIONAL_KEYS: [&str; 2] = ["tasks.progress_file", "tasks.questions_file"];

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use super::Config;
-use crate::claude::settings::Scope;
 use crate::diagnostic::{Location, SourceError};
 use crate::git::Project;
+use crate::model::Scope;
 use crate::sys::Env;
 use crate::sys::fs::MB;
 use crate::text;

@@ -1,6 +1,7 @@
 //! The guard's configuration: its types, its layers, and edits that keep comments.
 
 pub mod edit;
+mod globs;
 mod layers;
 mod model;
 pub mod starter;

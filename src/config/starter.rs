@@ -92,7 +92,7 @@ pub fn is_untouched(text: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::claude::settings::Scope;
+    use crate::model::Scope;
 
     #[test]
     fn the_users_text_stays_text() {

@@ -6,15 +6,16 @@ use super::invocation::Invocation;
 use super::report::{Finding, Report};
 use super::{Patient, rules};
 use crate::claude::entries::{self, ENTRIES};
-use crate::claude::settings::{self, Scope};
+use crate::claude::settings;
 use crate::config::Layers;
 use crate::diagnostic::SourceError;
 use crate::guard::audience::DISABLE_VARS;
 use crate::install::{Target, bundle};
+use crate::model::Scope;
 use crate::state::log::{self, Decision, Verdict};
 use crate::state::switches::{self, Pause};
 use crate::sys::{env, fs};
-use crate::{shell, tasklist, text};
+use crate::{shell, tasklist, text, transaction};
 
 pub fn examine(patient: &Patient, report: &mut Report) {
     let has_entries = |it: &Target| {
@@ -72,7 +73,7 @@ fn install(patient: &Patient, target: &Target) -> Vec<Finding> {
 fn binary(patient: &Patient) -> Option<Finding> {
     let copy = bundle::binary_copy(patient.env);
     let finding = |rule, message| Some(Finding::new(rule, Some(&copy), message));
-    match (fs::read(&copy, bundle::BINARY_LIMIT).ok().flatten(), patient.finds("stopguard")) {
+    match (fs::read(&copy, transaction::BINARY_LIMIT).ok().flatten(), patient.finds("stopguard")) {
         (None, false) => {
             finding(rules::INSTALL_INCOMPLETE, "stopguard is not on PATH, and its copy is missing")
         }

@@ -13,9 +13,9 @@ use super::report::Repair;
 use super::rules::Level;
 use crate::claude::client::Client;
 use crate::git::Project;
-use crate::install::transaction::{Change, Kind, Plan};
 use crate::json::{self, Edit, Encoding, JsonFile};
 use crate::sys::Env;
+use crate::transaction::{Change, Kind, Plan};
 
 /// One repair can uncover the next fault, but never this often.
 const ROUNDS: usize = 8;

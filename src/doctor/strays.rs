@@ -6,7 +6,7 @@ use super::report::{Hook, Report, Source};
 use super::rules::{self, Rule};
 use super::{Patient, sightings};
 use crate::claude::places::{self, Owner, SettingsFile};
-use crate::claude::settings::Scope;
+use crate::model::Scope;
 use crate::sys::fs;
 
 /// A file with one of these in its name is not meant to be read. Credentials are never opened.

@@ -6,8 +6,9 @@ use super::rules::{self, Level};
 use super::schema::LAST_STRICT;
 use crate::claude::client::Version;
 use crate::claude::places::{self, Owner};
-use crate::claude::settings::{self, Scope};
+use crate::claude::settings;
 use crate::json::Node;
+use crate::model::Scope;
 use crate::sys::env;
 
 const BARE_VARS: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];

@@ -7,14 +7,14 @@ use anyhow::Result;
 use super::Finding;
 use super::activity::Transcript;
 use super::case::Case;
-use super::changes::{Baseline, Changes};
 use super::record::Start;
-use super::snapshot::Snapshot;
 use super::turn::{Role, Turn};
 use crate::claude::entries::JUDGE_SECONDS;
 use crate::config::{Config, Mode, Since};
 use crate::git;
 use crate::state::presence;
+use crate::worktree::changes::{Baseline, Changes};
+use crate::worktree::snapshot::Snapshot;
 
 /// The changes that this agent answers for. `None` outside git.
 pub fn changes(

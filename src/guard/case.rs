@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::record::{Phase, Record};
-use super::snapshot::Snapshot;
 use super::{Hook, activity};
 use crate::git::Project;
 use crate::state::presence;
 use crate::sys::fs;
+use crate::worktree::snapshot::Snapshot;
 
 pub struct Case<'a> {
     pub hook: &'a Hook,

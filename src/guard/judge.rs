@@ -5,21 +5,21 @@ use anyhow::Result;
 use super::activity::Transcript;
 use super::budget::Ruling;
 use super::case::Case;
-use super::changes::Changes;
 use super::record::{Phase, Start};
-use super::snapshot::Snapshot;
 use super::turn::{Role, Turn};
 use super::{Finding, audience, authorship, checks, report};
 use crate::claude::client::Version;
 use crate::claude::entries::JUDGE_SECONDS;
 use crate::claude::protocol::Answer;
 use crate::claude::sessions;
-use crate::claude::settings::Scope;
 use crate::config::{Config, Layer, Layers, Style};
 use crate::git::Project;
+use crate::model::Scope;
 use crate::prose::{self, Ending};
 use crate::state::log::{CommandRun, Verdict};
 use crate::state::switches;
+use crate::worktree::changes::Changes;
+use crate::worktree::snapshot::Snapshot;
 
 /// Of files that a session has changed, so many are remembered.
 const CHANGED_LIMIT: usize = 2_000;

@@ -5,9 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 
 use super::activity::Transcript;
-use super::changes::{Baseline, Changes};
 use super::record::{Memory, Start};
-use super::snapshot::Snapshot;
 use super::turn::{Role, Turn};
 use super::{Finding, checks};
 use crate::config::Layers;
@@ -16,6 +14,8 @@ use crate::git::Project;
 use crate::prose::{self, Ending};
 use crate::state::results::Results;
 use crate::sys::Env;
+use crate::worktree::changes::{Baseline, Changes};
+use crate::worktree::snapshot::Snapshot;
 
 pub use super::checks::command::{Attempt, attempt};
 

@@ -8,7 +8,6 @@ pub mod audience;
 mod authorship;
 mod budget;
 mod case;
-mod changes;
 mod checks;
 mod finding;
 mod judge;
@@ -16,7 +15,6 @@ pub mod manual;
 mod record;
 mod report;
 mod scopes;
-mod snapshot;
 mod start;
 mod stop;
 mod turn;
@@ -29,9 +27,9 @@ use anyhow::{Context, Result};
 pub use finding::Finding;
 
 use crate::claude::protocol::{Answer, Event, Payload};
-use crate::claude::settings::Scope;
 use crate::config;
 use crate::git::Project;
+use crate::model::Scope;
 use crate::sys::{Env, env};
 
 /// While this holds a nonce, the guard blocks once with it and does nothing else. `verify` sets it.

@@ -8,12 +8,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::budget::Budget;
-use super::snapshot::{Copies, Snapshot};
-use crate::claude::settings::Scope;
 use crate::config::Layers;
+use crate::model::Scope;
 use crate::state;
 use crate::state::log::CommandRun;
 use crate::sys::{Env, fs};
+use crate::worktree::snapshot::{Copies, Snapshot};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]

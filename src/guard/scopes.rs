@@ -9,8 +9,9 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::Hook;
 use crate::claude::entries;
-use crate::claude::settings::{self, Scope};
+use crate::claude::settings;
 use crate::git::Project;
+use crate::model::Scope;
 use crate::sys::Env;
 
 /// Entries that run for the same prompt start within this of each other.

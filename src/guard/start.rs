@@ -10,7 +10,6 @@ use super::activity::{self, Transcript};
 use super::audience::{self, MARKER_VAR, Unguarded};
 use super::checks::tasks;
 use super::record::{self, Phase, Record, Start, TurnMemory};
-use super::snapshot::Snapshot;
 use super::{Hook, scopes};
 use crate::claude::entries::PROMPT_SECONDS;
 use crate::claude::protocol::Answer;
@@ -20,6 +19,7 @@ use crate::git::Project;
 use crate::shell;
 use crate::state::{self, presence};
 use crate::sys::env;
+use crate::worktree::snapshot::Snapshot;
 
 pub fn session(hook: &Hook) -> Result<Answer> {
     if let Some(path) = env::var("CLAUDE_ENV_FILE") {

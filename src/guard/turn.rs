@@ -3,12 +3,12 @@
 use std::time::Instant;
 
 use super::activity::Transcript;
-use super::changes::Changes;
 use super::record::Start;
 use crate::config::Config;
 use crate::git::{Git, Project};
 use crate::prose::Ending;
 use crate::sys::Env;
+use crate::worktree::changes::Changes;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Role {

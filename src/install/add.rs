@@ -5,13 +5,13 @@ use jiff::Timestamp;
 
 use super::receipt::{ConfigOrigin, Receipt};
 use super::settings_edit::{Before, Settings};
-use super::transaction::{Change, Kind, Plan};
 use super::{Target, bundle, exclude};
 use crate::claude::entries::ENTRIES;
 use crate::config::Layer;
 use crate::config::starter::Choices;
 use crate::sys::{Env, fs};
 use crate::text;
+use crate::transaction::{Change, Kind, Plan};
 
 /// Without `choices`, the config is left as it is, or absent.
 pub fn plan(env: &Env, target: &Target, choices: Option<&Choices>) -> Result<Plan> {

@@ -7,14 +7,13 @@ use serde_json::{Value, json};
 
 use super::Target;
 use crate::claude::entries::LAUNCHER_NAME;
-use crate::claude::settings::Scope;
-use crate::shell;
+use crate::model::Scope;
 use crate::sys::{Env, fs, platform};
+use crate::{shell, transaction};
 
 pub const LAUNCHER: &str = include_str!("../../templates/stopguard.sh");
 /// Every version's launcher holds this.
 const LAUNCHER_MARK: &[u8] = b"# stopguard launcher:";
-pub const BINARY_LIMIT: u64 = 1024 * fs::MB;
 
 /// What the launcher runs when PATH has no `stopguard`.
 pub fn binary_copy(env: &Env) -> PathBuf {
@@ -28,7 +27,7 @@ pub fn shared_launcher(env: &Env) -> PathBuf {
 
 pub fn running_binary() -> Result<Vec<u8>> {
     let path = std::env::current_exe()?;
-    fs::read(&path, BINARY_LIMIT)?.with_context(|| format!("{} is gone", path.display()))
+    fs::read(&path, transaction::BINARY_LIMIT)?.with_context(|| format!("{} is gone", path.display()))
 }
 
 pub fn is_a_launcher(bytes: &[u8]) -> bool {

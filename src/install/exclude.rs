@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::Target;
-use crate::claude::settings::Scope;
 use crate::git::Project;
+use crate::model::Scope;
 use crate::sys::fs;
 
 const BLOCK: &[u8] = b"# stopguard\n/.claude/settings.local.json\n/.claude/stopguard.local.toml";

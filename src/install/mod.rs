@@ -1,8 +1,8 @@
 //! Putting the guard into a scope's settings, and taking it out again.
 //!
-//! `add` and `remove` only plan. `transaction` carries a plan out, all of it or none. The order of a plan's
-//! changes keeps every state in between valid, and the receipt is written first and removed last, so that
-//! running the command again finishes the job after a kill.
+//! `add` and `remove` only plan. `crate::transaction` carries a plan out, all of it or none. The order of a
+//! plan's changes keeps every state in between valid, and the receipt is written first and removed last, so
+//! that running the command again finishes the job after a kill.
 
 pub mod add;
 pub mod bundle;
@@ -11,16 +11,15 @@ mod exclude;
 pub mod receipt;
 pub mod remove;
 mod settings_edit;
-pub mod transaction;
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use crate::claude::entries;
-use crate::claude::settings::Scope;
 use crate::config;
 use crate::git::Project;
+use crate::model::Scope;
 use crate::sys::Env;
 
 /// One place where the guard can be installed.

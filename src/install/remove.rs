@@ -4,12 +4,12 @@ use anyhow::Result;
 
 use super::receipt::{ConfigOrigin, Receipt};
 use super::settings_edit::Settings;
-use super::transaction::{Change, Kind, Plan};
 use super::{Target, add, bundle, exclude};
 use crate::claude::entries;
-use crate::claude::settings::Scope;
 use crate::config::starter;
+use crate::model::Scope;
 use crate::sys::{Env, fs};
+use crate::transaction::{Change, Kind, Plan};
 
 /// Whether anything of an install is here, even what an interrupted run left.
 pub fn has_traces(env: &Env, target: &Target, purge: bool) -> bool {

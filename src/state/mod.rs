@@ -13,8 +13,8 @@ use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
-use crate::claude::settings::Scope;
 use crate::git::Project;
+use crate::model::Scope;
 use crate::sys::fs::{self, Lock};
 use crate::sys::{Env, platform};
 use crate::text;

@@ -5,9 +5,9 @@ use std::time::Duration;
 use similar::{ChangeTag, TextDiff};
 
 use super::{BOLD, CYAN, DIM, GREEN, RED, paint, say};
-use crate::install::transaction::{Change, Kind, Plan};
 use crate::json::{self, JsonFile};
 use crate::sys::Env;
+use crate::transaction::{Change, Kind, Plan};
 use crate::{mask, text};
 
 /// A longer line is cut, and JSON on one such line is spread out first.

@@ -16,10 +16,10 @@ use self_update::{ArchiveKind, Compression, Extract};
 use self::source::Release;
 use crate::claude::entries;
 use crate::install::receipt::Receipt;
-use crate::install::transaction::{self, Change, Kind, Plan};
 use crate::install::{Target, add, bundle};
 use crate::sys::process::Job;
 use crate::sys::{Env, fs, platform};
+use crate::transaction::{self, Change, Kind, Plan};
 use crate::{state, text};
 
 /// Puts the binary from a release's archive in the place of `binary`.
@@ -48,7 +48,7 @@ fn unpack_and_try(dir: &Path, release: &Release, archive: &[u8]) -> Result<Vec<u
         .archive(kind)
         .extract_file(dir, &name)
         .context("the archive can't be unpacked")?;
-    let bytes = fs::read(&new, bundle::BINARY_LIMIT)?.context("the archive has no binary")?;
+    let bytes = fs::read(&new, transaction::BINARY_LIMIT)?.context("the archive has no binary")?;
     platform::make_executable(&std::fs::File::open(&new)?)?;
 
     let mut command = Command::new(&new);

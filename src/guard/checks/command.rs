@@ -10,12 +10,12 @@ use crate::config::{Command, Mode};
 use crate::guard::Finding;
 use crate::guard::audience::DISABLE_VAR;
 use crate::guard::record::Memory;
-use crate::guard::snapshot::Snapshot;
 use crate::guard::turn::{Role, Turn};
 use crate::state::log::CommandRun;
 use crate::state::results::Results;
 use crate::sys::platform;
 use crate::sys::process::Job;
+use crate::worktree::snapshot::Snapshot;
 use crate::{mask, text};
 
 pub const FAILED: &str = "failed";

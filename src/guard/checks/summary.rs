@@ -9,12 +9,12 @@ use anyhow::Result;
 use crate::config::Mode;
 use crate::git::Git;
 use crate::guard::Finding;
-use crate::guard::changes::{Change, Changes};
 use crate::guard::record::Memory;
-use crate::guard::snapshot::Content;
 use crate::guard::turn::{Role, Turn};
 use crate::prose::{self, Mentions};
 use crate::sys::fs;
+use crate::worktree::changes::{Change, Changes};
+use crate::worktree::snapshot::Content;
 
 /// Endings of files that tools write.
 const GENERATED_ENDINGS: &[&str] = &[

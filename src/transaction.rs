@@ -13,6 +13,7 @@ use jiff::Timestamp;
 use crate::state;
 use crate::sys::{Env, fs, platform};
 
+pub const BINARY_LIMIT: u64 = 1024 * fs::MB;
 const BACKUPS_KEPT: usize = 5;
 /// How often a plan is made again when another program keeps writing the same file.
 const ATTEMPTS: u64 = 20;
@@ -177,10 +178,7 @@ fn beside(target: &Path) -> PathBuf {
 }
 
 fn read(path: &Path, kind: Kind) -> Result<Option<Vec<u8>>> {
-    Ok(fs::read(
-        path,
-        if kind == Kind::Binary { super::bundle::BINARY_LIMIT } else { crate::json::SIZE_LIMIT },
-    )?)
+    Ok(fs::read(path, if kind == Kind::Binary { BINARY_LIMIT } else { crate::json::SIZE_LIMIT })?)
 }
 
 pub fn backup_dir(env: &Env) -> PathBuf {

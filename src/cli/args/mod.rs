@@ -1,12 +1,14 @@
 //! The arguments. Their doc comments are the help, the man page and the completions' descriptions.
 
+mod audit;
+
 use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueHint};
 use jiff::SignedDuration;
-use jiff::civil::Date;
 
-use crate::claude::settings::Scope;
+pub use self::audit::Audit;
+use crate::model::Scope;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -198,28 +200,6 @@ pub struct Log {
     #[arg(long)]
     pub all: bool,
     /// Print the decisions as JSON
-    #[arg(long)]
-    pub json: bool,
-}
-
-#[derive(Debug, Args)]
-pub struct Audit {
-    /// Transcripts, or folders of them [default: those of this project]
-    #[arg(value_name = "PATH", conflicts_with = "all")]
-    pub paths: Vec<PathBuf>,
-    /// Read the transcripts of every project
-    #[arg(long)]
-    pub all: bool,
-    /// From this day, as YYYY-MM-DD
-    #[arg(long, value_name = "DATE")]
-    pub since: Option<Date>,
-    /// Through this day
-    #[arg(long, value_name = "DATE")]
-    pub until: Option<Date>,
-    /// Also quote the latest promises
-    #[arg(long)]
-    pub messages: bool,
-    /// Print the figures as JSON
     #[arg(long)]
     pub json: bool,
 }

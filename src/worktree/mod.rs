@@ -1,0 +1,4 @@
+//! What a work tree holds at one moment, and what has changed in it since another.
+
+pub mod changes;
+pub mod snapshot;
