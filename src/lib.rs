@@ -26,6 +26,7 @@ pub mod claude;
 mod config;
 mod git;
 pub mod prose;
+pub mod runner;
 mod state;
 pub mod tasklist;
 mod weakening;

@@ -30,6 +30,7 @@ pub struct Config {
     /// Commands that must pass. Files merge them by name.
     #[serde(rename = "command")]
     pub commands: Vec<Command>,
+    pub claims: Claims,
     pub tasks: Tasks,
     pub promise: Promise,
     pub summary: Summary,
@@ -46,6 +47,7 @@ impl Default for Config {
             since: Since::Turn,
             style: Style::Block,
             commands: Vec::new(),
+            claims: Claims::default(),
             tasks: Tasks::default(),
             promise: Promise::default(),
             summary: Summary::default(),
@@ -56,8 +58,9 @@ impl Default for Config {
 
 impl Config {
     /// Each check that has a table of its own, with its mode.
-    pub fn modes(&self) -> [(&'static str, Mode); 4] {
+    pub fn modes(&self) -> [(&'static str, Mode); 5] {
         [
+            ("claims", self.claims.mode),
             ("tasks", self.tasks.mode),
             ("promise", self.promise.mode),
             ("summary", self.summary.mode),
@@ -128,14 +131,21 @@ pub enum When {
 #[serde(deny_unknown_fields)]
 pub struct Command {
     pub name: String,
-    /// A shell line, run at the top of the work tree. A file that only overrides other keys may omit it.
+    /// A shell line. `{files}` stands for the changed files that `paths` matches, quoted. A file that only
+    /// overrides other keys may omit it.
     #[serde(default)]
     pub run: String,
+    /// The folder to run it in, from the top of the work tree. Unset, the top itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cwd: Option<String>,
+    /// A `JUnit` XML file that the command writes, from `cwd`. Failures are read from it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub report: Option<String>,
     #[serde(default)]
     pub timeout: Timeout,
     #[serde(default)]
     pub mode: Mode,
-    /// Run only when a changed file matches one of these. Empty means any file.
+    /// Run only when a changed file matches one of these, from the top of the work tree. Empty means any file.
     #[serde(default)]
     pub paths: Globs,
     /// Also run when a subagent stops. Unset, only for a subagent in a worktree of its own.
@@ -144,6 +154,14 @@ pub struct Command {
     /// Exit codes that only warn.
     #[serde(default)]
     pub warn_on: Vec<u8>,
+}
+
+/// A last message that says the checks pass, with no passing run behind it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Claims {
+    pub mode: Mode,
 }
 
 /// Open items in the session's task list and in task files.
@@ -162,6 +180,8 @@ pub struct Tasks {
     /// The agent is told to write its questions here and go on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub questions_file: Option<String>,
+    /// Labels that the text of each new task must hold, such as "Who" and "Why".
+    pub require: Vec<String>,
 }
 
 /// A last message that announces more work.
@@ -182,11 +202,24 @@ pub struct Summary {
     pub mode: Mode,
     /// Files that need no mention.
     pub ignore: Globs,
+    /// Which unmentioned files are reported. Unset, `all` when `mode` is `block` and otherwise `notable`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unmentioned: Option<Unmentioned>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Unmentioned {
+    /// Those that would surprise you: deletions, dependencies, CI, migrations, env files and settings.
+    Notable,
+    /// Every changed file.
+    All,
 }
 
 impl Default for Summary {
     fn default() -> Self {
-        Self { mode: Mode::Warn, ignore: Globs::default() }
+        Self { mode: Mode::Warn, ignore: Globs::default(), unmentioned: None }
     }
 }
 

@@ -27,7 +27,7 @@ fn values_are_shown_with_their_source_and_mistakes_are_refused() {
 fn strict_makes_every_check_block() {
     let sandbox = Sandbox::project("");
     sandbox.ok("stopguard config set command.tests.mode warn && stopguard init --yes --no-verify --strict");
-    assert_eq!(sandbox.ok("stopguard config show | grep -c 'mode = \"block\"'"), "5\n");
+    assert_eq!(sandbox.ok("stopguard config show | grep -c 'mode = \"block\"'"), "6\n");
 }
 
 #[test]
