@@ -6,6 +6,7 @@ pub mod places;
 pub mod protocol;
 pub mod sessions;
 pub mod settings;
+pub mod start_folder;
 pub mod tasks;
 pub mod tools;
 pub mod transcript;

@@ -12,7 +12,7 @@ use crate::claude::entries;
 use crate::claude::settings;
 use crate::config::{Config, Layer, Layers};
 use crate::git::Project;
-use crate::install::{Target, add, bundle};
+use crate::install::{Target, add, bundle, subfolders};
 use crate::model::Scope;
 use crate::state::switches;
 use crate::sys::{Env, platform};
@@ -37,7 +37,18 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
     show_findings(env, project, client.as_ref());
 
     let Answers { target, choices, is_red } = interview::conduct(env, project, args, asks)?;
-    let make_plan = || add::plan(env, &target, Some(&choices));
+    let version = client.as_ref().map_or(Version::NEWEST_KNOWN, |client| client.version);
+    let is_extended = target.scope == Scope::Project
+        && env.cwd != project.root
+        && subfolders::can_extend(env, project, version)
+            .inspect_err(|why| {
+                ui::note(format!("A session that starts in a subfolder is not guarded: {why:#}."));
+            })
+            .is_ok();
+    let make_plan = || {
+        let plan = add::plan(env, &target, Some(&choices))?;
+        if is_extended { subfolders::extend(env, project, plan) } else { Ok(plan) }
+    };
     let plan = make_plan()?;
     let config = config_after(env, project, &target, &plan)?;
     ui::diff::show(env, &plan, args.dry_run);
@@ -65,7 +76,9 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
     let status = if args.no_verify {
         Status::Fine
     } else {
-        super::verify::prove(env, project, client.as_ref(), &target, false)?
+        let is_below = is_extended && env.cwd != project.root;
+        let proved = if is_below { Target::new(env, Scope::Local, project) } else { target.clone() };
+        super::verify::prove(env, project, client.as_ref(), &proved, false)?
     };
     if which::which("stopguard").is_err() {
         let copy = env.short(&bundle::binary_copy(env));
@@ -152,8 +165,9 @@ fn show_next_steps(env: &Env, project: &Project, target: &Target, done: &Plan) {
         .iter()
         .rev()
         .filter_map(|change| change.path.strip_prefix(project.root.join(".claude")).ok());
-    let files: Vec<_> =
+    let mut files: Vec<_> =
         in_project.map(|path| format!(".claude/{}", platform::shell_path(&path.to_string_lossy()))).collect();
+    files.retain(|file| target.scope == Scope::Local || !file.contains(".local."));
     let Some(git) = git.filter(|_| !files.is_empty()) else { return };
     if target.scope == Scope::Project {
         let force = if files.iter().any(|file| git.ignores(file)) { " -f" } else { "" };

@@ -4,6 +4,8 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::Status;
+use crate::claude::client::{Client, Version};
+use crate::claude::start_folder;
 use crate::config::{Config, Layers};
 use crate::git::Project;
 use crate::guard::audience;
@@ -20,13 +22,20 @@ const MOST_COMMANDS: usize = 5;
 
 pub fn run(env: &Env, project: &Project) -> Result<Status> {
     ui::say(paint(BOLD, format!("stopguard {VERSION} in {}", project.root.display())));
-    let installed = Target::installed(env, project);
-    let Some(judge) = installed.first() else {
+    let installed = Target::with_entries(env, project);
+    let Some(narrowest) = installed.first() else {
         ui::row("installed", "no; `stopguard init` installs it");
         return Ok(Status::Fine);
     };
+    let version = client_version(env, project);
+    let loaded = Target::loaded_here(env, project, version);
+    let judge = loaded.first().unwrap_or(narrowest);
     for target in &installed {
-        let role = if installed.len() > 1 && target == judge { " (this one judges)" } else { "" };
+        let role = match target.extends(env) {
+            Some(_) => " (for subfolders)",
+            None if loaded.len() > 1 && target == judge => " (this one judges)",
+            None => "",
+        };
         ui::row(
             "installed",
             format!("{} scope, {}{role}", target.scope, env.short(&target.settings_file(env))),
@@ -35,6 +44,7 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
     ui::row(
         "guard",
         match Pause::current(env) {
+            _ if loaded.is_empty() => not_loaded(project, version),
             _ if audience::is_disabled() => paint(YELLOW, "switched off by the environment"),
             Some(pause) => paint(YELLOW, pause.describe()),
             None => paint(GREEN, "on"),
@@ -62,7 +72,22 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
             format!("{} open (pid {})", pids.len(), text::clip(&pids.join(", "), 48))
         },
     );
-    Ok(Status::fine_if(config.is_ok()))
+    Ok(Status::fine_if(config.is_ok() && !loaded.is_empty()))
+}
+
+/// Asking an old client takes a second, and at the top of the main checkout all read the same files.
+fn client_version(env: &Env, project: &Project) -> Version {
+    let client = if env.cwd == project.main_root() { None } else { Client::find(env) };
+    client.map_or(Version::NEWEST_KNOWN, |client| client.version)
+}
+
+fn not_loaded(project: &Project, version: Version) -> String {
+    let remedy = match start_folder::shared_root(project, version) {
+        Ok(_) => "Run `stopguard init` here".to_owned(),
+        Err(why) => format!("Since {why}, use `stopguard init --scope user`"),
+    };
+    let state = paint(RED, "not loaded");
+    format!("{state} by a session that starts in this folder. {remedy}, or start Claude Code at the top.")
 }
 
 fn show_checks(config: &Config, is_trusted: bool) {

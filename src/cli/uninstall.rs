@@ -85,7 +85,8 @@ fn targets(env: &Env, project: &Project, args: &Uninstall) -> Vec<Target> {
     let with_traces =
         |purge| here.iter().filter(move |target| remove::has_traces(env, target, purge)).cloned();
     if !args.all {
-        return with_traces(false).chain(with_traces(args.purge)).take(1).collect();
+        let found: Vec<_> = with_traces(false).chain(with_traces(args.purge)).collect();
+        return remove::narrowest(env, &found);
     }
     let elsewhere =
         Receipt::all(env).into_iter().map(|receipt| receipt.target).filter(|target| !here.contains(target));

@@ -1,5 +1,7 @@
 //! Plans an install, or brings one up to date.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 
@@ -9,12 +11,25 @@ use super::{Target, bundle, exclude};
 use crate::claude::entries::ENTRIES;
 use crate::config::Layer;
 use crate::config::starter::Choices;
+use crate::git::Project;
+use crate::model::Scope;
 use crate::sys::{Env, fs};
 use crate::text;
 use crate::transaction::{Change, Kind, Plan};
 
 /// Without `choices`, the config is left as it is, or absent.
 pub fn plan(env: &Env, target: &Target, choices: Option<&Choices>) -> Result<Plan> {
+    // Local entries that get a config of their own become an install of their own.
+    let extends = if choices.is_some() { None } else { target.extends(env) };
+    plan_as(env, target, choices, extends)
+}
+
+/// Plans the local entries that carry a project install into its subfolders.
+pub fn plan_extension(env: &Env, project: &Project) -> Result<Plan> {
+    plan_as(env, &Target::new(env, Scope::Local, project), None, Some(project.root.clone()))
+}
+
+fn plan_as(env: &Env, target: &Target, choices: Option<&Choices>, extends: Option<PathBuf>) -> Result<Plan> {
     ensure!(
         !target.is_users_by_another_name(env),
         "here the project's settings are your user settings; use --scope user"
@@ -22,7 +37,7 @@ pub fn plan(env: &Env, target: &Target, choices: Option<&Choices>) -> Result<Pla
     let settings_file = Change::of(target.settings_file(env), Kind::Settings)?;
     let settings = Settings::parse(&settings_file.path, settings_file.before.as_deref())?;
     let config = config(env, target, choices)?;
-    let receipt = receipt(env, target, &settings, &config);
+    let receipt = Receipt { extends, ..receipt(env, target, &settings, &config) };
     let wanted: Result<Vec<_>> = ENTRIES
         .iter()
         .map(|(event, timeout)| Ok((event.name(), bundle::handler(env, target, *timeout)?)))
@@ -92,6 +107,7 @@ fn receipt(env: &Env, target: &Target, settings: &Settings, config: &Change) -> 
             .filter(|it| it.is_dir() && fs::list(it).is_empty())
             .collect(),
         config: if settings.has_entries() { ConfigOrigin::Unknown } else { ConfigOrigin::Users },
+        extends: None,
     });
     if !settings.has_entries() {
         receipt.settings = settings.before();

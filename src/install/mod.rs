@@ -11,12 +11,15 @@ mod exclude;
 pub mod receipt;
 pub mod remove;
 mod settings_edit;
+pub mod subfolders;
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::claude::entries;
+use self::receipt::Receipt;
+use crate::claude::client::Version;
+use crate::claude::{entries, start_folder};
 use crate::config;
 use crate::git::Project;
 use crate::model::Scope;
@@ -47,12 +50,42 @@ impl Target {
         targets.filter(|target| !target.is_users_by_another_name(env)).collect()
     }
 
-    /// The scopes whose settings hold the guard, narrowest first.
+    /// The installs that the user chose, narrowest first: a project install stands for its [extension].
+    ///
+    /// [extension]: Self::extension
     pub fn installed(env: &Env, project: &Project) -> Vec<Self> {
-        Self::all(env, project)
-            .into_iter()
-            .filter(|target| entries::installed_in(&target.settings_file(env)))
-            .collect()
+        let mut targets = Self::with_entries(env, project);
+        if targets.iter().any(|target| target.scope == Scope::Project) {
+            targets.retain(|target| target.extends(env).is_none());
+        }
+        targets
+    }
+
+    /// The scopes whose settings hold the guard, narrowest first.
+    pub fn with_entries(env: &Env, project: &Project) -> Vec<Self> {
+        let mut targets = Self::all(env, project);
+        targets.retain(|target| entries::installed_in(&target.settings_file(env)));
+        targets
+    }
+
+    /// Those of them that a session started in `env.cwd` loads. The first one judges.
+    pub fn loaded_here(env: &Env, project: &Project, version: Version) -> Vec<Self> {
+        let files = start_folder::settings_files(env, project, version);
+        let mut targets = Self::with_entries(env, project);
+        targets.retain(|target| files.iter().any(|(_, file)| *file == target.settings_file(env)));
+        targets
+    }
+
+    /// The local entries that `init` added to this project install, for sessions that start in a subfolder.
+    /// They have no config of their own, and are removed with it.
+    pub fn extension(&self, env: &Env) -> Option<Self> {
+        let local = Self::new(env, Scope::Local, &Project::around(&self.root));
+        (self.scope == Scope::Project && local.extends(env).as_ref() == Some(&self.root)).then_some(local)
+    }
+
+    /// The folder of the project install whose extension this is.
+    pub fn extends(&self, env: &Env) -> Option<PathBuf> {
+        Receipt::load(env, self)?.extends
     }
 
     pub fn settings_file(&self, env: &Env) -> PathBuf {

@@ -25,6 +25,9 @@ pub struct Receipt {
     pub empty_folders: Vec<PathBuf>,
     #[serde(default)]
     pub config: ConfigOrigin,
+    /// Set for local entries that only carry the project install in this folder into its subfolders.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extends: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

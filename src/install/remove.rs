@@ -22,6 +22,13 @@ pub fn has_traces(env: &Env, target: &Target, purge: bool) -> bool {
         || (purge && (target.config_file(env).exists() || exclude::is_there(target)))
 }
 
+/// The first install of `found`, which is narrowest first. A project install goes with its extension.
+pub fn narrowest(env: &Env, found: &[Target]) -> Vec<Target> {
+    let extensions: Vec<_> = found.iter().filter_map(|target| target.extension(env)).collect();
+    let Some(target) = found.iter().find(|target| !extensions.contains(target)) else { return Vec::new() };
+    target.extension(env).into_iter().chain([target.clone()]).collect()
+}
+
 /// `purge` also removes a config that was edited.
 pub fn plan(env: &Env, target: &Target, purge: bool) -> Result<Plan> {
     let receipt = Receipt::load(env, target);
@@ -72,7 +79,7 @@ pub fn plan(env: &Env, target: &Target, purge: bool) -> Result<Plan> {
 
 /// An install whose receipt was lost still needs its launcher.
 fn is_bundle_in_use(env: &Env, leaving: &Target) -> bool {
-    Target::installed(env, &crate::git::Project::around(&env.cwd)).iter().any(|target| target != leaving)
+    Target::with_entries(env, &crate::git::Project::around(&env.cwd)).iter().any(|target| target != leaving)
 }
 
 /// The binary's copy and the shared launcher.

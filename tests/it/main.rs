@@ -16,4 +16,5 @@ mod install;
 mod prompts;
 mod release;
 mod seeing;
+mod setup;
 mod stored;

@@ -10,6 +10,7 @@ use std::process::Command;
 
 use process_wrap::std::{ChildWrapper, CommandWrap, ProcessGroup};
 use self_update::ureq::tls::TlsProvider;
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 pub const HOME_VAR: &str = "HOME";
 
@@ -60,6 +61,16 @@ pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
 
 pub fn is_executable(meta: &Metadata) -> bool {
     meta.mode() & 0o111 != 0
+}
+
+pub fn is_owned_by_user(path: &Path) -> bool {
+    let user = || {
+        let (mut system, pid) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
+        let wanted = ProcessRefreshKind::nothing().without_tasks().with_user(UpdateKind::Always);
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, wanted);
+        Some(**system.process(pid)?.effective_user_id()?)
+    };
+    path.metadata().is_ok_and(|meta| Some(meta.uid()) == user())
 }
 
 /// Lets everyone who may read the file run it.

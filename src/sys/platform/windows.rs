@@ -59,6 +59,11 @@ pub fn canonicalize(path: &Path) -> io::Result<PathBuf> {
     Ok(plain.map_or_else(|| full.clone(), PathBuf::from))
 }
 
+/// Owners are not compared here.
+pub fn is_owned_by_user(_: &Path) -> bool {
+    true
+}
+
 pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
     String::from_utf8_lossy(bytes).into_owned().into()
 }

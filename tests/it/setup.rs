@@ -1,0 +1,67 @@
+//! What `init` finds in a project, and sessions that start in a subfolder.
+
+use crate::support::{Sandbox, assert_has};
+
+const INIT: &str = "stopguard init --yes --no-verify";
+const LOCAL: &str = ".claude/settings.local.json";
+
+fn installed_from_a_subfolder() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("sub/a", "");
+    sandbox.commit();
+    sandbox.ok(&format!("cd sub && {INIT} --test true"));
+    sandbox
+}
+
+#[test]
+fn local_entries_for_subfolders_come_and_go_with_the_project_install() {
+    for uninstall in ["uninstall", "uninstall --scope project", "uninstall --all"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("sub/a", "");
+        sandbox.write(LOCAL, "{ \"model\": \"opus\" }");
+        let before = sandbox.tree("");
+        sandbox.ok(&format!("cd sub && {INIT} --test true"));
+        assert_has(&sandbox.read(LOCAL), &["--scope local"]);
+        assert_has(&sandbox.ok(&format!("cd sub && {INIT}")), &["project scope", "nothing changed"]);
+        sandbox.ok(&format!("stopguard {uninstall} --yes"));
+        assert_eq!(sandbox.tree(""), before, "{uninstall}");
+        assert!(!sandbox.exists("~/.local/share/stopguard"));
+    }
+}
+
+#[test]
+fn the_projects_config_stays_the_one_that_is_edited_until_a_local_install_is_asked_for() {
+    let sandbox = installed_from_a_subfolder();
+    assert_has(&sandbox.ok("stopguard config set max_blocks 5"), &[".claude/stopguard.toml"]);
+    sandbox.ok(&format!("{INIT} --scope local"));
+    assert_has(&sandbox.ok("stopguard config set max_blocks 6"), &[".claude/stopguard.local.toml"]);
+    sandbox.ok("stopguard uninstall --yes --scope project");
+    assert!(sandbox.exists(LOCAL));
+}
+
+#[test]
+fn status_tells_whether_a_session_started_here_is_guarded() {
+    let sandbox = installed_from_a_subfolder();
+    assert_has(&sandbox.ok("stopguard -C sub status"), &["for subfolders", "guard      on"]);
+    sandbox.script("../bin/claude", "#!/bin/sh\necho '2.1.210 (Claude Code)'\n");
+    assert_has(
+        &sandbox.refused("stopguard -C sub status"),
+        &["not loaded", "older than 2.1.211", "--scope user"],
+    );
+    sandbox.ok("rm ../bin/claude; stopguard uninstall --yes --scope local");
+    assert_has(&sandbox.refused("stopguard -C sub status"), &["not loaded", "`stopguard init` here"]);
+    assert_has(&sandbox.ok("stopguard status"), &["guard      on"]);
+}
+
+#[test]
+fn a_tracked_or_broken_local_file_is_left_alone_and_the_project_is_still_guarded() {
+    for (text, prepare, why) in
+        [("{}", "git add -f .claude", "git tracks"), ("{,}", "true", "settings.local.json:1")]
+    {
+        let sandbox = Sandbox::new();
+        sandbox.write("sub/a", "");
+        sandbox.write(LOCAL, text);
+        assert_has(&sandbox.ok(&format!("{prepare} && cd sub && {INIT}")), &[why, "subfolder"]);
+        assert_eq!((sandbox.read(LOCAL).as_str(), sandbox.exists(".claude/settings.json")), (text, true));
+    }
+}
