@@ -10,7 +10,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = message.unwrap_or_else(|| String::from_utf8_lossy(bytes).into_owned());
     let _ = (prose::ending(&text, &[]), prose::claimed_changes(&text), prose::admissions(&text));
     prose::Mentions::new(&text).covers("src/a b/語.rs");
-    let call =
-        ToolCall { name: "Bash".into(), input: ToolInput { command: Some(text), ..ToolInput::default() } };
-    let _ = (call.can_write(), call.commits(), call.paths().count());
+    let input = ToolInput { command: Some(text), ..ToolInput::default() };
+    let call = ToolCall { name: "Bash".into(), input, ..ToolCall::default() };
+    let _ = (call.commits(), call.into_call(None).paths().count());
 });

@@ -62,7 +62,8 @@ fn read_piece(file: &Path, range: Range<u64>) -> Result<Piece> {
     let (mut events, mut skipped_lines) = (Vec::new(), 0);
     let (mut session, mut has_begun) = (Session::default(), range.start == 0);
     transcript::read_while(input, |offset, entry, context| {
-        let (is_own, is_prompt) = (base + offset < end, matches!(entry, Entry::Prompt) && !context.sidechain);
+        let (is_own, is_prompt) =
+            (base + offset < end, matches!(entry, Entry::Prompt(_)) && !context.sidechain);
         skipped_lines += usize::from(is_own && matches!(entry, Entry::Unreadable));
         has_begun |= is_own && is_prompt;
         if has_begun && is_prompt && !is_own {

@@ -71,7 +71,7 @@ impl Session {
             return;
         }
         match entry {
-            Entry::Prompt => {
+            Entry::Prompt(_) => {
                 // A session's first reply can be written before the prompt that it answers.
                 let is_late =
                     !self.has_prompt && Mark::of(context).at.is_some_and(|at| Some(at) < self.last_reply_at);
@@ -108,7 +108,7 @@ impl Session {
                 self.last_hook_record = Mark::of(context);
             }
             Entry::StopHooks(runs) => self.settle_hooks(runs, Mark::of(context), count),
-            Entry::Interrupt | Entry::ToolResult => self.reply = None,
+            Entry::Interrupt | Entry::ToolResults(_) => self.reply = None,
             Entry::ShellInput | Entry::Notification | Entry::Other | Entry::Unreadable => {}
         }
     }

@@ -8,5 +8,6 @@ pub mod sessions;
 pub mod settings;
 pub mod start_folder;
 pub mod tasks;
+pub mod timeline;
 pub mod tools;
 pub mod transcript;

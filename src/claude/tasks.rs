@@ -2,21 +2,23 @@
 
 use serde::Deserialize;
 
+use crate::model::Task;
 use crate::sys::{Env, env, fs};
+use crate::text;
 
 /// A task that `TaskCreate` stored, or an item of a `TodoWrite` call.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default)]
-pub struct Task {
-    pub id: String,
+pub struct StoredTask {
+    id: String,
     #[serde(alias = "content")]
-    pub subject: String,
-    pub status: String,
+    subject: String,
+    status: String,
 }
 
-impl Task {
-    pub fn is_open(&self) -> bool {
-        matches!(self.status.as_str(), "pending" | "in_progress")
+impl From<StoredTask> for Task {
+    fn from(task: StoredTask) -> Self {
+        Self { is_open: matches!(task.status.as_str(), "pending" | "in_progress"), subject: task.subject }
     }
 }
 
@@ -25,16 +27,25 @@ pub fn shared_list() -> Option<String> {
     env::var("CLAUDE_CODE_TASK_LIST_ID")
 }
 
-/// The stored tasks, in the order they were made.
-pub fn stored(env: &Env, session: &str) -> Vec<Task> {
+/// The list that is stored for a session.
+#[derive(Debug)]
+pub struct StoredList {
+    /// In the order they were made.
+    pub tasks: Vec<Task>,
+    /// Changes whenever a task does.
+    pub digest: String,
+}
+
+pub fn stored(env: &Env, session: &str) -> StoredList {
     let list = shared_list().unwrap_or_else(|| session.to_owned());
     let folder = list.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
     let files = fs::list(&env.claude_dir.join("tasks").join(folder));
-    let mut tasks: Vec<Task> = files
+    let mut tasks: Vec<StoredTask> = files
         .iter()
         .filter(|file| fs::has_extension(file, "json"))
         .filter_map(|file| fs::read_json(file))
         .collect();
     tasks.sort_by_key(|task| task.id.len());
-    tasks
+    let digest = text::digest(format!("{tasks:?}"));
+    StoredList { tasks: tasks.into_iter().map(Into::into).collect(), digest }
 }

@@ -13,22 +13,25 @@ use serde_json::value::RawValue;
 
 use super::tools::ToolCall;
 use crate::json::replace_lone_surrogates;
+use crate::model;
 
 /// A longer line is skipped.
 const LINE_LIMIT: u64 = 16 << 20;
 pub const NOTIFICATION_PREFIX: &str = "<task-notification";
 const FEEDBACK_PREFIX: &str = "Stop hook feedback:";
+/// How the result of a call begins that the user, a rule or a hook stopped.
+const REFUSALS: &[&str] = &["The user doesn't want", "Permission ", "PreToolUse:", "[Request interrupted"];
 
 #[derive(Debug)]
-pub enum Entry {
+pub enum Entry<'a> {
     /// A message from a person, or the prompt of a scripted run.
-    Prompt,
+    Prompt(String),
     /// The person ran `!command`, which starts a turn without a prompt.
     ShellInput,
     /// A background task woke the agent.
     Notification,
     Interrupt,
-    ToolResult,
+    ToolResults(Vec<ToolResult<'a>>),
     /// A Stop hook sent the agent back, with this text.
     HookFeedback(String),
     Assistant {
@@ -47,6 +50,33 @@ pub enum Entry {
     Other,
     /// Torn, too long, or not a record.
     Unreadable,
+}
+
+/// Its text is decoded only when it is asked for.
+#[derive(Debug)]
+pub struct ToolResult<'a> {
+    pub id: &'a str,
+    is_error: bool,
+    content: Option<&'a RawValue>,
+}
+
+impl ToolResult<'_> {
+    pub fn outcome(&self) -> model::Outcome {
+        if !self.is_error {
+            return model::Outcome::Succeeded;
+        }
+        let text = self.text();
+        if REFUSALS.iter().any(|refusal| text.starts_with(refusal)) {
+            model::Outcome::Refused
+        } else {
+            model::Outcome::Failed
+        }
+    }
+
+    pub fn text(&self) -> String {
+        let json = replace_lone_surrogates(self.content.map_or("", RawValue::get));
+        text_of(&serde_json::from_str::<Content>(&json).unwrap_or_default().0)
+    }
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -172,8 +202,12 @@ struct Block<'a> {
     kind: &'a str,
     #[serde(borrow)]
     text: Cow<'a, str>,
+    #[serde(alias = "tool_use_id")]
+    id: &'a str,
     name: &'a str,
     input: Option<&'a RawValue>,
+    content: Option<&'a RawValue>,
+    is_error: Option<bool>,
 }
 
 #[derive(Default, Deserialize)]
@@ -189,8 +223,8 @@ struct Attachment {
     stdout: String,
 }
 
-impl Record<'_> {
-    fn entry(mut self) -> Entry {
+impl<'a> Record<'a> {
+    fn entry(mut self) -> Entry<'a> {
         let message = self.message.take().unwrap_or_default();
         match self.kind {
             "user" => self.user_entry(&message.content.0),
@@ -209,13 +243,19 @@ impl Record<'_> {
         }
     }
 
-    fn user_entry(&self, blocks: &[Block]) -> Entry {
+    fn user_entry(&self, blocks: &[Block<'a>]) -> Entry<'a> {
         let text =
             blocks.iter().find(|block| block.kind == "text").map_or("", |block| block.text.trim_start());
         let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| text.starts_with(prefix));
         let origin = self.origin.as_ref().and_then(|origin| origin.kind).unwrap_or("human");
-        if blocks.iter().any(|block| block.kind == "tool_result") {
-            Entry::ToolResult
+        let result = |it: &Block<'a>| ToolResult {
+            id: it.id,
+            is_error: it.is_error == Some(true),
+            content: it.content,
+        };
+        let results: Vec<_> = blocks.iter().filter(|block| block.kind == "tool_result").map(result).collect();
+        if !results.is_empty() {
+            Entry::ToolResults(results)
         } else if let Some(feedback) = text.strip_prefix(FEEDBACK_PREFIX) {
             Entry::HookFeedback(feedback.trim_start().to_owned())
         } else if self.is_meta == Some(true) || self.is_compact_summary == Some(true) {
@@ -229,24 +269,27 @@ impl Record<'_> {
         } else if blocks.is_empty() || starts(&["<command-name", "<local-command", "<bash-"]) {
             Entry::Other
         } else {
-            Entry::Prompt
+            Entry::Prompt(text_of(blocks))
         }
     }
 }
 
-fn assistant_entry(blocks: &[Block]) -> Entry {
-    let of_kind = |kind| blocks.iter().filter(move |block| block.kind == kind);
+fn assistant_entry(blocks: &[Block]) -> Entry<'static> {
     let call = |block: &Block| ToolCall {
+        id: block.id.to_owned(),
         name: block.name.to_owned(),
         input: block.input.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default(),
     };
-    Entry::Assistant {
-        text: of_kind("text").map(|block| block.text.as_ref()).collect::<Vec<_>>().join("\n"),
-        calls: of_kind("tool_use").map(call).collect(),
-    }
+    let calls = blocks.iter().filter(|block| block.kind == "tool_use").map(call).collect();
+    Entry::Assistant { text: text_of(blocks), calls }
 }
 
-fn attachment_entry(raw: &str) -> Option<Entry> {
+fn text_of(blocks: &[Block]) -> String {
+    let texts = blocks.iter().filter(|block| block.kind == "text").map(|block| block.text.as_ref());
+    texts.collect::<Vec<_>>().join("\n")
+}
+
+fn attachment_entry(raw: &str) -> Option<Entry<'static>> {
     // Most attachments are large and are no hook's.
     memchr::memmem::find(raw.as_bytes(), b"\"hookEvent\"")?;
     let attachment = serde_json::from_str::<Attachment>(raw).ok().filter(|it| it.hook_event == "Stop")?;

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::Finding;
-use super::activity::Transcript;
 use super::case::Case;
 use super::record::Start;
+use super::transcript::Transcript;
 use super::turn::{Role, Turn};
 use crate::claude::entries::JUDGE_SECONDS;
 use crate::config::{Config, Mode, Since};
@@ -41,7 +41,7 @@ pub fn changes(
     };
     if let Some(changes) = changes.as_mut().filter(|changes| !changes.files.is_empty()) {
         if role == (Role::Subagent { own_worktree: false }) {
-            let activity = transcript.settled();
+            let activity = transcript.wait_for_reply();
             changes.files.retain(|change| activity.names(change.path.as_str()));
         } else if config.since == Since::Turn && transcript.proves_read_only() {
             changes.files.clear();
@@ -111,7 +111,7 @@ pub fn excuse_others_work(turn: &Turn, findings: &mut [Finding]) {
     ) {
         return;
     }
-    let activity = turn.transcript.settled();
+    let activity = turn.transcript.wait_for_reply();
     let took_part = changes.paths().any(|path| activity.names(path));
     let paths: BTreeSet<_> = changes.paths().collect();
     for finding in findings.iter_mut().filter(|finding| rests_on_diff(finding)) {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::record::{Phase, Record};
-use super::{Hook, activity};
+use super::{Hook, transcript};
 use crate::git::Project;
 use crate::state::presence;
 use crate::sys::fs;
@@ -31,7 +31,7 @@ impl Case<'_> {
         let root = self.record.start.as_ref().map_or(&self.project.root, |start| &start.root).clone();
         let snapshot = snapshot.filter(|_| root == self.project.root);
         self.record.phase =
-            Phase::Ended { snapshot, offset: activity::length(payload.transcript_path.as_deref()) };
+            Phase::Ended { snapshot, offset: transcript::length(payload.transcript_path.as_deref()) };
         if self.agent.is_none() {
             presence::end_turn(&self.hook.env, &Project::around(&root), payload.session(), changed)?;
         }

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::activity::Transcript;
 use super::budget::Ruling;
 use super::case::Case;
 use super::record::{Phase, Start};
+use super::transcript::Transcript;
 use super::turn::{Role, Turn};
 use super::{Finding, audience, authorship, checks, report};
 use crate::claude::client::Version;

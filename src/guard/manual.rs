@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
-use super::activity::Transcript;
 use super::record::{Memory, Start};
+use super::transcript::Transcript;
 use super::turn::{Role, Turn};
 use super::{Finding, checks};
 use crate::config::Layers;

@@ -3,7 +3,6 @@
 //! A prompt notes where the turn starts (`start`). A stop works out what changed since (`changes`), runs
 //! the `checks`, lets the `budget` rule on their findings, and answers (`report`).
 
-mod activity;
 pub mod audience;
 mod authorship;
 mod budget;
@@ -17,6 +16,7 @@ mod report;
 mod scopes;
 mod start;
 mod stop;
+mod transcript;
 mod turn;
 
 use std::path::PathBuf;

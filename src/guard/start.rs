@@ -6,16 +6,17 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use super::activity::{self, Transcript};
 use super::audience::{self, MARKER_VAR, Unguarded};
 use super::checks::tasks;
 use super::record::{self, Phase, Record, Start, TurnMemory};
+use super::transcript::{self, Transcript};
 use super::{Hook, scopes};
 use crate::claude::entries::PROMPT_SECONDS;
 use crate::claude::protocol::Answer;
 use crate::claude::transcript::NOTIFICATION_PREFIX;
 use crate::config::Layers;
 use crate::git::Project;
+use crate::model::Step;
 use crate::shell;
 use crate::state::{self, presence};
 use crate::sys::env;
@@ -99,7 +100,7 @@ fn begin(hook: &Hook, record: &mut Record, left: Option<Snapshot>) -> Result<()>
         at: Some(Timestamp::now()),
         prompt_id: hook.payload.prompt_id.clone(),
         root: project.root.clone(),
-        offset: Some(activity::length(hook.payload.transcript_path.as_deref())),
+        offset: Some(transcript::length(hook.payload.transcript_path.as_deref())),
         // A config that can't be read is reported at the stop.
         layers: Layers::read(env, &project).unwrap_or_default(),
         ..Start::default()
@@ -121,7 +122,7 @@ fn begin(hook: &Hook, record: &mut Record, left: Option<Snapshot>) -> Result<()>
 fn is_mid_turn(hook: &Hook, start: &Start) -> bool {
     let by_transcript = || {
         let transcript = Transcript::new(hook.payload.transcript_path.as_deref(), start.offset, None);
-        transcript.so_far().is_between_tool_calls()
+        matches!(transcript.so_far().steps.last(), Some(Step::Did(_)))
     };
     hook.payload.prompt_id.as_ref().map_or_else(by_transcript, |id| Some(id) == start.prompt_id.as_ref())
 }

@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-use super::activity::Transcript;
 use super::record::Start;
+use super::transcript::Transcript;
 use crate::config::Config;
 use crate::git::{Git, Project};
 use crate::prose::Ending;
@@ -50,12 +50,14 @@ impl Turn<'_> {
 
     /// Stays the same as long as the agent changes nothing.
     pub fn tree_key(&self) -> String {
-        self.changes
-            .map_or_else(|| self.transcript.settled().writes.to_string(), |changes| changes.key.clone())
+        self.changes.map_or_else(
+            || self.transcript.wait_for_reply().writes().count().to_string(),
+            |changes| changes.key.clone(),
+        )
     }
 
     /// Everything that the agent said in this turn.
     pub fn all_messages(&self) -> String {
-        format!("{}{}", self.transcript.settled().said, self.message.unwrap_or_default())
+        self.transcript.wait_for_reply().said().chain(self.message).collect::<Vec<_>>().join("\n\n")
     }
 }

@@ -3,9 +3,13 @@
 //! This reads hook commands and the agent's tool calls well enough to say which programs they start. It
 //! is no parser: compound commands are flattened, and substitutions stay opaque.
 
+mod classify;
+
 use std::iter::Peekable;
 use std::ops::Range;
 use std::str::CharIndices;
+
+pub use classify::{commits, only_reads};
 
 const KEYWORDS: &[&str] =
     &["if", "then", "elif", "else", "fi", "while", "until", "do", "done", "!", "{", "}", "esac"];

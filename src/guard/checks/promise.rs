@@ -16,7 +16,7 @@ pub fn check(turn: &Turn, memory: &mut Memory) -> Result<Vec<Finding>> {
         return Ok(Vec::new());
     };
     // Saying it again would bring the same answer again, unless work followed.
-    let work = (turn.transcript.settled().calls, turn.tree_key());
+    let work = (turn.transcript.wait_for_reply().calls().count(), turn.tree_key());
     let mode = if memory.turn.promised_at.replace(work.clone()) == Some(work) { Mode::Warn } else { mode };
     let finding =
         Finding::new("promise", mode, "the last message announces more work", &format!("\"{sentence}\""))

@@ -130,7 +130,7 @@ fn is_untrue(turn: &Turn, git: Git, claim: &str, changed: &HashSet<&str>) -> boo
         times.iter().flatten().max().is_none_or(|time| turn.start.at.is_some_and(|start| *time >= start))
     };
     let file_name = relative.rsplit('/').next().unwrap_or(relative);
-    !turn.transcript.settled().written_as(file_name).any(was_touched) && !git.ignores(relative)
+    !turn.transcript.wait_for_reply().written_as(file_name).any(was_touched) && !git.ignores(relative)
 }
 
 /// `a/b/c`, `b/c` and `c`.

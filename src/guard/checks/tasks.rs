@@ -5,12 +5,13 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::claude::tasks::{self as session_list, Task};
+use crate::claude::tasks as session_list;
 use crate::config::{Config, Mode, When};
 use crate::git::Project;
 use crate::guard::Finding;
 use crate::guard::record::{Memory, Start};
 use crate::guard::turn::{Role, Turn};
+use crate::model::{Action, Task};
 use crate::prose::Ending;
 use crate::sys::{Env, fs};
 use crate::{tasklist, text};
@@ -67,7 +68,7 @@ pub fn check(turn: &Turn, memory: &mut Memory) -> Result<Vec<Finding>> {
 /// The state of each source, to tell at the stop which ones the turn touched.
 pub fn digests(env: &Env, session: &str, project: &Project, config: &Config) -> BTreeMap<String, String> {
     let files = config.tasks.files.iter().map(|file| (file.clone(), file_digest(&project.root, file)));
-    files.chain([(SESSION_LIST.to_owned(), list_digest(&session_list::stored(env, session)))]).collect()
+    files.chain([(SESSION_LIST.to_owned(), session_list::stored(env, session).digest)]).collect()
 }
 
 /// The task files that a prompt names.
@@ -90,9 +91,16 @@ fn open_in_session(turn: &Turn) -> Vec<Task> {
     // Other sessions write to a shared list as well.
     let at_start =
         turn.start.task_digests.get(SESSION_LIST).filter(|_| session_list::shared_list().is_none());
-    let touched = activity.used_task_tools || at_start.is_some_and(|digest| *digest != list_digest(&stored));
-    let tasks = stored.into_iter().filter(|_| touched).chain(activity.todos.iter().flatten().cloned());
-    tasks.filter(Task::is_open).collect()
+    let touched = activity.calls().any(|call| call.action == Action::ChangeTask)
+        || at_start.is_some_and(|digest| *digest != stored.digest);
+    let mut tasks = if touched { stored.tasks } else { Vec::new() };
+    let set = activity
+        .calls()
+        .rev()
+        .find_map(|call| if let Action::SetTasks(set) = &call.action { Some(set) } else { None });
+    tasks.extend(set.into_iter().flatten().cloned());
+    tasks.retain(|task| task.is_open);
+    tasks
 }
 
 /// Once a file holds the turn, it does so to the turn's end.
@@ -138,14 +146,4 @@ fn advice(config: &Config) -> String {
 
 fn file_digest(root: &Path, file: &str) -> String {
     text::digest(fs::read(&root.join(file), tasklist::SIZE_LIMIT).ok().flatten().unwrap_or_default())
-}
-
-fn list_digest(tasks: &[Task]) -> String {
-    text::digest(
-        tasks
-            .iter()
-            .map(|task| format!("{} {} {}\n", task.id, task.status, task.subject))
-            .collect::<Vec<_>>()
-            .concat(),
-    )
 }

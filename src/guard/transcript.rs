@@ -1,0 +1,103 @@
+//! Reads the turn's part of a transcript when it is first needed. The client writes that file late, so a
+//! caller says how much it must see.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::io::{BufReader, Seek, SeekFrom};
+use std::path::Path;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+
+use crate::claude::timeline::{self, Beginning};
+use crate::model::{Coverage, Outcome, Step, Timeline};
+use crate::sys::{env, fs};
+
+/// Without a record of where the turn began, it is looked for in this much of the end.
+const TAIL: u64 = fs::MB;
+/// The client writes about 0.1 s late.
+const LAG: Duration = Duration::from_millis(300);
+
+#[derive(Debug, Default)]
+pub struct Transcript<'a> {
+    path: Option<&'a Path>,
+    /// Where the turn began, if that was recorded.
+    offset: Option<u64>,
+    /// The reply that the turn ends with.
+    reply: Option<&'a str>,
+    latest: RefCell<Option<Rc<Timeline>>>,
+    length: Cell<u64>,
+    wait_until: OnceCell<Instant>,
+}
+
+impl<'a> Transcript<'a> {
+    pub fn new(path: Option<&'a Path>, offset: Option<u64>, reply: Option<&'a str>) -> Self {
+        Self { path, offset, reply, ..Self::default() }
+    }
+
+    /// What is there now.
+    pub fn so_far(&self) -> Rc<Timeline> {
+        self.latest.borrow_mut().get_or_insert_with(|| Rc::new(self.read().unwrap_or_default())).clone()
+    }
+
+    /// With every tool call. A model takes longer over its last reply than the client lags, so this waits
+    /// only on signs that the client is behind.
+    pub fn with_calls(&self, turn_began: Timestamp) -> Rc<Timeline> {
+        let written = self.path.and_then(fs::modified).unwrap_or_default().max(turn_began);
+        let is_fresh = Timestamp::now().duration_since(written).unsigned_abs() < LAG;
+        let awaits_result =
+            matches!(self.so_far().steps.last(), Some(Step::Did(call)) if call.outcome == Outcome::Awaited);
+        if is_fresh || awaits_result { self.wait_for_reply() } else { self.so_far() }
+    }
+
+    /// With the whole turn, if the client delivers it soon.
+    pub fn wait_for_reply(&self) -> Rc<Timeline> {
+        let has_writer =
+            self.path.is_some() && (!self.so_far().steps.is_empty() || env::var("CLAUDE_PID").is_some());
+        let deadline = *self.wait_until.get_or_init(|| Instant::now() + LAG);
+        while has_writer && !self.ends_with_reply(&self.so_far()) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(5));
+            if length(self.path) != self.length.get() {
+                self.latest.take();
+            }
+        }
+        self.so_far()
+    }
+
+    /// The whole turn is there, and nothing in it can have written.
+    pub fn proves_read_only(&self) -> bool {
+        self.so_far().writes().next().is_none() && self.wait_for_reply().proves_read_only()
+    }
+
+    fn ends_with_reply(&self, timeline: &Timeline) -> bool {
+        let Some(Step::Said(last)) = timeline.steps.last() else { return false };
+        self.reply.is_none_or(|reply| reply.trim().ends_with(last.trim()))
+    }
+
+    fn read(&self) -> Option<Timeline> {
+        let length = length(self.path);
+        self.length.set(length);
+        if length == 0 {
+            return None;
+        }
+        let (from, beginning) = match self.offset {
+            Some(offset) => (offset, Beginning::AtTheStart),
+            None => (length.saturating_sub(TAIL), Beginning::AtTheLastPrompt),
+        };
+        let mut file = std::fs::File::open(self.path?).ok()?;
+        file.seek(SeekFrom::Start(from)).ok()?;
+        let mut timeline = timeline::read(BufReader::with_capacity(1 << 16, file), beginning).ok()?;
+        if !self.ends_with_reply(&timeline) {
+            timeline.coverage = Coverage::Partial;
+        }
+        Some(timeline)
+    }
+}
+
+/// Where the next record will be written.
+pub fn length(transcript: Option<&Path>) -> u64 {
+    transcript
+        .and_then(|path| path.metadata().ok())
+        .filter(std::fs::Metadata::is_file)
+        .map_or(0, |meta| meta.len())
+}

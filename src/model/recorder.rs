@@ -1,0 +1,161 @@
+//! Builds a timeline from a transcript's records, in bounded memory.
+
+use std::collections::{HashMap, VecDeque};
+
+use super::{Access, Action, Call, Coverage, Outcome, Step, Timeline};
+
+/// Bytes of steps, and of their outputs. Past either limit the oldest go.
+const STEPS_LIMIT: usize = 4 << 20;
+const OUTPUTS_LIMIT: usize = 2 << 20;
+/// Of one output, so many of its last bytes are kept.
+const OUTPUT_LIMIT: usize = 64 << 10;
+
+#[derive(Debug, Default)]
+pub struct Recorder {
+    steps: VecDeque<Step>,
+    /// How many steps have gone from the front. A step's number counts them too.
+    dropped: usize,
+    has_gap: bool,
+    /// The number of each call that has no result yet, by its id.
+    awaited: HashMap<String, usize>,
+    /// The numbers of the calls that still hold their output.
+    with_output: VecDeque<usize>,
+    step_bytes: usize,
+    output_bytes: usize,
+}
+
+impl Recorder {
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty()
+    }
+
+    pub fn push(&mut self, step: Step) {
+        self.step_bytes += size(&step);
+        self.steps.push_back(step);
+        while self.step_bytes > STEPS_LIMIT && self.steps.len() > 1 {
+            self.forget_output(self.dropped);
+            self.step_bytes -= self.steps.pop_front().as_ref().map_or(0, size);
+            self.dropped += 1;
+        }
+    }
+
+    pub fn call(&mut self, id: &str, call: Call) {
+        self.awaited.insert(id.to_owned(), self.dropped + self.steps.len());
+        self.push(Step::Did(call));
+    }
+
+    /// `output` is only asked for when the call was a shell line.
+    pub fn result(&mut self, id: &str, outcome: Outcome, output: impl FnOnce() -> String) {
+        let Some(number) = self.awaited.remove(id) else { return };
+        let Some(call) = self.call_at(number) else { return };
+        call.outcome = outcome;
+        if !matches!(call.action, Action::Shell { .. }) {
+            return;
+        }
+        let output = output();
+        let kept = &output[output.ceil_char_boundary(output.len().saturating_sub(OUTPUT_LIMIT))..];
+        call.output = Some(kept.to_owned());
+        self.output_bytes += kept.len();
+        self.with_output.push_back(number);
+        while self.output_bytes > OUTPUTS_LIMIT
+            && let Some(oldest) = self.with_output.pop_front()
+        {
+            self.forget_output(oldest);
+        }
+    }
+
+    /// A record could not be read.
+    pub fn gap(&mut self) {
+        self.has_gap = true;
+        self.push(unseen_call());
+    }
+
+    /// `coverage` is that of the records given. It is lowered if any were lost here.
+    pub fn finish(mut self, coverage: Coverage) -> Timeline {
+        if self.dropped > 0 {
+            self.steps.push_front(unseen_call());
+        }
+        let has_lost = self.has_gap || self.dropped > 0;
+        Timeline::new(self.steps.into(), if has_lost { Coverage::Partial } else { coverage })
+    }
+
+    fn call_at(&mut self, number: usize) -> Option<&mut Call> {
+        match self.steps.get_mut(number.checked_sub(self.dropped)?)? {
+            Step::Did(call) => Some(call),
+            _ => None,
+        }
+    }
+
+    fn forget_output(&mut self, number: usize) {
+        let output = self.call_at(number).and_then(|call| call.output.take());
+        self.output_bytes -= output.map_or(0, |output| output.len());
+    }
+}
+
+/// Stands for what was lost, which may have been a call that wrote.
+fn unseen_call() -> Step {
+    Step::Did(Call {
+        action: Action::Unknown { path: None },
+        access: Access::MayWrite,
+        outcome: Outcome::Awaited,
+        output: None,
+        cwd: None,
+    })
+}
+
+fn size(step: &Step) -> usize {
+    let text = match step {
+        Step::Asked(text)
+        | Step::Said(text)
+        | Step::Did(Call {
+            action: Action::Shell { line: text, .. } | Action::Edit { path: text }, ..
+        }) => text.len(),
+        Step::Did(Call { action: Action::SetTasks(tasks), .. }) => {
+            tasks.iter().map(|task| size_of_val(task) + task.subject.len()).sum()
+        }
+        _ => 0,
+    };
+    2 * size_of::<Step>() + text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shell(line: &str) -> Call {
+        let action = Action::Shell { line: line.into(), background: false };
+        Call { action, access: Access::ReadOnly, outcome: Outcome::Awaited, output: None, cwd: None }
+    }
+
+    #[test]
+    fn results_find_their_calls_in_any_order() {
+        let mut recorder = Recorder::default();
+        recorder.call("a", shell("first"));
+        recorder.call("b", shell("second"));
+        recorder.result("b", Outcome::Failed, || "red".into());
+        recorder.result("unknown", Outcome::Succeeded, String::new);
+        let timeline = recorder.finish(Coverage::Whole);
+        let seen: Vec<_> = timeline.calls().map(|call| (call.outcome, call.output.as_deref())).collect();
+        assert_eq!(seen, [(Outcome::Awaited, None), (Outcome::Failed, Some("red"))]);
+        assert!(timeline.proves_read_only());
+    }
+
+    #[test]
+    fn a_long_turn_loses_old_outputs_first_and_then_proves_nothing() {
+        let record = |line: &str| {
+            let mut recorder = Recorder::default();
+            for _ in 0..100 {
+                recorder.call("id", shell(line));
+                recorder.result("id", Outcome::Succeeded, || "語".repeat(30_000));
+            }
+            recorder.finish(Coverage::Whole)
+        };
+        let timeline = record("ls");
+        let outputs: Vec<_> = timeline.calls().map(|call| call.output.as_ref().map(String::len)).collect();
+        assert_eq!((outputs.len(), outputs[0], outputs[99]), (100, None, Some(OUTPUT_LIMIT - 1)));
+        assert!(timeline.proves_read_only());
+
+        let timeline = record(&"x".repeat(100_000));
+        assert_eq!((timeline.coverage, timeline.writes().count()), (Coverage::Partial, 1));
+    }
+}
