@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
+use crate::sys::Env;
 use crate::sys::process::{Job, Output};
-use crate::sys::{Env, env};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version(pub u32, pub u32, pub u32);
@@ -27,8 +27,8 @@ impl Version {
     }
 
     /// The version of the client that runs this hook. Old ones don't say.
-    pub fn of_host() -> Option<Self> {
-        Self::find(env::var("AI_AGENT")?.strip_prefix("claude-code_")?)
+    pub fn of_host(env: &Env) -> Option<Self> {
+        Self::find(env.var("AI_AGENT")?.strip_prefix("claude-code_")?)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Claude Code's formats and files, parsed into types.
 
+pub mod audience;
 pub mod client;
 pub mod entries;
 pub mod places;

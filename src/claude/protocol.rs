@@ -6,7 +6,13 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
 
+use super::audience::ENTRYPOINT_VAR;
+use super::client::Version;
+use super::sessions;
+use super::transcript::NOTIFICATION_PREFIX;
 use crate::json::replace_lone_surrogates;
+use crate::model::{self, Directive, Origin, Pending, Prompt, Reply, Request, Stop, Subagent};
+use crate::sys::{Env, fs};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 pub enum Event {
@@ -38,18 +44,18 @@ pub struct Payload {
     hook_event_name: Option<Event>,
     session_id: Option<String>,
     pub cwd: Option<PathBuf>,
-    pub transcript_path: Option<PathBuf>,
-    pub prompt_id: Option<String>,
-    pub prompt: Option<String>,
-    pub permission_mode: Option<String>,
+    transcript_path: Option<PathBuf>,
+    prompt_id: Option<String>,
+    prompt: Option<String>,
+    permission_mode: Option<String>,
     stop_hook_active: Option<bool>,
     pub last_assistant_message: Option<String>,
-    pub agent_id: Option<String>,
-    pub agent_type: Option<String>,
-    pub agent_transcript_path: Option<PathBuf>,
+    agent_id: Option<String>,
+    agent_type: Option<String>,
+    agent_transcript_path: Option<PathBuf>,
     /// `None` from clients that don't report them.
-    pub background_tasks: Option<Vec<BackgroundTask>>,
-    pub session_crons: Option<Vec<IgnoredAny>>,
+    background_tasks: Option<Vec<BackgroundTask>>,
+    session_crons: Option<Vec<IgnoredAny>>,
     // Cursor and Copilot CLI run the same hooks, and only they send these.
     cursor_version: Option<IgnoredAny>,
     conversation_id: Option<IgnoredAny>,
@@ -60,19 +66,19 @@ pub struct Payload {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct BackgroundTask {
+struct BackgroundTask {
     #[serde(rename = "type")]
     kind: String,
     status: String,
 }
 
 impl BackgroundTask {
-    pub fn is_running(&self) -> bool {
+    fn is_running(&self) -> bool {
         matches!(self.status.as_str(), "running" | "pending" | "")
     }
 
     /// Unlike a shell job, which may be a server that never ends, these report back.
-    pub fn is_agent(&self) -> bool {
+    fn is_agent(&self) -> bool {
         self.kind.contains("agent") || self.kind.contains("workflow")
     }
 }
@@ -85,54 +91,109 @@ impl Payload {
         Self::deserialize(object)
     }
 
-    pub fn event(&self) -> Event {
-        self.hook_event_name.unwrap_or(Event::Other)
-    }
-
-    pub fn session(&self) -> &str {
-        self.session_id.as_deref().unwrap_or("none")
-    }
-
-    /// The agent is answering a Stop hook, ours or another.
-    pub fn follows_a_block(&self) -> bool {
-        self.stop_hook_active == Some(true)
-    }
-
-    /// `from_claude` says whether the environment is that of a Claude Code hook.
-    pub fn is_another_agents(&self, from_claude: bool) -> bool {
-        self.cursor_version.or(self.conversation_id).or(self.camel_case_session).is_some()
-            || (self.timestamp.is_some() && !from_claude)
-    }
-}
-
-/// A hook's answer. Nothing is printed for the default one.
-#[derive(Debug, Default, PartialEq)]
-pub struct Answer {
-    /// Sends the agent back with this text.
-    pub feedback: Option<String>,
-    /// Sends the feedback as `additionalContext` of this event, not as a block.
-    pub as_context_of: Option<Event>,
-    /// Shown to the user only.
-    pub notice: Option<String>,
-}
-
-impl Answer {
-    pub fn notice(text: impl Into<String>) -> Self {
-        Self { notice: Some(text.into()), ..Self::default() }
-    }
-
-    /// Absent parts are left out: a null defeats a block.
-    pub fn to_json(&self) -> Option<String> {
-        let mut object = match (&self.feedback, self.as_context_of) {
-            (Some(text), Some(event)) => {
-                json!({"hookSpecificOutput": {"hookEventName": event.name(), "additionalContext": text}})
-            }
-            (Some(text), None) => json!({"decision": "block", "reason": text}),
-            (None, _) => self.notice.as_ref().map(|_| json!({}))?,
-        };
-        if let Some(notice) = &self.notice {
-            object["systemMessage"] = notice.as_str().into();
+    /// `None` for what is not ours to answer.
+    pub fn request(self, env: &Env) -> Option<Request> {
+        if self.is_another_agents(env) {
+            return None;
         }
-        Some(object.to_string())
+        let event = match self.hook_event_name? {
+            Event::SessionStart => model::Event::SessionStart,
+            Event::ConfigChange => model::Event::SettingsReloaded,
+            Event::UserPromptSubmit => model::Event::Prompt(self.prompt()),
+            Event::Stop => model::Event::Stop(self.stop()),
+            Event::SubagentStop => {
+                model::Event::Stop(Stop { subagent: Some(self.subagent(env)?), ..self.stop() })
+            }
+            Event::Other => return None,
+        };
+        Some(Request {
+            session: self.session_id.unwrap_or_else(|| "none".to_owned()),
+            project_dir: sessions::project_dir(env),
+            transcript: self.transcript_path,
+            prompt_id: self.prompt_id,
+            event,
+        })
     }
+
+    fn is_another_agents(&self, env: &Env) -> bool {
+        self.cursor_version.or(self.conversation_id).or(self.camel_case_session).is_some()
+            || (self.timestamp.is_some() && env.var(ENTRYPOINT_VAR).is_none())
+    }
+
+    fn prompt(&self) -> Prompt {
+        let text = self.prompt.clone().unwrap_or_default();
+        let origin =
+            if text.trim_start().starts_with(NOTIFICATION_PREFIX) { Origin::Wake } else { Origin::Person };
+        Prompt { text, origin }
+    }
+
+    fn stop(&self) -> Stop {
+        Stop {
+            message: self.last_assistant_message.clone(),
+            after_block: self.stop_hook_active == Some(true),
+            planning: self.permission_mode.as_deref() == Some("plan"),
+            subagent: None,
+            pending: self.pending(),
+        }
+    }
+
+    fn pending(&self) -> Pending {
+        let Some(tasks) = &self.background_tasks else { return Pending::Unknown };
+        let running = || tasks.iter().filter(|task| task.is_running());
+        let has_timer = self.session_crons.as_ref().is_some_and(|crons| !crons.is_empty());
+        if running().any(BackgroundTask::is_agent) {
+            Pending::Agent
+        } else if has_timer || running().next().is_some() {
+            Pending::Job
+        } else {
+            Pending::Nothing
+        }
+    }
+
+    /// Prompt suggestions, `/compact` and `/btw` stop like subagents, but have no transcript, and are none.
+    fn subagent(&self, env: &Env) -> Option<Subagent> {
+        let transcript = self.agent_transcript_path.clone();
+        if self.agent_type.as_deref() == Some("") || transcript.as_ref().is_some_and(|path| !path.exists()) {
+            return None;
+        }
+        let id = self.agent_id.clone().unwrap_or_else(|| "unnamed".to_owned());
+        // The client names a subagent's own worktree after it, and notes it beside its transcript.
+        let mut folders = env.cwd.iter().filter_map(|name| name.to_str()?.strip_prefix("agent-"));
+        let own_worktree = if folders.any(|name| !name.is_empty() && id.starts_with(name)) {
+            Some(true)
+        } else {
+            let note = transcript
+                .as_ref()
+                .and_then(|path| fs::read_json::<Value>(&path.with_extension("meta.json")));
+            note.map(|note| note["worktreePath"].is_string())
+        };
+        Some(Subagent { id, transcript, own_worktree })
+    }
+}
+
+/// What the hook prints for a request. Absent parts are left out: a null defeats a block.
+pub fn encode(env: &Env, request: &Request, reply: Reply) -> Option<Value> {
+    // Clients that send a prompt id are all new enough.
+    let has_context =
+        Version::of_host(env).map_or(request.prompt_id.is_some(), |it| it >= Version::STOP_CONTEXT);
+    let mut object = match reply.directive {
+        Directive::NoOpinion => return reply.notice.as_deref().map(encode_notice),
+        Directive::SendBackGently(text) if has_context => {
+            let is_subagent = matches!(&request.event, model::Event::Stop(stop) if stop.subagent.is_some());
+            let event = if is_subagent { Event::SubagentStop } else { Event::Stop };
+            json!({"hookSpecificOutput": {"hookEventName": event.name(), "additionalContext": text}})
+        }
+        Directive::SendBack(text) | Directive::SendBackGently(text) => {
+            json!({"decision": "block", "reason": text})
+        }
+    };
+    if let Some(notice) = reply.notice {
+        object["systemMessage"] = notice.into();
+    }
+    Some(object)
+}
+
+/// A notice needs no request, so it can tell of one that could not be read.
+pub fn encode_notice(text: &str) -> Value {
+    json!({"systemMessage": text})
 }

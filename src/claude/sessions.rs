@@ -17,6 +17,16 @@ pub struct Session {
     pub status: Option<String>,
 }
 
+/// The process of the client that runs this hook. Old ones don't say.
+pub fn own_client(env: &Env) -> Option<u32> {
+    env.var("CLAUDE_PID")?.parse().ok()
+}
+
+/// The folder that the session was started in.
+pub fn project_dir(env: &Env) -> PathBuf {
+    env.var("CLAUDE_PROJECT_DIR").map_or_else(|| env.cwd.clone(), PathBuf::from)
+}
+
 pub fn of_process(env: &Env, pid: u32) -> Option<Session> {
     fs::read_json(&env.claude_dir.join(format!("sessions/{pid}.json")))
 }

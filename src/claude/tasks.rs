@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::model::Task;
-use crate::sys::{Env, env, fs};
+use crate::sys::{Env, fs};
 use crate::text;
 
 /// A task that `TaskCreate` stored, or an item of a `TodoWrite` call.
@@ -23,8 +23,8 @@ impl From<StoredTask> for Task {
 }
 
 /// The name of a list that several sessions share, when this one uses such a list.
-pub fn shared_list() -> Option<String> {
-    env::var("CLAUDE_CODE_TASK_LIST_ID")
+pub fn shared_list(env: &Env) -> Option<&str> {
+    env.var("CLAUDE_CODE_TASK_LIST_ID")
 }
 
 /// The list that is stored for a session.
@@ -37,7 +37,7 @@ pub struct StoredList {
 }
 
 pub fn stored(env: &Env, session: &str) -> StoredList {
-    let list = shared_list().unwrap_or_else(|| session.to_owned());
+    let list = shared_list(env).unwrap_or(session);
     let folder = list.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
     let files = fs::list(&env.claude_dir.join("tasks").join(folder));
     let mut tasks: Vec<StoredTask> = files

@@ -3,12 +3,14 @@
 use std::ffi::OsString;
 use std::io::{IsTerminal, Read, Write};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use serde_json::Value;
 
+use crate::claude::audience::ENTRYPOINT_VAR;
 use crate::claude::entries;
-use crate::claude::protocol::Answer;
+use crate::claude::protocol::{self, Payload};
 use crate::sys::fs::MB;
-use crate::sys::process;
+use crate::sys::{Env, env, process};
 use crate::{guard, text};
 
 const PAYLOAD_LIMIT: u64 = 64 * MB;
@@ -20,7 +22,7 @@ pub fn arguments(args: &[OsString]) -> Option<&[OsString]> {
         rest = match rest {
             [command, rest @ ..] if command == "hook" => {
                 let wants_help = rest.iter().any(|arg| arg == "--help" || arg == "-h")
-                    && guard::audience::entrypoint().is_none();
+                    && env::var(ENTRYPOINT_VAR).is_none();
                 return (!wants_help).then_some(rest);
             }
             [flag, _, rest @ ..] if flag == "-C" || flag == "--color" => rest,
@@ -40,18 +42,18 @@ pub fn run(args: &[OsString]) {
     let answer = match result {
         Ok(answer) => answer,
         Err(error) if process::is_interruption(&error) => return,
-        Err(error) => Answer::notice(format!(
+        Err(error) => Some(protocol::encode_notice(&format!(
             "stopguard could not do its job: {}",
             text::one_line(&format!("{error:#}"), 600)
-        )),
+        ))),
     };
-    if let Some(json) = answer.to_json() {
+    if let Some(json) = answer {
         // There is nobody else to tell.
         let _ = writeln!(std::io::stdout(), "{json}");
     }
 }
 
-fn answer(args: &[OsString]) -> Result<Answer> {
+fn answer(args: &[OsString]) -> Result<Option<Value>> {
     ensure!(
         !std::io::stdin().is_terminal(),
         "`hook` reads Claude Code's payload from stdin; by hand, try `stopguard check`"
@@ -66,5 +68,11 @@ fn answer(args: &[OsString]) -> Result<Answer> {
         "`hook` doesn't take `{}`; run `stopguard init`",
         args.join(" ")
     );
-    guard::respond(&input, scope)
+    let payload = Payload::parse(&input).context("the hook's input is not a Claude Code payload")?;
+    let cwd =
+        payload.cwd.clone().map_or_else(std::env::current_dir, Ok).context("there is no current folder")?;
+    let env = Env::at(&cwd)?;
+    let Some(request) = payload.request(&env) else { return Ok(None) };
+    let reply = guard::respond(&env, &request, scope)?;
+    Ok(protocol::encode(&env, &request, reply))
 }

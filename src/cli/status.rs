@@ -45,7 +45,7 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
         "guard",
         match Pause::current(env) {
             _ if loaded.is_empty() => not_loaded(project, version),
-            _ if audience::is_disabled() => paint(YELLOW, "switched off by the environment"),
+            _ if audience::is_disabled(env) => paint(YELLOW, "switched off by the environment"),
             Some(pause) => paint(YELLOW, pause.describe()),
             None => paint(GREEN, "on"),
         },

@@ -8,12 +8,12 @@ use crate::config::Layers;
 use crate::git::Project;
 use crate::guard::audience;
 use crate::state::switches::{self, Pause};
-use crate::sys::{Env, env};
-use crate::{text, ui};
+use crate::sys::Env;
+use crate::{claude, text, ui};
 
 pub fn allow(env: &Env, project: &Project, reason: &str) -> Result<Status> {
-    let session = audience::current_session();
-    switches::grant_pass(env, project, session.as_deref(), reason)?;
+    let session = claude::audience::current_session(env);
+    switches::grant_pass(env, project, session, reason)?;
     let whose = if session.is_some() { "This session's next stop" } else { "The next stop in this project" };
     ui::good(format!("{whose} goes through unchecked. The pass is shown when it is used."));
     Ok(Status::Fine)
@@ -52,9 +52,8 @@ pub fn trust(env: &Env, project: &Project) -> Result<Status> {
 
 /// It leaves stdin alone: the script that calls it still needs the payload.
 pub fn attended(env: &Env) -> Result<Status> {
-    let project =
-        || Project::around(&env::var("CLAUDE_PROJECT_DIR").map_or_else(|| env.cwd.clone(), Into::into));
+    let project = || Project::around(&claude::sessions::project_dir(env));
     let headless = || Ok(Layers::read(env, &project())?.config()?.headless);
-    let session = env::var("CLAUDE_CODE_SESSION_ID");
-    Ok(Status::fine_if(audience::unguarded(env, session.as_deref(), headless)?.is_none()))
+    let session = claude::audience::current_session(env);
+    Ok(Status::fine_if(audience::unguarded(env, session, headless)?.is_none()))
 }

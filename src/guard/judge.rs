@@ -7,14 +7,12 @@ use super::case::Case;
 use super::record::{Phase, Start};
 use super::transcript::Transcript;
 use super::turn::{Role, Turn};
-use super::{Finding, audience, authorship, checks, report};
-use crate::claude::client::Version;
+use super::{Finding, authorship, checks, report};
+use crate::claude;
 use crate::claude::entries::JUDGE_SECONDS;
-use crate::claude::protocol::Answer;
-use crate::claude::sessions;
 use crate::config::{Config, Layer, Layers, Style};
 use crate::git::Project;
-use crate::model::Scope;
+use crate::model::{Directive, Reply, Scope};
 use crate::prose::{self, Ending};
 use crate::state::log::{CommandRun, Verdict};
 use crate::state::switches;
@@ -27,36 +25,38 @@ const CHANGED_LIMIT: usize = 2_000;
 pub struct Outcome {
     pub verdict: Verdict,
     pub why: String,
-    pub answer: Answer,
+    pub answer: Reply,
     pub runs: Vec<CommandRun>,
 }
 
 impl Outcome {
     pub fn stood_down(why: &str) -> Self {
-        Self { verdict: Verdict::StoodDown, why: why.to_owned(), answer: Answer::default(), runs: Vec::new() }
+        Self { verdict: Verdict::StoodDown, why: why.to_owned(), answer: Reply::default(), runs: Vec::new() }
     }
 }
 
 pub fn judge(case: &mut Case) -> Result<Outcome> {
     let (hook, project) = (case.hook, case.project);
-    let (env, payload) = (&hook.env, &hook.payload);
+    let (env, stop) = (hook.env, case.stop);
     let mut start = case.record.start.clone().unwrap_or_default();
     let mut findings = Vec::new();
     let config = config_at_start(case, &start, &mut findings)?;
-    let message = payload.last_assistant_message.as_deref();
-    let (role, transcript) = match case.agent {
-        Some(_) => (
+    let message = stop.message.as_deref();
+    let (role, transcript) = match &stop.subagent {
+        Some(subagent) => (
             Role::Subagent { own_worktree: case.has_own_worktree() },
-            Transcript::new(payload.agent_transcript_path.as_deref(), Some(0), message),
+            Transcript::new(env, subagent.transcript.as_deref(), Some(0), message),
         ),
-        None => (Role::Agent, Transcript::new(payload.transcript_path.as_deref(), start.offset, message)),
+        None => {
+            (Role::Agent, Transcript::new(env, hook.request.transcript.as_deref(), start.offset, message))
+        }
     };
     let changes = authorship::changes(case, &config, &start, role, &transcript, &mut findings)?;
     let turn = Turn {
         env,
         config: &config,
         project,
-        session: payload.session(),
+        session: hook.session(),
         role,
         start: &start,
         message,
@@ -101,7 +101,7 @@ pub fn judge(case: &mut Case) -> Result<Outcome> {
     } else {
         case.end_turn(changes.map(|changes| changes.now), did_work)
     };
-    if ruling == Ruling::Block && payload.follows_a_block() && (saved.is_err() || !case.has_state) {
+    if ruling == Ruling::Block && stop.after_block && (saved.is_err() || !case.has_state) {
         ruling = Ruling::Release("there is no record of how often the agent was sent back".into());
     }
     if let Err(error) = saved {
@@ -116,7 +116,7 @@ pub fn judge(case: &mut Case) -> Result<Outcome> {
 
 /// The config that judges the turn: the one at its start, unless that was broken.
 fn config_at_start(case: &Case, start: &Start, findings: &mut Vec<Finding>) -> Result<Config> {
-    let env = &case.hook.env;
+    let env = case.hook.env;
     let current = Layers::read(env, &Project::around(&start.root));
     let config = match start.layers.config() {
         Ok(config) if !start.layers.0.is_empty() || current.is_ok() => config,
@@ -133,16 +133,14 @@ fn config_at_start(case: &Case, start: &Start, findings: &mut Vec<Finding>) -> R
     Ok(config)
 }
 
-fn answer(case: &Case, config: &Config, ruling: &Ruling, findings: &[Finding]) -> Answer {
-    let payload = &case.hook.payload;
-    let is_scripted = audience::entrypoint().is_some_and(|entrypoint| sessions::is_scripted(&entrypoint));
-    // Clients that send a prompt id are all new enough.
-    let has_context =
-        Version::of_host().map_or(payload.prompt_id.is_some(), |it| it >= Version::STOP_CONTEXT);
-    Answer {
-        feedback: (*ruling == Ruling::Block)
-            .then(|| report::for_agent(findings, case.agent.is_some() || is_scripted)),
-        as_context_of: (config.style == Style::Feedback && has_context).then(|| payload.event()),
-        notice: report::for_user(ruling, findings),
-    }
+fn answer(case: &Case, config: &Config, ruling: &Ruling, findings: &[Finding]) -> Reply {
+    let last_reply_only = case.agent.is_some() || claude::audience::keeps_last_reply_only(case.hook.env);
+    let directive = match (ruling, config.style) {
+        (Ruling::Block, Style::Block) => Directive::SendBack(report::for_agent(findings, last_reply_only)),
+        (Ruling::Block, Style::Feedback) => {
+            Directive::SendBackGently(report::for_agent(findings, last_reply_only))
+        }
+        _ => Directive::NoOpinion,
+    };
+    Reply { directive, notice: report::for_user(ruling, findings) }
 }

@@ -19,18 +19,16 @@ mod stop;
 mod transcript;
 mod turn;
 
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 pub use finding::Finding;
 
-use crate::claude::protocol::{Answer, Event, Payload};
 use crate::config;
 use crate::git::Project;
-use crate::model::Scope;
-use crate::sys::{Env, env};
+use crate::model::{Directive, Event, Reply, Request, Scope};
+use crate::sys::Env;
 
 /// While this holds a nonce, the guard blocks once with it and does nothing else. `verify` sets it.
 pub const REHEARSAL_VAR: &str = "STOPGUARD_REHEARSAL";
@@ -41,42 +39,39 @@ pub fn rehearsal_reason(nonce: &str, scope: Option<Scope>) -> String {
 }
 
 /// One run of the hook.
-struct Hook {
-    env: Env,
-    payload: Payload,
+struct Hook<'a> {
+    env: &'a Env,
+    request: &'a Request,
     scope: Scope,
     began: Instant,
 }
 
-/// Answers one payload. `scope` is that of the entry that was run, if it names one.
-pub fn respond(input: &[u8], scope: Option<Scope>) -> Result<Answer> {
+/// Answers one request. `scope` is that of the entry that was run, if it names one.
+pub fn respond(env: &Env, request: &Request, scope: Option<Scope>) -> Result<Reply> {
     let began = Instant::now();
-    let payload = Payload::parse(input).context("the hook's input is not a Claude Code payload")?;
-    let event = payload.event();
-    if event == Event::Other || payload.is_another_agents(audience::entrypoint().is_some()) {
-        return Ok(Answer::default());
+    if let Some(nonce) = env.var(REHEARSAL_VAR) {
+        return Ok(rehearse(env, request, nonce, scope));
     }
-    if let Some(nonce) = env::var(REHEARSAL_VAR) {
-        let blocks = event == Event::Stop && !payload.follows_a_block() && !audience::is_disabled();
-        return Ok(Answer { feedback: blocks.then(|| rehearsal_reason(&nonce, scope)), ..Answer::default() });
-    }
-    let cwd =
-        payload.cwd.clone().map_or_else(std::env::current_dir, Ok).context("there is no current folder")?;
-    let env = Env::at(&cwd)?;
-    let hook = Hook { scope: scope.unwrap_or_else(|| scopes::of_unnamed_entry(&env)), env, payload, began };
-    match event {
-        Event::Stop | Event::SubagentStop => stop::answer(&hook),
-        Event::UserPromptSubmit => start::prompt(&hook),
+    let hook = Hook { env, request, scope: scope.unwrap_or_else(|| scopes::of_unnamed_entry(env)), began };
+    match &request.event {
+        Event::Stop(stop) => stop::answer(&hook, stop),
+        Event::Prompt(prompt) => start::prompt(&hook, prompt),
         Event::SessionStart => start::session(&hook),
-        Event::ConfigChange => start::reloaded(&hook),
-        Event::Other => Ok(Answer::default()),
+        Event::SettingsReloaded => start::reloaded(&hook),
     }
 }
 
-impl Hook {
-    /// The folder that the session was started in.
-    fn project_dir(&self) -> PathBuf {
-        env::var("CLAUDE_PROJECT_DIR").map_or_else(|| self.env.cwd.clone(), PathBuf::from)
+fn rehearse(env: &Env, request: &Request, nonce: &str, scope: Option<Scope>) -> Reply {
+    let Event::Stop(stop) = &request.event else { return Reply::default() };
+    if stop.subagent.is_some() || stop.after_block || audience::is_disabled(env) {
+        return Reply::default();
+    }
+    Reply { directive: Directive::SendBack(rehearsal_reason(nonce, scope)), notice: None }
+}
+
+impl Hook<'_> {
+    fn session(&self) -> &str {
+        &self.request.session
     }
 
     /// The work tree that the agent is in, unless it has wandered out of `home`'s repository.
@@ -87,9 +82,9 @@ impl Hook {
 
     /// The project, for a turn that has no record yet.
     fn project(&self) -> Project {
-        let home = Project::around(&self.project_dir());
+        let home = Project::around(&self.request.project_dir);
         // A plain folder that holds repositories is no project of its own.
-        if home.repository.is_none() && !config::exists_in(&self.env, &home.root) {
+        if home.repository.is_none() && !config::exists_in(self.env, &home.root) {
             return Some(Project::around(&self.env.cwd))
                 .filter(|here| here.repository.is_some())
                 .unwrap_or(home);

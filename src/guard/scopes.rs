@@ -25,12 +25,12 @@ pub fn is_the_judge(hook: &Hook, seen: &BTreeMap<Scope, Timestamp>) -> bool {
         None => true,
     };
     let is_installed = |scope: &Scope| {
-        let dir = hook.project_dir();
+        let dir = &hook.request.project_dir;
         let holds_entry =
-            |root: &std::path::Path| entries::installed_in(&scope.settings_file(&hook.env, root));
+            |root: &std::path::Path| entries::installed_in(&scope.settings_file(hook.env, root));
         *scope == hook.scope
-            || holds_entry(&dir)
-            || (*scope == Scope::Local && holds_entry(Project::around(&dir).main_root()))
+            || holds_entry(dir)
+            || (*scope == Scope::Local && holds_entry(Project::around(dir).main_root()))
     };
     Scope::ALL.into_iter().rev().filter(ran).find(is_installed).is_none_or(|judge| judge == hook.scope)
 }

@@ -1,60 +1,52 @@
 //! The events before a stop: a session starts, its settings reload, a prompt begins a turn.
 
-use std::io::Write;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use super::audience::{self, MARKER_VAR, Unguarded};
+use super::audience::{self, Unguarded};
 use super::checks::tasks;
 use super::record::{self, Phase, Record, Start, TurnMemory};
 use super::transcript::{self, Transcript};
 use super::{Hook, scopes};
+use crate::claude;
 use crate::claude::entries::PROMPT_SECONDS;
-use crate::claude::protocol::Answer;
-use crate::claude::transcript::NOTIFICATION_PREFIX;
 use crate::config::Layers;
 use crate::git::Project;
-use crate::model::Step;
-use crate::shell;
+use crate::model::{Origin, Prompt, Reply, Step};
 use crate::state::{self, presence};
-use crate::sys::env;
 use crate::worktree::snapshot::Snapshot;
 
-pub fn session(hook: &Hook) -> Result<Answer> {
-    if let Some(path) = env::var("CLAUDE_ENV_FILE") {
-        let line = format!("export {MARKER_VAR}={}\n", shell::quote(hook.payload.session()));
-        fs_err::File::options().create(true).append(true).open(path)?.write_all(line.as_bytes())?;
-    }
-    state::prune(&hook.env);
+pub fn session(hook: &Hook) -> Result<Reply> {
+    claude::audience::mark_children(hook.env, hook.session())?;
+    state::prune(hook.env);
     Ok(match unguarded(hook) {
         Some(Unguarded::Paused(pause)) if scopes::is_the_judge(hook, &std::collections::BTreeMap::new()) => {
-            Answer::notice(format!("stopguard is {}.", pause.describe()))
+            Reply::notice(format!("stopguard is {}.", pause.describe()))
         }
-        _ => Answer::default(),
+        _ => Reply::default(),
     })
 }
 
-pub fn reloaded(hook: &Hook) -> Result<Answer> {
-    state::save(&state::reload_receipt(&hook.env, hook.payload.session(), hook.scope), &Timestamp::now())?;
-    Ok(Answer::default())
+pub fn reloaded(hook: &Hook) -> Result<Reply> {
+    state::save(&state::reload_receipt(hook.env, hook.session(), hook.scope), &Timestamp::now())?;
+    Ok(Reply::default())
 }
 
-pub fn prompt(hook: &Hook) -> Result<Answer> {
+pub fn prompt(hook: &Hook, prompt: &Prompt) -> Result<Reply> {
     // A pause may end before the turn does.
     if unguarded(hook).is_some_and(|why| !matches!(why, Unguarded::Paused(_))) {
-        return Ok(Answer::default());
+        return Ok(Reply::default());
     }
-    let (env, payload, session) = (&hook.env, &hook.payload, hook.payload.session());
+    let (env, session) = (hook.env, hook.session());
     let now = Timestamp::now();
     let _lock =
         state::lock(&state::session_dir(env, session).join("lock"), Duration::from_secs(PROMPT_SECONDS - 1))?;
     let mut record = Record::load(env, session, None).unwrap_or_default();
     record.seen.insert(hook.scope, now);
 
-    let prompt = payload.prompt.as_deref().unwrap_or_default();
-    let is_wake = prompt.trim_start().starts_with(NOTIFICATION_PREFIX);
+    let is_wake = prompt.origin == Origin::Wake;
     let noted = match (&record.start, &record.phase) {
         (Some(_), Phase::Ended { .. }) if is_wake => resume(hook, &mut record),
         (None, _) if is_wake => Ok(()),
@@ -70,15 +62,15 @@ pub fn prompt(hook: &Hook) -> Result<Answer> {
     };
     record.phase = Phase::Running;
     if let Some(start) = &mut record.start {
-        start.prompt_id.clone_from(&payload.prompt_id);
+        start.prompt_id.clone_from(&hook.request.prompt_id);
         if !is_wake {
-            record.memory.turn.held_to.extend(tasks::named_in(prompt, start));
+            record.memory.turn.held_to.extend(tasks::named_in(&prompt.text, start));
         }
         presence::begin_turn(env, &Project::around(&start.root), session)?;
     }
     record.save(env, session, None)?;
     noted.context("the turn's starting point could not be noted in full")?;
-    Ok(Answer::default())
+    Ok(Reply::default())
 }
 
 /// Starts a turn that no person prompted from where the last one ended.
@@ -93,14 +85,14 @@ pub fn resume(hook: &Hook, record: &mut Record) -> Result<()> {
 
 /// Replaces the record's turn, whatever fails: an old starting point would blame the agent for the user's work.
 fn begin(hook: &Hook, record: &mut Record, left: Option<Snapshot>) -> Result<()> {
-    let (env, session, project) = (&hook.env, hook.payload.session(), hook.project());
+    let (env, session, project) = (hook.env, hook.session(), hook.project());
     let earlier = record.start.take().filter(|earlier| earlier.root == project.root);
     record.memory.turn = TurnMemory::default();
     let start = record.start.insert(Start {
         at: Some(Timestamp::now()),
-        prompt_id: hook.payload.prompt_id.clone(),
+        prompt_id: hook.request.prompt_id.clone(),
         root: project.root.clone(),
-        offset: Some(transcript::length(hook.payload.transcript_path.as_deref())),
+        offset: Some(transcript::length(hook.request.transcript.as_deref())),
         // A config that can't be read is reported at the stop.
         layers: Layers::read(env, &project).unwrap_or_default(),
         ..Start::default()
@@ -121,15 +113,14 @@ fn begin(hook: &Hook, record: &mut Record, left: Option<Snapshot>) -> Result<()>
 /// another scope's entry.
 fn is_mid_turn(hook: &Hook, start: &Start) -> bool {
     let by_transcript = || {
-        let transcript = Transcript::new(hook.payload.transcript_path.as_deref(), start.offset, None);
+        let transcript = Transcript::new(hook.env, hook.request.transcript.as_deref(), start.offset, None);
         matches!(transcript.so_far().steps.last(), Some(Step::Did(_)))
     };
-    hook.payload.prompt_id.as_ref().map_or_else(by_transcript, |id| Some(id) == start.prompt_id.as_ref())
+    hook.request.prompt_id.as_ref().map_or_else(by_transcript, |id| Some(id) == start.prompt_id.as_ref())
 }
 
 /// A config that can't be read guards no script; the stop says why.
 fn unguarded(hook: &Hook) -> Option<Unguarded> {
-    let headless = || Ok(Layers::read(&hook.env, &hook.project())?.config()?.headless);
-    audience::unguarded(&hook.env, Some(hook.payload.session()), headless)
-        .unwrap_or(Some(Unguarded::Headless))
+    let headless = || Ok(Layers::read(hook.env, &hook.project())?.config()?.headless);
+    audience::unguarded(hook.env, Some(hook.session()), headless).unwrap_or(Some(Unguarded::Headless))
 }

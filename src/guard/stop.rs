@@ -8,9 +8,9 @@ use super::case::Case;
 use super::judge::{self, Outcome};
 use super::record::{Phase, Record, Start, TurnMemory};
 use super::{Hook, authorship, scopes, start};
-use crate::claude::protocol::{Answer, BackgroundTask, Event, Payload};
 use crate::config::Layers;
 use crate::git::Project;
+use crate::model::{Pending, Reply, Stop};
 use crate::prose::{self, Ending};
 use crate::state::log::{self, Decision, Verdict};
 use crate::state::switches;
@@ -19,21 +19,19 @@ use crate::text;
 
 const AWAITS_AGENT: &str = "a background agent is still working";
 
-pub fn answer(hook: &Hook) -> Result<Answer> {
-    let payload = &hook.payload;
-    let is_subagent = payload.event() == Event::SubagentStop;
-    let agent = is_subagent.then(|| payload.agent_id.as_deref().unwrap_or("unnamed"));
-    let record = Record::load(&hook.env, payload.session(), None);
+pub fn answer(hook: &Hook, stop: &Stop) -> Result<Reply> {
+    let agent = stop.subagent.as_ref().map(|it| it.id.as_str());
+    let record = Record::load(hook.env, hook.session(), None);
     let seen = record.as_ref().map(|record| record.seen.clone()).unwrap_or_default();
-    if (is_subagent && is_internal_helper(payload)) || !scopes::is_the_judge(hook, &seen) {
-        return Ok(Answer::default());
+    if !scopes::is_the_judge(hook, &seen) {
+        return Ok(Reply::default());
     }
     let recorded_root = record.as_ref().and_then(|record| record.start.as_ref()).map(|start| &start.root);
     let project = recorded_root
         .filter(|root| root.exists())
         .map_or_else(|| hook.project(), |root| hook.project_near(Project::around(root)));
 
-    let result = decide(hook, &project, record, agent);
+    let result = decide(hook, stop, &project, record, agent);
     let (verdict, why, commands) = match &result {
         Ok(outcome) => (outcome.verdict, outcome.why.clone(), outcome.runs.clone()),
         Err(error) if process::is_interruption(error) => {
@@ -44,7 +42,7 @@ pub fn answer(hook: &Hook) -> Result<Answer> {
     let decision = Decision {
         at: Timestamp::now(),
         project: project.main_root().to_string_lossy().into_owned(),
-        session: payload.session().to_owned(),
+        session: hook.session().to_owned(),
         agent: agent.map(str::to_owned),
         verdict,
         why,
@@ -52,17 +50,18 @@ pub fn answer(hook: &Hook) -> Result<Answer> {
         millis: hook.began.elapsed().as_millis().try_into().unwrap_or(u64::MAX),
     };
     // Where the log can't be written the record can't either, and that has been reported.
-    let _ = log::append(&hook.env, &decision);
+    let _ = log::append(hook.env, &decision);
     Ok(result?.answer)
 }
 
 fn decide(
     hook: &Hook,
+    stop: &Stop,
     project: &Project,
     session_record: Option<Record>,
     agent: Option<&str>,
 ) -> Result<Outcome> {
-    let (env, payload, session) = (&hook.env, &hook.payload, hook.payload.session());
+    let (env, session) = (hook.env, hook.session());
     let recorded = session_record.as_ref().filter(|it| !matches!(it.phase, Phase::Ended { .. }));
     let recorded = recorded.and_then(|record| record.start.as_ref());
     let began = recorded.and_then(|start| start.at);
@@ -72,20 +71,20 @@ fn decide(
     };
     let pause = match audience::unguarded(env, Some(session), headless)? {
         Some(Unguarded::Paused(pause)) => Some(pause),
-        Some(other) => return Ok(Outcome::stood_down(other.why())),
+        Some(other) => return Ok(Outcome::stood_down(&other.why())),
         None => None,
     };
 
-    let (record, has_state) = open_record(hook, project, session_record, agent)?;
-    let mut case = Case { hook, project, agent, record, has_state };
+    let (record, has_state) = open_record(hook, stop, project, session_record, agent)?;
+    let mut case = Case { hook, stop, project, agent, record, has_state };
     let unjudged = if let Some(pause) = pause {
         // The agent can run `stopguard pause` too.
         let is_news = agent.is_none() && began.is_some_and(|began| pause.since > began);
         let notice = is_news.then(|| format!("stopguard was {}.", pause.describe()));
-        Outcome { answer: Answer { notice, ..Answer::default() }, ..Outcome::stood_down("paused") }
-    } else if payload.permission_mode.as_deref() == Some("plan") {
+        Outcome { answer: Reply { notice, ..Reply::default() }, ..Outcome::stood_down("paused") }
+    } else if stop.planning {
         Outcome::stood_down("plan mode")
-    } else if let Some(why) = agent.is_none().then(|| awaited_work(payload)).flatten() {
+    } else if let Some(why) = agent.is_none().then(|| awaited_work(stop)).flatten() {
         case.record.phase =
             Phase::Deferred { has_work: why == AWAITS_AGENT || authorship::has_changes(&case) };
         case.save()?;
@@ -93,7 +92,7 @@ fn decide(
     } else if let Some(reason) = agent.is_none().then(|| switches::take_pass(env, project, session)).flatten()
     {
         let reason = if reason.is_empty() { "no reason was given".to_owned() } else { reason };
-        let answer = Answer::notice(format!("stopguard: a pass let this stop through unchecked: {reason}"));
+        let answer = Reply::notice(format!("stopguard: a pass let this stop through unchecked: {reason}"));
         Outcome { verdict: Verdict::Allowed, why: "a pass was used".into(), answer, runs: Vec::new() }
     } else {
         return judge::judge(&mut case).inspect_err(|_| drop(case.end_turn(None, true)));
@@ -105,24 +104,22 @@ fn decide(
 /// The record that this stop is judged by, and whether it was there to be read.
 fn open_record(
     hook: &Hook,
+    stop: &Stop,
     project: &Project,
     session_record: Option<Record>,
     agent: Option<&str>,
 ) -> Result<(Record, bool)> {
-    let payload = &hook.payload;
     let (stored, inherited) = match agent {
-        Some(_) => {
-            (Record::load(&hook.env, payload.session(), agent), session_record.and_then(|it| it.start))
-        }
+        Some(_) => (Record::load(hook.env, hook.session(), agent), session_record.and_then(|it| it.start)),
         None => (session_record, None),
     };
     let has_state = stored.is_some();
     let mut record = stored.unwrap_or_default();
-    if !payload.follows_a_block() {
+    if !stop.after_block {
         record.memory.turn.budget.start_over();
         let has_ended = matches!(record.phase, Phase::Ended { .. });
         let is_another_prompt =
-            |start: &Start| payload.prompt_id.is_some() && start.prompt_id != payload.prompt_id;
+            |start: &Start| hook.request.prompt_id.is_some() && start.prompt_id != hook.request.prompt_id;
         if agent.is_some() || record.start.as_ref().is_none_or(|start| start.at.is_none()) {
             record.start = None;
             if has_ended {
@@ -135,7 +132,7 @@ fn open_record(
     }
     if record.start.is_none() {
         let unprompted = || {
-            Layers::read(&hook.env, project).map(|layers| Start {
+            Layers::read(hook.env, project).map(|layers| Start {
                 root: project.root.clone(),
                 layers,
                 ..Start::default()
@@ -146,20 +143,14 @@ fn open_record(
     Ok((record, has_state))
 }
 
-/// Prompt suggestions, `/compact` and `/btw` stop like subagents, but have no transcript.
-fn is_internal_helper(payload: &Payload) -> bool {
-    payload.agent_type.as_deref() == Some("")
-        || payload.agent_transcript_path.as_ref().is_some_and(|path| !path.exists())
-}
-
 /// Why the turn isn't over yet, if it isn't. A message that waits with nothing running would never be woken.
-fn awaited_work(payload: &Payload) -> Option<&'static str> {
-    let running = || payload.background_tasks.iter().flatten().filter(|task| task.is_running());
-    if running().any(BackgroundTask::is_agent) {
-        return Some(AWAITS_AGENT);
+fn awaited_work(stop: &Stop) -> Option<&'static str> {
+    match stop.pending {
+        Pending::Nothing => None,
+        Pending::Agent => Some(AWAITS_AGENT),
+        Pending::Job | Pending::Unknown => {
+            let waits = prose::ending(stop.message.as_deref()?, &[]) == Ending::Waiting;
+            waits.then_some("the agent is waiting for a running job")
+        }
     }
-    let has_timer = payload.session_crons.as_ref().is_some_and(|crons| !crons.is_empty());
-    let can_be_woken = payload.background_tasks.is_none() || has_timer || running().next().is_some();
-    let message = payload.last_assistant_message.as_deref().filter(|_| can_be_woken)?;
-    (prose::ending(message, &[]) == Ending::Waiting).then_some("the agent is waiting for a running job")
 }

@@ -9,9 +9,10 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
+use crate::claude::sessions;
 use crate::claude::timeline::{self, Beginning};
 use crate::model::{Coverage, Outcome, Step, Timeline};
-use crate::sys::{env, fs};
+use crate::sys::{Env, fs};
 
 /// Without a record of where the turn began, it is looked for in this much of the end.
 const TAIL: u64 = fs::MB;
@@ -25,14 +26,16 @@ pub struct Transcript<'a> {
     offset: Option<u64>,
     /// The reply that the turn ends with.
     reply: Option<&'a str>,
+    /// A client is known to be running, so even an empty transcript may only be late.
+    has_client: bool,
     latest: RefCell<Option<Rc<Timeline>>>,
     length: Cell<u64>,
     wait_until: OnceCell<Instant>,
 }
 
 impl<'a> Transcript<'a> {
-    pub fn new(path: Option<&'a Path>, offset: Option<u64>, reply: Option<&'a str>) -> Self {
-        Self { path, offset, reply, ..Self::default() }
+    pub fn new(env: &Env, path: Option<&'a Path>, offset: Option<u64>, reply: Option<&'a str>) -> Self {
+        Self { path, offset, reply, has_client: sessions::own_client(env).is_some(), ..Self::default() }
     }
 
     /// What is there now.
@@ -52,8 +55,7 @@ impl<'a> Transcript<'a> {
 
     /// With the whole turn, if the client delivers it soon.
     pub fn wait_for_reply(&self) -> Rc<Timeline> {
-        let has_writer =
-            self.path.is_some() && (!self.so_far().steps.is_empty() || env::var("CLAUDE_PID").is_some());
+        let has_writer = self.path.is_some() && (!self.so_far().steps.is_empty() || self.has_client);
         let deadline = *self.wait_until.get_or_init(|| Instant::now() + LAG);
         while has_writer && !self.ends_with_reply(&self.so_far()) && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(5));

@@ -1,10 +1,12 @@
 //! The words that every layer shares. Nothing here knows an agent, or touches the disk.
 
+mod event;
 mod recorder;
 mod scope;
 mod task;
 mod timeline;
 
+pub use event::{Directive, Event, Origin, Pending, Prompt, Reply, Request, Stop, Subagent};
 pub use recorder::Recorder;
 pub use scope::Scope;
 pub use task::Task;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::claude::sessions::{self, Session};
 use crate::git::Project;
-use crate::sys::{Env, ancestry, env, fs};
+use crate::sys::{Env, ancestry, fs};
 
 /// A turn that never reported its end, from a client that can't be asked, is taken to be over by now.
 const LONGEST_TURN: SignedDuration = SignedDuration::from_hours(2);
@@ -60,7 +60,7 @@ fn file(env: &Env, project: &Project, session: &str) -> std::path::PathBuf {
 }
 
 fn mark(env: &Env, project: &Project, session: &str, working: bool) -> Result<()> {
-    let client = env::var("CLAUDE_PID").and_then(|pid| pid.parse().ok());
+    let client = sessions::own_client(env);
     super::save(
         &file(env, project, session),
         &Presence { at: Timestamp::now(), session: session.to_owned(), working, client },

@@ -1,5 +1,6 @@
 //! The process's surroundings, read once and passed down.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -7,7 +8,7 @@ use directories::{BaseDirs, ProjectDirs};
 
 use super::{fs, platform};
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Env {
     /// The folder that the command acts on, with links resolved.
     pub cwd: PathBuf,
@@ -19,6 +20,8 @@ pub struct Env {
     pub config_dir: PathBuf,
     pub data_dir: PathBuf,
     pub state_dir: PathBuf,
+    /// The variables that are set, are text and are not empty.
+    pub vars: BTreeMap<String, String>,
 }
 
 impl Env {
@@ -41,7 +44,21 @@ impl Env {
             data_dir: dirs.data_local_dir().to_owned(),
             state_dir: dirs.state_dir().map_or_else(|| dirs.data_local_dir().join("state"), Path::to_owned),
             home,
+            vars: std::env::vars_os()
+                .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
+                .filter(|(_, value)| !value.is_empty())
+                .collect(),
         })
+    }
+
+    /// A variable that is set and not empty.
+    pub fn var(&self, name: &str) -> Option<&str> {
+        self.vars.get(name).map(String::as_str)
+    }
+
+    /// Whether a variable switches something on.
+    pub fn flag(&self, name: &str) -> bool {
+        self.var(name).is_some_and(is_truthy)
     }
 
     /// A path as a person would write it: from the current folder, else from `~`.

@@ -90,7 +90,7 @@ fn open_in_session(turn: &Turn) -> Vec<Task> {
     let stored = session_list::stored(turn.env, turn.session);
     // Other sessions write to a shared list as well.
     let at_start =
-        turn.start.task_digests.get(SESSION_LIST).filter(|_| session_list::shared_list().is_none());
+        turn.start.task_digests.get(SESSION_LIST).filter(|_| session_list::shared_list(turn.env).is_none());
     let touched = activity.calls().any(|call| call.action == Action::ChangeTask)
         || at_start.is_some_and(|digest| *digest != stored.digest);
     let mut tasks = if touched { stored.tasks } else { Vec::new() };
