@@ -17,6 +17,9 @@ pub mod verify;
 mod guard;
 mod install;
 
+// What is found in a turn.
+pub mod checks;
+
 // Work trees, and changes to the user's files.
 mod transaction;
 mod worktree;

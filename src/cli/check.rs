@@ -5,8 +5,9 @@ use serde::Serialize;
 
 use super::Status;
 use super::args::Check;
+use crate::checks::Finding;
 use crate::git::Project;
-use crate::guard::{Finding, manual};
+use crate::guard::manual;
 use crate::sys::Env;
 use crate::text;
 use crate::ui::{self, BOLD, DIM, RED, YELLOW, paint};
@@ -38,7 +39,7 @@ pub fn run(env: &Env, project: &Project, args: &Check) -> Result<Status> {
 
 fn to_json(finding: &Finding) -> JsonFinding<'_> {
     JsonFinding {
-        check: finding.check,
+        check: finding.check.name(),
         mode: finding.mode.name(),
         file: finding.file.as_deref(),
         line: finding.line,
@@ -49,7 +50,7 @@ fn to_json(finding: &Finding) -> JsonFinding<'_> {
 fn show(finding: &Finding) {
     let label = paint(
         if finding.blocks() { RED } else { YELLOW },
-        format!("{}[{}]", finding.mode.name(), finding.check),
+        format!("{}[{}]", finding.mode.name(), finding.check.name()),
     );
     let place =
         finding.file.as_ref().zip(finding.line).map(|(file, line)| paint(BOLD, format!("{file}:{line}: ")));

@@ -6,6 +6,8 @@ mod path;
 mod project;
 mod status;
 
+use std::collections::HashSet;
+use std::path::{Component, Path};
 use std::process::Command;
 use std::time::Instant;
 
@@ -22,7 +24,7 @@ use crate::text;
 /// One work tree, and the time by which git must have answered.
 #[derive(Debug, Clone, Copy)]
 pub struct Git<'a> {
-    pub root: &'a std::path::Path,
+    pub root: &'a Path,
     pub deadline: Instant,
 }
 
@@ -39,11 +41,19 @@ impl Git<'_> {
     }
 
     fn run(&self, args: &[&str]) -> Result<Vec<u8>> {
+        self.run_with(args, None, &[0])
+    }
+
+    /// `fine` are the exit codes that are no failure.
+    fn run_with(&self, args: &[&str], input: Option<String>, fine: &[i32]) -> Result<Vec<u8>> {
         let patience = self.deadline.saturating_duration_since(Instant::now());
-        let output =
-            Job::new(self.command(args), patience).keep(usize::MAX).run().context("git can't be started")?;
+        let mut job = Job::new(self.command(args), patience).keep(usize::MAX);
+        if let Some(input) = input {
+            job = job.input(input);
+        }
+        let output = job.run().context("git can't be started")?;
         match output.status {
-            Some(status) if status.success() => Ok(output.stdout),
+            Some(status) if status.code().is_some_and(|code| fine.contains(&code)) => Ok(output.stdout),
             Some(_) => bail!(
                 "`git {}` failed: {}",
                 args[0],
@@ -65,7 +75,31 @@ impl Git<'_> {
     }
 
     pub fn ignores(&self, path: &str) -> bool {
-        self.run(&["check-ignore", "-q", "--", path]).is_ok()
+        self.ignored(&[path]).is_ok_and(|ignored| !ignored.is_empty())
+    }
+
+    /// Those of the paths that git ignores. One that it refuses to look at, such as a path outside the work
+    /// tree or behind a link, counts as ignored: no diff would show it either.
+    pub fn ignored(&self, paths: &[&str]) -> Result<HashSet<String>> {
+        let (plain, hidden): (Vec<&str>, Vec<&str>) = paths.iter().partition(|path| self.is_plain_path(path));
+        let mut ignored: HashSet<_> = hidden.into_iter().map(str::to_owned).collect();
+        if !plain.is_empty() {
+            // With `./` before it, no name is read as a pathspec's magic.
+            let input: Vec<_> = plain.iter().flat_map(|path| ["./", path, "\0"]).collect();
+            let output = self.run_with(&["check-ignore", "-z", "--stdin"], Some(input.concat()), &[0, 1])?;
+            let names = String::from_utf8_lossy(&output);
+            ignored.extend(names.split('\0').filter_map(|name| name.strip_prefix("./")).map(str::to_owned));
+        }
+        Ok(ignored)
+    }
+
+    /// Whether a path stays in this work tree, and passes through no link and no other repository.
+    fn is_plain_path(&self, path: &str) -> bool {
+        let path = Path::new(path);
+        let mut folders =
+            path.ancestors().skip(1).filter(|it| it.file_name().is_some()).map(|it| self.root.join(it));
+        path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+            && folders.all(|folder| !folder.is_symlink() && !folder.join(".git").exists())
     }
 
     pub fn tracks(&self, path: &str) -> bool {

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::Finding;
 use super::case::Case;
+use super::live::Live;
 use super::record::Start;
 use super::transcript::Transcript;
-use super::turn::{Role, Turn};
+use crate::checks::{CheckId, Finding, Role};
 use crate::claude::entries::JUDGE_SECONDS;
 use crate::config::{Config, Mode, Since};
 use crate::git;
@@ -93,15 +93,15 @@ pub fn disown_command_output(
         base.files.extend(after.files.into_iter().filter(|(path, _)| !agents.contains(path)));
     }
     if let Some(changes) = find_changes(case, config, start)? {
-        case.record.memory.turn.budget.last_tree = changes.key;
+        case.record.budget.last_tree = changes.key;
     }
     Ok(())
 }
 
 /// While another session works in the same tree, the diff alone doesn't say who wrote what.
-pub fn excuse_others_work(turn: &Turn, findings: &mut [Finding]) {
+pub fn excuse_others_work(turn: &Live, findings: &mut [Finding]) {
     let rests_on_diff =
-        |finding: &Finding| finding.blocks() && (finding.check == "command" || finding.file.is_some());
+        |finding: &Finding| finding.blocks() && (finding.check == CheckId::Command || finding.file.is_some());
     let Some(changes) = turn.changes.filter(|_| findings.iter().any(rests_on_diff)) else { return };
     if !presence::is_shared(
         turn.env,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::Finding;
+use crate::checks::Finding;
 use crate::config::Config;
 use crate::text::count;
 
@@ -71,10 +71,11 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::checks::CheckId;
     use crate::config::Mode;
 
     fn findings(keys: &[u8]) -> Vec<Finding> {
-        keys.iter().map(|key| Finding::new("command", Mode::Block, "h", &key.to_string())).collect()
+        keys.iter().map(|key| Finding::new(CheckId::Command, Mode::Block, "h", &key.to_string())).collect()
     }
 
     #[test]

@@ -1,13 +1,17 @@
 //! Judges a stop: works out the turn's changes, runs the checks, and has the budget rule on them.
 
+use std::cell::OnceCell;
+
 use anyhow::Result;
 
 use super::budget::Ruling;
 use super::case::Case;
+use super::live::Live;
 use super::record::{Phase, Start};
 use super::transcript::Transcript;
-use super::turn::{Role, Turn};
-use super::{Finding, authorship, checks, report};
+use super::{authorship, gate, report};
+use crate::checks::command::Run;
+use crate::checks::{self, CheckId, Finding, Needs, Role};
 use crate::claude;
 use crate::claude::entries::JUDGE_SECONDS;
 use crate::config::{Config, Layer, Layers, Style};
@@ -27,11 +31,18 @@ pub struct Outcome {
     pub why: String,
     pub answer: Reply,
     pub runs: Vec<CommandRun>,
+    pub skipped: Vec<(CheckId, Needs)>,
 }
 
 impl Outcome {
     pub fn stood_down(why: &str) -> Self {
-        Self { verdict: Verdict::StoodDown, why: why.to_owned(), answer: Reply::default(), runs: Vec::new() }
+        Self {
+            verdict: Verdict::StoodDown,
+            why: why.to_owned(),
+            answer: Reply::default(),
+            runs: Vec::new(),
+            skipped: Vec::new(),
+        }
     }
 }
 
@@ -52,7 +63,7 @@ pub fn judge(case: &mut Case) -> Result<Outcome> {
         }
     };
     let changes = authorship::changes(case, &config, &start, role, &transcript, &mut findings)?;
-    let turn = Turn {
+    let turn = Live {
         env,
         config: &config,
         project,
@@ -61,20 +72,24 @@ pub fn judge(case: &mut Case) -> Result<Outcome> {
         start: &start,
         message,
         ending: message.map_or(Ending::Done, |message| prose::ending(message, &config.promise.phrases)),
+        pending: stop.pending,
+        runs: OnceCell::new(),
         changes: changes.as_ref(),
         transcript: &transcript,
         trusted: hook.scope != Scope::User || switches::is_trusted(env, project, &config),
         deadline: hook.deadline(JUDGE_SECONDS),
     };
-    findings.extend(checks::run(&turn, &mut case.record.memory)?);
+    let checked = checks::run(&turn, &config, &mut case.record.memory)?;
+    findings.extend(checked.findings);
     authorship::excuse_others_work(&turn, &mut findings);
-    let did_work = turn.changed_anything();
-    let tree = if findings.iter().any(Finding::blocks) { turn.tree_key() } else { String::new() };
+    let did_work = turn.evidence().changed_anything();
+    let tree = if findings.iter().any(Finding::blocks) { turn.evidence().tree_key() } else { String::new() };
 
     let memory = &mut case.record.memory;
-    let mut ruling = memory.turn.budget.rule(&config, &findings, &tree);
-    let runs = std::mem::take(&mut memory.runs);
-    memory.turn.was_red |= runs.iter().any(|run| run.outcome == checks::command::FAILED);
+    let mut ruling = case.record.budget.rule(&config, &findings, &tree);
+    let runs = turn.runs.into_inner().unwrap_or_default();
+    memory.turn.tampering.was_red |= runs.iter().any(Run::is_red);
+    let runs: Vec<_> = runs.iter().filter_map(gate::for_log).collect();
     memory.changed.extend(
         changes
             .iter()
@@ -82,8 +97,8 @@ pub fn judge(case: &mut Case) -> Result<Outcome> {
             .take(CHANGED_LIMIT.saturating_sub(memory.changed.len()))
             .map(str::to_owned),
     );
-    let shown = memory.turn.shown.clone();
-    memory.turn.shown.extend(findings.iter().map(|finding| finding.key.clone()));
+    let shown = case.record.shown.clone();
+    case.record.shown.extend(findings.iter().map(|finding| finding.key.clone()));
 
     if let Some(changes) = changes.as_ref().filter(|_| ruling == Ruling::Block) {
         // Without a record, a commit made in answer would otherwise hide the change.
@@ -111,7 +126,13 @@ pub fn judge(case: &mut Case) -> Result<Outcome> {
         findings.retain(|finding| finding.blocks() || !shown.contains(&finding.key));
     }
     let (verdict, why) = report::for_log(&ruling, &findings, did_work);
-    Ok(Outcome { verdict, why, answer: answer(case, &config, &ruling, &findings), runs })
+    Ok(Outcome {
+        verdict,
+        why,
+        answer: answer(case, &config, &ruling, &findings),
+        runs,
+        skipped: checked.skipped,
+    })
 }
 
 /// The config that judges the turn: the one at its start, unless that was broken.

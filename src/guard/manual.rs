@@ -1,23 +1,26 @@
 //! The same checks, run by hand or in CI.
 
+use std::cell::OnceCell;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
-use super::record::{Memory, Start};
+use super::live::Live;
+use super::record::Start;
 use super::transcript::Transcript;
-use super::turn::{Role, Turn};
-use super::{Finding, checks};
+use crate::checks::{self, Finding, Memory, Role};
 use crate::config::Layers;
 use crate::diagnostic::SourceError;
 use crate::git::Project;
+use crate::model::Pending;
 use crate::prose::{self, Ending};
 use crate::state::results::Results;
 use crate::sys::Env;
 use crate::worktree::changes::{Baseline, Changes};
 use crate::worktree::snapshot::Snapshot;
 
-pub use super::checks::command::{Attempt, attempt};
+pub use super::gate::attempt;
+pub use crate::checks::command::Attempt;
 
 /// No client is waiting, so only each command's own timeout counts.
 const NO_HURRY: Duration = Duration::from_hours(24);
@@ -38,7 +41,7 @@ pub fn check(
     let commit = git.zip(since).map(|(git, since)| git.commit(since)).transpose()?;
     let baseline = commit.as_deref().map_or(Baseline::Head, Baseline::Commit);
     let changes = git.map(|git| Changes::find(git, baseline, false)).transpose()?;
-    let turn = Turn {
+    let turn = Live {
         env,
         config: &config,
         project,
@@ -49,10 +52,12 @@ pub fn check(
         ending: message.map_or(Ending::Done, |message| prose::ending(message, &config.promise.phrases)),
         changes: changes.as_ref(),
         transcript: &Transcript::default(),
+        pending: Pending::Nothing,
+        runs: OnceCell::new(),
         trusted: true,
         deadline,
     };
-    checks::run(&turn, &mut Memory::default())
+    Ok(checks::run(&turn, &config, &mut Memory::default())?.findings)
 }
 
 /// Notes that a command fails on the work tree as it is, so that the next turn isn't blamed for it.

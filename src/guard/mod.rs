@@ -7,23 +7,21 @@ pub mod audience;
 mod authorship;
 mod budget;
 mod case;
-mod checks;
-mod finding;
+mod gate;
 mod judge;
+mod live;
 pub mod manual;
 mod record;
 mod report;
 mod scopes;
 mod start;
 mod stop;
+mod task_sources;
 mod transcript;
-mod turn;
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-
-pub use finding::Finding;
 
 use crate::config;
 use crate::git::Project;

@@ -8,10 +8,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::budget::Budget;
+use super::task_sources::TaskDigests;
+use crate::checks::{Memory, TurnMemory};
 use crate::config::Layers;
 use crate::model::Scope;
 use crate::state;
-use crate::state::log::CommandRun;
 use crate::sys::{Env, fs};
 use crate::worktree::snapshot::{Copies, Snapshot};
 
@@ -23,6 +24,9 @@ pub struct Record {
     pub start: Option<Start>,
     pub phase: Phase,
     pub memory: Memory,
+    pub budget: Budget,
+    /// Keys of the findings that the user has been shown in this turn.
+    pub shown: BTreeSet<String>,
 }
 
 /// Where a turn began.
@@ -37,8 +41,7 @@ pub struct Start {
     pub offset: Option<u64>,
     pub snapshot: Option<Snapshot>,
     pub layers: Layers,
-    /// A digest of each task source: the files by path, and the session's list under the empty name.
-    pub task_digests: BTreeMap<String, String>,
+    pub tasks: TaskDigests,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -53,50 +56,20 @@ pub enum Phase {
     Ended { snapshot: Option<Snapshot>, offset: u64 },
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Memory {
-    /// What is said or done only once per session, and has been.
-    pub told: BTreeSet<String>,
-    /// Files that this session has changed in any turn.
-    pub changed: BTreeSet<String>,
-    pub turn: TurnMemory,
-    /// The commands of this stop, for the log.
-    #[serde(skip)]
-    pub runs: Vec<CommandRun>,
-}
-
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct TurnMemory {
-    pub budget: Budget,
-    /// Keys of the findings that the user has been shown.
-    pub shown: BTreeSet<String>,
-    /// Changed files that a message has named, and weakenings that one has admitted to.
-    pub disclosed: BTreeSet<String>,
-    /// Task files that hold this turn.
-    pub held_to: BTreeSet<String>,
-    /// How much work had been done at the last promise.
-    pub promised_at: Option<(usize, String)>,
-    /// A command failed at an earlier stop.
-    pub was_red: bool,
-}
-
 impl Record {
     /// A corrupt record is as good as none.
     pub fn load(env: &Env, session: &str, agent: Option<&str>) -> Option<Self> {
         fs::read_json(&file(env, session, agent))
     }
 
+    /// Forgets what only holds within a turn.
+    pub fn forget_turn(&mut self) {
+        (self.memory.turn, self.budget, self.shown) =
+            (TurnMemory::default(), Budget::default(), BTreeSet::new());
+    }
+
     pub fn save(&self, env: &Env, session: &str, agent: Option<&str>) -> Result<()> {
         state::save(&file(env, session, agent), self)
-    }
-}
-
-impl Memory {
-    /// True the first time in a session.
-    pub fn first_time(&mut self, key: &str) -> bool {
-        self.told.insert(key.to_owned())
     }
 }
 

@@ -1,7 +1,7 @@
 //! Findings in words: for the agent to act on, for the user to glance at, and for the log.
 
-use super::Finding;
 use super::budget::Ruling;
+use crate::checks::Finding;
 use crate::state::log::Verdict;
 use crate::text;
 
@@ -114,15 +114,18 @@ fn capitalised(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::checks::CheckId;
     use crate::config::Mode;
 
     #[test]
     fn a_crowded_verdict_keeps_every_source_the_outputs_end_and_the_closing() {
         let output = (0..40).map(|line| format!("{} {line}\n", "語".repeat(60))).collect::<Vec<_>>().concat();
-        let command =
-            |name| Finding { output: output.clone(), ..Finding::new("command", Mode::Block, name, "failed") };
+        let command = |name| Finding {
+            output: output.clone(),
+            ..Finding::new(CheckId::Command, Mode::Block, name, "failed")
+        };
         let task = |n: usize| {
-            Finding::new("tasks", Mode::Block, &format!("open in {}.md", n % 3), &"長".repeat(300))
+            Finding::new(CheckId::Tasks, Mode::Block, &format!("open in {}.md", n % 3), &"長".repeat(300))
         };
         let findings: Vec<_> = [command("a"), command("b")].into_iter().chain((0..900).map(task)).collect();
         let text = for_agent(&findings, true);

@@ -6,10 +6,11 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 use super::audience::{self, Unguarded};
-use super::checks::tasks;
-use super::record::{self, Phase, Record, Start, TurnMemory};
+use super::record::{self, Phase, Record, Start};
+use super::task_sources::TaskDigests;
 use super::transcript::{self, Transcript};
 use super::{Hook, scopes};
+use crate::checks::tasks;
 use crate::claude;
 use crate::claude::entries::PROMPT_SECONDS;
 use crate::config::Layers;
@@ -55,7 +56,7 @@ pub fn prompt(hook: &Hook, prompt: &Prompt) -> Result<Reply> {
         }
         // The work that it waits for hasn't been judged yet, so the starting point stays.
         (Some(_), Phase::Deferred { has_work: true }) => {
-            record.memory.turn.budget = super::budget::Budget::default();
+            record.budget = super::budget::Budget::default();
             Ok(())
         }
         _ => begin(hook, &mut record, None),
@@ -64,7 +65,7 @@ pub fn prompt(hook: &Hook, prompt: &Prompt) -> Result<Reply> {
     if let Some(start) = &mut record.start {
         start.prompt_id.clone_from(&hook.request.prompt_id);
         if !is_wake {
-            record.memory.turn.held_to.extend(tasks::named_in(&prompt.text, start));
+            record.memory.turn.tasks.held_to.extend(tasks::named_in(&prompt.text, start.tasks.files()));
         }
         presence::begin_turn(env, &Project::around(&start.root), session)?;
     }
@@ -87,7 +88,7 @@ pub fn resume(hook: &Hook, record: &mut Record) -> Result<()> {
 fn begin(hook: &Hook, record: &mut Record, left: Option<Snapshot>) -> Result<()> {
     let (env, session, project) = (hook.env, hook.session(), hook.project());
     let earlier = record.start.take().filter(|earlier| earlier.root == project.root);
-    record.memory.turn = TurnMemory::default();
+    record.forget_turn();
     let start = record.start.insert(Start {
         at: Some(Timestamp::now()),
         prompt_id: hook.request.prompt_id.clone(),
@@ -97,7 +98,7 @@ fn begin(hook: &Hook, record: &mut Record, left: Option<Snapshot>) -> Result<()>
         layers: Layers::read(env, &project).unwrap_or_default(),
         ..Start::default()
     });
-    start.task_digests = tasks::digests(env, session, &project, &start.layers.config().unwrap_or_default());
+    start.tasks = TaskDigests::take(env, session, &project, &start.layers.config().unwrap_or_default());
     let Some(git) = project.git(hook.deadline(PROMPT_SECONDS)) else { return Ok(()) };
     let snapshot = match left.filter(|_| earlier.is_some()) {
         Some(snapshot) => snapshot,

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use super::audience::{self, Unguarded};
 use super::case::Case;
 use super::judge::{self, Outcome};
-use super::record::{Phase, Record, Start, TurnMemory};
+use super::record::{Phase, Record, Start};
 use super::{Hook, authorship, scopes, start};
 use crate::config::Layers;
 use crate::git::Project;
@@ -47,6 +47,11 @@ pub fn answer(hook: &Hook, stop: &Stop) -> Result<Reply> {
         verdict,
         why,
         commands,
+        skipped: result
+            .iter()
+            .flat_map(|it| &it.skipped)
+            .map(|(check, needs)| format!("{} needs {}", check.name(), needs.name()))
+            .collect(),
         millis: hook.began.elapsed().as_millis().try_into().unwrap_or(u64::MAX),
     };
     // Where the log can't be written the record can't either, and that has been reported.
@@ -93,7 +98,12 @@ fn decide(
     {
         let reason = if reason.is_empty() { "no reason was given".to_owned() } else { reason };
         let answer = Reply::notice(format!("stopguard: a pass let this stop through unchecked: {reason}"));
-        Outcome { verdict: Verdict::Allowed, why: "a pass was used".into(), answer, runs: Vec::new() }
+        Outcome {
+            verdict: Verdict::Allowed,
+            why: "a pass was used".into(),
+            answer,
+            ..Outcome::stood_down("")
+        }
     } else {
         return judge::judge(&mut case).inspect_err(|_| drop(case.end_turn(None, true)));
     };
@@ -116,14 +126,14 @@ fn open_record(
     let has_state = stored.is_some();
     let mut record = stored.unwrap_or_default();
     if !stop.after_block {
-        record.memory.turn.budget.start_over();
+        record.budget.start_over();
         let has_ended = matches!(record.phase, Phase::Ended { .. });
         let is_another_prompt =
             |start: &Start| hook.request.prompt_id.is_some() && start.prompt_id != hook.request.prompt_id;
         if agent.is_some() || record.start.as_ref().is_none_or(|start| start.at.is_none()) {
             record.start = None;
             if has_ended {
-                record.memory.turn = TurnMemory::default();
+                record.forget_turn();
             }
         } else if has_ended && record.start.as_ref().is_some_and(is_another_prompt) {
             // `!command` starts a turn without running the prompt hook.

@@ -53,6 +53,9 @@ pub struct Decision {
     pub why: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub commands: Vec<CommandRun>,
+    /// The checks that could not look, each with what it lacked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<String>,
     pub millis: u64,
 }
 

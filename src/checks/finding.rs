@@ -5,9 +5,34 @@ use crate::text;
 
 const ITEM_LIMIT: usize = 240;
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum CheckId {
+    Command,
+    Tasks,
+    Promise,
+    Summary,
+    Tampering,
+    /// No check: something about the guard's own set-up.
+    #[default]
+    Config,
+}
+
+impl CheckId {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Command => "command",
+            Self::Tasks => "tasks",
+            Self::Promise => "promise",
+            Self::Summary => "summary",
+            Self::Tampering => "tampering",
+            Self::Config => "config",
+        }
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Finding {
-    pub check: &'static str,
+    pub check: CheckId,
     pub mode: Mode,
     pub file: Option<String>,
     pub line: Option<usize>,
@@ -25,7 +50,7 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn new(check: &'static str, mode: Mode, heading: &str, item: &str) -> Self {
+    pub fn new(check: CheckId, mode: Mode, heading: &str, item: &str) -> Self {
         let (heading, item) = (text::one_line(heading, ITEM_LIMIT), text::one_line(item, ITEM_LIMIT));
         Self {
             check,
@@ -39,7 +64,7 @@ impl Finding {
 
     /// For the user alone: something about the guard's own set-up.
     pub fn notice(heading: &str, item: &str) -> Self {
-        Self::new("config", Mode::Warn, heading, item)
+        Self::new(CheckId::Config, Mode::Warn, heading, item)
     }
 
     #[must_use]

@@ -1,0 +1,63 @@
+//! What the checks remember from one stop to the next. It is stored, so it holds no message text.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+/// For a session.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Memory {
+    /// What is said or done only once per session, and has been.
+    told: BTreeSet<String>,
+    /// Files that this session has changed in any turn.
+    pub changed: BTreeSet<String>,
+    pub turn: TurnMemory,
+}
+
+/// Forgotten when a turn begins.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TurnMemory {
+    pub promise: PromiseMemory,
+    pub summary: SummaryMemory,
+    pub tampering: TamperingMemory,
+    pub tasks: TasksMemory,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PromiseMemory {
+    /// The number of calls, and the tree, at the last promise.
+    pub made_at: Option<(usize, String)>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SummaryMemory {
+    /// Changed files that a message has named.
+    pub named: BTreeSet<String>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TamperingMemory {
+    /// Keys of the weakenings that a message has admitted to.
+    pub admitted: BTreeSet<String>,
+    /// A command failed at an earlier stop.
+    pub was_red: bool,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TasksMemory {
+    /// Task files that hold this turn.
+    pub held_to: BTreeSet<String>,
+}
+
+impl Memory {
+    /// True the first time in a session.
+    pub fn first_time(&mut self, key: &str) -> bool {
+        self.told.insert(key.to_owned())
+    }
+}

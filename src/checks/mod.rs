@@ -1,0 +1,106 @@
+//! The checks. Each sees only the [`Evidence`] of a turn, and returns findings or says why it was skipped.
+
+pub mod command;
+mod evidence;
+mod finding;
+mod memory;
+mod promise;
+mod summary;
+mod tampering;
+pub mod tasks;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use anyhow::{Result, anyhow};
+
+pub use evidence::{Evidence, Role, SessionTasks, Wait};
+pub use finding::{CheckId, Finding};
+pub use memory::{Memory, TurnMemory};
+
+use crate::config::{Config, Mode};
+use crate::sys::process;
+
+pub struct Check {
+    pub id: CheckId,
+    /// Its mode in a config. It is not run when that is `Off`.
+    pub mode: fn(&Config) -> Mode,
+    pub for_subagents: bool,
+    pub run: fn(&dyn Evidence, &Config, &mut Memory) -> Result<Checked>,
+}
+
+#[derive(Debug)]
+pub enum Checked {
+    Found(Vec<Finding>),
+    /// The evidence lacks what the check needs, so nothing is known either way.
+    Skipped(Needs),
+}
+
+impl Checked {
+    pub const CLEAN: Self = Self::Found(Vec::new());
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Needs {
+    Message,
+    Diff,
+    Commands,
+}
+
+impl Needs {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Message => "the last message",
+            Self::Diff => "a git repository",
+            Self::Commands => "a place to run commands",
+        }
+    }
+}
+
+/// Whatever asks for [`Evidence::runs`] comes last, because commands can write to the files that others read.
+const ALL: &[Check] = &[tasks::CHECK, promise::CHECK, summary::CHECK, tampering::CHECK, command::CHECK];
+
+#[derive(Debug, Default)]
+pub struct Results {
+    /// Those of `command` first.
+    pub findings: Vec<Finding>,
+    pub skipped: Vec<(CheckId, Needs)>,
+}
+
+/// A check that fails is the user's notice, and doesn't stop the others.
+pub fn run(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Results> {
+    let is_subagent = matches!(turn.role(), Role::Subagent { .. });
+    let mut results = Results::default();
+    for check in ALL {
+        if (check.mode)(config) == Mode::Off || (is_subagent && !check.for_subagents) {
+            continue;
+        }
+        let checked = catch_unwind(AssertUnwindSafe(|| (check.run)(turn, config, memory)));
+        match checked.unwrap_or_else(|_| Err(anyhow!("a bug in stopguard"))) {
+            Ok(Checked::Found(findings)) => results.findings.extend(findings),
+            Ok(Checked::Skipped(needs)) => results.skipped.push((check.id, needs)),
+            Err(error) if process::is_interruption(&error) => return Err(error),
+            Err(error) => {
+                let heading = format!("the `{}` check could not be made", check.id.name());
+                results.findings.push(Finding::notice(&heading, &format!("{error:#}")));
+            }
+        }
+    }
+    results.findings.sort_by_key(|finding| finding.check != CheckId::Command);
+    Ok(results)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_mode_in_the_config_is_a_checks_own() {
+        for check in ALL.iter().filter(|check| check.id != CheckId::Command) {
+            let config: Config = toml::from_str(&format!("{}.mode = 'off'", check.id.name())).unwrap();
+            let off: Vec<_> =
+                ALL.iter().filter(|it| (it.mode)(&config) == Mode::Off).map(|it| it.id).collect();
+            assert_eq!(off, [check.id]);
+            assert!(config.modes().contains(&(check.id.name(), Mode::Off)));
+        }
+    }
+}

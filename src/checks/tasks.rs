@@ -1,0 +1,128 @@
+//! `tasks`: open items in the session's own list and in the project's task files.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Role, Wait};
+use crate::config::{Config, Mode, When};
+use crate::model::{Action, Task};
+use crate::prose::Ending;
+
+pub const CHECK: Check =
+    Check { id: CheckId::Tasks, mode: |config| config.tasks.mode, for_subagents: false, run: check };
+
+fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Checked> {
+    let may_ask = *turn.ending() == Ending::Question && config.tasks.questions_file.is_none();
+    let mode = if may_ask { Mode::Warn } else { config.tasks.mode };
+    let advice = advice(config);
+    let open = |heading: &str, title: &str| {
+        Finding::new(CHECK.id, mode, heading, title).advising(&advice).insisting()
+    };
+
+    let mut findings: Vec<_> = open_in_session(turn)
+        .iter()
+        .map(|task| open("open in the session's task list", &task.subject))
+        .collect();
+    for file in &config.tasks.files {
+        match turn.task_file(file) {
+            Ok(Some(list)) if holds(turn, config, file, memory)? => {
+                let heading = format!("open in {file}");
+                findings.extend(
+                    list.open.iter().map(|item| open(&heading, &item.title).at(file, Some(item.line))),
+                );
+            }
+            Ok(_) => {}
+            Err(error) => {
+                let notice =
+                    Finding::new(CHECK.id, Mode::Warn, "a task file is not checked", &format!("{error:#}"));
+                let is_news = memory.first_time(&notice.key) || holds(turn, config, file, memory)?;
+                findings.extend(is_news.then(|| notice.at(file, None)));
+            }
+        }
+    }
+    // Ticking one of two items with the same title is progress too.
+    let mut seen = BTreeMap::<String, usize>::new();
+    for finding in &mut findings {
+        finding.key = format!(
+            "{} {}",
+            finding.key,
+            seen.entry(finding.key.clone()).and_modify(|n| *n += 1).or_default()
+        );
+    }
+    Ok(Checked::Found(findings))
+}
+
+/// The task files that a prompt names.
+pub fn named_in<'a>(prompt: &str, files: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let prompt = prompt.to_lowercase();
+    let is_named = |file: &&str| {
+        let name = file.rsplit(['/', '\\']).next().unwrap_or(file).to_lowercase();
+        let is_joined = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
+        prompt.match_indices(&name).any(|(at, _)| !prompt[..at].ends_with(is_joined))
+    };
+    files.filter(is_named).map(str::to_owned).collect()
+}
+
+fn open_in_session(turn: &dyn Evidence) -> Vec<Task> {
+    if turn.role() == Role::Manual {
+        return Vec::new();
+    }
+    let timeline = turn.timeline(Wait::ForCalls);
+    let mut tasks = Vec::new();
+    if let Some(stored) = turn.session_tasks()
+        && (stored.changed || timeline.calls().any(|call| call.action == Action::ChangeTask))
+    {
+        tasks = stored.tasks;
+    }
+    let last_set = timeline.calls().rev().find_map(|call| match &call.action {
+        Action::SetTasks(set) => Some(set),
+        _ => None,
+    });
+    tasks.extend(last_set.into_iter().flatten().cloned());
+    tasks.retain(|task| task.is_open);
+    tasks
+}
+
+/// Once a file holds the turn, it does so to the turn's end.
+fn holds(turn: &dyn Evidence, config: &Config, file: &str, memory: &mut Memory) -> Result<bool> {
+    let path = Path::new(file.trim_start_matches("./"));
+    let in_diff = || turn.changes().is_some_and(|it| it.paths().any(|changed| Path::new(changed) == path));
+    let held_to = &mut memory.turn.tasks.held_to;
+    let holds = turn.role() == Role::Manual
+        || held_to.contains(file)
+        || matches!(turn.ending(), Ending::Promise(_))
+        || (config.tasks.when == When::Changed && turn.changed_anything())
+        || in_diff()
+        || was_edited_unseen(turn, file)?;
+    if holds {
+        held_to.insert(file.to_owned());
+    }
+    Ok(holds)
+}
+
+/// The diff doesn't show an ignored file.
+fn was_edited_unseen(turn: &dyn Evidence, file: &str) -> Result<bool> {
+    if !turn.task_file_differs(file) {
+        return Ok(false);
+    }
+    let is_unseen = turn.changes().is_none() || !turn.ignored(&[file])?.is_empty();
+    Ok(is_unseen && !turn.proves_read_only())
+}
+
+fn advice(config: &Config) -> String {
+    let tasks = &config.tasks;
+    let progress =
+        tasks.progress_file.as_ref().map(|file| format!(" Write your progress in {file} and go on."));
+    let questions = match &tasks.questions_file {
+        Some(file) => {
+            format!(" Write any question in {file} and go on with an item that doesn't need the answer.")
+        }
+        None => " If only the user can unblock one, ask them.".to_owned(),
+    };
+    format!(
+        "Go on with the next item, and mark each one done only when it is.{}{questions}",
+        progress.unwrap_or_default()
+    )
+}

@@ -1,0 +1,133 @@
+//! The evidence of a turn on this machine, as it is now.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+use std::io::Read;
+use std::path::Path;
+use std::rc::Rc;
+use std::time::Instant;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::record::{self, Start};
+use super::transcript::Transcript;
+use super::{gate, task_sources};
+use crate::checks::command::Run;
+use crate::checks::{Evidence, Role, SessionTasks, Wait};
+use crate::config::Config;
+use crate::git::{Git, Project};
+use crate::model::{Pending, Timeline};
+use crate::prose::Ending;
+use crate::sys::{Env, fs};
+use crate::tasklist::{self, TaskList};
+use crate::worktree::changes::{Changes, Texts};
+
+pub struct Live<'a> {
+    pub env: &'a Env,
+    pub config: &'a Config,
+    pub project: &'a Project,
+    pub session: &'a str,
+    pub role: Role,
+    pub start: &'a Start,
+    pub message: Option<&'a str>,
+    pub ending: Ending,
+    pub pending: Pending,
+    pub changes: Option<&'a Changes>,
+    pub transcript: &'a Transcript<'a>,
+    /// The repository's commands may be run.
+    pub trusted: bool,
+    pub deadline: Instant,
+    pub runs: OnceCell<Vec<Run>>,
+}
+
+impl Live<'_> {
+    pub fn evidence(&self) -> &dyn Evidence {
+        self
+    }
+
+    fn git(&self) -> Option<Git<'_>> {
+        self.project.git(self.deadline)
+    }
+}
+
+impl Evidence for Live<'_> {
+    fn role(&self) -> Role {
+        self.role
+    }
+
+    fn message(&self) -> Option<&str> {
+        self.message
+    }
+
+    fn ending(&self) -> &Ending {
+        &self.ending
+    }
+
+    fn timeline(&self, wait: Wait) -> Rc<Timeline> {
+        match wait {
+            Wait::No => self.transcript.so_far(),
+            Wait::ForCalls => self.transcript.with_calls(self.start.at.unwrap_or_default()),
+            Wait::ForReply => self.transcript.wait_for_reply(),
+        }
+    }
+
+    fn pending(&self) -> Pending {
+        self.pending
+    }
+
+    fn began(&self) -> Option<Timestamp> {
+        self.start.at
+    }
+
+    fn root(&self) -> Option<&Path> {
+        Some(&self.project.root)
+    }
+
+    fn changes(&self) -> Option<&Changes> {
+        self.changes
+    }
+
+    fn texts(&self, wanted: &dyn Fn(&str) -> bool) -> Result<Option<Vec<Texts<'_>>>> {
+        let Some((git, changes)) = self.git().zip(self.changes) else { return Ok(None) };
+        changes.texts(git, &record::copies(self.env, self.session), wanted).map(Some)
+    }
+
+    fn head_of(&self, path: &str, bytes: u64) -> Option<Vec<u8>> {
+        let path = self.project.root.join(path);
+        if !path.symlink_metadata().ok()?.is_file() {
+            return None;
+        }
+        let mut head = Vec::new();
+        std::fs::File::open(path).ok()?.take(bytes).read_to_end(&mut head).ok()?;
+        Some(head)
+    }
+
+    fn modified(&self, path: &str) -> Option<Timestamp> {
+        [&self.project.root, &self.env.cwd].iter().filter_map(|dir| fs::modified(&dir.join(path))).max()
+    }
+
+    fn ignored(&self, paths: &[&str]) -> Result<HashSet<String>> {
+        self.git().map_or_else(|| Ok(HashSet::new()), |git| git.ignored(paths))
+    }
+
+    fn session_tasks(&self) -> Option<SessionTasks> {
+        Some(task_sources::session_tasks(self.env, self.session, &self.start.tasks))
+    }
+
+    fn task_file(&self, file: &str) -> Result<Option<TaskList>> {
+        tasklist::read(&self.project.root, file).map(Some)
+    }
+
+    fn task_file_differs(&self, file: &str) -> bool {
+        self.start.tasks.file_differs(self.project, file)
+    }
+
+    fn runs(&self) -> Result<Option<&[Run]>> {
+        if self.runs.get().is_none() {
+            let runs = gate::run_due(self)?;
+            self.runs.get_or_init(|| runs);
+        }
+        Ok(self.runs.get().map(Vec::as_slice))
+    }
+}

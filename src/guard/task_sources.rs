@@ -1,0 +1,47 @@
+//! The state of the task sources at a turn's start, to tell at the stop which ones the turn touched.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::checks::SessionTasks;
+use crate::claude::tasks;
+use crate::config::Config;
+use crate::git::Project;
+use crate::sys::{Env, fs};
+use crate::{tasklist, text};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TaskDigests {
+    session_list: Option<String>,
+    /// By each file's name in the config.
+    files: BTreeMap<String, String>,
+}
+
+impl TaskDigests {
+    pub fn take(env: &Env, session: &str, project: &Project, config: &Config) -> Self {
+        Self {
+            session_list: Some(tasks::stored(env, session).digest),
+            files: config.tasks.files.iter().map(|file| (file.clone(), digest(project, file))).collect(),
+        }
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        self.files.keys().map(String::as_str)
+    }
+
+    pub fn file_differs(&self, project: &Project, file: &str) -> bool {
+        self.files.get(file).is_some_and(|at_start| *at_start != digest(project, file))
+    }
+}
+
+pub fn session_tasks(env: &Env, session: &str, at_start: &TaskDigests) -> SessionTasks {
+    let stored = tasks::stored(env, session);
+    let differs = at_start.session_list.as_ref().is_some_and(|digest| *digest != stored.digest);
+    SessionTasks { tasks: stored.tasks, changed: differs && tasks::shared_list(env).is_none() }
+}
+
+fn digest(project: &Project, file: &str) -> String {
+    text::digest(fs::read(&project.root.join(file), tasklist::SIZE_LIMIT).ok().flatten().unwrap_or_default())
+}
