@@ -9,6 +9,7 @@ mod budget;
 mod case;
 mod gate;
 mod judge;
+mod lifecycle;
 mod live;
 pub mod manual;
 mod record;

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::budget::Budget;
+use super::lifecycle::Stage;
 use super::task_sources::TaskDigests;
 use crate::checks::{Memory, TurnMemory};
 use crate::config::Layers;
@@ -60,6 +61,18 @@ impl Record {
     /// A corrupt record is as good as none.
     pub fn load(env: &Env, session: &str, agent: Option<&str>) -> Option<Self> {
         fs::read_json(&file(env, session, agent))
+    }
+
+    pub fn stage(&self) -> Stage {
+        if self.start.as_ref().is_none_or(|start| start.at.is_none()) {
+            return Stage::NoTurn;
+        }
+        match self.phase {
+            Phase::Running => Stage::Running,
+            Phase::Deferred { has_work: true } => Stage::Waiting,
+            Phase::Deferred { has_work: false } => Stage::Idle,
+            Phase::Ended { .. } => Stage::Ended,
+        }
     }
 
     /// Forgets what only holds within a turn.

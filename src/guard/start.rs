@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 use super::audience::{self, Unguarded};
+use super::lifecycle::{self, Signal, Transition};
 use super::record::{self, Phase, Record, Start};
 use super::task_sources::TaskDigests;
 use super::transcript::{self, Transcript};
@@ -48,18 +49,19 @@ pub fn prompt(hook: &Hook, prompt: &Prompt) -> Result<Reply> {
     record.seen.insert(hook.scope, now);
 
     let is_wake = prompt.origin == Origin::Wake;
-    let noted = match (&record.start, &record.phase) {
-        (Some(_), Phase::Ended { .. }) if is_wake => resume(hook, &mut record),
-        (None, _) if is_wake => Ok(()),
-        (Some(start), Phase::Running | Phase::Deferred { .. }) if is_wake || is_mid_turn(hook, start) => {
-            Ok(())
-        }
-        // The work that it waits for hasn't been judged yet, so the starting point stays.
-        (Some(_), Phase::Deferred { has_work: true }) => {
+    let signal = match &record.start {
+        _ if is_wake => Signal::Wake,
+        Some(start) if is_mid_turn(hook, start) => Signal::MidTurnPrompt,
+        _ => Signal::NewPrompt,
+    };
+    let noted = match lifecycle::next(record.stage(), signal) {
+        Transition::Begin => begin(hook, &mut record, None),
+        Transition::Resume => resume(hook, &mut record),
+        Transition::Extend => {
             record.budget = super::budget::Budget::default();
             Ok(())
         }
-        _ => begin(hook, &mut record, None),
+        Transition::Continue | Transition::Improvise => Ok(()),
     };
     record.phase = Phase::Running;
     if let Some(start) = &mut record.start {

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use super::audience::{self, Unguarded};
 use super::case::Case;
 use super::judge::{self, Outcome};
+use super::lifecycle::{self, Signal, Stage, Transition};
 use super::record::{Phase, Record, Start};
 use super::{Hook, authorship, scopes, start};
 use crate::config::Layers;
@@ -125,20 +126,26 @@ fn open_record(
     };
     let has_state = stored.is_some();
     let mut record = stored.unwrap_or_default();
-    if !stop.after_block {
+    let prompt_id = &hook.request.prompt_id;
+    let signal = match &record.start {
+        _ if stop.after_block => Signal::AnswerToBlock,
+        Some(start) if prompt_id.is_some() && start.prompt_id != *prompt_id => Signal::StopOfUnseenTurn,
+        _ => Signal::Stop,
+    };
+    if signal != Signal::AnswerToBlock {
         record.budget.start_over();
-        let has_ended = matches!(record.phase, Phase::Ended { .. });
-        let is_another_prompt =
-            |start: &Start| hook.request.prompt_id.is_some() && start.prompt_id != hook.request.prompt_id;
-        if agent.is_some() || record.start.as_ref().is_none_or(|start| start.at.is_none()) {
+    }
+    // A subagent's prompts are never seen.
+    let stage = if agent.is_some() { Stage::NoTurn } else { record.stage() };
+    match lifecycle::next(stage, signal) {
+        Transition::Improvise => {
             record.start = None;
-            if has_ended {
+            if matches!(record.phase, Phase::Ended { .. }) {
                 record.forget_turn();
             }
-        } else if has_ended && record.start.as_ref().is_some_and(is_another_prompt) {
-            // `!command` starts a turn without running the prompt hook.
-            start::resume(hook, &mut record)?;
         }
+        Transition::Resume => start::resume(hook, &mut record)?,
+        Transition::Begin | Transition::Continue | Transition::Extend => {}
     }
     if record.start.is_none() {
         let unprompted = || {
