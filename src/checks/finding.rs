@@ -5,13 +5,14 @@ use crate::text;
 
 const ITEM_LIMIT: usize = 240;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+/// In the order in which findings are shown.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum CheckId {
     Command,
+    Tampering,
     Tasks,
     Promise,
     Summary,
-    Tampering,
     /// No check: something about the guard's own set-up.
     #[default]
     Config,

@@ -61,7 +61,6 @@ const ALL: &[Check] = &[tasks::CHECK, promise::CHECK, summary::CHECK, tampering:
 
 #[derive(Debug, Default)]
 pub struct Results {
-    /// Those of `command` first.
     pub findings: Vec<Finding>,
     pub skipped: Vec<(CheckId, Needs)>,
 }
@@ -85,7 +84,7 @@ pub fn run(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<
             }
         }
     }
-    results.findings.sort_by_key(|finding| finding.check != CheckId::Command);
+    results.findings.sort_by_key(|finding| finding.check);
     Ok(results)
 }
 
