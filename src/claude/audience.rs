@@ -13,7 +13,7 @@ pub const DISABLE_VAR: &str = "CLAUDE_STOP_GUARD_DISABLE";
 /// Set for every hook that the client runs.
 pub const ENTRYPOINT_VAR: &str = "CLAUDE_CODE_ENTRYPOINT";
 /// Exported to a session's shell commands, so that a client started from one knows that it is nested.
-const MARKER_VAR: &str = "STOPGUARD_SESSION";
+pub const MARKER_VAR: &str = "STOPGUARD_SESSION";
 
 /// The session that this process was started from, if any.
 pub fn current_session(env: &Env) -> Option<&str> {

@@ -8,8 +8,8 @@ use serde_json::{Map, Value, json};
 
 use super::audience::ENTRYPOINT_VAR;
 use super::client::Version;
-use super::sessions;
 use super::transcript::NOTIFICATION_PREFIX;
+use super::{sessions, teams};
 use crate::json::replace_lone_surrogates;
 use crate::model::{self, Directive, Origin, Pending, Prompt, Reply, Request, Stop, Subagent};
 use crate::sys::{Env, fs};
@@ -100,19 +100,23 @@ impl Payload {
             Event::SessionStart => model::Event::SessionStart,
             Event::ConfigChange => model::Event::SettingsReloaded,
             Event::UserPromptSubmit => model::Event::Prompt(self.prompt()),
-            Event::Stop => model::Event::Stop(self.stop()),
+            Event::Stop => model::Event::Stop(self.stop(env)),
             Event::SubagentStop => {
-                model::Event::Stop(Stop { subagent: Some(self.subagent(env)?), ..self.stop() })
+                model::Event::Stop(Stop { subagent: Some(self.subagent(env)?), ..self.stop(env) })
             }
             Event::Other => return None,
         };
         Some(Request {
-            session: self.session_id.unwrap_or_else(|| "none".to_owned()),
-            project_dir: sessions::project_dir(env),
+            session: self.session().to_owned(),
+            project_dir: sessions::current_project_dir(env, self.transcript_path.as_deref()),
             transcript: self.transcript_path,
             prompt_id: self.prompt_id,
             event,
         })
+    }
+
+    fn session(&self) -> &str {
+        self.session_id.as_deref().unwrap_or("none")
     }
 
     fn is_another_agents(&self, env: &Env) -> bool {
@@ -127,23 +131,26 @@ impl Payload {
         Prompt { text, origin }
     }
 
-    fn stop(&self) -> Stop {
+    fn stop(&self, env: &Env) -> Stop {
         Stop {
             message: self.last_assistant_message.clone(),
             after_block: self.stop_hook_active == Some(true),
             planning: self.permission_mode.as_deref() == Some("plan"),
             subagent: None,
-            pending: self.pending(),
+            pending: self.pending(env),
         }
     }
 
-    fn pending(&self) -> Pending {
+    fn pending(&self, env: &Env) -> Pending {
         let Some(tasks) = &self.background_tasks else { return Pending::Unknown };
-        let running = || tasks.iter().filter(|task| task.is_running());
+        let (teammates, others): (Vec<_>, Vec<_>) =
+            tasks.iter().filter(|task| task.is_running()).partition(|task| task.kind == "teammate");
+        let a_teammate_works = !teammates.is_empty()
+            && teams::idle(env, self.session(), self.transcript_path.as_deref()) < teammates.len();
         let has_timer = self.session_crons.as_ref().is_some_and(|crons| !crons.is_empty());
-        if running().any(BackgroundTask::is_agent) {
+        if a_teammate_works || others.iter().any(|task| task.is_agent()) {
             Pending::Agent
-        } else if has_timer || running().next().is_some() {
+        } else if has_timer || !others.is_empty() {
             Pending::Job
         } else {
             Pending::Nothing

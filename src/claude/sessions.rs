@@ -1,6 +1,6 @@
 //! The client's register of running sessions.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
@@ -25,6 +25,24 @@ pub fn own_client(env: &Env) -> Option<u32> {
 /// The folder that the session was started in.
 pub fn project_dir(env: &Env) -> PathBuf {
     env.var("CLAUDE_PROJECT_DIR").map_or_else(|| env.cwd.clone(), PathBuf::from)
+}
+
+/// The same for a session that may have been moved by `/cd`. A user's hook still gets the old folder then,
+/// but the transcript goes to a folder that is named after the new one.
+pub fn current_project_dir(env: &Env, transcript: Option<&Path>) -> PathBuf {
+    let given = project_dir(env);
+    let folder = transcript.and_then(|path| path.parent()?.file_name()?.to_str());
+    let is_named =
+        |dir: &&Path| Some(folder_name(&dir.to_string_lossy()).replace('_', "-").as_str()) == folder;
+    match env.cwd.ancestors().find(is_named) {
+        Some(moved) if !moved.starts_with(fs::resolve(&given)) => moved.to_owned(),
+        _ => given,
+    }
+}
+
+/// An id as the client names a folder after it.
+pub fn folder_name(id: &str) -> String {
+    id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-")
 }
 
 pub fn of_process(env: &Env, pid: u32) -> Option<Session> {

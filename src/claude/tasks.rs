@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::{sessions, teams};
 use crate::model::Task;
 use crate::sys::{Env, fs};
 use crate::text;
@@ -37,9 +38,13 @@ pub struct StoredList {
 }
 
 pub fn stored(env: &Env, session: &str) -> StoredList {
-    let list = shared_list(env).unwrap_or(session);
-    let folder = list.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
-    let files = fs::list(&env.claude_dir.join("tasks").join(folder));
+    let folder = |name: &str| env.claude_dir.join("tasks").join(sessions::folder_name(name));
+    let teams = folder(&teams::name(session));
+    let files = fs::list(&match shared_list(env) {
+        Some(shared) => folder(shared),
+        None if teams.is_dir() => teams,
+        None => folder(session),
+    });
     let mut tasks: Vec<StoredTask> = files
         .iter()
         .filter(|file| fs::has_extension(file, "json"))
