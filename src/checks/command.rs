@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Needs, Role};
+use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Needs};
 use crate::config::{Command, Config, Mode};
 use crate::{mask, text};
 
@@ -16,8 +16,7 @@ pub const CHECK: Check =
 #[derive(Debug)]
 pub struct Run {
     pub command: Command,
-    /// `None` when it is not approved.
-    pub attempt: Option<Attempt>,
+    pub attempt: Attempt,
     pub timeout: Duration,
     pub took: Duration,
     /// It failed on the tree that the turn began with.
@@ -39,21 +38,13 @@ pub enum Attempt {
 
 impl Run {
     pub fn is_red(&self) -> bool {
-        matches!(self.attempt, Some(Attempt::Failed { code, .. }) if !only_warns(&self.command, code))
+        matches!(self.attempt, Attempt::Failed { code, .. } if !only_warns(&self.command, code))
     }
 }
 
 fn check(turn: &dyn Evidence, _: &Config, memory: &mut Memory) -> Result<Checked> {
     let Some(runs) = turn.runs()? else { return Ok(Checked::Skipped(Needs::Commands)) };
     let mut findings = Vec::new();
-    if runs.iter().any(|run| run.attempt.is_none()) {
-        let notice =
-            Finding::notice("commands were skipped", "they are not approved here; see `stopguard trust`");
-        // A subagent's notices may never reach the screen.
-        if turn.role() == Role::Agent && memory.first_time(&notice.key) {
-            findings.push(notice);
-        }
-    }
     for run in runs {
         findings.extend(finding(run, memory).map(|it| it.known_as(format!("command {}", run.command.name))));
     }
@@ -66,7 +57,7 @@ fn only_warns(command: &Command, code: Option<i32>) -> bool {
 
 fn finding(run: &Run, memory: &mut Memory) -> Option<Finding> {
     let Run { command, attempt, timeout, was_red, .. } = run;
-    let (attempt, timeout, was_red) = (attempt.as_ref()?, *timeout, *was_red);
+    let (timeout, was_red) = (*timeout, *was_red);
     let (name, run) = (&command.name, text::one_line(&mask::command(&command.run), 100));
     let found =
         |mode, heading: &str, item: &str| Finding::new(CHECK.id, mode, &format!("`{name}` {heading}"), item);

@@ -5,12 +5,12 @@ use anyhow::{Context, Result, anyhow, bail};
 use super::Status;
 use super::args::Config;
 use crate::config::edit::{self, Setting};
+use crate::config::trust::{self, Asks};
 use crate::config::{Layer, Layers};
 use crate::diagnostic::SourceError;
 use crate::git::Project;
 use crate::install::Target;
 use crate::model::Scope;
-use crate::state::switches;
 use crate::sys::Env;
 use crate::text;
 use crate::transaction::{self, Change, Kind, Plan};
@@ -68,6 +68,7 @@ fn set(env: &Env, project: &Project, key: &str, value: &str, scope: Option<Scope
             .context("stopguard is not installed here; run `stopguard init`, or name a file with --scope")?,
     };
     let path = target.config_file(env);
+    let was_approved = trust::is_approved(env, project, &Layers::read(env, project)?);
     transaction::run(env, || {
         let change = Change::of(path.clone(), Kind::Text)?;
         let text = text::decode(&path, change.before.as_deref().unwrap_or(b"version = 1\n"))?;
@@ -89,8 +90,11 @@ fn set(env: &Env, project: &Project, key: &str, value: &str, scope: Option<Scope
         ui::note(format!("The {source} config sets it too, and wins here."));
     }
     let only_user = Target::installed(env, project).first().is_some_and(|target| target.scope == Scope::User);
-    if only_user && !switches::is_trusted(env, project, &layers.config()?) {
-        ui::note("The commands run here once you approve them: stopguard trust");
+    if was_approved && !key.starts_with("command") {
+        Asks::of(project, &layers)?.approve(env, project)?;
+    }
+    if only_user && !trust::is_approved(env, project, &layers) {
+        ui::note("The config holds here once you approve it: stopguard trust");
     }
     Ok(Status::Fine)
 }

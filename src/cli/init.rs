@@ -10,11 +10,11 @@ use super::interview::{self, Answers};
 use crate::claude::client::{Client, Version};
 use crate::claude::entries;
 use crate::claude::settings;
+use crate::config::trust::Asks;
 use crate::config::{Config, Layer, Layers};
 use crate::git::Project;
 use crate::install::{Target, add, bundle, subfolders};
 use crate::model::Scope;
-use crate::state::switches;
 use crate::sys::{Env, platform};
 use crate::transaction::{self, Kind, Plan};
 use crate::ui::{self, BOLD, paint, prompt};
@@ -34,6 +34,8 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
             "Claude Code {version} is too old: stopguard needs {oldest} or later; run `claude update`"
         );
     }
+    // A config that leads out of the repository is refused before anything can quote it.
+    Layers::read(env, project)?;
     show_findings(env, project, client.as_ref());
 
     let Answers { target, choices, is_red } = interview::conduct(env, project, args, asks)?;
@@ -50,7 +52,9 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
         if is_extended { subfolders::extend(env, project, plan) } else { Ok(plan) }
     };
     let plan = make_plan()?;
-    let config = config_after(env, project, &target, &plan)?;
+    let layers = layers_after(env, project, &target, &plan)?;
+    let (config, to_approve) = (layers.config()?, Asks::of(project, &layers)?);
+    let is_approved = to_approve.are_approved(env, project);
     ui::diff::show(env, &plan, args.dry_run);
     if plan.needed().next().is_some() {
         ui::say("");
@@ -60,19 +64,23 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
         ui::say("\nDry run: nothing was written.");
         return Ok(Status::Fine);
     }
-    let needs_approval = plan.needed().next().is_some() || !switches::is_trusted(env, project, &config);
+    let needs_approval = plan.needed().next().is_some() || !is_approved;
     if asks && needs_approval && !prompt::confirm("Install?", true)? {
         ui::say("Nothing was written.");
         return Ok(Status::Findings);
     }
 
     let done = transaction::run(env, make_plan)?;
-    switches::trust(env, project, &config)?;
+    to_approve.approve(env, project)?;
     if let Some(run) = choices.test.as_ref().filter(|_| is_red) {
         guard::manual::note_failure(env, project, run)?;
     }
     ui::say("");
     show_written(env, &target, &done);
+    if !is_approved {
+        ui::good("Approved in this repository:");
+        super::trust::show(env, &to_approve);
+    }
     let status = if args.no_verify {
         Status::Fine
     } else {
@@ -117,7 +125,7 @@ fn show_findings(env: &Env, project: &Project, client: Option<&Client>) {
 }
 
 /// The config that will judge here, so that a broken one is refused before anything is written.
-fn config_after(env: &Env, project: &Project, target: &Target, plan: &Plan) -> Result<Config> {
+fn layers_after(env: &Env, project: &Project, target: &Target, plan: &Plan) -> Result<Layers> {
     let mut layers = Layers::read(env, project)?;
     let path = target.config_file(env);
     if let Some(bytes) =
@@ -125,7 +133,7 @@ fn config_after(env: &Env, project: &Project, target: &Target, plan: &Plan) -> R
     {
         layers = layers.with(Layer { scope: target.scope, text: text::decode(&path, bytes)?, path });
     }
-    layers.config()
+    Ok(layers)
 }
 
 /// `init` approves the commands here, so it names every one.

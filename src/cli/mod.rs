@@ -13,6 +13,7 @@ mod interview;
 mod log;
 mod status;
 mod switches;
+mod trust;
 mod uninstall;
 mod upgrade;
 mod verify;
@@ -96,7 +97,7 @@ fn run(env: &Env, command: Command) -> Result<Status> {
         Command::Allow { reason } => switches::allow(env, project, &reason.join(" ")),
         Command::Pause { duration } => switches::pause(env, duration),
         Command::Resume => switches::resume(env),
-        Command::Trust => switches::trust(env, project),
+        Command::Trust => trust::run(env, project),
         Command::Attended => switches::attended(env),
         Command::Completions { .. } | Command::Hook { .. } => {
             unreachable!("these are answered before the environment is read")

@@ -6,13 +6,13 @@ use jiff::Timestamp;
 use super::Status;
 use crate::claude::client::{Client, Version};
 use crate::claude::start_folder;
-use crate::config::{Config, Layers};
+use crate::config::{Config, Layers, trust};
 use crate::git::Project;
 use crate::guard::audience;
 use crate::install::Target;
 use crate::model::Scope;
 use crate::state::log;
-use crate::state::switches::{self, Pause};
+use crate::state::switches::Pause;
 use crate::sys::Env;
 use crate::ui::{self, BOLD, GREEN, RED, YELLOW, paint};
 use crate::verify::reload;
@@ -50,10 +50,10 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
             None => paint(GREEN, "on"),
         },
     );
-    let config = Layers::read(env, project).and_then(|layers| layers.config());
+    let config = Layers::read(env, project).and_then(|layers| Ok((layers.config()?, layers)));
     match &config {
-        Ok(config) => {
-            show_checks(config, judge.scope != Scope::User || switches::is_trusted(env, project, config));
+        Ok((config, layers)) => {
+            show_checks(config, judge.scope != Scope::User || trust::is_approved(env, project, layers));
         }
         Err(error) => ui::row("config", format!("{} {error:#}", paint(RED, "broken:"))),
     }
@@ -104,7 +104,7 @@ fn show_checks(config: &Config, is_trusted: bool) {
         _ => {}
     }
     if !is_trusted {
-        ui::row("", paint(YELLOW, "skipped until you run `stopguard trust`"));
+        ui::row("", paint(YELLOW, "the repository's config and all commands wait for `stopguard trust`"));
     }
     for (name, mode) in config.modes() {
         let files =

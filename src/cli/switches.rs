@@ -1,4 +1,4 @@
-//! The small commands: `allow`, `pause`, `resume`, `trust` and `attended`.
+//! The small commands: `allow`, `pause`, `resume` and `attended`.
 
 use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
@@ -33,20 +33,6 @@ pub fn resume(env: &Env) -> Result<Status> {
     let was_paused = Pause::current(env).is_some();
     Pause::end(env)?;
     ui::good(if was_paused { "The guard is on again." } else { "The guard was not paused." });
-    Ok(Status::Fine)
-}
-
-pub fn trust(env: &Env, project: &Project) -> Result<Status> {
-    let config = Layers::read(env, project)?.config()?;
-    switches::trust(env, project, &config)?;
-    if config.active_commands().next().is_none() {
-        ui::say("No commands are configured here, so there is nothing to approve.");
-        return Ok(Status::Fine);
-    }
-    ui::good(format!("Approved in {}, until they change:", project.main_root().display()));
-    for command in config.active_commands() {
-        ui::say(format!("    {}: {}", ui::verbatim(&command.name), ui::verbatim(&command.run)));
-    }
     Ok(Status::Fine)
 }
 

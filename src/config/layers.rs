@@ -2,16 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use super::Config;
+use super::{Config, confine};
 use crate::diagnostic::{Location, SourceError};
 use crate::git::Project;
 use crate::model::Scope;
 use crate::sys::Env;
-use crate::sys::fs::MB;
+use crate::sys::fs::{self, MB};
 use crate::text;
 
 /// Where a scope's config belongs. `root` is the project's folder.
@@ -77,16 +77,41 @@ impl Layer {
 pub struct Layers(pub Vec<Layer>);
 
 impl Layers {
-    /// A worktree without one of the files uses the main checkout's.
+    /// Refuses a file of the repository that leads out of it, unless that is approved.
     pub fn read(env: &Env, project: &Project) -> Result<Self> {
         let mut layers = Vec::new();
-        for scope in Scope::ALL {
-            let mut paths = vec![file(env, scope, &project.root), file(env, scope, project.main_root())];
-            paths.dedup();
-            let mut found = paths.into_iter().filter_map(|path| Layer::read(scope, path).transpose());
-            layers.extend(found.next().transpose()?);
+        for (scope, path) in present_files(env, project) {
+            if scope != Scope::User {
+                confine::ensure_readable(env, project, &path)?;
+            }
+            layers.extend(Layer::read(scope, path)?);
         }
         Ok(Self(layers))
+    }
+
+    /// Follows such a link too, but quotes nothing from a file there that is no config.
+    pub fn read_to_approve(env: &Env, project: &Project) -> Result<Self> {
+        let mut layers = Vec::new();
+        for (scope, path) in present_files(env, project) {
+            let Some(layer) = Layer::read(scope, path)? else { continue };
+            if scope != Scope::User
+                && let Some(target) = confine::leads_out(project, &layer.path)
+            {
+                let (link, target) = (env.short(&layer.path), env.short(&target));
+                ensure!(layer.table().is_ok(), "{link} leads to {target}, which is not a valid config");
+            }
+            layers.push(layer);
+        }
+        Ok(Self(layers))
+    }
+
+    pub fn read_users_own(env: &Env) -> Result<Self> {
+        Ok(Self(Vec::from_iter(Layer::read(Scope::User, file(env, Scope::User, &env.home))?)))
+    }
+
+    #[must_use]
+    pub fn users_own(&self) -> Self {
+        Self(self.0.iter().filter(|layer| layer.scope == Scope::User).cloned().collect())
     }
 
     pub fn config(&self) -> Result<Config> {
@@ -122,6 +147,16 @@ impl Layers {
         layers.sort_by_key(|it| it.scope);
         Self(layers)
     }
+}
+
+/// A worktree without one of the files uses the main checkout's.
+fn present_files(env: &Env, project: &Project) -> Vec<(Scope, PathBuf)> {
+    let is_present = |path: &PathBuf| !path.metadata().is_err_and(|error| fs::is_absent(&error));
+    let find = |scope| {
+        let paths = [&project.root, project.main_root()].map(|root| file(env, scope, root));
+        Some((scope, paths.into_iter().find(is_present)?))
+    };
+    Scope::ALL.into_iter().filter_map(find).collect()
 }
 
 fn merge(base: &mut Table, over: Table) {

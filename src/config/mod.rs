@@ -1,10 +1,12 @@
 //! The guard's configuration: its types, its layers, and edits that keep comments.
 
+mod confine;
 pub mod edit;
 mod globs;
 mod layers;
 mod model;
 pub mod starter;
+pub mod trust;
 
 pub use layers::{Layer, Layers, exists_in, file, project_around};
 pub use model::{Command, Config, MAX_COMMAND_TIMEOUT, Mode, Since, Style, When};

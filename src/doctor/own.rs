@@ -7,13 +7,13 @@ use super::report::{Finding, Report};
 use super::{Patient, rules};
 use crate::claude::entries::{self, ENTRIES};
 use crate::claude::settings;
-use crate::config::Layers;
+use crate::config::{Layers, trust};
 use crate::diagnostic::SourceError;
 use crate::guard::audience::DISABLE_VARS;
 use crate::install::{Target, bundle};
 use crate::model::Scope;
 use crate::state::log::{self, Decision, Verdict};
-use crate::state::switches::{self, Pause};
+use crate::state::switches::Pause;
 use crate::sys::{env, fs};
 use crate::{shell, tasklist, text, transaction};
 
@@ -119,20 +119,18 @@ fn config(patient: &Patient, scope: Scope) -> Vec<Finding> {
     }
     for file in config.tasks.files.iter().filter(|_| config.tasks.mode != crate::config::Mode::Off) {
         findings.extend(
-            tasklist::read(&project.root, file)
+            trust::ensure_task_file_is_readable(env, project, file)
+                .and_then(|()| tasklist::read(&project.root, file))
                 .err()
                 .map(|error| about(rules::TASK_FILE_UNUSABLE, file, format!("{error:#}"))),
         );
     }
-    if let Some(first) = config
-        .active_commands()
-        .next()
-        .filter(|_| scope == Scope::User && !switches::is_trusted(env, project, &config))
-    {
+    if scope == Scope::User && !trust::is_approved(env, project, &layers) {
+        let first = config.active_commands().next().map_or("version", |command| &command.run);
         findings.push(about(
             rules::COMMANDS_UNTRUSTED,
-            &first.run,
-            "the commands are not approved in this repository".into(),
+            first,
+            "the config is not approved in this repository".into(),
         ));
     }
     findings

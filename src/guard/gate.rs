@@ -34,32 +34,29 @@ pub fn run_due(turn: &Live) -> Result<Vec<Run>> {
     for command in due {
         let timeout = command.timeout.get().min(turn.deadline.saturating_duration_since(Instant::now()));
         let was_red = at_start.as_ref().is_some_and(|tree| results.passed(&command.run, tree) == Some(false));
-        let mut run = Run { command: command.clone(), attempt: None, timeout, took: Duration::ZERO, was_red };
-        if turn.trusted {
-            if turn.role != Role::Manual
-                && trees.iter().any(|tree| results.passed(&command.run, tree) == Some(true))
-            {
-                continue;
-            }
-            let (attempt, took) = attempt(&turn.project.root, &command.run, timeout)?;
-            let passed = attempt == Attempt::Passed;
-            (run.attempt, run.took) = (Some(attempt), took);
-            if passed || run.is_red() {
-                for tree in &trees {
-                    results.note(&command.run, tree, passed);
-                }
+        if turn.role != Role::Manual
+            && trees.iter().any(|tree| results.passed(&command.run, tree) == Some(true))
+        {
+            continue;
+        }
+        let (attempt, took) = attempt(&turn.project.root, &command.run, timeout)?;
+        let passed = attempt == Attempt::Passed;
+        let run = Run { command: command.clone(), attempt, timeout, took, was_red };
+        if passed || run.is_red() {
+            for tree in &trees {
+                results.note(&command.run, tree, passed);
             }
         }
         runs.push(run);
     }
-    if turn.trusted && !runs.is_empty() {
+    if !runs.is_empty() {
         results.save();
     }
     Ok(runs)
 }
 
-pub fn for_log(run: &Run) -> Option<CommandRun> {
-    let outcome = match run.attempt.as_ref()? {
+pub fn for_log(run: &Run) -> CommandRun {
+    let outcome = match run.attempt {
         Attempt::Passed => "passed",
         Attempt::Failed { .. } if run.is_red() => "failed",
         Attempt::Failed { .. } => "warned",
@@ -67,7 +64,7 @@ pub fn for_log(run: &Run) -> Option<CommandRun> {
         Attempt::CannotStart(_) => "could not start",
     };
     let millis = run.took.as_millis().try_into().unwrap_or(u64::MAX);
-    Some(CommandRun { name: run.command.name.clone(), outcome: outcome.into(), millis })
+    CommandRun { name: run.command.name.clone(), outcome: outcome.into(), millis }
 }
 
 fn is_due(turn: &Live, command: &Command) -> bool {

@@ -8,6 +8,7 @@ use super::budget::Ruling;
 use super::case::Case;
 use super::live::Live;
 use super::record::{Phase, Start};
+use super::rules::Rules;
 use super::transcript::Transcript;
 use super::{authorship, gate, report};
 use crate::checks::command::Run;
@@ -16,10 +17,9 @@ use crate::claude;
 use crate::claude::entries::JUDGE_SECONDS;
 use crate::config::{Config, Layer, Layers, Style};
 use crate::git::Project;
-use crate::model::{Directive, Reply, Scope};
+use crate::model::{Directive, Reply};
 use crate::prose::{self, Ending};
 use crate::state::log::{CommandRun, Verdict};
-use crate::state::switches;
 use crate::worktree::changes::Changes;
 use crate::worktree::snapshot::Snapshot;
 
@@ -51,7 +51,7 @@ pub fn judge(case: &mut Case) -> Result<Outcome> {
     let (env, stop) = (hook.env, case.stop);
     let mut start = case.record.start.clone().unwrap_or_default();
     let mut findings = Vec::new();
-    let config = config_at_start(case, &start, &mut findings)?;
+    let Rules { config, withheld } = rules_at_start(case, &start, &mut findings)?;
     let message = stop.message.as_deref();
     let (role, transcript) = match &stop.subagent {
         Some(subagent) => (
@@ -76,20 +76,26 @@ pub fn judge(case: &mut Case) -> Result<Outcome> {
         runs: OnceCell::new(),
         changes: changes.as_ref(),
         transcript: &transcript,
-        trusted: hook.scope != Scope::User || switches::is_trusted(env, project, &config),
         deadline: hook.deadline(JUDGE_SECONDS),
     };
     let checked = checks::run(&turn, &config, &mut case.record.memory)?;
     findings.extend(checked.findings);
     authorship::excuse_others_work(&turn, &mut findings);
     let did_work = turn.evidence().changed_anything();
+    // A subagent's notices may never reach the screen.
+    if let Some(notice) = withheld
+        && did_work
+        && role == Role::Agent
+    {
+        findings.extend(case.record.memory.first_time(&notice.key).then_some(notice));
+    }
     let tree = if findings.iter().any(Finding::blocks) { turn.evidence().tree_key() } else { String::new() };
 
     let memory = &mut case.record.memory;
     let mut ruling = case.record.budget.rule(&config, &findings, &tree);
     let runs = turn.runs.into_inner().unwrap_or_default();
     memory.turn.tampering.was_red |= runs.iter().any(Run::is_red);
-    let runs: Vec<_> = runs.iter().filter_map(gate::for_log).collect();
+    let runs: Vec<_> = runs.iter().map(gate::for_log).collect();
     memory.changed.extend(
         changes
             .iter()
@@ -136,12 +142,12 @@ pub fn judge(case: &mut Case) -> Result<Outcome> {
 }
 
 /// The config that judges the turn: the one at its start, unless that was broken.
-fn config_at_start(case: &Case, start: &Start, findings: &mut Vec<Finding>) -> Result<Config> {
-    let env = case.hook.env;
-    let current = Layers::read(env, &Project::around(&start.root));
-    let config = match start.layers.config() {
-        Ok(config) if !start.layers.0.is_empty() || current.is_ok() => config,
-        _ => return current?.config(),
+fn rules_at_start(case: &Case, start: &Start, findings: &mut Vec<Finding>) -> Result<Rules> {
+    let (env, project) = (case.hook.env, Project::around(&start.root));
+    let current = Layers::read(env, &project);
+    let rules = match Rules::of(case.hook, &project, &start.layers) {
+        Ok(rules) if !start.layers.0.is_empty() || current.is_ok() => rules,
+        _ => return Rules::read(case.hook, &project),
     };
     let current = current.unwrap_or_default();
     let differs = |layer: &&Layer| !(start.layers.0.contains(layer) && current.0.contains(layer));
@@ -151,7 +157,7 @@ fn config_at_start(case: &Case, start: &Start, findings: &mut Vec<Finding>) -> R
         let item = format!("{}; the new version applies from your next message", env.short(&layer.path));
         findings.push(Finding::notice("the guard's config changed during this turn", &item));
     }
-    Ok(config)
+    Ok(rules)
 }
 
 fn answer(case: &Case, config: &Config, ruling: &Ruling, findings: &[Finding]) -> Reply {

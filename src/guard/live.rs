@@ -15,7 +15,7 @@ use super::transcript::Transcript;
 use super::{gate, task_sources};
 use crate::checks::command::Run;
 use crate::checks::{Evidence, Role, SessionTasks, Wait};
-use crate::config::Config;
+use crate::config::{Config, trust};
 use crate::git::{Git, Project};
 use crate::model::{Pending, Timeline};
 use crate::prose::Ending;
@@ -35,8 +35,6 @@ pub struct Live<'a> {
     pub pending: Pending,
     pub changes: Option<&'a Changes>,
     pub transcript: &'a Transcript<'a>,
-    /// The repository's commands may be run.
-    pub trusted: bool,
     pub deadline: Instant,
     pub runs: OnceCell<Vec<Run>>,
 }
@@ -116,11 +114,12 @@ impl Evidence for Live<'_> {
     }
 
     fn task_file(&self, file: &str) -> Result<Option<TaskList>> {
+        trust::ensure_task_file_is_readable(self.env, self.project, file)?;
         tasklist::read(&self.project.root, file).map(Some)
     }
 
     fn task_file_differs(&self, file: &str) -> bool {
-        self.start.tasks.file_differs(self.project, file)
+        self.start.tasks.file_differs(self.env, self.project, file)
     }
 
     fn runs(&self) -> Result<Option<&[Run]>> {

@@ -54,7 +54,6 @@ pub fn check(
         transcript: &Transcript::default(),
         pending: Pending::Nothing,
         runs: OnceCell::new(),
-        trusted: true,
         deadline,
     };
     Ok(checks::run(&turn, &config, &mut Memory::default())?.findings)

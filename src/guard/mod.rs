@@ -14,6 +14,7 @@ mod live;
 pub mod manual;
 mod record;
 mod report;
+mod rules;
 mod scopes;
 mod start;
 mod stop;

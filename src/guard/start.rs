@@ -8,13 +8,14 @@ use jiff::Timestamp;
 use super::audience::{self, Unguarded};
 use super::lifecycle::{self, Signal, Transition};
 use super::record::{self, Phase, Record, Start};
+use super::rules::Rules;
 use super::task_sources::TaskDigests;
 use super::transcript::{self, Transcript};
 use super::{Hook, scopes};
 use crate::checks::tasks;
 use crate::claude;
 use crate::claude::entries::PROMPT_SECONDS;
-use crate::config::Layers;
+use crate::config::{Layers, trust};
 use crate::git::Project;
 use crate::model::{Origin, Prompt, Reply, Step};
 use crate::state::{self, presence};
@@ -100,7 +101,10 @@ fn begin(hook: &Hook, record: &mut Record, left: Option<Snapshot>) -> Result<()>
         layers: Layers::read(env, &project).unwrap_or_default(),
         ..Start::default()
     });
-    start.tasks = TaskDigests::take(env, session, &project, &start.layers.config().unwrap_or_default());
+    // One that can't be migrated now stays as good as it was.
+    let _ = trust::migrate(env, &project, &start.layers);
+    let config = Rules::of(hook, &project, &start.layers).map(|rules| rules.config).unwrap_or_default();
+    start.tasks = TaskDigests::take(env, session, &project, &config);
     let Some(git) = project.git(hook.deadline(PROMPT_SECONDS)) else { return Ok(()) };
     let snapshot = match left.filter(|_| earlier.is_some()) {
         Some(snapshot) => snapshot,
@@ -124,6 +128,6 @@ fn is_mid_turn(hook: &Hook, start: &Start) -> bool {
 
 /// A config that can't be read guards no script; the stop says why.
 fn unguarded(hook: &Hook) -> Option<Unguarded> {
-    let headless = || Ok(Layers::read(hook.env, &hook.project())?.config()?.headless);
+    let headless = || Ok(Rules::read(hook, &hook.project())?.config.headless);
     audience::unguarded(hook.env, Some(hook.session()), headless).unwrap_or(Some(Unguarded::Headless))
 }

@@ -8,6 +8,7 @@ use super::case::Case;
 use super::judge::{self, Outcome};
 use super::lifecycle::{self, Signal, Stage, Transition};
 use super::record::{Phase, Record, Start};
+use super::rules::Rules;
 use super::{Hook, authorship, scopes, start};
 use crate::config::Layers;
 use crate::git::Project;
@@ -72,8 +73,8 @@ fn decide(
     let recorded = recorded.and_then(|record| record.start.as_ref());
     let began = recorded.and_then(|start| start.at);
     let headless = || {
-        let at_start = recorded.and_then(|start| start.layers.config().ok());
-        Ok(at_start.map_or_else(|| Layers::read(env, project)?.config(), Ok)?.headless)
+        let at_start = recorded.and_then(|start| Rules::of(hook, project, &start.layers).ok());
+        Ok(at_start.map_or_else(|| Rules::read(hook, project), Ok)?.config.headless)
     };
     let pause = match audience::unguarded(env, Some(session), headless)? {
         Some(Unguarded::Paused(pause)) => Some(pause),
@@ -148,14 +149,10 @@ fn open_record(
         Transition::Begin | Transition::Continue | Transition::Extend => {}
     }
     if record.start.is_none() {
-        let unprompted = || {
-            Layers::read(hook.env, project).map(|layers| Start {
-                root: project.root.clone(),
-                layers,
-                ..Start::default()
-            })
-        };
-        record.start = Some(inherited.map_or_else(unprompted, Ok)?);
+        // A config that can't be read is reported when the stop is judged.
+        let layers = || Layers::read(hook.env, project).unwrap_or_default();
+        let unprompted = || Start { root: project.root.clone(), layers: layers(), ..Start::default() };
+        record.start = Some(inherited.unwrap_or_else(unprompted));
     }
     Ok((record, has_state))
 }

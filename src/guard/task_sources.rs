@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::checks::SessionTasks;
 use crate::claude::tasks;
-use crate::config::Config;
+use crate::config::{Config, trust};
 use crate::git::Project;
 use crate::sys::{Env, fs};
 use crate::{tasklist, text};
@@ -23,7 +23,7 @@ impl TaskDigests {
     pub fn take(env: &Env, session: &str, project: &Project, config: &Config) -> Self {
         Self {
             session_list: Some(tasks::stored(env, session).digest),
-            files: config.tasks.files.iter().map(|file| (file.clone(), digest(project, file))).collect(),
+            files: config.tasks.files.iter().map(|file| (file.clone(), digest(env, project, file))).collect(),
         }
     }
 
@@ -31,8 +31,8 @@ impl TaskDigests {
         self.files.keys().map(String::as_str)
     }
 
-    pub fn file_differs(&self, project: &Project, file: &str) -> bool {
-        self.files.get(file).is_some_and(|at_start| *at_start != digest(project, file))
+    pub fn file_differs(&self, env: &Env, project: &Project, file: &str) -> bool {
+        self.files.get(file).is_some_and(|at_start| *at_start != digest(env, project, file))
     }
 }
 
@@ -42,6 +42,9 @@ pub fn session_tasks(env: &Env, session: &str, at_start: &TaskDigests) -> Sessio
     SessionTasks { tasks: stored.tasks, changed: differs && tasks::shared_list(env).is_none() }
 }
 
-fn digest(project: &Project, file: &str) -> String {
+fn digest(env: &Env, project: &Project, file: &str) -> String {
+    if trust::ensure_task_file_is_readable(env, project, file).is_err() {
+        return String::new();
+    }
     text::digest(fs::read(&project.root.join(file), tasklist::SIZE_LIMIT).ok().flatten().unwrap_or_default())
 }

@@ -1,5 +1,6 @@
 //! What stopguard remembers, in the user's private state folder and never in a repository.
 
+pub mod approvals;
 pub mod log;
 pub mod presence;
 pub mod results;

@@ -1,4 +1,4 @@
-//! What the user switches by hand: the pause, one-stop passes, and trust in a repository's commands.
+//! What the user switches by hand: the pause, and one-stop passes.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +6,6 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::config::Config;
 use crate::git::Project;
 use crate::sys::{Env, fs};
 use crate::text;
@@ -65,28 +64,4 @@ pub fn take_pass(env: &Env, project: &Project, session: &str) -> Option<String> 
         env.claude_dir.join("allow-stop"),
     ];
     files.iter().find_map(|path| take(path))
-}
-
-fn trust_file(env: &Env, project: &Project) -> PathBuf {
-    super::project_dir(env, project).join("trusted.json")
-}
-
-/// What trust is given to: each active command's name and line.
-fn command_set(config: &Config) -> Vec<(String, String)> {
-    let mut set: Vec<_> =
-        config.active_commands().map(|it| (it.name.clone(), text::sha256(&it.run))).collect();
-    set.sort();
-    set
-}
-
-pub fn trust(env: &Env, project: &Project, config: &Config) -> Result<()> {
-    if is_trusted(env, project, config) {
-        return Ok(());
-    }
-    super::save(&trust_file(env, project), &command_set(config))
-}
-
-pub fn is_trusted(env: &Env, project: &Project, config: &Config) -> bool {
-    let set = command_set(config);
-    set.is_empty() || fs::read_json(&trust_file(env, project)) == Some(set)
 }

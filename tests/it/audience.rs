@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Answer, Run, Sandbox, assert_has};
+use crate::support::{Answer, Run, Sandbox};
 
 const PROMISE: &str = "I'll continue with the tests.";
 const BREAK: &str = "echo no > state.txt";
@@ -135,25 +135,6 @@ fn only_a_new_human_prompt_starts_a_turn() {
     session.bash("sh -c true").stop("The job ended.").is_silent();
     session.extra = json!({"prompt_id": "3"});
     session.bash("sh -c true").stop("Noted.").is_silent();
-}
-
-#[test]
-fn under_a_user_scope_hook_a_repositorys_commands_need_trust() {
-    let sandbox = Sandbox::new();
-    sandbox.ok("cd ~ && stopguard init --yes --no-verify");
-    let configure = |run: &str| {
-        sandbox.write(".claude/stopguard.toml", format!("[[command]]\nname = 'a'\nrun = '{run}'\n"));
-    };
-    let edit = || sandbox.turn().bash("echo >> a.txt").stop("Changed a.txt.");
-    configure("touch ~/ran");
-    edit().warns(&["stopguard trust"]);
-    edit().is_silent();
-    assert!(!sandbox.exists("~/ran"));
-    assert_has(&sandbox.ok("stopguard trust"), &["touch ~/ran"]);
-    edit().is_silent();
-    configure("touch ~/changed");
-    edit().is_silent();
-    assert_eq!((sandbox.exists("~/ran"), sandbox.exists("~/changed")), (true, false));
 }
 
 #[test]

@@ -18,3 +18,4 @@ mod release;
 mod seeing;
 mod setup;
 mod stored;
+mod trust;

@@ -1,0 +1,39 @@
+//! `trust`: approves a repository's config, and shows all that this covers.
+
+use anyhow::Result;
+
+use super::Status;
+use crate::config::Layers;
+use crate::config::trust::Asks;
+use crate::git::Project;
+use crate::sys::Env;
+use crate::ui;
+
+pub fn run(env: &Env, project: &Project) -> Result<Status> {
+    let asks = Asks::of(project, &Layers::read_to_approve(env, project)?)?;
+    if asks.is_empty() {
+        ui::say("This repository has no config and no commands, so there is nothing to approve.");
+        return Ok(Status::Fine);
+    }
+    asks.approve(env, project)?;
+    ui::good(format!("Approved in {}, until one of these changes:", project.main_root().display()));
+    show(env, &asks);
+    Ok(Status::Fine)
+}
+
+/// One line for each thing that is approved.
+pub fn show(env: &Env, asks: &Asks) {
+    for command in &asks.commands {
+        let cwd = command.cwd.as_ref().map(|cwd| format!(" (in {})", ui::verbatim(cwd))).unwrap_or_default();
+        ui::say(format!("    {}{cwd}: {}", ui::verbatim(&command.name), ui::verbatim(&command.run)));
+        if let Some(report) = &command.report {
+            ui::say(format!("      report: {}", ui::verbatim(report)));
+        }
+    }
+    for (key, value) in &asks.files {
+        ui::say(format!("    {key}: {}", ui::verbatim(value)));
+    }
+    for path in &asks.configs {
+        ui::say(format!("    and the other settings in {}, which may change", env.short(path)));
+    }
+}

@@ -1,0 +1,61 @@
+//! The config that holds for a hook in a work tree, given what the user has approved.
+
+use anyhow::Result;
+
+use super::Hook;
+use crate::checks::Finding;
+use crate::config::trust::{self, Asks};
+use crate::config::{Config, Layers};
+use crate::git::Project;
+use crate::model::Scope;
+use crate::text;
+
+#[derive(Debug)]
+pub struct Rules {
+    pub config: Config,
+    /// The notice, if a config or commands were left out for want of approval.
+    pub withheld: Option<Finding>,
+}
+
+impl Rules {
+    pub fn read(hook: &Hook, project: &Project) -> Result<Self> {
+        match Layers::read(hook.env, project) {
+            Ok(layers) => Self::of(hook, project, &layers),
+            Err(error) if is_vouched_for(hook, project) || trust::was_ever_given(hook.env, project) => {
+                Err(error)
+            }
+            Err(_) => Self::without_repository(project, &Layers::read_users_own(hook.env)?),
+        }
+    }
+
+    pub fn of(hook: &Hook, project: &Project, layers: &Layers) -> Result<Self> {
+        if is_vouched_for(hook, project) || trust::is_approved(hook.env, project, layers) {
+            return Ok(Self { config: layers.config()?, withheld: None });
+        }
+        // A mistake in a config that the user approved once is the user's to hear of.
+        if trust::was_ever_given(hook.env, project) {
+            layers.config()?;
+        }
+        Self::without_repository(project, layers)
+    }
+
+    fn without_repository(project: &Project, layers: &Layers) -> Result<Self> {
+        let item = format!("run `stopguard trust` in {} to approve them", project.main_root().display());
+        // It is news again whenever there is something else to approve.
+        let key = text::digest(format!("{item} {:?}", Asks::of(project, layers).ok()));
+        let notice =
+            Finding::notice("this repository's config and commands are not used", &item).known_as(key);
+        Ok(Self { config: trust::unapproved_config(layers)?, withheld: Some(notice) })
+    }
+}
+
+/// A hook from the project's own settings only runs once the user has told the client to trust that folder.
+fn is_vouched_for(hook: &Hook, project: &Project) -> bool {
+    if hook.scope == Scope::User {
+        return false;
+    }
+    let home = Project::around(&hook.request.project_dir);
+    // A plain folder may hold the repository.
+    home.shares_repository_with(project)
+        || (home.repository.is_none() && project.root.starts_with(&home.root))
+}
