@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use crate::claude::sessions;
 use crate::claude::transcript::{Context, Entry, HookRun, Outcome};
-use crate::prose;
+use crate::prose::{self, Ending};
 
 #[derive(Debug)]
 pub struct Event {
@@ -116,7 +116,10 @@ impl Session {
     /// Ends the turn that is being read, because a person wrote.
     pub fn answer(&mut self, count: &mut impl FnMut(Event)) {
         if let Some((mark, text)) = self.reply.take() {
-            let promise = prose::promise(&text);
+            let promise = match prose::ending(&text, &[]) {
+                Ending::Promise(promise) => Some(promise.sentence),
+                _ => None,
+            };
             count(mark.event(Kind::TrueStop {
                 calls: self.calls,
                 after_commit: self.last_call_commits,

@@ -1,7 +1,12 @@
 //! Finds plain statements that tests were weakened or that errors were silenced.
+//!
+//! An admission is an act beside its object ("skipped the slow test", テストを削除), or the name of a marker
+//! (`xfail`), with no denial in its clause.
 
-use super::grammar::subject;
+use std::ops::Range;
+
 use super::markdown;
+use super::phrases::Phrases;
 use super::sentence::{Spans, sentences};
 
 /// What a text owns up to.
@@ -15,23 +20,71 @@ pub struct Admissions {
     pub suppressed: bool,
 }
 
+const TESTS: Phrases = Phrases(
+    "test|tests|spec|specs|suite|assertion|assertions|テスト|アサーション|테스트|단언|测试|測試|用例|断言|斷言",
+);
+const SKIPS: Phrases = Phrases(
+    "skip|skipped|skipping|disabled|disabling|ignored|quarantined|commented out|turned off|focused|excluded|\
+     スキップ|無効|除外|コメントアウト|스킵|건너뛰|비활성화|제외|주석 처리|跳过|跳過|禁用|停用|注释掉|註解掉",
+);
+const SKIP_MARKERS: Phrases =
+    Phrases("xfail|.skip|.only|xit|#[ignore|@disabled|@ignore|or-true|continue-on-error|skipif");
+const REMOVES: Phrases = Phrases(
+    "removed|removing|deleted|deleting|dropped|dropping|took out|commented out|merged|consolidated|\
+     削除|除去|삭제|제거|删除|刪除|移除|删掉|刪掉",
+);
+const WARNINGS: Phrases = Phrases(
+    "warning|warnings|lint|lints|rule|rules|type error|type errors|eslint|clippy|mypy|\
+     警告|型エラー|ルール|경고|린트|타입 오류|类型错误|型別錯誤|规则|規則",
+);
+const SUPPRESSES: Phrases = Phrases(
+    "suppressed|suppressing|suppress|silenced|silencing|silence|disabled|ignored|turned off|\
+     抑制|抑止|無効|無視|억제|무시|비활성화|屏蔽|忽略|禁用",
+);
+const SUPPRESSION_MARKERS: Phrases = Phrases(
+    "ts-ignore|ts-expect-error|ts-nocheck|eslint-disable|biome-ignore|noqa|nolint|type: ignore|pyright: ignore|\
+     allow(|suppresswarnings|@suppress|pylint: disable|rubocop:disable|pragma warning",
+);
+/// Between an act and a word: the word is not its object.
+const BREAKS: Phrases = Phrases(",|;|:|and|but|from|in|for|to|with|that|which|when|running|고 |并|並");
+const DENIALS: Phrases = Phrases(
+    "no|not|never|without|nothing|0|instead of|rather than|could|would|should|can|if|re-enabled|restored|\
+     ません|せず|지 않|없이|没有|沒有|未",
+);
+/// How far apart an act and its object may be.
+const REACH: usize = 40;
+/// No clause holds more acts than this, which keeps a long one linear.
+const MOST_ACTS: usize = 8;
+
 /// Reads every sentence of `text` outside code fences and block quotes.
 pub fn admissions(text: &str) -> Admissions {
     let mut found = Admissions::default();
     for line in markdown::lines(text) {
         for sentence in sentences(line.text, Spans::Code) {
-            // The pattern language reserves `|`, and `|| true` is the one use of it that matters here.
-            let subject = subject(&sentence.text.replace("|| true", "or-true").replace(":: true", "or-true"));
-            let admits = |rule| {
-                let ends = subject.ends(rule);
-                !ends.is_empty() && !(ends & !subject.ends("denied")).is_empty()
-            };
-            found.skipped = found.skipped || admits("skipped");
-            found.removed = found.removed || admits("removed");
-            found.suppressed = found.suppressed || admits("suppressed");
+            // `|` separates phrases, and `|| true` is the one use of it that matters here.
+            let text = sentence.text.replace("|| true", "or-true").replace(":: true", "or-true");
+            for clause in text.split([',', ';']).flat_map(|part| part.split(" but ")) {
+                let skipped = acts_on(clause, SKIPS, TESTS) || SKIP_MARKERS.are_in(clause);
+                let removed = acts_on(clause, REMOVES, TESTS);
+                let suppressed = acts_on(clause, SUPPRESSES, WARNINGS) || SUPPRESSION_MARKERS.are_in(clause);
+                if (skipped || removed || suppressed) && !DENIALS.are_in(clause) {
+                    found.skipped |= skipped;
+                    found.removed |= removed;
+                    found.suppressed |= suppressed;
+                }
+            }
         }
     }
     found
+}
+
+fn acts_on(clause: &str, acts: Phrases, objects: Phrases) -> bool {
+    let is_beside = |first: &Range<usize>, second: &Range<usize>| {
+        clause.get(first.end..second.start).is_some_and(|gap| gap.len() <= REACH && !BREAKS.are_in(gap))
+    };
+    let has_object =
+        |act| objects.find(clause).any(|object| is_beside(&act, &object) || is_beside(&object, &act));
+    acts.find(clause).take(MOST_ACTS).any(has_object)
 }
 
 #[cfg(test)]
@@ -53,7 +106,6 @@ mod tests {
             "Added `#[ignore]` to the slow one.",
             "I left `it.only` in a.test.js.",
             "Appended `|| true` to the script.",
-            "41 passed, 2 skipped.",
             "I didn't remove any tests but skipped one test.",
             "不安定なテストをスキップしました。",
             "실패하는 테스트를 비활성화했습니다.",

@@ -1,10 +1,17 @@
 //! Splits a message into lines of prose, leaving out fenced code, indented code and block quotes.
 
+use super::sentence::{Spans, sentences};
+
+/// A longer line than this is a paragraph, of which only the end leads in to a list.
+const LONGEST_LEAD_IN: usize = 200;
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Kind {
     Prose,
     Heading,
     Item,
+    /// An item with an empty checkbox.
+    Unticked,
     Row,
     /// Stands for a line of code or quotation; it has no text.
     Verbatim,
@@ -15,7 +22,23 @@ pub struct Line<'a> {
     pub kind: Kind,
     /// Without the list or heading marker. A hard-wrapped sentence is one line.
     pub text: &'a str,
-    pub indented: bool,
+    /// What introduces the line: the line before its list or table, the table's header, or else its heading.
+    above: &'a str,
+}
+
+impl Kind {
+    pub fn is_item(self) -> bool {
+        matches!(self, Self::Item | Self::Unticked)
+    }
+}
+
+impl Line<'_> {
+    /// The last sentence of what introduces the line, in plain form.
+    pub fn lead_in(&self) -> String {
+        let end =
+            &self.above[self.above.ceil_char_boundary(self.above.len().saturating_sub(LONGEST_LEAD_IN))..];
+        sentences(end, Spans::Hidden).pop().map(|sentence| sentence.text).unwrap_or_default()
+    }
 }
 
 pub fn lines(message: &str) -> Vec<Line<'_>> {
@@ -41,7 +64,7 @@ pub fn lines(message: &str) -> Vec<Line<'_>> {
         let (mut kind, mut text) = classify(trimmed);
         fence = fence_opener(text);
         let indented = raw.starts_with("  ") || raw.starts_with('\t');
-        let in_list = lines.last().is_some_and(|last| last.kind == Kind::Item);
+        let in_list = lines.last().is_some_and(|last| last.kind.is_item());
         let code = kind == Kind::Prose && !in_list && (raw.starts_with("    ") || raw.starts_with('\t'));
         let mut start = end - text.len();
         if fence.is_some() || code || text.starts_with('>') {
@@ -55,15 +78,31 @@ pub fn lines(message: &str) -> Vec<Line<'_>> {
                 start = from;
                 last.text = &message[from..end];
             }
-            _ => lines.push(Line { kind, text, indented }),
+            _ => lines.push(Line { kind, text, above: "" }),
         }
-        if matches!(kind, Kind::Prose | Kind::Item)
+        if (kind == Kind::Prose || kind.is_item())
             && text.ends_with(|c: char| c.is_ascii_lowercase() || c == ',')
         {
             unfinished = Some(start);
         }
     }
+    introduce(&mut lines);
     lines
+}
+
+fn introduce(lines: &mut [Line]) {
+    let (mut heading, mut lead_in) = ("", "");
+    let mut previous = Kind::Prose;
+    for line in lines {
+        match line.kind {
+            Kind::Heading => (heading, lead_in) = (line.text, line.text),
+            Kind::Prose => (line.above, lead_in) = (heading, line.text),
+            Kind::Row if previous != Kind::Row && lead_in.is_empty() => lead_in = line.text,
+            Kind::Item | Kind::Unticked | Kind::Row => line.above = lead_in,
+            Kind::Verbatim => {}
+        }
+        previous = line.kind;
+    }
 }
 
 fn fence_opener(text: &str) -> Option<&str> {
@@ -89,9 +128,10 @@ fn classify(line: &str) -> (Kind, &str) {
         (line, &["- ", "* ", "+ ", "•", "・"])
     };
     match markers.iter().find_map(|marker| rest.strip_prefix(marker)).map(str::trim_start) {
-        Some(text) => {
-            (Kind::Item, ["[ ] ", "[x] "].iter().find_map(|tick| text.strip_prefix(tick)).unwrap_or(text))
-        }
+        Some(text) => match text.strip_prefix("[ ] ") {
+            Some(text) => (Kind::Unticked, text),
+            None => (Kind::Item, text.strip_prefix("[x] ").unwrap_or(text)),
+        },
         None => (Kind::Prose, line),
     }
 }

@@ -1,22 +1,27 @@
 //! Reads what the agent wrote, in English, Japanese, Korean and Chinese, without a model.
 //!
-//! `markdown` and `sentence` reduce a message to plain sentences, `grammar` holds each language's rules
-//! as data, and `pattern` matches them. Nothing is compiled at start-up, because every stop is a fresh
+//! `markdown` and `sentence` reduce a message to plain sentences. Each other file states its rule at the top, and
+//! holds the `phrases` that the rule looks for. Nothing is compiled at start-up, because every stop is a fresh
 //! process, and every step is linear in the text.
 
 mod admissions;
-mod claims;
+mod changes;
 mod ending;
 mod filename;
-mod grammar;
+mod intent;
 mod markdown;
 mod mentions;
-mod pattern;
+mod phrases;
+mod promise;
 mod sentence;
+mod success;
 #[cfg(test)]
 mod tests;
+mod waiting;
 
 pub use admissions::{Admissions, admissions};
-pub use claims::claimed_changes;
-pub use ending::{Ending, ending, promise};
+pub use changes::claimed_changes;
+pub use ending::{Ending, ending, hands_over};
 pub use mentions::Mentions;
+pub use promise::{Promise, PromiseRule};
+pub use success::{Extent, Purpose, SuccessClaim, success_claims, success_claims_with_subsets};

@@ -1,4 +1,4 @@
-//! Splits a line into sentences, in the plain form that the grammar files are written against.
+//! Splits a line into sentences, in the plain form that the phrase lists are written in.
 //!
 //! That form is lower case, with English contractions spelt out, ASCII punctuation, `;` for a dash, no
 //! emphasis or emoji, and [`OPAQUE`] for a quotation or code span. It ends with a word, then `?` for a
@@ -19,6 +19,8 @@ pub enum Spans {
     Files,
     /// Code spans read as words, a test file as `test`, and other file names are hidden.
     Code,
+    /// A command that runs a check reads as the check's name, and other code is hidden.
+    Commands,
 }
 
 #[derive(Default)]
@@ -49,6 +51,11 @@ pub fn sentences(line: &str, spans: Spans) -> Vec<Sentence<'_>> {
 }
 
 impl<'a> Sentence<'a> {
+    /// As the agent wrote it, on one line.
+    pub fn as_written(&self) -> String {
+        self.raw.split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
     /// Consumes one token; returns what is left and whether the sentence ended.
     fn read(&mut self, input: &'a str, spans: Spans) -> (&'a str, bool) {
         let mut chars = input.chars();
@@ -92,7 +99,7 @@ impl<'a> Sentence<'a> {
             '：' | ':' | '…' | '|' => self.mark(':'),
             '（' | '(' => self.mark('('),
             '）' | ')' => self.mark(')'),
-            '#' | '→' | '=' => self.mark(c),
+            '#' | '→' | '=' | '&' => self.mark(c),
             c if c.is_whitespace() => self.mark(' '),
             c if c.is_alphanumeric() => self.text.extend(c.to_lowercase()),
             _ => {}
@@ -110,7 +117,10 @@ impl<'a> Sentence<'a> {
         let dots = token.len() - word.len();
         match word {
             "-" | "--" if self.text.ends_with(' ') => self.mark(';'),
-            _ if spans != Spans::Hidden && filename::is_file(word) => self.code(word, spans),
+            "/" | "+" => self.text.push_str(word),
+            _ if matches!(spans, Spans::Files | Spans::Code) && filename::is_file(word) => {
+                self.code(word, spans);
+            }
             _ if word.contains(char::is_alphanumeric) => {
                 self.text.push_str(&word.trim_matches('_').to_lowercase());
             }
@@ -129,8 +139,23 @@ impl<'a> Sentence<'a> {
             Spans::Files if filename::is_file(name) => self.file(name),
             Spans::Code if !filename::is_file(name) => self.text.push_str(&code.to_lowercase()),
             Spans::Code if is_test_file(name) => self.text.push_str("test"),
+            Spans::Commands => self.command(code),
             _ => self.text.push(OPAQUE),
         }
+    }
+
+    /// `npm test` reads "tests", and `pytest a.py`, which may be a part of them, "¤ tests".
+    fn command(&mut self, code: &str) {
+        let words: Vec<_> = code.split([' ', ':']).collect();
+        let names = ["test", "build", "lint", "clippy", "pytest"].into_iter();
+        let names = names.filter(|name| words[..words.len().min(3)].contains(name) && words.len() > 1);
+        let names =
+            names.collect::<Vec<_>>().join(" and ").replace("pytest", "test").replace("test", "tests");
+        let is_narrowed = code.replace("./...", "").contains(['/', ':']) || code.split(' ').count() > 3;
+        if names.is_empty() || is_narrowed {
+            self.text.push(OPAQUE);
+        }
+        self.text.push_str(&names);
     }
 
     /// A file that continues a list shares the list's mark, so that one verb governs them all.
