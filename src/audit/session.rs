@@ -109,7 +109,11 @@ impl Session {
             }
             Entry::StopHooks(runs) => self.settle_hooks(runs, Mark::of(context), count),
             Entry::Interrupt | Entry::ToolResults(_) => self.reply = None,
-            Entry::ShellInput | Entry::Notification | Entry::Other | Entry::Unreadable => {}
+            Entry::ShellInput
+            | Entry::Notification
+            | Entry::Compaction
+            | Entry::Other
+            | Entry::Unreadable => {}
         }
     }
 

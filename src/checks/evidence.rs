@@ -52,6 +52,9 @@ pub trait Evidence {
 
     fn timeline(&self, wait: Wait) -> Rc<Timeline>;
 
+    /// The session before this turn. It is long, so ask only when a finding depends on it.
+    fn earlier(&self) -> Rc<Timeline>;
+
     fn pending(&self) -> Pending {
         Pending::Unknown
     }

@@ -1,6 +1,6 @@
 //! What the checks remember from one stop to the next. It is stored, so it holds no message text.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +12,8 @@ pub struct Memory {
     told: BTreeSet<String>,
     /// Files that this session has changed in any turn.
     pub changed: BTreeSet<String>,
+    /// Whether each item of the session's list, by its digest, was only to be noted.
+    pub tasks_for_later: BTreeMap<String, bool>,
     pub turn: TurnMemory,
 }
 

@@ -5,26 +5,35 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Role, Wait};
+use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Role, Wait, promise};
 use crate::config::{Config, Mode, When};
-use crate::model::{Action, Task};
-use crate::prose::Ending;
+use crate::model::{Action, Pending, Task};
+use crate::prose::{self, Ending};
+use crate::text;
+
+/// So many items of the session's list are remembered.
+const MOST_REMEMBERED: usize = 500;
 
 pub const CHECK: Check =
     Check { id: CheckId::Tasks, mode: |config| config.tasks.mode, for_subagents: false, run: check };
 
 fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Checked> {
-    let may_ask = *turn.ending() == Ending::Question && config.tasks.questions_file.is_none();
-    let mode = if may_ask { Mode::Warn } else { config.tasks.mode };
+    let may_ask = config.tasks.questions_file.is_none();
+    let mode = if may_ask && *turn.ending() == Ending::Question { Mode::Warn } else { config.tasks.mode };
     let advice = advice(config);
     let open = |heading: &str, title: &str| {
         Finding::new(CHECK.id, mode, heading, title).advising(&advice).insisting()
     };
 
-    let mut findings: Vec<_> = open_in_session(turn)
-        .iter()
-        .map(|task| open("open in the session's task list", &task.subject))
-        .collect();
+    let mut findings = Vec::new();
+    let listed = without_noted(turn, open_in_session(turn), memory);
+    let hands_over =
+        || !matches!(turn.ending(), Ending::Promise(_)) && turn.message().is_some_and(prose::hands_over);
+    let is_waiting = || matches!(turn.pending(), Pending::Job | Pending::Agent) || may_ask && hands_over();
+    // The user sees this list on the screen, so while it waits for them or for a job there is nothing to tell.
+    if !listed.is_empty() && !is_waiting() {
+        findings.extend(listed.iter().map(|task| open("open in the session's task list", &task.subject)));
+    }
     for file in &config.tasks.files {
         match turn.task_file(file) {
             Ok(Some(list)) if holds(turn, config, file, memory)? => {
@@ -85,6 +94,23 @@ fn open_in_session(turn: &dyn Evidence) -> Vec<Task> {
     tasks
 }
 
+/// An item is for later if it first stood open in a turn whose prompt asked for a note. All are, for one turn, after
+/// a prompt that asked for a plan or a stop.
+fn without_noted(turn: &dyn Evidence, mut open: Vec<Task>, memory: &mut Memory) -> Vec<Task> {
+    if open.is_empty() {
+        return open;
+    }
+    let timeline = turn.timeline(Wait::ForCalls);
+    let prompt = timeline.prompt().unwrap_or_default();
+    let is_note = prose::asks_to_note(prompt);
+    let known = &mut memory.tasks_for_later;
+    if known.len() > MOST_REMEMBERED {
+        known.clear();
+    }
+    open.retain(|task| !*known.entry(text::digest(&task.subject)).or_insert(is_note));
+    if prose::asks_to_hold(prompt) { Vec::new() } else { open }
+}
+
 /// Once a file holds the turn, it does so to the turn's end.
 fn holds(turn: &dyn Evidence, config: &Config, file: &str, memory: &mut Memory) -> Result<bool> {
     let path = Path::new(file.trim_start_matches("./"));
@@ -92,7 +118,7 @@ fn holds(turn: &dyn Evidence, config: &Config, file: &str, memory: &mut Memory) 
     let held_to = &mut memory.turn.tasks.held_to;
     let holds = turn.role() == Role::Manual
         || held_to.contains(file)
-        || matches!(turn.ending(), Ending::Promise(_))
+        || promise::made_in(turn).is_some()
         || (config.tasks.when == When::Changed && turn.changed_anything())
         || in_diff()
         || was_edited_unseen(turn, file)?;

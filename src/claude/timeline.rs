@@ -41,9 +41,8 @@ pub fn record(recorder: &mut Recorder, entry: Entry, context: &Context) {
             }
         }
         Entry::HookFeedback(_) => recorder.push(Step::SentBack),
-        Entry::ShellInput | Entry::Notification | Entry::Interrupt | Entry::StopHooks(_) => {
-            recorder.push(Step::Told);
-        }
+        Entry::ShellInput | Entry::Notification | Entry::Compaction => recorder.push(Step::Told),
+        Entry::Interrupt | Entry::StopHooks(_) => recorder.push(Step::Ended),
         // The input may begin in the middle of a line.
         Entry::Unreadable if !recorder.is_empty() => recorder.gap(),
         Entry::Unreadable | Entry::HookOutcome { .. } | Entry::Other => {}

@@ -28,8 +28,10 @@ pub enum Entry<'a> {
     Prompt(String),
     /// The person ran `!command`, which starts a turn without a prompt.
     ShellInput,
-    /// A background task woke the agent.
+    /// A background task or a teammate woke the agent.
     Notification,
+    /// A summary took the place of earlier messages.
+    Compaction,
     Interrupt,
     ToolResults(Vec<ToolResult<'a>>),
     /// A Stop hook sent the agent back, with this text.
@@ -258,9 +260,11 @@ impl<'a> Record<'a> {
             Entry::ToolResults(results)
         } else if let Some(feedback) = text.strip_prefix(FEEDBACK_PREFIX) {
             Entry::HookFeedback(feedback.trim_start().to_owned())
-        } else if self.is_meta == Some(true) || self.is_compact_summary == Some(true) {
+        } else if self.is_compact_summary == Some(true) {
+            Entry::Compaction
+        } else if self.is_meta == Some(true) {
             Entry::Other
-        } else if origin != "human" || starts(&[NOTIFICATION_PREFIX]) {
+        } else if origin != "human" || starts(&[NOTIFICATION_PREFIX, "<teammate-message"]) {
             Entry::Notification
         } else if starts(&["[Request interrupted"]) {
             Entry::Interrupt

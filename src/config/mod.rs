@@ -9,4 +9,4 @@ pub mod starter;
 pub mod trust;
 
 pub use layers::{Layer, Layers, exists_in, file, project_around};
-pub use model::{Command, Config, MAX_COMMAND_TIMEOUT, Mode, Since, Style, When};
+pub use model::{Command, Config, MAX_COMMAND_TIMEOUT, Mode, Since, Style, Unmentioned, When};

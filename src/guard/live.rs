@@ -70,6 +70,10 @@ impl Evidence for Live<'_> {
         }
     }
 
+    fn earlier(&self) -> Rc<Timeline> {
+        self.transcript.earlier()
+    }
+
     fn pending(&self) -> Pending {
         self.pending
     }

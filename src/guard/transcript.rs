@@ -2,7 +2,7 @@
 //! caller says how much it must see.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::io::{BufReader, Seek, SeekFrom};
+use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -16,6 +16,8 @@ use crate::sys::{Env, fs};
 
 /// Without a record of where the turn began, it is looked for in this much of the end.
 const TAIL: u64 = fs::MB;
+/// So much of the earlier turns is read.
+const EARLIER: u64 = 4 * fs::MB;
 /// The client writes about 0.1 s late.
 const LAG: Duration = Duration::from_millis(300);
 
@@ -29,6 +31,7 @@ pub struct Transcript<'a> {
     /// A client is known to be running, so even an empty transcript may only be late.
     has_client: bool,
     latest: RefCell<Option<Rc<Timeline>>>,
+    earlier: OnceCell<Rc<Timeline>>,
     length: Cell<u64>,
     wait_until: OnceCell<Instant>,
 }
@@ -66,6 +69,11 @@ impl<'a> Transcript<'a> {
         self.so_far()
     }
 
+    /// The turns before this one.
+    pub fn earlier(&self) -> Rc<Timeline> {
+        self.earlier.get_or_init(|| Rc::new(self.read_earlier().unwrap_or_default())).clone()
+    }
+
     /// The whole turn is there, and nothing in it can have written.
     pub fn proves_read_only(&self) -> bool {
         self.so_far().writes().next().is_none() && self.wait_for_reply().proves_read_only()
@@ -74,6 +82,22 @@ impl<'a> Transcript<'a> {
     fn ends_with_reply(&self, timeline: &Timeline) -> bool {
         let Some(Step::Said(last)) = timeline.steps.last() else { return false };
         self.reply.is_none_or(|reply| reply.trim().ends_with(last.trim()))
+    }
+
+    fn read_earlier(&self) -> Option<Timeline> {
+        let end = self.offset?.min(length(self.path));
+        if end == 0 {
+            return Some(Timeline::new(Vec::new(), Coverage::Whole));
+        }
+        let from = end.saturating_sub(EARLIER);
+        let mut file = std::fs::File::open(self.path?).ok()?;
+        file.seek(SeekFrom::Start(from)).ok()?;
+        let input = BufReader::with_capacity(1 << 16, file.take(end - from));
+        let mut timeline = timeline::read(input, Beginning::AtTheStart).ok()?;
+        if from > 0 {
+            timeline.coverage = Coverage::Partial;
+        }
+        Some(timeline)
     }
 
     fn read(&self) -> Option<Timeline> {

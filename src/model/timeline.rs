@@ -34,8 +34,10 @@ pub enum Step {
     Did(Call),
     /// A Stop hook, ours or another, sent the agent back.
     SentBack,
-    /// Anything else that is put to the agent: a notification, an interrupt, a person's own shell line.
+    /// News that the timeline doesn't hold: a notification, a person's own shell line, a summary of earlier work.
     Told,
+    /// The agent stopped, or was interrupted.
+    Ended,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -127,6 +129,14 @@ impl Timeline {
 
     pub fn proves_read_only(&self) -> bool {
         self.is_whole() && self.writes().next().is_none()
+    }
+
+    /// The last thing that a person asked.
+    pub fn prompt(&self) -> Option<&str> {
+        self.steps
+            .iter()
+            .rev()
+            .find_map(|step| if let Step::Asked(text) = step { Some(text.as_str()) } else { None })
     }
 
     /// Everything that the agent said.

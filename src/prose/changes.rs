@@ -3,6 +3,7 @@
 //! A file is claimed as the object of a verb of change ("I updated a.rs", "added a guard in a.rs", a.rsを修正しました),
 //! or as an entry in a list of changed files.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::markdown::{self, Kind};
@@ -18,6 +19,10 @@ const CHANGED: Phrases = Phrases(
 const AGENT: Phrases = Phrases("i|we|:|;|我");
 const ADVERBS: Phrases = Phrases("have|also|just|now|then|only|finally|and|也|还|還");
 const ARTICLES: Phrases = Phrases("the|a|an|both|your|new|old|unused|existing|file|files|:|文件|檔案");
+/// Any other word after the file makes it part of a longer name, as in "the README section".
+const AFTER_OBJECT: Phrases = Phrases(
+    "to|with|and|but|so|for|in|from|as|by|because|since|too|accordingly|which|that|now|again|instead|file|files|today",
+);
 const INTO: Phrases = Phrases("in|to");
 /// Between the verb and "in FILE": the file may be where something else is.
 const ASIDES: Phrases = Phrases(
@@ -62,8 +67,9 @@ pub fn claimed_changes(message: &str) -> Vec<String> {
     let mut excluded = HashSet::new();
     for line in markdown::lines(message) {
         let sentences = sentences(line.text, Spans::Files);
+        let lead_in = LazyCell::new(|| line.lead_in());
         for (index, sentence) in sentences.iter().enumerate().filter(|(_, it)| !it.files.is_empty()) {
-            let (text, lead_in) = (&sentence.text, line.lead_in());
+            let text = &sentence.text;
             if UNDONE.are_in(text) {
                 excluded.extend(sentence.files.iter().map(|file| file.1));
             }
@@ -86,6 +92,19 @@ pub fn claimed_changes(message: &str) -> Vec<String> {
     claims.into_iter().filter(|&file| excluded.insert(file)).map(str::to_owned).collect()
 }
 
+/// Whether the message says that it has named every change.
+pub fn says_nothing_else_changed(message: &str) -> bool {
+    const NOTHING_ELSE: Phrases = Phrases(
+        "nothing else changed|nothing else was changed|nothing else has changed|nothing else was touched|\
+         nothing else was modified|no other files were|no other file was|no other files changed|no other files touched|\
+         changed nothing else|touched nothing else|did not touch anything else|did not change anything else|\
+         他のファイルは変更していません|他のファイルには変更|それ以外は変更していません|他は変更していません|\
+         다른 파일은 변경하지 않|다른 파일은 수정하지 않|没有修改其他|沒有修改其他|未修改其他",
+    );
+    let lines = markdown::lines(message);
+    lines.iter().flat_map(|line| sentences(line.text, Spans::Hidden)).any(|it| NOTHING_ELSE.are_in(&it.text))
+}
+
 fn claimed_in<'a>(sentence: &Sentence<'a>) -> Vec<&'a str> {
     let text = &sentence.text;
     let is_claimed = |files: &&[(usize, &str)]| {
@@ -106,7 +125,10 @@ fn follows_verb(before: &str, after: &str) -> bool {
     let before = ARTICLES.trim_end(before);
     if let Some(lead) = CHANGED.strip_end(before) {
         // In "added a.log to .gitignore" the first file is only a name.
-        return by_agent(lead) && !(before.ends_with("added") && INTO.start(after));
+        let is_only_named = before.ends_with("added") && INTO.start(after);
+        let ends_object =
+            !after.trim_start().starts_with(|c: char| c.is_ascii_alphabetic()) || AFTER_OBJECT.start(after);
+        return by_agent(lead) && ends_object && !is_only_named;
     }
     let Some(object) = INTO.strip_end(before) else { return false };
     let adds = |verb: &str| before.ends_with("in") || ["added", "renamed"].contains(&verb);
@@ -166,6 +188,7 @@ mod tests {
             "Added a test for a.rs. Added a helper that imports b.rs. Added a check like in c.rs.",
             "Added a guard, as in a.rs. Removed the import of b.rs. Added a link to c.md.",
             "Fixed the failing test in a.rs. Implemented the tasks in b.md. Added a fallback to c.yml.",
+            "Added README templates.",
             "Replaced it with the version in a.rs. Running it created b.json.",
             "The updated a.rs compiles. If I changed b.rs it would break.",
             "Suggested changes:\n- a.rs: split it\n\nFiles not changed:\n- b.rs",

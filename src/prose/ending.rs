@@ -32,13 +32,21 @@ const REQUESTS: Phrases = Phrases(
      let me know which|let me know whether|let me know what|let me know how|let me know when|let me know once|\
      tell me|say the word|pick one|choose one|your call|up to you|your review|your approval|your confirmation|\
      your decision|your answer|your response|your input|your feedback|your go-ahead|need you to|\
-     once you|after you|until you|when you are ready|ready for review|option a|option 1|reply with|\
+     wait for you|waiting for you|waiting on you|once you|after you|until you|when you are ready|ready for review|option a|option 1|reply with|\
      教えてください|お知らせください|ご確認ください|確認してください|確認をお願い|ご指示|選んでください|お選び|\
      ご判断|ご回答|ご承認|レビューをお願い|お試しください|試してください|いただけれ|いただけまし|いただけたら|\
      알려 주|알려주|확인해 주|확인해주|선택해|검토해 주|검토해주|말씀해|주시면|답변|\
      请确认|請確認|请选择|請選擇|请告诉|請告訴|请提供|請提供|请检查|請檢查|请审|請審|需要你|需要您|等你|等您|\
      你确认|你確認|您确认|您確認",
 );
+/// Leaves the next move to the user, without needing anything from them.
+const OFFERS: Phrases = Phrases(
+    "let me know|feedback|ready for|ready to|ready when|for you|from you|your thoughts|your preference|want me to|\
+     if you want|if you would|when you|whenever you|you can|you will need|you need to|try it|\
+     ください|お願いし|お待ちし|よろしければ|必要であれば|必要なら|ユーザー側|手動|주세요|请|請",
+);
+/// An offer that is only a way to sign off.
+const SIGN_OFFS: Phrases = Phrases("anything else|any questions|何かあれば|お気軽|其他问题|其他問題");
 /// Ends a question that may have no question mark.
 const QUESTION_ENDINGS: Phrases =
     Phrases("?|ますか|ですか|でしょうか|ましょうか|ませんか|까요|나요|습니까|吗|嗎");
@@ -46,7 +54,7 @@ const QUESTION_ENDINGS: Phrases =
 /// Classifies an agent's final message. `extra_phrases` count as promises too, in any letter case.
 pub fn ending(message: &str, extra_phrases: &[String]) -> Ending {
     let end = End::of(message);
-    let (waits, asks) = (end.waits(), end.hands_over());
+    let (waits, asks) = (end.waits(), end.asks());
     let finds_out =
         end.sentences.first().is_some_and(|(_, last)| intent::finds_out(&last.text) && !asks_user(last));
     match promise::find(message, &end, extra_phrases) {
@@ -58,9 +66,11 @@ pub fn ending(message: &str, extra_phrases: &[String]) -> Ending {
     }
 }
 
-/// Whether the message asks the user for something near its end, whatever else it says there.
+/// Whether the message turns to the user near its end: with a question, a request, or only an offer.
 pub fn hands_over(message: &str) -> bool {
-    End::of(message).hands_over()
+    let end = End::of(message);
+    let offers = |text: &str| OFFERS.are_in(text) && !SIGN_OFFS.are_in(text);
+    end.asks() || end.sentences.iter().any(|(_, sentence)| offers(&sentence.text))
 }
 
 /// The last sentences of a message.
@@ -97,15 +107,16 @@ impl<'a> End<'a> {
         end
     }
 
-    fn hands_over(&self) -> bool {
+    fn asks(&self) -> bool {
         self.sentences.iter().any(|(_, sentence)| asks_user(sentence))
     }
 
-    /// Only the last two sentences can say so, and not if the agent goes on with something else meanwhile.
+    /// Only the last two sentences can say so, and not if the last one moves on to a question or to other work.
     fn waits(&self) -> bool {
         let mut last = self.sentences.iter().take(2).map(|(_, sentence)| sentence.text.as_str());
-        let goes_on = last.clone().next().is_some_and(waiting::goes_on_meanwhile);
-        !goes_on && last.any(waiting::says_it_waits)
+        let moves_on =
+            last.clone().next().is_some_and(|it| it.ends_with('?') || waiting::goes_on_meanwhile(it));
+        !moves_on && last.any(waiting::says_it_waits)
     }
 }
 
@@ -119,6 +130,14 @@ fn asks_user(sentence: &Sentence) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_offer_hands_over_but_a_sign_off_does_not() {
+        assert!(
+            hands_over("Step 1 is in, ready for feedback.") && hands_over("画面で動作をお確かめください。")
+        );
+        assert!(!hands_over("All done. Let me know if you need anything else."));
+    }
 
     #[test]
     fn handing_over_to_the_user() {

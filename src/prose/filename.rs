@@ -1,9 +1,11 @@
 //! Tells a file name from the other dotted words of technical prose.
 
-const EXTENSIONS: &str = "rs toml lock md mdx rst txt adoc json jsonc jsonl json5 yaml yml xml html htm css scss sass \
-    less js jsx mjs cjs ts tsx mts cts vue svelte astro py pyi ipynb go mod sum java kt kts scala gradle rb erb rake \
-    gemspec php cs csproj sln fs c h cc cpp hpp cxx swift dart ex exs erl hs lua zig nix sh bash zsh ps1 bat sql \
-    graphql proto prisma tf tfvars ini cfg conf properties csv tsv snap svg png jpg gif ico plist cmake mk tex j2";
+const CODE: &str = "rs js jsx mjs cjs ts tsx mts cts vue svelte astro py go java kt scala rb php cs fs c h cc cpp hpp cxx \
+    swift dart ex exs erl hs lua zig";
+const DOCUMENTS: &str = "md mdx rst txt adoc tex";
+const OTHERS: &str = "toml lock json jsonc jsonl json5 yaml yml xml html htm css scss sass less pyi ipynb mod sum kts gradle \
+    erb rake gemspec csproj sln nix sh bash zsh ps1 bat sql graphql proto prisma tf tfvars ini cfg conf properties csv \
+    tsv snap svg png jpg gif ico plist cmake mk j2";
 const NAMES: &str = "Makefile Dockerfile Gemfile Rakefile Procfile Jenkinsfile Justfile justfile Containerfile README \
     CHANGELOG LICENSE CODEOWNERS .gitignore .gitattributes .dockerignore .npmignore .prettierignore .eslintignore \
     .editorconfig .env .env.example .env.local .env.test .eslintrc .prettierrc .babelrc .npmrc .nvmrc";
@@ -16,6 +18,15 @@ const RECEIVERS: &str =
 
 fn listed(list: &str, word: &str) -> bool {
     !word.is_empty() && list.split(' ').any(|entry| entry == word)
+}
+
+/// Whether the path is of a program's source, by its extension.
+pub fn is_code(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, extension)| listed(CODE, extension))
+}
+
+pub fn is_document(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, extension)| listed(DOCUMENTS, extension))
 }
 
 /// Whether the character can be part of a path written without quotes. CJK text touches paths without a
@@ -49,7 +60,7 @@ pub fn is_file(word: &str) -> bool {
     else {
         return (name.len() > 5 || dotted.is_some()) && listed(NAMES, name);
     };
-    if !listed(EXTENSIONS, extension) {
+    if ![CODE, DOCUMENTS, OTHERS].iter().any(|list| listed(list, extension)) {
         return false;
     }
     if let Some((first, _)) = word.split_once('/') {

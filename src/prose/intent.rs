@@ -42,7 +42,7 @@ fn english(sentence: &str, length: Length) -> bool {
     const NO_WORK: Phrases = Phrases(
         "know|not|never|always|be|stop|pause|wait|hold|stand|stay|end|close|wrap up|leave|skip|avoid|refrain|defer|\
          hand|let|call|keep|stick|go with|use|follow|respect|treat|take that|consider|assume|hope|remember|note|make sure|\
-         need|have|report|explain|clarify|stress|point out|summarize|summarise|recap|say|mention|flag|ask|admit|\
+         need|have|report|explain|tell you|show you|give you|clarify|stress|point out|summarize|summarise|recap|say|mention|flag|ask|admit|\
          monitor|watch|check back|check on",
     );
     const STILL_WORK: Phrases = Phrases("keep going|keep working");
@@ -60,8 +60,10 @@ fn english(sentence: &str, length: Length) -> bool {
         leads && is_work(ADVERBS.trim_start(&sentence[intent.end..]))
     });
     let clause = sentence.rsplit([',', ';']).next().unwrap_or_default();
+    // "Let me" is for now, whatever follows it.
+    let lead = sentence.split_once("let me ").map_or(sentence, |(before, _)| before);
     (intends || length == Length::Remark && is_under_way(clause))
-        && DEPENDS.find(sentence).count() == LOOKS.find(sentence).count()
+        && DEPENDS.find(lead).count() == LOOKS.find(lead).count()
 }
 
 /// "Moving on to the routes", "now running the suite", "fixing that".

@@ -2,18 +2,38 @@
 //!
 //! Letter case is ignored. The index errs towards "named", because a miss accuses the agent.
 
-use std::collections::HashSet;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
 
 use super::filename::is_path_char;
+use super::phrases::Phrases;
 
 /// Words that make a folder of the plain word beside them.
 const FOLDER_WORDS: &str = "folder folders directory directories dir package module crate \
     フォルダ ディレクトリ 配下 以下 폴더 디렉터리 디렉토리 目录 目錄 文件夹 資料夾";
-/// Documents that go by their name without the extension.
-const DOCUMENTS: [&str; 5] = ["readme", "changelog", "license", "contributing", "agents"];
+/// Any other file goes by its name without the extension too, as in "the README". These are everyday words.
+const COMMON_STEMS: &str = "package packages index main test tests config settings types utils build cargo release deploy \
+    setup requirements project check checks";
+const SHORTEST_STEM: usize = 5;
 /// Bounds on the work that one lookup does, whatever the text holds.
 const MOST_GLOBS: usize = 64;
 const LONGEST_PATH: usize = 400;
+
+/// A kind of change that a text can tell of without naming a file.
+#[derive(Debug, Clone, Copy)]
+pub enum Topic {
+    Dependencies,
+    Ci,
+    Migrations,
+    Environment,
+}
+
+/// What may follow a name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Name {
+    File,
+    Folder,
+}
 
 /// The files, folders and globs that a text names.
 #[derive(Debug, Default)]
@@ -27,6 +47,10 @@ pub struct Mentions {
     globs: Vec<String>,
     /// For names that don't read as one token, such as those with spaces or CJK letters.
     text: String,
+    /// Where such a name can begin in `text`, sorted by what follows, so that no lookup reads all of it.
+    starts: OnceCell<Vec<usize>>,
+    /// Many files share a folder.
+    looked_up: RefCell<HashMap<(String, Name), bool>>,
 }
 
 impl Mentions {
@@ -54,10 +78,26 @@ impl Mentions {
         let stem = name.split('.').next().unwrap_or_default();
         suffixes(&path).any(|suffix| self.paths.contains(suffix))
             || self.tails.contains(&path)
-            || DOCUMENTS.contains(&stem) && self.paths.contains(stem)
+            || is_telling(stem) && self.paths.contains(stem)
             || folders(&path).any(|folder| suffixes(folder).any(|suffix| self.folders.contains(suffix)))
             || self.globs.iter().any(|glob| suffixes(&path).any(|suffix| fast_glob::glob_match(glob, suffix)))
             || self.spells_out(&path, name)
+    }
+
+    pub fn speaks_of(&self, topic: Topic) -> bool {
+        let words = match topic {
+            Topic::Dependencies => {
+                "dependency|dependencies|devdependencies|deps|installed|bumped|upgraded|依存|インストール|의존성|依赖|依賴"
+            }
+            Topic::Ci => {
+                "workflow|workflows|github actions|ci job|ci config|ci pipeline|ワークフロー|워크플로|工作流"
+            }
+            Topic::Migrations => "migration|migrations|マイグレーション|마이그레이션|迁移|遷移",
+            Topic::Environment => {
+                ".env|env var|env vars|environment variable|environment variables|環境変数|환경 변수|环境变量|環境變數"
+            }
+        };
+        Phrases(words).are_in(&self.text)
     }
 
     fn add(&mut self, before: &str, token: &str, after: &str) {
@@ -112,22 +152,43 @@ impl Mentions {
 
     /// Searches the text for a file or folder name that the index would have split.
     fn spells_out(&self, path: &str, name: &str) -> bool {
-        let split = |name: &str| !name.chars().all(is_path_char);
-        let found = |needle: &str, ends: &dyn Fn(&str) -> bool| {
-            self.text.match_indices(needle).any(|(at, _)| {
-                let joined = self.text[..at].ends_with(|c| is_path_char(c) && c != '/');
-                !joined && ends(&self.text[at + needle.len()..])
-            })
-        };
-        let word_ends = |after: &str| !after.trim_start_matches('.').starts_with(is_path_char);
-        let folder_ends = |after: &str| match after.strip_prefix('/') {
-            Some(below) => word_ends(below) && !continues_path(below),
-            None => after.starts_with('`') || beside_folder_word("", after),
-        };
-        split(name) && found(name, &word_ends)
-            || split(path) && found(path, &word_ends)
-            || folders(path).any(|folder| split(folder) && found(folder, &folder_ends))
+        let has = |name: &str, kind| !name.chars().all(is_path_char) && self.has_name(name, kind);
+        has(name, Name::File)
+            || has(path, Name::File)
+            || folders(path).any(|folder| has(folder, Name::Folder))
     }
+
+    fn has_name(&self, name: &str, kind: Name) -> bool {
+        let from = |at: usize| &self.text.as_bytes()[at..self.text.len().min(at + LONGEST_PATH)];
+        let starts = self.starts.get_or_init(|| {
+            let is_joined = |at: usize| self.text[..at].ends_with(|c| is_path_char(c) && c != '/');
+            let mut starts: Vec<_> =
+                self.text.char_indices().map(|(at, _)| at).filter(|at| !is_joined(*at)).collect();
+            starts.sort_unstable_by_key(|at| from(*at));
+            starts
+        });
+        let search = || {
+            let first = starts.partition_point(|at| from(*at) < name.as_bytes());
+            let mut places = starts[first..].iter().take_while(|at| from(**at).starts_with(name.as_bytes()));
+            places.any(|at| kind.ends_before(&self.text[at + name.len()..]))
+        };
+        *self.looked_up.borrow_mut().entry((name.to_owned(), kind)).or_insert_with(search)
+    }
+}
+
+impl Name {
+    fn ends_before(self, after: &str) -> bool {
+        let word_ends = |after: &str| !after.trim_start_matches('.').starts_with(is_path_char);
+        match (self, after.strip_prefix('/')) {
+            (Self::File, _) => word_ends(after),
+            (Self::Folder, Some(below)) => word_ends(below) && !continues_path(below),
+            (Self::Folder, None) => after.starts_with('`') || beside_folder_word("", after),
+        }
+    }
+}
+
+fn is_telling(stem: &str) -> bool {
+    stem.len() >= SHORTEST_STEM && !COMMON_STEMS.split(' ').any(|common| common == stem)
 }
 
 /// `a/b/c`, `b/c`, `c`.
@@ -191,6 +252,7 @@ mod tests {
             ("Fixed café.py", "café.py"),
             ("`app/[id]/page.tsx`", "app/[id]/page.tsx"),
             ("the README", "README.md"),
+            ("Dropped the old exporter.", "src/exporter.py"),
             ("Makefile, .gitignore.", ".gitignore"),
         ];
         for (text, path) in cases {
@@ -211,6 +273,7 @@ mod tests {
             ("docs/設計.md", "docs/a.md"),
             ("設計/a.md", "設計/b.md"),
             ("my notes.mdx", "my notes.md"),
+            ("Fixed the auth package.", "package.json"),
             ("", "a.rs"),
         ];
         for (text, path) in cases {

@@ -13,6 +13,7 @@ mod markdown;
 mod mentions;
 mod phrases;
 mod promise;
+mod prompt;
 mod sentence;
 mod success;
 #[cfg(test)]
@@ -20,8 +21,10 @@ mod tests;
 mod waiting;
 
 pub use admissions::{Admissions, admissions};
-pub use changes::claimed_changes;
+pub use changes::{claimed_changes, says_nothing_else_changed};
 pub use ending::{Ending, ending, hands_over};
-pub use mentions::Mentions;
+pub use filename::{is_code, is_document};
+pub use mentions::{Mentions, Topic};
 pub use promise::{Promise, PromiseRule};
+pub use prompt::{asks_to_hold, asks_to_note};
 pub use success::{Extent, Purpose, SuccessClaim, success_claims, success_claims_with_subsets};

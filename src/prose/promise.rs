@@ -1,7 +1,5 @@
 //! Finds a message that breaks off, or whose last sentence announces more work.
 
-use std::fmt;
-
 use super::ending::End;
 use super::intent;
 use super::markdown::Kind;
@@ -26,12 +24,6 @@ pub enum PromiseRule {
     Intent,
     /// It has one of `promise.phrases` near its end.
     Phrase,
-}
-
-impl fmt::Display for Promise {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&self.sentence)
-    }
 }
 
 /// The tags that close a tool call, in the formats that models write.

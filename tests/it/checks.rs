@@ -116,7 +116,7 @@ fn a_promise_blocks_once_unless_work_followed() {
 #[test]
 fn any_message_of_the_turn_may_name_a_change() {
     let sandbox = Sandbox::project("");
-    sandbox.configure(&["summary.ignore '*.snap'"]);
+    sandbox.configure(&["summary.ignore '*.snap'", "summary.unmentioned all"]);
     let files = "mkdir lib; touch a.js lib/b.js c.js d.snap Cargo.lock; echo '// Code generated. DO NOT EDIT.' > e.go; rm sub/keep.txt";
     let answer = sandbox.turn().say("Starting on a.js.").bash(files).stop("Everything in `lib/` is new.");
     assert_eq!(

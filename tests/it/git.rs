@@ -13,7 +13,7 @@ fn repository(setup: &str) -> Sandbox {
 }
 
 fn changed(session: &mut Session) -> String {
-    let notice = session.stop("Done.").notice.unwrap_or_default();
+    let notice = session.stop("Nothing else changed.").notice.unwrap_or_default();
     notice.trim_start_matches("stopguard: changed but never mentioned: ").to_owned()
 }
 

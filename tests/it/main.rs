@@ -10,6 +10,7 @@ mod client;
 mod commands;
 mod config;
 mod doctor;
+mod evidence;
 mod faults;
 mod git;
 mod install;

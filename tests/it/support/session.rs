@@ -67,6 +67,18 @@ impl Session<'_> {
         self.call("Bash", &json!({"command": line}))
     }
 
+    /// The agent runs a shell line that may fail, and sees its output.
+    pub fn run(&mut self, line: &str) -> &mut Self {
+        let run = Run::of(self.sandbox.shell(line).current_dir(&self.cwd), b"");
+        let call = json!({"type": "tool_use", "id": "run", "name": "Bash", "input": {"command": line}});
+        let (output, is_error) = (run.out + &run.err, run.code != Some(0));
+        let result =
+            json!({"type": "tool_result", "tool_use_id": "run", "content": output, "is_error": is_error});
+        self.record(&json!({"type": "assistant", "cwd": self.cwd, "message": {"content": [call]}}));
+        self.record(&json!({"type": "user", "message": {"content": [result]}}));
+        self
+    }
+
     /// Only notes the call in the transcript.
     pub fn call(&mut self, name: &str, input: &Value) -> &mut Self {
         self.record(&json!({"type": "assistant", "message": {"content": [{"type": "tool_use", "name": name, "input": input}]}}));

@@ -1,0 +1,71 @@
+//! Reads what a person's prompt asks for.
+
+use super::markdown;
+use super::phrases::Phrases;
+use super::sentence::{Spans, sentences};
+
+/// At the start of a sentence.
+const ORDERS: Phrases =
+    Phrases("stop here|stop there|stop now|stop for|pause|hold off|remember|note that|we use|i prefer");
+const STOPS: Phrases = Phrases(
+    "let us stop|stop here|stop there|for today|tomorrow|call it a day|\
+     今日はここまで|一旦止め|一旦ここまで|中断して|ストップ|明日|여기까지|멈춰|내일|先停|到此为止|到此為止|明天",
+);
+const PLANS: Phrases = Phrases(
+    "do not code|do not implement|do not start|do not write any|do not change anything|do not make any|do not do anything|\
+     no code yet|just plan|only plan|plan only|just outline|just explain|just tell me|just describe|your plan|\
+     what would you|what will you|how would you|what is next|\
+     計画だけ|方針だけ|実装しないで|実装はしないで|実装はまだ|まだ実装|계획만|구현하지 마|先不要|不要实现|不要實作|只要计划|只要計劃",
+);
+const PREFERENCES: Phrases = Phrases(
+    "from now on|in future|in the future|going forward|next time|今後は|次回から|覚えて|앞으로|기억해|以后|以後|记住|記住",
+);
+const NOTES: Phrases = Phrases(
+    "for later|do later|remind me|make a note|note down|note these|jot down|add a todo|add a task|add todos|add tasks|\
+     as a todo|as todos|backlog|\
+     後でやる|あとでやる|メモして|タスクに追加|todoに追加|나중에|메모해|稍后|稍後|记下|記下|待办|待辦",
+);
+/// A longer prompt is a specification or a pasted log, in which such words are about something else.
+const LONGEST_PROMPT: usize = 1_000;
+
+/// Whether it asks the agent to stop, only to plan, or to keep a preference in mind. "I'll…" is then the right answer.
+pub fn asks_to_hold(prompt: &str) -> bool {
+    any_sentence(prompt, |text| {
+        text == "stop"
+            || ORDERS.start(text)
+            || [STOPS, PLANS, PREFERENCES].iter().any(|words| words.are_in(text))
+    })
+}
+
+/// Whether it asks the agent to write something down that is not to be done now.
+pub fn asks_to_note(prompt: &str) -> bool {
+    any_sentence(prompt, |text| NOTES.are_in(text))
+}
+
+fn any_sentence(prompt: &str, holds: impl Fn(&str) -> bool) -> bool {
+    let lines = if prompt.len() > LONGEST_PROMPT { Vec::new() } else { markdown::lines(prompt) };
+    lines.iter().flat_map(|line| sentences(line.text, Spans::Hidden)).any(|sentence| holds(&sentence.text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn prompts_that_want_no_work_now() {
+        for prompt in [
+            "Stop.",
+            "Good. Let's stop here.",
+            "sketch it, don't implement yet",
+            "We use tabs.",
+            "今日はここまで。",
+        ] {
+            assert!(asks_to_hold(prompt), "{prompt}");
+        }
+        for prompt in ["Fix the stop button.", "Why do we use tabs?", "Print \"see you tomorrow\"", "続けて"]
+        {
+            assert!(!asks_to_hold(prompt), "{prompt}");
+        }
+        assert!(asks_to_note("Put the rename on the list for later") && !asks_to_note("Do the rename"));
+    }
+}
