@@ -1,0 +1,47 @@
+//! What one run of a command said.
+
+use std::ops::Add;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Default)]
+pub struct Report {
+    pub failures: Vec<Failure>,
+    /// The runner's own count.
+    pub tally: Option<Tally>,
+    /// The run got to its end, so no failure hides behind these.
+    pub is_complete: bool,
+    /// Stands for the whole output, less its times and temporary paths.
+    pub fingerprint: String,
+    /// For output that names no failure: its end, after any earlier lines that speak of one.
+    pub last_lines: String,
+    /// The line that shows that it never got as far as a test.
+    pub never_started: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Failure {
+    /// The same from run to run: it has no line number, time or temporary path.
+    pub name: String,
+    /// The lines that say why.
+    pub quote: String,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    pub passed: usize,
+    pub failed: usize,
+    pub skipped: usize,
+}
+
+impl Add for Tally {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            passed: self.passed.saturating_add(other.passed),
+            failed: self.failed.saturating_add(other.failed),
+            skipped: self.skipped.saturating_add(other.skipped),
+        }
+    }
+}
