@@ -20,6 +20,9 @@ mod install;
 // What is found in a turn.
 pub mod checks;
 
+// The project's commands, and what is remembered of them.
+pub mod gate;
+
 // Work trees, and changes to the user's files.
 mod transaction;
 mod worktree;

@@ -1,89 +1,177 @@
-//! `command`: the project's own commands must pass.
+//! `command`: the project's own commands must pass. New failures block, and old ones never do.
 
-use std::time::Duration;
+use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Needs};
-use crate::config::{Command, Config, Mode};
+use super::{Check, CheckId, Checked, Evidence, Finding, Keep, Memory, Needs, Role};
+use crate::config::{Config, Mode};
+use crate::gate::{self, Run};
+use crate::state::results::End;
 use crate::{mask, text};
 
 /// Each command has a mode of its own.
 pub const CHECK: Check =
     Check { id: CheckId::Command, mode: |_| Mode::Block, for_subagents: true, run: check };
 
-/// A command that was due.
-#[derive(Debug)]
-pub struct Run {
-    pub command: Command,
-    pub attempt: Attempt,
-    pub timeout: Duration,
-    pub took: Duration,
-    /// It failed on the tree that the turn began with.
-    pub was_red: bool,
-}
+const NAMES_SHOWN: usize = 3;
+const FAILURES_QUOTED: usize = 6;
+const FAILURES_LISTED: usize = 30;
+/// Of the failures that a session caused, so many are remembered for each command.
+const CAUSED_LIMIT: usize = 200;
 
-/// How one run ended.
-#[derive(Debug, PartialEq)]
-pub enum Attempt {
-    Passed,
-    /// Without a code, a signal killed it.
-    Failed {
-        code: Option<i32>,
-        output: String,
-    },
-    TimedOut,
-    CannotStart(String),
-}
-
-impl Run {
-    pub fn is_red(&self) -> bool {
-        matches!(self.attempt, Attempt::Failed { code, .. } if !only_warns(&self.command, code))
-    }
-}
+const FIX_IT: &str = "Fix the cause; don't skip or weaken a test. If it should fail for now, or your changes are \
+                      not the cause, change nothing and tell the user why.";
+const FIX_IT_IF_YOURS: &str = "There is no earlier result here, so stopguard can't tell whether your changes are the \
+                               cause. If they are, fix it. If not, tell the user that it was failing already.";
 
 fn check(turn: &dyn Evidence, _: &Config, memory: &mut Memory) -> Result<Checked> {
     let Some(runs) = turn.runs()? else { return Ok(Checked::Skipped(Needs::Commands)) };
-    let mut findings = Vec::new();
-    for run in runs {
-        findings.extend(finding(run, memory).map(|it| it.known_as(format!("command {}", run.command.name))));
-    }
-    Ok(Checked::Found(findings))
+    Ok(Checked::Found(runs.iter().filter_map(|run| finding(run, turn.role(), memory)).collect()))
 }
 
-fn only_warns(command: &Command, code: Option<i32>) -> bool {
-    command.warn_on.iter().any(|it| Some(i32::from(*it)) == code)
-}
-
-fn finding(run: &Run, memory: &mut Memory) -> Option<Finding> {
-    let Run { command, attempt, timeout, was_red, .. } = run;
-    let (timeout, was_red) = (*timeout, *was_red);
-    let (name, run) = (&command.name, text::one_line(&mask::command(&command.run), 100));
-    let found =
-        |mode, heading: &str, item: &str| Finding::new(CHECK.id, mode, &format!("`{name}` {heading}"), item);
-    let (code, output) = match attempt {
-        Attempt::Passed => return None,
-        Attempt::CannotStart(why) => return Some(found(Mode::Warn, "could not start", why)),
-        Attempt::TimedOut => {
-            let item =
-                format!("`{run}` was killed after {}, so the turn is unchecked", text::duration(timeout));
-            return Some(found(Mode::Warn, "timed out", &item));
-        }
-        Attempt::Failed { code, output } => (*code, output.clone()),
-    };
-    let ending =
-        code.map_or_else(|| "was killed by a signal".to_owned(), |code| format!("exited with {code}"));
-    let item = format!("`{run}` {ending}");
-    let finding = if only_warns(command, code) {
+fn finding(run: &Run, role: Role, memory: &mut Memory) -> Option<Finding> {
+    let all: Vec<_> = run.attempt.failures.iter().map(String::as_str).collect();
+    if run.passed() {
+        memory.caused.remove(&run.key);
+        None
+    } else if run.only_warns() {
         // A gate script explains its warning itself.
-        found(Mode::Warn, "warns", if output.is_empty() { &item } else { &output })
-    } else if was_red {
-        let mode = if memory.first_time(&format!("red before: {name}")) { command.mode } else { Mode::Warn };
-        found(mode, "failed, and was already red before this turn", &item)
-            .advising("Fix it if your changes play a part or the task covers it. Otherwise tell the user that it was failing already.")
+        let output = &run.attempt.report.last_lines;
+        let item = if output.is_empty() { how_it_ended(run) } else { output.clone() };
+        Some(Finding { item: text::one_line(&item, 240), ..describe(run, Mode::Warn, "warns", &[], &[]) })
+    } else if role == Role::Manual {
+        Some(describe(run, run.command.mode, verb(run), &all, &[]))
+    } else if run.is_red() {
+        judge_failures(run, &all, memory)
     } else {
-        found(command.mode, "failed", &item)
-            .advising("Fix the cause; don't skip or weaken a test. If it should fail for now, change nothing and tell the user why.")
+        Some(describe(run, Mode::Warn, &format!("{}, so the turn is unchecked", verb(run)), &all, &[]))
+    }
+}
+
+fn judge_failures(run: &Run, all: &[&str], memory: &mut Memory) -> Option<Finding> {
+    let earlier = run.before.as_ref().map(|before| &before.failures);
+    let (new, old) = run.new_and_old(earlier.map(Vec::as_slice).unwrap_or_default());
+    if run.is_only_owed && !new.is_empty() {
+        return Some(describe(
+            run,
+            Mode::Warn,
+            &format!("{} on an earlier turn's work", verb(run)),
+            &new,
+            &old,
+        ));
+    }
+    if earlier.is_none() {
+        memory.first_time(&old_key(run, all));
+        return Some(with_advice(describe(run, run.command.mode, verb(run), all, &[]), run, FIX_IT_IF_YOURS));
+    }
+    let caused = memory.caused.entry(run.key.clone()).or_default();
+    if !new.is_empty() {
+        caused.extend(new.iter().take(CAUSED_LIMIT.saturating_sub(caused.len())).map(text::digest));
+        return Some(with_advice(describe(run, run.command.mode, verb(run), &new, &old), run, FIX_IT));
+    }
+    let report = &run.attempt.report;
+    let stopped_early =
+        !matches!(run.attempt.end, End::Failed(_)) || (!report.failures.is_empty() && !report.is_complete);
+    let what = if old.iter().any(|name| caused.contains(&text::digest(name))) {
+        "still fails, since earlier in this session"
+    } else if stopped_early {
+        "stops at an old failure, which may hide new ones"
+    } else if memory.first_time(&old_key(run, &old)) {
+        "still fails, as it did before"
+    } else {
+        return None;
     };
-    Some(Finding { output, ..finding })
+    Some(describe(run, Mode::Warn, what, &old, &[]))
+}
+
+/// The user hears of the same old failures once per session.
+fn old_key(run: &Run, failures: &[&str]) -> String {
+    let mut sorted = failures.to_vec();
+    sorted.sort_unstable();
+    text::digest(format!("old {} {sorted:?}", run.key))
+}
+
+fn verb(run: &Run) -> &'static str {
+    match run.attempt.end {
+        End::TimedOut => "timed out",
+        End::CannotStart => "could not start",
+        End::Passed | End::Failed(_) => "failed",
+    }
+}
+
+/// `shown` are the failures that the finding is about, and `old` the rest.
+fn describe(run: &Run, mode: Mode, what: &str, shown: &[&str], old: &[&str]) -> Finding {
+    let place = run.place.as_ref().map(|place| format!(" in {place}")).unwrap_or_default();
+    let named: Vec<_> = shown.iter().copied().filter(|name| gate::is_named(name)).collect();
+    let item = if named.is_empty() {
+        how_it_ended(run)
+    } else {
+        format!("{}, at {}", how_it_ended(run), some_of(&named))
+    };
+    let key = format!("command {}{place}", run.command.name);
+    let finding = Finding::new(CHECK.id, mode, &format!("`{}`{place} {what}", run.command.name), &item);
+    let parts = named.iter().map(|name| text::digest(format!("{key} {name}"))).collect();
+    let (output, keep) = match named.as_slice() {
+        [] => (run.attempt.report.last_lines.clone(), Keep::End),
+        named => (quotes(run, named, old), Keep::Start),
+    };
+    Finding { output, keep, parts, place: run.place.clone(), ..finding.known_as(key) }
+}
+
+fn with_advice(finding: Finding, run: &Run, advice: &str) -> Finding {
+    match &run.attempt.log {
+        Some(log) => finding.advising(format!("The whole output is in {}\n{advice}", log.display())),
+        None => finding.advising(advice),
+    }
+}
+
+fn how_it_ended(run: &Run) -> String {
+    let line = text::one_line(&mask::command(&run.command.run), 100);
+    let report = &run.attempt.report;
+    match run.attempt.end {
+        End::Passed => format!("`{line}` passed"),
+        End::Failed(Some(code)) => format!("`{line}` exited with {code}"),
+        End::Failed(None) => format!("`{line}` was killed by a signal"),
+        End::TimedOut => {
+            format!(
+                "`{line}` was killed after {}",
+                text::duration(run.attempt.took.unwrap_or(run.command.timeout.get()))
+            )
+        }
+        End::CannotStart => {
+            let why = report.never_started.as_deref().or(report.last_lines.lines().last());
+            why.map_or_else(|| format!("`{line}`"), |why| format!("`{line}`: {why}"))
+        }
+    }
+}
+
+fn some_of(names: &[&str]) -> String {
+    let first: Vec<_> = names.iter().take(NAMES_SHOWN).map(|name| text::clip(name, 60)).collect();
+    match names.len() - first.len() {
+        0 => first.join(", "),
+        more => format!("{} and {more} more", first.join(", ")),
+    }
+}
+
+/// The first failures with the lines that say why, and then the names of more.
+fn quotes(run: &Run, named: &[&str], old: &[&str]) -> String {
+    let wanted: HashSet<_> = named.iter().collect();
+    let failures =
+        run.attempt.report.failures.iter().filter(|failure| wanted.contains(&failure.name.as_str()));
+    let mut lines = Vec::new();
+    for (index, failure) in failures.take(FAILURES_LISTED).enumerate() {
+        lines.push(failure.name.clone());
+        if index < FAILURES_QUOTED {
+            lines.extend(failure.quote.lines().map(|line| format!("    {line}")));
+        }
+    }
+    if named.len() > FAILURES_LISTED {
+        lines.push(format!("and {} more", named.len() - FAILURES_LISTED));
+    }
+    let old: Vec<_> = old.iter().copied().filter(|name| gate::is_named(name)).collect();
+    if !old.is_empty() {
+        lines.push(format!("Failing before this turn too: {}", some_of(&old)));
+    }
+    lines.join("\n")
 }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::command::Run;
+use crate::gate::Run;
 use crate::model::{Pending, Task, Timeline};
 use crate::prose::Ending;
 use crate::tasklist::TaskList;

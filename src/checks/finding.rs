@@ -40,14 +40,27 @@ pub struct Finding {
     /// Findings with the same heading are shown together. It is logged, so it never quotes a message.
     pub heading: String,
     pub item: String,
-    /// The end of a command's output.
+    /// The work tree that it is about, unless the agent is in that.
+    pub place: Option<String>,
+    /// Lines from a command's output.
     pub output: String,
+    pub keep: Keep,
     /// What the agent should do about it.
     pub advice: String,
     /// Tells whether the next stop has the same finding.
     pub key: String,
+    /// Keys of the failures that it consists of. One of them going away is progress too.
+    pub parts: Vec<String>,
     /// It blocks again even if the agent changed no file in answer.
     pub insists: bool,
+}
+
+/// Which side of a finding's output stays when there is no room for all of it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Keep {
+    Start,
+    #[default]
+    End,
 }
 
 impl Finding {
@@ -87,6 +100,10 @@ impl Finding {
     #[must_use]
     pub fn insisting(self) -> Self {
         Self { insists: true, ..self }
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &String> {
+        std::iter::once(&self.key).chain(&self.parts)
     }
 
     pub fn blocks(&self) -> bool {

@@ -14,6 +14,8 @@ pub struct Memory {
     pub changed: BTreeSet<String>,
     /// Whether each item of the session's list, by its digest, was only to be noted.
     pub tasks_for_later: BTreeMap<String, bool>,
+    /// Digests of the failures that were new in some turn of this session, by their command's key.
+    pub caused: BTreeMap<String, BTreeSet<String>>,
     pub turn: TurnMemory,
 }
 

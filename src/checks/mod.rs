@@ -1,6 +1,6 @@
 //! The checks. Each sees only the [`Evidence`] of a turn, and returns findings or says why it was skipped.
 
-pub mod command;
+mod command;
 mod evidence;
 mod finding;
 mod memory;
@@ -14,7 +14,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use anyhow::{Result, anyhow};
 
 pub use evidence::{Evidence, Role, SessionTasks, Wait};
-pub use finding::{CheckId, Finding};
+pub use finding::{CheckId, Finding, Keep};
 pub use memory::{Memory, TurnMemory};
 
 use crate::config::{Config, Mode};

@@ -18,7 +18,7 @@ use crate::model::Scope;
 use crate::sys::{Env, platform};
 use crate::transaction::{self, Kind, Plan};
 use crate::ui::{self, BOLD, paint, prompt};
-use crate::{guard, shell, text};
+use crate::{shell, text};
 
 pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
     let asks = !args.yes && !args.dry_run;
@@ -38,7 +38,7 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
     Layers::read(env, project)?;
     show_findings(env, project, client.as_ref());
 
-    let Answers { target, choices, is_red } = interview::conduct(env, project, args, asks)?;
+    let Answers { target, choices, trial } = interview::conduct(env, project, args, asks)?;
     let version = client.as_ref().map_or(Version::NEWEST_KNOWN, |client| client.version);
     let is_extended = target.scope == Scope::Project
         && env.cwd != project.root
@@ -72,8 +72,8 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
 
     let done = transaction::run(env, make_plan)?;
     to_approve.approve(env, project)?;
-    if let Some(run) = choices.test.as_ref().filter(|_| is_red) {
-        guard::manual::note_failure(env, project, run)?;
+    if let Some(trial) = trial {
+        trial.remember(env, project);
     }
     ui::say("");
     show_written(env, &target, &done);

@@ -9,9 +9,10 @@ use super::args::Init;
 use crate::config::starter::Choices;
 use crate::config::{Layers, MAX_COMMAND_TIMEOUT};
 use crate::git::Project;
-use crate::guard::manual::{self, Attempt};
+use crate::guard::manual::{self, Trial};
 use crate::install::{Target, add, detect};
 use crate::model::Scope;
+use crate::state::results::End;
 use crate::sys::{Env, fs, platform};
 use crate::ui::{self, DIM, paint, prompt};
 use crate::{tasklist, text};
@@ -19,8 +20,7 @@ use crate::{tasklist, text};
 pub struct Answers {
     pub target: Target,
     pub choices: Choices,
-    /// The test command was tried, and it fails.
-    pub is_red: bool,
+    pub trial: Option<Trial>,
 }
 
 pub fn conduct(env: &Env, project: &Project, args: &Init, asks: bool) -> Result<Answers> {
@@ -34,7 +34,7 @@ pub fn conduct(env: &Env, project: &Project, args: &Init, asks: bool) -> Result<
         task_files: args.tasks.iter().map(|file| task_file(env, project, file)).collect::<Result<_>>()?,
         strict: args.strict,
     };
-    let mut is_red = false;
+    let mut trial = None;
     let is_new = !target.config_file(env).exists();
     // What one repository has doesn't belong in the config of all.
     if is_new && scope != Scope::User {
@@ -46,7 +46,9 @@ pub fn conduct(env: &Env, project: &Project, args: &Init, asks: bool) -> Result<
             let detected = detect::test_command(&project.root);
             choices.timeout = detected.as_ref().and_then(|it| it.timeout);
             choices.test = detected.map(|it| it.run);
-            is_red = asks && ask_for_test(project, &mut choices)?;
+            if asks {
+                trial = ask_for_test(project, &mut choices)?;
+            }
         }
         if args.tasks.is_empty() {
             choices.task_files = offer_task_files(project, asks)?;
@@ -59,7 +61,7 @@ pub fn conduct(env: &Env, project: &Project, args: &Init, asks: bool) -> Result<
     if asks {
         ui::say("");
     }
-    Ok(Answers { target, choices, is_red })
+    Ok(Answers { target, choices, trial })
 }
 
 fn scope(env: &Env, project: &Project, asks: bool) -> Result<Scope> {
@@ -88,21 +90,23 @@ fn scope(env: &Env, project: &Project, asks: bool) -> Result<Scope> {
     )?])
 }
 
-/// Returns whether the command was tried and fails.
-fn ask_for_test(project: &Project, choices: &mut Choices) -> Result<bool> {
+fn ask_for_test(project: &Project, choices: &mut Choices) -> Result<Option<Trial>> {
     loop {
         let run =
             prompt::input("Test command (empty for none)", choices.test.as_deref().unwrap_or_default())?;
         choices.test = Some(run.trim().to_owned()).filter(|run| !run.is_empty());
         if choices.test.is_none() || !prompt::confirm("Run it once now, to size its timeout?", true)? {
-            return Ok(false);
+            return Ok(None);
         }
         let limit = Duration::from_secs(MAX_COMMAND_TIMEOUT);
-        let (attempt, took) =
-            ui::busy(&format!("Running {run}"), || manual::attempt(&project.root, &run, limit))?;
-        match &attempt {
-            Attempt::Passed => ui::good(format!("It passes, in {}.", text::duration(took))),
-            Attempt::Failed { output, .. } => {
+        let command = toml::Table::from_iter(["name", "run"].map(|key| (key.to_owned(), run.clone().into())))
+            .try_into()?;
+        let trial = ui::busy(&format!("Running {run}"), || manual::try_command(project, &command, limit))?;
+        let (attempt, took) = (&trial.run.attempt, trial.run.attempt.took.unwrap_or_default());
+        let output = &attempt.report.last_lines;
+        match attempt.end {
+            End::Passed => ui::good(format!("It passes, in {}.", text::duration(took))),
+            End::Failed(_) => {
                 let lines: Vec<_> = output.lines().collect();
                 lines[lines.len().saturating_sub(5)..]
                     .iter()
@@ -111,14 +115,16 @@ fn ask_for_test(project: &Project, choices: &mut Choices) -> Result<bool> {
                     "It fails today. The agent will be told once per session; after that you get a warning.",
                 );
             }
-            Attempt::TimedOut => ui::bad(format!("It didn't end within {}.", text::duration(limit))),
-            Attempt::CannotStart(why) => ui::bad(format!("It can't start: {why}")),
+            End::TimedOut => ui::bad(format!("It didn't end within {}.", text::duration(limit))),
+            End::CannotStart => {
+                ui::bad(format!("It can't start: {}", output.lines().last().unwrap_or_default()));
+            }
         }
-        if matches!(attempt, Attempt::Passed | Attempt::Failed { .. }) {
+        if matches!(attempt.end, End::Passed | End::Failed(_)) {
             // Room for a busy machine and a growing suite, in whole minutes.
             let seconds = (took.as_secs() * 4).next_multiple_of(60).clamp(120, MAX_COMMAND_TIMEOUT);
             choices.timeout = choices.timeout.max(seconds.try_into().ok());
-            return Ok(attempt != Attempt::Passed);
+            return Ok(Some(trial));
         }
     }
 }

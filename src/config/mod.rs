@@ -8,5 +8,6 @@ mod model;
 pub mod starter;
 pub mod trust;
 
+pub use globs::Globs;
 pub use layers::{Layer, Layers, exists_in, file, project_around};
 pub use model::{Command, Config, MAX_COMMAND_TIMEOUT, Mode, Since, Style, Unmentioned, When};

@@ -1,121 +1,107 @@
-//! Which of HEAD's moves were work done here, and what they changed.
+//! Commits: how they descend, what they changed, and how they came here.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 use super::{Git, RepoPath, present};
 
-/// A file's blobs before and after some commits. `None` is absent.
+/// No list of commits is read further than this.
+const LIMIT: &str = "-n1000";
+
+/// A file's blobs in two commits. `None` is absent.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Committed {
     pub before: Option<String>,
     pub after: Option<String>,
 }
 
-/// What HEAD's moves amount to.
-#[derive(Debug, Default)]
-pub struct History {
-    /// The files that commits made here changed.
-    pub files: BTreeMap<RepoPath, Committed>,
-    /// Other work came in as well.
-    pub imported: bool,
-}
-
-/// One line of HEAD's reflog.
-struct Move {
-    to: String,
-    second: i64,
-    subject: String,
-}
-
-impl Move {
-    /// A checkout, pull, merge or rebase brings in work that was done elsewhere.
-    fn is_authored(&self) -> bool {
-        let (action, detail) = self.subject.split_once(": ").unwrap_or((&self.subject, ""));
-        match action {
-            "commit"
-            | "commit (initial)"
-            | "commit (amend)"
-            | "commit (cherry-pick)"
-            | "revert"
-            | "cherry-pick"
-            | "am" => true,
-            "reset" => !["/", "@{u", "FETCH_HEAD"].iter().any(|remote| detail.contains(remote)),
-            _ => false,
-        }
-    }
+#[derive(Debug)]
+pub struct Commit {
+    /// When it was committed, by its own word.
+    pub second: i64,
+    pub parents: Vec<String>,
 }
 
 impl Git<'_> {
-    /// What was committed here while HEAD went from `from` to `to`.
-    pub fn authored(&self, from: Option<&str>, to: Option<&str>) -> Result<History> {
-        let Some(to) = to.filter(|to| Some(*to) != from) else {
-            return Ok(History { imported: from != to, ..History::default() });
-        };
-        let moves = self.reflog()?;
-        let start = moves
-            .iter()
-            .position(|it| Some(it.to.as_str()) == from)
-            .or(from.is_none().then_some(moves.len()));
-        let Some(start) = start.filter(|start| *start > 0) else {
-            // Without a reflog there is no telling, and hiding a commit would be the worse mistake.
-            return self.diff(from, to);
-        };
-        let mut history = History::default();
+    /// `None` before the first commit.
+    pub fn head(&self) -> Result<Option<String>> {
+        let output = self.run_with(&["rev-parse", "-q", "--verify", "HEAD"], None, &[0, 1])?;
+        Ok(present(String::from_utf8_lossy(&output).trim()))
+    }
 
-        // Authored moves in a row make one range.
-        let (mut ranges, mut at): (Vec<(Option<&str>, &str)>, _) = (Vec::new(), from);
-        for step in moves[..start].iter().rev() {
-            match ranges.last_mut() {
-                _ if !step.is_authored() => history.imported |= at != Some(&step.to),
-                Some((_, end)) if Some(*end) == at => *end = &step.to,
-                _ => ranges.push((at, &step.to)),
+    /// The last commit that HEAD has in common with a revision.
+    pub fn merge_base(&self, revision: &str) -> Result<String> {
+        let name = format!("{revision}^{{commit}}");
+        let commit = self
+            .line(&["rev-parse", "--verify", "--end-of-options", &name])
+            .ok()
+            .with_context(|| format!("`{revision}` is not a commit in this repository"))?;
+        let output = self.run_with(&["merge-base", &commit, "HEAD"], None, &[0, 1])?;
+        present(String::from_utf8_lossy(&output).trim()).with_context(|| {
+            format!("`{revision}` and HEAD have no commit in common; in a shallow clone, run `git fetch --unshallow`")
+        })
+    }
+
+    /// The newest of these commits' ancestors, themselves included, by id.
+    pub fn ancestry(&self, tips: &[String]) -> Result<HashMap<String, Commit>> {
+        let mut args = vec!["rev-list", "--timestamp", "--parents", LIMIT, "--end-of-options"];
+        args.extend(tips.iter().map(String::as_str).chain(["--"]));
+        let parse = |line: &str| {
+            let mut words = line.split(' ');
+            let (second, id) = (words.next()?.parse().ok()?, words.next()?.to_owned());
+            Some((id, Commit { second, parents: words.map(str::to_owned).collect() }))
+        };
+        Ok(self.line(&args)?.lines().filter_map(parse).collect())
+    }
+
+    /// The commits that a fetch moved a remote's branch to, and that no push from here did.
+    pub fn fetched(&self) -> Result<HashSet<String>> {
+        let format = "--format=%H %gD %gs";
+        let output = self.line(&["log", "-g", LIMIT, "--no-show-signature", format, "--all", "--"])?;
+        let (mut fetched, mut pushed) = (HashSet::new(), HashSet::new());
+        for line in output.lines() {
+            let [id, name, action, ..] = line.split([' ', ':']).collect::<Vec<_>>()[..] else { continue };
+            if name.starts_with("refs/remotes/") {
+                let moved = if matches!(action, "fetch" | "pull") { &mut fetched } else { &mut pushed };
+                moved.insert(id.to_owned());
             }
-            at = Some(&step.to);
         }
-        for (from, to) in ranges {
-            for (path, change) in self.diff(from, to)?.files {
-                history
-                    .files
-                    .entry(path)
-                    .and_modify(|first| first.after.clone_from(&change.after))
-                    .or_insert(change);
-            }
-        }
-        Ok(history)
+        Ok(&fetched - &pushed)
     }
 
     /// Where HEAD was at a time, or where it first was if the work tree is younger.
     pub fn head_at(&self, time: Timestamp) -> Result<Option<String>> {
-        let moves = self.reflog()?;
-        Ok(moves.iter().find(|it| it.second < time.as_second()).or(moves.last()).map(|it| it.to.clone()))
+        let format = "--format=%H %gd";
+        let output =
+            self.line(&["log", "-g", LIMIT, "--no-show-signature", "--date=unix", format, "HEAD", "--"])?;
+        let parse = |line: &str| {
+            let (id, second) = line.strip_suffix('}')?.split_once(" HEAD@{")?;
+            Some((id.to_owned(), second.parse::<i64>().ok()?))
+        };
+        let newest_first: Vec<_> = output.lines().filter_map(parse).collect();
+        let then = newest_first.iter().find(|(_, second)| *second < time.as_second());
+        Ok(then.or(newest_first.last()).map(|(id, _)| id.clone()))
     }
 
-    /// Everything that differs between two commits, whoever wrote it.
-    pub fn diff(&self, from: Option<&str>, to: &str) -> Result<History> {
-        let from = from
-            .map_or_else(|| self.line(&["hash-object", "-t", "tree", "--stdin"]), |it| Ok(it.to_owned()))?;
-        let output = self.run(&["diff-tree", "-r", "-z", "--no-renames", &from, to])?;
+    /// Everything that differs between two commits. `None` is the empty tree.
+    pub fn diff(&self, from: Option<&str>, to: Option<&str>) -> Result<BTreeMap<RepoPath, Committed>> {
+        if from == to {
+            return Ok(BTreeMap::new());
+        }
+        let tree = |commit: Option<&str>| match commit {
+            Some(commit) => Ok(commit.to_owned()),
+            None => self.line(&["hash-object", "-t", "tree", "--stdin"]),
+        };
+        let (from, to) = (tree(from)?, tree(to)?);
+        let output =
+            self.run(&["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", &from, &to])?;
         let fields: Vec<_> = output.split(|byte| *byte == 0).collect();
         let change = |pair: &[&[u8]]| {
             let mut blobs = str::from_utf8(pair[0]).ok()?.split(' ').skip(2).map(present);
             Some((RepoPath::from_bytes(pair[1]), Committed { before: blobs.next()?, after: blobs.next()? }))
         };
-        Ok(History { files: fields.chunks_exact(2).filter_map(change).collect(), imported: false })
-    }
-
-    /// Newest first.
-    fn reflog(&self) -> Result<Vec<Move>> {
-        let format = "--format=%H %gd %gs";
-        let output =
-            self.line(&["log", "-g", "-n1000", "--no-show-signature", "--date=unix", format, "HEAD", "--"])?;
-        let parse = |line: &str| {
-            let (to, rest) = line.split_once(" HEAD@{")?;
-            let (second, subject) = rest.split_once('}')?;
-            Some(Move { to: to.to_owned(), second: second.parse().ok()?, subject: subject.trim().to_owned() })
-        };
-        Ok(output.lines().filter_map(parse).collect())
+        Ok(fields.chunks_exact(2).filter_map(change).collect())
     }
 }

@@ -4,22 +4,27 @@ mod blobs;
 mod history;
 mod path;
 mod project;
+mod repository;
 mod status;
 
 use std::collections::HashSet;
 use std::path::{Component, Path};
 use std::process::Command;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
-pub use history::History;
+pub use history::{Commit, Committed};
 pub use path::RepoPath;
 pub use project::Project;
-pub use status::Status;
+pub use repository::Repository;
+pub use status::{Dirty, Status};
 
 use crate::sys::process::Job;
 use crate::text;
+
+/// A git that takes longer is taken to hang.
+const PATIENCE: Duration = Duration::from_secs(45);
 
 /// One work tree, and the time by which git must have answered.
 #[derive(Debug, Clone, Copy)]
@@ -46,7 +51,7 @@ impl Git<'_> {
 
     /// `fine` are the exit codes that are no failure.
     fn run_with(&self, args: &[&str], input: Option<String>, fine: &[i32]) -> Result<Vec<u8>> {
-        let patience = self.deadline.saturating_duration_since(Instant::now());
+        let patience = self.deadline.saturating_duration_since(Instant::now()).min(PATIENCE);
         let mut job = Job::new(self.command(args), patience).keep(usize::MAX);
         if let Some(input) = input {
             job = job.input(input);
@@ -67,11 +72,8 @@ impl Git<'_> {
         Ok(String::from_utf8_lossy(&self.run(args)?).trim().to_owned())
     }
 
-    /// The commit that a revision names.
-    pub fn commit(&self, revision: &str) -> Result<String> {
-        self.line(&["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")])
-            .ok()
-            .with_context(|| format!("`{revision}` is not a commit in this repository"))
+    pub fn repository(&self) -> Result<Repository> {
+        Repository::at(self.root).with_context(|| format!("{} is no git work tree", self.root.display()))
     }
 
     pub fn ignores(&self, path: &str) -> bool {

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use super::Git;
+use super::{Git, Repository};
 use crate::sys::{env, fs, platform};
 
 /// The folder that config and commands are relative to.
@@ -13,14 +13,6 @@ pub struct Project {
     pub root: PathBuf,
     /// `None` outside git.
     pub repository: Option<Repository>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Repository {
-    /// This work tree's own git folder.
-    pub git_dir: PathBuf,
-    /// The git folder that all its worktrees share.
-    pub common_dir: PathBuf,
 }
 
 impl Project {
@@ -59,24 +51,5 @@ impl Project {
 
     pub fn git(&self, deadline: Instant) -> Option<Git<'_>> {
         self.repository.as_ref().map(|_| Git { root: &self.root, deadline })
-    }
-}
-
-impl Repository {
-    fn at(root: &Path) -> Option<Self> {
-        let read = |path: &Path| String::from_utf8(fs::read(path, fs::MB).ok()??).ok();
-        let dot_git = root.join(".git");
-        let git_dir = if dot_git.join("HEAD").exists() {
-            dot_git
-        } else {
-            fs::resolve(&root.join(read(&dot_git)?.strip_prefix("gitdir:")?.trim()))
-        };
-        let common = read(&git_dir.join("commondir")).map(|path| fs::resolve(&git_dir.join(path.trim())));
-        Some(Self { common_dir: common.unwrap_or_else(|| git_dir.clone()), git_dir })
-    }
-
-    /// A merge has stopped half-way, so the index holds other people's changes.
-    pub fn is_merging(&self) -> bool {
-        ["MERGE_HEAD", "REBASE_HEAD"].iter().any(|name| self.git_dir.join(name).exists())
     }
 }

@@ -17,6 +17,7 @@ pub struct Status {
 pub struct Dirty {
     /// The file's blob in HEAD.
     pub head_blob: Option<String>,
+    pub index_blob: Option<String>,
     pub tracked: bool,
     /// The index differs from HEAD.
     pub staged: bool,
@@ -26,9 +27,33 @@ pub struct Dirty {
 
 impl Git<'_> {
     pub fn status(&self) -> Result<Status> {
-        let args =
-            ["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "-uall", "--no-renames"];
+        let args = [
+            "status",
+            "--porcelain=v2",
+            "-z",
+            "--branch",
+            "--no-ahead-behind",
+            "-uall",
+            "--no-renames",
+            "--ignore-submodules=none",
+        ];
         Ok(parse(&self.run(&args)?))
+    }
+
+    /// The files that `status` never looks at, with their blobs: those marked assume-unchanged or
+    /// skip-worktree, unless a sparse checkout left them out.
+    pub fn unwatched(&self) -> Result<BTreeMap<RepoPath, String>> {
+        let output = self.run(&["ls-files", "-z", "-v", "--stage"])?;
+        let parse = |record: &[u8]| {
+            let tag = *record.first().filter(|tag| tag.is_ascii_lowercase() || **tag == b'S')?;
+            let (fields, path) = record.split_at(memchr::memchr(b'\t', record)?);
+            let path = RepoPath::from_bytes(&path[1..]);
+            let is_left_out =
+                tag.eq_ignore_ascii_case(&b'S') && path.under(self.root).symlink_metadata().is_err();
+            let blob = str::from_utf8(fields).ok()?.split(' ').nth(2)?;
+            (!is_left_out).then(|| (path, blob.to_owned()))
+        };
+        Ok(output.split(|byte| *byte == 0).filter_map(parse).collect())
     }
 }
 
@@ -55,6 +80,7 @@ fn parse(output: &[u8]) -> Status {
         match head_field {
             Some(field) => {
                 dirty.head_blob = present(&String::from_utf8_lossy(fields[field]));
+                dirty.index_blob = present(&String::from_utf8_lossy(fields[field + 1]));
                 dirty.tracked = true;
                 dirty.staged = !fields[1].starts_with(b".");
                 dirty.unstaged |= !fields[1].ends_with(b".");

@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use crate::claude::audience as client;
+use crate::gate::DISABLE_VAR;
 use crate::state::switches::Pause;
 use crate::sys::Env;
 
-pub const DISABLE_VAR: &str = "STOPGUARD_DISABLE";
 pub const DISABLE_VARS: [&str; 2] = [DISABLE_VAR, client::DISABLE_VAR];
 
 #[derive(Debug, Clone, Copy)]

@@ -5,118 +5,90 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::case::Case;
-use super::live::Live;
-use super::record::Start;
+use super::record::TreeRecord;
 use super::transcript::Transcript;
+use super::trees::{Survey, Tree};
 use crate::checks::{CheckId, Finding, Role};
-use crate::claude::entries::JUDGE_SECONDS;
-use crate::config::{Config, Mode, Since};
-use crate::git;
+use crate::config::{Mode, Since};
+use crate::gate::Touched;
 use crate::state::presence;
-use crate::worktree::changes::{Baseline, Changes};
+use crate::worktree::changes::Changes;
 use crate::worktree::snapshot::Snapshot;
 
-/// The changes that this agent answers for. `None` outside git.
-pub fn changes(
-    case: &mut Case,
-    config: &Config,
-    start: &Start,
-    role: Role,
-    transcript: &Transcript,
-    findings: &mut Vec<Finding>,
-) -> Result<Option<Changes>> {
-    let is_needed = match role {
-        Role::Subagent { own_worktree } => {
-            config.active_commands().any(|it| it.subagents.unwrap_or(own_worktree))
-        }
-        _ => true,
-    };
-    let mut changes = match is_needed.then(|| find_changes(case, config, start)) {
-        Some(Err(_)) if !git::is_installed() => {
-            let notice = Finding::notice("git is not on PATH", "the checks that read the diff are off");
-            findings.extend(case.record.memory.first_time(&notice.key).then_some(notice));
-            None
-        }
-        found => found.transpose()?.flatten(),
-    };
-    if let Some(changes) = changes.as_mut().filter(|changes| !changes.files.is_empty()) {
-        if role == (Role::Subagent { own_worktree: false }) {
-            let activity = transcript.wait_for_reply();
-            changes.files.retain(|change| activity.names(change.path.as_str()));
-        } else if config.since == Since::Turn && transcript.proves_read_only() {
-            changes.files.clear();
+/// Takes out of the tree's changes what the transcript proves to be someone else's, and says what the
+/// agent's own work touched.
+pub fn narrow(case: &mut Case, since: Since, tree: &mut Tree, transcript: &Transcript) -> Touched {
+    let touched = tree.touched();
+    if touched.is_nothing() {
+        return touched;
+    }
+    if let (Role::Subagent { own_worktree: false }, Some(changes)) = (case.role, &mut tree.changes) {
+        let timeline = transcript.wait_for_reply();
+        changes.files.retain(|change| timeline.names(change.path.as_str()));
+        changes.brought_in.clear();
+        return tree.touched();
+    }
+    let counts_all = since == Since::Head && tree.changes.is_some();
+    if counts_all || case.record.has_delegated || !transcript.proves_read_only() {
+        return touched;
+    }
+    if let Some(changes) = &mut tree.changes {
+        changes.files.clear();
+        // Either the user wrote these, or the job that woke the agent did.
+        if case.start.is_wake && case.record.has_written {
+            case.record.trees.entry(tree.project.root.clone()).or_default().owed.add(touched);
         }
     }
-    Ok(changes)
+    Touched::default()
 }
 
-/// Whether anything differs from the turn's start. In doubt it does.
-pub fn has_changes(case: &Case) -> bool {
-    let found =
-        case.record.start.as_ref().and_then(|start| find_changes(case, &Config::default(), start).ok()?);
-    found.is_none_or(|changes| !changes.files.is_empty())
-}
-
-fn find_changes(case: &Case, config: &Config, start: &Start) -> Result<Option<Changes>> {
-    let project = case.project;
-    let Some((git, repository)) =
-        project.git(case.hook.deadline(JUDGE_SECONDS)).zip(project.repository.as_ref())
-    else {
-        return Ok(None);
-    };
-    let recorded = start.snapshot.as_ref().filter(|_| start.root == project.root);
-    let committed =
-        recorded.filter(|_| config.since == Since::Head).map(|it| Snapshot::of_commit(it.head.clone()));
-    let baseline = match (committed.as_ref().or(recorded), start.at) {
-        (Some(snapshot), _) => Baseline::Snapshot(snapshot),
-        (None, _) if case.has_own_worktree() => Baseline::Creation,
-        (None, Some(time)) if config.since == Since::Turn => Baseline::Time(time),
-        (None, _) => Baseline::Head,
-    };
-    Changes::find(git, baseline, repository.is_merging()).map(Some)
-}
-
-/// Files that our own commands wrote are not the agent's changes, and are no answer to the block.
+/// Files that our own commands wrote are not the agent's changes, and are no answer to a block. Returns
+/// the tree as the next stop will find it if the agent changes nothing, when that is not as it was.
 pub fn disown_command_output(
     case: &mut Case,
-    config: &Config,
-    start: &mut Start,
-    before: &Changes,
-) -> Result<()> {
-    let Some(git) = case.project.git(case.hook.deadline(JUDGE_SECONDS)) else { return Ok(()) };
+    survey: &Survey,
+    tree: &Tree,
+    transcript: &Transcript,
+) -> Result<Option<Tree>> {
+    let (Some(git), Some(before)) = (tree.project.git(survey.deadline), &tree.changes) else {
+        return Ok(None);
+    };
     let (after, _) = Snapshot::take(git, Some(&before.now))?;
     if after.fingerprint() == before.now.fingerprint() {
-        return Ok(());
+        return Ok(None);
     }
-    if let Some(base) = start.snapshot.as_mut().filter(|_| start.root == case.project.root) {
+    if let Some(TreeRecord { at_start: Some(base), .. }) = case.record.trees.get_mut(&tree.project.root) {
         let agents: BTreeSet<_> = before.files.iter().map(|change| &change.path).collect();
         base.files.extend(after.files.into_iter().filter(|(path, _)| !agents.contains(path)));
     }
-    if let Some(changes) = find_changes(case, config, start)? {
-        case.record.budget.last_tree = changes.key;
-    }
-    Ok(())
+    Ok(Some(survey.look(tree.project.clone(), &mut case.record, &transcript.so_far())))
 }
 
 /// While another session works in the same tree, the diff alone doesn't say who wrote what.
-pub fn excuse_others_work(turn: &Live, findings: &mut [Finding]) {
-    let rests_on_diff =
-        |finding: &Finding| finding.blocks() && (finding.check == CheckId::Command || finding.file.is_some());
-    let Some(changes) = turn.changes.filter(|_| findings.iter().any(rests_on_diff)) else { return };
-    if !presence::is_shared(
-        turn.env,
-        turn.project,
-        turn.session,
-        turn.start.at.unwrap_or_else(jiff::Timestamp::now),
-    ) {
+/// `findings` are those about this tree.
+pub fn excuse_others_work<'a>(
+    case: &Case,
+    tree: &Tree,
+    transcript: &Transcript,
+    findings: impl Iterator<Item = &'a mut Finding>,
+) {
+    let rests_on_diff = |finding: &&mut Finding| {
+        finding.blocks() && (finding.check == CheckId::Command || finding.file.is_some())
+    };
+    let findings: Vec<_> = findings.filter(rests_on_diff).collect();
+    let paths: BTreeSet<_> = tree.changes.iter().flat_map(Changes::paths).collect();
+    if findings.is_empty() || paths.is_empty() {
         return;
     }
-    let activity = turn.transcript.wait_for_reply();
-    let took_part = changes.paths().any(|path| activity.names(path));
-    let paths: BTreeSet<_> = changes.paths().collect();
-    for finding in findings.iter_mut().filter(|finding| rests_on_diff(finding)) {
+    let since = case.start.at.unwrap_or(case.hook.began_at);
+    if !presence::is_shared(case.hook.env, &tree.project, case.hook.session(), since) {
+        return;
+    }
+    let timeline = transcript.wait_for_reply();
+    let took_part = paths.iter().any(|path| timeline.names(path));
+    for finding in findings {
         let changed_file = finding.file.as_deref().filter(|file| paths.contains(file));
-        if !paths.is_empty() && !changed_file.map_or(took_part, |file| activity.names(file)) {
+        if !changed_file.map_or(took_part, |file| timeline.names(file)) {
             finding.mode = Mode::Warn;
             finding.heading.push_str(" (another session also works here)");
         }

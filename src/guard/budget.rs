@@ -35,7 +35,7 @@ impl Budget {
 
     pub fn rule(&mut self, config: &Config, findings: &[Finding], tree: &str) -> Ruling {
         let blocking = || findings.iter().filter(|finding| finding.blocks());
-        let present: BTreeSet<_> = findings.iter().map(|finding| &finding.key).collect();
+        let present: BTreeSet<_> = findings.iter().flat_map(Finding::keys).collect();
         if self.last_keys.iter().any(|key| !present.contains(key)) {
             self.without_progress = 0;
         }
@@ -60,7 +60,7 @@ impl Budget {
         }
         self.in_turn += 1;
         self.without_progress += 1;
-        self.last_keys = blocking().map(|finding| finding.key.clone()).collect();
+        self.last_keys = blocking().flat_map(Finding::keys).cloned().collect();
         tree.clone_into(&mut self.last_tree);
         Ruling::Block
     }

@@ -1,9 +1,17 @@
 //! A stop that is ours to judge, with its record.
 
-use anyhow::Result;
+use std::time::Instant;
 
-use super::record::{Phase, Record};
-use super::{Hook, transcript};
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::lifecycle::{self, Signal, Stage, Transition};
+use super::record::{Phase, Record, Start, TreeRecord};
+use super::transcript::{self, Transcript};
+use super::{Hook, start};
+use crate::checks::Role;
+use crate::config::Layers;
+use crate::gate::Touched;
 use crate::git::Project;
 use crate::model::Stop;
 use crate::state::presence;
@@ -12,36 +20,145 @@ use crate::worktree::snapshot::Snapshot;
 pub struct Case<'a> {
     pub hook: &'a Hook<'a>,
     pub stop: &'a Stop,
-    /// The work tree that is judged.
+    /// The work tree that the agent is in.
     pub project: &'a Project,
-    /// The subagent that stops, if it is one.
-    pub agent: Option<&'a str>,
+    pub role: Role,
+    /// A subagent has its session's.
+    pub start: Start,
     pub record: Record,
     /// The record was read, and not made up for want of one.
     pub has_state: bool,
 }
 
-impl Case<'_> {
-    pub fn save(&self) -> Result<()> {
-        self.record.save(self.hook.env, self.hook.session(), self.agent)
+/// Whether other sessions may have met a turn's edits.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Edits {
+    None,
+    Possible,
+}
+
+impl<'a> Case<'a> {
+    pub fn open(
+        hook: &'a Hook,
+        stop: &'a Stop,
+        project: &'a Project,
+        session: Option<Record>,
+    ) -> Result<Self> {
+        let (stored, session) = match &stop.subagent {
+            Some(subagent) => (Record::load(hook.env, hook.session(), Some(&subagent.id)), session),
+            None => (session, None),
+        };
+        let has_state = stored.is_some();
+        let mut record = stored.unwrap_or_default();
+        let prompt_id = &hook.request.prompt_id;
+        let signal = match &record.start {
+            _ if stop.after_block => Signal::AnswerToBlock,
+            Some(start) if prompt_id.is_some() && start.prompt_id != *prompt_id => Signal::StopOfUnseenTurn,
+            _ => Signal::Stop,
+        };
+        if signal != Signal::AnswerToBlock {
+            record.budget.start_over();
+        }
+        // A subagent's prompts are never seen.
+        let stage = if stop.subagent.is_some() { Stage::NoTurn } else { record.stage() };
+        match lifecycle::next(stage, signal) {
+            Transition::Improvise => {
+                if matches!(record.phase, Phase::Ended { .. }) {
+                    record.forget_turn();
+                    record.trees.clear();
+                }
+                record.start = None;
+            }
+            Transition::Resume => start::resume(hook, &mut record, signal)?,
+            Transition::Begin | Transition::BeginOwing | Transition::Continue => {}
+        }
+        if signal == Signal::AnswerToBlock && !has_state {
+            // The last results are this very turn's, so they can't make a failure an old one.
+            record.trees.entry(project.root.clone()).or_default();
+        }
+        record.times.go_on();
+
+        let known = session.as_ref().map_or(&record.start, |session| &session.start).clone();
+        let start = known.unwrap_or_else(|| Start {
+            root: project.root.clone(),
+            // A config that can't be read is reported when the stop is judged.
+            layers: Layers::read(hook.env, project).unwrap_or_default(),
+            ..Start::default()
+        });
+        let role = match &stop.subagent {
+            // Where the agent doesn't say, a subagent elsewhere than its session is taken to be alone there.
+            Some(subagent) => Role::Subagent {
+                own_worktree: subagent
+                    .own_worktree
+                    .unwrap_or(start.at.is_some() && start.root != project.root),
+            },
+            None => Role::Agent,
+        };
+        let mut case = Self { hook, stop, project, role, start, record, has_state };
+        match session {
+            Some(session) => case.borrow_from(session),
+            None => case.record.start = Some(case.start.clone()),
+        }
+        Ok(case)
     }
 
-    /// `changed` says whether other sessions may have met this turn's edits.
-    pub fn end_turn(&mut self, snapshot: Option<Snapshot>, changed: bool) -> Result<()> {
-        let root = self.record.start.as_ref().map_or(&self.project.root, |start| &start.root).clone();
-        let snapshot = snapshot.filter(|_| root == self.project.root);
+    /// A subagent is compared with its session's starting point, which [`Self::save`] leaves out again.
+    fn borrow_from(&mut self, mut session: Record) {
+        self.record.times = session.times;
+        self.record.times.go_on();
+        if self.role == (Role::Subagent { own_worktree: true }) {
+            session.trees.remove(&self.project.root);
+        }
+        for (root, tree) in session.trees {
+            self.record.trees.entry(root).or_insert(tree).owed = Touched::default();
+        }
+    }
+
+    /// A worktree that was made for a subagent is compared with the commit that it was made at.
+    pub fn start_own_worktree(&mut self, deadline: Instant) -> Result<()> {
+        let root = &self.project.root;
+        let Some(git) = self.project.git(deadline) else { return Ok(()) };
+        if !self.record.trees.contains_key(root) {
+            let baseline =
+                self.record.trees.get(&self.start.root).map(|it| it.baseline.clone()).unwrap_or_default();
+            let at_start = Some(Snapshot::of_commit(git.head_at(Timestamp::MIN)?.or(git.head()?)));
+            self.record.trees.insert(root.clone(), TreeRecord { at_start, baseline, ..Default::default() });
+        }
+        Ok(())
+    }
+
+    pub fn transcript(&self) -> Transcript<'a> {
+        let (env, message) = (self.hook.env, self.stop.message.as_deref());
+        match &self.stop.subagent {
+            Some(subagent) => Transcript::new(env, subagent.transcript.as_deref(), Some(0), message),
+            None => Transcript::new(env, self.hook.request.transcript.as_deref(), self.start.offset, message),
+        }
+    }
+
+    pub fn save(&mut self) -> Result<()> {
+        if let Role::Subagent { own_worktree } = self.role {
+            self.record.trees.retain(|root, _| own_worktree && *root == self.project.root);
+        }
+        self.record.save(
+            self.hook.env,
+            self.hook.session(),
+            self.stop.subagent.as_ref().map(|it| it.id.as_str()),
+        )
+    }
+
+    pub fn end_turn(&mut self, edits: Edits) -> Result<()> {
         self.record.phase =
-            Phase::Ended { snapshot, offset: transcript::length(self.hook.request.transcript.as_deref()) };
-        if self.agent.is_none() {
-            presence::end_turn(self.hook.env, &Project::around(&root), self.hook.session(), changed)?;
+            Phase::Ended { offset: transcript::length(self.hook.request.transcript.as_deref()) };
+        self.record.times.end(Timestamp::now());
+        self.record.has_delegated = false;
+        if self.role == Role::Agent {
+            let (env, project, session) =
+                (self.hook.env, Project::around(&self.start.root), self.hook.session());
+            match edits {
+                Edits::Possible => presence::end_turn(env, &project, session)?,
+                Edits::None => presence::leave_no_mark(env, &project, session)?,
+            }
         }
         self.save()
-    }
-
-    /// Where the agent doesn't say, a subagent elsewhere than its session is taken to be alone there.
-    pub fn has_own_worktree(&self) -> bool {
-        let Some(subagent) = &self.stop.subagent else { return false };
-        let session = self.record.start.as_ref().filter(|start| start.at.is_some());
-        subagent.own_worktree.unwrap_or_else(|| session.is_some_and(|start| start.root != self.project.root))
     }
 }

@@ -5,11 +5,10 @@
 pub enum Stage {
     /// No prompt has been seen.
     NoTurn,
+    /// The agent, or another that it started, is at work as far as we know.
     Running,
-    /// The agent stopped to wait, with work that is not judged yet.
-    Waiting,
-    /// The same with no such work.
-    Idle,
+    /// The agent stopped to plan or to wait for a job. What it had changed is noted as owed.
+    Suspended,
     Ended,
 }
 
@@ -30,12 +29,12 @@ pub enum Signal {
 pub enum Transition {
     /// A turn starts from the work tree as it is.
     Begin,
+    /// The same, once the changes of the turn that was never judged are noted as owed.
+    BeginOwing,
     /// A turn starts from where the last one ended.
     Resume,
     /// The turn keeps its starting point.
     Continue,
-    /// The same, with a fresh budget.
-    Extend,
     /// There is no starting point, so the turn is compared with HEAD.
     Improvise,
 }
@@ -43,7 +42,7 @@ pub enum Transition {
 pub fn next(stage: Stage, signal: Signal) -> Transition {
     match (stage, signal) {
         (Stage::NoTurn, Signal::Stop | Signal::StopOfUnseenTurn) => Transition::Improvise,
-        (Stage::Waiting, Signal::NewPrompt) => Transition::Extend,
+        (Stage::Running, Signal::NewPrompt) => Transition::BeginOwing,
         (_, Signal::NewPrompt) | (Stage::NoTurn | Stage::Ended, Signal::MidTurnPrompt) => Transition::Begin,
         (Stage::Ended, Signal::Wake | Signal::StopOfUnseenTurn) => Transition::Resume,
         _ => Transition::Continue,
@@ -52,7 +51,7 @@ pub fn next(stage: Stage, signal: Signal) -> Transition {
 
 #[cfg(test)]
 mod tests {
-    use super::Transition::{Begin, Continue, Extend, Improvise, Resume};
+    use super::Transition::{Begin, BeginOwing, Continue, Improvise, Resume};
     use super::*;
 
     #[test]
@@ -67,9 +66,8 @@ mod tests {
         ];
         for (stage, expected) in [
             (Stage::NoTurn, [Begin, Begin, Continue, Improvise, Improvise, Continue]),
-            (Stage::Running, [Begin, Continue, Continue, Continue, Continue, Continue]),
-            (Stage::Waiting, [Extend, Continue, Continue, Continue, Continue, Continue]),
-            (Stage::Idle, [Begin, Continue, Continue, Continue, Continue, Continue]),
+            (Stage::Running, [BeginOwing, Continue, Continue, Continue, Continue, Continue]),
+            (Stage::Suspended, [Begin, Continue, Continue, Continue, Continue, Continue]),
             (Stage::Ended, [Begin, Begin, Resume, Continue, Resume, Continue]),
         ] {
             assert_eq!(signals.map(|signal| next(stage, signal)), expected, "{stage:?}");

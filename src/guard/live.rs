@@ -11,11 +11,11 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::record::{self, Start};
+use super::task_sources;
 use super::transcript::Transcript;
-use super::{gate, task_sources};
-use crate::checks::command::Run;
 use crate::checks::{Evidence, Role, SessionTasks, Wait};
-use crate::config::{Config, trust};
+use crate::config::trust;
+use crate::gate::Run;
 use crate::git::{Git, Project};
 use crate::model::{Pending, Timeline};
 use crate::prose::Ending;
@@ -25,7 +25,6 @@ use crate::worktree::changes::{Changes, Texts};
 
 pub struct Live<'a> {
     pub env: &'a Env,
-    pub config: &'a Config,
     pub project: &'a Project,
     pub session: &'a str,
     pub role: Role,
@@ -36,14 +35,11 @@ pub struct Live<'a> {
     pub changes: Option<&'a Changes>,
     pub transcript: &'a Transcript<'a>,
     pub deadline: Instant,
+    pub run_commands: &'a dyn Fn() -> Result<Vec<Run>>,
     pub runs: OnceCell<Vec<Run>>,
 }
 
 impl Live<'_> {
-    pub fn evidence(&self) -> &dyn Evidence {
-        self
-    }
-
     fn git(&self) -> Option<Git<'_>> {
         self.project.git(self.deadline)
     }
@@ -128,7 +124,7 @@ impl Evidence for Live<'_> {
 
     fn runs(&self) -> Result<Option<&[Run]>> {
         if self.runs.get().is_none() {
-            let runs = gate::run_due(self)?;
+            let runs = (self.run_commands)()?;
             self.runs.get_or_init(|| runs);
         }
         Ok(self.runs.get().map(Vec::as_slice))

@@ -1,26 +1,25 @@
-//! The same checks, run by hand or in CI.
+//! The same checks, run by hand or in CI, and the trial of a command at `init`.
 
 use std::cell::OnceCell;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use jiff::Timestamp;
 
 use super::live::Live;
 use super::record::Start;
 use super::transcript::Transcript;
+use super::trees::Tree;
 use crate::checks::{self, Finding, Memory, Role};
-use crate::config::Layers;
+use crate::config::{Command, Layers};
 use crate::diagnostic::SourceError;
-use crate::git::Project;
+use crate::gate::{self, Gate, Reuse, Run};
+use crate::git::{Git, Project};
 use crate::model::Pending;
 use crate::prose::{self, Ending};
-use crate::state::results::Results;
 use crate::sys::Env;
-use crate::worktree::changes::{Baseline, Changes};
+use crate::worktree::changes::Changes;
 use crate::worktree::snapshot::Snapshot;
-
-pub use super::gate::attempt;
-pub use crate::checks::command::Attempt;
 
 /// No client is waiting, so only each command's own timeout counts.
 const NO_HURRY: Duration = Duration::from_hours(24);
@@ -31,6 +30,7 @@ pub fn check(
     message: Option<&str>,
     since: Option<&str>,
 ) -> Result<Vec<Finding>> {
+    let began = Timestamp::now();
     let config = match Layers::read(env, project).and_then(|layers| layers.config()) {
         Ok(config) => config,
         Err(error) => return Ok(vec![broken_config(&error)]),
@@ -38,34 +38,64 @@ pub fn check(
     let deadline = Instant::now() + NO_HURRY;
     let git = project.git(deadline);
     ensure!(git.is_some() || since.is_none(), "--since needs a git repository");
-    let commit = git.zip(since).map(|(git, since)| git.commit(since)).transpose()?;
-    let baseline = commit.as_deref().map_or(Baseline::Head, Baseline::Commit);
-    let changes = git.map(|git| Changes::find(git, baseline, false)).transpose()?;
+    let changes = git.map(|git| changes_since(git, since)).transpose()?;
+    let tree = Tree { changes, ..Tree::unexamined(project.clone()) };
+    let (commands, touched): (Vec<_>, _) = (config.active_commands().cloned().collect(), tree.touched());
+    let gate = Gate {
+        env,
+        project,
+        commands: &commands,
+        touched: &touched,
+        keys: tree.keys(),
+        baseline: None,
+        reuse: Reuse::Nothing,
+        session: None,
+        deadline,
+        began,
+    };
     let turn = Live {
         env,
-        config: &config,
         project,
         session: "none",
         role: Role::Manual,
         start: &Start::default(),
         message,
         ending: message.map_or(Ending::Done, |message| prose::ending(message, &config.promise.phrases)),
-        changes: changes.as_ref(),
-        transcript: &Transcript::default(),
         pending: Pending::Nothing,
-        runs: OnceCell::new(),
+        changes: tree.changes.as_ref(),
+        transcript: &Transcript::default(),
         deadline,
+        run_commands: &|| gate.run_due(),
+        runs: OnceCell::new(),
     };
     Ok(checks::run(&turn, &config, &mut Memory::default())?.findings)
 }
 
-/// Notes that a command fails on the work tree as it is, so that the next turn isn't blamed for it.
-pub fn note_failure(env: &Env, project: &Project, run: &str) -> Result<()> {
-    let Some(git) = project.git(Instant::now() + NO_HURRY) else { return Ok(()) };
-    let mut results = Results::load(env, project);
-    results.note(run, &Snapshot::take(git, None)?.0.fingerprint(), false);
-    results.save();
-    Ok(())
+/// What the other branch has gained since is no change of this one's, so the merge base is compared with.
+fn changes_since(git: Git, revision: Option<&str>) -> Result<Changes> {
+    let base = match revision {
+        Some(revision) => Some(git.merge_base(revision)?),
+        None => git.head()?,
+    };
+    Changes::find(git, &Snapshot::of_commit(base), None)
+}
+
+/// A command's first run, which leaves no state until it is remembered.
+#[derive(Debug)]
+pub struct Trial {
+    pub run: Run,
+    began: Timestamp,
+}
+
+pub fn try_command(project: &Project, command: &Command, limit: Duration) -> Result<Trial> {
+    Ok(Trial { began: Timestamp::now(), run: gate::try_out(project, command, limit)? })
+}
+
+impl Trial {
+    /// Keeps it as the command's first result, so that no turn is blamed for what fails in it.
+    pub fn remember(&self, env: &Env, project: &Project) {
+        gate::remember(env, project, &self.run, &[], &[], self.began);
+    }
 }
 
 fn broken_config(error: &anyhow::Error) -> Finding {

@@ -1,29 +1,34 @@
 //! The guard: what happens at each of the client's hook events.
 //!
-//! A prompt notes where the turn starts (`start`). A stop works out what changed since (`changes`), runs
-//! the `checks`, lets the `budget` rule on their findings, and answers (`report`).
+//! A prompt notes where the turn starts (`start`). A stop (`stop`, `judge`) gathers what changed since
+//! (`gather`), runs the checks, lets the `budget` rule on their findings, and answers (`report`).
 
 pub mod audience;
 mod authorship;
 mod budget;
 mod case;
-mod gate;
+mod gather;
 mod judge;
 mod lifecycle;
 mod live;
 pub mod manual;
+mod owed;
+mod places;
 mod record;
 mod report;
 mod rules;
 mod scopes;
+mod settlement;
 mod start;
 mod stop;
 mod task_sources;
 mod transcript;
+mod trees;
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use jiff::Timestamp;
 
 use crate::config;
 use crate::git::Project;
@@ -44,15 +49,17 @@ struct Hook<'a> {
     request: &'a Request,
     scope: Scope,
     began: Instant,
+    began_at: Timestamp,
 }
 
 /// Answers one request. `scope` is that of the entry that was run, if it names one.
 pub fn respond(env: &Env, request: &Request, scope: Option<Scope>) -> Result<Reply> {
-    let began = Instant::now();
+    let (began, began_at) = (Instant::now(), Timestamp::now());
     if let Some(nonce) = env.var(REHEARSAL_VAR) {
         return Ok(rehearse(env, request, nonce, scope));
     }
-    let hook = Hook { env, request, scope: scope.unwrap_or_else(|| scopes::of_unnamed_entry(env)), began };
+    let hook =
+        Hook { env, request, scope: scope.unwrap_or_else(|| scopes::of_unnamed_entry(env)), began, began_at };
     match &request.event {
         Event::Stop(stop) => stop::answer(&hook, stop),
         Event::Prompt(prompt) => start::prompt(&hook, prompt),

@@ -12,10 +12,14 @@ use super::lifecycle::Stage;
 use super::task_sources::TaskDigests;
 use crate::checks::{Memory, TurnMemory};
 use crate::config::Layers;
+use crate::gate::Touched;
 use crate::model::Scope;
 use crate::state;
+use crate::state::results::Baseline;
 use crate::sys::{Env, fs};
-use crate::worktree::snapshot::{Copies, Snapshot};
+use crate::worktree::copies::Copies;
+use crate::worktree::provenance::WorkingTimes;
+use crate::worktree::snapshot::Snapshot;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -24,6 +28,13 @@ pub struct Record {
     pub seen: BTreeMap<Scope, Timestamp>,
     pub start: Option<Start>,
     pub phase: Phase,
+    /// By their tops: the work trees of this turn, and any that are owed a verdict.
+    pub trees: BTreeMap<PathBuf, TreeRecord>,
+    pub times: WorkingTimes,
+    /// Some call of this session may have written, so a job that it started may write too.
+    pub has_written: bool,
+    /// Another agent that may write has been at work since the last verdict. Its calls can't be seen.
+    pub has_delegated: bool,
     pub memory: Memory,
     pub budget: Budget,
     /// Keys of the findings that the user has been shown in this turn.
@@ -37,12 +48,25 @@ pub struct Start {
     /// `None` when no prompt was seen.
     pub at: Option<Timestamp>,
     pub prompt_id: Option<String>,
+    /// Background work began the turn, and no person.
+    pub is_wake: bool,
     pub root: PathBuf,
     /// The transcript's length.
     pub offset: Option<u64>,
-    pub snapshot: Option<Snapshot>,
     pub layers: Layers,
     pub tasks: TaskDigests,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TreeRecord {
+    pub at_start: Option<Snapshot>,
+    /// As the last verdict left it.
+    pub at_end: Option<Snapshot>,
+    /// How the commands had last ended before the work that is now unjudged.
+    pub baseline: Baseline,
+    /// What earlier turns changed, and no verdict has settled.
+    pub owed: Touched,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -50,11 +74,11 @@ pub struct Start {
 pub enum Phase {
     #[default]
     Running,
-    /// The agent stopped to wait for background work, and has not been judged. `has_work` says that
-    /// files have changed, or that an agent may still change some.
-    Deferred { has_work: bool },
-    /// The work tree and the transcript's length as they were left.
-    Ended { snapshot: Option<Snapshot>, offset: u64 },
+    Suspended,
+    /// With the transcript's length as it was left.
+    Ended {
+        offset: u64,
+    },
 }
 
 impl Record {
@@ -63,14 +87,19 @@ impl Record {
         fs::read_json(&file(env, session, agent))
     }
 
+    pub fn save(&self, env: &Env, session: &str, agent: Option<&str>) -> Result<()> {
+        state::save(&file(env, session, agent), self)
+    }
+
+    pub fn began(&self) -> Option<Timestamp> {
+        self.start.as_ref()?.at
+    }
+
     pub fn stage(&self) -> Stage {
-        if self.start.as_ref().is_none_or(|start| start.at.is_none()) {
-            return Stage::NoTurn;
-        }
         match self.phase {
+            _ if self.began().is_none() => Stage::NoTurn,
             Phase::Running => Stage::Running,
-            Phase::Deferred { has_work: true } => Stage::Waiting,
-            Phase::Deferred { has_work: false } => Stage::Idle,
+            Phase::Suspended => Stage::Suspended,
             Phase::Ended { .. } => Stage::Ended,
         }
     }
@@ -79,10 +108,6 @@ impl Record {
     pub fn forget_turn(&mut self) {
         (self.memory.turn, self.budget, self.shown) =
             (TurnMemory::default(), Budget::default(), BTreeSet::new());
-    }
-
-    pub fn save(&self, env: &Env, session: &str, agent: Option<&str>) -> Result<()> {
-        state::save(&file(env, session, agent), self)
     }
 }
 

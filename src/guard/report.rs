@@ -1,7 +1,9 @@
 //! Findings in words: for the agent to act on, for the user to glance at, and for the log.
 
+use std::collections::BTreeSet;
+
 use super::budget::Ruling;
-use crate::checks::Finding;
+use crate::checks::{CheckId, Finding, Keep};
 use crate::state::log::Verdict;
 use crate::text;
 
@@ -42,15 +44,26 @@ fn section(group: &[&Finding], items: usize, output_room: usize) -> String {
         lines.extend(group.iter().take(items).map(|finding| format!("- {}", item(finding))));
         lines.extend((group.len() > items).then(|| format!("- and {} more", group.len() - items)));
     }
-    let mut room = output_room;
-    let quoted = first.output.lines().rev().map(|line| format!("| {line}"));
-    let mut output: Vec<_> = quoted
-        .map_while(|line| room.checked_sub(line.len() + 1).map(|left| room = left).map(|()| line))
-        .collect();
-    output.reverse();
-    lines.extend(output);
+    lines.extend(quoted(first, output_room));
     lines.push(first.advice.clone());
     lines.join("\n")
+}
+
+/// As many whole lines of the output as fit.
+fn quoted(finding: &Finding, mut room: usize) -> Vec<String> {
+    let mut lines: Vec<_> = finding.output.lines().map(|line| format!("| {line}")).collect();
+    let fits = |line: &&String| room.checked_sub(line.len() + 1).map(|left| room = left).is_some();
+    match finding.keep {
+        Keep::Start => lines.truncate(lines.iter().take_while(fits).count()),
+        Keep::End => drop(lines.drain(..lines.len() - lines.iter().rev().take_while(fits).count())),
+    }
+    lines
+}
+
+/// For a block, those that blocked.
+pub fn checks_behind(ruling: &Ruling, findings: &[Finding]) -> Vec<CheckId> {
+    let behind = findings.iter().filter(|finding| *ruling != Ruling::Block || finding.blocks());
+    behind.map(|finding| finding.check).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 /// `None` when there is nothing to tell. The client shows a block's own text already.
@@ -114,7 +127,6 @@ fn capitalised(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::checks::CheckId;
     use crate::config::Mode;
 
     #[test]

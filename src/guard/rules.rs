@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::Hook;
-use crate::checks::Finding;
+use super::record::Start;
+use crate::checks::{Finding, Role};
 use crate::config::trust::{self, Asks};
 use crate::config::{Config, Layers};
 use crate::git::Project;
@@ -37,6 +38,24 @@ impl Rules {
             layers.config()?;
         }
         Self::without_repository(project, layers)
+    }
+
+    /// Those at the turn's start judge it, unless they were broken. A change since then goes to `notices`.
+    pub fn at_start(hook: &Hook, start: &Start, role: Role, notices: &mut Vec<Finding>) -> Result<Self> {
+        let project = Project::around(&start.root);
+        let current = Layers::read(hook.env, &project);
+        let rules = match Self::of(hook, &project, &start.layers) {
+            Ok(rules) if !start.layers.0.is_empty() || current.is_ok() => rules,
+            _ => return Self::read(hook, &project),
+        };
+        let (before, now) = (&start.layers.0, current.unwrap_or_default().0);
+        let changed = now.iter().chain(before).find(|layer| !(before.contains(layer) && now.contains(layer)));
+        if let (Some(layer), Role::Agent) = (changed, role) {
+            let item =
+                format!("{}; the new version applies from your next message", hook.env.short(&layer.path));
+            notices.push(Finding::notice("the guard's config changed during this turn", &item));
+        }
+        Ok(rules)
     }
 
     fn without_repository(project: &Project, layers: &Layers) -> Result<Self> {

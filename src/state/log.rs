@@ -51,6 +51,9 @@ pub struct Decision {
     pub agent: Option<String>,
     pub verdict: Verdict,
     pub why: String,
+    /// The checks behind the verdict: for a block, those that blocked. Lines of format 1 don't say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checks: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub commands: Vec<CommandRun>,
     /// The checks that could not look, each with what it lacked.

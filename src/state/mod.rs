@@ -59,9 +59,13 @@ pub fn save(path: &Path, value: &impl Serialize) -> Result<()> {
 
 /// Replaces a state file in one step. It isn't synced: every reader copes with a lost one.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_with(path, |file| file.write_all(bytes))
+}
+
+pub fn write_with(path: &Path, fill: impl FnOnce(&mut std::fs::File) -> std::io::Result<()>) -> Result<()> {
     let beside = path.with_extension(format!("{}.tmp", std::process::id()));
     create_parent(path)?;
-    let written = platform::create_private_file(&beside).and_then(|mut file| file.write_all(bytes));
+    let written = platform::create_private_file(&beside).and_then(|mut file| fill(&mut file));
     let renamed = written.and_then(|()| std::fs::rename(&beside, path));
     renamed
         .inspect_err(|_| drop(fs::remove(&beside)))

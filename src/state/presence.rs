@@ -36,9 +36,13 @@ pub fn begin_turn(env: &Env, project: &Project, session: &str) -> Result<()> {
     mark(env, project, session, true)
 }
 
-/// A turn that changed nothing leaves no mark, since nobody can be blamed for it.
-pub fn end_turn(env: &Env, project: &Project, session: &str, changed: bool) -> Result<()> {
-    if changed { mark(env, project, session, false) } else { Ok(fs::remove(&file(env, project, session))?) }
+pub fn end_turn(env: &Env, project: &Project, session: &str) -> Result<()> {
+    mark(env, project, session, false)
+}
+
+/// For a turn that changed nothing, since nobody can be blamed for it.
+pub fn leave_no_mark(env: &Env, project: &Project, session: &str) -> Result<()> {
+    Ok(fs::remove(&file(env, project, session))?)
 }
 
 /// Whether another session is in a turn here, or changed files here after `since`.

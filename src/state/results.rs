@@ -1,42 +1,130 @@
-//! How commands ended on recent states of a work tree.
+//! How the commands last ended in a work tree, and on which states of it they have passed.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use crate::git::Project;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::git::{Project, RepoPath};
+use crate::runner::Tally;
 use crate::sys::{Env, fs};
-use crate::text;
 
-const KEPT: usize = 128;
+const COMMANDS_KEPT: usize = 64;
+const TREES_KEPT: usize = 32;
 
-#[derive(Debug)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum End {
+    Passed,
+    /// Without a code, a signal killed it.
+    Failed(Option<i32>),
+    TimedOut,
+    /// It never got as far as a test.
+    CannotStart,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LastRun {
+    pub at: Timestamp,
+    pub end: End,
+    /// By name. One that occurs twice stands twice.
+    pub failures: Vec<String>,
+    pub tally: Option<Tally>,
+}
+
+/// Each command's last run before some moment, by the command's key.
+pub type Baseline = BTreeMap<String, LastRun>;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Results {
-    file: PathBuf,
-    /// A digest of command and tree, and whether it passed. Newest last.
-    entries: Vec<(String, bool)>,
+    commands: BTreeMap<String, History>,
+    /// When commands last ran here.
+    pub ran: Option<(Timestamp, Timestamp)>,
+    /// Untracked files that they wrote.
+    pub leftovers: BTreeSet<RepoPath>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct History {
+    last: LastRun,
+    /// Names for the tree that `last` ran on.
+    last_on: Vec<String>,
+    /// The trees that it passed on, newest last.
+    passes: Vec<(String, Option<Tally>)>,
 }
 
 impl Results {
     pub fn load(env: &Env, project: &Project) -> Self {
-        let file = super::tree_dir(env, project).join("results.json");
-        Self { entries: fs::read_json(&file).unwrap_or_default(), file }
+        fs::read_json(&file(env, project)).unwrap_or_default()
     }
 
-    pub fn passed(&self, command: &str, tree: &str) -> Option<bool> {
-        let key = key(command, tree);
-        self.entries.iter().rfind(|(other, _)| *other == key).map(|(_, passed)| *passed)
+    /// Results that aren't saved only cost another run.
+    pub fn save(&self, env: &Env, project: &Project) {
+        let _ = super::save(&file(env, project), self);
     }
 
-    pub fn note(&mut self, command: &str, tree: &str, passed: bool) {
-        self.entries.push((key(command, tree), passed));
-        self.entries.drain(..self.entries.len().saturating_sub(KEPT));
+    /// Only a command that got as far as a test has a result.
+    pub fn has_worked(&self, command: &str) -> bool {
+        self.commands.contains_key(command)
     }
 
-    /// A result that isn't saved only costs another run.
-    pub fn save(&self) {
-        let _ = super::save(&self.file, &self.entries);
+    pub fn last(&self, command: &str) -> Option<&LastRun> {
+        Some(&self.commands.get(command)?.last)
+    }
+
+    /// How the command ended on a tree with one of these names.
+    pub fn on(&self, command: &str, trees: &[String]) -> Option<LastRun> {
+        let history = self.commands.get(command)?;
+        if trees.iter().any(|tree| history.last_on.contains(tree)) {
+            return Some(history.last.clone());
+        }
+        let (_, tally) = history.passes.iter().find(|(tree, _)| trees.contains(tree))?;
+        Some(LastRun { at: history.last.at, end: End::Passed, failures: Vec::new(), tally: *tally })
+    }
+
+    /// Each command's result on this tree if it has one, and otherwise its last.
+    pub fn baseline(&self, tree: Option<&str>) -> Baseline {
+        let trees = Vec::from_iter(tree.map(str::to_owned));
+        let result = |(key, history): (&String, &History)| {
+            (key.clone(), self.on(key, &trees).unwrap_or_else(|| history.last.clone()))
+        };
+        self.commands.iter().map(result).collect()
+    }
+
+    pub fn baseline_before(&self, time: Timestamp) -> Baseline {
+        let mut baseline = self.baseline(None);
+        baseline.retain(|_, last| last.at < time);
+        baseline
+    }
+
+    pub fn note(&mut self, command: &str, last: LastRun, trees: &[String]) {
+        let mut passes = self.commands.remove(command).map(|history| history.passes).unwrap_or_default();
+        passes.retain(|(tree, _)| !trees.contains(tree));
+        if last.end == End::Passed {
+            passes.extend(trees.iter().map(|tree| (tree.clone(), last.tally)));
+            passes.drain(..passes.len().saturating_sub(TREES_KEPT));
+        }
+        let oldest =
+            self.commands.iter().min_by_key(|(_, history)| history.last.at).map(|(key, _)| key.clone());
+        if let Some(oldest) = oldest
+            && self.commands.len() >= COMMANDS_KEPT
+        {
+            self.commands.remove(&oldest);
+        }
+        self.commands.insert(command.to_owned(), History { last, last_on: trees.to_vec(), passes });
+    }
+
+    /// What ran on the tree named `old` holds for `new` as well.
+    pub fn rename_tree(&mut self, old: &str, new: &[String]) {
+        for history in self.commands.values_mut().filter(|history| history.last_on.iter().any(|it| it == old))
+        {
+            history.last_on.extend_from_slice(new);
+        }
     }
 }
 
-fn key(command: &str, tree: &str) -> String {
-    text::digest(format!("{tree}\0{command}"))
+fn file(env: &Env, project: &Project) -> PathBuf {
+    super::tree_dir(env, project).join("runs.json")
 }

@@ -5,5 +5,6 @@ pub mod env;
 pub mod fs;
 pub mod platform;
 pub mod process;
+mod tail;
 
 pub use env::Env;

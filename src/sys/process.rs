@@ -3,16 +3,18 @@
 //! The child never gets this process's own stdin, stdout or stderr: the client discards a hook's answer
 //! while any descendant still holds one of them.
 
-use std::io::{self, ErrorKind, PipeReader, Read, Write};
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::platform;
+use super::tail::Tail;
 
 const POLL: Duration = Duration::from_millis(10);
 /// How long output may stay open after the child's exit before a descendant is taken to hold it.
@@ -25,6 +27,7 @@ pub struct Job {
     input: Option<Vec<u8>>,
     merge: bool,
     keep: usize,
+    spool: u64,
     linger: Duration,
 }
 
@@ -37,11 +40,21 @@ pub struct Output {
     /// A descendant still held the output after the child had exited.
     pub lingered: bool,
     pub took: Duration,
+    /// The start of stdout, where `stdout` no longer holds it and [`Job::spool`] was asked for.
+    spooled: Option<File>,
 }
 
 impl Output {
     pub fn succeeded(&self) -> bool {
         self.status.is_some_and(|status| status.success())
+    }
+
+    /// Stdout from its start. Past the spool's limit, the middle is missing.
+    pub fn whole_stdout(&mut self) -> io::Result<Box<dyn Read + '_>> {
+        let end = self.stdout.as_slice();
+        let Some(start) = &mut self.spooled else { return Ok(Box::new(end)) };
+        start.rewind()?;
+        Ok(Box::new(start.chain(end)))
     }
 
     pub fn code(&self) -> Option<i32> {
@@ -51,7 +64,7 @@ impl Output {
 
 impl Job {
     pub fn new(command: Command, timeout: Duration) -> Self {
-        Self { command, timeout, input: None, merge: false, keep: 1 << 20, linger: LINGER }
+        Self { command, timeout, input: None, merge: false, keep: 1 << 20, spool: 0, linger: LINGER }
     }
 
     #[must_use]
@@ -71,6 +84,12 @@ impl Job {
         Self { keep, ..self }
     }
 
+    /// Keeps up to this many of stdout's first bytes as well, in a temporary file that has no name.
+    #[must_use]
+    pub fn spool(self, spool: u64) -> Self {
+        Self { spool, ..self }
+    }
+
     /// Lets descendants use the output for this long after the child's exit.
     #[must_use]
     pub fn linger(self, linger: Duration) -> Self {
@@ -80,12 +99,12 @@ impl Job {
     /// Fails with [`ErrorKind::Interrupted`] when this process was told to stop meanwhile.
     pub fn run(mut self) -> io::Result<Output> {
         let (open, closed) = mpsc::channel::<()>();
-        let (stdout, writer) = Tail::pipe(self.keep, open.clone())?;
+        let (stdout, writer) = Tail::pipe(self.keep, self.spool, open.clone())?;
         let (stderr, error_writer) = if self.merge {
             drop(open);
             (Tail::default(), writer.try_clone()?)
         } else {
-            Tail::pipe(self.keep, open)?
+            Tail::pipe(self.keep, 0, open)?
         };
         let stdin = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
         self.command.stdin(stdin).stdout(writer).stderr(error_writer);
@@ -119,7 +138,8 @@ impl Job {
         }
         // A descendant in a session of its own may hold the pipe for ever.
         let _ = closed.recv_timeout(LINGER);
-        Ok(Output { status, stdout: stdout.take(), stderr: stderr.take(), lingered, took })
+        let (stdout, stderr) = (stdout.take(), stderr.take());
+        Ok(Output { status, stdout: stdout.last, stderr: stderr.last, lingered, took, spooled: stdout.first })
     }
 }
 
@@ -127,40 +147,6 @@ impl Job {
 pub fn is_interruption(error: &anyhow::Error) -> bool {
     let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
     causes.any(|cause| cause.kind() == ErrorKind::Interrupted)
-}
-
-/// The last bytes that came through a pipe.
-#[derive(Default, Clone)]
-struct Tail(Arc<Mutex<Vec<u8>>>);
-
-impl Tail {
-    /// `open` is dropped when the pipe closes.
-    fn pipe(keep: usize, open: mpsc::Sender<()>) -> io::Result<(Self, io::PipeWriter)> {
-        let (reader, writer) = io::pipe()?;
-        let tail = Self::default();
-        let shared = tail.clone();
-        std::thread::Builder::new().spawn(move || {
-            shared.drain(reader, keep);
-            drop(open);
-        })?;
-        Ok((tail, writer))
-    }
-
-    fn drain(&self, mut reader: PipeReader, keep: usize) {
-        let mut chunk = vec![0; 1 << 16];
-        while let Ok(read @ 1..) = reader.read(&mut chunk) {
-            let mut bytes = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-            bytes.extend_from_slice(&chunk[..read]);
-            if bytes.len() / 2 > keep {
-                let surplus = bytes.len() - keep;
-                bytes.drain(..surplus);
-            }
-        }
-    }
-
-    fn take(&self) -> Vec<u8> {
-        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
-    }
 }
 
 /// While this is held, SIGINT and SIGTERM set a flag, so that the holder can clean up first.

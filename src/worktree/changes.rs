@@ -1,26 +1,14 @@
 //! What differs between a turn's start and now, by any means: edits, new files, deletions and commits.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
-use jiff::Timestamp;
 
-use super::snapshot::{self, Content, Copies, FileState, LARGE, Snapshot};
-use crate::git::{Git, History, RepoPath};
+use super::copies::Copies;
+use super::provenance::{self, WorkingTimes};
+use super::snapshot::{self, Content, FileState, LARGE, Snapshot};
+use crate::git::{Committed, Git, RepoPath, Status};
 use crate::sys::fs;
-
-/// What the work tree is compared with.
-#[derive(Debug, Clone, Copy)]
-pub enum Baseline<'a> {
-    Snapshot(&'a Snapshot),
-    /// Nothing was recorded but the time, so older uncommitted files are someone else's.
-    Time(Timestamp),
-    /// A worktree as it was made.
-    Creation,
-    Head,
-    /// A commit, with everything since counted, whoever wrote it.
-    Commit(&'a str),
-}
 
 #[derive(Debug, Clone)]
 pub struct Change {
@@ -46,57 +34,61 @@ pub struct Texts<'a> {
 
 #[derive(Debug)]
 pub struct Changes {
-    /// In path order.
+    /// What the agent wrote, in path order.
     pub files: Vec<Change>,
+    /// Files that differ too, but are just as someone else's commit has them. None are listed when the
+    /// whole tree is exactly such a commit.
+    pub brought_in: Vec<RepoPath>,
     pub now: Snapshot,
     /// Names the tree's content. Unlike the snapshot's fingerprint, it stays the same across a commit.
     pub key: String,
+    /// The baseline's fingerprint, if that and `files` say all about the tree.
+    base: Option<String>,
+}
+
+/// What other people's commits, which HEAD has moved to or is merging, change from the baseline.
+#[derive(Default)]
+struct Imports {
+    diffs: Vec<BTreeMap<RepoPath, Committed>>,
+    is_head: bool,
 }
 
 impl Changes {
-    /// `merging` says that the index holds the other side of an unfinished merge.
-    pub fn find(git: Git, baseline: Baseline, merging: bool) -> Result<Self> {
-        let recorded = if let Baseline::Snapshot(snapshot) = baseline { Some(snapshot) } else { None };
-        let (now, status) = Snapshot::take(git, recorded)?;
-        let head = now.head.as_deref();
-        let commit = Snapshot::of_commit(match baseline {
-            Baseline::Time(time) if head.is_some() => git.head_at(time)?.or(now.head.clone()),
-            Baseline::Creation if head.is_some() => git.head_at(Timestamp::MIN)?.or(now.head.clone()),
-            Baseline::Commit(commit) => Some(commit.to_owned()),
-            _ => now.head.clone(),
-        });
-        let base = recorded.unwrap_or(&commit);
-        let History { files: committed, imported } = match (baseline, head) {
-            (Baseline::Commit(commit), Some(head)) => git.diff(Some(commit), head)?,
-            _ => git.authored(base.head.as_deref(), head)?,
-        };
+    /// Without `times` every commit since `base` counts, whoever made it.
+    pub fn find(git: Git, base: &Snapshot, times: Option<&WorkingTimes>) -> Result<Self> {
+        let (now, status) = Snapshot::take(git, Some(base))?;
+        let committed = git.diff(base.head.as_deref(), now.head.as_deref())?;
+        let imports =
+            times.map(|times| Imports::find(git, base, &status, times)).transpose()?.unwrap_or_default();
 
-        let (mut files, mut doubtful) = (Vec::new(), Vec::new());
-        let mut complete = !imported;
-        for path in base.files.keys().chain(now.files.keys()).chain(committed.keys()).collect::<BTreeSet<_>>()
-        {
+        let (mut files, mut doubtful, mut brought_in) = (Vec::new(), Vec::new(), Vec::new());
+        let paths: BTreeSet<_> = base.files.keys().chain(now.files.keys()).chain(committed.keys()).collect();
+        for path in paths {
             let (start, commit, dirty) = (base.files.get(path), committed.get(path), status.dirty.get(path));
-            let content = now
-                .files
-                .get(path)
-                .cloned()
-                .unwrap_or_else(|| FileState::read(git, path, true, start))
-                .content;
-            let blob = commit.map(|it| &it.before).or(dirty.map(|it| &it.head_blob)).cloned().flatten();
-            let before = start.map_or(Before::Blob(blob), |start| Before::Dirty(start.content.clone()));
+            let blob_now = match dirty {
+                Some(dirty) if dirty.unstaged => None,
+                Some(dirty) => Some(&dirty.index_blob),
+                None => commit.map(|commit| &commit.after),
+            };
+            if imports.blobs(path).any(|theirs| Some(theirs) == blob_now) {
+                brought_in.push(path.clone());
+                continue;
+            }
+            let content = match now.files.get(path) {
+                Some(file) => file.content.clone(),
+                None => FileState::read(git, path, start)?.content,
+            };
+            let before = match start {
+                Some(start) => Before::Dirty(start.content.clone()),
+                None => Before::Blob(
+                    commit.map(|it| &it.before).or(dirty.map(|it| &it.head_blob)).cloned().flatten(),
+                ),
+            };
             let change = Change { path: path.clone(), before, now: content };
-            let is_older = |time| fs::modified(&path.under(git.root)).is_some_and(|modified| modified < time);
-            match (start, commit, dirty) {
-                (Some(start), ..) if start.content == change.now => {}
-                (None, Some(commit), None) if commit.before == commit.after => {}
-                (None, None, Some(dirty))
-                    if (merging && !dirty.unstaged)
-                        || matches!(baseline, Baseline::Time(time) if is_older(time)) =>
-                {
-                    complete = false;
-                }
+            match (start, dirty) {
+                (Some(start), _) if start.content == change.now => {}
                 // Two differences can cancel out.
-                (None, _, Some(dirty)) if commit.is_some() || (dirty.staged && dirty.unstaged) => {
+                (None, Some(dirty)) if commit.is_some() || (dirty.staged && dirty.unstaged) => {
                     doubtful.push(change);
                 }
                 _ => files.push(change),
@@ -105,15 +97,40 @@ impl Changes {
         let blobs = blobs_of(git, doubtful.iter())?;
         files.extend(doubtful.into_iter().filter(|change| !change.is_undone(git, &blobs)));
         files.sort_by(|a, b| a.path.cmp(&b.path));
+        // What the agent edited was their version of the file.
+        for change in &mut files {
+            if let Some(theirs) = imports.blobs(&change.path).next() {
+                change.before = Before::Blob(theirs.clone());
+            }
+        }
 
-        let key = if complete && !files.is_empty() {
-            snapshot::fingerprint(Some(&base.fingerprint()), files.iter().map(|it| (&it.path, &it.now)))
-        } else {
-            now.fingerprint()
-        };
-        Ok(Self { files, now, key })
+        let base = brought_in.is_empty().then(|| base.fingerprint());
+        if imports.is_head
+            && files.is_empty()
+            && brought_in.iter().all(|path| !status.dirty.contains_key(path))
+        {
+            brought_in.clear();
+        }
+        let mut changes = Self { files, brought_in, now, key: String::new(), base };
+        changes.update_key();
+        Ok(changes)
     }
 
+    /// Leaves out files that have no bearing on the tree's content, such as a test run's reports.
+    pub fn disregard(&mut self, unwanted: impl Fn(&RepoPath) -> bool) {
+        self.files.retain(|change| !unwanted(&change.path));
+        self.update_key();
+    }
+
+    fn update_key(&mut self) {
+        self.key = match &self.base {
+            Some(base) if self.files.is_empty() => base.clone(),
+            Some(base) => snapshot::fingerprint(Some(base), self.files.iter().map(|it| (&it.path, &it.now))),
+            None => self.now.fingerprint(),
+        };
+    }
+
+    /// The agent's own.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.files.iter().map(|change| change.path.as_str())
     }
@@ -138,6 +155,30 @@ impl Changes {
             Some(Texts { path: change.path.as_str(), before, after })
         });
         Ok(texts.collect())
+    }
+}
+
+impl Imports {
+    /// The file as each of those commits has it that changes it.
+    fn blobs(&self, path: &RepoPath) -> impl Iterator<Item = &Option<String>> {
+        self.diffs.iter().filter_map(move |diff| Some(&diff.get(path)?.after))
+    }
+
+    fn find(git: Git, base: &Snapshot, status: &Status, times: &WorkingTimes) -> Result<Self> {
+        let repository = git.repository()?;
+        let mut tips = repository.merge_heads();
+        if status.head != base.head {
+            tips.extend(status.head.clone());
+        }
+        if tips.is_empty() {
+            return Ok(Self::default());
+        }
+        let start = base.head.as_deref();
+        let foreign = provenance::foreign_commits(git, &repository, tips, start, times)?;
+        Ok(Self {
+            is_head: status.head.as_ref().is_some_and(|head| foreign.contains(head)),
+            diffs: foreign.iter().map(|commit| git.diff(start, Some(commit))).collect::<Result<_>>()?,
+        })
     }
 }
 

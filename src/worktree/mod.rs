@@ -1,4 +1,6 @@
 //! What a work tree holds at one moment, and what has changed in it since another.
 
 pub mod changes;
+pub mod copies;
+pub mod provenance;
 pub mod snapshot;

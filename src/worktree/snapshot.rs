@@ -1,15 +1,15 @@
 //! A work tree at one moment: HEAD, and the content of each file that differs from it.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::Path;
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::git::{Git, RepoPath, Status};
+use crate::git::{Dirty, Git, RepoPath, Status};
 use crate::sys::{fs, platform};
-use crate::{state, text, weakening};
+use crate::text;
 
 /// From this size a file is known by its size and time, and is never read.
 pub const LARGE: u64 = fs::MB;
@@ -33,7 +33,7 @@ pub enum Content {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct FileState {
     pub content: Content,
-    tracked: bool,
+    pub tracked: bool,
     /// Size, time and executable bit, when they can vouch for the content next time.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     stamp: Option<(u64, Timestamp, bool)>,
@@ -43,13 +43,32 @@ pub struct FileState {
 pub struct Snapshot {
     pub head: Option<String>,
     pub files: BTreeMap<RepoPath, FileState>,
+    #[serde(default)]
+    unwatched: Unwatched,
+}
+
+/// The files that `git status` never looks at. Listing them costs a git process, so the list is kept
+/// for as long as the index stays the same.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+struct Unwatched {
+    /// The index's size and time.
+    index: Option<(u64, Timestamp)>,
+    blobs: BTreeMap<RepoPath, String>,
 }
 
 impl Snapshot {
     /// `earlier` spares reading the files that haven't been touched since.
     pub fn take(git: Git, earlier: Option<&Self>) -> Result<(Self, Status)> {
-        let mut status = git.status()?;
-        status.dirty.retain(|path, _| !path.as_str().ends_with(CLIENTS_OWN));
+        let (mut status, unwatched) = look(git, earlier.map(|earlier| &earlier.unwatched))?;
+        status.dirty.retain(|path, dirty| {
+            !path.as_str().ends_with(CLIENTS_OWN) && (dirty.tracked || !is_placeholder(&path.under(git.root)))
+        });
+        for (path, blob) in &unwatched.blobs {
+            // Whether it differs is only known from its content.
+            let unknown =
+                Dirty { head_blob: Some(blob.clone()), tracked: true, staged: true, ..Dirty::default() };
+            status.dirty.entry(path.clone()).or_insert(unknown).unstaged = true;
+        }
         let mut files = BTreeMap::new();
         for (path, dirty) in &status.dirty {
             anyhow::ensure!(
@@ -57,18 +76,55 @@ impl Snapshot {
                 "too many uncommitted files to read in time"
             );
             let known = earlier.and_then(|earlier| earlier.files.get(path));
-            files.insert(path.clone(), FileState::read(git, path, dirty.tracked, known));
+            files.insert(
+                path.clone(),
+                FileState { tracked: dirty.tracked, ..FileState::read(git, path, known)? },
+            );
         }
-        Ok((Self { head: status.head.clone(), files }, status))
+        Ok((Self { head: status.head.clone(), files, unwatched }, status))
+    }
+
+    /// The work tree at a time when nobody looked, as far as HEAD's reflog and the files' times tell.
+    pub fn as_of(git: Git, time: Timestamp) -> Result<Self> {
+        let (mut snapshot, _) = Self::take(git, None)?;
+        snapshot
+            .files
+            .retain(|path, _| fs::modified(&path.under(git.root)).is_some_and(|written| written < time));
+        if snapshot.head.is_some() {
+            snapshot.head = git.head_at(time)?.or(snapshot.head);
+        }
+        Ok(snapshot)
     }
 
     pub fn of_commit(head: Option<String>) -> Self {
-        Self { head, files: BTreeMap::new() }
+        Self { head, ..Self::default() }
     }
 
     pub fn fingerprint(&self) -> String {
         fingerprint(self.head.as_deref(), self.files.iter().map(|(path, file)| (path, &file.content)))
     }
+}
+
+fn look(git: Git, known: Option<&Unwatched>) -> Result<(Status, Unwatched)> {
+    let index = git.repository()?.index_stamp();
+    if let Some(known) = known.filter(|known| known.index == index) {
+        return Ok((git.status()?, known.clone()));
+    }
+    std::thread::scope(|threads| {
+        let listing = threads.spawn(|| git.unwatched());
+        let status = git.status()?;
+        let mut blobs = listing.join().map_err(|_| anyhow::anyhow!("the index could not be listed"))??;
+        // One that was there before and is gone now was deleted, and not left out by a sparse checkout.
+        let gone =
+            known.iter().flat_map(|known| &known.blobs).filter(|(path, _)| !path.under(git.root).exists());
+        blobs.extend(gone.map(|(path, blob)| (path.clone(), blob.clone())));
+        Ok((status, Unwatched { index, blobs }))
+    })
+}
+
+/// The client's sandbox puts an empty, read-only file where a command must not create one.
+fn is_placeholder(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|meta| meta.len() == 0 && meta.permissions().readonly())
 }
 
 pub fn fingerprint<'a>(
@@ -79,69 +135,36 @@ pub fn fingerprint<'a>(
 }
 
 impl FileState {
-    pub fn read(git: Git, path: &RepoPath, tracked: bool, known: Option<&Self>) -> Self {
+    /// As a tracked file.
+    pub fn read(git: Git, path: &RepoPath, known: Option<&Self>) -> Result<Self> {
         let file = path.under(git.root);
-        let unstamped = |content| Self { content, tracked, stamp: None };
-        let Ok(meta) = file.symlink_metadata() else { return unstamped(Content::Absent) };
+        let unstamped = |content| Ok(Self { content, tracked: true, stamp: None });
+        let meta = match fs_err::symlink_metadata(&file) {
+            Err(error) if fs::is_absent(&error) => return unstamped(Content::Absent),
+            meta => meta?,
+        };
         if meta.is_symlink() {
-            return unstamped(Content::Other(file.read_link().unwrap_or_default().display().to_string()));
+            return unstamped(Content::Other(fs_err::read_link(&file)?.display().to_string()));
         }
         if meta.is_dir() {
-            let inner =
-                file.join(".git").exists().then(|| Snapshot::take(Git { root: &file, ..git }, None).ok());
-            return unstamped(
-                inner.flatten().map_or(Content::Absent, |(inner, _)| Content::Other(inner.fingerprint())),
-            );
+            if !file.join(".git").exists() {
+                return unstamped(Content::Absent);
+            }
+            let (submodule, _) = Snapshot::take(Git { root: &file, ..git }, None)?;
+            return unstamped(Content::Other(submodule.fingerprint()));
         }
         let modified =
             meta.modified().ok().and_then(|time| Timestamp::try_from(time).ok()).unwrap_or_default();
         let executable = platform::is_executable(&meta);
         let stamp = Some((meta.len(), modified, executable));
         if let Some(known) = known.filter(|known| known.stamp == stamp) {
-            return Self { tracked, ..known.clone() };
+            return Ok(known.clone());
         }
         let content = match fs::read(&file, LARGE - 1) {
             Ok(Some(bytes)) => Content::File { digest: text::digest(bytes), executable },
             _ => Content::Other(format!("{} {modified}", meta.len())),
         };
-        Self {
-            content,
-            tracked,
-            stamp: stamp.filter(|_| Timestamp::now().duration_since(modified) > SETTLED),
-        }
-    }
-}
-
-/// Copies of the source files that were dirty when the turn began, since git has none.
-#[derive(Debug)]
-pub struct Copies(pub PathBuf);
-
-impl Copies {
-    /// Keeps this snapshot's copies and drops all others. An untracked file may hold secrets, so of those
-    /// only tests are kept.
-    pub fn keep(&self, root: &Path, snapshot: &Snapshot) -> Result<()> {
-        let mut wanted = BTreeSet::new();
-        for (path, file) in &snapshot.files {
-            let Content::File { digest, .. } = &file.content else { continue };
-            if !weakening::is_examined(path.as_str())
-                || !(file.tracked || weakening::is_test_file(path.as_str()))
-            {
-                continue;
-            }
-            let copy = self.0.join(digest);
-            let bytes = (!copy.exists()).then(|| fs::read(&path.under(root), LARGE).ok().flatten()).flatten();
-            if let Some(bytes) = bytes.filter(|bytes| text::digest(bytes) == *digest) {
-                state::write(&copy, &bytes)?;
-            }
-            wanted.insert(copy);
-        }
-        Ok(fs::list(&self.0)
-            .iter()
-            .filter(|copy| !wanted.contains(*copy))
-            .try_for_each(|copy| fs::remove(copy))?)
-    }
-
-    pub fn get(&self, digest: &str) -> Option<Vec<u8>> {
-        fs::read(&self.0.join(state::safe_name(digest)), LARGE).ok()?
+        let is_settled = Timestamp::now().duration_since(modified) > SETTLED;
+        Ok(Self { content, tracked: true, stamp: if is_settled { stamp } else { None } })
     }
 }

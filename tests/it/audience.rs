@@ -97,11 +97,13 @@ fn a_turn_that_waits_is_judged_when_it_finally_ends() {
     let sandbox = Sandbox::project("");
     let running = |kind| json!({"background_tasks": [{"type": kind, "status": "running"}]});
     let waits = "Changed state.txt. Waiting for the build to finish.";
+    let mend = || sandbox.ok("git checkout -q state.txt; stopguard check");
     for (tasks, message, wake) in [
         (running("subagent"), "Changed state.txt.", "<task-notification>"),
-        (running("shell"), waits, "any news?"),
+        (running("subagent"), "Changed state.txt.", "any news?"),
+        (running("shell"), waits, "<task-notification>"),
     ] {
-        sandbox.ok("git checkout -q state.txt");
+        mend();
         let mut session = sandbox.turn();
         session.extra = tasks;
         session.bash(BREAK).stop(message).is_silent();
@@ -110,10 +112,12 @@ fn a_turn_that_waits_is_judged_when_it_finally_ends() {
         session.stop("It is over.").blocks(&["FAIL"]);
     }
     // A dev server doesn't switch the guard off, and nor does waiting for nothing.
-    for (tasks, message) in
-        [(running("shell"), "Changed state.txt."), (json!({"background_tasks": []}), waits)]
-    {
-        sandbox.ok("git checkout -q state.txt");
+    for (tasks, message) in [
+        (running("shell"), "Changed state.txt. Two tests are still failing."),
+        (json!({"background_tasks": []}), waits),
+        (json!({}), waits),
+    ] {
+        mend();
         let mut session = sandbox.turn();
         session.extra = tasks;
         session.bash(BREAK).stop(message).blocks(&["FAIL"]);
@@ -210,6 +214,7 @@ fn the_users_own_edits_are_not_the_agents() {
 fn a_wait_with_nothing_to_judge_does_not_make_later_edits_the_agents() {
     let sandbox = Sandbox::project("");
     let mut session = sandbox.turn();
+    session.extra = json!({"background_tasks": [{"type": "shell", "status": "running"}]});
     session.bash("sh -c true").stop("Waiting for the build to finish.").is_silent();
     sandbox.ok(BREAK);
     session.prompt("a question");
@@ -228,7 +233,7 @@ fn a_session_that_was_interrupted_or_cleared_is_not_working() {
             &format!("~/.claude/sessions/{pid}.json"),
             json!({"sessionId": id, "status": status}).to_string(),
         );
-        sandbox.ok("git checkout -q state.txt");
+        sandbox.ok("git checkout -q state.txt; stopguard check");
         assert_eq!(
             sandbox.turn().bash("~/edit").stop("Changed state.txt.").block.is_some(),
             blocks,
@@ -247,4 +252,33 @@ fn a_subagent_in_its_parents_worktree_is_not_held_to_the_parents_changes() {
         sandbox.write("../a1.meta.json", note.to_string());
         assert_eq!(session.stop_subagent(agent.bash("sh -c true"), "Done.").block.is_some(), blocks);
     }
+}
+
+#[test]
+fn a_teammate_at_work_defers_the_lead_and_an_idle_one_does_not() {
+    let sandbox = Sandbox::project("");
+    let (mut lead, mut mate) = (sandbox.turn(), sandbox.session("mate"));
+    lead.extra = json!({"background_tasks": [{"type": "teammate", "status": "running"}]});
+    sandbox.write(
+        "~/.claude/teams/session-s1/config.json",
+        r#"{"members": [{"name": "team-lead"}, {"name": "mate"}]}"#,
+    );
+    sandbox.write("../s1/subagents/agent-a.meta.json", r#"{"name": "mate", "teamName": "session-s1"}"#);
+    let show_mates_work = || sandbox.ok("cp ../mate.jsonl ../s1/subagents/agent-a.jsonl");
+    lead.call("Agent", &json!({"name": "mate"}));
+    mate.bash(BREAK);
+    show_mates_work();
+    lead.stop("The team is on it.").is_silent();
+
+    mate.say("Done.");
+    show_mates_work();
+    let inbox = "~/.claude/teams/session-s1/inboxes/mate.json";
+    sandbox.write(inbox, r#"[{"read": false}]"#);
+    lead.stop("I gave it more to do.").is_silent();
+    sandbox.write(inbox, r#"[{"read": true}]"#);
+    sandbox.write(
+        "~/.claude/tasks/session-s1/1.json",
+        r#"{"id": "1", "subject": "Port it", "status": "pending"}"#,
+    );
+    lead.stop("Changed state.txt.").blocks(&["FAIL", "Port it"]);
 }

@@ -28,7 +28,9 @@ fn all_findings_make_one_verdict_for_the_agent_and_for_people() {
     let told =
         session.bash(&format!("echo no > state.txt; touch new.js; {SKIP}")).stop(message).block.unwrap();
     let check = |flags| sandbox.transcript(&format!("stopguard check --message \"{message}\"{flags}"));
-    assert_snapshot!([told, check(""), check(" --json")].join("\n\n"));
+    insta::with_settings!({filters => vec![(r"in /\S+\.log", "in [log]")]}, {
+        assert_snapshot!([told, check(""), check(" --json")].join("\n\n"));
+    });
 }
 
 #[test]

@@ -46,7 +46,7 @@ fn a_command_runs_at_the_top_and_only_for_its_paths() {
 }
 
 #[test]
-fn a_pass_is_remembered_by_content_and_a_failure_is_run_again() {
+fn a_result_is_remembered_by_content_and_a_block_or_a_claim_gets_a_fresh_run() {
     let sandbox = Sandbox::project("");
     let mut session = sandbox.turn();
     session.bash("echo ok 2 > state.txt").stop("Changed state.txt. I'll continue.").blocks(&["announces"]);
@@ -54,16 +54,14 @@ fn a_pass_is_remembered_by_content_and_a_failure_is_run_again() {
     assert_eq!(sandbox.test_runs(), 1);
     session.prompt("break it");
     session.bash("echo no > state.txt").stop("Changed state.txt.").blocks(&["FAIL"]);
-    session.stop("On purpose.").warns(&["`tests` failed"]);
-    assert_eq!(sandbox.test_runs(), 3);
-}
-
-#[test]
-fn one_that_was_red_before_blocks_once_per_session() {
-    let sandbox = Sandbox::project("");
-    sandbox.turn().bash("echo no > state.txt").stop("Changed state.txt.").blocks(&["`tests` failed:"]);
-    edit(&sandbox).blocks(&["already red before this turn"]);
-    edit(&sandbox).warns(&["already red before this turn"]);
+    session.stop("On purpose.").warns(&["changed nothing", "`tests` failed"]);
+    assert_eq!(sandbox.test_runs(), 2);
+    session.prompt("again");
+    session.bash("echo ok 2 > state.txt").stop("Changed state.txt.").is_silent();
+    session.prompt("and again");
+    session.bash("echo no > state.txt").stop("Changed state.txt.").blocks(&["FAIL"]);
+    session.stop("I started the database. All tests pass now.");
+    assert_eq!(sandbox.test_runs(), 4);
 }
 
 #[test]
@@ -94,10 +92,12 @@ fn one_that_reads_stdin_or_leaves_daemons_holds_nothing_up() {
 }
 
 #[test]
-fn a_gigabyte_of_output_needs_neither_memory_nor_disk() {
+fn a_gigabyte_of_output_needs_little_memory() {
     let peak = "grep VmHWM /proc/$PPID/status";
     let sandbox = Sandbox::project("");
-    sandbox.configure(&[&format!("command.tests.run 'ulimit -f 1; yes | head -c 1G; {peak}; exit 1'")]);
+    sandbox.configure(&[&format!(
+        "command.tests.run 'ulimit -f 1; head -c 1G /dev/zero; echo; {peak}; exit 1'"
+    )]);
     let told = edit(&sandbox).block.unwrap();
     let kilobytes: u32 =
         told.rsplit("| VmHWM:").next().unwrap().split_whitespace().next().unwrap().parse().unwrap();
@@ -116,4 +116,54 @@ fn sigterm_to_the_hook_leaves_no_child() {
     sandbox.ok(&format!("kill {}", hook.id()));
     let output = hook.wait_with_output().unwrap();
     assert!(output.status.success() && output.stdout.is_empty() && is_gone(&sandbox, "~/pid"));
+}
+
+#[test]
+fn a_command_runs_in_its_folder_on_the_changed_files_whose_names_stay_text() {
+    let sandbox = Sandbox::project("");
+    sandbox.configure(&[
+        r#"command.tests.run 'printf "%s\n" "$PWD" {files} "{files}" > ~/args'"#,
+        "command.tests.cwd sub",
+        "command.tests.paths '*.txt'",
+    ]);
+    let work = r#"rm sub/keep.txt; echo >> state.txt; cd sub; for name in a.md -rf.txt '$(touch ran) *.txt'; do echo > "$name"; done"#;
+    sandbox.turn().bash(work).stop("Done.");
+    let files = "$(touch ran) *.txt\n./-rf.txt\n";
+    assert_eq!(sandbox.read("~/args"), format!("{}\n{files}{files}", sandbox.path("sub").display()));
+    // With no file left for it, it doesn't run on everything instead.
+    sandbox.ok("rm ~/args");
+    sandbox.turn().bash("rm sub/-rf.txt").stop("Done.");
+    assert!(!sandbox.exists("~/args") && !sandbox.exists("sub/ran"));
+}
+
+#[test]
+fn a_command_gets_what_the_sessions_hooks_exported() {
+    let sandbox = with_command("echo \"$A $B $PWD\" > ~/seen", &[]);
+    sandbox.write("~/.claude/session-env/s1/sessionstart-hook-10.sh", "[[ -n $A ]] && export A=\"$A+10\"\n");
+    sandbox
+        .write("~/.claude/session-env/s1/sessionstart-hook-2.sh", "echo noise; export A=2; cd /; set -- x\n");
+    sandbox.write("~/.claude/session-env/s1/cwdchanged-hook-0.sh", "export B=$A\n");
+    sandbox.write("~/.claude/session-env/other/sessionstart-hook-0.sh", "export B=other\n");
+    edit(&sandbox).is_silent();
+    assert_eq!(sandbox.read("~/seen"), format!("2+10 2+10 {}\n", sandbox.repo.display()));
+}
+
+#[test]
+fn what_a_test_run_leaves_behind_is_no_change() {
+    let sandbox = with_command("sleep 0.02; echo run >> ~/runs; echo $$ > coverage.out", &[]);
+    edit(&sandbox).is_silent();
+    sandbox.turn().bash("./test.sh").stop("I ran it.").is_silent();
+    assert_eq!(sandbox.test_runs(), 2);
+    sandbox.turn().bash("echo mine > coverage.out").stop("Changed coverage.out.").is_silent();
+    assert_eq!(sandbox.test_runs(), 3);
+}
+
+#[test]
+fn an_edit_to_an_ignored_file_is_tested_too() {
+    let sandbox = with_command("! grep -s broken local.cfg", &[]);
+    sandbox.ok("echo '*.cfg' > .gitignore");
+    sandbox.commit();
+    let mut session = sandbox.turn();
+    sandbox.ok("sleep 0.02; echo broken > local.cfg");
+    session.call("Write", &json!({"file_path": sandbox.path("local.cfg")})).stop("Done.").blocks(&["broken"]);
 }

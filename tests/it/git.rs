@@ -56,6 +56,27 @@ fn only_what_the_turn_authored_counts() {
             "café; x y",
         ),
         ("", "git init -q nested; touch nested/x", ""),
+        ("", "git checkout -qb f; echo x > a; git commit -qam x; git checkout -q main; git merge -q f", "a"),
+        (&apart, "git merge -q --no-edit side", ""),
+        ("echo x > a; git commit -qam x", "git checkout -qb f HEAD~; echo y > b; git commit -qam y", "b"),
+        (
+            "",
+            "echo x > a; git add a; git reset -q --hard $(git commit-tree -p HEAD -m x $(git write-tree))",
+            "a",
+        ),
+        ("", "echo x > a; GIT_COMMITTER_DATE='2001-01-01 12:00' git commit -qam x", "a"),
+        (
+            "git update-index --assume-unchanged a; git update-index --skip-worktree b c",
+            "echo x > a; rm b",
+            "a; b (deleted)",
+        ),
+        (
+            "git update-index --skip-worktree a; echo mine > a",
+            "git update-index --assume-unchanged b c; echo x > b",
+            "b",
+        ),
+        ("git sparse-checkout set --no-cone /a", "git sparse-checkout add /b", ""),
+        ("", "touch .bashrc .idea; chmod 444 .bashrc .idea", ""),
     ];
     for (setup, work, expected) in cases {
         let sandbox = repository(setup);
@@ -73,7 +94,7 @@ fn a_repository_without_a_commit_works() {
 
 #[test]
 fn a_change_inside_a_submodule_counts_and_its_old_mess_does_not() {
-    let add = "git clone -q . ../lib; git -c protocol.file.allow=always submodule add -q ../lib; git commit -qm lib; echo mine > lib/a";
+    let add = "git clone -q . ../lib; git -c protocol.file.allow=always submodule add -q ../lib; git commit -qm lib; git config submodule.lib.ignore all; echo mine > lib/a";
     let sandbox = repository(add);
     assert_eq!(changed(sandbox.turn().bash("sh -c true")), "");
     let mut session = sandbox.turn();
@@ -107,6 +128,7 @@ fn a_worktree_is_judged_by_itself_with_the_main_checkouts_config() {
     let mut inside = sandbox.session("s2");
     inside.cwd = sandbox.root.join("tree");
     inside.env.push(("CLAUDE_PROJECT_DIR", inside.cwd.display().to_string()));
+    sandbox.ok("cd ../tree; echo ok > state.txt; stopguard check");
     inside.prompt("go");
     inside.bash("echo worse > state.txt").stop("Changed state.txt.").blocks(&["FAIL"]);
 }
@@ -151,4 +173,102 @@ fn a_folder_outside_git_is_its_own_project_even_below_a_repository_of_dotfiles()
     );
     assert!(sandbox.exists("~/notes/.claude/settings.json") && !sandbox.exists("~/.claude"));
     assert!(sandbox.ok("cd ~/notes/sub; stopguard status").contains("project scope"));
+}
+
+#[test]
+fn a_commit_that_the_session_made_is_its_own_in_a_later_turn_too() {
+    let sandbox = Sandbox::project("");
+    let on_a_branch = "git checkout -qb f; echo no > state.txt; git commit -qam x; git checkout -q main";
+    sandbox.turn().bash(on_a_branch).stop("It is on a branch.").is_silent();
+    sandbox.turn().bash("git merge -q f").stop("Merged state.txt.").blocks(&["FAIL"]);
+}
+
+#[test]
+fn only_exactly_someone_elses_commit_is_excused() {
+    let theirs = "git checkout -qb theirs; echo no > state.txt; git commit -qam t; git checkout -q main";
+    let remote = "git clone -q --bare . ../origin; git remote add origin ../origin; git fetch -q; git clone -q ../origin ../mate";
+    let pushed = "cd ../mate; echo no > state.txt; git commit -qam t; git push -q";
+    let diverged = format!("{theirs}; echo >> sub/keep.txt; git commit -qam m");
+    for (setup, meanwhile, work, blocks) in [
+        (theirs, ":", "git checkout -q theirs", false),
+        (theirs, ":", "git gc -q; git merge -q --ff-only theirs", false),
+        (remote, pushed, "git pull -q origin main", false),
+        (theirs, ":", "git checkout -q theirs; touch new", true),
+        (&diverged, ":", "git merge -q --no-edit theirs", true),
+        (&diverged, ":", "git merge -q --no-commit theirs", true),
+        (&diverged, ":", "git rebase -q theirs", true),
+        (
+            remote,
+            ":",
+            "echo no > state.txt; git commit -qam x; git push -q origin main; git pull -q origin main",
+            true,
+        ),
+    ] {
+        let sandbox = Sandbox::project("");
+        sandbox.ok(&format!("export GIT_COMMITTER_DATE='2001-01-01 12:00'; {setup}"));
+        let mut session = sandbox.turn();
+        sandbox.ok(meanwhile);
+        assert_eq!(session.bash(work).stop("Done.").block.is_some(), blocks, "{work}");
+    }
+}
+
+#[test]
+fn every_worktree_that_the_agent_wrote_in_is_judged_and_no_other() {
+    let sandbox = Sandbox::project("");
+    sandbox.ok("git worktree add -q ../other");
+    let mut session = sandbox.turn();
+    sandbox.ok("sleep 0.02; echo no > ../other/state.txt");
+    session.bash("cat ../other/state.txt").bash("git worktree add -q ../mine");
+    let work = "cd ../mine && echo no > state.txt && git commit -qam x";
+    let told = session.bash(work).stop("Changed state.txt.").block.unwrap();
+    assert!(told.contains("/mine failed") && !told.contains("other"), "{told}");
+    session.bash("sh -c true").stop("On purpose.").warns(&["changed nothing"]);
+
+    // The same for the main checkout, when the agent has moved on from it.
+    let mut session = sandbox.turn();
+    session.bash("echo no > state.txt; git worktree add -q ../next").cwd = sandbox.root.join("next");
+    session.stop("Changed state.txt.").blocks(&["/repo failed"]);
+}
+
+#[test]
+fn after_cd_the_new_repository_is_judged_by_its_own_config() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("cd ~; stopguard init --yes --no-verify; git init -q ../new; mkdir ../new/.claude");
+    sandbox.write("../new/.claude/stopguard.toml", "[[command]]\nname = 'theirs'\nrun = '! cat a'\n");
+    let mut session = sandbox.turn();
+    session.stop("Ready.").is_silent();
+    session.cwd = sandbox.root.join("new");
+    let mut edit = || {
+        session.prompt("go");
+        session.bash("sleep 0.02; echo red >> a").stop("Changed a.")
+    };
+    edit().warns(&["stopguard trust"]);
+    sandbox.ok("stopguard -C ../new trust");
+    edit().blocks(&["`theirs`", "red"]);
+}
+
+#[test]
+fn a_git_that_fails_is_a_notice_and_the_commands_still_run() {
+    let sandbox = Sandbox::project("");
+    let mut session = sandbox.turn();
+    let answer = session.bash("echo no > state.txt; echo torn > .git/index").stop("Changed state.txt.");
+    answer.blocks(&["FAIL"]);
+    assert!(answer.notice.unwrap().contains("could not look"));
+
+    // A submodule that can't be read is not a deleted one.
+    let add = "git clone -q . ../lib; git -c protocol.file.allow=always submodule add -q ../lib; git commit -qm lib";
+    let sandbox = repository(add);
+    let notice = changed(sandbox.turn().bash("echo torn > .git/modules/lib/index"));
+    assert!(notice.contains("could not look") && !notice.contains("deleted"), "{notice}");
+}
+
+#[test]
+fn check_since_compares_with_the_merge_base() {
+    let sandbox = repository(
+        "git branch f; echo x > a; git commit -qam x; git checkout -q f; echo y > b; git commit -qam y",
+    );
+    let found = sandbox.run("stopguard check --since main --message 'Nothing else changed.'").out;
+    assert!(found.contains("mentioned: b") && found.contains("1 finding"), "{found}");
+    sandbox.ok("git checkout -q --orphan apart; git commit -qm apart");
+    assert!(sandbox.refused("stopguard check --since main").contains("no commit in common"));
 }

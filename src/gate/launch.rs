@@ -1,0 +1,81 @@
+//! How a configured command becomes a process.
+
+use std::path::{Path, PathBuf};
+use std::process;
+use std::time::Duration;
+
+use super::{DISABLE_VAR, FILES};
+use crate::config::Command;
+use crate::shell;
+use crate::sys::platform;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Launch<'a> {
+    pub root: &'a Path,
+    pub command: &'a Command,
+    /// What `{files}` stands for.
+    pub files: &'a [String],
+    /// Run first, for what they export.
+    pub scripts: &'a [PathBuf],
+    pub timeout: Duration,
+    /// Where the output goes if the command doesn't pass.
+    pub log: Option<&'a Path>,
+}
+
+impl Launch<'_> {
+    pub fn folder(&self) -> PathBuf {
+        self.root.join(self.command.cwd.as_deref().unwrap_or_default())
+    }
+
+    pub fn process(&self) -> process::Command {
+        let mut process = match platform::posix_shell() {
+            Some(shell) => self.in_posix_shell(&shell),
+            None => self.in_powershell(),
+        };
+        process.current_dir(self.folder()).env(DISABLE_VAR, "1");
+        process
+    }
+
+    /// The files are the shell's arguments, so that no name is ever read as code.
+    fn in_posix_shell(&self, shell: &Path) -> process::Command {
+        let mut process = if self.scripts.is_empty() {
+            process::Command::new(shell)
+        } else {
+            // The scripts are written for the agent's own shell, which is bash or zsh.
+            let bash = if shell.ends_with("sh") { which::which("bash").ok() } else { None };
+            let mut outer = process::Command::new(bash.as_deref().unwrap_or(shell));
+            outer.arg("-c").arg(self.preamble()).args([shell, shell]);
+            outer
+        };
+        process.arg("-c").arg(self.line_with("\"$@\"")).arg(shell).args(self.files);
+        process
+    }
+
+    fn preamble(&self) -> String {
+        let quote = |path: &Path| shell::quote(&platform::shell_path(&path.to_string_lossy()));
+        let sources: Vec<_> =
+            self.scripts.iter().map(|script| format!(". {} >/dev/null 2>&1", quote(script))).collect();
+        // Within a function, a script that sets the arguments sets only its own.
+        format!(
+            "exports() {{ {}; }}; exports; cd {} && exec \"$@\"",
+            sources.join("; "),
+            quote(&self.folder())
+        )
+    }
+
+    fn in_powershell(&self) -> process::Command {
+        let quote = |file: &String| {
+            let doubled =
+                file.chars().flat_map(|c| std::iter::repeat_n(c, 1 + usize::from("'‘’‚‛".contains(c))));
+            format!("'{}'", doubled.collect::<String>())
+        };
+        platform::shell_command(&self.line_with(&self.files.iter().map(quote).collect::<Vec<_>>().join(" ")))
+    }
+
+    /// `{files}` is quoted already, so quotes around it go.
+    fn line_with(&self, files: &str) -> String {
+        let bare =
+            self.command.run.replace(&format!("\"{FILES}\""), FILES).replace(&format!("'{FILES}'"), FILES);
+        bare.replace(FILES, files)
+    }
+}
