@@ -15,6 +15,7 @@ mod failures;
 mod faults;
 mod git;
 mod install;
+mod layers;
 mod owed;
 mod prompts;
 mod release;
