@@ -112,6 +112,12 @@ pub trait Evidence {
     fn runs(&self) -> Result<Option<&[Run]>> {
         Ok(None)
     }
+
+    /// What is known without a run of the commands that were not due: a result on this very tree, or a pass
+    /// earlier in this session.
+    fn remembered_runs(&self) -> Vec<Run> {
+        Vec::new()
+    }
 }
 
 impl dyn Evidence + '_ {

@@ -130,6 +130,25 @@ impl Gate<'_> {
     }
 }
 
+/// Each command's result on a tree with one of these names, or else its last if that is a pass from `since` on.
+pub fn recall<'a>(
+    env: &Env,
+    project: &Project,
+    commands: impl Iterator<Item = &'a Command>,
+    trees: &[String],
+    since: Option<Timestamp>,
+) -> Vec<Run> {
+    let results = Results::load(env, project);
+    let is_recent_pass =
+        |last: &&LastRun| last.end == End::Passed && since.is_some_and(|since| last.at >= since);
+    let recall = |command: &Command| {
+        let key = run::key(command);
+        let last = results.on(&key, trees).or_else(|| results.last(&key).filter(is_recent_pass).cloned())?;
+        Some(Run { has_worked: true, ..Run::new(command, Attempt::remembered(last)) })
+    };
+    commands.filter_map(recall).collect()
+}
+
 /// Runs one command over the whole work tree, and remembers nothing yet.
 pub fn try_out(project: &Project, command: &Command, timeout: Duration) -> Result<Run> {
     let files = Vec::from_iter(command.run.contains(FILES).then(|| ".".to_owned()));

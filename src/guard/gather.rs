@@ -11,7 +11,7 @@ use super::trees::{Survey, Tree};
 use super::{authorship, places};
 use crate::checks::{Finding, Role};
 use crate::config::{self, Command, Config};
-use crate::gate::{Gate, Reuse, Run, Session, Touched};
+use crate::gate::{self, Gate, Reuse, Run, Session, Touched};
 use crate::sys::process;
 use crate::{claude, git, prose};
 
@@ -115,6 +115,18 @@ pub fn run_commands(
         runs.extend(gate.run_due()?.into_iter().map(placed));
     }
     Ok(runs)
+}
+
+/// What is known of the commands that are not due.
+pub fn recall_runs(case: &Case, subject: &Subject) -> Vec<Run> {
+    let not_due = subject.commands.iter().filter(|command| !subject.touched.matches(&command.paths));
+    gate::recall(
+        case.hook.env,
+        &subject.tree.project,
+        not_due,
+        &subject.tree.keys(),
+        case.record.times.first(),
+    )
 }
 
 fn commands_for(role: Role, config: &Config) -> Vec<Command> {

@@ -137,6 +137,7 @@ fn run_checks(
         transcript,
         deadline,
         run_commands: &run_commands,
+        recall_runs: &|| gather::recall_runs(case, &subjects[0]),
         runs: OnceCell::new(),
     };
     let checked = checks::run(&turn, config, &mut memory)?;

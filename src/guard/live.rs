@@ -36,6 +36,7 @@ pub struct Live<'a> {
     pub transcript: &'a Transcript<'a>,
     pub deadline: Instant,
     pub run_commands: &'a dyn Fn() -> Result<Vec<Run>>,
+    pub recall_runs: &'a dyn Fn() -> Vec<Run>,
     pub runs: OnceCell<Vec<Run>>,
 }
 
@@ -120,6 +121,10 @@ impl Evidence for Live<'_> {
 
     fn task_file_differs(&self, file: &str) -> bool {
         self.start.tasks.file_differs(self.env, self.project, file)
+    }
+
+    fn remembered_runs(&self) -> Vec<Run> {
+        (self.recall_runs)()
     }
 
     fn runs(&self) -> Result<Option<&[Run]>> {

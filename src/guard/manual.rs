@@ -66,6 +66,7 @@ pub fn check(
         transcript: &Transcript::default(),
         deadline,
         run_commands: &|| gate.run_due(),
+        recall_runs: &Vec::new,
         runs: OnceCell::new(),
     };
     Ok(checks::run(&turn, &config, &mut Memory::default())?.findings)
