@@ -26,7 +26,7 @@ impl Location {
     }
 
     pub fn in_text(file: &Path, source: &str, span: Range<usize>) -> Self {
-        Self::new(file, source, &mask::command(source), span)
+        Self::new(file, source, &mask::text(source), span)
     }
 
     fn new(file: &Path, source: &str, masked: &str, span: Range<usize>) -> Self {

@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use sha2::{Digest, Sha256};
 
+use crate::mask;
 use crate::sys::fs;
 
 /// A text file's content, in UTF-8 or as its byte order mark says. `None` when there is no such file.
@@ -31,16 +32,39 @@ pub fn position(text: &str, offset: usize) -> (usize, usize) {
     (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
 }
 
-/// The text without escape sequences, control characters or direction overrides. Line ends and tabs stay.
-pub fn plain(text: &str) -> String {
-    let is_override = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let stripped = anstream::adapter::strip_str(text).flat_map(str::chars);
-    stripped.filter(|&c| matches!(c, '\n' | '\t') || !(c.is_control() || is_override(c))).collect()
+/// Whether a character can drive a terminal or reorder what it shows. Line ends and tabs can't.
+pub fn is_unsafe(c: char) -> bool {
+    let is_bidi =
+        matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    is_bidi || (c.is_control() && !matches!(c, '\n' | '\t'))
 }
 
-/// The text on one line of at most `limit` characters.
+/// The text without escape sequences and other unsafe characters, as for a program's coloured output.
+pub fn plain(text: &str) -> String {
+    anstream::adapter::strip_str(text).flat_map(str::chars).filter(|&c| !is_unsafe(c)).collect()
+}
+
+/// The text with its unsafe characters spelt out, such as `\u{1b}`.
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_unsafe(c) {
+            escaped.extend(c.escape_default());
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
+}
+
+/// The text as it may be shown to anyone: masked and escaped.
+pub fn safe(text: &str) -> String {
+    escape(&mask::text(text))
+}
+
+/// The text on one line of at most `limit` characters. It is masked first: a cut secret can't be recognised.
 pub fn one_line(text: &str, limit: usize) -> String {
-    clip(&plain(text).split_whitespace().collect::<Vec<_>>().join(" "), limit)
+    clip(&mask::text(&plain(text)).split_whitespace().collect::<Vec<_>>().join(" "), limit)
 }
 
 /// At most `limit` characters, the last of them `…` when some were cut.

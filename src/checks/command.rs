@@ -8,7 +8,7 @@ use super::{Check, CheckId, Checked, Evidence, Finding, Keep, Memory, Needs, Rol
 use crate::config::{Config, Mode};
 use crate::gate::{self, Run};
 use crate::state::results::End;
-use crate::{mask, text};
+use crate::text;
 
 /// Each command has a mode of its own.
 pub const CHECK: Check =
@@ -127,7 +127,7 @@ fn with_advice(finding: Finding, run: &Run, advice: &str) -> Finding {
 }
 
 fn how_it_ended(run: &Run) -> String {
-    let line = text::one_line(&mask::command(&run.command.run), 100);
+    let line = text::one_line(&run.command.run, 100);
     let report = &run.attempt.report;
     match run.attempt.end {
         End::Passed => format!("`{line}` passed"),

@@ -15,8 +15,8 @@ use crate::git::Project;
 use crate::install::Target;
 use crate::install::receipt::Receipt;
 use crate::sys::Env;
+use crate::text;
 use crate::ui::{self, BOLD, CYAN, DIM, YELLOW, paint};
-use crate::{mask, text};
 
 type Cell<'a> = &'a dyn Fn(&Figures) -> String;
 
@@ -99,8 +99,7 @@ fn show(audit: &Audit, slowdown: Option<f64>) {
         ));
     }
     for (command, HookFigures { runs, blocks, errors, timeouts, millis }) in &audit.total.hooks {
-        let (time, command) =
-            (text::duration(Duration::from_millis(*millis)), text::one_line(&mask::command(command), 200));
+        let (time, command) = (text::duration(Duration::from_millis(*millis)), text::one_line(command, 200));
         let cut = command.chars().count().saturating_sub(ui::width().saturating_sub(45).max(20));
         let shown: String =
             if cut == 0 { command } else { "…".chars().chain(command.chars().skip(cut)).collect() };
@@ -192,7 +191,7 @@ fn to_json(audit: &Audit, options: &Options, slowdown: Option<f64>, advice: &str
 }
 
 fn figures_json(figures: &Figures) -> Value {
-    let hook = |(command, it): (&String, &HookFigures)| json!({"command": mask::command(command), "runs": it.runs, "blocks": it.blocks, "errors": it.errors, "timeouts": it.timeouts, "millis": it.millis});
+    let hook = |(command, it): (&String, &HookFigures)| json!({"command": command, "runs": it.runs, "blocks": it.blocks, "errors": it.errors, "timeouts": it.timeouts, "millis": it.millis});
     // A whole number is printed as one.
     let number = |value: f64| value.to_string().parse::<Value>().unwrap_or_default();
     json!({

@@ -9,8 +9,8 @@ use crate::checks::Finding;
 use crate::git::Project;
 use crate::guard::manual;
 use crate::sys::Env;
-use crate::text;
 use crate::ui::{self, BOLD, DIM, RED, YELLOW, paint};
+use crate::{mask, text};
 
 #[derive(Serialize)]
 struct JsonFinding<'a> {
@@ -55,5 +55,5 @@ fn show(finding: &Finding) {
     let place =
         finding.file.as_ref().zip(finding.line).map(|(file, line)| paint(BOLD, format!("{file}:{line}: ")));
     ui::say(format!("{label} {}{}", place.unwrap_or_default(), finding.message()));
-    finding.output.lines().for_each(|line| ui::say(format!("{} {line}", paint(DIM, "  |"))));
+    mask::text(&finding.output).lines().for_each(|line| ui::say(format!("{} {line}", paint(DIM, "  |"))));
 }

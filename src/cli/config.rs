@@ -44,7 +44,7 @@ fn show(env: &Env, project: &Project, scope: Option<Scope>) -> Result<Status> {
 fn get(env: &Env, project: &Project, key: &str, scope: Option<Scope>) -> Result<Status> {
     let layers = Layers::read(env, project)?;
     if let Some(Setting { value, .. }) = settings(&layers, scope)?.iter().find(|setting| setting.key == key) {
-        ui::say(value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+        ui::say(value.as_str().map_or_else(|| value.to_string(), text::escape));
         return Ok(Status::Fine);
     }
     let known = edit::settings(&layers)?;

@@ -11,7 +11,7 @@ use crate::claude::entries;
 use crate::claude::protocol::{self, Payload};
 use crate::sys::fs::MB;
 use crate::sys::{Env, env, process};
-use crate::{guard, text};
+use crate::{guard, mask, text};
 
 const PAYLOAD_LIMIT: u64 = 64 * MB;
 
@@ -49,7 +49,7 @@ pub fn run(args: &[OsString]) {
     };
     if let Some(json) = answer {
         // There is nobody else to tell.
-        let _ = writeln!(std::io::stdout(), "{json}");
+        let _ = writeln!(std::io::stdout(), "{}", mask::strings(json, &text::safe));
     }
 }
 

@@ -31,6 +31,7 @@ use crate::ui::excerpt::Report;
 use crate::ui::prompt::NoTerminal;
 use crate::ui::{self, BOLD, RED};
 
+const USAGE: u8 = 2;
 const INTERRUPTED: u8 = 130;
 
 /// How a command that ran to its end went.
@@ -53,11 +54,19 @@ pub fn main() -> ExitCode {
         hook::run(rest);
         return ExitCode::SUCCESS;
     }
-    let cli = Cli::parse_from(args);
+    let cli = match Cli::try_parse_from(args) {
+        Ok(cli) => cli,
+        // It may quote an argument.
+        Err(error) if error.use_stderr() => {
+            ui::complain(error.render().ansi().to_string().trim_end());
+            return ExitCode::from(USAGE);
+        }
+        Err(help) => help.exit(),
+    };
     ui::set_color(cli.color);
     // Packagers run this without a home folder.
     if let Command::Completions { shell } = cli.command {
-        ui::emit(completions(shell).trim_end());
+        ui::emit_own(completions(shell).trim_end());
         return finish(None, Ok(Status::Fine));
     }
     match environment(&cli) {
@@ -117,7 +126,7 @@ fn fail(env: Option<&Env>, error: &anyhow::Error) -> ExitCode {
         return ExitCode::from(INTERRUPTED);
     }
     report(env, error);
-    ExitCode::from(if error.is::<NoTerminal>() { 2 } else { 1 })
+    ExitCode::from(if error.is::<NoTerminal>() { USAGE } else { 1 })
 }
 
 fn report(env: Option<&Env>, error: &anyhow::Error) {

@@ -16,7 +16,7 @@ use crate::state::switches::Pause;
 use crate::sys::Env;
 use crate::ui::{self, BOLD, GREEN, RED, YELLOW, paint};
 use crate::verify::reload;
-use crate::{VERSION, mask, text};
+use crate::{VERSION, text};
 
 const MOST_COMMANDS: usize = 5;
 
@@ -92,7 +92,7 @@ fn not_loaded(project: &Project, version: Version) -> String {
 
 fn show_checks(config: &Config, is_trusted: bool) {
     for command in config.commands.iter().take(MOST_COMMANDS) {
-        let run = text::one_line(&mask::command(&command.run), 40);
+        let run = text::one_line(&command.run, 40);
         ui::row(
             "command",
             format!("{:<6} {}: {run}", command.mode.name(), text::one_line(&command.name, 16)),

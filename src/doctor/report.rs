@@ -146,7 +146,7 @@ impl Hook {
             .or(self.node.as_str())
             .into_iter()
             .chain(settings::exec_args(&self.node).unwrap_or_default());
-        mask::command(&words.collect::<Vec<_>>().join(" "))
+        mask::for_approval(&words.collect::<Vec<_>>().join(" "))
     }
 
     /// The client runs one of the hooks that this says are the same.
@@ -167,7 +167,7 @@ impl Hook {
 
 impl Finding {
     pub fn new(rule: &'static Rule, file: Option<&Path>, message: impl Into<String>) -> Self {
-        let message = mask::command(&message.into());
+        let message = mask::text(&message.into());
         Self {
             rule,
             level: rule.level,

@@ -60,7 +60,7 @@ impl Attempt {
             read_junit(&folder.join(path), began, &mut report)?;
         }
         for failure in &mut report.failures {
-            failure.name = text::one_line(&mask::command(&failure.name), 300);
+            failure.name = text::one_line(&failure.name, 300);
         }
         let end = end(&output, &report, launch.command);
         // A log that can't be written is not mentioned.
@@ -147,7 +147,11 @@ fn write_log(path: &Path, output: &mut Output) -> Result<()> {
         let (mut log, mut lines, mut line) =
             (io::BufWriter::new(file), BufReader::new(output.whole_stdout()?), Vec::new());
         while io::Read::take(&mut lines, fs::MB).read_until(b'\n', &mut line)? > 0 {
-            log.write_all(mask::command(&text::plain(&String::from_utf8_lossy(&line))).as_bytes())?;
+            // Many lines at once, since a private key spans them.
+            if line.len() < 1 << 16 && !io::BufRead::fill_buf(&mut lines)?.is_empty() {
+                continue;
+            }
+            log.write_all(mask::text(&text::plain(&String::from_utf8_lossy(&line))).as_bytes())?;
             line.clear();
         }
         log.flush()

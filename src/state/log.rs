@@ -7,6 +7,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::mask;
 use crate::sys::Env;
 use crate::sys::fs::{self, MB};
 
@@ -76,9 +77,12 @@ fn files(env: &Env) -> [PathBuf; 2] {
 pub fn append(env: &Env, decision: &Decision) -> Result<()> {
     let [old, current] = files(env);
     super::create_parent(&current)?;
-    let mut file = fs_err::File::options().create(true).append(true).open(&current)?;
+    let mut line = mask::strings(serde_json::to_value(decision)?, &mask::text);
+    // The log is searched by it.
+    line["project"] = decision.project.as_str().into();
+    let mut file = fs::open_to_append(&current)?;
     // One write, so that lines from sessions that stop together don't mix.
-    file.write_all((serde_json::to_string(decision)? + "\n").as_bytes())?;
+    file.write_all(format!("{line}\n").as_bytes())?;
     if file.metadata()?.len() >= ROTATE_AT && std::fs::metadata(&current)?.len() >= ROTATE_AT {
         fs_err::rename(current, old)?;
     }

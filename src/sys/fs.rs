@@ -29,6 +29,14 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
     Ok(Some(bytes))
 }
 
+/// Opens a file of our own, or makes it. A FIFO in its place would wait for a reader, so it is replaced.
+pub fn open_to_append(path: &Path) -> io::Result<fs_err::File> {
+    if path.metadata().is_ok_and(|meta| !meta.is_file() && !meta.is_dir()) {
+        remove(path)?;
+    }
+    fs_err::File::options().create(true).append(true).open(path)
+}
+
 /// A JSON file whose loss does no harm: missing, unreadable and corrupt are all `None`.
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
     serde_json::from_slice(&read(path, 64 * MB).ok()??).ok()
@@ -77,7 +85,7 @@ pub struct Lock(#[expect(dead_code, reason = "closing the file releases the lock
 
 impl Lock {
     pub fn acquire(path: &Path, patience: Duration) -> io::Result<Self> {
-        let (file, _) = fs_err::File::options().create(true).append(true).open(path)?.into_parts();
+        let (file, _) = open_to_append(path)?.into_parts();
         let deadline = Instant::now() + patience;
         loop {
             match file.try_lock() {

@@ -48,7 +48,7 @@ fn show_lines(change: &Change) {
         (old, new) = (spread(&old), spread(&new));
     }
     let [shown_old, shown_new] =
-        [&old, &new].map(|text| if is_json { mask::json(text) } else { mask::command(text) });
+        [&old, &new].map(|text| if is_json { mask::json(text) } else { mask::text(text) });
     let (shown_old, shown_new): (Vec<_>, Vec<_>) =
         (shown_old.split('\n').collect(), shown_new.split('\n').collect());
     let (old, new): (Vec<_>, Vec<_>) =

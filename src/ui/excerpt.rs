@@ -18,10 +18,10 @@ pub struct Report<'a> {
 
 impl Report<'_> {
     pub fn render(&self, env: &Env) -> String {
-        let title = self.level.clone().primary_title(text::plain(self.message));
+        let title = self.level.clone().primary_title(text::safe(self.message));
         let mut group = Group::with_title(if let Some(id) = self.id { title.id(id) } else { title });
         if let Some(location) = self.location {
-            let path = text::plain(&env.short(&location.file));
+            let path = text::safe(&env.short(&location.file));
             let Location { line, column, excerpt, highlight, .. } = location;
             // The renderer counts the column itself, so what was cut from a long line is made up with spaces.
             let cut = (column - 1).saturating_sub(excerpt[..highlight.start].chars().count());

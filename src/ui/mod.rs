@@ -2,6 +2,7 @@
 
 pub mod diff;
 pub mod excerpt;
+mod filter;
 pub mod prompt;
 
 use std::fmt::Display;
@@ -13,7 +14,7 @@ use std::time::Duration;
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::text;
+use crate::{mask, text};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -46,7 +47,7 @@ pub fn set_color(choice: clap::ColorChoice) {
 }
 
 pub fn paint(style: Style, text: impl Display) -> String {
-    format!("{style}{}{style:#}", text::plain(&text.to_string()))
+    format!("{style}{}{style:#}", mask::text(&text::plain(&text.to_string())))
 }
 
 /// Prints a line. A failure doesn't stop the work that is being reported; see [`write_error`].
@@ -54,16 +55,21 @@ pub fn say(line: impl Display) {
     if STDOUT_IS_DATA.load(Ordering::Relaxed) {
         return complain(line);
     }
-    note_failure(writeln!(anstream::stdout(), "{}", harmless(&line.to_string())));
+    note_failure(writeln!(anstream::stdout(), "{}", filter::line(&line.to_string())));
 }
 
-/// Prints data exactly as it is.
-pub fn emit(data: impl Display) {
+/// Prints JSON, masked and escaped.
+pub fn emit(data: serde_json::Value) {
+    emit_own(&filter::json(data));
+}
+
+/// Prints text exactly as it is, so none of it may come from outside.
+pub fn emit_own(data: &str) {
     note_failure(writeln!(std::io::stdout(), "{data}"));
 }
 
 pub fn complain(line: impl Display) {
-    let _ = writeln!(anstream::stderr(), "{}", harmless(&line.to_string()));
+    let _ = writeln!(anstream::stderr(), "{}", filter::line(&line.to_string()));
 }
 
 pub fn good(text: impl Display) {
@@ -99,7 +105,8 @@ pub fn width() -> usize {
 pub fn wrap(text: &str, indent: usize) -> String {
     let room = width().saturating_sub(indent);
     let mut lines: Vec<String> = Vec::new();
-    for paragraph in text.split('\n') {
+    // A name and its secret may end up on different lines.
+    for paragraph in mask::text(text).split('\n') {
         for (index, word) in paragraph.split(' ').enumerate() {
             let fits = |line: &&mut String| {
                 console::measure_text_width(line) + console::measure_text_width(word) < room
@@ -115,14 +122,7 @@ pub fn wrap(text: &str, indent: usize) -> String {
 
 /// A command as it must be seen before it is approved: nothing cut, hidden or moved.
 pub fn verbatim(command: &str) -> String {
-    let shown = |c: char| {
-        if text::plain(c.encode_utf8(&mut [0; 4])).is_empty() || c == '\n' {
-            c.escape_default().collect()
-        } else {
-            c.to_string()
-        }
-    };
-    crate::mask::command(command).chars().map(shown).collect()
+    text::escape(&mask::for_approval(command)).replace('\n', "\\n")
 }
 
 /// Runs `work` under a spinner, which only a terminal shows.
@@ -147,16 +147,4 @@ fn note_failure(result: std::io::Result<()>) {
     if let Err(error) = result {
         let _ = WRITE_ERROR.set(error);
     }
-}
-
-/// Keeps colours, and drops every other way in which a file name or a command could drive the terminal.
-fn harmless(line: &str) -> String {
-    let mut pieces = line.split('\x1b');
-    let first = text::plain(pieces.next().unwrap_or_default());
-    pieces.fold(first, |line, piece| {
-        let is_color = piece.strip_prefix('[').is_some_and(|it| {
-            it.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').starts_with('m')
-        });
-        line + if is_color { "\x1b" } else { "" } + &text::plain(piece)
-    })
 }

@@ -47,12 +47,12 @@ pub fn compare(a: &str, b: &str) -> Ordering {
 impl Source {
     /// `url` is a folder, or a GitHub repository's `/releases`. Without `version`, the newest is meant.
     pub fn new(url: &str, version: Option<&str>) -> Result<Self> {
-        let uri: Uri = url.parse().with_context(|| format!("{} is not a URL", mask::command(url)))?;
+        let uri: Uri = url.parse().with_context(|| format!("{} is not a URL", mask::text(url)))?;
         let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
         let is_loopback =
             host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
         let is_plain = is_loopback && uri.scheme_str() == Some("http");
-        ensure!(is_plain || uri.scheme_str() == Some("https"), "{} is not an https URL", mask::command(url));
+        ensure!(is_plain || uri.scheme_str() == Some("https"), "{} is not an https URL", mask::text(url));
 
         let (url, wanted) =
             (url.trim_end_matches('/'), version.map(|it| it.trim_start_matches('v').to_owned()));
@@ -110,7 +110,7 @@ impl Source {
 
     fn get(&self, name: &str, limit: u64, progress: &dyn Fn(u64, Option<u64>)) -> Result<Vec<u8>> {
         let url = format!("{}/{name}", self.folder);
-        let failed = || format!("can't download {}", mask::command(&url));
+        let failed = || format!("can't download {}", mask::text(&url));
         let response = self.client.get(&url, &HeaderMap::new(), None).with_context(failed)?;
         let total =
             response.headers().get(header::CONTENT_LENGTH).and_then(|it| it.to_str().ok()?.parse().ok());

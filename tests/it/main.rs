@@ -19,6 +19,7 @@ mod layers;
 mod owed;
 mod prompts;
 mod release;
+mod secrets;
 mod seeing;
 mod setup;
 mod stored;

@@ -1,0 +1,56 @@
+//! Hides secrets in what is shown or logged.
+//!
+//! The output layer calls it (`ui`, the hook's reply, the log), so a command needs to only before it cuts a
+//! text up. Every byte of a secret becomes a `*`: offsets and line ends stay, and a masked text can stand in
+//! for the original in an excerpt. Masking twice changes nothing more.
+
+mod json;
+mod names;
+mod scan;
+mod shapes;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use serde_json::Value;
+
+use self::scan::Reach;
+
+/// For any text. It takes linear time.
+pub fn text(text: &str) -> String {
+    hide(text, scan::secrets(text, Reach::ClosingQuote))
+}
+
+/// For a shell line that the user is asked to approve, whose author may want to hide a part of it. Quotes
+/// prove nothing there (`eval token="x reboot"`), so only a value's first plain word is hidden, and [`text`]
+/// then leaves the rest alone.
+pub fn for_approval(line: &str) -> String {
+    hide(line, scan::secrets(line, Reach::FirstWord))
+}
+
+/// For the text of a settings file: also hides every value of `env` and `headers`.
+pub fn json(source: &str) -> String {
+    text(&hide(source, json::secrets(source)))
+}
+
+/// Passes every string of a JSON value through `clean`, keys too, so that the value stays valid.
+pub fn strings(value: Value, clean: &impl Fn(&str) -> String) -> Value {
+    match value {
+        Value::String(string) => clean(&string).into(),
+        Value::Array(items) => items.into_iter().map(|item| strings(item, clean)).collect(),
+        Value::Object(fields) => {
+            fields.into_iter().map(|(key, value)| (clean(&key), strings(value, clean))).collect()
+        }
+        other => other,
+    }
+}
+
+fn hide(text: &str, ranges: Vec<Range<usize>>) -> String {
+    let mut bytes = text.as_bytes().to_vec();
+    for range in ranges {
+        bytes[range].iter_mut().filter(|byte| !b"\r\n".contains(byte)).for_each(|byte| *byte = b'*');
+    }
+    // Every range starts and ends between characters.
+    String::from_utf8(bytes).unwrap_or_default()
+}
