@@ -126,12 +126,13 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
             break
         }
         'stopguard;audit' {
-            [CompletionResult]::new('--since', '--since', [CompletionResultType]::ParameterName, 'From this day, as YYYY-MM-DD')
+            [CompletionResult]::new('--since', '--since', [CompletionResultType]::ParameterName, 'From this day, as YYYY-MM-DD, or so long ago, as 7d or 2w')
             [CompletionResult]::new('--until', '--until', [CompletionResultType]::ParameterName, 'Through this day')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Act as if started in DIR')
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
             [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'Read the transcripts of every project')
-            [CompletionResult]::new('--messages', '--messages', [CompletionResultType]::ParameterName, 'Also quote the latest promises')
+            [CompletionResult]::new('--replay', '--replay', [CompletionResultType]::ParameterName, 'Show what the checks that need no repository would have said at each stop')
+            [CompletionResult]::new('--messages', '--messages', [CompletionResultType]::ParameterName, 'Also quote the latest promises, or with --replay the findings')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print the figures as JSON')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')

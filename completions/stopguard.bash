@@ -239,7 +239,7 @@ _stopguard() {
             return 0
             ;;
         stopguard__subcmd__audit)
-            opts="-C -h --all --since --until --messages --json --color --help"
+            opts="-C -h --all --since --until --replay --messages --json --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

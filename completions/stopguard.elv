@@ -115,12 +115,13 @@ set edit:completion:arg-completer[stopguard] = {|@words|
             cand --help 'Print help'
         }
         &'stopguard;audit'= {
-            cand --since 'From this day, as YYYY-MM-DD'
+            cand --since 'From this day, as YYYY-MM-DD, or so long ago, as 7d or 2w'
             cand --until 'Through this day'
             cand -C 'Act as if started in DIR'
             cand --color 'When to use colour'
             cand --all 'Read the transcripts of every project'
-            cand --messages 'Also quote the latest promises'
+            cand --replay 'Show what the checks that need no repository would have said at each stop'
+            cand --messages 'Also quote the latest promises, or with --replay the findings'
             cand --json 'Print the figures as JSON'
             cand -h 'Print help'
             cand --help 'Print help'

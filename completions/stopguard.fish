@@ -112,14 +112,15 @@ never\t''"
 complete -c stopguard -n "__fish_stopguard_using_subcommand log" -l all -d 'Of every project'
 complete -c stopguard -n "__fish_stopguard_using_subcommand log" -l json -d 'Print the decisions as JSON'
 complete -c stopguard -n "__fish_stopguard_using_subcommand log" -s h -l help -d 'Print help'
-complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -l since -d 'From this day, as YYYY-MM-DD' -r
+complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -l since -d 'From this day, as YYYY-MM-DD, or so long ago, as 7d or 2w' -r
 complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -l until -d 'Through this day' -r
 complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
 complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -l all -d 'Read the transcripts of every project'
-complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -l messages -d 'Also quote the latest promises'
+complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -l replay -d 'Show what the checks that need no repository would have said at each stop'
+complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -l messages -d 'Also quote the latest promises, or with --replay the findings'
 complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -l json -d 'Print the figures as JSON'
 complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -s h -l help -d 'Print help'
 complete -c stopguard -n "__fish_stopguard_using_subcommand config; and not __fish_seen_subcommand_from show get set help" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"

@@ -32,6 +32,10 @@ impl Audit {
         } else if is_common(now.promised) {
             let remedy = remedy("`stopguard log` shows why the guard let those through.");
             format!("At {} the agent had just promised more. {remedy}", of_stops(now.promised))
+        } else if now.unbacked_claims > 0 {
+            let remedy = remedy("`stopguard audit --replay` lists them.");
+            let stops = count(now.unbacked_claims, "stop");
+            format!("At {stops} the agent said that a check passes, with no passing run behind it. {remedy}")
         } else if is_common(now.after_commit) {
             format!(
                 "{} came right after a commit. If work was left, hold the agent to a task file: `stopguard init --tasks FILE`.",

@@ -4,17 +4,21 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
-use super::session::{Event, Kind};
+use super::event::{Event, Kind};
+use crate::checks::{CheckId, Finding};
 use crate::claude::transcript::Outcome;
 
 /// With fewer runs on either side, a change in their median says nothing.
-const ENOUGH_RUNS: usize = 3;
+const ENOUGH_RUNS: usize = 10;
 
 #[derive(Debug, Default)]
 pub struct Figures {
     pub true_stops: usize,
     pub after_commit: usize,
     pub promised: usize,
+    /// Stops that were replayed, and those of them that said that a check passes with no passing run behind it.
+    pub replayed: usize,
+    pub unbacked_claims: usize,
     /// Of each turn that ended in a true stop.
     tool_calls: Vec<u32>,
     /// By command.
@@ -58,7 +62,13 @@ impl Figures {
                 self.sent_back += usize::from(sent_back_after.is_some());
                 self.doubled += usize::from(sent_back_after.is_some_and(|first| *millis >= 2 * first.max(1)));
             }
+            Kind::Turn(_) => {}
         }
+    }
+
+    pub(super) fn add_replayed(&mut self, findings: &[Finding]) {
+        self.replayed += 1;
+        self.unbacked_claims += usize::from(findings.iter().any(|finding| finding.check == CheckId::Claims));
     }
 
     pub fn median_calls(&self) -> f64 {

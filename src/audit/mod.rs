@@ -1,24 +1,29 @@
 //! Counts why the agent stops, from the client's transcripts. It needs no install.
 
 mod advice;
+mod event;
 mod figures;
 mod files;
 mod pieces;
+mod replay;
 mod session;
+mod turns;
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
+use self::event::{Event, Kind};
 pub use self::figures::{Figures, HookFigures};
 pub use self::files::{of_all_projects, of_project, under};
-use self::session::Event;
+use self::replay::Replay;
+use crate::checks::{CheckId, Finding};
 
-/// So many of the latest promises are kept, when they are asked for.
+/// So many of the latest promises, and of the latest stops with a finding, are kept.
 const QUOTES: usize = 20;
 
 #[derive(Debug)]
@@ -28,7 +33,6 @@ pub struct Options {
     pub until: Option<Date>,
     pub zone: TimeZone,
     pub installed_at: Option<Timestamp>,
-    pub keep_promises: bool,
 }
 
 #[derive(Debug, Default)]
@@ -41,6 +45,20 @@ pub struct Audit {
     /// True stops and, of those, promises.
     pub days: BTreeMap<Date, (usize, usize)>,
     pub promises: Vec<(Timestamp, String)>,
+    /// How many replayed stops would have been sent back.
+    pub sent_back: usize,
+    /// How many have a finding with each heading. A heading never quotes a message.
+    pub by_rule: BTreeMap<(CheckId, String), usize>,
+    pub flagged: Vec<Flagged>,
+}
+
+/// A replayed stop at which the guard would have said something.
+#[derive(Debug)]
+pub struct Flagged {
+    pub at: Option<Timestamp>,
+    /// The transcript's name, which `claude --resume` takes.
+    pub session: String,
+    pub findings: Vec<Finding>,
 }
 
 /// `progress` gets the size of each piece that has been read.
@@ -52,47 +70,95 @@ pub fn run(files: &[PathBuf], options: &Options, progress: impl Fn(u64)) -> Resu
     };
     // A forked session starts with a copy of its parent's records.
     let (mut in_earlier_files, mut in_last_file) = (HashSet::new(), Vec::new());
+    let mut replay = Replay::new();
     pieces::read(files, pieces::PIECE_SIZE, |piece| {
         if piece.range.start == 0 {
             in_earlier_files.extend(in_last_file.drain(..));
+            replay = Replay::new();
         }
-        for event in
-            piece.events.into_iter().filter(|it| !it.id.is_some_and(|id| in_earlier_files.contains(&id)))
-        {
+        for event in piece.events {
+            let is_copy = event.id.is_some_and(|id| in_earlier_files.contains(&id));
+            let counts = !is_copy && options.covers(event.at);
             in_last_file.extend(event.id);
-            audit.add(event, options);
+            if let Kind::Turn(turn) = event.kind {
+                // A turn that doesn't count is still the history of later ones.
+                let turn = replay::Turn { stop: if counts { turn.stop } else { None }, ..*turn };
+                if let Some(findings) = replay.judge(turn)? {
+                    audit.add_replayed(event.at, piece.file, findings, options);
+                }
+            } else if counts {
+                audit.add(event, options);
+            }
         }
         audit.skipped_lines += piece.skipped_lines;
         progress(piece.range.end - piece.range.start);
+        Ok(())
     })?;
-    audit.promises.sort();
-    audit.promises.drain(..audit.promises.len().saturating_sub(QUOTES));
+    keep_latest(&mut audit.promises, |promise| promise.0);
+    keep_latest(&mut audit.flagged, |stop| stop.at);
     Ok(audit)
 }
 
+impl Options {
+    fn day_of(&self, at: Option<Timestamp>) -> Option<Date> {
+        at.map(|at| self.zone.to_datetime(at).date())
+    }
+
+    fn covers(&self, at: Option<Timestamp>) -> bool {
+        let day = self.day_of(at);
+        self.since.is_none_or(|start| day.is_some_and(|day| day >= start))
+            && self.until.is_none_or(|end| day.is_some_and(|day| day <= end))
+    }
+}
+
 impl Audit {
+    /// The total, and the side of the install that the time is on.
+    fn figures_at(&mut self, at: Option<Timestamp>, options: &Options) -> impl Iterator<Item = &mut Figures> {
+        let is_after = at.zip(options.installed_at).map(|(at, installed)| at >= installed);
+        let side =
+            self.split.as_mut().zip(is_after).map(|(split, is_after)| &mut split[usize::from(is_after)]);
+        side.into_iter().chain([&mut self.total])
+    }
+
     fn add(&mut self, event: Event, options: &Options) {
-        let day = event.at.map(|at| options.zone.to_datetime(at).date());
-        let is_in_range = options.since.is_none_or(|start| day.is_some_and(|day| day >= start))
-            && options.until.is_none_or(|end| day.is_some_and(|day| day <= end));
-        if !is_in_range {
-            return;
-        }
-        self.total.add(&event);
-        if let Some(((split, installed), at)) = self.split.as_mut().zip(options.installed_at).zip(event.at) {
-            split[usize::from(at >= installed)].add(&event);
-        }
-        let session::Kind::TrueStop { promise, .. } = event.kind else { return };
-        if let Some(day) = day {
+        self.figures_at(event.at, options).for_each(|figures| figures.add(&event));
+        let Kind::TrueStop { promise, .. } = event.kind else { return };
+        if let Some(day) = options.day_of(event.at) {
             let (stops, promises) = self.days.entry(day).or_default();
             *stops += 1;
             *promises += usize::from(promise.is_some());
         }
-        self.promises
-            .extend(promise.filter(|_| options.keep_promises).map(|it| (event.at.unwrap_or_default(), it)));
+        self.promises.extend(promise.map(|sentence| (event.at.unwrap_or_default(), sentence)));
         if self.promises.len() > 4 * QUOTES {
-            self.promises.sort();
-            self.promises.drain(..2 * QUOTES);
+            keep_latest(&mut self.promises, |promise| promise.0);
         }
     }
+
+    fn add_replayed(
+        &mut self,
+        at: Option<Timestamp>,
+        file: &Path,
+        findings: Vec<Finding>,
+        options: &Options,
+    ) {
+        self.figures_at(at, options).for_each(|figures| figures.add_replayed(&findings));
+        if findings.is_empty() {
+            return;
+        }
+        self.sent_back += usize::from(findings.iter().any(Finding::blocks));
+        let rules: BTreeSet<_> = findings.iter().map(|it| (it.check, it.heading.clone())).collect();
+        for rule in rules {
+            *self.by_rule.entry(rule).or_default() += 1;
+        }
+        let session = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        self.flagged.push(Flagged { at, session, findings });
+        if self.flagged.len() > 4 * QUOTES {
+            keep_latest(&mut self.flagged, |stop| stop.at);
+        }
+    }
+}
+
+fn keep_latest<T, Time: Ord>(items: &mut Vec<T>, time: impl Fn(&T) -> Time) {
+    items.sort_by_key(time);
+    items.drain(..items.len().saturating_sub(QUOTES));
 }

@@ -11,21 +11,24 @@ use std::sync::mpsc;
 
 use anyhow::Result;
 
-use super::session::{Event, Session};
+use super::event::Event;
+use super::session::Session;
+use super::turns::Turns;
 use crate::claude::transcript::{self, Entry};
 
 /// Each may hold a line of 16 MB.
 const MOST_THREADS: usize = 3;
 pub const PIECE_SIZE: u64 = 8 << 20;
 
-#[derive(Debug, Default)]
-pub struct Piece {
+#[derive(Debug)]
+pub struct Piece<'a> {
+    pub file: &'a Path,
     pub range: Range<u64>,
     pub events: Vec<Event>,
     pub skipped_lines: usize,
 }
 
-pub fn read(files: &[PathBuf], size: u64, mut take: impl FnMut(Piece)) -> Result<()> {
+pub fn read(files: &[PathBuf], size: u64, mut take: impl FnMut(Piece) -> Result<()>) -> Result<()> {
     let mut pieces = Vec::new();
     for file in files {
         let length = fs_err::metadata(file)?.len();
@@ -46,11 +49,11 @@ pub fn read(files: &[PathBuf], size: u64, mut take: impl FnMut(Piece)) -> Result
             receive
         };
         let results: Vec<_> = (0..count).map(start).collect();
-        results.iter().cycle().take(pieces.len()).try_for_each(|result| result.recv()?.map(&mut take))
+        results.iter().cycle().take(pieces.len()).try_for_each(|result| take(result.recv()??))
     })
 }
 
-fn read_piece(file: &Path, range: Range<u64>) -> Result<Piece> {
+fn read_piece(file: &Path, range: Range<u64>) -> Result<Piece<'_>> {
     let mut input = BufReader::with_capacity(1 << 17, fs_err::File::open(file)?);
     let mut base = 0;
     if let Some(before) = range.start.checked_sub(1) {
@@ -60,7 +63,7 @@ fn read_piece(file: &Path, range: Range<u64>) -> Result<Piece> {
     // A pipe has no length.
     let end = if range.is_empty() { u64::MAX } else { range.end };
     let (mut events, mut skipped_lines) = (Vec::new(), 0);
-    let (mut session, mut has_begun) = (Session::default(), range.start == 0);
+    let (mut session, mut turns, mut has_begun) = (Session::default(), Turns::default(), range.start == 0);
     transcript::read_while(input, |offset, entry, context| {
         let (is_own, is_prompt) =
             (base + offset < end, matches!(entry, Entry::Prompt(_)) && !context.sidechain);
@@ -68,13 +71,15 @@ fn read_piece(file: &Path, range: Range<u64>) -> Result<Piece> {
         has_begun |= is_own && is_prompt;
         if has_begun && is_prompt && !is_own {
             session.answer(&mut |event| events.push(event));
-        } else if has_begun {
-            session.read(entry, context, &mut |event| events.push(event));
+        } else if has_begun && !context.sidechain {
+            session.read(&entry, context, &mut |event| events.push(event));
+            turns.read(entry, context, &mut |event| events.push(event));
         }
         is_own || (has_begun && !is_prompt)
     })?;
     session.finish(&mut |event| events.push(event));
-    Ok(Piece { range, events, skipped_lines })
+    turns.finish(&mut |event| events.push(event));
+    Ok(Piece { file, range, events, skipped_lines })
 }
 
 #[cfg(test)]
@@ -105,6 +110,7 @@ mod tests {
                 read(&[file.path().to_owned()], size, |piece| {
                     events.extend(piece.events);
                     skipped += piece.skipped_lines;
+                    Ok(())
                 })
                 .unwrap();
                 format!("{events:?} {skipped}")

@@ -1,47 +1,14 @@
 //! Turns one transcript's entries into the events that are counted.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use jiff::Timestamp;
 
+use super::event::{Event, Kind, Mark};
 use crate::claude::sessions;
 use crate::claude::transcript::{Context, Entry, HookRun, Outcome};
 use crate::prose::{self, Ending};
 
-#[derive(Debug)]
-pub struct Event {
-    /// The same for a copy of the same record in another file.
-    pub id: Option<u64>,
-    pub at: Option<Timestamp>,
-    pub kind: Kind,
-}
-
-#[derive(Debug)]
-pub enum Kind {
-    /// The agent ended its turn, and a person wrote next.
-    TrueStop {
-        calls: usize,
-        after_commit: bool,
-        promise: Option<String>,
-    },
-    Hook {
-        command: String,
-        outcome: Option<Outcome>,
-        millis: u64,
-    },
-    /// A scripted run, with its time in all and until a hook first sent it back.
-    PrintRun {
-        millis: u64,
-        sent_back_after: Option<u64>,
-    },
-}
-
-/// A record's id and time.
-#[derive(Debug, Clone, Copy, Default)]
-struct Mark {
-    id: Option<u64>,
-    at: Option<Timestamp>,
-}
+/// Stands for every hook that is a prompt to a model, since that is the user's own text.
+const PROMPT_HOOK: &str = "(a prompt hook or /goal)";
 
 #[derive(Debug, Default)]
 pub struct Session {
@@ -55,6 +22,8 @@ pub struct Session {
     outcomes: Vec<(Option<String>, Outcome, Option<u64>)>,
     feedback: Vec<String>,
     last_hook_record: Mark,
+    /// The text of a `/goal`, which the client records as a hook's command.
+    goal: Option<String>,
     print_run: Option<PrintRun>,
 }
 
@@ -66,10 +35,7 @@ struct PrintRun {
 }
 
 impl Session {
-    pub fn read(&mut self, entry: Entry, context: &Context, count: &mut impl FnMut(Event)) {
-        if context.sidechain {
-            return;
-        }
+    pub fn read(&mut self, entry: &Entry, context: &Context, count: &mut impl FnMut(Event)) {
         match entry {
             Entry::Prompt(_) => {
                 // A session's first reply can be written before the prompt that it answers.
@@ -95,19 +61,20 @@ impl Session {
                 if let Some(last) = calls.last() {
                     (self.last_call_commits, self.reply) = (last.commits(), None);
                 } else if !text.is_empty() || self.reply.is_none() {
-                    self.reply = Some((mark, text));
+                    self.reply = Some((mark, text.clone()));
                 }
             }
             Entry::HookFeedback(text) => {
                 self.reply = None;
-                self.feedback.push(text);
+                self.feedback.push(text.clone());
                 self.last_hook_record = Mark::of(context);
             }
             Entry::HookOutcome { command, outcome, millis } => {
-                self.outcomes.push((command, outcome, millis));
+                self.outcomes.push((command.clone(), *outcome, *millis));
                 self.last_hook_record = Mark::of(context);
             }
-            Entry::StopHooks(runs) => self.settle_hooks(runs, Mark::of(context), count),
+            Entry::StopHooks(runs) => self.settle_hooks(runs.clone(), Mark::of(context), count),
+            Entry::Goal(condition) => self.goal = Some(condition.clone()),
             Entry::Interrupt | Entry::ToolResults(_) => self.reply = None,
             Entry::ShellInput
             | Entry::Notification
@@ -148,7 +115,7 @@ impl Session {
             .iter()
             .filter_map(|text| Some(text.strip_prefix('[')?.split_once("]: ")?.0.to_owned()));
         let named = self.outcomes.iter().filter_map(|(command, ..)| command.clone()).chain(by_code);
-        let runs = named.map(|command| HookRun { command, duration_ms: None }).collect();
+        let runs = named.map(|command| HookRun { command, ..HookRun::default() }).collect();
         self.settle_hooks(runs, self.last_hook_record, count);
     }
 
@@ -159,7 +126,7 @@ impl Session {
         // A block by exit code leaves only its feedback, and on old clients any block does.
         let mut unclaimed =
             feedback.len().saturating_sub(outcomes.iter().filter(|it| it.1 == Outcome::Blocked).count());
-        for HookRun { command, duration_ms } in runs {
+        for HookRun { command, prompt_text, duration_ms } in runs {
             let own =
                 outcomes.iter().position(|(named, ..)| named.as_ref().map_or(is_alone, |it| *it == command));
             let (mut outcome, millis) =
@@ -179,23 +146,10 @@ impl Session {
             // The client doesn't time a hook that blocks.
             let millis =
                 duration_ms.or(millis).unwrap_or_else(|| millis_between(self.last_reply_at, mark.at));
+            let is_prompt = prompt_text.is_some() || self.goal.as_ref() == Some(&command);
+            let command = if is_prompt { PROMPT_HOOK.to_owned() } else { command };
             count(mark.event(Kind::Hook { command, outcome, millis }));
         }
-    }
-}
-
-impl Mark {
-    fn of(context: &Context) -> Self {
-        let hash = |uuid: &str| {
-            let mut hasher = DefaultHasher::new();
-            uuid.hash(&mut hasher);
-            hasher.finish()
-        };
-        Self { id: context.uuid.map(hash), at: context.timestamp.and_then(|it| it.parse().ok()) }
-    }
-
-    fn event(self, kind: Kind) -> Event {
-        Event { id: self.id, at: self.at, kind }
     }
 }
 

@@ -9,6 +9,7 @@ const ITEM_LIMIT: usize = 240;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum CheckId {
     Command,
+    Claims,
     Tampering,
     Tasks,
     Promise,
@@ -22,6 +23,7 @@ impl CheckId {
     pub fn name(self) -> &'static str {
         match self {
             Self::Command => "command",
+            Self::Claims => "claims",
             Self::Tasks => "tasks",
             Self::Promise => "promise",
             Self::Summary => "summary",

@@ -81,7 +81,7 @@ fn open_in_session(turn: &dyn Evidence) -> Vec<Task> {
     let timeline = turn.timeline(Wait::ForCalls);
     let mut tasks = Vec::new();
     if let Some(stored) = turn.session_tasks()
-        && (stored.changed || timeline.calls().any(|call| call.action == Action::ChangeTask))
+        && (stored.changed || timeline.calls().any(|call| matches!(call.action, Action::ChangeTask { .. })))
     {
         tasks = stored.tasks;
     }

@@ -1,9 +1,11 @@
 //! The session's own task list.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use super::{sessions, teams};
-use crate::model::Task;
+use crate::model::{Action, Call, Outcome, Task};
 use crate::sys::{Env, fs};
 use crate::text;
 
@@ -53,4 +55,35 @@ pub fn stored(env: &Env, session: &str) -> StoredList {
     tasks.sort_by_key(|task| task.id.len());
     let digest = text::digest(format!("{tasks:?}"));
     StoredList { tasks: tasks.into_iter().map(Into::into).collect(), digest }
+}
+
+/// A past session's list, from its calls alone.
+#[derive(Debug, Default)]
+pub struct RebuiltList(BTreeMap<u32, StoredTask>);
+
+impl RebuiltList {
+    pub fn apply(&mut self, call: &Call) {
+        let (Action::ChangeTask { id, subject, status }, Outcome::Succeeded) = (&call.action, call.outcome)
+        else {
+            return;
+        };
+        if let Some(id) = id {
+            let task = id.parse().ok().and_then(|number| self.0.get_mut(&number));
+            if let Some((task, status)) = task.zip(status.as_ref()) {
+                task.status.clone_from(status);
+            }
+        } else if let Some(number) = call.output.as_deref().and_then(number_of_new_task) {
+            let subject = subject.clone().unwrap_or_default();
+            self.0.insert(number, StoredTask { id: number.to_string(), subject, status: "pending".into() });
+        }
+    }
+
+    pub fn tasks(&self) -> Vec<Task> {
+        self.0.values().cloned().map(Into::into).collect()
+    }
+}
+
+/// From "Task #3 created successfully".
+fn number_of_new_task(answer: &str) -> Option<u32> {
+    answer.split_once('#')?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }

@@ -1,6 +1,7 @@
 //! What a tool call can have done, from its name and input.
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::tasks::StoredTask;
 use crate::model::{Access, Action, Call, Outcome};
@@ -48,11 +49,25 @@ pub struct ToolInput {
     pub file_path: Option<String>,
     pub subagent_type: Option<String>,
     pub todos: Option<Vec<StoredTask>>,
+    /// Other tools give these names to other types.
+    #[serde(rename = "taskId")]
+    pub task_id: Value,
+    pub subject: Value,
+    pub status: Value,
 }
 
 impl ToolCall {
     pub fn into_call(self, cwd: Option<&str>) -> Call {
-        let ToolInput { command, run_in_background, file_path, subagent_type, todos } = self.input;
+        let ToolInput {
+            command,
+            run_in_background,
+            file_path,
+            subagent_type,
+            todos,
+            task_id,
+            subject,
+            status,
+        } = self.input;
         let (action, only_reads) = match (self.name.as_str(), command, file_path) {
             (name @ ("Bash" | "PowerShell"), Some(line), _) => {
                 let only_reads = name == "Bash" && shell::only_reads(&line);
@@ -67,7 +82,11 @@ impl ToolCall {
             ("TodoWrite", ..) => {
                 (Action::SetTasks(todos.into_iter().flatten().map(Into::into).collect()), true)
             }
-            ("TaskCreate" | "TaskUpdate", ..) => (Action::ChangeTask, true),
+            ("TaskCreate" | "TaskUpdate", ..) => {
+                let [id, subject, status] =
+                    [task_id, subject, status].map(|it| it.as_str().map(str::to_owned));
+                (Action::ChangeTask { id, subject, status }, true)
+            }
             (name, ..) if READING_TOOLS.contains(&name) => (Action::Read, true),
             (_, _, path) => (Action::Unknown { path }, false),
         };

@@ -48,6 +48,8 @@ pub enum Entry<'a> {
         outcome: Outcome,
         millis: Option<u64>,
     },
+    /// A `/goal` with this condition is set.
+    Goal(String),
     /// Bookkeeping, known or not.
     Other,
     /// Torn, too long, or not a record.
@@ -85,6 +87,8 @@ impl ToolResult<'_> {
 #[serde(default, rename_all = "camelCase")]
 pub struct HookRun {
     pub command: String,
+    /// Present for a hook that is a prompt to a model. `command` then holds the same text.
+    pub prompt_text: Option<String>,
     /// Absent for a hook that blocked.
     pub duration_ms: Option<u64>,
 }
@@ -105,6 +109,8 @@ pub struct Context<'a> {
     pub cwd: Option<&'a str>,
     /// The line belongs to a subagent.
     pub sidechain: bool,
+    /// The line is a prompt that was given in plan mode.
+    pub planning: bool,
 }
 
 /// Calls `visit` for each line, in order.
@@ -150,11 +156,12 @@ fn visit_line(line: &[u8], visit: &mut impl FnMut(Entry, &Context)) -> bool {
         return false;
     };
     let Record { uuid, timestamp, entrypoint, is_sidechain, .. } = record;
+    let planning = record.permission_mode == Some("plan");
     let cwd = std::mem::take(&mut record.cwd);
     let cwd = Some(cwd.as_ref()).filter(|cwd| !cwd.is_empty());
     visit(
         record.entry(),
-        &Context { uuid, timestamp, entrypoint, cwd, sidechain: is_sidechain == Some(true) },
+        &Context { uuid, timestamp, entrypoint, cwd, sidechain: is_sidechain == Some(true), planning },
     );
     true
 }
@@ -170,6 +177,7 @@ struct Record<'a> {
     entrypoint: Option<&'a str>,
     #[serde(default, borrow)]
     cwd: Cow<'a, str>,
+    permission_mode: Option<&'a str>,
     is_sidechain: Option<bool>,
     is_meta: Option<bool>,
     is_compact_summary: Option<bool>,
@@ -206,7 +214,9 @@ struct Block<'a> {
     text: Cow<'a, str>,
     #[serde(alias = "tool_use_id")]
     id: &'a str,
-    name: &'a str,
+    /// A model can write any name, escapes included.
+    #[serde(borrow)]
+    name: Cow<'a, str>,
     input: Option<&'a RawValue>,
     content: Option<&'a RawValue>,
     is_error: Option<bool>,
@@ -223,6 +233,7 @@ struct Attachment {
     timed_out: Option<bool>,
     blocking_error: Option<HookRun>,
     stdout: String,
+    condition: String,
 }
 
 impl<'a> Record<'a> {
@@ -281,7 +292,7 @@ impl<'a> Record<'a> {
 fn assistant_entry(blocks: &[Block]) -> Entry<'static> {
     let call = |block: &Block| ToolCall {
         id: block.id.to_owned(),
-        name: block.name.to_owned(),
+        name: block.name.to_string(),
         input: block.input.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default(),
     };
     let calls = blocks.iter().filter(|block| block.kind == "tool_use").map(call).collect();
@@ -295,9 +306,13 @@ fn text_of(blocks: &[Block]) -> String {
 
 fn attachment_entry(raw: &str) -> Option<Entry<'static>> {
     // Most attachments are large and are no hook's.
-    memchr::memmem::find(raw.as_bytes(), b"\"hookEvent\"")?;
-    let attachment = serde_json::from_str::<Attachment>(raw).ok().filter(|it| it.hook_event == "Stop")?;
+    if !raw.contains("\"hookEvent\"") && !raw.contains("\"goal_status\"") {
+        return None;
+    }
+    let attachment = serde_json::from_str::<Attachment>(raw).ok()?;
     let outcome = match attachment.kind.as_str() {
+        "goal_status" => return Some(Entry::Goal(attachment.condition)),
+        _ if attachment.hook_event != "Stop" => return None,
         "hook_blocking_error" => Outcome::Blocked,
         "hook_success" if attachment.stdout.contains("\"additionalContext\"") => Outcome::Blocked,
         "hook_non_blocking_error" | "hook_error_during_execution" => Outcome::Failed,

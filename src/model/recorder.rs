@@ -44,12 +44,12 @@ impl Recorder {
         self.push(Step::Did(call));
     }
 
-    /// `output` is only asked for when the call was a shell line.
+    /// `output` is only asked for when the call keeps it.
     pub fn result(&mut self, id: &str, outcome: Outcome, output: impl FnOnce() -> String) {
         let Some(number) = self.awaited.remove(id) else { return };
         let Some(call) = self.call_at(number) else { return };
         call.outcome = outcome;
-        if !matches!(call.action, Action::Shell { .. }) {
+        if !matches!(call.action, Action::Shell { .. } | Action::ChangeTask { .. }) {
             return;
         }
         let output = output();
@@ -112,6 +112,9 @@ fn size(step: &Step) -> usize {
         }) => text.len(),
         Step::Did(Call { action: Action::SetTasks(tasks), .. }) => {
             tasks.iter().map(|task| size_of_val(task) + task.subject.len()).sum()
+        }
+        Step::Did(Call { action: Action::ChangeTask { subject, .. }, .. }) => {
+            subject.as_ref().map_or(0, String::len)
         }
         _ => 0,
     };

@@ -45,7 +45,7 @@ pub struct Call {
     pub action: Action,
     pub access: Access,
     pub outcome: Outcome,
-    /// What a shell line printed. Of a long turn, only the later outputs are kept.
+    /// What a shell line printed, or the answer to a change of a task. Of a long turn, only the later outputs are kept.
     pub output: Option<String>,
     /// The agent's folder at the time.
     pub cwd: Option<PathBuf>,
@@ -63,8 +63,12 @@ pub enum Action {
     Read,
     /// Replaces the agent's whole task list.
     SetTasks(Vec<Task>),
-    /// Changes one item of a task list that is stored elsewhere.
-    ChangeTask,
+    /// Changes one item of a task list that is stored elsewhere. A new item has no id yet.
+    ChangeTask {
+        id: Option<String>,
+        subject: Option<String>,
+        status: Option<String>,
+    },
     /// Starts a subagent, whose calls are not in this timeline.
     Delegate,
     /// A tool that we don't know, with the path that it was given.

@@ -84,6 +84,9 @@ fn the_audit_compares_draws_and_advises_without_quoting() {
     for (day, seconds) in [(1, 10), (2, 12), (3, 11), (4, 25), (5, 30), (6, 28)] {
         sandbox.write(&format!("{folder}/job{day}.jsonl"), turn(day, "sdk-cli", seconds, "ls", "Done."));
     }
+    assert_eq!(sandbox.json("stopguard audit --json")["headless"]["slowdown"], Value::Null, "too few runs");
+    sandbox
+        .ok(&format!("cd {folder}; for job in job*; do for copy in 1 2 3; do cp $job $copy$job; done; done"));
     let shown = sandbox.transcript("stopguard audit");
     assert!(!shown.contains("PRIVATE") && !sandbox.ok("stopguard audit --json").contains("PRIVATE"));
     assert_snapshot!(shown);
@@ -116,4 +119,62 @@ fn a_first_reply_that_is_written_before_its_prompt_is_one_turn() {
     sandbox.write("t.jsonl", lines.concat());
     let audit = sandbox.json("stopguard audit --json t.jsonl");
     assert_eq!((&audit["true_stops"], &audit["tool_calls"]["median"]), (&json!(1), &json!(1)));
+}
+
+fn records(records: &[Value]) -> String {
+    let stamped = |record: &Value| {
+        let mut record = record.clone();
+        record["timestamp"] = "2026-03-01T10:00:00Z".into();
+        record["cwd"] = "/p".into();
+        format!("{record}\n")
+    };
+    records.iter().map(stamped).collect()
+}
+
+fn user(text: &str) -> Value {
+    json!({"type": "user", "message": {"content": text}})
+}
+
+fn said(text: &str) -> Value {
+    json!({"type": "assistant", "message": {"content": text}})
+}
+
+#[test]
+fn a_teammate_is_no_person_and_a_goal_is_no_hooks_name() {
+    let sandbox = Sandbox::new();
+    let hooks = json!([{"command": "PRIVATE goal", "promptText": "PRIVATE goal"}, {"command": "make lint"}]);
+    let transcript = [
+        user("go"),
+        said("Done."),
+        json!({"type": "system", "subtype": "stop_hook_summary", "hookInfos": hooks}),
+        user("<teammate-message teammate_id=\"a\">ready</teammate-message>"),
+        said("Merged."),
+        user("thanks"),
+        // Without a summary, only the goal's own record tells it from a command.
+        json!({"type": "attachment", "attachment": {"type": "goal_status", "condition": "PRIVATE aim"}}),
+        said("Done."),
+        user("Stop hook feedback:\n[PRIVATE aim]: not yet"),
+    ];
+    sandbox.write("t.jsonl", records(&transcript));
+    let audit = sandbox.json("stopguard audit --json t.jsonl");
+    assert_eq!((&audit["true_stops"], &audit["hooks"][0]["runs"]), (&json!(1), &json!(2)));
+    assert_eq!(audit["hooks"][1]["command"], "make lint");
+    assert!(
+        !audit.to_string().contains("PRIVATE") && !sandbox.ok("stopguard audit t.jsonl").contains("PRIVATE")
+    );
+}
+
+#[test]
+fn since_takes_a_time_ago() {
+    let sandbox = Sandbox::new();
+    let days_ago = |days: i64| {
+        let at = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(24 * days);
+        turn(1, "cli", 0, "ls", "Done.").replace("2026-03-01T10:00:00Z", &at.to_string())
+    };
+    sandbox.write("t.jsonl", [30, 10, 3, 0].map(days_ago).concat());
+    let stops = |since| {
+        sandbox.json(&format!("stopguard audit --json t.jsonl --since {since}"))["true_stops"].clone()
+    };
+    assert_eq!(["7d", "2w"].map(stops), [1, 2]);
+    assert_has(&sandbox.run("stopguard audit --since soon").err, &["such as 7d"]);
 }

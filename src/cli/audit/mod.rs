@@ -1,5 +1,7 @@
 //! `audit`: the figures as a table, a trend and a line of advice, or as JSON.
 
+mod replay;
+
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -43,7 +45,6 @@ pub fn run(env: &Env, project: &Project, args: &Args) -> Result<Status> {
         until: args.until,
         zone: TimeZone::system(),
         installed_at: receipts.iter().map(|receipt| receipt.installed_at).min(),
-        keep_promises: args.messages,
     };
     let bar =
         ui::byte_progress(files.iter().filter_map(|file| file.metadata().ok()).map(|meta| meta.len()).sum());
@@ -53,7 +54,15 @@ pub fn run(env: &Env, project: &Project, args: &Args) -> Result<Status> {
     let slowdown = audit.total.slowdown(options.installed_at);
     let advice = audit.advice(!Target::installed(env, project).is_empty(), slowdown);
     if args.json {
-        ui::emit(to_json(&audit, &options, slowdown, &advice));
+        let mut json = to_json(&audit, &options, slowdown, &advice);
+        if args.messages {
+            json["promises"] =
+                audit.promises.iter().map(|(at, text)| json!({"at": at, "text": text})).collect();
+        }
+        if args.replay {
+            json["replay"] = replay::to_json(&audit, args);
+        }
+        ui::emit(json);
     } else if files.is_empty() {
         let hint = if args.all || !args.paths.is_empty() {
             ""
@@ -61,14 +70,21 @@ pub fn run(env: &Env, project: &Project, args: &Args) -> Result<Status> {
             " for this project; --all reads every project's"
         };
         ui::say(format!("There are no transcripts{hint}."));
+    } else if args.replay {
+        show_scope(&audit);
+        replay::show(&audit, args);
     } else {
+        show_scope(&audit);
         show(&audit, slowdown);
+        if args.messages {
+            show_promises(&audit);
+        }
         ui::say(format!("\n{}", ui::wrap(&advice, 0)));
     }
     Ok(Status::Fine)
 }
 
-fn show(audit: &Audit, slowdown: Option<f64>) {
+fn show_scope(audit: &Audit) {
     let range = audit
         .days
         .keys()
@@ -83,6 +99,9 @@ fn show(audit: &Audit, slowdown: Option<f64>) {
         range.unwrap_or_default(),
         skipped.unwrap_or_default()
     ));
+}
+
+fn show(audit: &Audit, slowdown: Option<f64>) {
     show_table(audit);
     if let Some(ratio) = slowdown {
         ui::note(format!(
@@ -106,6 +125,9 @@ fn show(audit: &Audit, slowdown: Option<f64>) {
         ui::say(format!("{runs:>6}{blocks:>8}{errors:>8}{timeouts:>10}{time:>9}  {shown}"));
     }
     show_trend(audit);
+}
+
+fn show_promises(audit: &Audit) {
     if !audit.promises.is_empty() {
         ui::say(paint(BOLD, "\nThe latest promises"));
     }
@@ -118,10 +140,11 @@ fn show_table(audit: &Audit) {
     let share = |part: usize, all: &Figures| {
         format!("{part} ({}%)", (part * 100 + all.true_stops / 2) / all.true_stops.max(1))
     };
-    let rows: [(&str, Cell); 8] = [
+    let rows: [(&str, Cell); 9] = [
         ("True stops", &|it| it.true_stops.to_string()),
         ("  right after a commit", &|it| share(it.after_commit, it)),
         ("  after a promise", &|it| share(it.promised, it)),
+        ("Unbacked success claims", &|it| it.unbacked_claims.to_string()),
         ("Tool calls per turn", &|it| format!("{}, max {}", it.median_calls(), it.most_calls())),
         ("`claude -p` runs", &|it| it.print_runs().to_string()),
         ("  median duration", &|it| text::duration(Duration::from_secs_f64(it.median_run_millis() / 1e3))),
@@ -133,7 +156,7 @@ fn show_table(audit: &Audit) {
     if audit.split.is_some() {
         ui::say(paint(BOLD, format!("{:<24}{:>16}{:>16}", "", "before install", "after install")));
     }
-    for (label, cell) in &rows[..if audit.total.print_runs() == 0 { 5 } else { rows.len() }] {
+    for (label, cell) in &rows[..if audit.total.print_runs() == 0 { 6 } else { rows.len() }] {
         ui::say(
             columns
                 .iter()
@@ -183,9 +206,6 @@ fn to_json(audit: &Audit, options: &Options, slowdown: Option<f64>, advice: &str
         .iter()
         .map(|(day, it)| json!({"day": day, "true_stops": it.0, "promised": it.1}))
         .collect();
-    if options.keep_promises {
-        json["promises"] = audit.promises.iter().map(|(at, text)| json!({"at": at, "text": text})).collect();
-    }
     json["advice"] = advice.into();
     json
 }
@@ -196,6 +216,7 @@ fn figures_json(figures: &Figures) -> Value {
     let number = |value: f64| value.to_string().parse::<Value>().unwrap_or_default();
     json!({
         "true_stops": figures.true_stops, "after_commit": figures.after_commit, "promised": figures.promised,
+        "unbacked_claims": figures.unbacked_claims,
         "tool_calls": {"median": number(figures.median_calls()), "max": figures.most_calls()},
         "hooks": figures.hooks.iter().map(hook).collect::<Vec<_>>(),
         "headless": {

@@ -1,0 +1,60 @@
+//! What is found in a transcript, and then counted.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use jiff::Timestamp;
+
+use super::replay::Turn;
+use crate::claude::transcript::{Context, Outcome};
+
+#[derive(Debug)]
+pub struct Event {
+    /// The same for a copy of the same record in another file.
+    pub id: Option<u64>,
+    pub at: Option<Timestamp>,
+    pub kind: Kind,
+}
+
+#[derive(Debug)]
+pub enum Kind {
+    /// The agent ended its turn, and a person wrote next.
+    TrueStop {
+        calls: usize,
+        after_commit: bool,
+        promise: Option<String>,
+    },
+    Hook {
+        command: String,
+        outcome: Option<Outcome>,
+        millis: u64,
+    },
+    /// A scripted run, with its time in all and until a hook first sent it back.
+    PrintRun {
+        millis: u64,
+        sent_back_after: Option<u64>,
+    },
+    /// For the replay, which needs a session's turns in their order.
+    Turn(Box<Turn>),
+}
+
+/// A record's id and time.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Mark {
+    id: Option<u64>,
+    pub at: Option<Timestamp>,
+}
+
+impl Mark {
+    pub fn of(context: &Context) -> Self {
+        let hash = |uuid: &str| {
+            let mut hasher = DefaultHasher::new();
+            uuid.hash(&mut hasher);
+            hasher.finish()
+        };
+        Self { id: context.uuid.map(hash), at: context.timestamp.and_then(|it| it.parse().ok()) }
+    }
+
+    pub fn event(self, kind: Kind) -> Event {
+        Event { id: self.id, at: self.at, kind }
+    }
+}
