@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::{Check, CheckId, Checked, Evidence, Finding, Keep, Memory, Needs, Role};
 use crate::config::{Config, Mode};
 use crate::gate::{self, Run};
+use crate::runner::{self, Purpose};
 use crate::state::results::End;
 use crate::text;
 
@@ -70,12 +71,9 @@ fn judge_failures(run: &Run, all: &[&str], memory: &mut Memory) -> Option<Findin
         caused.extend(new.iter().take(CAUSED_LIMIT.saturating_sub(caused.len())).map(text::digest));
         return Some(with_advice(describe(run, run.command.mode, verb(run), &new, &old), run, FIX_IT));
     }
-    let report = &run.attempt.report;
-    let stopped_early =
-        !matches!(run.attempt.end, End::Failed(_)) || (!report.failures.is_empty() && !report.is_complete);
     let what = if old.iter().any(|name| caused.contains(&text::digest(name))) {
         "still fails, since earlier in this session"
-    } else if stopped_early {
+    } else if has_stopped_early(run) {
         "stops at an old failure, which may hide new ones"
     } else if memory.first_time(&old_key(run, &old)) {
         "still fails, as it did before"
@@ -83,6 +81,16 @@ fn judge_failures(run: &Run, all: &[&str], memory: &mut Memory) -> Option<Findin
         return None;
     };
     Some(describe(run, Mode::Warn, what, &old, &[]))
+}
+
+fn has_stopped_early(run: &Run) -> bool {
+    let report = &run.attempt.report;
+    // As when the lint fails in `lint && test`.
+    let never_got_to_its_tests = !report.failures.is_empty()
+        && !report.has_failed_tests()
+        && report.tally.is_none()
+        && runner::purposes(&run.command.run).contains(&Purpose::Tests);
+    !matches!(run.attempt.end, End::Failed(_)) || !report.is_complete || never_got_to_its_tests
 }
 
 /// The user hears of the same old failures once per session.

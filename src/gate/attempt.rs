@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use super::launch::Launch;
 use crate::config::Command;
-use crate::runner::{self, Failure, Report};
+use crate::runner::{self, Failure, Kind, Report};
 use crate::state::results::{End, LastRun};
 use crate::sys::fs;
 use crate::sys::process::{Job, Output};
@@ -38,7 +38,9 @@ pub struct Attempt {
 impl Attempt {
     pub fn remembered(last: LastRun) -> Self {
         let named = last.failures.iter().filter(|name| is_named(name));
-        let failures = named.map(|name| Failure { name: name.clone(), quote: String::new() }).collect();
+        let failures = named
+            .map(|name| Failure { kind: Kind::Test, name: name.clone(), quote: String::new() })
+            .collect();
         let report = Report { failures, tally: last.tally, is_complete: true, ..Report::default() };
         Self { end: last.end, report, failures: last.failures, took: None, was_cut_short: false, log: None }
     }
@@ -59,7 +61,10 @@ impl Attempt {
         if let Some(path) = &launch.command.report {
             read_junit(&folder.join(path), began, &mut report)?;
         }
+        // In another worktree the same failure has the same name.
+        let root = format!("{}/", launch.root.display());
         for failure in &mut report.failures {
+            failure.name = failure.name.replace(&root, "");
             failure.name = text::one_line(&failure.name, 300);
         }
         let end = end(&output, &report, launch.command);
@@ -91,10 +96,9 @@ fn end(output: &Output, report: &Report, command: &Command) -> End {
         _ if output.status.is_none() => End::TimedOut,
         Some(0) => End::Passed,
         Some(code) if command.warn_on.iter().any(|it| i32::from(*it) == code) => End::Failed(Some(code)),
-        code if !report.failures.is_empty() => End::Failed(code),
-        // The shell's codes for "not executable" and "not found".
-        Some(126 | 127) => End::CannotStart,
         _ if report.never_started.is_some() => End::CannotStart,
+        // The shell's codes for "not executable" and "not found".
+        Some(126 | 127) if report.failures.is_empty() => End::CannotStart,
         code => End::Failed(code),
     }
 }

@@ -55,7 +55,8 @@ impl Run {
             _ if self.only_warns() => false,
             End::Passed => false,
             End::Failed(_) => true,
-            End::TimedOut | End::CannotStart => {
+            End::CannotStart => self.has_worked,
+            End::TimedOut => {
                 (self.has_worked && !self.attempt.was_cut_short) || !self.attempt.report.failures.is_empty()
             }
         }

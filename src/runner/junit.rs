@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
-use super::{Failure, Report, Tally};
+use super::{Failure, Kind, Report, Tally};
 use crate::text;
 
 const QUOTE_LINES: usize = 12;
@@ -40,7 +40,9 @@ pub fn read_junit(bytes: &[u8]) -> Result<Report> {
                 _ => {}
             },
             Event::End(element) => match (element.local_name().as_ref(), std::mem::take(&mut case)) {
-                ("testcase", Case { name, why: Some(quote), .. }) => failures.push(Failure { name, quote }),
+                ("testcase", Case { name, why: Some(quote), .. }) => {
+                    failures.push(Failure { kind: Kind::Test, name, quote });
+                }
                 ("testcase", Case { is_skipped: true, .. }) => tally.skipped += 1,
                 ("testcase", _) => tally.passed += 1,
                 ("testsuite" | "testsuites", _) => open_suites = open_suites.map(|count: i64| count - 1),

@@ -1,10 +1,17 @@
 //! Test runners and linters: which shell lines start one, and what its output says.
 
+mod formats;
+mod found;
 mod junit;
+mod missing;
 mod output;
+mod purpose;
 mod report;
+#[cfg(test)]
+mod tests;
 mod unknown;
 
 pub use junit::read_junit;
-pub use output::read;
-pub use report::{Failure, Report, Tally};
+pub use output::{read, read_text};
+pub use purpose::{Purpose, purposes};
+pub use report::{Failure, Kind, Report, Tally};

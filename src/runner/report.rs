@@ -9,7 +9,7 @@ pub struct Report {
     pub failures: Vec<Failure>,
     /// The runner's own count.
     pub tally: Option<Tally>,
-    /// The run got to its end, so no failure hides behind these.
+    /// Nothing shows that the run stopped early, with failures that it never got to.
     pub is_complete: bool,
     /// Stands for the whole output, less its times and temporary paths.
     pub fingerprint: String,
@@ -21,10 +21,25 @@ pub struct Report {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Failure {
+    pub kind: Kind,
     /// The same from run to run: it has no line number, time or temporary path.
     pub name: String,
     /// The lines that say why.
     pub quote: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Test,
+    /// What a compiler or a linter says of a file.
+    Diagnostic,
+}
+
+impl Report {
+    pub fn has_failed_tests(&self) -> bool {
+        self.tally.is_some_and(|tally| tally.failed > 0)
+            || self.failures.iter().any(|it| it.kind == Kind::Test)
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

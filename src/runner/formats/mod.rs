@@ -1,0 +1,83 @@
+//! One small reader for each format. A new one is a type here and a line in [`all`].
+
+mod diagnostics;
+mod go;
+mod javascript;
+mod jvm;
+mod node;
+mod python;
+mod ruby;
+mod rust;
+
+use super::Tally;
+use super::found::Found;
+
+pub trait Reader {
+    /// The line has no colours, and no white space at its end.
+    fn read(&mut self, line: &str, found: &mut Found);
+
+    fn finish(&mut self, _found: &mut Found) {}
+}
+
+pub fn all() -> Vec<Box<dyn Reader>> {
+    vec![
+        Box::<python::Pytest>::default(),
+        Box::<python::Unittest>::default(),
+        Box::<node::Tap>::default(),
+        Box::<node::Spec>::default(),
+        Box::<javascript::Jest>::default(),
+        Box::new(javascript::Vitest),
+        Box::<javascript::Mocha>::default(),
+        Box::<javascript::Bun>::default(),
+        Box::<go::Go>::default(),
+        Box::<rust::Cargo>::default(),
+        Box::<ruby::RSpec>::default(),
+        Box::new(jvm::Maven),
+        Box::<jvm::Gradle>::default(),
+        Box::new(jvm::Dotnet),
+        Box::<diagnostics::Diagnostics>::default(),
+        Box::<diagnostics::Eslint>::default(),
+    ]
+}
+
+/// The sum of the numbers that stand before any of these words, as in `2 failed, 1 error`.
+fn number_before(line: &str, words: &[&str]) -> usize {
+    let all: Vec<_> = line.split([' ', ',', ';', '|']).filter(|word| !word.is_empty()).collect();
+    let numbers =
+        all.windows(2).filter(|pair| words.contains(&pair[1])).filter_map(|pair| pair[0].parse().ok());
+    numbers.fold(0, usize::saturating_add)
+}
+
+/// The number that follows a label, as in `Failures: 2`.
+fn number_after(line: &str, label: &str) -> usize {
+    let rest = line.split_once(label).map_or("", |(_, rest)| rest.trim_start());
+    rest.split(|c: char| !c.is_ascii_digit()).next().and_then(|digits| digits.parse().ok()).unwrap_or(0)
+}
+
+/// The usual words of a summary line.
+fn tally_in_words(line: &str) -> Tally {
+    Tally {
+        passed: number_before(line, &["passed", "passing", "pass", "xpassed"]),
+        failed: number_before(line, &["failed", "failing", "fail", "error", "errors"]),
+        skipped: number_before(line, &["skipped", "pending", "skip", "todo", "ignored", "xfailed"]),
+    }
+}
+
+/// For a runner that counts all tests, and not those that passed.
+fn tally_of_total(total: usize, failed: usize, skipped: usize) -> Tally {
+    Tally { passed: total.saturating_sub(failed).saturating_sub(skipped), failed, skipped }
+}
+
+/// What follows `12) `.
+fn after_number(line: &str) -> Option<&str> {
+    let (number, rest) = line.trim_start().split_once(") ")?;
+    number.parse::<u32>().is_ok().then_some(rest)
+}
+
+/// A name without the time in brackets at its end.
+fn without_time(name: &str) -> &str {
+    let is_time =
+        |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit() || c == '<') && rest.ends_with(['s', 'm']);
+    let cut = name.strip_suffix([')', ']']).and_then(|name| name.rsplit_once(['(', '[']));
+    cut.filter(|(_, rest)| is_time(rest)).map_or(name, |(name, _)| name.trim_end())
+}
