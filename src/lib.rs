@@ -35,6 +35,7 @@ pub mod prose;
 pub mod runner;
 mod state;
 pub mod tasklist;
+pub mod transcript;
 mod weakening;
 
 // Shared types and plumbing.

@@ -11,6 +11,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let _ = (prose::ending(&text, &[]), prose::claimed_changes(&text), prose::admissions(&text));
     prose::Mentions::new(&text).covers("src/a b/語.rs");
     let input = ToolInput { command: Some(text), ..ToolInput::default() };
-    let call = ToolCall { name: "Bash".into(), input, ..ToolCall::default() };
-    let _ = (call.commits(), call.into_call(None).paths().count());
+    let call = ToolCall { name: "Bash".into(), input };
+    let _ = call.into_call(None).paths().count();
 });

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::event::{Event, Kind};
 use crate::checks::{CheckId, Finding};
-use crate::claude::transcript::Outcome;
+use crate::transcript::Outcome;
 
 /// With fewer runs on either side, a change in their median says nothing.
 const ENOUGH_RUNS: usize = 10;

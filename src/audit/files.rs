@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::claude::transcript;
+use crate::claude::transcript::Lines;
 use crate::git::Project;
 use crate::sys::{Env, fs};
+use crate::transcript;
 
 /// The client shortens a longer folder name, and adds a hash.
 const NAME_LIMIT: usize = 200;
@@ -64,6 +65,9 @@ fn folder_name(root: &Path) -> String {
 fn first_cwd(file: &Path) -> Option<PathBuf> {
     let mut cwd = None;
     let start = BufReader::new(std::fs::File::open(file).ok()?.take(fs::MB / 4));
-    transcript::read(start, |_, context| cwd = cwd.take().or_else(|| context.cwd.map(PathBuf::from))).ok()?;
+    transcript::read(&mut Lines, start, |_, context| {
+        cwd = cwd.take().or_else(|| context.cwd.map(PathBuf::from));
+    })
+    .ok()?;
     cwd
 }

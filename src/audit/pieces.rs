@@ -14,7 +14,8 @@ use anyhow::Result;
 use super::event::Event;
 use super::session::Session;
 use super::turns::Turns;
-use crate::claude::transcript::{self, Entry};
+use crate::claude::transcript::Lines;
+use crate::transcript::{self, Entry};
 
 /// Each may hold a line of 16 MB.
 const MOST_THREADS: usize = 3;
@@ -64,7 +65,7 @@ fn read_piece(file: &Path, range: Range<u64>) -> Result<Piece<'_>> {
     let end = if range.is_empty() { u64::MAX } else { range.end };
     let (mut events, mut skipped_lines) = (Vec::new(), 0);
     let (mut session, mut turns, mut has_begun) = (Session::default(), Turns::default(), range.start == 0);
-    transcript::read_while(input, |offset, entry, context| {
+    transcript::read_while(&mut Lines, input, |offset, entry, context| {
         let (is_own, is_prompt) =
             (base + offset < end, matches!(entry, Entry::Prompt(_)) && !context.sidechain);
         skipped_lines += usize::from(is_own && matches!(entry, Entry::Unreadable));

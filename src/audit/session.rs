@@ -3,9 +3,10 @@
 use jiff::Timestamp;
 
 use super::event::{Event, Kind, Mark};
-use crate::claude::sessions;
-use crate::claude::transcript::{Context, Entry, HookRun, Outcome};
+use crate::model::Action;
 use crate::prose::{self, Ending};
+use crate::shell;
+use crate::transcript::{Context, Entry, HookRun, Outcome};
 
 /// Stands for every hook that is a prompt to a model, since that is the user's own text.
 const PROMPT_HOOK: &str = "(a prompt hook or /goal)";
@@ -45,8 +46,7 @@ impl Session {
                     self.answer(count);
                 }
                 self.has_prompt = true;
-                let is_scripted = context.entrypoint.is_some_and(sessions::is_scripted);
-                self.print_run = is_scripted.then(|| PrintRun {
+                self.print_run = context.is_scripted.then(|| PrintRun {
                     start: Mark::of(context),
                     end: None,
                     sent_back_after: None,
@@ -58,8 +58,9 @@ impl Session {
                 self.calls += calls.len();
                 self.last_reply_at = mark.at;
                 self.print_run.iter_mut().for_each(|run| run.end = mark.at);
-                if let Some(last) = calls.last() {
-                    (self.last_call_commits, self.reply) = (last.commits(), None);
+                if let Some((_, last)) = calls.last() {
+                    let commits = matches!(&last.action, Action::Shell { line, .. } if shell::commits(line));
+                    (self.last_call_commits, self.reply) = (commits, None);
                 } else if !text.is_empty() || self.reply.is_none() {
                     self.reply = Some((mark, text.clone()));
                 }

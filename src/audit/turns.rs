@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use super::event::{Event, Kind, Mark};
 use super::replay::{Stop, Turn};
-use crate::claude::transcript::{Context, Entry};
-use crate::claude::{sessions, timeline};
 use crate::model::{Coverage, Recorder};
 use crate::prose;
+use crate::transcript::{Context, Entry, timeline};
 
 #[derive(Debug, Default)]
 pub struct Turns {
@@ -25,7 +24,7 @@ impl Turns {
         match &entry {
             Entry::Prompt(_) => {
                 self.finish(count);
-                self.is_unguarded = context.planning || context.entrypoint.is_some_and(sessions::is_scripted);
+                self.is_unguarded = context.planning || context.is_scripted;
                 self.cwd = context.cwd.map(PathBuf::from);
             }
             Entry::HookFeedback(_) | Entry::ShellInput => self.finish(count),
@@ -37,7 +36,7 @@ impl Turns {
             Entry::Interrupt | Entry::ToolResults(_) | Entry::Notification => self.reply = None,
             _ => {}
         }
-        timeline::record(&mut self.recorder, entry, context);
+        timeline::record(&mut self.recorder, entry);
     }
 
     /// Ends the turn that is being read.

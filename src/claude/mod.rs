@@ -11,6 +11,5 @@ pub mod shell_env;
 pub mod start_folder;
 pub mod tasks;
 mod teams;
-pub mod timeline;
 pub mod tools;
 pub mod transcript;

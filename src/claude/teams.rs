@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::sessions;
-use super::transcript::{self, Entry};
+use super::transcript::Lines;
 use crate::sys::{Env, fs};
+use crate::transcript::{self, Entry};
 
 /// A transcript's last message is looked for in this much of its end.
 const TAIL: u64 = 4 * fs::MB;
@@ -82,7 +83,7 @@ fn ends_with_reply(path: &Path) -> bool {
         let mut file = std::fs::File::open(path)?;
         file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL)))?;
         let mut has_replied = false;
-        transcript::read(BufReader::new(file), |entry, _| match entry {
+        transcript::read(&mut Lines, BufReader::new(file), |entry, _| match entry {
             Entry::Assistant { text, calls } => has_replied = calls.is_empty() && !text.is_empty(),
             Entry::Other | Entry::Unreadable | Entry::StopHooks(_) | Entry::HookOutcome { .. } => {}
             _ => has_replied = false,

@@ -34,7 +34,6 @@ const READING_AGENTS: &[&str] = &["Explore", "Plan"];
 
 #[derive(Debug, Default)]
 pub struct ToolCall {
-    pub id: String,
     pub name: String,
     pub input: ToolInput,
 }
@@ -92,9 +91,5 @@ impl ToolCall {
         };
         let access = if only_reads { Access::ReadOnly } else { Access::MayWrite };
         Call { action, access, outcome: Outcome::Awaited, output: None, cwd: cwd.map(Into::into) }
-    }
-
-    pub fn commits(&self) -> bool {
-        self.input.command.as_deref().is_some_and(shell::commits)
     }
 }

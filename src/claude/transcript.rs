@@ -1,169 +1,44 @@
-//! Streams a transcript as entries, in bounded memory.
+//! Claude Code's transcripts.
 //!
 //! Each line is parsed once into a narrow struct that borrows from it; the bulk of a line (tool output,
 //! file content) is skipped without being copied.
 
 use std::borrow::Cow;
 use std::fmt;
-use std::io::{self, BufRead, Read};
 
 use serde::Deserialize;
 use serde::de::{Deserializer, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::sessions;
 use super::tools::ToolCall;
 use crate::json::replace_lone_surrogates;
 use crate::model;
+use crate::transcript::{Context, Entry, Format, HookRun, Outcome, ToolResult};
 
-/// A longer line is skipped.
-const LINE_LIMIT: u64 = 16 << 20;
 pub const NOTIFICATION_PREFIX: &str = "<task-notification";
 const FEEDBACK_PREFIX: &str = "Stop hook feedback:";
 /// How the result of a call begins that the user, a rule or a hook stopped.
 const REFUSALS: &[&str] = &["The user doesn't want", "Permission ", "PreToolUse:", "[Request interrupted"];
 
-#[derive(Debug)]
-pub enum Entry<'a> {
-    /// A message from a person, or the prompt of a scripted run.
-    Prompt(String),
-    /// The person ran `!command`, which starts a turn without a prompt.
-    ShellInput,
-    /// A background task or a teammate woke the agent.
-    Notification,
-    /// A summary took the place of earlier messages.
-    Compaction,
-    Interrupt,
-    ToolResults(Vec<ToolResult<'a>>),
-    /// A Stop hook sent the agent back, with this text.
-    HookFeedback(String),
-    Assistant {
-        text: String,
-        calls: Vec<ToolCall>,
-    },
-    /// The Stop hooks ran.
-    StopHooks(Vec<HookRun>),
-    /// How one Stop hook ended, when it did more than pass in silence.
-    HookOutcome {
-        command: Option<String>,
-        outcome: Outcome,
-        millis: Option<u64>,
-    },
-    /// A `/goal` with this condition is set.
-    Goal(String),
-    /// Bookkeeping, known or not.
-    Other,
-    /// Torn, too long, or not a record.
-    Unreadable,
-}
+pub struct Lines;
 
-/// Its text is decoded only when it is asked for.
-#[derive(Debug)]
-pub struct ToolResult<'a> {
-    pub id: &'a str,
-    is_error: bool,
-    content: Option<&'a RawValue>,
-}
-
-impl ToolResult<'_> {
-    pub fn outcome(&self) -> model::Outcome {
-        if !self.is_error {
-            return model::Outcome::Succeeded;
-        }
-        let text = self.text();
-        if REFUSALS.iter().any(|refusal| text.starts_with(refusal)) {
-            model::Outcome::Refused
-        } else {
-            model::Outcome::Failed
-        }
-    }
-
-    pub fn text(&self) -> String {
-        let json = replace_lone_surrogates(self.content.map_or("", RawValue::get));
-        text_of(&serde_json::from_str::<Content>(&json).unwrap_or_default().0)
-    }
-}
-
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct HookRun {
-    pub command: String,
-    /// Present for a hook that is a prompt to a model. `command` then holds the same text.
-    pub prompt_text: Option<String>,
-    /// Absent for a hook that blocked.
-    pub duration_ms: Option<u64>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Outcome {
-    Blocked,
-    Failed,
-    TimedOut,
-}
-
-/// What a line says of its place in the session.
-#[derive(Debug, Default)]
-pub struct Context<'a> {
-    pub uuid: Option<&'a str>,
-    pub timestamp: Option<&'a str>,
-    pub entrypoint: Option<&'a str>,
-    pub cwd: Option<&'a str>,
-    /// The line belongs to a subagent.
-    pub sidechain: bool,
-    /// The line is a prompt that was given in plan mode.
-    pub planning: bool,
-}
-
-/// Calls `visit` for each line, in order.
-pub fn read(input: impl BufRead, mut visit: impl FnMut(Entry, &Context)) -> io::Result<()> {
-    read_while(input, |_, entry, context| {
-        visit(entry, context);
+impl Format for Lines {
+    fn read_line(&mut self, line: &[u8], visit: &mut dyn FnMut(Entry, &Context)) -> bool {
+        let Some(mut record) =
+            line.starts_with(b"{").then(|| serde_json::from_slice::<Record>(line).ok()).flatten()
+        else {
+            return false;
+        };
+        let Record { uuid, timestamp, entrypoint, is_sidechain, .. } = record;
+        let planning = record.permission_mode == Some("plan");
+        let cwd = std::mem::take(&mut record.cwd);
+        let cwd = Some(cwd.as_ref()).filter(|cwd| !cwd.is_empty());
+        let (is_scripted, sidechain) =
+            (entrypoint.is_some_and(sessions::is_scripted), is_sidechain == Some(true));
+        visit(record.entry(cwd), &Context { uuid, timestamp, is_scripted, cwd, sidechain, planning });
         true
-    })
-}
-
-/// The same, as long as `visit` returns true. It also gets the line's offset in the input.
-pub fn read_while(
-    mut input: impl BufRead,
-    mut visit: impl FnMut(u64, Entry, &Context) -> bool,
-) -> io::Result<()> {
-    let (mut line, mut offset, mut goes_on) = (Vec::new(), 0, true);
-    while goes_on {
-        line.clear();
-        let mut length = input.by_ref().take(LINE_LIMIT).read_until(b'\n', &mut line)? as u64;
-        if length == 0 {
-            break;
-        }
-        if length == LINE_LIMIT && line.last() != Some(&b'\n') {
-            length += input.skip_until(b'\n')? as u64;
-        }
-        let mut visit = |entry: Entry, context: &Context| goes_on = visit(offset, entry, context);
-        let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&line).trim_ascii();
-        if !line.is_empty() && !visit_line(line, &mut visit) {
-            let text = String::from_utf8_lossy(line);
-            if !visit_line(replace_lone_surrogates(&text).as_bytes(), &mut visit) {
-                visit(Entry::Unreadable, &Context::default());
-            }
-        }
-        offset += length;
     }
-    Ok(())
-}
-
-fn visit_line(line: &[u8], visit: &mut impl FnMut(Entry, &Context)) -> bool {
-    let Some(mut record) =
-        line.starts_with(b"{").then(|| serde_json::from_slice::<Record>(line).ok()).flatten()
-    else {
-        return false;
-    };
-    let Record { uuid, timestamp, entrypoint, is_sidechain, .. } = record;
-    let planning = record.permission_mode == Some("plan");
-    let cwd = std::mem::take(&mut record.cwd);
-    let cwd = Some(cwd.as_ref()).filter(|cwd| !cwd.is_empty());
-    visit(
-        record.entry(),
-        &Context { uuid, timestamp, entrypoint, cwd, sidechain: is_sidechain == Some(true), planning },
-    );
-    true
 }
 
 #[derive(Deserialize)]
@@ -237,14 +112,14 @@ struct Attachment {
 }
 
 impl<'a> Record<'a> {
-    fn entry(mut self) -> Entry<'a> {
+    fn entry(mut self, cwd: Option<&str>) -> Entry<'a> {
         let message = self.message.take().unwrap_or_default();
         match self.kind {
             "user" => self.user_entry(&message.content.0),
             "assistant"
                 if message.model != Some("<synthetic>") && self.is_api_error_message != Some(true) =>
             {
-                assistant_entry(&message.content.0)
+                assistant_entry(&message.content.0, cwd)
             }
             "system" if self.subtype == Some("stop_hook_summary") => {
                 Entry::StopHooks(self.hook_infos.unwrap_or_default())
@@ -261,12 +136,8 @@ impl<'a> Record<'a> {
             blocks.iter().find(|block| block.kind == "text").map_or("", |block| block.text.trim_start());
         let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| text.starts_with(prefix));
         let origin = self.origin.as_ref().and_then(|origin| origin.kind).unwrap_or("human");
-        let result = |it: &Block<'a>| ToolResult {
-            id: it.id,
-            is_error: it.is_error == Some(true),
-            content: it.content,
-        };
-        let results: Vec<_> = blocks.iter().filter(|block| block.kind == "tool_result").map(result).collect();
+        let results: Vec<_> =
+            blocks.iter().filter(|block| block.kind == "tool_result").map(tool_result).collect();
         if !results.is_empty() {
             Entry::ToolResults(results)
         } else if let Some(feedback) = text.strip_prefix(FEEDBACK_PREFIX) {
@@ -289,11 +160,24 @@ impl<'a> Record<'a> {
     }
 }
 
-fn assistant_entry(blocks: &[Block]) -> Entry<'static> {
-    let call = |block: &Block| ToolCall {
-        id: block.id.to_owned(),
-        name: block.name.to_string(),
-        input: block.input.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default(),
+fn tool_result<'a>(block: &Block<'a>) -> ToolResult<'a> {
+    fn decode(json: &str) -> String {
+        text_of(&serde_json::from_str::<Content>(&replace_lone_surrogates(json)).unwrap_or_default().0)
+    }
+    let encoded = block.content.map_or("", RawValue::get);
+    let is_refusal = |text: String| REFUSALS.iter().any(|refusal| text.starts_with(refusal));
+    let outcome = match block.is_error {
+        Some(true) if is_refusal(decode(encoded)) => model::Outcome::Refused,
+        Some(true) => model::Outcome::Failed,
+        _ => model::Outcome::Succeeded,
+    };
+    ToolResult { id: block.id, outcome, encoded, decode }
+}
+
+fn assistant_entry(blocks: &[Block], cwd: Option<&str>) -> Entry<'static> {
+    let call = |block: &Block| {
+        let input = block.input.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default();
+        (block.id.to_owned(), ToolCall { name: block.name.to_string(), input }.into_call(cwd))
     };
     let calls = blocks.iter().filter(|block| block.kind == "tool_use").map(call).collect();
     Entry::Assistant { text: text_of(blocks), calls }
@@ -344,5 +228,70 @@ impl<'de> Visitor<'de> for ContentVisitor {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut blocks: A) -> Result<Self::Value, A::Error> {
         std::iter::from_fn(|| blocks.next_element().transpose()).collect::<Result<_, _>>().map(Content)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::Lines;
+    use crate::model::{Action, Outcome, Step};
+    use crate::transcript::timeline::{Beginning, read};
+
+    fn line(role: &str, content: &Value) -> String {
+        format!("{}\n", json!({"type": role, "cwd": "/p", "message": {"content": content}}))
+    }
+
+    fn bash(id: &str, command: &str) -> String {
+        line(
+            "assistant",
+            &json!([{"type": "tool_use", "id": id, "name": "Bash", "input": {"command": command}}]),
+        )
+    }
+
+    fn result(id: &str, content: &Value, is_error: bool) -> String {
+        line(
+            "user",
+            &json!([{"type": "tool_result", "tool_use_id": id, "content": content, "is_error": is_error}]),
+        )
+    }
+
+    #[test]
+    fn a_turn_keeps_its_order_and_each_calls_result() {
+        let transcript = [
+            bash("0", "rm earlier"),
+            line("user", &json!("mend it")),
+            bash("1", "make test"),
+            bash("2", "ls"),
+            bash("3", "rm -r x"),
+            result("2", &json!([{"type": "text", "text": "a"}, {"type": "image"}]), false),
+            result("1", &json!("Exit code 2\nred"), true),
+            result("3", &json!("The user doesn't want to proceed with this tool use."), true),
+            line("assistant", &json!([{"type": "text", "text": "It is red."}])),
+        ]
+        .concat();
+        let timeline = read(&mut Lines, transcript.as_bytes(), Beginning::AtTheLastPrompt).unwrap();
+        assert!(timeline.is_whole());
+        assert_eq!(timeline.steps[0], Step::Asked("mend it".into()));
+        assert_eq!(timeline.said().collect::<Vec<_>>(), ["It is red."]);
+        let calls: Vec<_> = timeline.calls().collect();
+        assert_eq!(calls[0].action, Action::Shell { line: "make test".into(), background: false });
+        let seen: Vec<_> = calls.iter().map(|it| (it.outcome, it.may_write())).collect();
+        assert_eq!(seen, [(Outcome::Failed, true), (Outcome::Succeeded, false), (Outcome::Refused, true)]);
+        assert_eq!(
+            (calls[0].output.as_deref(), calls[1].output.as_deref()),
+            (Some("Exit code 2\nred"), Some("a"))
+        );
+    }
+
+    #[test]
+    fn a_torn_line_or_a_missing_prompt_proves_nothing() {
+        let whole = |text: String, beginning| {
+            read(&mut Lines, text.as_bytes(), beginning).unwrap().proves_read_only()
+        };
+        assert!(whole(bash("1", "ls"), Beginning::AtTheStart));
+        assert!(!whole(bash("1", "ls"), Beginning::AtTheLastPrompt));
+        assert!(!whole(bash("1", "ls") + "{\"type\n", Beginning::AtTheStart));
     }
 }

@@ -10,9 +10,10 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 
 use crate::claude::sessions;
-use crate::claude::timeline::{self, Beginning};
+use crate::claude::transcript::Lines;
 use crate::model::{Coverage, Outcome, Step, Timeline};
 use crate::sys::{Env, fs};
+use crate::transcript::timeline::{self, Beginning};
 
 /// Without a record of where the turn began, it is looked for in this much of the end.
 const TAIL: u64 = fs::MB;
@@ -93,7 +94,7 @@ impl<'a> Transcript<'a> {
         let mut file = std::fs::File::open(self.path?).ok()?;
         file.seek(SeekFrom::Start(from)).ok()?;
         let input = BufReader::with_capacity(1 << 16, file.take(end - from));
-        let mut timeline = timeline::read(input, Beginning::AtTheStart).ok()?;
+        let mut timeline = timeline::read(&mut Lines, input, Beginning::AtTheStart).ok()?;
         if from > 0 {
             timeline.coverage = Coverage::Partial;
         }
@@ -112,7 +113,8 @@ impl<'a> Transcript<'a> {
         };
         let mut file = std::fs::File::open(self.path?).ok()?;
         file.seek(SeekFrom::Start(from)).ok()?;
-        let mut timeline = timeline::read(BufReader::with_capacity(1 << 16, file), beginning).ok()?;
+        let mut timeline =
+            timeline::read(&mut Lines, BufReader::with_capacity(1 << 16, file), beginning).ok()?;
         if !self.ends_with_reply(&timeline) {
             timeline.coverage = Coverage::Partial;
         }

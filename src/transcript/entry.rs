@@ -1,0 +1,86 @@
+//! What one line of a transcript says, whichever agent wrote it.
+
+use serde::Deserialize;
+
+use crate::model::{self, Call};
+
+#[derive(Debug)]
+pub enum Entry<'a> {
+    /// A message from a person, or the prompt of a scripted run.
+    Prompt(String),
+    /// The person ran `!command`, which starts a turn without a prompt.
+    ShellInput,
+    /// A background task or a teammate woke the agent.
+    Notification,
+    /// A summary took the place of earlier messages.
+    Compaction,
+    Interrupt,
+    ToolResults(Vec<ToolResult<'a>>),
+    /// A Stop hook sent the agent back, with this text.
+    HookFeedback(String),
+    Assistant {
+        text: String,
+        /// Each with the id that its result will have.
+        calls: Vec<(String, Call)>,
+    },
+    /// The Stop hooks ran.
+    StopHooks(Vec<HookRun>),
+    /// How one Stop hook ended, when it did more than pass in silence.
+    HookOutcome {
+        command: Option<String>,
+        outcome: Outcome,
+        millis: Option<u64>,
+    },
+    /// A `/goal` with this condition is set.
+    Goal(String),
+    /// Bookkeeping, known or not.
+    Other,
+    /// Torn, too long, or not a record.
+    Unreadable,
+}
+
+/// Most outputs are never looked at, so one is decoded only when it is asked for.
+#[derive(Debug)]
+pub struct ToolResult<'a> {
+    pub id: &'a str,
+    pub outcome: model::Outcome,
+    pub encoded: &'a str,
+    pub decode: fn(&str) -> String,
+}
+
+impl ToolResult<'_> {
+    pub fn text(&self) -> String {
+        (self.decode)(self.encoded)
+    }
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct HookRun {
+    pub command: String,
+    /// Present for a hook that is a prompt to a model. `command` then holds the same text.
+    pub prompt_text: Option<String>,
+    /// Absent for a hook that blocked.
+    pub duration_ms: Option<u64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Blocked,
+    Failed,
+    TimedOut,
+}
+
+/// What a line says of its place in the session.
+#[derive(Debug, Default)]
+pub struct Context<'a> {
+    pub uuid: Option<&'a str>,
+    pub timestamp: Option<&'a str>,
+    /// The session is a scripted run.
+    pub is_scripted: bool,
+    pub cwd: Option<&'a str>,
+    /// The line belongs to a subagent.
+    pub sidechain: bool,
+    /// The line is a prompt that was given in plan mode.
+    pub planning: bool,
+}
