@@ -37,8 +37,9 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
             [CompletionResult]::new('audit', 'audit', [CompletionResultType]::ParameterValue, 'Count why the agent stops, from Claude Code''s transcripts')
             [CompletionResult]::new('config', 'config', [CompletionResultType]::ParameterValue, 'Show or change the configuration')
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Run the checks by hand or in CI')
+            [CompletionResult]::new('run', 'run', [CompletionResultType]::ParameterValue, 'Guard one scripted run, and exit with 1 if it leaves anything unresolved')
             [CompletionResult]::new('allow', 'allow', [CompletionResultType]::ParameterValue, 'Let the next stop through')
-            [CompletionResult]::new('pause', 'pause', [CompletionResultType]::ParameterValue, 'Switch the guard off for a while, in every project')
+            [CompletionResult]::new('pause', 'pause', [CompletionResultType]::ParameterValue, 'Switch the guard off for a while')
             [CompletionResult]::new('resume', 'resume', [CompletionResultType]::ParameterValue, 'End a pause')
             [CompletionResult]::new('trust', 'trust', [CompletionResultType]::ParameterValue, 'Approve this repository''s commands for a user-scope guard')
             [CompletionResult]::new('attended', 'attended', [CompletionResultType]::ParameterValue, 'Exit 0 in a session that would be guarded, else 1')
@@ -97,7 +98,7 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
             break
         }
         'stopguard;upgrade' {
-            [CompletionResult]::new('--from', '--from', [CompletionResultType]::ParameterName, 'Where the releases are')
+            [CompletionResult]::new('--from', '--from', [CompletionResultType]::ParameterName, 'Where the releases are: a URL or a folder')
             [CompletionResult]::new('--to', '--to', [CompletionResultType]::ParameterName, 'This version, even an older one')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Act as if started in DIR')
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
@@ -146,6 +147,7 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Print every value with its source')
             [CompletionResult]::new('get', 'get', [CompletionResultType]::ParameterValue, 'Print one value')
             [CompletionResult]::new('set', 'set', [CompletionResultType]::ParameterValue, 'Change one value, keeping the file''s comments')
+            [CompletionResult]::new('unset', 'unset', [CompletionResultType]::ParameterValue, 'Remove one value, or a whole command')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -173,10 +175,19 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
+        'stopguard;config;unset' {
+            [CompletionResult]::new('--scope', '--scope', [CompletionResultType]::ParameterName, 'The file to write [default: the narrowest that sets it]')
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Act as if started in DIR')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
         'stopguard;config;help' {
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Print every value with its source')
             [CompletionResult]::new('get', 'get', [CompletionResultType]::ParameterValue, 'Print one value')
             [CompletionResult]::new('set', 'set', [CompletionResultType]::ParameterValue, 'Change one value, keeping the file''s comments')
+            [CompletionResult]::new('unset', 'unset', [CompletionResultType]::ParameterValue, 'Remove one value, or a whole command')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -189,15 +200,28 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
         'stopguard;config;help;set' {
             break
         }
+        'stopguard;config;help;unset' {
+            break
+        }
         'stopguard;config;help;help' {
             break
         }
         'stopguard;check' {
             [CompletionResult]::new('--message', '--message', [CompletionResultType]::ParameterName, 'A final message to judge as well')
             [CompletionResult]::new('--since', '--since', [CompletionResultType]::ParameterName, 'Compare with this commit, not with HEAD')
+            [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'The mildest finding that makes it exit with 1')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to print the findings')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Act as if started in DIR')
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
-            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print the findings as JSON')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'The same as --format json')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'stopguard;run' {
+            [CompletionResult]::new('--tasks', '--tasks', [CompletionResultType]::ParameterName, 'A task file to work through; repeat it for more')
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Act as if started in DIR')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -212,6 +236,7 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
         'stopguard;pause' {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Act as if started in DIR')
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--here', '--here', [CompletionResultType]::ParameterName, 'Only in this repository, not in every project')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -263,8 +288,9 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
             [CompletionResult]::new('audit', 'audit', [CompletionResultType]::ParameterValue, 'Count why the agent stops, from Claude Code''s transcripts')
             [CompletionResult]::new('config', 'config', [CompletionResultType]::ParameterValue, 'Show or change the configuration')
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Run the checks by hand or in CI')
+            [CompletionResult]::new('run', 'run', [CompletionResultType]::ParameterValue, 'Guard one scripted run, and exit with 1 if it leaves anything unresolved')
             [CompletionResult]::new('allow', 'allow', [CompletionResultType]::ParameterValue, 'Let the next stop through')
-            [CompletionResult]::new('pause', 'pause', [CompletionResultType]::ParameterValue, 'Switch the guard off for a while, in every project')
+            [CompletionResult]::new('pause', 'pause', [CompletionResultType]::ParameterValue, 'Switch the guard off for a while')
             [CompletionResult]::new('resume', 'resume', [CompletionResultType]::ParameterValue, 'End a pause')
             [CompletionResult]::new('trust', 'trust', [CompletionResultType]::ParameterValue, 'Approve this repository''s commands for a user-scope guard')
             [CompletionResult]::new('attended', 'attended', [CompletionResultType]::ParameterValue, 'Exit 0 in a session that would be guarded, else 1')
@@ -301,6 +327,7 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Print every value with its source')
             [CompletionResult]::new('get', 'get', [CompletionResultType]::ParameterValue, 'Print one value')
             [CompletionResult]::new('set', 'set', [CompletionResultType]::ParameterValue, 'Change one value, keeping the file''s comments')
+            [CompletionResult]::new('unset', 'unset', [CompletionResultType]::ParameterValue, 'Remove one value, or a whole command')
             break
         }
         'stopguard;help;config;show' {
@@ -312,7 +339,13 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
         'stopguard;help;config;set' {
             break
         }
+        'stopguard;help;config;unset' {
+            break
+        }
         'stopguard;help;check' {
+            break
+        }
+        'stopguard;help;run' {
             break
         }
         'stopguard;help;allow' {

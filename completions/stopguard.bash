@@ -55,6 +55,9 @@ _stopguard() {
             stopguard,resume)
                 cmd="stopguard__subcmd__resume"
                 ;;
+            stopguard,run)
+                cmd="stopguard__subcmd__run"
+                ;;
             stopguard,status)
                 cmd="stopguard__subcmd__status"
                 ;;
@@ -82,6 +85,9 @@ _stopguard() {
             stopguard__subcmd__config,show)
                 cmd="stopguard__subcmd__config__subcmd__show"
                 ;;
+            stopguard__subcmd__config,unset)
+                cmd="stopguard__subcmd__config__subcmd__unset"
+                ;;
             stopguard__subcmd__config__subcmd__help,get)
                 cmd="stopguard__subcmd__config__subcmd__help__subcmd__get"
                 ;;
@@ -93,6 +99,9 @@ _stopguard() {
                 ;;
             stopguard__subcmd__config__subcmd__help,show)
                 cmd="stopguard__subcmd__config__subcmd__help__subcmd__show"
+                ;;
+            stopguard__subcmd__config__subcmd__help,unset)
+                cmd="stopguard__subcmd__config__subcmd__help__subcmd__unset"
                 ;;
             stopguard__subcmd__help,allow)
                 cmd="stopguard__subcmd__help__subcmd__allow"
@@ -133,6 +142,9 @@ _stopguard() {
             stopguard__subcmd__help,resume)
                 cmd="stopguard__subcmd__help__subcmd__resume"
                 ;;
+            stopguard__subcmd__help,run)
+                cmd="stopguard__subcmd__help__subcmd__run"
+                ;;
             stopguard__subcmd__help,status)
                 cmd="stopguard__subcmd__help__subcmd__status"
                 ;;
@@ -157,6 +169,9 @@ _stopguard() {
             stopguard__subcmd__help__subcmd__config,show)
                 cmd="stopguard__subcmd__help__subcmd__config__subcmd__show"
                 ;;
+            stopguard__subcmd__help__subcmd__config,unset)
+                cmd="stopguard__subcmd__help__subcmd__config__subcmd__unset"
+                ;;
             *)
                 ;;
         esac
@@ -164,7 +179,7 @@ _stopguard() {
 
     case "${cmd}" in
         stopguard)
-            opts="-C -h -V --color --help --version init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help"
+            opts="-C -h -V --color --help --version init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -272,7 +287,7 @@ _stopguard() {
             return 0
             ;;
         stopguard__subcmd__check)
-            opts="-C -h --message --since --json --color --help"
+            opts="-C -h --message --since --fail-on --format --json --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -284,6 +299,14 @@ _stopguard() {
                     ;;
                 --since)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --fail-on)
+                    COMPREPLY=($(compgen -W "warn block" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json github" -- "${cur}"))
                     return 0
                     ;;
                 -C)
@@ -330,7 +353,7 @@ _stopguard() {
             return 0
             ;;
         stopguard__subcmd__config)
-            opts="-C -h --color --help show get set help"
+            opts="-C -h --color --help show get set unset help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -384,7 +407,7 @@ _stopguard() {
             return 0
             ;;
         stopguard__subcmd__config__subcmd__help)
-            opts="show get set help"
+            opts="show get set unset help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -440,6 +463,20 @@ _stopguard() {
             return 0
             ;;
         stopguard__subcmd__config__subcmd__help__subcmd__show)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        stopguard__subcmd__config__subcmd__help__subcmd__unset)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -511,6 +548,35 @@ _stopguard() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        stopguard__subcmd__config__subcmd__unset)
+            opts="-C -h --scope --color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --scope)
+                    COMPREPLY=($(compgen -W "user project local" -- "${cur}"))
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         stopguard__subcmd__doctor)
             opts="-y -C -h --run --fix --yes --json --explain --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -541,7 +607,7 @@ _stopguard() {
             return 0
             ;;
         stopguard__subcmd__help)
-            opts="init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help"
+            opts="init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -625,7 +691,7 @@ _stopguard() {
             return 0
             ;;
         stopguard__subcmd__help__subcmd__config)
-            opts="show get set"
+            opts="show get set unset"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -667,6 +733,20 @@ _stopguard() {
             return 0
             ;;
         stopguard__subcmd__help__subcmd__config__subcmd__show)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        stopguard__subcmd__help__subcmd__config__subcmd__unset)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -765,6 +845,20 @@ _stopguard() {
             return 0
             ;;
         stopguard__subcmd__help__subcmd__resume)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        stopguard__subcmd__help__subcmd__run)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -959,7 +1053,7 @@ _stopguard() {
             return 0
             ;;
         stopguard__subcmd__pause)
-            opts="-C -h --color --help"
+            opts="-C -h --here --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -990,6 +1084,46 @@ _stopguard() {
                 return 0
             fi
             case "${prev}" in
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        stopguard__subcmd__run)
+            opts="-C -h --tasks --color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --tasks)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
                 -C)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
@@ -1095,7 +1229,10 @@ _stopguard() {
             fi
             case "${prev}" in
                 --from)
-                    COMPREPLY=($(compgen -f "${cur}"))
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
                     return 0
                     ;;
                 --to)

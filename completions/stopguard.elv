@@ -34,8 +34,9 @@ set edit:completion:arg-completer[stopguard] = {|@words|
             cand audit 'Count why the agent stops, from Claude Code''s transcripts'
             cand config 'Show or change the configuration'
             cand check 'Run the checks by hand or in CI'
+            cand run 'Guard one scripted run, and exit with 1 if it leaves anything unresolved'
             cand allow 'Let the next stop through'
-            cand pause 'Switch the guard off for a while, in every project'
+            cand pause 'Switch the guard off for a while'
             cand resume 'End a pause'
             cand trust 'Approve this repository''s commands for a user-scope guard'
             cand attended 'Exit 0 in a session that would be guarded, else 1'
@@ -89,7 +90,7 @@ set edit:completion:arg-completer[stopguard] = {|@words|
             cand --help 'Print help'
         }
         &'stopguard;upgrade'= {
-            cand --from 'Where the releases are'
+            cand --from 'Where the releases are: a URL or a folder'
             cand --to 'This version, even an older one'
             cand -C 'Act as if started in DIR'
             cand --color 'When to use colour'
@@ -134,6 +135,7 @@ set edit:completion:arg-completer[stopguard] = {|@words|
             cand show 'Print every value with its source'
             cand get 'Print one value'
             cand set 'Change one value, keeping the file''s comments'
+            cand unset 'Remove one value, or a whole command'
             cand help 'Print this message or the help of the given subcommand(s)'
         }
         &'stopguard;config;show'= {
@@ -157,10 +159,18 @@ set edit:completion:arg-completer[stopguard] = {|@words|
             cand -h 'Print help (see more with ''--help'')'
             cand --help 'Print help (see more with ''--help'')'
         }
+        &'stopguard;config;unset'= {
+            cand --scope 'The file to write [default: the narrowest that sets it]'
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand -h 'Print help (see more with ''--help'')'
+            cand --help 'Print help (see more with ''--help'')'
+        }
         &'stopguard;config;help'= {
             cand show 'Print every value with its source'
             cand get 'Print one value'
             cand set 'Change one value, keeping the file''s comments'
+            cand unset 'Remove one value, or a whole command'
             cand help 'Print this message or the help of the given subcommand(s)'
         }
         &'stopguard;config;help;show'= {
@@ -169,14 +179,25 @@ set edit:completion:arg-completer[stopguard] = {|@words|
         }
         &'stopguard;config;help;set'= {
         }
+        &'stopguard;config;help;unset'= {
+        }
         &'stopguard;config;help;help'= {
         }
         &'stopguard;check'= {
             cand --message 'A final message to judge as well'
             cand --since 'Compare with this commit, not with HEAD'
+            cand --fail-on 'The mildest finding that makes it exit with 1'
+            cand --format 'How to print the findings'
             cand -C 'Act as if started in DIR'
             cand --color 'When to use colour'
-            cand --json 'Print the findings as JSON'
+            cand --json 'The same as --format json'
+            cand -h 'Print help'
+            cand --help 'Print help'
+        }
+        &'stopguard;run'= {
+            cand --tasks 'A task file to work through; repeat it for more'
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
             cand -h 'Print help'
             cand --help 'Print help'
         }
@@ -189,6 +210,7 @@ set edit:completion:arg-completer[stopguard] = {|@words|
         &'stopguard;pause'= {
             cand -C 'Act as if started in DIR'
             cand --color 'When to use colour'
+            cand --here 'Only in this repository, not in every project'
             cand -h 'Print help'
             cand --help 'Print help'
         }
@@ -234,8 +256,9 @@ set edit:completion:arg-completer[stopguard] = {|@words|
             cand audit 'Count why the agent stops, from Claude Code''s transcripts'
             cand config 'Show or change the configuration'
             cand check 'Run the checks by hand or in CI'
+            cand run 'Guard one scripted run, and exit with 1 if it leaves anything unresolved'
             cand allow 'Let the next stop through'
-            cand pause 'Switch the guard off for a while, in every project'
+            cand pause 'Switch the guard off for a while'
             cand resume 'End a pause'
             cand trust 'Approve this repository''s commands for a user-scope guard'
             cand attended 'Exit 0 in a session that would be guarded, else 1'
@@ -263,6 +286,7 @@ set edit:completion:arg-completer[stopguard] = {|@words|
             cand show 'Print every value with its source'
             cand get 'Print one value'
             cand set 'Change one value, keeping the file''s comments'
+            cand unset 'Remove one value, or a whole command'
         }
         &'stopguard;help;config;show'= {
         }
@@ -270,7 +294,11 @@ set edit:completion:arg-completer[stopguard] = {|@words|
         }
         &'stopguard;help;config;set'= {
         }
+        &'stopguard;help;config;unset'= {
+        }
         &'stopguard;help;check'= {
+        }
+        &'stopguard;help;run'= {
         }
         &'stopguard;help;allow'= {
         }

@@ -40,8 +40,9 @@ complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "log" -d 'Show w
 complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "audit" -d 'Count why the agent stops, from Claude Code\'s transcripts'
 complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "config" -d 'Show or change the configuration'
 complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "check" -d 'Run the checks by hand or in CI'
+complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "run" -d 'Guard one scripted run, and exit with 1 if it leaves anything unresolved'
 complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "allow" -d 'Let the next stop through'
-complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "pause" -d 'Switch the guard off for a while, in every project'
+complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "pause" -d 'Switch the guard off for a while'
 complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "resume" -d 'End a pause'
 complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "trust" -d 'Approve this repository\'s commands for a user-scope guard'
 complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "attended" -d 'Exit 0 in a session that would be guarded, else 1'
@@ -90,7 +91,7 @@ complete -c stopguard -n "__fish_stopguard_using_subcommand doctor" -l fix -d 'M
 complete -c stopguard -n "__fish_stopguard_using_subcommand doctor" -s y -l yes -d 'Don\'t ask'
 complete -c stopguard -n "__fish_stopguard_using_subcommand doctor" -l json -d 'Print the hooks and findings as JSON'
 complete -c stopguard -n "__fish_stopguard_using_subcommand doctor" -s h -l help -d 'Print help'
-complete -c stopguard -n "__fish_stopguard_using_subcommand upgrade" -l from -d 'Where the releases are' -r -f
+complete -c stopguard -n "__fish_stopguard_using_subcommand upgrade" -l from -d 'Where the releases are: a URL or a folder' -r -f -a "(__fish_complete_directories)"
 complete -c stopguard -n "__fish_stopguard_using_subcommand upgrade" -l to -d 'This version, even an older one' -r
 complete -c stopguard -n "__fish_stopguard_using_subcommand upgrade" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
 complete -c stopguard -n "__fish_stopguard_using_subcommand upgrade" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -123,15 +124,16 @@ complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -l replay -d 
 complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -l messages -d 'Also quote the latest promises, or with --replay the findings'
 complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -l json -d 'Print the figures as JSON'
 complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -s h -l help -d 'Print help'
-complete -c stopguard -n "__fish_stopguard_using_subcommand config; and not __fish_seen_subcommand_from show get set help" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
-complete -c stopguard -n "__fish_stopguard_using_subcommand config; and not __fish_seen_subcommand_from show get set help" -l color -d 'When to use colour' -r -f -a "auto\t''
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and not __fish_seen_subcommand_from show get set unset help" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and not __fish_seen_subcommand_from show get set unset help" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c stopguard -n "__fish_stopguard_using_subcommand config; and not __fish_seen_subcommand_from show get set help" -s h -l help -d 'Print help'
-complete -c stopguard -n "__fish_stopguard_using_subcommand config; and not __fish_seen_subcommand_from show get set help" -f -a "show" -d 'Print every value with its source'
-complete -c stopguard -n "__fish_stopguard_using_subcommand config; and not __fish_seen_subcommand_from show get set help" -f -a "get" -d 'Print one value'
-complete -c stopguard -n "__fish_stopguard_using_subcommand config; and not __fish_seen_subcommand_from show get set help" -f -a "set" -d 'Change one value, keeping the file\'s comments'
-complete -c stopguard -n "__fish_stopguard_using_subcommand config; and not __fish_seen_subcommand_from show get set help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and not __fish_seen_subcommand_from show get set unset help" -s h -l help -d 'Print help'
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and not __fish_seen_subcommand_from show get set unset help" -f -a "show" -d 'Print every value with its source'
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and not __fish_seen_subcommand_from show get set unset help" -f -a "get" -d 'Print one value'
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and not __fish_seen_subcommand_from show get set unset help" -f -a "set" -d 'Change one value, keeping the file\'s comments'
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and not __fish_seen_subcommand_from show get set unset help" -f -a "unset" -d 'Remove one value, or a whole command'
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and not __fish_seen_subcommand_from show get set unset help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from show" -l scope -d 'Only what this scope\'s file sets' -r -f -a "user\t'You, in every project'
 project\t'Everyone who clones this project'
 local\t'You, in this project'"
@@ -156,18 +158,38 @@ complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_s
 always\t''
 never\t''"
 complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from set" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from unset" -l scope -d 'The file to write [default: the narrowest that sets it]' -r -f -a "user\t'You, in every project'
+project\t'Everyone who clones this project'
+local\t'You, in this project'"
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from unset" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from unset" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from unset" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "show" -d 'Print every value with its source'
 complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "get" -d 'Print one value'
 complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "set" -d 'Change one value, keeping the file\'s comments'
+complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "unset" -d 'Remove one value, or a whole command'
 complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c stopguard -n "__fish_stopguard_using_subcommand check" -l message -d 'A final message to judge as well' -r
 complete -c stopguard -n "__fish_stopguard_using_subcommand check" -l since -d 'Compare with this commit, not with HEAD' -r
+complete -c stopguard -n "__fish_stopguard_using_subcommand check" -l fail-on -d 'The mildest finding that makes it exit with 1' -r -f -a "warn\t''
+block\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand check" -l format -d 'How to print the findings' -r -f -a "text\t''
+json\t''
+github\t''"
 complete -c stopguard -n "__fish_stopguard_using_subcommand check" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
 complete -c stopguard -n "__fish_stopguard_using_subcommand check" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c stopguard -n "__fish_stopguard_using_subcommand check" -l json -d 'Print the findings as JSON'
+complete -c stopguard -n "__fish_stopguard_using_subcommand check" -l json -d 'The same as --format json'
 complete -c stopguard -n "__fish_stopguard_using_subcommand check" -s h -l help -d 'Print help'
+complete -c stopguard -n "__fish_stopguard_using_subcommand run" -l tasks -d 'A task file to work through; repeat it for more' -r -F
+complete -c stopguard -n "__fish_stopguard_using_subcommand run" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand run" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand run" -s h -l help -d 'Print help'
 complete -c stopguard -n "__fish_stopguard_using_subcommand allow" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
 complete -c stopguard -n "__fish_stopguard_using_subcommand allow" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
@@ -177,6 +199,7 @@ complete -c stopguard -n "__fish_stopguard_using_subcommand pause" -s C -d 'Act 
 complete -c stopguard -n "__fish_stopguard_using_subcommand pause" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c stopguard -n "__fish_stopguard_using_subcommand pause" -l here -d 'Only in this repository, not in every project'
 complete -c stopguard -n "__fish_stopguard_using_subcommand pause" -s h -l help -d 'Print help'
 complete -c stopguard -n "__fish_stopguard_using_subcommand resume" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
 complete -c stopguard -n "__fish_stopguard_using_subcommand resume" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -206,24 +229,26 @@ complete -c stopguard -n "__fish_stopguard_using_subcommand hook" -l color -d 'W
 always\t''
 never\t''"
 complete -c stopguard -n "__fish_stopguard_using_subcommand hook" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "init" -d 'Install the guard, and prove that it fires'
-complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "uninstall" -d 'Remove the guard, and restore the settings exactly'
-complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "verify" -d 'Prove that the client fires the guard, and that open sessions reloaded'
-complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "doctor" -d 'Explain why a Stop hook, anyone\'s, doesn\'t fire or block'
-complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "upgrade" -d 'Replace the binary with a newer release, and refresh every install'
-complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "status" -d 'Show where the guard is installed and what it checks'
-complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "log" -d 'Show why recent stops were blocked, or weren\'t'
-complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "audit" -d 'Count why the agent stops, from Claude Code\'s transcripts'
-complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "config" -d 'Show or change the configuration'
-complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "check" -d 'Run the checks by hand or in CI'
-complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "allow" -d 'Let the next stop through'
-complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "pause" -d 'Switch the guard off for a while, in every project'
-complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "resume" -d 'End a pause'
-complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "trust" -d 'Approve this repository\'s commands for a user-scope guard'
-complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "attended" -d 'Exit 0 in a session that would be guarded, else 1'
-complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "completions" -d 'Print a completion script'
-complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "hook" -d 'Answer a hook event on stdin; Claude Code runs this'
-complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check allow pause resume trust attended completions hook help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "init" -d 'Install the guard, and prove that it fires'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "uninstall" -d 'Remove the guard, and restore the settings exactly'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "verify" -d 'Prove that the client fires the guard, and that open sessions reloaded'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "doctor" -d 'Explain why a Stop hook, anyone\'s, doesn\'t fire or block'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "upgrade" -d 'Replace the binary with a newer release, and refresh every install'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "status" -d 'Show where the guard is installed and what it checks'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "log" -d 'Show why recent stops were blocked, or weren\'t'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "audit" -d 'Count why the agent stops, from Claude Code\'s transcripts'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "config" -d 'Show or change the configuration'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "check" -d 'Run the checks by hand or in CI'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "run" -d 'Guard one scripted run, and exit with 1 if it leaves anything unresolved'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "allow" -d 'Let the next stop through'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "pause" -d 'Switch the guard off for a while'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "resume" -d 'End a pause'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "trust" -d 'Approve this repository\'s commands for a user-scope guard'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "attended" -d 'Exit 0 in a session that would be guarded, else 1'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "completions" -d 'Print a completion script'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "hook" -d 'Answer a hook event on stdin; Claude Code runs this'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c stopguard -n "__fish_stopguard_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "show" -d 'Print every value with its source'
 complete -c stopguard -n "__fish_stopguard_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "get" -d 'Print one value'
 complete -c stopguard -n "__fish_stopguard_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "set" -d 'Change one value, keeping the file\'s comments'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "unset" -d 'Remove one value, or a whole command'

@@ -89,6 +89,21 @@ struct Conflict(PathBuf);
 
 /// Makes the plan under a lock, so that it is true of the files when it is carried out. Returns what it did.
 pub fn run(env: &Env, plan: impl Fn() -> Result<Plan>) -> Result<Plan> {
+    carry_out(env, Backups::Required, plan)
+}
+
+/// For taking the guard out, which a full disk must not prevent.
+pub fn run_even_without_backups(env: &Env, plan: impl Fn() -> Result<Plan>) -> Result<Plan> {
+    carry_out(env, Backups::IfThereIsRoom, plan)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Backups {
+    Required,
+    IfThereIsRoom,
+}
+
+fn carry_out(env: &Env, backups: Backups, plan: impl Fn() -> Result<Plan>) -> Result<Plan> {
     let _lock = state::lock(&env.state_dir.join("lock"), Duration::from_mins(1))?;
     let mut attempt = 1;
     loop {
@@ -96,7 +111,7 @@ pub fn run(env: &Env, plan: impl Fn() -> Result<Plan>) -> Result<Plan> {
         // What a killed run left behind.
         plan.changes.iter().try_for_each(|change| fs::remove(&beside(&fs::resolve(&change.path))))?;
         plan.changes.retain(Change::is_needed);
-        match commit(env, &plan) {
+        match commit(env, backups, &plan) {
             Err(error) if error.is::<Conflict>() && attempt < ATTEMPTS => attempt += 1,
             result => return result.map(|()| plan),
         }
@@ -104,14 +119,17 @@ pub fn run(env: &Env, plan: impl Fn() -> Result<Plan>) -> Result<Plan> {
     }
 }
 
-fn commit(env: &Env, plan: &Plan) -> Result<()> {
+fn commit(env: &Env, backups: Backups, plan: &Plan) -> Result<()> {
     let prune = || plan.prune.iter().for_each(|folder| drop(std::fs::remove_dir(folder)));
     let mut made = Vec::new();
     for (done, change) in plan.changes.iter().enumerate() {
         if change.kind == Kind::Receipt {
             prune();
         }
-        let result = back_up(env, change).and_then(|()| write(change, &mut made));
+        let result = match back_up(env, change) {
+            Err(error) if backups == Backups::Required || !fs::is_full(&error) => Err(error),
+            _ => write(change, &mut made),
+        };
         if let Err(error) = result {
             return Err(match roll_back(&plan.changes[..done], &made) {
                 Ok(()) => error,

@@ -99,6 +99,11 @@ pub trait Evidence {
         None
     }
 
+    /// The files that `stopguard run` was given to work through. `None` outside such a run.
+    fn assigned_task_files(&self) -> Option<Vec<String>> {
+        None
+    }
+
     fn task_file(&self, _file: &str) -> Result<Option<TaskList>> {
         Ok(None)
     }

@@ -9,18 +9,24 @@ use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Role, Wait, prom
 use crate::config::{Config, Mode, When};
 use crate::model::{Action, Pending, Task};
 use crate::prose::{self, Ending};
+use crate::sys::fs::MB;
+use crate::tasklist::parked;
 use crate::text;
 
 /// So many items of the session's list are remembered.
 const MOST_REMEMBERED: usize = 500;
 
+const UNREAD: &str = "a task file is not checked";
+
 pub const CHECK: Check =
     Check { id: CheckId::Tasks, mode: |config| config.tasks.mode, for_subagents: false, run: check };
 
 fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Checked> {
-    let may_ask = config.tasks.questions_file.is_none();
+    let assigned = turn.assigned_task_files();
+    let may_ask = config.tasks.questions_file.is_none() && assigned.is_none();
+    memory.turn.tasks.held_to.extend(assigned.into_iter().flatten());
     let mode = if may_ask && *turn.ending() == Ending::Question { Mode::Warn } else { config.tasks.mode };
-    let advice = advice(config);
+    let advice = advice(config, may_ask);
     let open = |heading: &str, title: &str| {
         Finding::new(CHECK.id, mode, heading, title).advising(&advice).insisting()
     };
@@ -44,13 +50,13 @@ fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Ch
             }
             Ok(_) => {}
             Err(error) => {
-                let notice =
-                    Finding::new(CHECK.id, Mode::Warn, "a task file is not checked", &format!("{error:#}"));
+                let notice = Finding::new(CHECK.id, Mode::Warn, UNREAD, &format!("{error:#}"));
                 let is_news = memory.first_time(&notice.key) || holds(turn, config, file, memory)?;
                 findings.extend(is_news.then(|| notice.at(file, None)));
             }
         }
     }
+    set_parked_aside(turn, config, &mut findings);
     // Ticking one of two items with the same title is progress too.
     let mut seen = BTreeMap::<String, usize>::new();
     for finding in &mut findings {
@@ -61,6 +67,24 @@ fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Ch
         );
     }
     Ok(Checked::Found(findings))
+}
+
+/// Whether a finding says that a task file could not be read.
+pub fn is_unread(finding: &Finding) -> bool {
+    finding.check == CHECK.id && finding.heading == UNREAD
+}
+
+/// An open item that `questions_file` names waits for the user, who is told of it.
+fn set_parked_aside(turn: &dyn Evidence, config: &Config, findings: &mut [Finding]) {
+    let Some(file) = &config.tasks.questions_file else { return };
+    let Some(questions) = turn.head_of(file, MB) else { return };
+    let titles: Vec<_> = findings.iter().filter(|it| it.insists).map(|it| it.item.clone()).collect();
+    let parked =
+        parked::named_in(titles.iter().map(String::as_str), &encoding_rs::UTF_8.decode(&questions).0);
+    for finding in findings.iter_mut().filter(|it| parked.contains(it.item.as_str())) {
+        let notice = Finding::new(CHECK.id, Mode::Warn, &format!("set aside in {file}"), &finding.item);
+        *finding = Finding { file: finding.file.take(), line: finding.line, ..notice };
+    }
 }
 
 /// The task files that a prompt names.
@@ -137,15 +161,21 @@ fn was_edited_unseen(turn: &dyn Evidence, file: &str) -> Result<bool> {
     Ok(is_unseen && !turn.proves_read_only())
 }
 
-fn advice(config: &Config) -> String {
+fn advice(config: &Config, may_ask: bool) -> String {
     let tasks = &config.tasks;
     let progress =
         tasks.progress_file.as_ref().map(|file| format!(" Write your progress in {file} and go on."));
     let questions = match &tasks.questions_file {
         Some(file) => {
-            format!(" Write any question in {file} and go on with an item that doesn't need the answer.")
+            format!(
+                " Write any question in {file}, after its item's exact title, and go on with an item that doesn't need the answer."
+            )
         }
-        None => " If only the user can unblock one, ask them.".to_owned(),
+        None if may_ask => " If only the user can unblock one, ask them.".to_owned(),
+        None => {
+            " Nobody is here to answer: if one needs the user, go on with the others, and say so at the end."
+                .to_owned()
+        }
     };
     format!(
         "Go on with the next item, and mark each one done only when it is.{}{questions}",

@@ -2,8 +2,11 @@
 
 use std::path::Path;
 
+use serde_json::{Value, json};
+
 use super::protocol::Event;
 use super::settings::{self, Handler};
+use crate::config::Config;
 use crate::json::{JsonFile, Node, SIZE_LIMIT};
 use crate::model::Scope;
 use crate::shell;
@@ -15,14 +18,84 @@ pub const JUDGE_SECONDS: u64 = 900;
 /// The entry's timeout for the prompt, which waits for `git status`.
 pub const PROMPT_SECONDS: u64 = 10;
 
-/// Each event with its timeout in seconds.
-pub const ENTRIES: [(Event, u64); 5] = [
-    (Event::Stop, JUDGE_SECONDS),
-    (Event::SubagentStop, JUDGE_SECONDS),
-    (Event::UserPromptSubmit, PROMPT_SECONDS),
-    (Event::SessionStart, 5),
-    (Event::ConfigChange, 5),
+/// Marks the entries that `stopguard run` gives its client, where others have `--scope`.
+pub const RUN_FLAG: &str = "--run";
+
+/// One hook that the guard asks the client to run.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Entry {
+    pub event: Event,
+    /// The tools that it is for.
+    pub matcher: Option<&'static str>,
+    seconds: u64,
+    /// What the client shows while it runs.
+    status: &'static str,
+}
+
+pub const STOP: Entry = Entry::new(Event::Stop, JUDGE_SECONDS, "stopguard: checking the turn");
+/// The entries of every install.
+pub const ALWAYS: [Entry; 5] = [
+    STOP,
+    Entry::new(Event::SubagentStop, JUDGE_SECONDS, "stopguard: checking the subagent's work"),
+    Entry::new(Event::UserPromptSubmit, PROMPT_SECONDS, "stopguard: noting the turn's start"),
+    Entry::new(Event::SessionStart, 5, "stopguard: starting"),
+    Entry::new(Event::ConfigChange, 5, "stopguard: noting the reload"),
 ];
+/// The entry behind `tasks.require`.
+pub const NEW_TASKS: Entry = Entry {
+    matcher: Some("TaskCreate|TodoWrite"),
+    ..Entry::new(Event::PreToolUse, 5, "stopguard: checking the task")
+};
+
+/// The entries that a config needs.
+pub fn wanted(config: &Config) -> Vec<Entry> {
+    let mut entries = ALWAYS.to_vec();
+    if !config.tasks.require.is_empty() {
+        entries.push(NEW_TASKS);
+    }
+    entries
+}
+
+impl Entry {
+    const fn new(event: Event, seconds: u64, status: &'static str) -> Self {
+        Self { event, matcher: None, seconds, status }
+    }
+
+    /// Its handler, given an object with the `command` and any `args`.
+    pub fn handler(&self, command: &Value) -> Value {
+        let mut handler = json!({"type": "command"});
+        for (key, value) in command.as_object().into_iter().flatten() {
+            handler[key] = value.clone();
+        }
+        handler["timeout"] = self.seconds.into();
+        handler["statusMessage"] = self.status.into();
+        handler
+    }
+
+    /// The element of its event's list that holds the handler.
+    pub fn group(&self, handler: &Value) -> Value {
+        match self.matcher {
+            Some(matcher) => json!({"matcher": matcher, "hooks": [handler]}),
+            None => json!({"hooks": [handler]}),
+        }
+    }
+
+    /// Whether a handler of ours stands where this entry belongs.
+    pub fn is_place_of(&self, root: &Node, handler: &Handler) -> bool {
+        let matcher = || root.at(&handler.pointer()[..3])?.get("matcher")?.as_str();
+        handler.event == self.event.name() && (self.matcher.is_none() || self.matcher == matcher())
+    }
+}
+
+/// Whether two handlers do the same. What the client shows meanwhile makes no difference.
+pub fn act_alike(first: &Value, second: &Value) -> bool {
+    let without_status = |handler: &Value| {
+        let mut fields = handler.as_object().cloned().unwrap_or_default();
+        fields.remove("statusMessage");
+        fields
+    };
+    without_status(first) == without_status(second)
+}
 
 /// The arguments that `stopguard hook` gets, if the handler runs it and does nothing else.
 pub fn arguments(handler: &Node) -> Option<Vec<String>> {
@@ -70,8 +143,6 @@ pub fn scope_of(args: &[String]) -> Option<Scope> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     fn is_ours(handler: &serde_json::Value) -> bool {

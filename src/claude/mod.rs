@@ -3,6 +3,7 @@
 pub mod audience;
 pub mod client;
 pub mod entries;
+pub mod one_run;
 pub mod places;
 pub mod protocol;
 pub mod sessions;

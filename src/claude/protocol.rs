@@ -11,7 +11,9 @@ use super::client::Version;
 use super::transcript::NOTIFICATION_PREFIX;
 use super::{sessions, teams};
 use crate::json::replace_lone_surrogates;
-use crate::model::{self, Directive, Origin, Pending, Prompt, Reply, Request, Stop, Subagent};
+use crate::model::{
+    self, Directive, NewTask, NewTasks, Origin, Pending, Prompt, Reply, Request, Stop, Subagent,
+};
 use crate::sys::{Env, fs};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -21,6 +23,7 @@ pub enum Event {
     UserPromptSubmit,
     SessionStart,
     ConfigChange,
+    PreToolUse,
     #[serde(other)]
     Other,
 }
@@ -33,6 +36,7 @@ impl Event {
             Self::UserPromptSubmit => "UserPromptSubmit",
             Self::SessionStart => "SessionStart",
             Self::ConfigChange => "ConfigChange",
+            Self::PreToolUse => "PreToolUse",
             Self::Other => "",
         }
     }
@@ -50,6 +54,9 @@ pub struct Payload {
     permission_mode: Option<String>,
     stop_hook_active: Option<bool>,
     pub last_assistant_message: Option<String>,
+    tool_name: Option<String>,
+    tool_input: Value,
+    tool_use_id: Option<String>,
     agent_id: Option<String>,
     agent_type: Option<String>,
     agent_transcript_path: Option<PathBuf>,
@@ -104,6 +111,7 @@ impl Payload {
             Event::SubagentStop => {
                 model::Event::Stop(Stop { subagent: Some(self.subagent(env)?), ..self.stop(env) })
             }
+            Event::PreToolUse => model::Event::NewTasks(self.new_tasks()?),
             Event::Other => return None,
         };
         Some(Request {
@@ -129,6 +137,24 @@ impl Payload {
         let origin =
             if text.trim_start().starts_with(NOTIFICATION_PREFIX) { Origin::Wake } else { Origin::Person };
         Prompt { text, origin }
+    }
+
+    /// `TodoWrite` sends the whole list, in which only what is still to do can be new.
+    fn new_tasks(&self) -> Option<NewTasks> {
+        let task = |subject: &Value, more: &Value| {
+            let subject = subject.as_str()?.to_owned();
+            Some(NewTask { text: format!("{subject}\n{}", more.as_str().unwrap_or_default()), subject })
+        };
+        let input = &self.tool_input;
+        let tasks = match self.tool_name.as_deref()? {
+            "TaskCreate" => vec![task(&input["subject"], &input["description"])?],
+            "TodoWrite" => {
+                let open = input["todos"].as_array()?.iter().filter(|todo| todo["status"] != "completed");
+                open.filter_map(|todo| task(&todo["content"], &Value::Null)).collect()
+            }
+            _ => return None,
+        };
+        Some(NewTasks { id: self.tool_use_id.clone(), tasks })
     }
 
     fn stop(&self, env: &Env) -> Stop {
@@ -185,6 +211,10 @@ pub fn encode(env: &Env, request: &Request, reply: Reply) -> Option<Value> {
         Version::of_host(env).map_or(request.prompt_id.is_some(), |it| it >= Version::STOP_CONTEXT);
     let mut object = match reply.directive {
         Directive::NoOpinion => return reply.notice.as_deref().map(encode_notice),
+        Directive::SendBack(text) if matches!(request.event, model::Event::NewTasks(_)) => {
+            let event = Event::PreToolUse.name();
+            json!({"hookSpecificOutput": {"hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": text}})
+        }
         Directive::SendBackGently(text) if has_context => {
             let is_subagent = matches!(&request.event, model::Event::Stop(stop) if stop.subagent.is_some());
             let event = if is_subagent { Event::SubagentStop } else { Event::Stop };

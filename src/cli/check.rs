@@ -1,14 +1,17 @@
 //! `check`: the guard's checks, for people and CI.
 
+use std::path::Path;
+
 use anyhow::Result;
 use serde::Serialize;
 
 use super::Status;
-use super::args::Check;
-use crate::checks::Finding;
+use super::args::{Check, FailOn, Format};
+use crate::checks::{CheckId, Finding, tasks};
 use crate::git::Project;
 use crate::guard::manual;
 use crate::sys::Env;
+use crate::ui::github::Annotation;
 use crate::ui::{self, BOLD, DIM, RED, YELLOW, paint};
 use crate::{mask, text};
 
@@ -26,15 +29,39 @@ struct JsonFinding<'a> {
 pub fn run(env: &Env, project: &Project, args: &Check) -> Result<Status> {
     let findings =
         ui::busy("Checking", || manual::check(env, project, args.message.as_deref(), args.since.as_deref()))?;
-    if args.json {
-        ui::emit(serde_json::json!({"findings": findings.iter().map(to_json).collect::<Vec<_>>()}));
-    } else if findings.is_empty() {
-        ui::good("No findings.");
-    } else {
-        findings.iter().for_each(show);
-        ui::say(format!("\n{}.", text::count(findings.len(), "finding")));
+    let format = if args.json { Format::Json } else { args.format };
+    match format {
+        Format::Json => {
+            ui::emit(serde_json::json!({"findings": findings.iter().map(to_json).collect::<Vec<_>>()}));
+        }
+        Format::Github => findings.iter().for_each(|finding| annotate(project, finding)),
+        Format::Text => findings.iter().for_each(show),
     }
-    Ok(Status::fine_if(findings.is_empty()))
+    match (format, findings.len()) {
+        (Format::Json, _) => {}
+        (_, 0) => ui::good("No findings."),
+        (_, count) => ui::say(format!("\n{}.", text::count(count, "finding"))),
+    }
+    // What could not be checked has not passed.
+    let fails = |it: &Finding| {
+        args.fail_on == FailOn::Warn || it.blocks() || it.check == CheckId::Config || tasks::is_unread(it)
+    };
+    Ok(Status::fine_if(!findings.iter().any(fails)))
+}
+
+fn annotate(project: &Project, finding: &Finding) {
+    let file = finding
+        .file
+        .as_deref()
+        .map(|file| Path::new(file).strip_prefix(&project.root).ok().and_then(Path::to_str).unwrap_or(file));
+    let annotation = Annotation {
+        is_error: finding.blocks() || finding.check == CheckId::Config,
+        title: &format!("stopguard {}", finding.check.name()),
+        file,
+        line: finding.line,
+        message: &to_json(finding).message,
+    };
+    ui::emit_own(&annotation.render());
 }
 
 fn to_json(finding: &Finding) -> JsonFinding<'_> {

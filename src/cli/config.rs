@@ -1,4 +1,4 @@
-//! `config show`, `get` and `set`.
+//! `config show`, `get`, `set` and `unset`.
 
 use anyhow::{Context, Result, anyhow, bail};
 
@@ -9,7 +9,8 @@ use crate::config::trust::{self, Asks};
 use crate::config::{Layer, Layers};
 use crate::diagnostic::SourceError;
 use crate::git::Project;
-use crate::install::Target;
+use crate::install::{Target, task_entry};
+use crate::json::JsonFile;
 use crate::model::Scope;
 use crate::sys::Env;
 use crate::text;
@@ -21,6 +22,7 @@ pub fn run(env: &Env, project: &Project, command: &Config) -> Result<Status> {
         Config::Show { scope } => show(env, project, *scope),
         Config::Get { key, scope } => get(env, project, key, *scope),
         Config::Set { key, value, scope } => set(env, project, key, value, *scope),
+        Config::Unset { key, scope } => unset(env, project, key, *scope),
     }
 }
 
@@ -47,16 +49,16 @@ fn get(env: &Env, project: &Project, key: &str, scope: Option<Scope>) -> Result<
         ui::say(value.as_str().map_or_else(|| value.to_string(), text::escape));
         return Ok(Status::Fine);
     }
-    let known = edit::settings(&layers)?;
-    let optional = |name: &str| name.strip_suffix(".run").map(|command| format!("{command}.subagents"));
-    let mut names: Vec<_> =
-        known.iter().flat_map(|it| [Some(it.key.clone()), optional(&it.key)]).flatten().collect();
-    names.extend(edit::OPTIONAL_KEYS.map(str::to_owned));
-    Err(match text::nearest(key, names.iter().map(String::as_str)) {
+    Err(not_set(&layers, key))
+}
+
+fn not_set(layers: &Layers, key: &str) -> anyhow::Error {
+    let names = edit::keys(layers);
+    match text::nearest(key, names.iter().map(String::as_str)) {
         Some(near) if near == key => anyhow!("`{key}` is not set"),
         Some(near) => anyhow!("unknown key `{key}`; did you mean `{near}`?"),
         None => anyhow!("unknown key `{key}`; `stopguard config show` lists them"),
-    })
+    }
 }
 
 fn set(env: &Env, project: &Project, key: &str, value: &str, scope: Option<Scope>) -> Result<Status> {
@@ -73,13 +75,8 @@ fn set(env: &Env, project: &Project, key: &str, value: &str, scope: Option<Scope
         let change = Change::of(path.clone(), Kind::Text)?;
         let text = text::decode(&path, change.before.as_deref().unwrap_or(b"version = 1\n"))?;
         let layer = edit::set_typed(&Layer { scope: target.scope, path: path.clone(), text }, key, value)?;
-        let layers = Layers::read(env, project)?;
-        if let (Ok(_), Err(error)) = (layers.config(), layers.with(layer.clone()).config()) {
-            // Its place would be in a text that is never written.
-            bail!("{key}: {}", error.downcast::<SourceError>()?.message);
-        }
-        let changes =
-            crate::install::add::exclusion(&target)?.into_iter().chain([change.to(Some(layer.text.into()))]);
+        ensure_still_valid(env, project, key, &layer)?;
+        let changes = crate::install::add::exclusion(&target)?.into_iter().chain([rewritten(change, &layer)]);
         Ok(Plan { changes: changes.collect(), ..Plan::default() })
     })?;
     ui::good(format!("Set {key} in {}.", env.short(&path)));
@@ -89,12 +86,83 @@ fn set(env: &Env, project: &Project, key: &str, value: &str, scope: Option<Scope
     if let Some(source) = source.filter(|source| *source > target.scope) {
         ui::note(format!("The {source} config sets it too, and wins here."));
     }
-    let only_user = Target::installed(env, project).first().is_some_and(|target| target.scope == Scope::User);
-    if was_approved && !key.starts_with("command") {
+    follow_up(env, project, was_approved && !key.starts_with("command"))
+}
+
+fn unset(env: &Env, project: &Project, key: &str, scope: Option<Scope>) -> Result<Status> {
+    let layers = Layers::read(env, project)?;
+    let mut setting = layers.0.iter().rev().filter(|layer| scope.is_none_or(|scope| scope == layer.scope));
+    let found = setting.find_map(|layer| edit::unset(layer, key).transpose()).transpose()?;
+    let Some(Layer { scope, path, .. }) = found else {
+        if !edit::keys(&layers).iter().any(|known| known == key) {
+            return Err(not_set(&layers, key));
+        }
+        ui::say(format!("{key} was not set."));
+        return follow_up(env, project, false);
+    };
+    let was_approved = trust::is_approved(env, project, &layers);
+    transaction::run(env, || {
+        let change = Change::of(path.clone(), Kind::Text)?;
+        let text = text::decode(&path, change.before.as_deref().unwrap_or_default())?;
+        let Some(layer) = edit::unset(&Layer { scope, path: path.clone(), text }, key)? else {
+            return Ok(Plan::default());
+        };
+        ensure_still_valid(env, project, key, &layer)?;
+        Ok(Plan { changes: vec![rewritten(change, &layer)], ..Plan::default() })
+    })?;
+    ui::good(format!("Removed {key} from {}.", env.short(&path)));
+
+    let left = edit::settings(&Layers::read(env, project)?).unwrap_or_default();
+    if let Some(source) = left.into_iter().find(|it| it.key == key).and_then(|it| it.source) {
+        ui::note(format!("The {source} config still sets it."));
+    }
+    follow_up(env, project, was_approved && !key.starts_with("command"))
+}
+
+/// The change to the layer's text, in the encoding that the file has.
+fn rewritten(change: Change, layer: &Layer) -> Change {
+    let encoding = JsonFile::decode(change.before.as_deref().unwrap_or_default()).encoding;
+    change.to(Some(encoding.encode(&layer.text)))
+}
+
+fn ensure_still_valid(env: &Env, project: &Project, key: &str, edited: &Layer) -> Result<()> {
+    let layers = Layers::read(env, project)?;
+    if let (Ok(_), Err(error)) = (layers.config(), layers.with(edited.clone()).config()) {
+        // Its place would be in a text that is never written.
+        bail!("{key}: {}", error.downcast::<SourceError>()?.message);
+    }
+    Ok(())
+}
+
+/// Brings the approval and the entries in line with an edit.
+fn follow_up(env: &Env, project: &Project, stays_approved: bool) -> Result<Status> {
+    let layers = Layers::read(env, project)?;
+    if stays_approved {
         Asks::of(project, &layers)?.approve(env, project)?;
     }
+    let only_user = Target::installed(env, project).first().is_some_and(|target| target.scope == Scope::User);
     if only_user && !trust::is_approved(env, project, &layers) {
         ui::note("The config holds here once you approve it: stopguard trust");
     }
+    align_task_entry(env, project)?;
     Ok(Status::Fine)
+}
+
+/// Adds or removes the entry behind `tasks.require` in each install that serves this project.
+pub fn align_task_entry(env: &Env, project: &Project) -> Result<()> {
+    for target in Target::with_entries(env, project) {
+        if task_entry::plan(env, &target)?.needed().next().is_none() {
+            continue;
+        }
+        let done = transaction::run(env, || task_entry::plan(env, &target))?;
+        for change in done.changes.iter().filter(|change| change.kind == Kind::Settings) {
+            let verb = if change.after.as_ref().map(Vec::len) > change.before.as_ref().map(Vec::len) {
+                "Added the hook for new tasks to"
+            } else {
+                "Removed the hook for new tasks from"
+            };
+            ui::good(format!("{verb} {}.", env.short(&change.path)));
+        }
+    }
+    Ok(())
 }

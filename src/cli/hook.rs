@@ -9,6 +9,8 @@ use serde_json::Value;
 use crate::claude::audience::ENTRYPOINT_VAR;
 use crate::claude::entries;
 use crate::claude::protocol::{self, Payload};
+use crate::model::Scope;
+use crate::state::run::GuardedRun;
 use crate::sys::fs::MB;
 use crate::sys::{Env, env, process};
 use crate::{guard, mask, text};
@@ -63,8 +65,9 @@ fn answer(args: &[OsString]) -> Result<Option<Value>> {
     ensure!((input.len() as u64) < PAYLOAD_LIMIT, "the payload is larger than {} MB", PAYLOAD_LIMIT / MB);
     let args: Vec<_> = args.iter().map(|arg| arg.to_string_lossy().into_owned()).collect();
     let scope = entries::scope_of(&args);
+    let is_of_a_run = args == [entries::RUN_FLAG];
     ensure!(
-        args.len() == if scope.is_some() { 2 } else { 0 },
+        is_of_a_run || args.len() == if scope.is_some() { 2 } else { 0 },
         "`hook` doesn't take `{}`; run `stopguard init`",
         args.join(" ")
     );
@@ -72,6 +75,12 @@ fn answer(args: &[OsString]) -> Result<Option<Value>> {
     let cwd =
         payload.cwd.clone().map_or_else(std::env::current_dir, Ok).context("there is no current folder")?;
     let env = Env::at(&cwd)?;
+    // A run brings its own entries, so the installed ones have nothing to do in it.
+    if is_of_a_run != GuardedRun::current(&env).is_some() {
+        return Ok(None);
+    }
+    // Whoever starts a run in a repository vouches for its config, as with a local install.
+    let scope = if is_of_a_run { Some(Scope::Local) } else { scope };
     let Some(request) = payload.request(&env) else { return Ok(None) };
     let reply = guard::respond(&env, &request, scope)?;
     Ok(protocol::encode(&env, &request, reply))

@@ -11,6 +11,7 @@ mod hook;
 mod init;
 mod interview;
 mod log;
+mod run;
 mod status;
 mod switches;
 mod trust;
@@ -26,7 +27,8 @@ use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command};
 use crate::diagnostic::SourceError;
-use crate::sys::{Env, process};
+use crate::gate::DISABLE_VAR;
+use crate::sys::{Env, fs, process};
 use crate::ui::excerpt::Report;
 use crate::ui::prompt::NoTerminal;
 use crate::ui::{self, BOLD, RED};
@@ -39,6 +41,8 @@ const INTERRUPTED: u8 = 130;
 enum Status {
     Fine,
     Findings,
+    /// The exit code of the program that `run` ran.
+    OfChild(u8),
 }
 
 impl Status {
@@ -79,6 +83,7 @@ fn finish(env: Option<&Env>, result: Result<Status>) -> ExitCode {
     match (result, ui::write_error()) {
         (Err(error), _) => fail(env, &error),
         (Ok(_), Some(error)) => fail(env, &anyhow::anyhow!("the output could not be written: {error}")),
+        (Ok(Status::OfChild(code)), None) => ExitCode::from(code),
         (Ok(status), None) => ExitCode::from(u8::from(status == Status::Findings)),
     }
 }
@@ -103,9 +108,10 @@ fn run(env: &Env, command: Command) -> Result<Status> {
         Command::Audit(args) => audit::run(env, project, &args),
         Command::Config(command) => config::run(env, project, &command),
         Command::Check(args) => check::run(env, project, &args),
+        Command::Run(args) => run::run(env, project, &args),
         Command::Allow { reason } => switches::allow(env, project, &reason.join(" ")),
-        Command::Pause { duration } => switches::pause(env, duration),
-        Command::Resume => switches::resume(env),
+        Command::Pause(args) => switches::pause(env, project, &args),
+        Command::Resume => switches::resume(env, project),
         Command::Trust => trust::run(env, project),
         Command::Attended => switches::attended(env),
         Command::Completions { .. } | Command::Hook { .. } => {
@@ -137,5 +143,10 @@ fn report(env: Option<&Env>, error: &anyhow::Error) {
             ui::complain(report.render(env));
         }
         None => ui::complain(format!("{}{} {error:#}", ui::paint(RED.bold(), "error"), ui::paint(BOLD, ":"))),
+    }
+    if fs::is_full(error) {
+        ui::complain(format!(
+            "The disk is full. To switch the guard off without writing anything, start the client with {DISABLE_VAR}=1 set."
+        ));
     }
 }

@@ -43,7 +43,7 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
     }
     ui::row(
         "guard",
-        match Pause::current(env) {
+        match Pause::current(env, project) {
             _ if loaded.is_empty() => not_loaded(project, version),
             _ if audience::is_disabled(env) => paint(YELLOW, "switched off by the environment"),
             Some(pause) => paint(YELLOW, pause.describe()),

@@ -1,12 +1,13 @@
 //! The small commands: `allow`, `pause`, `resume` and `attended`.
 
 use anyhow::{Context, Result};
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
-use super::Status;
+use super::{Status, args};
 use crate::config::Layers;
 use crate::git::Project;
 use crate::guard::audience;
+use crate::state::run;
 use crate::state::switches::{self, Pause};
 use crate::sys::Env;
 use crate::{claude, text, ui};
@@ -19,27 +20,34 @@ pub fn allow(env: &Env, project: &Project, reason: &str) -> Result<Status> {
     Ok(Status::Fine)
 }
 
-pub fn pause(env: &Env, duration: SignedDuration) -> Result<Status> {
+pub fn pause(env: &Env, project: &Project, args: &args::Pause) -> Result<Status> {
     let since = Timestamp::now();
-    Pause { since, until: since.checked_add(duration).ok().context("that pause is too long")? }.begin(env)?;
-    ui::good(format!(
-        "Paused in every project for {}. `stopguard resume` ends it.",
-        text::duration(duration.unsigned_abs())
-    ));
+    let until = since.checked_add(args.duration).ok().context("that pause is too long")?;
+    Pause { since, until }.begin(env, args.here.then_some(project))?;
+    let (place, there) = if args.here {
+        (project.main_root().display().to_string(), " there")
+    } else {
+        ("every project".to_owned(), "")
+    };
+    let length = text::duration(args.duration.unsigned_abs());
+    ui::good(format!("Paused in {place} for {length}. `stopguard resume`{there} ends it."));
     Ok(Status::Fine)
 }
 
-pub fn resume(env: &Env) -> Result<Status> {
-    let was_paused = Pause::current(env).is_some();
-    Pause::end(env)?;
+pub fn resume(env: &Env, project: &Project) -> Result<Status> {
+    let was_paused = Pause::current(env, project).is_some();
+    Pause::end(env, project)?;
     ui::good(if was_paused { "The guard is on again." } else { "The guard was not paused." });
     Ok(Status::Fine)
 }
 
 /// It leaves stdin alone: the script that calls it still needs the payload.
 pub fn attended(env: &Env) -> Result<Status> {
-    let project = || Project::around(&claude::sessions::project_dir(env));
-    let headless = || Ok(Layers::read(env, &project())?.config()?.headless);
-    let session = claude::audience::current_session(env);
-    Ok(Status::fine_if(audience::unguarded(env, session, headless)?.is_none()))
+    // A script that `stopguard run` guards is still a script.
+    let mut env = env.clone();
+    env.vars.remove(run::VAR);
+    let project = Project::around(&claude::sessions::project_dir(&env));
+    let headless = || Ok(Layers::read(&env, &project)?.config()?.headless);
+    let session = claude::audience::current_session(&env);
+    Ok(Status::fine_if(audience::unguarded(&env, &project, session, headless)?.is_none()))
 }

@@ -18,6 +18,7 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
     asks.approve(env, project)?;
     ui::good(format!("Approved in {}, until one of these changes:", project.main_root().display()));
     show(env, &asks);
+    super::config::align_task_entry(env, project)?;
     Ok(Status::Fine)
 }
 

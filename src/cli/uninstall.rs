@@ -54,7 +54,7 @@ pub fn run(env: &Env, project: &Project, args: &Uninstall) -> Result<Status> {
     ui::say("");
     let mut removed = 0;
     for target in ready {
-        match transaction::run(env, || remove::plan(env, target, args.purge)) {
+        match transaction::run_even_without_backups(env, || remove::plan(env, target, args.purge)) {
             Ok(done) => {
                 removed += 1;
                 let is_shared = done
@@ -96,7 +96,7 @@ fn targets(env: &Env, project: &Project, args: &Uninstall) -> Vec<Target> {
 /// Removes everything of stopguard's own but the binary, which is not ours to remove.
 fn wipe(env: &Env) -> Result<()> {
     let binary = super::upgrade::own_path()?;
-    transaction::run(env, || {
+    transaction::run_even_without_backups(env, || {
         let mut plan = Plan::default();
         remove::remove_bundle(env, &mut plan).map(|()| plan)
     })?;

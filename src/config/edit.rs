@@ -1,4 +1,4 @@
-//! Values by dotted key (`summary.mode`, `command.tests.run`): listing them, and setting one in a file.
+//! Values by dotted key (`summary.mode`, `command.tests.run`): listing them, and editing one in a file.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,8 @@ use super::{Layer, Layers};
 use crate::model::Scope;
 
 /// Keys that have no value until someone sets one.
-pub const OPTIONAL_KEYS: [&str; 2] = ["tasks.progress_file", "tasks.questions_file"];
+const OPTIONAL_KEYS: [&str; 3] = ["tasks.progress_file", "tasks.questions_file", "summary.unmentioned"];
+const OPTIONAL_IN_A_COMMAND: [&str; 3] = ["cwd", "report", "subagents"];
 
 #[derive(Debug, Clone)]
 pub struct Setting {
@@ -30,6 +31,14 @@ pub fn settings(layers: &Layers) -> Result<Vec<Setting>> {
         .into_iter()
         .map(|(key, value)| Setting { source: sources.get(&key).copied(), key, value })
         .collect())
+}
+
+/// Every key that these files could set, their commands' too.
+pub fn keys(layers: &Layers) -> Vec<String> {
+    let known = settings(layers).or_else(|_| settings(&Layers::default())).unwrap_or_default();
+    let commands = known.iter().filter_map(|it| it.key.strip_suffix(".run"));
+    let optional = commands.flat_map(|command| OPTIONAL_IN_A_COMMAND.map(|key| format!("{command}.{key}")));
+    known.iter().map(|it| it.key.clone()).chain(optional).chain(OPTIONAL_KEYS.map(str::to_owned)).collect()
 }
 
 /// The values that one file sets.
@@ -82,11 +91,54 @@ pub fn set(layer: &Layer, key: &str, mut value: Value) -> Result<Layer> {
         }
         None => drop(table.insert(name, Item::Value(value))),
     }
+    Ok(rewritten(layer, &document))
+}
+
+/// Removes a key, or a whole `command.NAME`, and a table that this leaves empty. Comments above them stay.
+/// `None` if the file doesn't set it. A key that is not valid can be removed too.
+pub fn unset(layer: &Layer, key: &str) -> Result<Option<Layer>> {
+    let Ok(document) = toml_edit::Document::parse(layer.text.as_str()) else {
+        return Ok(layer.table().map(|_| None)?);
+    };
+    let Some(spans) = super::removal::lines_of(&document, key) else { return Ok(None) };
+    let text = super::removal::without(&layer.text, &spans);
+    // Keys that share a line, as in an inline table, can't go by lines.
+    let mut wanted: DocumentMut = layer.text.parse()?;
+    remove(&mut wanted, key);
+    let values = |text: &str| text.parse().ok().map(|table| flatten("", table));
+    Ok(Some(if values(&text) == values(&wanted.to_string()) {
+        Layer { text, ..layer.clone() }
+    } else {
+        rewritten(layer, &wanted)
+    }))
+}
+
+fn remove(document: &mut DocumentMut, key: &str) {
+    let whole = key.strip_prefix("command.");
+    let is_it = |name: Option<&str>| name.is_some() && name == whole;
+    let before = document.to_string();
+    match document.get_mut("command") {
+        Some(Item::ArrayOfTables(commands)) => {
+            commands.retain(|it| !is_it(it.get("name").and_then(Item::as_str)));
+        }
+        Some(Item::Value(Value::Array(commands))) => {
+            commands.retain(|it| !is_it(it.as_inline_table().and_then(|it| it.get("name")?.as_str())));
+        }
+        _ => {}
+    }
+    if document.to_string() == before
+        && let Some((table, name)) = locate(document, key)
+    {
+        table.remove(name);
+    }
+}
+
+fn rewritten(layer: &Layer, document: &DocumentMut) -> Layer {
     let mut text = document.to_string();
     if layer.text.contains("\r\n") {
         text = text.replace("\r\n", "\n").replace('\n', "\r\n");
     }
-    Ok(Layer { text, ..layer.clone() })
+    Layer { text, ..layer.clone() }
 }
 
 /// The table that holds a key, made if need be, and the key's name in it.
@@ -123,6 +175,36 @@ mod tests {
     fn comments_and_line_ends_stay() {
         let text = edited("# a\r\n[summary]\r\nmode = \"warn\"  # b\r\n", "summary.mode", "block").unwrap();
         assert_eq!(text, "# a\r\n[summary]\r\nmode = \"block\"  # b\r\n");
+    }
+
+    #[test]
+    fn unset_undoes_set_and_keeps_comments() {
+        let unset = |text: &str, key| {
+            unset(&Layer { scope: Scope::User, path: "c".into(), text: text.into() }, key)
+                .unwrap()
+                .map(|it| it.text)
+        };
+        for text in [
+            "version = 1\n",
+            "# a\r\n[tasks]\r\n# b\r\nmode = 'warn' # c\r\n\r\n[summary]\r\n",
+            "a_b = 1\n\n# end\n",
+        ] {
+            let layer = Layer { scope: Scope::User, path: "c".into(), text: text.into() };
+            let with_it = set(&layer, "tasks.require", Value::from_iter(["Why"])).unwrap().text;
+            assert_eq!(unset(&with_it, "tasks.require").unwrap(), text);
+            assert_eq!(unset(text, "tasks.require"), None);
+        }
+        let commands =
+            "# a\n[[command]]\nname = 'a.b'\n# why\npaths = [\n 'x',\n] # c\n\n[[command]]\nname = 'c'\n";
+        assert_eq!(
+            unset(commands, "command.a.b.paths").unwrap(),
+            commands.replace("paths = [\n 'x',\n] # c\n", "")
+        );
+        assert_eq!(unset(commands, "command.a.b").unwrap(), "# a\n# why\n\n[[command]]\nname = 'c'\n");
+        assert_eq!(
+            unset("tasks = { mode = 'off', when = 'changed' }\n", "tasks.when").unwrap().replace(' ', ""),
+            "tasks={mode='off'}\n"
+        );
     }
 
     #[test]

@@ -5,6 +5,7 @@ pub mod edit;
 mod globs;
 mod layers;
 mod model;
+mod removal;
 pub mod starter;
 pub mod trust;
 

@@ -5,11 +5,12 @@ use jiff::Timestamp;
 use super::invocation::Invocation;
 use super::report::{Finding, Report};
 use super::{Patient, rules};
-use crate::claude::entries::{self, ENTRIES};
+use crate::claude::entries;
 use crate::claude::settings;
 use crate::config::{Layers, trust};
 use crate::diagnostic::SourceError;
 use crate::guard::audience::DISABLE_VARS;
+use crate::install::task_entry;
 use crate::install::{Target, bundle};
 use crate::model::Scope;
 use crate::state::log::{self, Decision, Verdict};
@@ -39,12 +40,13 @@ fn install(patient: &Patient, target: &Target) -> Vec<Finding> {
     let Some(root) = settings::read(&file) else { return Vec::new() };
     let ours = entries::ours(&root);
     let (mut missing, mut stale) = (Vec::new(), Vec::new());
-    for (event, timeout) in ENTRIES {
-        match ours.iter().find(|handler| handler.event == event.name()) {
-            None => missing.push(event.name()),
-            Some(handler) if bundle::handler(env, target, timeout).ok() != Some(handler.node.to_value()) => {
-                stale.push(event.name());
-            }
+    for entry in task_entry::wanted(env, target, false).entries {
+        let is_current = |it: &serde_json::Value| {
+            bundle::handler(env, target, &entry).is_ok_and(|new| entries::act_alike(it, &new))
+        };
+        match ours.iter().find(|handler| entry.is_place_of(&root, handler)) {
+            None => missing.push(entry.event.name()),
+            Some(handler) if !is_current(&handler.node.to_value()) => stale.push(entry.event.name()),
             Some(_) => {}
         }
     }
@@ -148,7 +150,7 @@ fn switched_off(patient: &Patient) -> Option<Finding> {
         Some(Finding::new(
             rules::GUARD_OFF,
             None,
-            format!("the guard is {}", Pause::current(patient.env)?.describe()),
+            format!("the guard is {}", Pause::current(patient.env, patient.project)?.describe()),
         ))
     })
 }

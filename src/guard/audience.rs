@@ -4,6 +4,8 @@ use anyhow::Result;
 
 use crate::claude::audience as client;
 use crate::gate::DISABLE_VAR;
+use crate::git::Project;
+use crate::state::run::GuardedRun;
 use crate::state::switches::Pause;
 use crate::sys::Env;
 
@@ -35,11 +37,16 @@ pub fn is_disabled(env: &Env) -> bool {
 /// Why this session isn't guarded, if it isn't. `headless` reads the config, only when that matters.
 pub fn unguarded(
     env: &Env,
+    project: &Project,
     session: Option<&str>,
     headless: impl FnOnce() -> Result<bool>,
 ) -> Result<Option<Unguarded>> {
     if is_disabled(env) {
         return Ok(Some(Unguarded::Disabled));
+    }
+    // `stopguard run` asked for it, and only its own client has its entries.
+    if GuardedRun::current(env).is_some() {
+        return Ok(Pause::current(env, project).map(Unguarded::Paused));
     }
     if client::is_marked_nested(env, session) {
         return Ok(Some(Unguarded::Nested));
@@ -51,5 +58,5 @@ pub fn unguarded(
     if client::has_client_above(env) {
         return Ok(Some(Unguarded::Nested));
     }
-    Ok(Pause::current(env).map(Unguarded::Paused))
+    Ok(Pause::current(env, project).map(Unguarded::Paused))
 }

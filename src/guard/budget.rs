@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::checks::Finding;
+use crate::checks::{CheckId, Finding};
 use crate::config::Config;
 use crate::text::count;
 
@@ -17,6 +17,8 @@ pub struct Budget {
     last_keys: BTreeSet<String>,
     /// The work tree at the last block.
     pub last_tree: String,
+    /// The fewest tasks that were open at a stop of this turn.
+    fewest_open: Option<usize>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -30,13 +32,24 @@ pub enum Ruling {
 impl Budget {
     /// The agent stopped by itself, and not in answer to a block.
     pub fn start_over(&mut self) {
-        *self = Self { in_turn: self.in_turn, ..Self::default() };
+        *self = Self { in_turn: self.in_turn, fewest_open: self.fewest_open, ..Self::default() };
+    }
+
+    /// Lets the limit per turn start again whenever fewer tasks are open than ever, so that a list of any
+    /// length can be worked through. That can happen only once for each task.
+    pub fn renew_for_closed_tasks(&mut self, findings: &[Finding]) {
+        let open = findings.iter().filter(|finding| is_open_task(finding)).count();
+        if self.fewest_open.is_none_or(|fewest| open < fewest) && (open > 0 || self.fewest_open.is_some()) {
+            (self.in_turn, self.fewest_open) = (0, Some(open));
+        }
     }
 
     pub fn rule(&mut self, config: &Config, findings: &[Finding], tree: &str) -> Ruling {
         let blocking = || findings.iter().filter(|finding| finding.blocks());
         let present: BTreeSet<_> = findings.iter().flat_map(Finding::keys).collect();
-        if self.last_keys.iter().any(|key| !present.contains(key)) {
+        // A task may take many steps, and none of them shows in the list.
+        let works_on_a_task = self.last_tree != tree && findings.iter().any(is_open_task);
+        if works_on_a_task || self.last_keys.iter().any(|key| !present.contains(key)) {
             self.without_progress = 0;
         }
         if blocking().next().is_none() {
@@ -66,12 +79,15 @@ impl Budget {
     }
 }
 
+fn is_open_task(finding: &Finding) -> bool {
+    finding.check == CheckId::Tasks && finding.blocks()
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::checks::CheckId;
     use crate::config::Mode;
 
     fn findings(keys: &[u8]) -> Vec<Finding> {

@@ -12,7 +12,7 @@ use super::live::Live;
 use super::rules::Rules;
 use super::transcript::Transcript;
 use super::trees::Survey;
-use super::{authorship, report, settlement};
+use super::{authorship, report, settlement, unattended};
 use crate::checks::{self, CheckId, Finding, Needs, Role};
 use crate::claude;
 use crate::claude::entries::JUDGE_SECONDS;
@@ -21,6 +21,7 @@ use crate::gate::Run;
 use crate::model::{Directive, Reply};
 use crate::prose::{self, Ending};
 use crate::state::log::{CommandRun, Verdict};
+use crate::state::run::GuardedRun;
 use crate::worktree::changes::Changes;
 
 /// Of files that a session has changed, so many are remembered.
@@ -75,6 +76,9 @@ pub fn judge(case: &mut Case) -> Result<Outcome> {
     let keys: Vec<_> = subjects.iter().map(|subject| subject.tree.keys()).collect();
     let blocks = findings.iter().any(Finding::blocks);
     let tree_key = if blocks { settlement::joint_key(&keys, &transcript) } else { String::new() };
+    if GuardedRun::current(hook.env).is_some() {
+        case.record.budget.renew_for_closed_tasks(&findings);
+    }
     let mut ruling = case.record.budget.rule(&config, &findings, &tree_key);
     let shown = case.record.shown.clone();
     case.record.shown.extend(findings.iter().map(|finding| finding.key.clone()));
@@ -91,6 +95,9 @@ pub fn judge(case: &mut Case) -> Result<Outcome> {
     }
     if let Err(error) = saved {
         findings.push(Finding::notice("the state could not be saved", &format!("{error:#}")));
+    }
+    if case.role == Role::Agent {
+        unattended::note_verdict(hook.env, &findings, &runs, &ruling)?;
     }
     if ruling == Ruling::Block {
         findings.retain(|finding| finding.blocks() || !shown.contains(&finding.key));

@@ -19,6 +19,7 @@ use crate::gate::Run;
 use crate::git::{Git, Project};
 use crate::model::{Pending, Timeline};
 use crate::prose::Ending;
+use crate::state::run::GuardedRun;
 use crate::sys::{Env, fs};
 use crate::tasklist::{self, TaskList};
 use crate::worktree::changes::{Changes, Texts};
@@ -114,8 +115,15 @@ impl Evidence for Live<'_> {
         Some(task_sources::session_tasks(self.env, self.session, &self.start.tasks))
     }
 
+    fn assigned_task_files(&self) -> Option<Vec<String>> {
+        GuardedRun::current(self.env).map(|run| run.tasks)
+    }
+
     fn task_file(&self, file: &str) -> Result<Option<TaskList>> {
-        trust::ensure_task_file_is_readable(self.env, self.project, file)?;
+        // The user named it on the command line.
+        if !self.assigned_task_files().is_some_and(|files| files.iter().any(|it| it == file)) {
+            trust::ensure_task_file_is_readable(self.env, self.project, file)?;
+        }
         tasklist::read(&self.project.root, file).map(Some)
     }
 

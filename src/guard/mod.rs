@@ -12,6 +12,7 @@ mod judge;
 mod lifecycle;
 mod live;
 pub mod manual;
+mod new_tasks;
 mod owed;
 mod places;
 mod record;
@@ -24,6 +25,7 @@ mod stop;
 mod task_sources;
 mod transcript;
 mod trees;
+mod unattended;
 
 use std::time::{Duration, Instant};
 
@@ -33,6 +35,7 @@ use jiff::Timestamp;
 use crate::config;
 use crate::git::Project;
 use crate::model::{Directive, Event, Reply, Request, Scope};
+use crate::state::log::{Decision, Verdict};
 use crate::sys::Env;
 
 /// While this holds a nonce, the guard blocks once with it and does nothing else. `verify` sets it.
@@ -63,6 +66,7 @@ pub fn respond(env: &Env, request: &Request, scope: Option<Scope>) -> Result<Rep
     match &request.event {
         Event::Stop(stop) => stop::answer(&hook, stop),
         Event::Prompt(prompt) => start::prompt(&hook, prompt),
+        Event::NewTasks(call) => new_tasks::answer(&hook, call),
         Event::SessionStart => start::session(&hook),
         Event::SettingsReloaded => start::reloaded(&hook),
     }
@@ -97,6 +101,22 @@ impl Hook<'_> {
                 .unwrap_or(home);
         }
         self.project_near(home)
+    }
+
+    /// The log's line, without the details of any check.
+    fn decision(&self, project: &Project, verdict: Verdict, why: String) -> Decision {
+        Decision {
+            at: Timestamp::now(),
+            project: project.main_root().to_string_lossy().into_owned(),
+            session: self.session().to_owned(),
+            agent: None,
+            verdict,
+            why,
+            checks: None,
+            commands: Vec::new(),
+            skipped: Vec::new(),
+            millis: self.began.elapsed().as_millis().try_into().unwrap_or(u64::MAX),
+        }
     }
 
     /// When to give up, given the entry's timeout. The client's own timeout would be silent.

@@ -6,9 +6,10 @@ use super::Hook;
 use super::record::Start;
 use crate::checks::{Finding, Role};
 use crate::config::trust::{self, Asks};
-use crate::config::{Config, Layers};
+use crate::config::{Config, Layers, Mode};
 use crate::git::Project;
 use crate::model::Scope;
+use crate::state::run::GuardedRun;
 use crate::text;
 
 #[derive(Debug)]
@@ -31,7 +32,16 @@ impl Rules {
 
     pub fn of(hook: &Hook, project: &Project, layers: &Layers) -> Result<Self> {
         if is_vouched_for(hook, project) || trust::is_approved(hook.env, project, layers) {
-            return Ok(Self { config: layers.config()?, withheld: None });
+            let mut config = layers.config()?;
+            if let Some(run) = GuardedRun::current(hook.env).filter(|run| !run.tasks.is_empty()) {
+                config.tasks.mode = Mode::Block;
+                config
+                    .tasks
+                    .files
+                    .retain(|file| run.tasks.iter().all(|it| it != file.trim_start_matches("./")));
+                config.tasks.files.extend(run.tasks);
+            }
+            return Ok(Self { config, withheld: None });
         }
         // A mistake in a config that the user approved once is the user's to hear of.
         if trust::was_ever_given(hook.env, project) {

@@ -12,7 +12,7 @@ use super::record::{self, Phase, Record, Start, TreeRecord};
 use super::rules::Rules;
 use super::task_sources::TaskDigests;
 use super::transcript::{self, Transcript};
-use super::{Hook, owed, scopes};
+use super::{Hook, owed, scopes, unattended};
 use crate::checks::tasks;
 use crate::claude::entries::PROMPT_SECONDS;
 use crate::config::{Layers, trust};
@@ -48,6 +48,7 @@ pub fn prompt(hook: &Hook, prompt: &Prompt) -> Result<Reply> {
     let (env, session) = (hook.env, hook.session());
     let _lock =
         state::lock(&state::session_dir(env, session).join("lock"), Duration::from_secs(PROMPT_SECONDS - 1))?;
+    unattended::note_unjudged(env, "the client ended in the middle of a turn")?;
     let mut record = Record::load(env, session, None).unwrap_or_default();
     record.seen.insert(hook.scope, hook.began_at);
 
@@ -162,6 +163,8 @@ fn is_mid_turn(hook: &Hook, start: &Start) -> bool {
 
 /// A config that can't be read guards no script; the stop says why.
 fn unguarded(hook: &Hook) -> Option<Unguarded> {
-    let headless = || Ok(Rules::read(hook, &hook.project())?.config.headless);
-    audience::unguarded(hook.env, Some(hook.session()), headless).unwrap_or(Some(Unguarded::Headless))
+    let project = hook.project();
+    let headless = || Ok(Rules::read(hook, &project)?.config.headless);
+    audience::unguarded(hook.env, &project, Some(hook.session()), headless)
+        .unwrap_or(Some(Unguarded::Headless))
 }

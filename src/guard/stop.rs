@@ -8,7 +8,7 @@ use super::case::{Case, Edits};
 use super::judge::{self, Outcome};
 use super::record::{Phase, Record};
 use super::rules::Rules;
-use super::{Hook, owed, scopes};
+use super::{Hook, owed, scopes, unattended};
 use crate::checks::Role;
 use crate::claude::entries::JUDGE_SECONDS;
 use crate::gate::Touched;
@@ -30,6 +30,10 @@ pub fn answer(hook: &Hook, stop: &Stop) -> Result<Reply> {
         Some(start) if start.root.exists() => hook.project_near(Project::around(&start.root)),
         _ => hook.project(),
     };
+    if stop.subagent.is_none() {
+        // The hook may be killed before its verdict. If this can't be saved, no verdict stands either.
+        let _ = unattended::note_unjudged(hook.env, "the last stop was cut short");
+    }
     match decide(hook, stop, &project, record) {
         Ok(outcome) => {
             write_log(hook, stop, &project, &outcome);
@@ -51,17 +55,17 @@ fn write_log(hook: &Hook, stop: &Stop, project: &Project, outcome: &Outcome) {
     let skipped =
         outcome.skipped.iter().map(|(check, needs)| format!("{} needs {}", check.name(), needs.name()));
     let decision = Decision {
-        at: Timestamp::now(),
-        project: project.main_root().to_string_lossy().into_owned(),
-        session: hook.session().to_owned(),
         agent: stop.subagent.as_ref().map(|subagent| subagent.id.clone()),
-        verdict: outcome.verdict,
-        why: outcome.why.clone(),
         checks: Some(outcome.checks.iter().map(|check| check.name().to_owned()).collect()),
         commands: outcome.runs.clone(),
         skipped: skipped.collect(),
-        millis: hook.began.elapsed().as_millis().try_into().unwrap_or(u64::MAX),
+        ..hook.decision(project, outcome.verdict, outcome.why.clone())
     };
+    if stop.subagent.is_none()
+        && matches!(outcome.verdict, Verdict::StoodDown | Verdict::Allowed | Verdict::Failed)
+    {
+        let _ = unattended::note_unjudged(hook.env, &outcome.why);
+    }
     // Where the log can't be written the record can't either, and that has been reported.
     let _ = log::append(hook.env, &decision);
 }
@@ -75,7 +79,7 @@ fn decide(hook: &Hook, stop: &Stop, project: &Project, record: Option<Record>) -
         let at_start = start.and_then(|start| Rules::of(hook, project, &start.layers).ok());
         Ok(at_start.map_or_else(|| Rules::read(hook, project), Ok)?.config.headless)
     };
-    let pause = match audience::unguarded(env, Some(session), headless)? {
+    let pause = match audience::unguarded(env, project, Some(session), headless)? {
         Some(Unguarded::Paused(pause)) => Some(pause),
         Some(other) => return Ok(Outcome::unjudged(Verdict::StoodDown, &other.why())),
         None => None,

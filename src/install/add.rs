@@ -7,8 +7,9 @@ use jiff::Timestamp;
 
 use super::receipt::{ConfigOrigin, Receipt};
 use super::settings_edit::{Before, Settings};
+use super::task_entry::{self, Wanted};
 use super::{Target, bundle, exclude};
-use crate::claude::entries::ENTRIES;
+use crate::claude::entries::NEW_TASKS;
 use crate::config::Layer;
 use crate::config::starter::Choices;
 use crate::git::Project;
@@ -37,11 +38,12 @@ fn plan_as(env: &Env, target: &Target, choices: Option<&Choices>, extends: Optio
     let settings_file = Change::of(target.settings_file(env), Kind::Settings)?;
     let settings = Settings::parse(&settings_file.path, settings_file.before.as_deref())?;
     let config = config(env, target, choices)?;
-    let receipt = Receipt { extends, ..receipt(env, target, &settings, &config) };
-    let wanted: Result<Vec<_>> = ENTRIES
-        .iter()
-        .map(|(event, timeout)| Ok((event.name(), bundle::handler(env, target, *timeout)?)))
-        .collect();
+    let Wanted { entries, on_behalf_of } = task_entry::wanted(env, target, settings.has_entry(&NEW_TASKS));
+    let mut receipt =
+        Receipt { extends, task_entry_for: on_behalf_of, ..receipt(env, target, &settings, &config) };
+    settings.note_before(&NEW_TASKS, &mut receipt.settings);
+    let wanted: Result<Vec<_>> =
+        entries.iter().map(|entry| Ok((*entry, bundle::handler(env, target, entry)?))).collect();
     let edited = settings.with_entries(&wanted?, &receipt.settings)?;
 
     let mut changes = vec![
@@ -108,6 +110,7 @@ fn receipt(env: &Env, target: &Target, settings: &Settings, config: &Change) -> 
             .collect(),
         config: if settings.has_entries() { ConfigOrigin::Unknown } else { ConfigOrigin::Users },
         extends: None,
+        task_entry_for: Vec::new(),
     });
     if !settings.has_entries() {
         receipt.settings = settings.before();

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::Target;
-use crate::claude::entries::LAUNCHER_NAME;
+use crate::claude::entries::{Entry, LAUNCHER_NAME};
 use crate::model::Scope;
 use crate::sys::{Env, fs, platform};
 use crate::{shell, transaction};
@@ -40,7 +40,7 @@ pub fn is_current_launcher(bytes: &[u8]) -> bool {
 }
 
 /// The settings entry that runs the guard.
-pub fn handler(env: &Env, target: &Target, timeout: u64) -> Result<Value> {
+pub fn handler(env: &Env, target: &Target, entry: &Entry) -> Result<Value> {
     let scope = target.scope.to_string();
     let text = |path: PathBuf| {
         path.to_str().map(str::to_owned).with_context(|| format!("{} is not UTF-8", path.display()))
@@ -51,14 +51,12 @@ pub fn handler(env: &Env, target: &Target, timeout: u64) -> Result<Value> {
             "the project scope needs Git Bash; use --scope local or --scope user"
         );
         let program = text(binary_copy(env))?;
-        return Ok(
-            json!({"type": "command", "command": program, "args": ["hook", "--scope", scope], "timeout": timeout}),
-        );
+        return Ok(entry.handler(&json!({"command": program, "args": ["hook", "--scope", scope]})));
     }
     // Run directly, and not as `sh FILE`: for a missing file that exits with 2, which rejects every prompt.
     let launcher = match target.scope {
         Scope::Project => format!("\"$CLAUDE_PROJECT_DIR/.claude/hooks/{LAUNCHER_NAME}\""),
         Scope::Local | Scope::User => shell::quote(&platform::shell_path(&text(target.launcher(env))?)),
     };
-    Ok(json!({"type": "command", "command": format!("{launcher} --scope {scope}"), "timeout": timeout}))
+    Ok(entry.handler(&json!({"command": format!("{launcher} --scope {scope}")})))
 }

@@ -12,6 +12,7 @@ pub mod receipt;
 pub mod remove;
 mod settings_edit;
 pub mod subfolders;
+pub mod task_entry;
 
 use std::path::PathBuf;
 

@@ -28,6 +28,9 @@ pub struct Receipt {
     /// Set for local entries that only carry the project install in this folder into its subfolders.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub extends: Option<PathBuf>,
+    /// The repositories whose `tasks.require` is served by these user-scope entries.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub task_entry_for: Vec<PathBuf>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::claude::entries;
+use crate::claude::entries::{self, Entry};
 use crate::claude::settings::Handler;
 use crate::diagnostic::{Location, SourceError};
 use crate::json::{self, Edit, JsonFile, Node, Pointer};
@@ -44,7 +44,7 @@ impl Settings {
         if let Some(hooks) = root.get("hooks") {
             hooks.members().ok_or_else(|| wrong(hooks, "`hooks`", "an object"))?;
             for (name, event) in
-                entries::ENTRIES.iter().filter_map(|(it, _)| Some((it.name(), hooks.get(it.name())?)))
+                entries::ALWAYS.iter().filter_map(|it| Some((it.event.name(), hooks.get(it.event.name())?)))
             {
                 event.elements().ok_or_else(|| wrong(event, &format!("`hooks.{name}`"), "a list"))?;
             }
@@ -78,33 +78,53 @@ impl Settings {
             .collect()
     }
 
-    /// The file with exactly these entries of ours, by event.
-    pub fn with_entries(&self, wanted: &[(&str, Value)], before: &Before) -> Result<Vec<u8>> {
-        let is_surplus = |handler: &Handler, earlier: &[Handler]| {
-            earlier.iter().any(|it| it.event == handler.event)
-                || wanted.iter().all(|(event, _)| *event != handler.event)
+    pub fn has_entry(&self, entry: &Entry) -> bool {
+        entries::ours(&self.root).iter().any(|handler| entry.is_place_of(&self.root, handler))
+    }
+
+    /// Notes whether the entry's event has a list of the user's, for an entry that may come long after the install.
+    pub fn note_before(&self, entry: &Entry, before: &mut Before) {
+        let event = entry.event.name();
+        let has_list = self.root.get("hooks").is_some_and(|hooks| hooks.get(event).is_some());
+        if entries::ours(&self.root).iter().any(|handler| handler.event == event) {
+            return;
+        }
+        if !has_list {
+            before.events.retain(|other| other != event);
+        } else if !before.events.iter().any(|other| other == event) {
+            before.events.push(event.to_owned());
+        }
+    }
+
+    /// The file with exactly these entries of ours, each with its handler.
+    pub fn with_entries(&self, wanted: &[(Entry, Value)], before: &Before) -> Result<Vec<u8>> {
+        let is_surplus = |root: &Node, handler: &Handler, earlier: &[Handler]| {
+            let place = wanted.iter().find(|(entry, _)| entry.is_place_of(root, handler));
+            place.is_none_or(|(entry, _)| earlier.iter().any(|it| entry.is_place_of(root, it)))
         };
         let mut text = remove_where(self.file.text.clone(), before, is_surplus)?;
-        for (event, handler) in wanted {
-            let root = json::parse(&text)?;
-            let group = json!({"hooks": [handler]});
-            let edit = match (entries::ours(&root).iter().find(|it| it.event == *event), root.get("hooks")) {
-                (Some(old), _) if old.node.to_value() == *handler => continue,
-                (Some(old), _) => Edit::Replace(old.pointer(), handler.clone()),
-                (None, None) => Edit::Add(pointer(&["hooks"]), json!({*event: [group]})),
-                (None, Some(hooks)) if hooks.get(event).is_none() => {
-                    Edit::Add(pointer(&["hooks", event]), json!([group]))
-                }
-                (None, Some(_)) => Edit::Add(pointer(&["hooks", event, "-"]), group),
-            };
-            text = json::patch(&text, &[edit])?;
+        for (entry, handler) in wanted {
+            text = put(text, entry, handler)?;
         }
         Ok(self.file.encoding.encode(&text))
     }
 
+    /// The file with this entry too, and the others as they are.
+    pub fn with_entry(&self, entry: &Entry, handler: &Value, before: &Before) -> Result<Vec<u8>> {
+        Ok(self.file.encoding.encode(&put(self.text_without(entry, before)?, entry, handler)?))
+    }
+
+    pub fn without_entry(&self, entry: &Entry, before: &Before) -> Result<Vec<u8>> {
+        Ok(self.file.encoding.encode(&self.text_without(entry, before)?))
+    }
+
+    fn text_without(&self, entry: &Entry, before: &Before) -> Result<String> {
+        remove_where(self.file.text.clone(), before, |_, handler, _| handler.event == entry.event.name())
+    }
+
     /// The file without our entries. `None` when nothing is left of a file that the install made.
     pub fn without_entries(&self, before: &Before) -> Result<Option<Vec<u8>>> {
-        let text = remove_where(self.file.text.clone(), before, |_, _| true)?;
+        let text = remove_where(self.file.text.clone(), before, |_, _, _| true)?;
         let is_emptied = self.has_entries() && json::parse(&text)?.children().is_empty();
         if !self.existed || (is_emptied && !before.existed) {
             return Ok(None);
@@ -113,20 +133,42 @@ impl Settings {
     }
 }
 
+fn put(text: String, entry: &Entry, handler: &Value) -> Result<String> {
+    let (root, event, group) = (json::parse(&text)?, entry.event.name(), entry.group(handler));
+    let ours = entries::ours(&root);
+    let hooks = root.get("hooks");
+    let edit = match (ours.iter().find(|it| it.event == event), hooks.map(|hooks| hooks.get(event))) {
+        (Some(old), _) if old.node.to_value() == *handler => return Ok(text),
+        (Some(old), _) => Edit::Replace(old.pointer(), handler.clone()),
+        (None, None) => Edit::Add(pointer(&["hooks"]), json!({event: [group]})),
+        (None, Some(None)) => Edit::Add(pointer(&["hooks", event]), json!([group])),
+        (None, Some(Some(list))) => {
+            ensure!(
+                list.elements().is_some(),
+                "`hooks.{event}` must be a list, but it is {}",
+                list.type_name()
+            );
+            Edit::Add(pointer(&["hooks", event, "-"]), group)
+        }
+    };
+    json::patch(&text, &[edit])
+}
+
 fn pointer(keys: &[&str]) -> Pointer {
     keys.iter().map(|key| (*key).to_owned()).collect()
 }
 
-/// `unwanted` sees each entry of ours with those before it.
+/// `unwanted` sees the file, and each entry of ours with those before it.
 fn remove_where(
     mut text: String,
     before: &Before,
-    unwanted: impl Fn(&Handler, &[Handler]) -> bool,
+    unwanted: impl Fn(&Node, &Handler, &[Handler]) -> bool,
 ) -> Result<String> {
     loop {
         let root = json::parse(&text)?;
         let ours = entries::ours(&root);
-        let Some(index) = (0..ours.len()).rfind(|index| unwanted(&ours[*index], &ours[..*index])) else {
+        let Some(index) = (0..ours.len()).rfind(|index| unwanted(&root, &ours[*index], &ours[..*index]))
+        else {
             return Ok(text);
         };
         text = json::patch(&text, &[Edit::Remove(outermost_of_ours(&root, &ours[index], before))])?;

@@ -19,6 +19,22 @@ pub enum Event {
     SettingsReloaded,
     Prompt(Prompt),
     Stop(Stop),
+    /// The agent is about to add to its task list.
+    NewTasks(NewTasks),
+}
+
+#[derive(Debug)]
+pub struct NewTasks {
+    /// The tool call's, from agents that give one.
+    pub id: Option<String>,
+    pub tasks: Vec<NewTask>,
+}
+
+#[derive(Debug)]
+pub struct NewTask {
+    pub subject: String,
+    /// All that it says, the subject too.
+    pub text: String,
 }
 
 #[derive(Debug)]

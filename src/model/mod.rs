@@ -6,7 +6,9 @@ mod scope;
 mod task;
 mod timeline;
 
-pub use event::{Directive, Event, Origin, Pending, Prompt, Reply, Request, Stop, Subagent};
+pub use event::{
+    Directive, Event, NewTask, NewTasks, Origin, Pending, Prompt, Reply, Request, Stop, Subagent,
+};
 pub use recorder::Recorder;
 pub use scope::Scope;
 pub use task::Task;

@@ -4,6 +4,7 @@ pub mod approvals;
 pub mod log;
 pub mod presence;
 pub mod results;
+pub mod run;
 pub mod switches;
 
 use std::io::Write;
@@ -87,8 +88,10 @@ pub fn prune(env: &Env) {
     let is_old = |path: &PathBuf| {
         fs::modified(path).is_some_and(|time| Timestamp::now().duration_since(time) > RETENTION)
     };
-    for dir in
-        ["sessions", "trees"].iter().flat_map(|name| fs::list(&env.state_dir.join(name))).filter(is_old)
+    for dir in ["sessions", "trees", "runs"]
+        .iter()
+        .flat_map(|name| fs::list(&env.state_dir.join(name)))
+        .filter(is_old)
     {
         let _ = std::fs::remove_dir_all(dir);
     }

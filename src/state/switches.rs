@@ -17,20 +17,30 @@ pub struct Pause {
 }
 
 impl Pause {
-    fn file(env: &Env) -> PathBuf {
-        env.state_dir.join("pause.json")
+    /// For one repository, or for all.
+    fn file(env: &Env, only_in: Option<&Project>) -> PathBuf {
+        only_in
+            .map_or_else(|| env.state_dir.clone(), |project| super::project_dir(env, project))
+            .join("pause.json")
     }
 
-    pub fn current(env: &Env) -> Option<Self> {
-        fs::read_json(&Self::file(env)).filter(|pause: &Self| pause.until > Timestamp::now())
+    /// Of those that hold in this project, the one that ends last.
+    pub fn current(env: &Env, project: &Project) -> Option<Self> {
+        let pauses = [None, Some(project)].map(|only_in| fs::read_json::<Self>(&Self::file(env, only_in)));
+        pauses
+            .into_iter()
+            .flatten()
+            .filter(|pause| pause.until > Timestamp::now())
+            .max_by_key(|pause| pause.until)
     }
 
-    pub fn begin(self, env: &Env) -> Result<()> {
-        super::save(&Self::file(env), &self)
+    pub fn begin(self, env: &Env, only_in: Option<&Project>) -> Result<()> {
+        super::save(&Self::file(env, only_in), &self)
     }
 
-    pub fn end(env: &Env) -> Result<()> {
-        Ok(fs::remove(&Self::file(env))?)
+    /// Ends those that hold in this project.
+    pub fn end(env: &Env, project: &Project) -> Result<()> {
+        Ok([None, Some(project)].into_iter().try_for_each(|only_in| fs::remove(&Self::file(env, only_in)))?)
     }
 
     pub fn describe(self) -> String {
@@ -47,7 +57,9 @@ fn pass_file(env: &Env, project: &Project, session: Option<&str>) -> PathBuf {
 
 /// Lets one stop through: the given session's, or anyone's in this project.
 pub fn grant_pass(env: &Env, project: &Project, session: Option<&str>, reason: &str) -> Result<()> {
-    super::write(&pass_file(env, project, session), reason.as_bytes())
+    let file = pass_file(env, project, session);
+    // A full disk may still have room for an empty file.
+    super::write(&file, reason.as_bytes()).or_else(|_| super::write(&file, b""))
 }
 
 /// Uses up a pass that holds for this stop, and gives its reason, which may be empty.

@@ -46,6 +46,12 @@ pub fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
 
+/// Whether an error comes from a disk or a quota without room.
+pub fn is_full(error: &anyhow::Error) -> bool {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| matches!(cause.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded))
+}
+
 /// Removes a file if it is there.
 pub fn remove(path: &Path) -> io::Result<()> {
     match fs_err::symlink_metadata(path).and_then(|_| fs_err::remove_file(path)) {

@@ -2,6 +2,7 @@
 
 pub mod ancestry;
 pub mod env;
+pub mod foreground;
 pub mod fs;
 pub mod platform;
 pub mod process;

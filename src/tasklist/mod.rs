@@ -6,6 +6,7 @@
 mod inline;
 mod labels;
 mod markdown;
+pub mod parked;
 mod prd;
 mod status;
 mod table;

@@ -3,6 +3,7 @@
 pub mod diff;
 pub mod excerpt;
 mod filter;
+pub mod github;
 pub mod prompt;
 
 use std::fmt::Display;
@@ -63,7 +64,7 @@ pub fn emit(data: serde_json::Value) {
     emit_own(&filter::json(data));
 }
 
-/// Prints text exactly as it is, so none of it may come from outside.
+/// Prints text exactly as it is, so whatever of it comes from outside must be safe already.
 pub fn emit_own(data: &str) {
     note_failure(writeln!(std::io::stdout(), "{data}"));
 }

@@ -73,7 +73,7 @@ fn trusted_entry(env: &Env, target: &Target) -> Result<Node> {
         .find(|it| it.event == "Stop")
         .context("the Stop entry is missing")?
         .node;
-    let expected = bundle::handler(env, target, entries::JUDGE_SECONDS)?;
+    let expected = bundle::handler(env, target, &entries::STOP)?;
     let is_as_written = ["command", "args"]
         .iter()
         .all(|key| entry.get(key).map(Node::to_value).as_ref() == expected.get(key));

@@ -3,9 +3,10 @@
 mod audit;
 mod init;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, ColorChoice, Parser, Subcommand, ValueHint};
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 use jiff::SignedDuration;
 
 pub use self::audit::Audit;
@@ -79,19 +80,22 @@ pub enum Command {
     )]
     Config(Config),
     /// Run the checks by hand or in CI
-    #[command(after_help = "Examples:\n  stopguard check\n  stopguard check --since origin/main --json")]
+    #[command(
+        after_help = "Examples:\n  stopguard check\n  stopguard check --since origin/main --fail-on block --format github"
+    )]
     Check(Check),
+    /// Guard one scripted run, and exit with 1 if it leaves anything unresolved
+    #[command(after_help = "Examples:
+  stopguard run -- claude -p \"Fix the failing tests\"
+  stopguard run --tasks TODO.md -- claude -p \"Work through TODO.md\" --permission-mode acceptEdits")]
+    Run(Run),
     /// Let the next stop through
     Allow {
         /// Why; it is shown when the pass is used
         reason: Vec<String>,
     },
-    /// Switch the guard off for a while, in every project
-    Pause {
-        /// Such as 30m, 2h or 1d
-        #[arg(default_value = "1h", value_parser = duration)]
-        duration: SignedDuration,
-    },
+    /// Switch the guard off for a while
+    Pause(Pause),
     /// End a pause
     Resume,
     /// Approve this repository's commands for a user-scope guard
@@ -156,8 +160,8 @@ pub struct Upgrade {
     /// Only say whether there is a newer release
     #[arg(long)]
     pub check: bool,
-    /// Where the releases are
-    #[arg(long, value_name = "URL", value_hint = ValueHint::Url)]
+    /// Where the releases are: a URL or a folder
+    #[arg(long, value_name = "PLACE", value_hint = ValueHint::DirPath)]
     pub from: Option<String>,
     /// This version, even an older one
     #[arg(long, value_name = "VERSION")]
@@ -206,6 +210,14 @@ pub enum Config {
         #[arg(long)]
         scope: Option<Scope>,
     },
+    /// Remove one value, or a whole command
+    Unset {
+        /// Such as summary.mode, command.tests.paths or command.tests
+        key: String,
+        /// The file to write [default: the narrowest that sets it]
+        #[arg(long)]
+        scope: Option<Scope>,
+    },
 }
 
 #[derive(Debug, Args)]
@@ -216,9 +228,48 @@ pub struct Check {
     /// Compare with this commit, not with HEAD
     #[arg(long, value_name = "REV")]
     pub since: Option<String>,
-    /// Print the findings as JSON
-    #[arg(long)]
+    /// The mildest finding that makes it exit with 1
+    #[arg(long, value_name = "MODE", default_value = "warn")]
+    pub fail_on: FailOn,
+    /// How to print the findings
+    #[arg(long, default_value = "text")]
+    pub format: Format,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
     pub json: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
+pub enum FailOn {
+    Warn,
+    Block,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Github,
+}
+
+#[derive(Debug, Args)]
+pub struct Run {
+    /// A task file to work through; repeat it for more
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub tasks: Vec<PathBuf>,
+    /// The agent's command line
+    #[arg(required = true, trailing_var_arg = true, value_hint = ValueHint::CommandWithArguments)]
+    pub command: Vec<OsString>,
+}
+
+#[derive(Debug, Args)]
+pub struct Pause {
+    /// Such as 30m, 2h or 1d
+    #[arg(default_value = "1h", value_parser = duration)]
+    pub duration: SignedDuration,
+    /// Only in this repository, not in every project
+    #[arg(long)]
+    pub here: bool,
 }
 
 /// A length of time, in which a day is 24 hours.

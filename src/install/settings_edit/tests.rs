@@ -3,9 +3,8 @@ use proptest::prelude::*;
 use super::*;
 use crate::json::Encoding;
 
-fn wanted() -> Vec<(&'static str, Value)> {
-    let handler = |timeout| json!({"type": "command", "command": "stopguard hook", "timeout": timeout});
-    entries::ENTRIES.iter().map(|(event, timeout)| (event.name(), handler(timeout))).collect()
+fn wanted() -> Vec<(Entry, Value)> {
+    entries::ALWAYS.map(|entry| (entry, entry.handler(&json!({"command": "stopguard hook"})))).into()
 }
 
 fn open(bytes: &[u8]) -> Settings {
@@ -103,7 +102,7 @@ fn old_doubled_and_misplaced_entries_become_the_wanted_ones() {
     let root = open(&installed).root;
     assert_eq!(
         entries::ours(&root).iter().map(|it| (it.event, it.node.to_value())).collect::<Vec<_>>(),
-        wanted()
+        wanted().into_iter().map(|(entry, handler)| (entry.event.name(), handler)).collect::<Vec<_>>()
     );
 }
 

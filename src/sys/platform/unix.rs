@@ -5,11 +5,13 @@ use std::fs::{DirBuilder, File, Metadata, Permissions};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command, ExitStatus};
 
 use process_wrap::std::{ChildWrapper, CommandWrap, ProcessGroup};
 use self_update::ureq::tls::TlsProvider;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 pub const HOME_VAR: &str = "HOME";
@@ -49,6 +51,19 @@ pub fn shell_path(path: &str) -> String {
 /// Starts a child whose descendants can be killed with it.
 pub fn spawn_group(command: Command) -> io::Result<Box<dyn ChildWrapper>> {
     CommandWrap::from(command).wrap(ProcessGroup::leader()).spawn()
+}
+
+/// The signals that ask a process to end.
+pub const ENDING_SIGNALS: &[i32] = &[SIGINT, SIGTERM, SIGHUP, SIGQUIT];
+
+/// A child that has just ended needs none.
+pub fn pass_signal(child: &Child, signal: i32) {
+    let _ = ChildWrapper::signal(child, signal);
+}
+
+/// The signal that killed a child.
+pub fn signal_of(status: ExitStatus) -> Option<i32> {
+    status.signal()
 }
 
 pub fn canonicalize(path: &Path) -> io::Result<PathBuf> {

@@ -52,6 +52,17 @@ pub fn spawn_group(command: Command) -> io::Result<Box<dyn ChildWrapper>> {
 }
 
 /// Without the `\\?\` prefix, which git and shells don't take.
+/// The signals that ask a process to end.
+pub const ENDING_SIGNALS: &[i32] = &[signal_hook::consts::SIGINT];
+
+/// The console sends Ctrl-C to the child itself.
+pub fn pass_signal(_: &std::process::Child, _: i32) {}
+
+/// The signal that killed a child.
+pub fn signal_of(_: std::process::ExitStatus) -> Option<i32> {
+    None
+}
+
 pub fn canonicalize(path: &Path) -> io::Result<PathBuf> {
     let full = path.canonicalize()?;
     let plain =

@@ -1,0 +1,89 @@
+//! `run`: guards one scripted run of an agent, and says by its exit code whether the work is finished.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::Status;
+use super::args::Run;
+use crate::claude::{entries, one_run};
+use crate::config::Layers;
+use crate::git::Project;
+use crate::guard::audience::{self, Unguarded};
+use crate::state::run::{self, GuardedRun, Standing};
+use crate::state::switches::Pause;
+use crate::sys::{Env, foreground, fs, platform};
+use crate::{tasklist, ui};
+
+const LINES_SHOWN: usize = 20;
+
+pub fn run(env: &Env, project: &Project, args: &Run) -> Result<Status> {
+    // Stdout is the client's.
+    ui::keep_stdout_for_data();
+    let at = one_run::position(&args.command)
+        .context("the command doesn't start Claude Code; write it as `stopguard run -- claude -p \"…\"`")?;
+    // Better to hear of these now than in the morning.
+    ensure!(!audience::is_disabled(env), "the guard is {}", Unguarded::Disabled.why());
+    if let Some(pause) = Pause::current(env, project) {
+        bail!("the guard is {}", pause.describe());
+    }
+    let config = Layers::read(env, project)?.config()?;
+    let tasks: Result<Vec<_>> = args.tasks.iter().map(|file| task_file(env, project, file)).collect();
+
+    let runs = env.state_dir.join("runs");
+    platform::create_private_dir(&runs).with_context(|| format!("can't create {}", runs.display()))?;
+    let folder = tempfile::Builder::new().prefix("run").tempdir_in(runs)?;
+    let guarded = GuardedRun::begin(folder.path(), tasks?)?;
+    let line = one_run::with_hooks(&args.command, at, folder.path(), &entries::wanted(&config))?;
+
+    // Finds `claude.cmd` on Windows too.
+    let program =
+        which::which_in(&line[0], env.var("PATH"), &env.cwd).unwrap_or_else(|_| line[0].clone().into());
+    let mut command = Command::new(program);
+    command.args(&line[1..]).current_dir(&env.cwd).env(run::VAR, folder.path());
+    let code = foreground::run(&mut command).with_context(|| format!("can't start {}", line[0].display()))?;
+    one_run::clean_up(env);
+
+    let is_finished = report(guarded.standing());
+    Ok(if code == 0 { Status::fine_if(is_finished) } else { Status::OfChild(code) })
+}
+
+/// The file's name from the top of the work tree, once it is known to hold a task list.
+fn task_file(env: &Env, project: &Project, file: &Path) -> Result<String> {
+    let path = fs::resolve(&env.cwd.join(file));
+    let name = path.strip_prefix(&project.root).unwrap_or(&path);
+    let name = name.to_str().with_context(|| format!("{} is not UTF-8", name.display()))?;
+    tasklist::read(&project.root, name)?;
+    Ok(platform::shell_path(name))
+}
+
+/// Tells how the run ended. True if the guard judged its end, and nothing is left.
+fn report(standing: Option<Standing>) -> bool {
+    let Some(Standing { unjudged, unresolved, failing, notices }) = standing else {
+        ui::bad(
+            "stopguard judged nothing: the client ran none of its hooks. `stopguard doctor` may say why.",
+        );
+        return false;
+    };
+    let open: Vec<_> = failing.into_values().chain(unresolved).collect();
+    if !notices.is_empty() {
+        ui::note("stopguard noted:");
+        list(&notices);
+    }
+    if !open.is_empty() {
+        ui::bad("stopguard: the run ended with this unresolved:");
+        list(&open);
+    }
+    if let Some(why) = &unjudged {
+        ui::bad(format!("stopguard did not judge the run's end: {why}."));
+    }
+    open.is_empty() && unjudged.is_none()
+}
+
+fn list(lines: &[String]) {
+    lines.iter().take(LINES_SHOWN).for_each(|line| ui::say(format!("  - {line}")));
+    if lines.len() > LINES_SHOWN {
+        ui::say(format!("  - and {} more", lines.len() - LINES_SHOWN));
+    }
+}

@@ -1,0 +1,66 @@
+//! Takes a key out of a TOML text by its lines, so that every comment around it stays where it is.
+
+use std::ops::Range;
+
+use toml_edit::{Document, Item, Table, TableLike};
+
+/// Where a dotted key or a whole `command.NAME` stands, with the header of a table that holds nothing else.
+pub fn lines_of(document: &Document<&str>, key: &str) -> Option<Vec<Range<usize>>> {
+    let Some((head, rest)) = key.split_once('.') else {
+        let is_value = document.get(key)?.is_value();
+        return is_value.then(|| Vec::from_iter(entry(document.as_table(), key)));
+    };
+    let item = document.get(head)?;
+    if head != "command" {
+        let table = item.as_table_like()?;
+        let entry = entry(table, rest)?;
+        let is_spare = |header: &Range<usize>| {
+            table.len() == 1 && !has_comments(document.raw(), header.start..entry.end)
+        };
+        let header = item.as_table().and_then(Table::span).filter(is_spare);
+        return Some([entry].into_iter().chain(header).collect());
+    }
+    let commands: Vec<(&dyn TableLike, _)> = match item {
+        Item::ArrayOfTables(tables) => tables.iter().map(|it| (it as &dyn TableLike, it.span())).collect(),
+        other => {
+            let tables = other.as_array()?.iter().filter_map(|it| it.as_inline_table());
+            tables.map(|it| (it as &dyn TableLike, it.span())).collect()
+        }
+    };
+    let named = |name| commands.iter().find(|(it, _)| it.get("name").and_then(Item::as_str) == Some(name));
+    if let Some((command, header)) = named(rest) {
+        return Some(
+            command.iter().filter_map(|(key, _)| entry(*command, key)).chain(header.clone()).collect(),
+        );
+    }
+    let (name, field) = rest.rsplit_once('.')?;
+    Some(vec![entry(named(name)?.0, field)?])
+}
+
+/// Whether a comment stands in these lines or right beside them. It may be a key that belongs under the header.
+fn has_comments(text: &str, span: Range<usize>) -> bool {
+    let (above, below) = (text[..span.start].lines().next_back(), text[span.end..].lines().nth(1));
+    text[span].lines().chain(above).chain(below).any(|line| line.trim_start().starts_with('#'))
+}
+
+fn entry(table: &dyn TableLike, name: &str) -> Option<Range<usize>> {
+    let (key, value) = table.get_key_value(name)?;
+    Some(key.span()?.start..value.span()?.end)
+}
+
+/// The text without the lines that the spans touch. A header takes the blank line above it along.
+pub fn without(text: &str, spans: &[Range<usize>]) -> String {
+    let mut kept: Vec<&str> = Vec::new();
+    let mut start = 0;
+    for line in text.split_inclusive('\n') {
+        let end = start + line.len();
+        let goes = |span: &Range<usize>| span.start < end && start < span.end;
+        if !spans.iter().any(goes) {
+            kept.push(line);
+        } else if line.starts_with('[') && kept.last().is_some_and(|it| it.trim().is_empty()) {
+            kept.pop();
+        }
+        start = end;
+    }
+    kept.concat()
+}

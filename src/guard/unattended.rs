@@ -1,0 +1,44 @@
+//! Keeps `stopguard run` told of how its run stands. Outside such a run, nothing here has an effect.
+
+use anyhow::Result;
+
+use super::budget::Ruling;
+use crate::checks::{Finding, tasks};
+use crate::config::Mode;
+use crate::gate::Run;
+use crate::state::run::GuardedRun;
+use crate::sys::Env;
+
+/// From here until the next verdict, the run would end unjudged.
+pub fn note_unjudged(env: &Env, why: &str) -> Result<()> {
+    let Some(run) = GuardedRun::current(env) else { return Ok(()) };
+    run.update(|standing| standing.unjudged = Some(why.to_owned()))
+}
+
+pub fn note_verdict(env: &Env, findings: &[Finding], runs: &[Run], ruling: &Ruling) -> Result<()> {
+    let Some(guarded) = GuardedRun::current(env) else { return Ok(()) };
+    guarded.update(|standing| {
+        standing.unjudged = None;
+        // An old failure, or a command that can't start, sends no agent back. The run is red all the same.
+        for run in runs {
+            let name = format!("{}{}", run.command.name, run.place.as_deref().unwrap_or_default());
+            standing.failing.remove(&name);
+            let is_named = |it: &&Finding| it.key == format!("command {}", run.command.name);
+            // One that blocks now may not be due at the next stop, if the agent undoes its change.
+            let blocks = *ruling == Ruling::Block && findings.iter().any(|it| is_named(&it) && it.blocks());
+            if run.command.mode == Mode::Block && !run.passed() && !run.only_warns() && !blocks {
+                let unnamed = || format!("`{}` does not pass", run.command.name);
+                standing
+                    .failing
+                    .insert(name, findings.iter().find(is_named).map_or_else(unnamed, Finding::message));
+            }
+        }
+        let (open, rest): (Vec<_>, Vec<_>) =
+            findings.iter().partition(|it| it.blocks() || tasks::is_unread(it));
+        let lines = |findings: Vec<&Finding>| {
+            let lines = findings.into_iter().map(Finding::message);
+            lines.filter(|line| standing.failing.values().all(|other| other != line)).collect()
+        };
+        (standing.unresolved, standing.notices) = (lines(open), lines(rest));
+    })
+}
