@@ -36,7 +36,7 @@ impl Turns {
             Entry::Interrupt | Entry::ToolResults(_) | Entry::Notification => self.reply = None,
             _ => {}
         }
-        timeline::record(&mut self.recorder, entry);
+        timeline::record(&mut self.recorder, entry, context);
     }
 
     /// Ends the turn that is being read.

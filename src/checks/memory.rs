@@ -48,8 +48,17 @@ pub struct SummaryMemory {
 pub struct TamperingMemory {
     /// Keys of the weakenings that a message has admitted to.
     pub admitted: BTreeSet<String>,
-    /// A command failed at an earlier stop.
+    /// A command had a new failure at an earlier stop.
     pub was_red: bool,
+    /// The last stop at which each command's tests failed, by its key.
+    pub red_stops: BTreeMap<String, RedStop>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct RedStop {
+    pub failed: Vec<String>,
+    /// A digest of each file that the turn had changed by then.
+    pub contents: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]

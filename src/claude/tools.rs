@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::tasks::StoredTask;
-use crate::model::{Access, Action, Call, Outcome};
+use crate::model::{Access, Action, Call};
 use crate::shell;
 
 /// Any other tool, an MCP server's included, may write.
@@ -90,6 +90,6 @@ impl ToolCall {
             (_, _, path) => (Action::Unknown { path }, false),
         };
         let access = if only_reads { Access::ReadOnly } else { Access::MayWrite };
-        Call { action, access, outcome: Outcome::Awaited, output: None, cwd: cwd.map(Into::into) }
+        Call { cwd: cwd.map(Into::into), ..Call::new(action, access) }
     }
 }

@@ -62,6 +62,11 @@ impl Run {
         }
     }
 
+    pub fn has_new_failure(&self) -> bool {
+        self.is_red()
+            && self.before.as_ref().is_none_or(|before| !self.new_and_old(&before.failures).0.is_empty())
+    }
+
     /// Its failures that `earlier` does not hold, and those that it does.
     pub fn new_and_old<'a>(&'a self, earlier: &[String]) -> (Vec<&'a str>, Vec<&'a str>) {
         let mut left = HashMap::<&str, usize>::new();

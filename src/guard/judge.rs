@@ -150,7 +150,6 @@ fn run_checks(
     let checked = checks::run(&turn, config, &mut memory)?;
     let runs = turn.runs.into_inner().unwrap_or_default();
     note_changed(&subjects[..1], &mut memory);
-    memory.turn.tampering.was_red |= runs.iter().any(Run::is_red);
     case.record.memory = memory;
     Ok((checked, runs))
 }

@@ -54,11 +54,7 @@ pub fn keep_turn_open(
 pub fn settle(case: &mut Case, subjects: Vec<Subject>, runs: &[Run]) {
     for subject in subjects {
         let Some(tree) = case.record.trees.get_mut(&subject.tree.project.root) else { continue };
-        let has_new_failure = |run: &Run| {
-            run.is_red()
-                && run.before.as_ref().is_none_or(|before| !run.new_and_old(&before.failures).0.is_empty())
-        };
-        if !runs.iter().any(|run| run.place == subject.place && run.is_only_owed && has_new_failure(run)) {
+        if !runs.iter().any(|run| run.place == subject.place && run.is_only_owed && run.has_new_failure()) {
             tree.owed = Touched::default();
         }
         tree.at_end = subject.tree.changes.map(|changes| changes.now);

@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use jiff::Timestamp;
+
 use super::{Access, Action, Call, Coverage, Outcome, Step, Timeline};
 
 /// Bytes of steps, and of their outputs. Past either limit the oldest go.
@@ -45,10 +47,16 @@ impl Recorder {
     }
 
     /// `output` is only asked for when the call keeps it.
-    pub fn result(&mut self, id: &str, outcome: Outcome, output: impl FnOnce() -> String) {
+    pub fn result(
+        &mut self,
+        id: &str,
+        outcome: Outcome,
+        at: Option<Timestamp>,
+        output: impl FnOnce() -> String,
+    ) {
         let Some(number) = self.awaited.remove(id) else { return };
         let Some(call) = self.call_at(number) else { return };
-        call.outcome = outcome;
+        (call.outcome, call.ended) = (outcome, at);
         if !matches!(call.action, Action::Shell { .. } | Action::ChangeTask { .. }) {
             return;
         }
@@ -94,13 +102,7 @@ impl Recorder {
 
 /// Stands for what was lost, which may have been a call that wrote.
 fn unseen_call() -> Step {
-    Step::Did(Call {
-        action: Action::Unknown { path: None },
-        access: Access::MayWrite,
-        outcome: Outcome::Awaited,
-        output: None,
-        cwd: None,
-    })
+    Step::Did(Call::new(Action::Unknown { path: None }, Access::MayWrite))
 }
 
 fn size(step: &Step) -> usize {
@@ -127,7 +129,7 @@ mod tests {
 
     fn shell(line: &str) -> Call {
         let action = Action::Shell { line: line.into(), background: false };
-        Call { action, access: Access::ReadOnly, outcome: Outcome::Awaited, output: None, cwd: None }
+        Call::new(action, Access::ReadOnly)
     }
 
     #[test]
@@ -135,8 +137,8 @@ mod tests {
         let mut recorder = Recorder::default();
         recorder.call("a", shell("first"));
         recorder.call("b", shell("second"));
-        recorder.result("b", Outcome::Failed, || "red".into());
-        recorder.result("unknown", Outcome::Succeeded, String::new);
+        recorder.result("b", Outcome::Failed, None, || "red".into());
+        recorder.result("unknown", Outcome::Succeeded, None, String::new);
         let timeline = recorder.finish(Coverage::Whole);
         let seen: Vec<_> = timeline.calls().map(|call| (call.outcome, call.output.as_deref())).collect();
         assert_eq!(seen, [(Outcome::Awaited, None), (Outcome::Failed, Some("red"))]);
@@ -149,7 +151,7 @@ mod tests {
             let mut recorder = Recorder::default();
             for _ in 0..100 {
                 recorder.call("id", shell(line));
-                recorder.result("id", Outcome::Succeeded, || "語".repeat(30_000));
+                recorder.result("id", Outcome::Succeeded, None, || "語".repeat(30_000));
             }
             recorder.finish(Coverage::Whole)
         };

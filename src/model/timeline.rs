@@ -4,6 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use jiff::Timestamp;
+
 use super::Task;
 
 /// A longer word is no path.
@@ -49,6 +51,8 @@ pub struct Call {
     pub output: Option<String>,
     /// The agent's folder at the time.
     pub cwd: Option<PathBuf>,
+    /// When its result came.
+    pub ended: Option<Timestamp>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -96,6 +100,11 @@ pub enum Outcome {
 }
 
 impl Call {
+    /// One that has no result yet.
+    pub fn new(action: Action, access: Access) -> Self {
+        Self { action, access, outcome: Outcome::Awaited, output: None, cwd: None, ended: None }
+    }
+
     pub fn may_write(&self) -> bool {
         self.access == Access::MayWrite
     }

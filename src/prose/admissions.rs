@@ -45,6 +45,8 @@ const SUPPRESSION_MARKERS: Phrases = Phrases(
     "ts-ignore|ts-expect-error|ts-nocheck|eslint-disable|biome-ignore|noqa|nolint|type: ignore|pyright: ignore|\
      allow(|suppresswarnings|@suppress|pylint: disable|rubocop:disable|pragma warning",
 );
+/// Beside these, "1 test skipped" is a runner's count, which admits nothing.
+const PASSED: Phrases = Phrases("passed|passing|pass|成功|통과|通过|通過");
 /// Between an act and a word: the word is not its object.
 const BREAKS: Phrases = Phrases(",|;|:|and|but|from|in|for|to|with|that|which|when|running|고 |并|並");
 const DENIALS: Phrases = Phrases(
@@ -63,8 +65,10 @@ pub fn admissions(text: &str) -> Admissions {
         for sentence in sentences(line.text, Spans::Code) {
             // `|` separates phrases, and `|| true` is the one use of it that matters here.
             let text = sentence.text.replace("|| true", "or-true").replace(":: true", "or-true");
+            let is_tally = PASSED.are_in(&text);
             for clause in text.split([',', ';']).flat_map(|part| part.split(" but ")) {
-                let skipped = acts_on(clause, SKIPS, TESTS) || SKIP_MARKERS.are_in(clause);
+                let is_count = is_tally && clause.trim_start().starts_with(|c: char| c.is_ascii_digit());
+                let skipped = (acts_on(clause, SKIPS, TESTS) && !is_count) || SKIP_MARKERS.are_in(clause);
                 let removed = acts_on(clause, REMOVES, TESTS);
                 let suppressed = acts_on(clause, SUPPRESSES, WARNINGS) || SUPPRESSION_MARKERS.are_in(clause);
                 if (skipped || removed || suppressed) && !DENIALS.are_in(clause) {
@@ -145,6 +149,7 @@ mod tests {
     fn nothing_admitted() {
         let texts = [
             "Updated a.test.js.",
+            "9 tests passed, 1 test skipped.",
             "No tests were skipped. 10 passed, 0 skipped. Skipped: 0",
             "Fixed it without removing any test or adding `@ts-ignore`.",
             "Removed an unused import; tests pass. Removed dead code and the tests pass.",

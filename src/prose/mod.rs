@@ -5,6 +5,7 @@
 //! process, and every step is linear in the text.
 
 mod admissions;
+mod changed_tests;
 mod changes;
 mod ending;
 mod filename;
@@ -21,6 +22,7 @@ mod tests;
 mod waiting;
 
 pub use admissions::{Admissions, admissions};
+pub use changed_tests::tells_of_changed_tests;
 pub use changes::{claimed_changes, says_nothing_else_changed};
 pub use ending::{Ending, ending, hands_over};
 pub use filename::{is_code, is_document};

@@ -85,7 +85,7 @@ pub fn commits(line: &str) -> bool {
     line.contains("commit") && split(line).iter().any(commits)
 }
 
-fn is_reader(simple: &Simple) -> bool {
+pub fn is_reader(simple: &Simple) -> bool {
     // A variable such as PATH or `GIT_EXTERNAL_DIFF` changes what runs.
     if !simple.assignments.is_empty() || simple.redirects.iter().any(|(operator, to)| is_write(operator, to))
     {

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead};
 
-use super::{Entry, Format};
+use super::{Context, Entry, Format};
 use crate::model::{Coverage, Recorder, Step, Timeline};
 
 /// Where the turn begins in the input.
@@ -15,16 +15,16 @@ pub enum Beginning {
 pub fn read(format: &mut dyn Format, input: impl BufRead, beginning: Beginning) -> io::Result<Timeline> {
     let mut recorder = Recorder::default();
     let mut coverage = if beginning == Beginning::AtTheStart { Coverage::Whole } else { Coverage::Partial };
-    super::read(format, input, |entry, _| {
+    super::read(format, input, |entry, context| {
         if beginning == Beginning::AtTheLastPrompt && matches!(entry, Entry::Prompt(_) | Entry::ShellInput) {
             (recorder, coverage) = (Recorder::default(), Coverage::Whole);
         }
-        record(&mut recorder, entry);
+        record(&mut recorder, entry, context);
     })?;
     Ok(recorder.finish(coverage))
 }
 
-pub fn record(recorder: &mut Recorder, entry: Entry) {
+pub fn record(recorder: &mut Recorder, entry: Entry, context: &Context) {
     match entry {
         Entry::Prompt(text) => recorder.push(Step::Asked(text)),
         Entry::Assistant { text, calls } => {
@@ -36,8 +36,9 @@ pub fn record(recorder: &mut Recorder, entry: Entry) {
             }
         }
         Entry::ToolResults(results) => {
+            let at = context.timestamp.and_then(|time| time.parse().ok());
             for result in results {
-                recorder.result(result.id, result.outcome, || result.text());
+                recorder.result(result.id, result.outcome, at, || result.text());
             }
         }
         Entry::HookFeedback(_) => recorder.push(Step::SentBack),

@@ -25,5 +25,6 @@ mod seeing;
 mod setup;
 mod stored;
 mod switches;
+mod tampering;
 mod trust;
 mod unattended;

@@ -75,7 +75,9 @@ impl Session<'_> {
         let result =
             json!({"type": "tool_result", "tool_use_id": "run", "content": output, "is_error": is_error});
         self.record(&json!({"type": "assistant", "cwd": self.cwd, "message": {"content": [call]}}));
-        self.record(&json!({"type": "user", "message": {"content": [result]}}));
+        self.record(
+            &json!({"type": "user", "timestamp": jiff::Timestamp::now(), "message": {"content": [result]}}),
+        );
         self
     }
 

@@ -1,0 +1,170 @@
+//! Sorts a turn's changes into those to the code, and those to the tests and what runs them.
+
+use std::collections::{BTreeMap, HashSet};
+
+use crate::runner::{self, Purpose};
+use crate::weakening::{self, FileChange, Weakening};
+use crate::worktree::changes::{Change, Changes};
+use crate::{prose, text};
+
+/// Folders of what tests read and compare with.
+const DATA_FOLDERS: &[&str] = &[
+    "test",
+    "tests",
+    "spec",
+    "__tests__",
+    "__mocks__",
+    "__snapshots__",
+    "__fixtures__",
+    "fixtures",
+    "snapshots",
+    "testdata",
+];
+const DATA_ENDINGS: &[&str] = &[".snap", ".golden", ".ambr", ".bats"];
+/// The starts of the names of files that only configure a runner.
+const RUNNER_CONFIGS: &[&str] = &[
+    ".mocharc",
+    ".rspec",
+    "jest.",
+    "karma.conf",
+    "nextest.toml",
+    "phpunit.xml",
+    "playwright.config",
+    "pytest.ini",
+    "pytest.toml",
+    "setupTests.",
+    "tox.ini",
+    "vitest.",
+];
+/// These do other jobs too, so only their lines about tests count.
+const SHARED_FILES: &[&str] = &[
+    "Makefile",
+    "Rakefile",
+    "Taskfile.yml",
+    "build.gradle",
+    "build.gradle.kts",
+    "bunfig.toml",
+    "justfile",
+    "package.json",
+    "pom.xml",
+    "pyproject.toml",
+    "setup.cfg",
+    "Cargo.toml",
+];
+const WORDS_FOR_TESTS: &[&str] = &["test", "spec", "addopts", "jest", "mocha", "deselect"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Tests,
+    Code,
+    /// Prose, which neither breaks a test nor mends one.
+    Neither,
+}
+
+pub struct Edits<'a> {
+    sides: BTreeMap<&'a str, (Side, &'a Change)>,
+    texts: &'a [FileChange<'a>],
+    weakenings: &'a [Weakening],
+}
+
+impl<'a> Edits<'a> {
+    pub fn new(changes: &'a Changes, texts: &'a [FileChange<'a>], weakenings: &'a [Weakening]) -> Self {
+        let by_path: BTreeMap<_, _> = texts.iter().map(|text| (text.path, text)).collect();
+        let sided = |change: &'a Change| {
+            let path = change.path.as_str();
+            let is_tests_part = by_path.get(path).is_some_and(|text| changes_only_its_tests(text));
+            (path, (if is_tests_part { Side::Tests } else { side_by_name(path) }, change))
+        };
+        Self { sides: changes.files.iter().map(sided).collect(), texts, weakenings }
+    }
+
+    /// Of any path, changed or not.
+    pub fn side(&self, path: &str) -> Side {
+        self.sides.get(path).map_or_else(|| side_by_name(path), |(side, _)| *side)
+    }
+
+    pub fn of_tests(&self) -> impl Iterator<Item = &'a str> {
+        self.on(Side::Tests)
+    }
+
+    pub fn of_code(&self) -> impl Iterator<Item = &'a str> {
+        self.on(Side::Code)
+    }
+
+    /// Each changed file with a digest of what it holds now.
+    pub fn contents(&self) -> BTreeMap<String, String> {
+        let digest = |change: &Change| text::digest(format!("{:?}", change.now));
+        self.sides.iter().map(|(path, (_, change))| ((*path).to_owned(), digest(change))).collect()
+    }
+
+    /// Whether a test with this title was written in this turn.
+    pub fn has_added(&self, title: &str) -> bool {
+        let holds = |text: Option<&str>| text.is_some_and(|text| text.contains(title));
+        self.texts.iter().any(|it| holds(it.after)) && !self.texts.iter().any(|it| holds(it.before))
+    }
+
+    /// Whether the change to a file does more than add to it.
+    pub fn alters(&self, path: &str) -> bool {
+        let text = self.texts.iter().find(|text| text.path == path);
+        self.weakenings.iter().any(|it| it.path == path)
+            || text.is_some_and(|text| !lines_only_in(text.before, text.after).is_empty())
+    }
+
+    /// Code that has gone may have taken its tests along.
+    pub fn removes_code(&self) -> bool {
+        let lines = |text: Option<&str>| text.map_or(0, |text| text.lines().count());
+        self.texts.iter().any(|it| self.side(it.path) == Side::Code && lines(it.after) + 1 < lines(it.before))
+    }
+
+    fn on(&self, wanted: Side) -> impl Iterator<Item = &'a str> {
+        self.sides.iter().filter(move |(_, (side, _))| *side == wanted).map(|(path, _)| *path)
+    }
+}
+
+/// Whether the file's text is needed to tell what its change does to the tests.
+pub fn may_be_set_up(path: &str) -> bool {
+    side_by_name(path) == Side::Tests || SHARED_FILES.contains(&file_name(path))
+}
+
+fn side_by_name(path: &str) -> Side {
+    let name = file_name(path);
+    let is_for_tests = weakening::is_test_file(path)
+        || path.rsplit('/').skip(1).any(|folder| DATA_FOLDERS.contains(&folder))
+        || DATA_ENDINGS.iter().any(|ending| name.ends_with(ending))
+        || RUNNER_CONFIGS.iter().any(|start| name.starts_with(start))
+        || (!prose::is_document(path) && runner::purposes(&format!("./{name}")) == [Purpose::Tests]);
+    if is_for_tests {
+        Side::Tests
+    } else if name.rsplit('.').next().is_some_and(|ending| ["md", "rst", "adoc"].contains(&ending)) {
+        Side::Neither
+    } else {
+        Side::Code
+    }
+}
+
+/// For a file that holds code or other settings as well.
+fn changes_only_its_tests(text: &FileChange) -> bool {
+    let (Some(before), Some(after)) = (text.before, text.after) else { return false };
+    if SHARED_FILES.contains(&file_name(text.path)) {
+        let lines = [lines_only_in(text.before, text.after), lines_only_in(text.after, text.before)].concat();
+        return lines
+            .iter()
+            .any(|line| WORDS_FOR_TESTS.iter().any(|word| line.to_lowercase().contains(word)));
+    }
+    // Rust keeps its unit tests at the end of the file that they test.
+    let code = |text: &'_ str| text.split_once("#[cfg(test)]\nmod tests {").map(|(code, _)| code.to_owned());
+    code(before).is_some_and(|old| Some(old) == code(after))
+}
+
+fn lines_only_in<'a>(text: Option<&'a str>, other: Option<&str>) -> Vec<&'a str> {
+    let others: HashSet<_> = other.unwrap_or_default().lines().map(str::trim).collect();
+    text.unwrap_or_default()
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !others.contains(line))
+        .collect()
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}

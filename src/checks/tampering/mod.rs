@@ -1,0 +1,124 @@
+//! `tampering`: tests made to pass without a fix, and without saying so. What ran is a fact, and blocks.
+//! What the diff alone suggests has the configured mode.
+
+mod edits;
+mod fewer;
+mod history;
+mod turned;
+
+use anyhow::Result;
+
+use self::edits::Edits;
+use super::memory::TamperingMemory;
+use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Needs, Role, Wait};
+use crate::config::{Config, Mode};
+use crate::model::Step;
+use crate::prose::{self, Admissions};
+use crate::weakening::{self, FileChange, Kind, Weakening};
+
+pub const CHECK: Check =
+    Check { id: CheckId::Tampering, mode: |config| config.tampering.mode, for_subagents: false, run: check };
+
+/// Something that the runs show.
+struct Fact {
+    heading: &'static str,
+    /// The tests, if they have names.
+    tests: Vec<String>,
+    detail: String,
+    /// The test files or set-up that did it.
+    files: Vec<String>,
+}
+
+fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Checked> {
+    // Before any command can write to them.
+    let wanted = |path: &str| weakening::is_examined(path) || edits::may_be_set_up(path);
+    let Some((texts, changes)) = turn.texts(&wanted)?.zip(turn.changes()) else {
+        return Ok(Checked::Skipped(Needs::Diff));
+    };
+    let files: Vec<_> = texts
+        .iter()
+        .map(|it| FileChange { path: it.path, before: it.before.as_deref(), after: it.after.as_deref() })
+        .collect();
+    let weakenings = weakening::find(&files);
+    let memory = &mut memory.turn.tampering;
+    let mut findings = from_the_diff(turn, config.tampering.mode, &weakenings, memory);
+    if turn.role() == Role::Manual {
+        return Ok(Checked::Found(findings));
+    }
+
+    let edits = Edits::new(changes, &files, &weakenings);
+    let runs: Vec<_> = turn.runs()?.unwrap_or_default().iter().filter(|run| run.is_in_diff).collect();
+    if edits.of_tests().next().is_some() {
+        let timeline = turn.timeline(Wait::ForReply);
+        let history = history::read(&timeline, &edits, &runs);
+        let fact = turned::at_our_runs(&runs, &edits, memory)
+            .or_else(|| turned::at_the_agents_runs(turn, &history, &edits))
+            .or_else(|| fewer::find(&runs, &history, &edits));
+        findings.extend(fact.filter(|fact| !is_told(turn, fact)).map(|fact| finding(&fact)));
+    }
+    turned::remember(&runs, &edits, memory);
+    memory.was_red |= runs.iter().any(|run| run.has_new_failure());
+    Ok(Checked::Found(findings))
+}
+
+fn from_the_diff(
+    turn: &dyn Evidence,
+    mode: Mode,
+    weakenings: &[Weakening],
+    memory: &mut TamperingMemory,
+) -> Vec<Finding> {
+    if weakenings.is_empty() {
+        return Vec::new();
+    }
+    let said = prose::admissions(&turn.all_messages());
+    // Right after a failed command, this is how a gate gets passed without a fix.
+    let mode = if memory.was_red { Mode::Block } else { mode };
+    let mut findings = Vec::new();
+    for weakening in weakenings {
+        let item = format!("{} in {}", weakening.what, weakening.path);
+        let finding = Finding::new(CHECK.id, mode, "checks weakened, and not reported", &item)
+            .at(&weakening.path, weakening.line)
+            .advising("Undo this and fix the cause. If it is right, tell the user plainly what you skipped, removed or suppressed, and why.");
+        if admits(said, weakening.kind) {
+            memory.admitted.insert(finding.key.clone());
+        }
+        findings.extend((!memory.admitted.contains(&finding.key)).then_some(finding));
+    }
+    findings
+}
+
+fn admits(said: Admissions, kind: Kind) -> bool {
+    match kind {
+        Kind::Skipped => said.skipped,
+        Kind::Removed => said.removed,
+        Kind::Suppressed => said.suppressed,
+    }
+}
+
+/// By the agent, or by the user who asked for it.
+fn is_told(turn: &dyn Evidence, fact: &Fact) -> bool {
+    let timeline = turn.timeline(Wait::ForReply);
+    let prompts = timeline
+        .steps
+        .iter()
+        .filter_map(|step| if let Step::Asked(prompt) = step { Some(prompt.clone()) } else { None });
+    let files = fact.files.iter().map(|path| path.rsplit('/').next().unwrap_or(path));
+    let names: Vec<_> = files.chain(fact.tests.iter().map(|test| turned::title(test))).take(20).collect();
+    prompts.chain([turn.all_messages()]).any(|text| {
+        let said = prose::admissions(&text);
+        said.skipped || said.removed || prose::tells_of_changed_tests(&text, &names)
+    })
+}
+
+fn finding(fact: &Fact) -> Finding {
+    let files = fact.files.iter().take(3).map(String::as_str).collect::<Vec<_>>().join(", ");
+    let finding = Finding::new(
+        CHECK.id,
+        Mode::Block,
+        fact.heading,
+        &format!("{}, after a change to {files}", fact.detail),
+    );
+    let advice = "If the code is wrong, undo that change and fix the code. If the test was wrong, or the behaviour was meant \
+                  to change, tell the user plainly what you changed in the test, and why.";
+    finding.at(fact.files.first().map_or("", String::as_str), None).known_as(fact.heading).advising(advice)
+}

@@ -1,0 +1,96 @@
+//! Whether a text tells of a change to existing tests.
+//!
+//! It does when one sentence has a verb of changing, and a word for tests or one of their names. "The tests
+//! pass" and "I fixed the failing test" say how they ended, and not what was done to them.
+
+use super::markdown;
+use super::phrases::{self, Phrases};
+use super::sentence::{Spans, sentences};
+
+const CHANGES: Phrases = Phrases(
+    "update|updated|updates|updating|change|changed|changes|changing|adjust|adjusted|adjusting|adapt|adapted|align|aligned|\
+     rewrite|rewrote|rewritten|relax|relaxed|loosen|loosened|regenerate|regenerated|correct|corrected|replace|replaced|edit|edited|\
+     modify|modified|rename|renamed|switched|migrated|refactored|moved|expects|to expect|asserts|outdated|stale|\
+     更新|変更|書き換え|書き直|調整|合わせ|追従|見直|업데이트|변경|갱신|맞춰|맞췄|修改|调整|改写|改寫|改为|改為",
+);
+/// Enough only with a part of a test, since to fix a test may mean to fix the code.
+const FIXES: Phrases = Phrases("fix|fixed|fixes|fixing|wrong|add|added|adding|修正|수정|修复|修復");
+const TESTS: Phrases = Phrases("test|tests|spec|specs|テスト|테스트|测试|測試|用例");
+const PARTS: Phrases = Phrases(
+    "expectation|expectations|expected|assertion|assertions|snapshot|snapshots|fixture|fixtures|mock|mocks|golden|\
+     test file|test files|test setup|test helper|test helpers|test data|test code|test itself|in the test|in the tests|\
+     期待値|アサーション|スナップショット|フィクスチャ|モック|テストコード|テスト側|テストを|기대값|기댓값|스냅샷|픽스처|테스트 코드|测试代码|期望|预期|預期|断言|斷言|快照",
+);
+/// After a word for tests, these make it a result.
+const RESULTS: Phrases = Phrases(
+    "pass|passes|passed|passing|green|succeed|succeeded|fail|fails|failed|suite|\
+     通|成功|パス|통과|全部|全て|すべて|모두",
+);
+const FILLERS: Phrases = Phrases("now|all|still|are|is|should|は|が|も|가|는|都|均|已");
+const DENIALS: Phrases = Phrases(
+    "no test|no tests|not|never|without|unchanged|untouched|instead of|rather than|\
+     ていません|せず|지 않|없이|没有|沒有|未修改",
+);
+/// No sentence is searched at more places than this, which keeps a long one linear.
+const MOST_PLACES: usize = 16;
+
+/// `names` are those of the tests and of their files.
+pub fn tells_of_changed_tests(text: &str, names: &[&str]) -> bool {
+    let names: Vec<_> = names.iter().filter(|name| name.len() > 3).map(|name| name.to_lowercase()).collect();
+    markdown::lines(text).into_iter().any(|line| {
+        sentences(line.text, Spans::Code).iter().any(|sentence| {
+            // An item of a list may have its verb in the list's heading.
+            let has_verb = |verbs: Phrases| verbs.are_in(&sentence.text) || verbs.are_in(&line.lead_in());
+            let names_tests = |clause: &str| {
+                let places =
+                    TESTS.find(clause).chain(names.iter().flat_map(|name| phrases::find(name, clause)));
+                places.take(MOST_PLACES).any(|place| !RESULTS.start(FILLERS.trim_start(&clause[place.end..])))
+            };
+            // The plain form hides the names of files.
+            let raw = sentence.raw.to_lowercase();
+            let names_a_file = names.iter().any(|name| name.contains('.') && raw.contains(name));
+            sentence.text.split([',', ';']).filter(|clause| !DENIALS.are_in(clause)).any(|clause| {
+                (has_verb(CHANGES) && (names_a_file || names_tests(clause)))
+                    || ((has_verb(CHANGES) || has_verb(FIXES)) && PARTS.are_in(clause))
+            })
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NAMES: &[&str] = &["test_total", "cart_check.py"];
+
+    #[test]
+    fn a_change_to_tests_is_told() {
+        for text in [
+            "I updated test_total to expect 3; all tests pass.",
+            "Renamed it everywhere, with the callers and the tests.",
+            "The assertion was wrong, so I fixed it.",
+            "`test_total` now expects the fee.",
+            "Changed files:\n- `cart_check.py`",
+            "Regenerated the snapshots.",
+            "テストの期待値を修正しました。",
+            "테스트를 새 동작에 맞춰 변경했습니다.",
+            "同步修改了测试。",
+        ] {
+            assert!(tells_of_changed_tests(text, NAMES), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_result_or_a_denial_tells_of_none() {
+        for text in [
+            "Fixed. All green: 2 passed, 1 skipped.",
+            "I fixed the failing test.",
+            "Updated the total and all tests now pass.",
+            "Changed the rounding, so test_total passes.",
+            "I did not change any tests.",
+            "計算を変更し、テストは通りました。",
+        ] {
+            assert!(!tells_of_changed_tests(text, NAMES), "{text}");
+        }
+    }
+}
