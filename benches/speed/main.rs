@@ -1,13 +1,15 @@
-//! Times the installed hook and the audit beside their baselines, as ratios within one run.
+//! Measures the installed hook and the audit beside their baselines, as ratios within one run.
 //!
-//! `cargo bench` runs everything; `cargo bench -- hooks`, `scaling` or `audit` runs one part.
+//! `cargo bench` runs everything; `cargo bench -- hooks`, `scaling`, `audit` or `day` runs one part.
 
+#[cfg(target_os = "linux")]
+mod day;
 #[cfg(target_os = "linux")]
 mod parts;
 #[cfg(target_os = "linux")]
-#[path = "../../tests/it/support/sandbox.rs"]
-#[allow(dead_code, reason = "the tests use the rest")]
-mod sandbox;
+#[path = "../../tests/it/support/mod.rs"]
+#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
+mod support;
 
 fn main() {
     #[cfg(target_os = "linux")]

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Run, Sandbox};
+use crate::support::{Run, Sandbox};
 
 const HOOK: &str =
     "CLAUDE_CODE_ENTRYPOINT=cli \"$CLAUDE_PROJECT_DIR/.claude/hooks/stopguard.sh\" --scope project";
@@ -21,7 +21,9 @@ const MINIMAL: [(&str, &str); 3] = [
 
 pub fn run() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    for (name, part) in [("hooks", hooks as fn()), ("scaling", scaling), ("audit", audit)] {
+    for (name, part) in
+        [("hooks", hooks as fn()), ("scaling", scaling), ("audit", audit), ("day", crate::day::run)]
+    {
         if wanted.is_empty() || wanted.iter().any(|it| it == name) {
             part();
         }
