@@ -50,7 +50,7 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
         }
         'stopguard;init' {
             [CompletionResult]::new('--scope', '--scope', [CompletionResultType]::ParameterName, 'Whose settings get the guard')
-            [CompletionResult]::new('--test', '--test', [CompletionResultType]::ParameterName, 'The command that must pass; "" for none')
+            [CompletionResult]::new('--test', '--test', [CompletionResultType]::ParameterName, 'The one command that must pass, instead of those found; "" for none')
             [CompletionResult]::new('--tasks', '--tasks', [CompletionResultType]::ParameterName, 'A task file to hold the agent to; may be repeated')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Act as if started in DIR')
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')

@@ -46,7 +46,7 @@ set edit:completion:arg-completer[stopguard] = {|@words|
         }
         &'stopguard;init'= {
             cand --scope 'Whose settings get the guard'
-            cand --test 'The command that must pass; "" for none'
+            cand --test 'The one command that must pass, instead of those found; "" for none'
             cand --tasks 'A task file to hold the agent to; may be repeated'
             cand -C 'Act as if started in DIR'
             cand --color 'When to use colour'

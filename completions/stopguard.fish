@@ -52,7 +52,7 @@ complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "help" -d 'Print
 complete -c stopguard -n "__fish_stopguard_using_subcommand init" -l scope -d 'Whose settings get the guard' -r -f -a "user\t'You, in every project'
 project\t'Everyone who clones this project'
 local\t'You, in this project'"
-complete -c stopguard -n "__fish_stopguard_using_subcommand init" -l test -d 'The command that must pass; "" for none' -r -f -a "(__fish_complete_command)"
+complete -c stopguard -n "__fish_stopguard_using_subcommand init" -l test -d 'The one command that must pass, instead of those found; "" for none' -r -f -a "(__fish_complete_command)"
 complete -c stopguard -n "__fish_stopguard_using_subcommand init" -l tasks -d 'A task file to hold the agent to; may be repeated' -r -F
 complete -c stopguard -n "__fish_stopguard_using_subcommand init" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
 complete -c stopguard -n "__fish_stopguard_using_subcommand init" -l color -d 'When to use colour' -r -f -a "auto\t''

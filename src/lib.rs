@@ -9,6 +9,7 @@ mod ui;
 
 // Work that returns data.
 mod audit;
+mod detect;
 mod doctor;
 mod upgrade;
 pub mod verify;

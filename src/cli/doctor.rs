@@ -66,7 +66,7 @@ fn fix(env: &Env, project: &Project, client: Option<&Client>, yes: bool) -> Resu
         ui::say("Nothing has a sure repair.\n");
         return Ok(());
     }
-    ui::diff::show(env, &plan, true);
+    ui::diff::show(env, &plan, ui::diff::Detail::Whole);
     if yes || prompt::confirm("Make these repairs?", true)? {
         let files = text::count(transaction::run(env, make_plan)?.changes.len(), "file");
         ui::good(format!("Repaired {files}. Backups are in {}.", env.short(&transaction::backup_dir(env))));

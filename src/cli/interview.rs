@@ -1,70 +1,74 @@
 //! What `init` needs to know: from its flags, from the user, or from the defaults.
 
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 use super::args::Init;
-use crate::config::starter::Choices;
-use crate::config::{Layers, MAX_COMMAND_TIMEOUT};
+use super::trial;
+use crate::claude::{entries, settings};
+use crate::config::Layers;
+use crate::config::starter::{Choices, NewCommand, TEST_COMMAND};
+use crate::detect::{self, Check, Survey};
 use crate::git::Project;
-use crate::guard::manual::{self, Trial};
-use crate::install::{Target, add, detect};
+use crate::guard::manual::Trial;
+use crate::install::{Target, add};
 use crate::model::Scope;
-use crate::state::results::End;
 use crate::sys::{Env, fs, platform};
-use crate::ui::{self, DIM, paint, prompt};
+use crate::ui::{self, prompt};
 use crate::{tasklist, text};
+
+const MOST_NOTES: usize = 3;
+/// The events whose hooks people run their checks in.
+const CHECKING_EVENTS: [&str; 2] = ["Stop", "PostToolUse"];
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Asking {
+    Questions,
+    Nothing,
+}
 
 pub struct Answers {
     pub target: Target,
     pub choices: Choices,
-    pub trial: Option<Trial>,
+    pub trials: Vec<Trial>,
 }
 
-pub fn conduct(env: &Env, project: &Project, args: &Init, asks: bool) -> Result<Answers> {
-    let scope = args.scope.map_or_else(|| scope(env, project, asks), Ok)?;
+/// A line of the one list to pick from.
+enum Offer {
+    Check(Check),
+    TypedCommand,
+    TaskFile { file: String, open: usize },
+    Strict,
+}
+
+pub fn conduct(env: &Env, project: &Project, args: &Init, asking: Asking) -> Result<Answers> {
+    let scope = args.scope.map_or_else(|| scope(env, project, asking), Ok)?;
     let target = Target::new(env, scope, project);
     // A refusal should come before the questions.
     add::plan(env, &target, None)?;
+    let given = args.test.iter().filter(|run| !run.trim().is_empty());
     let mut choices = Choices {
-        test: args.test.clone().filter(|run| !run.trim().is_empty()),
-        timeout: None,
+        commands: given.map(|run| NewCommand::typed(TEST_COMMAND, run)).collect(),
         task_files: args.tasks.iter().map(|file| task_file(env, project, file)).collect::<Result<_>>()?,
         strict: args.strict,
     };
-    let mut trial = None;
-    let is_new = !target.config_file(env).exists();
-    // What one repository has doesn't belong in the config of all.
-    if is_new && scope != Scope::User {
-        let has_commands = Layers::read(env, project)?
-            .0
-            .iter()
-            .any(|it| it.scope != Scope::User && it.table().is_ok_and(|table| table.contains_key("command")));
-        if args.test.is_none() && !has_commands {
-            let detected = detect::test_command(&project.root);
-            choices.timeout = detected.as_ref().and_then(|it| it.timeout);
-            choices.test = detected.map(|it| it.run);
-            if asks {
-                trial = ask_for_test(project, &mut choices)?;
-            }
-        }
-        if args.tasks.is_empty() {
-            choices.task_files = offer_task_files(project, asks)?;
+    let mut trials = Vec::new();
+    let offers = offers(env, project, &target, args)?;
+    if asking == Asking::Nothing {
+        take_defaults(offers, &mut choices);
+    } else {
+        let is_new = !offers.is_empty();
+        pick(offers, &mut choices)?;
+        let question = "Run the commands once now, to learn what already fails?";
+        if is_new && !choices.commands.is_empty() && prompt::confirm(question, true)? {
+            trials = trial::run(project, &mut choices.commands)?;
         }
     }
-    if asks && is_new && !args.strict {
-        choices.strict =
-            prompt::confirm("Block on unmentioned changes and weakened tests too? (else warn)", false)?;
-    }
-    if asks {
-        ui::say("");
-    }
-    Ok(Answers { target, choices, trial })
+    Ok(Answers { target, choices, trials })
 }
 
-fn scope(env: &Env, project: &Project, asks: bool) -> Result<Scope> {
+fn scope(env: &Env, project: &Project, asking: Asking) -> Result<Scope> {
     let mut offered: Vec<_> = Target::all(env, project).into_iter().map(|target| target.scope).collect();
     offered
         .sort_by_key(|scope| [Scope::Project, Scope::Local, Scope::User].iter().position(|it| it == scope));
@@ -74,7 +78,7 @@ fn scope(env: &Env, project: &Project, asks: bool) -> Result<Scope> {
         _ => Scope::User,
     };
     let default = Target::installed(env, project).first().map_or(fresh, |target| target.scope);
-    if !asks {
+    if asking == Asking::Nothing {
         return Ok(default);
     }
     let label = |scope: &Scope| match scope {
@@ -90,59 +94,131 @@ fn scope(env: &Env, project: &Project, asks: bool) -> Result<Scope> {
     )?])
 }
 
-fn ask_for_test(project: &Project, choices: &mut Choices) -> Result<Option<Trial>> {
-    loop {
-        let run =
-            prompt::input("Test command (empty for none)", choices.test.as_deref().unwrap_or_default())?;
-        choices.test = Some(run.trim().to_owned()).filter(|run| !run.is_empty());
-        if choices.test.is_none() || !prompt::confirm("Run it once now, to size its timeout?", true)? {
-            return Ok(None);
+/// What the flags leave open. A config that is there already has answered it all.
+fn offers(env: &Env, project: &Project, target: &Target, args: &Init) -> Result<Vec<Offer>> {
+    let mut offers = Vec::new();
+    if target.config_file(env).exists() {
+        return Ok(offers);
+    }
+    // What one repository has doesn't belong in the config of all.
+    if target.scope != Scope::User {
+        let has_commands = Layers::read(env, project)?
+            .0
+            .iter()
+            .any(|it| it.scope != Scope::User && it.table().is_ok_and(|table| table.contains_key("command")));
+        if args.test.is_none() && !has_commands {
+            offers.extend(checks(env, project).into_iter().map(Offer::Check).chain([Offer::TypedCommand]));
         }
-        let limit = Duration::from_secs(MAX_COMMAND_TIMEOUT);
-        let command = toml::Table::from_iter(["name", "run"].map(|key| (key.to_owned(), run.clone().into())))
-            .try_into()?;
-        let trial = ui::busy(&format!("Running {run}"), || manual::try_command(project, &command, limit))?;
-        let (attempt, took) = (&trial.run.attempt, trial.run.attempt.took.unwrap_or_default());
-        let output = &attempt.report.last_lines;
-        match attempt.end {
-            End::Passed => ui::good(format!("It passes, in {}.", text::duration(took))),
-            End::Failed(_) => {
-                let lines: Vec<_> = output.lines().collect();
-                lines[lines.len().saturating_sub(5)..]
-                    .iter()
-                    .for_each(|line| ui::say(paint(DIM, format!("  | {line}"))));
-                ui::note(
-                    "It fails today. The agent will be told once per session; after that you get a warning.",
-                );
-            }
-            End::TimedOut => ui::bad(format!("It didn't end within {}.", text::duration(limit))),
-            End::CannotStart => {
-                ui::bad(format!("It can't start: {}", output.lines().last().unwrap_or_default()));
-            }
+        if args.tasks.is_empty() {
+            let found = detect::task_files(&project.root).into_iter();
+            offers.extend(found.map(|(file, open)| Offer::TaskFile { file, open }));
         }
-        if matches!(attempt.end, End::Passed | End::Failed(_)) {
-            // Room for a busy machine and a growing suite, in whole minutes.
-            let seconds = (took.as_secs() * 4).next_multiple_of(60).clamp(120, MAX_COMMAND_TIMEOUT);
-            choices.timeout = choices.timeout.max(seconds.try_into().ok());
-            return Ok(Some(trial));
+    }
+    if !args.strict {
+        offers.push(Offer::Strict);
+    }
+    Ok(offers)
+}
+
+fn checks(env: &Env, project: &Project) -> Vec<Check> {
+    let hooks = own_hooks(env, project);
+    let Survey { checks, notes } =
+        ui::busy("Looking for the project's checks", || detect::survey(project, &hooks)).unwrap_or_else(
+            |error| Survey {
+                checks: Vec::new(),
+                notes: vec![format!("No checks were looked for: {error:#}")],
+            },
+        );
+    for (index, note) in notes.iter().enumerate().take(MOST_NOTES) {
+        let more = notes.len().saturating_sub(MOST_NOTES);
+        let rest = if index + 1 == MOST_NOTES && more > 0 {
+            format!(" ({more} more like it)")
+        } else {
+            String::new()
+        };
+        ui::note(format!("{note}{rest}."));
+    }
+    let twice: Vec<_> =
+        checks.iter().filter(|it| it.is_in_a_hook).map(|it| it.command.name.as_str()).collect();
+    if !twice.is_empty() {
+        ui::note(format!(
+            "A hook of yours already runs {}; the guard can take that over.",
+            text::clip(&twice.join(", "), 60)
+        ));
+    }
+    checks
+}
+
+fn own_hooks(env: &Env, project: &Project) -> Vec<String> {
+    let files = Target::all(env, project).into_iter().filter_map(|it| settings::read(&it.settings_file(env)));
+    let mut lines = Vec::new();
+    for root in files {
+        let handlers = settings::handlers(&root).into_iter();
+        let own = handlers
+            .filter(|it| CHECKING_EVENTS.contains(&it.event) && entries::arguments(it.node).is_none());
+        lines.extend(own.filter_map(|handler| handler.command().map(str::to_owned)));
+    }
+    lines
+}
+
+/// A task file is used only when the user picks it.
+fn take_defaults(offers: Vec<Offer>, choices: &mut Choices) {
+    let (mut files, mut others) = (Vec::new(), Vec::new());
+    for offer in offers {
+        match offer {
+            Offer::Check(check) if check.is_default => choices.commands.push(check.command),
+            Offer::Check(check) => others.push(format!("`{}`", check.command.run)),
+            Offer::TaskFile { file, open } => files.push(format!("{file} ({open} open)")),
+            Offer::TypedCommand | Offer::Strict => {}
+        }
+    }
+    others.dedup();
+    for (what, list) in [("Also found, and left off", others), ("For --tasks FILE", files)] {
+        if !list.is_empty() {
+            ui::note(format!("{what}: {}", text::clip(&list.join(", "), 120)));
         }
     }
 }
 
-/// A task file is used only when the user picks it.
-fn offer_task_files(project: &Project, asks: bool) -> Result<Vec<String>> {
-    let found = detect::task_files(&project.root);
-    let labels: Vec<_> = found.iter().map(|(file, open)| format!("{file} ({open} open)")).collect();
-    if found.is_empty() {
-        return Ok(Vec::new());
+fn pick(offers: Vec<Offer>, choices: &mut Choices) -> Result<()> {
+    if offers.is_empty() {
+        return Ok(());
     }
-    if !asks {
-        ui::note(format!("Task files that --tasks FILE would hold the agent to: {}", labels.join(", ")));
-        ui::say("");
-        return Ok(Vec::new());
+    let checks =
+        || offers.iter().filter_map(|offer| if let Offer::Check(check) = offer { Some(check) } else { None });
+    let has_tests = checks().any(|check| check.is_tests);
+    let width = checks().map(|check| check.command.name.chars().count()).max().unwrap_or(0).clamp(6, 20);
+    let line = |offer: &Offer| {
+        let (name, what, is_picked) = match offer {
+            Offer::Check(it) => (it.command.name.as_str(), ui::verbatim(&it.command.run), it.is_default),
+            Offer::TypedCommand if has_tests => ("other", "a command that you type next".to_owned(), false),
+            Offer::TypedCommand => (TEST_COMMAND, "none were found; type the command next".to_owned(), true),
+            Offer::TaskFile { file, open } => ("tasks", format!("finish {file} ({open} open)"), false),
+            Offer::Strict => {
+                ("strict", "block, not warn, on unmentioned changes and weakened tests".to_owned(), false)
+            }
+        };
+        (format!("{name:<width$}  {what}"), is_picked)
+    };
+    let lines: Vec<_> = offers.iter().map(line).collect();
+    let picked = prompt::select_many("What is the agent held to? (space picks, enter goes on)", &lines)?;
+    for (_, offer) in offers.into_iter().enumerate().filter(|(index, _)| picked.contains(index)) {
+        match offer {
+            Offer::Check(check) => choices.commands.push(check.command),
+            Offer::TypedCommand => {
+                let run = prompt::input("Command (empty for none)")?;
+                let is_taken = choices.commands.iter().any(|command| command.name == TEST_COMMAND);
+                if !run.trim().is_empty() {
+                    choices
+                        .commands
+                        .push(NewCommand::typed(if is_taken { "other" } else { TEST_COMMAND }, run.trim()));
+                }
+            }
+            Offer::TaskFile { file, .. } => choices.task_files.push(file),
+            Offer::Strict => choices.strict = true,
+        }
     }
-    let picked = prompt::select_many("Hold the agent to a task file? (space picks, enter goes on)", &labels)?;
-    Ok(picked.into_iter().map(|index| found[index].0.clone()).collect())
+    Ok(())
 }
 
 /// The file's path from the project's top, whether it was given from there or from the current folder.

@@ -14,6 +14,7 @@ mod log;
 mod run;
 mod status;
 mod switches;
+mod trial;
 mod trust;
 mod uninstall;
 mod upgrade;

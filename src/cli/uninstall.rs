@@ -26,7 +26,7 @@ pub fn run(env: &Env, project: &Project, args: &Uninstall) -> Result<Status> {
         match remove::plan(env, target, args.purge) {
             Ok(plan) => {
                 ui::say(paint(BOLD, format!("The {} scope, in {}:", target.scope, target.root.display())));
-                ui::diff::show(env, &plan, false);
+                ui::diff::show(env, &plan, ui::diff::Detail::Lines);
                 ready.push(target);
             }
             // One broken file shouldn't keep the other installs in place.

@@ -1,35 +1,80 @@
 //! The config that `init` writes.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use toml_edit::Value;
 
-use super::{Config, Layer, Mode, edit};
+use super::{Command, Config, Layer, Mode, edit};
+use crate::text;
 
 const TEMPLATE: &str = include_str!("../../templates/stopguard.toml");
+/// Files from this template carry no checksum, so they are recognised by being written again.
+const FIRST_TEMPLATE: &str = include_str!("../../templates/stopguard-0.1.0.toml");
+const LINE_WIDTH: usize = 100;
 pub const TEST_COMMAND: &str = "tests";
 
 /// What the user chose at `init`.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Choices {
-    pub test: Option<String>,
-    pub timeout: Option<u32>,
+    pub commands: Vec<NewCommand>,
     pub task_files: Vec<String>,
     pub strict: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct NewCommand {
+    pub name: String,
+    pub run: String,
+    pub cwd: Option<String>,
+    /// In seconds.
+    pub timeout: u64,
+    pub paths: Vec<String>,
+    /// The file that it was found in.
+    pub source: Option<String>,
+}
+
+impl NewCommand {
+    /// A command that the user typed. Nothing is known of what it reads, so every change runs it.
+    pub fn typed(name: &str, run: &str) -> Self {
+        let timeout = super::model::Timeout::default().get().as_secs();
+        Self { name: name.into(), run: run.into(), cwd: None, timeout, paths: Vec::new(), source: None }
+    }
+
+    /// As the guard will read it.
+    pub fn configured(&self) -> Result<Command> {
+        toml::from_str::<Config>(&self.render())?.commands.pop().context("a command was written")
+    }
+
+    fn render(&self) -> String {
+        let key = |key: &str, text: &String| format!("{key} = {}", Value::from(text));
+        let mut lines: Vec<_> =
+            self.source.iter().map(|file| format!("# From {}", text::one_line(file, 200))).collect();
+        lines.extend(["[[command]]".to_owned(), key("name", &self.name), key("run", &self.run)]);
+        lines.extend(self.cwd.iter().map(|cwd| key("cwd", cwd)));
+        lines.push(format!("timeout = {}", self.timeout));
+        let paths = format!("paths = {}", Value::from_iter(&self.paths));
+        if paths.len() > LINE_WIDTH {
+            let each = self.paths.iter().map(|path| format!("  {},", Value::from(path)));
+            lines.extend(["paths = [".to_owned()].into_iter().chain(each).chain(["]".to_owned()]));
+        } else if !self.paths.is_empty() {
+            lines.push(paths);
+        }
+        lines.join("\n") + "\n"
+    }
 }
 
 impl Choices {
     /// A new file. Modes at their default are left as comments, so that a wider scope's choice still holds.
     pub fn render(&self) -> String {
-        let command = self.test.as_deref().map_or_else(String::new, |run| {
-            let timeout = self.timeout.map_or(super::model::Timeout::default().get().as_secs(), u64::from);
-            format!(
-                "[[command]]\nname = \"{TEST_COMMAND}\"\nrun = {}\ntimeout = {timeout}\n",
-                Value::from(run)
-            )
-        });
+        let commands: Vec<_> =
+            self.commands.iter().map(|command| format!("\n{}", command.render())).collect();
+        let text = self.fill(TEMPLATE, &commands.concat());
+        format!("{}\n{text}", seal(&text))
+    }
+
+    fn fill(&self, template: &str, commands: &str) -> String {
         let unless = |chosen: bool| if chosen { "" } else { "# " };
         let line = |line: &str| match line {
-            "{{command}}" => command.clone(),
+            "{{command}}" => commands.to_owned(),
             "files = {{tasks}}" => {
                 format!(
                     "{}files = {}",
@@ -46,20 +91,23 @@ impl Choices {
             }
             _ => line.to_owned(),
         };
-        TEMPLATE.lines().map(|it| line(it) + "\n").collect()
+        template.lines().map(|it| line(it) + "\n").collect()
     }
 
     /// An existing file with only what was chosen and differs changed.
     pub fn apply_to(&self, layer: &Layer) -> Result<Layer> {
         let current: Config = layer.table()?.try_into()?;
-        let test = current.commands.iter().find(|command| command.name == TEST_COMMAND);
         let mut values: Vec<(String, Value)> = Vec::new();
-        if let Some(run) = self.test.as_ref().filter(|run| current.commands.iter().all(|it| it.run != **run))
-        {
-            values.push((format!("command.{TEST_COMMAND}.run"), run.into()));
-            let timeout = self.timeout.filter(|_| test.is_none());
-            values
-                .extend(timeout.map(|it| (format!("command.{TEST_COMMAND}.timeout"), i64::from(it).into())));
+        for new in self.commands.iter().filter(|new| current.commands.iter().all(|it| it.run != new.run)) {
+            let mut set =
+                |key: &str, value: Value| values.push((format!("command.{}.{key}", new.name), value));
+            set("run", (&new.run).into());
+            // What the old line didn't read, the new one may.
+            if current.commands.iter().any(|old| old.name == new.name && !old.paths.is_empty())
+                && is_untouched(&layer.text)
+            {
+                set("paths", Value::from_iter(&new.paths));
+            }
         }
         let new_files: Vec<_> =
             self.task_files.iter().filter(|file| !current.tasks.files.contains(file)).collect();
@@ -76,17 +124,29 @@ impl Choices {
     }
 }
 
-/// Whether some `init` would have written exactly this text.
+/// The first line of a new file. It lets `uninstall` in a clone, which has no receipt, tell an edited file.
+fn seal(rest: &str) -> String {
+    format!(
+        "# Written by `stopguard init` ({}). Once you edit it, `uninstall` keeps it.",
+        &text::digest(rest)[..8]
+    )
+}
+
+/// Whether this text is as some `init` wrote it.
 pub fn is_untouched(text: &str) -> bool {
+    let text = text.replace("\r\n", "\n");
+    text.split_once('\n').is_some_and(|(first, rest)| first == seal(rest)) || is_from_first_template(&text)
+}
+
+fn is_from_first_template(text: &str) -> bool {
     let Ok(config) = toml::from_str::<Config>(text) else { return false };
-    let command = config.commands.first();
-    let choices = Choices {
-        test: command.map(|it| it.run.clone()),
-        timeout: command.and_then(|it| it.timeout.get().as_secs().try_into().ok()),
-        strict: config.summary.mode == Mode::Block,
-        task_files: config.tasks.files,
-    };
-    choices.render().lines().eq(text.lines())
+    let command = config.commands.first().map(|it| {
+        NewCommand { timeout: it.timeout.get().as_secs(), ..NewCommand::typed(TEST_COMMAND, &it.run) }
+            .render()
+    });
+    let strict = config.summary.mode == Mode::Block;
+    let choices = Choices { commands: Vec::new(), strict, task_files: config.tasks.files };
+    choices.fill(FIRST_TEMPLATE, &command.unwrap_or_default()).lines().eq(text.lines())
 }
 
 #[cfg(test)]
@@ -98,7 +158,12 @@ mod tests {
     fn the_users_text_stays_text() {
         let run = "a \"b\" '{{mode}}' \\ $c\n語";
         let choices = Choices {
-            test: Some(run.into()),
+            commands: vec![NewCommand {
+                cwd: Some(run.into()),
+                paths: vec!["!/a \"b\"/".repeat(9); 3],
+                source: Some(run.into()),
+                ..NewCommand::typed("a.b", run)
+            }],
             task_files: vec!["{{command}}\".md".into()],
             ..Choices::default()
         };
@@ -107,6 +172,13 @@ mod tests {
         assert_eq!((config.commands[0].run.as_str(), &config.tasks.files), (run, &choices.task_files));
         assert_eq!(choices.apply_to(&layer).unwrap(), layer);
         assert!(is_untouched(&layer.text) && !is_untouched(&format!("{}# mine\n", layer.text)));
+    }
+
+    #[test]
+    fn a_file_that_the_first_release_wrote_is_still_recognised() {
+        let written = include_str!("../../tests/data/config-0.1.0.toml");
+        assert!(is_untouched(written) && is_untouched(&written.replace('\n', "\r\n")));
+        assert!(!is_untouched(&written.replace("timeout", "paths = ['src/']\ntimeout")));
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Reads a repository through the git program, and never writes under `.git`.
 
 mod blobs;
+mod files;
 mod history;
 mod path;
 mod project;

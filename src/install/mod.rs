@@ -6,7 +6,6 @@
 
 pub mod add;
 pub mod bundle;
-pub mod detect;
 mod exclude;
 pub mod receipt;
 pub mod remove;

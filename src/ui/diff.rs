@@ -13,21 +13,36 @@ use crate::{mask, text};
 /// A longer line is cut, and JSON on one such line is spread out first.
 const LINE_LIMIT: usize = 400;
 
-/// `in_full` also prints the launcher, which is the same for everyone.
-pub fn show(env: &Env, plan: &Plan, in_full: bool) {
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Detail {
+    /// A line for each file.
+    Names,
+    /// The changed lines too, but for the launcher's, which are the same for everyone.
+    Lines,
+    Whole,
+}
+
+pub fn show(env: &Env, plan: &Plan, detail: Detail) {
     let mut changes: Vec<_> = plan.needed().filter(|change| change.kind != Kind::Receipt).collect();
     changes.sort_by_key(|change| change.kind as u8);
     for change in changes {
         let what = match (change.kind, &change.before, &change.after) {
             (_, _, None) => "removed",
             (Kind::Binary, ..) => "a copy of this binary",
-            (Kind::Launcher, None, _) if !in_full => "new: starts the guard",
+            (Kind::Launcher, None, _) if detail != Detail::Whole => "new: starts the guard",
+            (Kind::Settings, ..) if detail == Detail::Names => "gets the guard's hooks",
             (_, None, _) => "new",
             (_, before, after) if before == after => "made executable",
             _ => "changed",
         };
-        say(format!("{} {}", paint(BOLD, env.short(&change.path)), paint(DIM, format!("({what})"))));
-        let has_diff = change.kind != Kind::Binary && (change.kind != Kind::Launcher || in_full);
+        let (path, what) = (env.short(&change.path), paint(DIM, format!("({what})")));
+        if detail == Detail::Names {
+            say(format!("  {path} {what}"));
+            continue;
+        }
+        say(format!("{} {what}", paint(BOLD, path)));
+        let has_diff =
+            change.kind != Kind::Binary && (change.kind != Kind::Launcher || detail == Detail::Whole);
         if has_diff && change.after.is_some() && change.before != change.after {
             show_lines(change);
             say("");

@@ -4,6 +4,7 @@ pub mod diff;
 pub mod excerpt;
 mod filter;
 pub mod github;
+pub mod progress;
 pub mod prompt;
 
 use std::fmt::Display;

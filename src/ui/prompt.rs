@@ -30,19 +30,23 @@ pub fn select(question: &str, items: &[String], default: usize) -> Result<usize>
     ask(|theme| Select::with_theme(theme).with_prompt(question).items(items).default(default).interact())
 }
 
-pub fn select_many(question: &str, items: &[String]) -> Result<Vec<usize>> {
-    let items = items.iter().map(|item| text::one_line(item, 70));
-    ask(|theme| MultiSelect::with_theme(theme).with_prompt(question).items(items).interact())
+/// Each item comes with whether it starts out picked. The list leaves the screen once it is answered.
+pub fn select_many(question: &str, items: &[(String, bool)]) -> Result<Vec<usize>> {
+    // A line that wraps would leave its rest behind at each redraw.
+    let room = super::width().min(110) - 6;
+    let items = items.iter().map(|(item, is_picked)| {
+        (
+            console::truncate_str(&text::plain(item).replace(['\n', '\t'], " "), room, "…").into_owned(),
+            *is_picked,
+        )
+    });
+    ask(|theme| {
+        MultiSelect::with_theme(theme).with_prompt(question).items_checked(items).report(false).interact()
+    })
 }
 
-pub fn input(question: &str, initial: &str) -> Result<String> {
-    ask(|theme| {
-        Input::with_theme(theme)
-            .with_prompt(question)
-            .with_initial_text(initial)
-            .allow_empty(true)
-            .interact_text()
-    })
+pub fn input(question: &str) -> Result<String> {
+    ask(|theme| Input::with_theme(theme).with_prompt(question).allow_empty(true).interact_text())
 }
 
 fn ask<T>(question: impl FnOnce(&ColorfulTheme) -> dialoguer::Result<T>) -> Result<T> {

@@ -172,7 +172,7 @@ fn a_folder_outside_git_is_its_own_project_even_below_a_repository_of_dotfiles()
         "cd ~; git init -q; mkdir -p notes/sub; cd notes; stopguard init --yes --no-verify --scope project",
     );
     assert!(sandbox.exists("~/notes/.claude/settings.json") && !sandbox.exists("~/.claude"));
-    assert!(sandbox.ok("cd ~/notes/sub; stopguard status").contains("project scope"));
+    assert!(sandbox.refused("cd ~/notes/sub; stopguard status").contains("project scope"));
 }
 
 #[test]

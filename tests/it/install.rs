@@ -20,6 +20,7 @@ fn init_and_uninstall_say_what_they_do() {
     sandbox.script("../bin/npm", "#!/bin/sh\n");
     let lines = [
         "stopguard init",
+        "stopguard init --dry-run",
         "stopguard init --yes",
         "stopguard init --yes",
         "stopguard uninstall",
@@ -216,7 +217,7 @@ fn of_duplicate_keys_the_last_is_edited_with_a_warning() {
 
 #[test]
 fn pytest_is_run_as_a_module_where_python_has_it() {
-    for (code, expected) in [(0, "runs: python3 -m pytest"), (1, "runs: pytest")] {
+    for (code, expected) in [(0, "runs:\n  python3 -m pytest"), (1, "runs:\n  pytest")] {
         let sandbox = Sandbox::new();
         sandbox.write("tests/test_a.py", "");
         sandbox.script("../bin/python3", &format!("#!/bin/sh\nexit {code}\n"));

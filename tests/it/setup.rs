@@ -22,7 +22,7 @@ fn local_entries_for_subfolders_come_and_go_with_the_project_install() {
         let before = sandbox.tree("");
         sandbox.ok(&format!("cd sub && {INIT} --test true"));
         assert_has(&sandbox.read(LOCAL), &["--scope local"]);
-        assert_has(&sandbox.ok(&format!("cd sub && {INIT}")), &["project scope", "nothing changed"]);
+        assert_has(&sandbox.ok(&format!("cd sub && {INIT}")), &["project scope", "no file changed"]);
         sandbox.ok(&format!("stopguard {uninstall} --yes"));
         assert_eq!(sandbox.tree(""), before, "{uninstall}");
         assert!(!sandbox.exists("~/.local/share/stopguard"));
@@ -64,4 +64,53 @@ fn a_tracked_or_broken_local_file_is_left_alone_and_the_project_is_still_guarded
         assert_has(&sandbox.ok(&format!("{prepare} && cd sub && {INIT}")), &[why, "subfolder"]);
         assert_eq!((sandbox.read(LOCAL).as_str(), sandbox.exists(".claude/settings.json")), (text, true));
     }
+}
+
+/// Two packages whose tests note each run, in their own folder.
+fn monorepo() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.script("../bin/npm", "#!/bin/sh\necho \"${PWD##*/} $*\" >> ~/runs\n");
+    for package in ["api", "my web"] {
+        sandbox.write(
+            &format!("{package}/package.json"),
+            r#"{"scripts": {"test": "jest", "lint": "eslint ."}}"#,
+        );
+    }
+    sandbox
+}
+
+#[test]
+fn in_a_monorepo_only_the_changed_package_runs_wherever_the_session_starts() {
+    let sandbox = monorepo();
+    let shown = sandbox.ok("stopguard init --yes");
+    assert!(shown.lines().count() <= 40, "{shown}");
+    assert_has(&shown, &["npm test  in api, my web"]);
+    sandbox.commit();
+    let mut session = sandbox.session("s");
+    session.cwd = sandbox.path("my web");
+    session.env.push(("CLAUDE_PROJECT_DIR", session.cwd.display().to_string()));
+    for line in ["echo a > ../README.md", "echo a > a.js"] {
+        session.prompt("go");
+        assert_eq!(session.bash(line).stop("Done.").block, None);
+    }
+    assert_eq!(sandbox.read("~/runs"), "my web run lint\nmy web test\n");
+}
+
+#[test]
+fn a_clone_without_a_receipt_loses_the_config_at_uninstall_only_if_nobody_edited_it() {
+    for (edit, stays) in [("true", false), ("sed -i s/300/301/ .claude/stopguard.toml", true)] {
+        let sandbox = monorepo();
+        sandbox.ok(&format!("{INIT} && stopguard uninstall --yes --scope local && rm -r ~/.local/state"));
+        sandbox.ok(&format!("{edit} && stopguard uninstall --yes"));
+        assert_eq!(sandbox.exists(".claude/stopguard.toml"), stays);
+    }
+}
+
+#[test]
+fn a_test_command_that_is_given_replaces_all_that_would_be_found() {
+    let sandbox = monorepo();
+    sandbox.ok(&format!("{INIT} --test ./mine"));
+    assert!(!sandbox.read(".claude/stopguard.toml").contains("npm"));
+    sandbox.ok(&format!("stopguard uninstall --yes && {INIT} --test ''"));
+    assert!(!sandbox.read(".claude/stopguard.toml").contains("[[command]]"));
 }

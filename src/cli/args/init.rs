@@ -18,7 +18,7 @@ pub struct Init {
     /// Show the changes, and write nothing
     #[arg(long)]
     pub dry_run: bool,
-    /// The command that must pass; "" for none
+    /// The one command that must pass, instead of those found; "" for none
     #[arg(long, value_name = "CMD", value_hint = ValueHint::CommandString)]
     pub test: Option<String>,
     /// A task file to hold the agent to; may be repeated

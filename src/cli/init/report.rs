@@ -1,0 +1,131 @@
+//! What `init` prints. Short of `--dry-run`, it all fits one screen.
+
+use std::time::{Duration, Instant};
+
+use crate::claude::client::Client;
+use crate::claude::{entries, settings};
+use crate::config::Command;
+use crate::config::trust::Asks;
+use crate::git::Project;
+use crate::install::Target;
+use crate::model::Scope;
+use crate::sys::{Env, platform};
+use crate::transaction::{Kind, Plan};
+use crate::ui::diff::Detail;
+use crate::ui::{self, BOLD, DIM, paint};
+use crate::{shell, text};
+
+pub fn surroundings(env: &Env, project: &Project, client: Option<&Client>) {
+    let kind = if project.repository.is_some() { "" } else { " (not a git repository)" };
+    ui::row(
+        "project",
+        format!("{}{kind}", Env { cwd: env.home.clone(), ..env.clone() }.short(&project.root)),
+    );
+    let version = client.map(|client| format!("Claude Code {}", client.version));
+    ui::row(
+        "client",
+        version.as_deref().unwrap_or("`claude` was not found; the guard will be ready when it is"),
+    );
+    for target in Target::all(env, project) {
+        let file = target.settings_file(env);
+        let Some(root) = settings::read(&file) else { continue };
+        let stops = settings::handlers(&root).into_iter().filter(|handler| handler.event == "Stop");
+        let others = stops.filter(|handler| entries::arguments(handler.node).is_none()).count();
+        if others > 0 {
+            ui::row(
+                "settings",
+                format!("{} keeps {}", env.short(&file), text::count(others, "other Stop hook")),
+            );
+        }
+    }
+}
+
+pub fn plan(env: &Env, plan: &Plan, detail: Detail) {
+    if plan.needed().any(|change| change.kind != Kind::Receipt) {
+        ui::say(if detail == Detail::Names { "\nIt writes (--dry-run shows every line):" } else { "" });
+    }
+    ui::diff::show(env, plan, detail);
+}
+
+/// `init` approves the commands here, so it shows every line. One that several packages share stands once.
+pub fn commands(env: &Env, project: &Project, target: &Target, commands: &[Command]) {
+    let mut groups: Vec<Vec<&Command>> = Vec::new();
+    for command in commands {
+        match groups.iter_mut().find(|group| group[0].run == command.run) {
+            Some(group) => group.push(command),
+            None => groups.push(vec![command]),
+        }
+    }
+    if groups.is_empty()
+        && target.scope == Scope::User
+        && project.repository.is_some()
+        && project.root != env.home
+    {
+        return ui::note("No command runs yet. For this repository's: stopguard init --scope local");
+    } else if groups.is_empty() {
+        return ui::note("No command runs yet. To add one: stopguard config set command.tests.run CMD");
+    }
+    ui::say("After a turn that changes files here, it runs:");
+    for group in &groups {
+        let folders: Vec<_> = group.iter().map(|it| ui::verbatim(it.cwd.as_deref().unwrap_or("."))).collect();
+        let place =
+            if folders == ["."] { String::new() } else { paint(DIM, format!("  in {}", folders.join(", "))) };
+        ui::say(format!("  {}{place}", paint(BOLD, ui::verbatim(&group[0].run))));
+        for report in group.iter().filter_map(|command| command.report.as_ref()) {
+            ui::say(format!("    report: {}", ui::verbatim(report)));
+        }
+    }
+    if target.scope == Scope::User {
+        ui::say("In any other repository, commands run only after `stopguard trust`.");
+    }
+}
+
+/// The files that the config reads or names to the agent.
+pub fn files(asks: &Asks) {
+    if !asks.files.is_empty() {
+        ui::say("It reads, or tells the agent of:");
+    }
+    for (key, value) in &asks.files {
+        ui::say(format!("  {key}: {}", paint(BOLD, ui::verbatim(value))));
+    }
+}
+
+pub fn configs(env: &Env, asks: &Asks) {
+    for path in &asks.configs {
+        ui::say(format!("It follows the other settings in {}, which may change.", env.short(path)));
+    }
+}
+
+pub fn written(target: &Target, done: &Plan) {
+    if done.changes.iter().all(|change| change.kind == Kind::Receipt) {
+        ui::good(format!("Already installed in the {} scope; no file changed.", target.scope));
+    } else {
+        ui::good(format!("Installed in the {} scope.", target.scope));
+    }
+}
+
+pub fn next_steps(env: &Env, project: &Project, target: &Target, done: &Plan) {
+    let Some(git) = project.git(Instant::now() + Duration::from_secs(30)) else { return };
+    let in_project =
+        done.changes.iter().rev().filter_map(|it| it.path.strip_prefix(project.root.join(".claude")).ok());
+    let files = in_project.map(|path| format!(".claude/{}", platform::shell_path(&path.to_string_lossy())));
+    let (private, shared): (Vec<_>, Vec<_>) = files.partition(|file| file.contains(".local."));
+    if let Some(file) = private.iter().find(|file| git.tracks(file)) {
+        ui::note(format!(
+            "git tracks {file}, which holds a path of this machine; untrack it with `git rm --cached {file}`."
+        ));
+    } else if !shared.is_empty() && target.scope == Scope::Project {
+        let force = if shared.iter().any(|file| git.ignores(file)) { " -f" } else { "" };
+        let at = if env.cwd == project.root {
+            String::new()
+        } else {
+            format!(" -C {}", shell::quote(&project.root.to_string_lossy()))
+        };
+        ui::say(format!(
+            "\nCommit these, so that your team and your worktrees get the guard:\n  git{at} add{force} {}",
+            shared.join(" \\\n    ")
+        ));
+    } else if !private.is_empty() {
+        ui::say("\nThere is nothing to commit.");
+    }
+}

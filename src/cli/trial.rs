@@ -1,0 +1,63 @@
+//! The trial run of `init`: it sizes each command's timeout, and gives the guard a first result.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::config::MAX_COMMAND_TIMEOUT;
+use crate::config::starter::NewCommand;
+use crate::git::Project;
+use crate::guard::manual::{self, Trial};
+use crate::state::results::End;
+use crate::ui::{self, DIM, paint, progress, prompt};
+use crate::{mask, text};
+
+/// Of the first failure's output.
+const LINES_SHOWN: usize = 3;
+
+/// Returns the results, to be remembered once the guard is installed. A command that doesn't get to a result
+/// stays only if the user says so.
+pub fn run(project: &Project, commands: &mut Vec<NewCommand>) -> Result<Vec<Trial>> {
+    let (limit, count) = (Duration::from_secs(MAX_COMMAND_TIMEOUT), commands.len());
+    let (mut trials, mut passed) = (Vec::new(), Vec::new());
+    for (index, mut command) in std::mem::take(commands).into_iter().enumerate() {
+        let (name, configured) = (&command.name, command.configured()?);
+        let what = format!("{name}: {}", ui::verbatim(&command.run));
+        let trial = progress::step(index, count, &what, || manual::try_command(project, &configured, limit))?;
+        let attempt = &trial.run.attempt;
+        let took = attempt.took.unwrap_or_default();
+        match attempt.end {
+            End::Passed => passed.push(format!("{name} ({})", text::duration(took))),
+            End::Failed(_) => {
+                ui::note(format!("{name} fails today. Only new failures will send the agent back."));
+            }
+            End::TimedOut => ui::bad(format!("{name} didn't end within {}.", text::duration(limit))),
+            End::CannotStart => ui::bad(format!("{name} can't start.")),
+        }
+        let is_first_failure = attempt.end != End::Passed && passed.len() == index;
+        if is_first_failure || attempt.end == End::CannotStart {
+            show_end(&attempt.report.last_lines);
+        }
+        if matches!(attempt.end, End::TimedOut | End::CannotStart)
+            && !prompt::confirm("Keep it all the same?", true)?
+        {
+            continue;
+        }
+        // Room for a busy machine and a growing suite, in whole minutes.
+        command.timeout =
+            command.timeout.max((took.as_secs() * 4).next_multiple_of(60)).min(MAX_COMMAND_TIMEOUT);
+        commands.push(command);
+        trials.push(trial);
+    }
+    if !passed.is_empty() {
+        ui::good(format!("Passed: {}.", passed.join(", ")));
+    }
+    Ok(trials)
+}
+
+fn show_end(output: &str) {
+    let lines: Vec<_> = output.lines().filter(|line| !line.trim().is_empty()).collect();
+    for line in &lines[lines.len().saturating_sub(LINES_SHOWN)..] {
+        ui::say(paint(DIM, format!("  | {}", text::one_line(&mask::text(line), 74))));
+    }
+}

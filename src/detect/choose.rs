@@ -1,0 +1,278 @@
+//! Picks the checks from all that a project offers.
+//!
+//! Candidates come in the order of their authority. One is picked if it is safe to run at every stop, and does
+//! work that no earlier pick does.
+
+use super::ecosystems::node;
+use super::follow::{self, Follower, Trace, Work};
+use super::hazard::{self, Hazard};
+use super::recipes::{Spread, Tool};
+use super::tree::{self, Folder, Tree};
+use super::{Purpose, ci, names, packages, script};
+
+/// A line that only enters more packages than this stays one command.
+const MOST_PACKAGES_APART: usize = 12;
+/// How many runs of one program are taken from one CI job, which may try every set of features.
+const MOST_VARIANTS: usize = 4;
+/// How far recipes that call recipes are taken apart.
+const DEEPEST: usize = 4;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Authority {
+    Ci,
+    /// A job for releases, coverage, other systems and the like.
+    SideCi,
+    Recipes(Tool),
+    Manifest,
+    /// The ecosystem's custom alone.
+    Custom,
+}
+
+#[derive(Clone)]
+pub struct Candidate<'a> {
+    pub folder: Folder<'a>,
+    pub line: String,
+    /// The file that it came from.
+    pub source: String,
+    authority: Authority,
+    /// The CI job, or the script, that it is one step of.
+    sequence: Option<usize>,
+}
+
+impl Candidate<'_> {
+    fn is_from_ci(&self) -> bool {
+        self.authority <= Authority::SideCi
+    }
+}
+
+pub struct Pick<'a> {
+    pub candidate: Candidate<'a>,
+    pub trace: Trace,
+    /// The project's CI was understood, and does without this build, custom or unknown script.
+    pub is_extra: bool,
+}
+
+#[derive(Default)]
+pub struct Choice<'a> {
+    pub picks: Vec<Pick<'a>>,
+    refused: Vec<(Candidate<'a>, Trace)>,
+    follower: Follower,
+    sequences: usize,
+}
+
+impl<'a> Choice<'a> {
+    pub fn make(tree: &'a Tree, packages: &[Folder<'a>]) -> Self {
+        let mut choice = Self::default();
+        for job in ci::jobs(tree) {
+            let sequence = Some(choice.new_sequence());
+            let authority = if job.is_side { Authority::SideCi } else { Authority::Ci };
+            for (folder, line) in job.lines {
+                choice.consider(Candidate { folder, line, source: job.file.clone(), authority, sequence }, 0);
+            }
+        }
+        for folder in packages {
+            let candidate = |line, file: &str, authority| Candidate {
+                folder: folder.clone(),
+                line,
+                source: folder.path_of(file),
+                authority,
+                sequence: None,
+            };
+            for (tool, file) in Tool::ALL.into_iter().filter_map(|tool| Some((tool, tool.file(folder)?))) {
+                for name in names::checks(choice.follower.recipes(tool, folder).keys()) {
+                    choice.consider(candidate(tool.line(folder, name), file, Authority::Recipes(tool)), 0);
+                }
+            }
+            for (ecosystem, file) in packages::ecosystems(folder) {
+                for usual in (ecosystem.commands)(folder) {
+                    let authority =
+                        if usual.is_only_customary { Authority::Custom } else { Authority::Manifest };
+                    choice.consider(candidate(usual.line, file, authority), 0);
+                }
+            }
+        }
+        choice
+    }
+
+    /// The project's own scripts that were refused, where no pick does their work.
+    pub fn left_out(&self) -> impl Iterator<Item = (&Candidate<'a>, Hazard)> {
+        self.refused.iter().filter_map(|(candidate, trace)| {
+            let is_done = |work: &Work| self.picks.iter().any(|pick| pick.covering(work).next().is_some());
+            (!candidate.is_from_ci() && !trace.work.iter().all(is_done)).then_some((candidate, trace.hazard?))
+        })
+    }
+
+    fn new_sequence(&mut self) -> usize {
+        self.sequences += 1;
+        self.sequences
+    }
+
+    fn consider(&mut self, mut candidate: Candidate<'a>, depth: usize) {
+        let trace = self.follower.trace(&candidate.folder, &candidate.line);
+        if !trace.work.iter().any(|work| self.is_new(&candidate, work)) {
+            return;
+        }
+        let parts = if depth < DEEPEST { self.parts(&candidate) } else { Parts::default() };
+        let repeats_tests =
+            trace.work.iter().any(|work| work.purpose == Purpose::Tests && self.is_repeat(work));
+        // Packages are built in their order, which only the whole knows.
+        let is_better_apart = parts.is_all_by_package
+            && parts.calls.len() <= MOST_PACKAGES_APART
+            && !trace.does(Purpose::Build);
+        if trace.hazard.is_some() || repeats_tests || is_better_apart {
+            let sequence = Some(candidate.sequence.unwrap_or_else(|| self.new_sequence()));
+            for part in parts.calls {
+                self.consider(Candidate { sequence, ..part }, depth + 1);
+            }
+            if depth == 0 && trace.hazard.is_some() {
+                self.refused.push((candidate, trace));
+            }
+            return;
+        }
+        if trace.leaves.iter().any(|leaf| hazard::watches_outside_ci(&leaf.words))
+            && !candidate.line.starts_with("CI=")
+        {
+            candidate.line.insert_str(0, "CI=true ");
+        }
+        self.picks.push(Pick { is_extra: self.is_extra(&candidate, &trace), candidate, trace });
+    }
+
+    fn is_extra(&self, candidate: &Candidate, trace: &Trace) -> bool {
+        let in_ci: Vec<_> =
+            self.picks.iter().filter(|pick| pick.candidate.authority == Authority::Ci).collect();
+        let is_only_a_name_beside_ci = |work: &Work| {
+            let mut done = in_ci.iter().flat_map(|pick| &pick.trace.work);
+            work.program.is_none() && done.any(|it| it.purpose == work.purpose && it.folder == work.folder)
+        };
+        let is_dispensable = candidate.authority == Authority::Custom
+            || (trace.does(Purpose::Build) && !trace.does(Purpose::Tests))
+            || trace.work.iter().all(is_only_a_name_beside_ci);
+        is_dispensable && !in_ci.is_empty() && candidate.authority != Authority::Ci
+    }
+
+    fn is_new(&self, candidate: &Candidate, work: &Work) -> bool {
+        // A side job's own script, such as a test of the release tooling, is not the project's suite.
+        if candidate.authority == Authority::SideCi && work.program.is_some() && work.ecosystem.is_none() {
+            return false;
+        }
+        let earlier: Vec<_> =
+            self.picks.iter().flat_map(|pick| pick.covering(work).map(|it| (&pick.candidate, it))).collect();
+        let variants =
+            self.picks.iter().filter(|pick| pick.covering(work).any(|it| it.program == work.program)).count();
+        let leaves_room = |(other, done): &(&Candidate, &Work)| {
+            if candidate.sequence.is_some()
+                && other.sequence == candidate.sequence
+                && done.words != work.words
+            {
+                // What runs one after another is meant to add up, short of building it all again.
+                let builds_again =
+                    work.purpose == Purpose::Build || work.words.iter().any(|it| it == "--release");
+                return variants < if builds_again { 1 } else { MOST_VARIANTS };
+            }
+            let is_another_program =
+                work.program.is_some() && done.program.is_some() && work.program != done.program;
+            other.authority == candidate.authority
+                && is_another_program
+                && (candidate.is_from_ci() || work.purpose == Purpose::Lint)
+        };
+        earlier.iter().all(leaves_room)
+    }
+
+    fn is_repeat(&self, work: &Work) -> bool {
+        self.picks
+            .iter()
+            .flat_map(|pick| &pick.trace.work)
+            .any(|it| it.folder == work.folder && it.words == work.words)
+    }
+
+    /// The recipes that a line calls in other packages, or that its own recipe calls.
+    fn parts(&self, whole: &Candidate<'a>) -> Parts<'a> {
+        let mut parts = Parts { calls: Vec::new(), is_all_by_package: true };
+        let steps = script::steps(&whole.folder, &whole.line);
+        let Some((step, call)) =
+            steps.first().and_then(|it| Some((it, follow::call_in(&whole.folder, &it.words())?)))
+        else {
+            return Parts::default();
+        };
+        parts.is_all_by_package = call.spread != Spread::Orchestrated && step.simple.assignments.is_empty();
+        for (folder, name) in
+            call.folders.iter().flat_map(|folder| call.names.iter().map(move |name| (folder, name)))
+        {
+            let Some(lines) = self.follower.lines(&call, folder, name) else { continue };
+            if call.spread != Spread::Here || call.names.len() > 1 {
+                let dashes =
+                    if call.tool == Tool::Node && node::manager(folder) == "npm" { " -- " } else { " " };
+                let arguments = if call.arguments.is_empty() {
+                    String::new()
+                } else {
+                    dashes.to_owned() + &script::line(&call.arguments)
+                };
+                parts.is_all_by_package &= call.spread == Spread::Enters && !name.ends_with('*');
+                parts.calls.push(Candidate {
+                    folder: folder.clone(),
+                    line: call.tool.line(folder, name) + &arguments,
+                    ..whole.clone()
+                });
+                continue;
+            }
+            for step in lines.iter().flat_map(|line| script::steps(folder, line)) {
+                let words = step.words();
+                let inner =
+                    step.folder.as_ref().and_then(|it| Some((it, super::recipes::Call::parse(it, &words)?)));
+                let is_plain = step.simple.all_words().count() == step.simple.words.len()
+                    && step.simple.words.iter().all(|it| it.literal().is_some());
+                match inner.filter(|_| is_plain) {
+                    Some((there, inner)) => {
+                        parts.is_all_by_package &=
+                            inner.spread == Spread::Enters || there.path != folder.path;
+                        parts.calls.push(Candidate {
+                            folder: there.clone(),
+                            line: script::line(&words),
+                            ..whole.clone()
+                        });
+                    }
+                    None => parts.is_all_by_package = false,
+                }
+            }
+        }
+        parts.is_all_by_package &= !parts.calls.is_empty();
+        parts
+    }
+}
+
+#[derive(Default)]
+struct Parts<'a> {
+    calls: Vec<Candidate<'a>>,
+    /// The whole does nothing but run these, each in another folder.
+    is_all_by_package: bool,
+}
+
+impl Pick<'_> {
+    /// The work of this pick that is of the same kind as `work`, on the same code.
+    fn covering(&self, work: &Work) -> impl Iterator<Item = &Work> {
+        self.trace.work.iter().filter(move |done| {
+            let is_same_language = match (done.ecosystem, work.ecosystem) {
+                (Some(a), Some(b)) => a.manifests == b.manifests,
+                // A spell checker doesn't stand in for a language's linter.
+                (None, Some(_)) => done.program.is_none() || done.purpose != Purpose::Lint,
+                (_, None) => true,
+            };
+            done.purpose == work.purpose && is_same_language && self.reaches(done, &work.folder)
+        })
+    }
+
+    fn reaches(&self, done: &Work, folder: &str) -> bool {
+        if done.folder == folder || !tree::is_within(folder, &done.folder) {
+            return done.folder == folder;
+        }
+        let mut named = done.words.iter().skip(1).filter_map(|word| tree::resolve(&done.folder, word));
+        let is_member = || {
+            let top = self.candidate.folder.tree.top().enter(&done.folder);
+            top.is_some_and(|top| node::members(&top).iter().any(|member| member.path == folder))
+        };
+        // A script at the top of a workspace may test only the top. CI would not leave it at that.
+        let is_for_all =
+            done.program.is_some() && (done.purpose != Purpose::Tests || self.candidate.is_from_ci());
+        named.any(|path| tree::is_within(&path, folder)) || (is_for_all && is_member())
+    }
+}

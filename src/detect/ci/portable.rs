@@ -1,0 +1,135 @@
+//! Turns a CI step into lines that mean the same on a developer's machine.
+
+use super::WrittenStep;
+use crate::detect::ecosystems::python;
+use crate::detect::script::{self, Step};
+use crate::detect::tree::Folder;
+use crate::shell::{Part, Word};
+
+/// The job's variables that a check may depend on. Most others are about CI itself, or are secret.
+const CARRIED: &[&str] =
+    &["PYTHONPATH", "DJANGO_SETTINGS_MODULE", "NODE_ENV", "NODE_OPTIONS", "RAILS_ENV", "MIX_ENV", "TZ"];
+/// A check runs without these flags, so they go when only CI knows their value.
+const OPTIONAL: &[&str] = &[
+    "--python",
+    "--features",
+    "--target",
+    "--profile",
+    "--shard",
+    "--partition",
+    "--splits",
+    "--group",
+    "--maxWorkers",
+    "--jobs",
+    "-j",
+    "-n",
+    "-tags",
+];
+/// So do flags with one of these in their name.
+const REPORTING: &[&str] = &["cov", "junit", "report", "output"];
+/// How the common flags that take no value start.
+const SWITCHES: &[&str] = &[
+    "--all",
+    "--no-",
+    "--workspace",
+    "--locked",
+    "--frozen",
+    "--verbose",
+    "--release",
+    "--coverage",
+    "-v",
+    "-race",
+    "-cover",
+];
+/// The programs of a build, of an environment and of a dependency are not the project's files.
+const INSTALLED: &[&str] = &["venv/", "node_modules/", "vendor/bin/"];
+
+pub fn lines<'a>(top: &Folder<'a>, step: &WrittenStep) -> Vec<(Folder<'a>, String)> {
+    let Some(start) = top.enter(&step.folder.replace("${GITHUB_WORKSPACE}", ".")) else { return Vec::new() };
+    let text = unconditional(&step.script);
+    let carried = step
+        .variables
+        .iter()
+        .filter(|(name, value)| CARRIED.contains(&name.as_str()) && !value.contains('$'));
+    let carried: Vec<_> = carried.map(|(name, value)| format!("{name}={}", script::line(&[value]))).collect();
+    let line = |step: Step<'a>| {
+        let folder = step.folder.clone().filter(|_| step.counts)?;
+        let program = step.simple.words[0].literal()?;
+        if program.contains('/') && !folder.has(program) && !INSTALLED.iter().any(|it| program.contains(it)) {
+            return None;
+        }
+        let own =
+            step.simple.assignments.iter().filter(|word| is_known(word)).map(|word| &text[word.span.clone()]);
+        let assignments: Vec<_> = carried.iter().map(String::as_str).chain(own).collect();
+        if assignments.iter().any(|it| it.starts_with("GOOS=") || it.starts_with("GOARCH=")) {
+            return None;
+        }
+        let mut command = known_words(&step.simple.words, &text)?.join(" ");
+        if command.contains("ruff check") && !command.contains("fix") && python::ruff_fixes(&folder) {
+            command += " --no-fix";
+        }
+        let command = python::in_environment(&folder, &command);
+        Some((folder, [assignments, vec![&command]].concat().join(" ")))
+    };
+    script::steps(&start, &text).into_iter().filter_map(line).collect()
+}
+
+/// The script without its `if`s, loops and `case`s, whose outcome only CI knows.
+fn unconditional(script: &str) -> String {
+    let mut depth = 0_usize;
+    let is_outside = |line: &&str| {
+        let was_outside = depth == 0;
+        let mut opens = false;
+        for word in line.split(';').filter_map(|part| part.split_whitespace().next()) {
+            if ["if", "for", "while", "case"].contains(&word) {
+                (depth, opens) = (depth + 1, true);
+            } else if ["fi", "done", "esac"].contains(&word) {
+                depth = depth.saturating_sub(1);
+            }
+        }
+        was_outside && !opens
+    };
+    script.lines().filter(is_outside).collect::<Vec<_>>().join("\n")
+}
+
+/// The words as written, less what only CI knows. `None` if the command can't do without that.
+fn known_words<'t>(words: &[Word], text: &'t str) -> Option<Vec<&'t str>> {
+    let mut kept: Vec<&str> = Vec::new();
+    for word in words {
+        let written = &text[word.span.clone()];
+        let flag =
+            kept.last().copied().filter(|it| it.starts_with('-') && !it.contains('=') && !is_switch(it));
+        if kept == ["cargo"] && (written == "+stable" || written.starts_with("+$")) {
+            continue;
+        }
+        if kept == ["pnpm", "--filter"] && written.contains('[') {
+            // The packages that differ from a branch, which need not be here.
+            kept[1] = "--recursive";
+        } else if is_known(word) && !written.contains("/tmp/") {
+            kept.push(written);
+        } else if flag.is_some_and(is_optional) {
+            kept.pop();
+        } else {
+            let is_optional_with_value = written.split_once('=').is_some_and(|(flag, _)| is_optional(flag));
+            // A matrix often adds flags. After a flag, though, the word may be its value.
+            let is_more_flags = written == "${UNKNOWN}" && flag.is_none();
+            if !is_optional_with_value && !is_more_flags {
+                return None;
+            }
+        }
+    }
+    Some(kept)
+}
+
+fn is_optional(flag: &str) -> bool {
+    OPTIONAL.contains(&flag) || REPORTING.iter().any(|part| flag.contains(part))
+}
+
+fn is_switch(flag: &str) -> bool {
+    flag == "--"
+        || (SWITCHES.iter().any(|start| flag.starts_with(start)) && !flag.starts_with("-coverprofile"))
+}
+
+fn is_known(word: &Word) -> bool {
+    word.parts.iter().all(|part| matches!(part, Part::Text(_) | Part::Opaque { runs: false }))
+}

@@ -1,0 +1,158 @@
+//! What a project already has: its tests, lint, types and build, and its task files. Nothing of it is run.
+//!
+//! `ci`, `recipes` and `ecosystems` offer lines. `follow` finds what each one really starts, `hazard` refuses
+//! what must not run at every stop, `choose` picks from the rest, and `reach` writes each pick's `paths`.
+
+mod choose;
+mod ci;
+mod ecosystems;
+mod follow;
+mod hazard;
+mod mentions;
+mod names;
+mod packages;
+mod reach;
+mod recipes;
+mod script;
+mod task_files;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+use anyhow::Result;
+
+use self::choose::{Choice, Pick};
+use self::follow::{Follower, Work};
+use self::reach::Reach;
+pub use self::task_files::task_files;
+use self::tree::{Folder, Tree};
+use crate::config::starter::NewCommand;
+use crate::git::Project;
+use crate::runner::Purpose;
+
+/// The purposes in the order in which they run, each with its command's name. The others may need the build.
+const PURPOSES: [(Purpose, &str); 4] = [
+    (Purpose::Build, "build"),
+    (Purpose::Lint, "lint"),
+    (Purpose::Types, "types"),
+    (Purpose::Tests, "tests"),
+];
+
+pub struct Check {
+    pub command: NewCommand,
+    pub is_tests: bool,
+    /// If not, it is only offered.
+    pub is_default: bool,
+    /// One of the user's own hooks does the same.
+    pub is_in_a_hook: bool,
+}
+
+#[derive(Default)]
+pub struct Survey {
+    pub checks: Vec<Check>,
+    /// Scripts that were left out, and files that could not be read.
+    pub notes: Vec<String>,
+}
+
+/// Whether the project has packages below its top, where sessions are likely to start.
+pub fn is_monorepo(project: &Project) -> bool {
+    Tree::of(project).is_ok_and(|tree| {
+        let has_manifest =
+            |folder: &Folder| !packages::ecosystems(folder).is_empty() && folder.path != "docs";
+        let packages = packages::find(&tree);
+        packages.len() > 2
+            || packages[1..].iter().any(has_manifest)
+            || tree.top().toml("Cargo.toml")["workspace"]["members"].is_array()
+    })
+}
+
+/// `hooks` are the command lines of the user's own hooks.
+pub fn survey(project: &Project, hooks: &[String]) -> Result<Survey> {
+    let tree = Tree::of(project)?;
+    let packages = packages::find(&tree);
+    let choice = Choice::make(&tree, &packages);
+    let reach = if choice.picks.is_empty() { None } else { Reach::read(&packages) };
+    let in_hooks = work_of_hooks(&tree, hooks);
+
+    let mut checks: Vec<(usize, Check)> = Vec::new();
+    for pick in &choice.picks {
+        let order = PURPOSES.iter().rposition(|(purpose, _)| pick.trace.does(*purpose)).unwrap_or_default();
+        let order =
+            if pick.trace.does(Purpose::Build) && !pick.trace.does(Purpose::Tests) { 0 } else { order };
+        let (purpose, kind) = PURPOSES[order];
+        let folder = &pick.candidate.folder.path;
+        let is_taken = |name: &str| checks.iter().any(|(_, check)| check.command.name == name);
+        let command = NewCommand {
+            name: name(pick, kind, &packages, is_taken),
+            run: pick.candidate.line.clone(),
+            cwd: (!folder.is_empty()).then(|| folder.clone()),
+            timeout: timeout(pick),
+            paths: reach.as_ref().map(|reach| reach.paths(pick)).unwrap_or_default(),
+            source: Some(pick.candidate.source.clone()),
+        };
+        let is_same = |theirs: &Work| {
+            let may_be = |ours: &Work| {
+                ours.program.is_none() || theirs.program.is_none() || ours.program == theirs.program
+            };
+            theirs.purpose == purpose && pick.trace.work.iter().any(may_be)
+        };
+        let has_tests = checks.iter().any(|(_, check)| check.is_tests && check.command.cwd == command.cwd);
+        let is_slow_suite = has_tests && command.run.contains("integration");
+        checks.push((
+            order,
+            Check {
+                command,
+                is_tests: purpose == Purpose::Tests,
+                is_default: !pick.is_extra && !is_slow_suite,
+                is_in_a_hook: in_hooks.iter().any(is_same),
+            },
+        ));
+    }
+    checks.sort_by_key(|(order, _)| *order);
+
+    let left_out =
+        choice.left_out().map(|(it, why)| format!("Left out `{}` of {}: {why}", it.line, it.source));
+    let notes = tree.problems().into_iter().chain(left_out).collect();
+    Ok(Survey { checks: checks.into_iter().map(|(_, check)| check).collect(), notes })
+}
+
+fn work_of_hooks(tree: &Tree, hooks: &[String]) -> Vec<Work> {
+    let follower = Follower::default();
+    let work = |line: &String| {
+        let from_top = line.replace("${CLAUDE_PROJECT_DIR}", ".").replace("$CLAUDE_PROJECT_DIR", ".");
+        follower.trace(&tree.top(), &from_top).work
+    };
+    hooks.iter().flat_map(work).collect()
+}
+
+/// Such as `tests`, `format`, `api-lint` or `api-lint-2`.
+fn name(pick: &Pick, kind: &str, packages: &[Folder], is_taken: impl Fn(&str) -> bool) -> String {
+    let formats = |work: &Work| {
+        let program = work.program.as_deref().unwrap_or_default();
+        ["fmt", "format", "prettier", "black"].iter().any(|end| program.ends_with(end))
+    };
+    let kind = if pick.trace.work.iter().all(formats) { "format" } else { kind };
+    let path = &pick.candidate.folder.path;
+    let last = tree::file_name(path);
+    let is_ambiguous = packages.iter().any(|it| it.path != *path && tree::file_name(&it.path) == last);
+    let package =
+        if is_ambiguous { path } else { last }.replace(|c: char| !c.is_alphanumeric() && c != '_', "-");
+    let mut name = if package.is_empty() { kind.to_owned() } else { format!("{package}-{kind}") };
+    let (first, mut number) = (name.clone(), 1);
+    while is_taken(&name) {
+        number += 1;
+        name = format!("{first}-{number}");
+    }
+    name
+}
+
+/// In seconds. Generous, since a timeout only has to end a hang.
+fn timeout(pick: &Pick) -> u64 {
+    if pick.trace.work.iter().any(|work| work.ecosystem.is_none_or(|it| it.compiles)) {
+        600
+    } else if pick.trace.does(Purpose::Tests) || pick.trace.does(Purpose::Build) {
+        300
+    } else {
+        120
+    }
+}
