@@ -16,13 +16,13 @@ pub enum Purpose {
 const TOOLS: &[(Purpose, &str)] = &[
     (
         Purpose::Tests,
-        "ava bats ctest jasmine jest karma mocha nose2 nox paratest pest phpunit py.test pytest rspec tap tape tox \
-         unittest uvu vitest",
+        "ava bats borp ctest gotestsum jasmine jest karma mocha nose2 nox paratest pest phpunit py.test pytest rspec \
+         simple-phpunit tap tape tox unittest uvu vitest",
     ),
     (
         Purpose::Lint,
-        "eslint flake8 golangci-lint ktlint luacheck markdownlint oxlint phpcs pycodestyle pylint rubocop shellcheck \
-         standard staticcheck stylelint swiftlint xo",
+        "codespell eslint flake8 golangci-lint ktlint luacheck markdownlint oxlint phpcs pycodestyle pylint rubocop \
+         shellcheck standard standardrb staticcheck stylelint swiftlint typos xo",
     ),
     (Purpose::Types, "basedpyright mypy phpstan psalm pyrefly pyright svelte-check tsc tsd tsgo ty vue-tsc"),
     (Purpose::Build, "ninja rollup tsdown tsup webpack"),
@@ -36,14 +36,14 @@ const WRAPPERS: &str =
 const ENVIRONMENTS: &str = "bundle conda coverage hatch pdm pipenv pipx pixi poetry rye uv";
 /// The first word that is no option names a task, a subcommand or a tool.
 const ONE_TASK: &str = "astro bazel biome bun cabal cargo composer cypress dart deno dotnet flutter go meson mix next ng npm \
-                        nuxt playwright pnpm rails ruff stack swift vite vue-cli-service yarn zig";
+                        nuxt playwright pnpm rails react-scripts ruff stack swift vite vue-cli-service yarn zig";
 /// Every such word names a task.
 const MANY_TASKS: &str = "gmake gradle gradlew inv invoke just lerna make mise moon mvn mvnw npm-run-all nx poe rake run-p \
                           run-s sbt task turbo";
 const INTERPRETERS: &str = "bash node php python python3 ruby sh ts-node tsx zsh";
 /// Options of the programs above that are followed by a value.
 const VALUED_OPTIONS: &str = "--cwd --dir --directory --env-file --extra --features --filter --from --group --manifest-path \
-                              --package --prefix --project --python --with --workspace -C -F -e -f -n -p -u -x";
+                              --package --prefix --project --python --reporter --with --workspace -C -F -e -f -n -p -u -x";
 const ONLY_ASKS: &str = "--collect-only --help --init --list --listTests --showConfig --version";
 /// In a task's name, these say that it only serves a check.
 const CHORES: &str =
@@ -100,6 +100,9 @@ fn of_command(words: &[&str], depth: usize) -> Vec<Purpose> {
         }
     } else if is_in(ONE_TASK, name) {
         of_subcommand(name, rest, depth)
+    } else if name == "rake" && args.is_empty() {
+        // By custom, the default task runs the tests.
+        vec![Purpose::Tests]
     } else if is_in(MANY_TASKS, name) {
         of_tasks(name, args, depth)
     } else if is_in(INTERPRETERS, name) {
@@ -250,6 +253,8 @@ mod tests {
             (&[Tests], "bash -c 'bundle exec rspec'"),
             (&[Tests], "node --import tsx --test"),
             (&[Tests], "./script/test"),
+            (&[Tests], "bundle exec rake"),
+            (&[Tests], "nyc --reporter html mocha"),
             (&[Tests], "sh run_tests.sh"),
             (&[Tests], "python manage.py test"),
             (&[Tests], "cargo +nightly nextest run"),
