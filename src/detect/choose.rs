@@ -165,8 +165,9 @@ impl<'a> Choice<'a> {
                 && done.words != work.words
             {
                 // What runs one after another is meant to add up, short of building it all again.
-                let builds_again =
-                    work.purpose == Purpose::Build || work.words.iter().any(|it| it == "--release");
+                let builds_again = work.purpose == Purpose::Build
+                    || work.program.as_deref() == Some("cargo check")
+                    || work.words.iter().any(|it| it == "--release");
                 return variants < if builds_again { 1 } else { MOST_VARIANTS };
             }
             let is_another_program =
@@ -174,6 +175,7 @@ impl<'a> Choice<'a> {
             other.authority == candidate.authority
                 && is_another_program
                 && (candidate.is_from_ci() || work.purpose == Purpose::Lint)
+                && work.purpose != Purpose::Build
         };
         earlier.iter().all(leaves_room)
     }
