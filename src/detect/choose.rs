@@ -8,10 +8,8 @@ use super::follow::{self, Follower, Trace, Work};
 use super::hazard::{self, Hazard};
 use super::recipes::{Spread, Tool};
 use super::tree::{self, Folder, Tree};
-use super::{Purpose, ci, names, packages, script};
+use super::{MOST_PACKAGES_APART, Purpose, ci, names, packages, script};
 
-/// A line that only enters more packages than this stays one command.
-const MOST_PACKAGES_APART: usize = 12;
 /// How many runs of one program are taken from one CI job, which may try every set of features.
 const MOST_VARIANTS: usize = 4;
 /// How far recipes that call recipes are taken apart.

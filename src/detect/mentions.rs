@@ -5,11 +5,11 @@
 use std::collections::BTreeSet;
 
 use super::ecosystems;
+use super::recipes::Tool;
 use super::tree::{self, Folder};
 
 pub const PROSE: &[&str] = &["md", "rst", "adoc"];
-const OTHER_CODE: &[&str] =
-    &["sh", "bash", "c", "cc", "cpp", "h", "hpp", "lua", "pl", "zig", "dart", "hs", "ml", "bats"];
+const OTHER_CODE: &[&str] = &["c", "cc", "cpp", "h", "hpp", "lua", "pl", "zig", "dart", "hs", "ml"];
 const SETTINGS: &[&str] =
     &["json", "jsonc", "toml", "yaml", "yml", "ini", "cfg", "xml", "gradle", "kts", "css", "scss"];
 /// Plugins and options that run the examples in documents as tests or check them.
@@ -47,6 +47,63 @@ const BUILD_DOCUMENTS: &[&str] = &[
     "jekyll",
 ];
 
+/// Lines that name something without quotes, or look like comments and aren't.
+const DIRECTIVES: &[&str] = &["//go:embed", "#[", "#![", "#include", "import ", "from "];
+/// In bytes. A larger file of no known kind is data.
+const LARGEST_OTHER: u64 = 256 << 10;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    /// It quotes what it names.
+    Code,
+    /// Code in which any word may be a name.
+    Script,
+    Settings,
+    /// Settings in which any word may be a name.
+    Manifest,
+    /// Only a path that starts with `../` counts.
+    Other,
+}
+
+impl Kind {
+    /// `None` for a file that names things without using them.
+    fn of(file: &str) -> Option<Self> {
+        let (name, extension) = (tree::file_name(file), tree::extension(file));
+        let has_recipes = [Tool::Make, Tool::Just, Tool::Mise, Tool::Task]
+            .iter()
+            .any(|tool| tool.file_names().contains(&name));
+        Some(if name == "package.json" {
+            Self::Settings
+        } else if has_recipes || extension == "mk" || name == "CMakeLists.txt" {
+            // Those at the top name every package. What a check runs of them is read as its commands.
+            return file.contains('/').then_some(Self::Manifest);
+        } else if ecosystems::ALL.iter().any(|it| it.is_manifest(name)) {
+            Self::Manifest
+        } else if ["sh", "bash", "bats"].contains(&extension)
+            || (extension.is_empty() && name.starts_with(char::is_lowercase))
+        {
+            Self::Script
+        } else if OTHER_CODE.contains(&extension)
+            || ecosystems::ALL.iter().any(|it| it.sources.contains(&extension))
+        {
+            Self::Code
+        } else if PROSE.contains(&extension) || name.contains("lock") {
+            return None;
+        } else if SETTINGS.contains(&extension) {
+            Self::Settings
+        } else {
+            Self::Other
+        })
+    }
+}
+
+/// Settings list documents, such as a package's README, that no check reads.
+#[derive(Clone, Copy, PartialEq)]
+enum Use {
+    Reads,
+    Lists,
+}
+
 #[derive(Default)]
 pub struct Mentions {
     /// What quoted words start with, and a manifest's words, as [`normal`] spells them.
@@ -62,56 +119,54 @@ pub struct Mentions {
 
 impl Mentions {
     /// Returns how many bytes were read. `package` is the folder that the file's commands run in.
-    pub fn add_file(&mut self, top: &Folder, package: &str, file: &str) -> usize {
-        let (name, extension) = (tree::file_name(file), tree::extension(file));
-        let is_manifest = ecosystems::ALL.iter().any(|it| it.is_manifest(name));
-        let is_script = extension.is_empty() && name.starts_with(char::is_lowercase);
-        let is_code = is_script
-            || OTHER_CODE.contains(&extension)
-            || ecosystems::ALL.iter().any(|it| it.sources.contains(&extension));
-        let folder = tree::parent(file);
-        if let Ok(target) = top.tree.root.join(file).read_link() {
+    pub fn add_file(&mut self, top: &Folder, package: &str, file: &str) -> u64 {
+        let (path, folder, name) = (top.tree.root.join(file), tree::parent(file), tree::file_name(file));
+        if let Ok(target) = path.read_link() {
             self.paths.extend(target.to_str().and_then(|target| tree::resolve(folder, target)));
             return 0;
         }
-        if !(is_code || is_manifest || SETTINGS.contains(&extension)) || name.contains("lock") && !is_code {
+        let size = path.metadata().map_or(0, |meta| meta.len());
+        let Some(kind) = Kind::of(file) else { return 0 };
+        if kind == Kind::Other && size > LARGEST_OTHER {
             return 0;
         }
         let text = top.text_if_any(file).unwrap_or_default();
-        if is_manifest || ["tox.ini", "conftest.py"].contains(&name) {
+        if kind == Kind::Manifest || ["package.json", "tox.ini", "conftest.py"].contains(&name) {
             self.reads_documents |= CHECK_DOCUMENTS.iter().any(|it| text.contains(it));
             self.builds_documents |=
                 name == "package.json" && BUILD_DOCUMENTS.iter().any(|it| text.contains(it));
         }
-        // JSON and TOML quote what matters; other manifests and shell scripts need no quotes.
-        let is_bare = is_script
-            || ["sh", "bash", "bats"].contains(&extension)
-            || (is_manifest && !is_code && name != "package.json");
         for line in text.lines().map(str::trim_start) {
-            let is_directive = ["//go:embed", "#[", "#![", "#include", "import ", "from "]
-                .iter()
-                .any(|it| line.starts_with(it));
-            if is_directive || !line.starts_with(['#', '*']) && !line.starts_with("//") {
-                let is_code = is_code && !is_manifest;
-                let words = words(line).filter(|(_, is_quoted)| *is_quoted || is_bare || is_directive);
-                words.for_each(|(word, _)| {
-                    self.add_word(&[folder, package], word, is_code || line.starts_with("testpaths"));
-                });
+            let is_directive = DIRECTIVES.iter().any(|start| line.starts_with(start));
+            if !is_directive && ["#", "* ", "//"].iter().any(|comment| line.starts_with(comment)) {
+                continue;
+            }
+            let is_code = matches!(kind, Kind::Code | Kind::Script) || line.starts_with("testpaths");
+            for (word, is_quoted) in words(line) {
+                let counts = match kind {
+                    Kind::Script | Kind::Manifest => true,
+                    Kind::Code | Kind::Settings => is_quoted || is_directive,
+                    Kind::Other => false,
+                };
+                if counts || word.contains("../") {
+                    self.add_word(&[folder, package], word, if is_code { Use::Reads } else { Use::Lists });
+                }
             }
         }
-        text.len()
+        size
     }
 
     /// For the words of a check's own commands.
     pub fn add_command(&mut self, folder: &str, command: &[String]) {
         for (word, _) in command.iter().flat_map(|word| words(word)) {
-            self.add_word(&[folder], word, true);
+            self.add_word(&[folder], word, Use::Reads);
             self.reads_documents |= CHECK_DOCUMENTS.iter().any(|it| word.contains(it));
             self.builds_documents |= BUILD_DOCUMENTS.contains(&word);
         }
     }
 
-    fn add_word(&mut self, folders: &[&str], word: &str, is_code: bool) {
+    fn add_word(&mut self, folders: &[&str], word: &str, how: Use) {
+        let is_code = how == Use::Reads;
         if word.contains("://") || word.len() > 200 {
             return;
         }
@@ -150,6 +205,6 @@ fn words(line: &str) -> impl Iterator<Item = (&str, bool)> {
         // Inside a longer text, only a path counts: `"${root}/api/schema"`.
         let is_quoted = follows_quote || (piece.ends_with(is_quote) && word.contains(['/', '.']));
         follows_quote = piece.ends_with(is_quote);
-        (!word.is_empty()).then_some((word, is_quoted || word.contains("../")))
+        (!word.is_empty()).then_some((word, is_quoted))
     })
 }

@@ -38,6 +38,9 @@ const PURPOSES: [(Purpose, &str); 4] = [
     (Purpose::Tests, "tests"),
 ];
 
+/// A line that only enters more packages than this stays one command.
+const MOST_PACKAGES_APART: usize = 12;
+
 pub struct Check {
     pub command: NewCommand,
     pub is_tests: bool,

@@ -14,7 +14,7 @@ use super::packages;
 use super::tree::{self, Folder, is_within};
 
 /// In a larger project nothing is excepted, since not all of it was read.
-const MOST_BYTES: usize = 256 << 20;
+const MOST_BYTES: u64 = 256 << 20;
 const DOCUMENT_FOLDERS: &[&str] = &[
     "docs",
     "doc",

@@ -308,6 +308,31 @@ fn a_package_runs_for_its_own_changes_for_those_it_depends_on_and_for_shared_fil
 }
 
 #[test]
+fn any_file_of_a_package_can_tie_it_to_another() {
+    for tie in [
+        ("a/Makefile", "CFLAGS = -I$(ROOT)/b\ntest:\n\t./t"),
+        ("a/dev.in", "-e ../b"),
+        ("a/t.py", "import b.util"),
+        ("a/t.sh", "cd \"$top\"/b"),
+    ] {
+        let files = [("a/Makefile", "test:\n\t./t"), ("b/Makefile", "test:\n\t./t"), tie];
+        assert_eq!(run_by(&files, "b/x"), ["a-tests", "b-tests"], "{tie:?}");
+        assert_eq!(run_by(&files, "a/x"), ["a-tests"], "{tie:?}");
+    }
+}
+
+#[test]
+fn a_workspace_is_tested_once_and_a_large_one_as_a_whole() {
+    let top = json!({"workspaces": ["p/*"], "devDependencies": {"jest": "*"}}).to_string();
+    let (names, member) =
+        ((0..13).map(|n| format!("p/{n}/package.json")).collect::<Vec<_>>(), scripts(&[("test", "jest")]));
+    let mut files = vec![("package.json", top.as_str()), ("p/0/a.test.js", "")];
+    files.extend(names.iter().map(|name| (name.as_str(), member.as_str())));
+    assert_eq!(found(&files[..4]), ["p/0: npm test", "p/1: npm test"]);
+    assert_eq!(found(&files), ["npm run test --workspaces --if-present"]);
+}
+
+#[test]
 fn a_package_of_another_language_below_runs_only_its_own_checks() {
     let jest = scripts(&[("test", "jest")]);
     let files = [("pytest.ini", ""), ("test_a.py", PYTEST), ("we[b]/package.json", jest.as_str())];

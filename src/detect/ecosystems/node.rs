@@ -2,6 +2,7 @@
 
 use super::Usual;
 use crate::config::Globs;
+use crate::detect::MOST_PACKAGES_APART;
 use crate::detect::tree::{self, Folder, entries, strings};
 
 const LOCKS: [(&str, &str); 5] = [
@@ -53,6 +54,10 @@ pub fn commands(folder: &Folder) -> Vec<Usual> {
     if !folder.has("package.json") {
         return vec![Usual::used("deno test"), Usual::customary("deno lint")];
     }
+    let members = members(folder);
+    if members.iter().any(|member| member.json("package.json")["scripts"]["test"].is_string()) {
+        return in_every_member(folder, members.len());
+    }
     let run = match manager(folder) {
         "npm" => "npx",
         "pnpm" => "pnpm exec",
@@ -73,8 +78,20 @@ pub fn commands(folder: &Folder) -> Vec<Usual> {
     // Plain `tsc` sees nothing in a project of references, and can't read Vue or Svelte files.
     let is_plain = folder.text("tsconfig.json").is_some_and(|config| !config.contains("\"references\""))
         && !folder.files().any(|file| ["vue", "svelte", "astro"].contains(&tree::extension(file)));
-    if is_plain && is_own("typescript") && members(folder).is_empty() {
+    if is_plain && is_own("typescript") && members.is_empty() {
         commands.push(Usual::customary(format!("{run} tsc --noEmit")));
     }
     commands
+}
+
+/// A few members each get commands of their own. Yarn's releases have no way in common to enter them all.
+fn in_every_member(folder: &Folder, members: usize) -> Vec<Usual> {
+    let line = |name: &str| match manager(folder) {
+        _ if members <= MOST_PACKAGES_APART => None,
+        "pnpm" => Some(format!("pnpm -r run {name}")),
+        "npm" => Some(format!("npm run {name} --workspaces --if-present")),
+        "bun" => Some(format!("bun run --filter '*' {name}")),
+        _ => None,
+    };
+    ["test", "lint", "typecheck", "build"].into_iter().filter_map(line).map(Usual::used).collect()
 }
