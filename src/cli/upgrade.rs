@@ -27,7 +27,7 @@ pub fn run(env: &Env, args: &Upgrade) -> Result<Status> {
             "`git pull` and `./install.sh` (or `cargo install --path .`) in the source checkout";
         let how = owner.map_or(from_source, |manager| manager.upgrade);
         bail!(
-            "this build knows no release address. Upgrade it with {how}, or name a source with --from URL.\n{THEN_REFRESH}"
+            "this build knows no release address. Upgrade it with {how}, or name a source with --from URL or --from FOLDER.\n{THEN_REFRESH}"
         );
     };
     if let Some(manager) = owner.filter(|_| !args.check) {
@@ -38,7 +38,7 @@ pub fn run(env: &Env, args: &Upgrade) -> Result<Status> {
             manager.upgrade
         );
     }
-    let source = Source::new(url, args.to.as_deref())?;
+    let source = Source::new(url, &env.cwd, args.to.as_deref())?;
     let release = ui::busy("Looking for releases", || source.find())?;
     let order = source::compare(&release.version, VERSION);
     if order == Ordering::Equal || (order == Ordering::Less && args.to.is_none()) {

@@ -1,8 +1,9 @@
-//! Where releases come from: a folder on the web with `SHA256SUMS` and `stopguard-VERSION-TARGET.tar.gz`.
+//! Where releases come from: a folder, on the web or on disk, with `SHA256SUMS` and `stopguard-VERSION-TARGET.tar.gz`.
 
 use std::cmp::Ordering;
 use std::io::Read;
 use std::net::IpAddr;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -12,9 +13,9 @@ use self_update::http_client::{HeaderMap, HttpClient, UreqClient, header};
 use self_update::ureq::tls::{RootCerts, TlsConfig};
 use self_update::ureq::{Agent, Proxy};
 
-use crate::sys::fs::MB;
+use crate::sys::fs::{self, MB};
 use crate::sys::platform;
-use crate::{mask, text};
+use crate::text;
 
 /// The release workflow sets this to its own repository's releases.
 pub const STAMPED: Option<&str> = option_env!("STOPGUARD_RELEASES");
@@ -29,9 +30,13 @@ pub struct Release {
 }
 
 pub struct Source {
-    folder: String,
+    place: Place,
     wanted: Option<String>,
-    client: UreqClient,
+}
+
+enum Place {
+    Web { folder: String, client: UreqClient },
+    Disk(PathBuf),
 }
 
 /// The part of an archive's name that says where it runs.
@@ -45,18 +50,30 @@ pub fn compare(a: &str, b: &str) -> Ordering {
 }
 
 impl Source {
-    /// `url` is a folder, or a GitHub repository's `/releases`. Without `version`, the newest is meant.
-    pub fn new(url: &str, version: Option<&str>) -> Result<Self> {
-        let uri: Uri = url.parse().with_context(|| format!("{} is not a URL", mask::text(url)))?;
+    /// `from` is a URL, or a path from `cwd`. Without `version`, the newest is meant.
+    pub fn new(from: &str, cwd: &Path, version: Option<&str>) -> Result<Self> {
+        let wanted = version.map(|it| it.trim_start_matches('v').to_owned());
+        let path = from.strip_prefix("file://").unwrap_or(from);
+        let place = if path.contains("://") {
+            Self::on_the_web(from, wanted.as_deref())?
+        } else {
+            ensure!(cwd.join(path).is_dir(), "{from} is neither a folder nor an https URL");
+            Place::Disk(cwd.join(path))
+        };
+        Ok(Self { place, wanted })
+    }
+
+    /// `url` is a folder, or a GitHub repository's `/releases`.
+    fn on_the_web(url: &str, wanted: Option<&str>) -> Result<Place> {
+        let uri: Uri = url.parse().with_context(|| format!("{url} is not a URL"))?;
         let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
         let is_loopback =
             host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
         let is_plain = is_loopback && uri.scheme_str() == Some("http");
-        ensure!(is_plain || uri.scheme_str() == Some("https"), "{} is not an https URL", mask::text(url));
+        ensure!(is_plain || uri.scheme_str() == Some("https"), "{url} is not an https URL");
 
-        let (url, wanted) =
-            (url.trim_end_matches('/'), version.map(|it| it.trim_start_matches('v').to_owned()));
-        let folder = match &wanted {
+        let url = url.trim_end_matches('/');
+        let folder = match wanted {
             _ if !url.ends_with("/releases") => url.to_owned(),
             Some(version) => format!("{url}/download/v{version}"),
             None => format!("{url}/latest/download"),
@@ -72,7 +89,7 @@ impl Source {
             .timeout_connect(Some(Duration::from_secs(20)))
             .timeout_recv_response(Some(Duration::from_secs(30)))
             .timeout_global(Some(Duration::from_mins(10)));
-        Ok(Self { folder, wanted, client: Agent::new_with_config(config.build()).into() })
+        Ok(Place::Web { folder, client: Agent::new_with_config(config.build()).into() })
     }
 
     /// Only an archive that has a checksum counts as released.
@@ -109,9 +126,16 @@ impl Source {
     }
 
     fn get(&self, name: &str, limit: u64, progress: &dyn Fn(u64, Option<u64>)) -> Result<Vec<u8>> {
-        let url = format!("{}/{name}", self.folder);
-        let failed = || format!("can't download {}", mask::text(&url));
-        let response = self.client.get(&url, &HeaderMap::new(), None).with_context(failed)?;
+        let (folder, client) = match &self.place {
+            Place::Web { folder, client } => (folder, client),
+            Place::Disk(folder) => {
+                let file = folder.join(name);
+                return fs::read(&file, limit)?.with_context(|| format!("{} doesn't exist", file.display()));
+            }
+        };
+        let url = format!("{folder}/{name}");
+        let failed = || format!("can't download {url}");
+        let response = client.get(&url, &HeaderMap::new(), None).with_context(failed)?;
         let total =
             response.headers().get(header::CONTENT_LENGTH).and_then(|it| it.to_str().ok()?.parse().ok());
         let (mut body, mut bytes) = (response.body(), Vec::new());
@@ -142,7 +166,7 @@ mod tests {
     #[test]
     fn plain_http_is_for_loopback_only() {
         for url in ["https://a.example/x", "http://127.0.0.1:1", "http://localhost/x", "http://[::1]:1/"] {
-            assert!(Source::new(url, None).is_ok(), "{url}");
+            assert!(Source::on_the_web(url, None).is_ok(), "{url}");
         }
         for url in [
             "http://a.example",
@@ -151,13 +175,19 @@ mod tests {
             "ftp://localhost",
             "/tmp",
         ] {
-            assert!(Source::new(url, None).is_err(), "{url}");
+            assert!(Source::on_the_web(url, None).is_err(), "{url}");
         }
     }
 
     #[test]
     fn a_repositorys_releases_have_a_folder_per_version() {
-        let folder = |version| Source::new("https://a.example/r/releases/", version).unwrap().folder;
+        let folder = |version| match Source::new("https://a.example/r/releases/", Path::new(""), version)
+            .unwrap()
+            .place
+        {
+            Place::Web { folder, .. } => folder,
+            Place::Disk(_) => unreachable!(),
+        };
         assert_eq!(folder(None), "https://a.example/r/releases/latest/download");
         assert_eq!(folder(Some("v1.2.3")), "https://a.example/r/releases/download/v1.2.3");
     }

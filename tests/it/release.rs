@@ -78,6 +78,17 @@ fn assert_guards_as(sandbox: &Sandbox, version: &str) {
 }
 
 #[test]
+fn an_upgrade_from_a_folder_is_verified_too() {
+    let Some(_) = need("curl") else { return };
+    let (sandbox, _) = installed();
+    assert_has(&sandbox.refused("stopguard upgrade --from ../gone"), &["neither a folder"]);
+    sandbox.ok("for archive in ../www/*.tar.gz; do echo >> $archive; done");
+    assert_has(&sandbox.refused("stopguard upgrade --from ../www"), &["doesn't match its checksum"]);
+    sandbox.ok("stopguard -C .. upgrade --from released");
+    assert_guards_as(&sandbox, &new_version());
+}
+
+#[test]
 fn an_upgrade_refreshes_every_install_while_the_hook_keeps_working() {
     let Some(_) = need("curl") else { return };
     let (sandbox, url) = installed();
