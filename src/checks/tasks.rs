@@ -1,6 +1,6 @@
 //! `tasks`: open items in the session's own list and in the project's task files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
@@ -10,7 +10,7 @@ use crate::config::{Config, Mode, When};
 use crate::model::{Action, Pending, Task};
 use crate::prose::{self, Ending};
 use crate::sys::fs::MB;
-use crate::tasklist::parked;
+use crate::tasklist::{TaskList, parked};
 use crate::text;
 
 /// So many items of the session's list are remembered.
@@ -47,6 +47,7 @@ fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Ch
                 findings.extend(
                     list.open.iter().map(|item| open(&heading, &item.title).at(file, Some(item.line))),
                 );
+                findings.extend(unknown_statuses(file, &list));
             }
             Ok(_) => {}
             Err(error) => {
@@ -67,6 +68,17 @@ fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Ch
         );
     }
     Ok(Checked::Found(findings))
+}
+
+/// The notice of items that are neither open nor done, as far as we can tell.
+fn unknown_statuses(file: &str, list: &TaskList) -> Option<Finding> {
+    let mut seen = BTreeSet::new();
+    let firsts = list.unknown.iter().filter(|it| seen.insert(&it.title)).take(5);
+    let named: Vec<_> =
+        firsts.map(|it| format!("`{}` (line {})", text::one_line(&it.title, 30), it.line)).collect();
+    let heading = format!("not counted in {file}, for an unknown status");
+    let notice = Finding::new(CHECK.id, Mode::Warn, &heading, &named.join(", ")).at(file, None);
+    (!named.is_empty()).then(|| notice.known_as(text::digest(format!("{heading} {seen:?}"))))
 }
 
 /// Whether a finding says that a task file could not be read.

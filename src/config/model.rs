@@ -170,14 +170,14 @@ pub struct Claims {
 #[serde(default, deny_unknown_fields)]
 pub struct Tasks {
     pub mode: Mode,
-    /// Markdown checklists, status tables or prd.json files, from the top of the work tree.
+    /// Markdown checklists, status tables, or the task files of ralph, Task Master, beads or BMAD, from the top of the work tree.
     pub files: Vec<String>,
     /// When a file's open items hold a turn.
     pub when: When,
     /// The agent is told to note its progress here and go on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub progress_file: Option<String>,
-    /// The agent is told to write its questions here and go on.
+    /// The agent is told to write its questions here and go on. An item that it names here is set aside.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub questions_file: Option<String>,
     /// Labels that the text of each new task must hold, such as "Who" and "Why".

@@ -3,6 +3,7 @@
 //! This reads lines itself because task files are written by eye. A `CommonMark` parser drops
 //! over-indented items as code and doesn't know `[~]`.
 
+use super::legend::Legend;
 use super::status::{self, Status};
 use super::{TaskList, inline, labels, table};
 
@@ -39,6 +40,7 @@ impl Ancestors {
 
 pub fn parse(text: &str) -> TaskList {
     let lines = visible_lines(text);
+    let legend = Legend::of(&lines);
     let mut list = TaskList::default();
     let (mut headings, mut parents) = (Ancestors::default(), Ancestors::default());
     let mut at = 0;
@@ -50,13 +52,13 @@ pub fn parse(text: &str) -> TaskList {
             // Blank lines close nothing.
         } else if indent >= 4 && after_blank && parents.0.is_empty() {
             length = lines[at..].iter().take_while(|line| indentation(line) >= 4).count();
-        } else if let Some(legend) =
+        } else if let Some(explained) =
             (after_blank && list.recognised == 0).then(|| legend_length(&lines[at..])).flatten()
         {
-            length = legend;
+            length = explained;
         } else if let Some(item) = list_item(content) {
             parents.close(indent);
-            read_item(item, at + 1, headings.scope().max(parents.scope()), &mut list);
+            read_item(item, at + 1, headings.scope().max(parents.scope()), &legend, &mut list);
             // Reading labels is most of the cost, and most items have no children to pass one to.
             let next = lines[at + 1..].iter().find(|line| !line.trim().is_empty());
             let has_children = next.is_some_and(|next| indentation(next) > indent);
@@ -68,10 +70,7 @@ pub fn parse(text: &str) -> TaskList {
             length = table_length;
             parents.close(indent);
             let scope = headings.scope().max(parents.scope());
-            for row in table::rows(&lines[at..at + length]).into_iter().filter(|_| scope != Scope::Legend) {
-                let status = if scope == Scope::Exempt { Status::Exempt } else { row.status };
-                list.record(status, at + row.offset + 1, row.title);
-            }
+            read_table(&lines[at..at + length], at + 1, scope, &legend, &mut list);
         } else if after_blank || is_introduction(content) {
             parents.close(indent);
             if parents.0.is_empty() {
@@ -86,20 +85,43 @@ pub fn parse(text: &str) -> TaskList {
 
 /// A legend without a heading: a list of nothing but status names, ahead of the real items.
 fn legend_length(lines: &[String]) -> Option<usize> {
-    let title = |line: &String| Some(inline::plain(status::checkbox(list_item(line.trim())?)?.1));
+    let title = |line: &String| Some(inline::plain(status::split_box(list_item(line.trim())?)?.1));
     let length =
         lines.iter().take_while(|line| title(line).is_some_and(|title| status::is_name(&title))).count();
     let stands_apart = length > 1 && title(lines.get(length)?).is_none();
     (stands_apart && lines[length..].iter().any(|line| title(line).is_some())).then_some(length)
 }
 
+fn read_table(lines: &[String], line: usize, scope: Scope, legend: &Legend, list: &mut TaskList) {
+    for row in table::rows(lines, legend) {
+        match (scope, row.status) {
+            (Scope::Legend, _) => {}
+            (Scope::Exempt, _) => list.record(Status::Exempt, line + row.offset, row.title),
+            (Scope::Normal, Ok(status)) => list.record(status, line + row.offset, row.title),
+            (Scope::Normal, Err(unknown)) => list.record_unknown(&unknown, line + row.offset),
+        }
+    }
+}
+
 /// Records a list item if it has a checkbox.
-fn read_item(item: &str, line: usize, scope: Scope, list: &mut TaskList) {
-    let Some((mark, text)) = status::checkbox(item) else { return };
+fn read_item(item: &str, line: usize, scope: Scope, legend: &Legend, list: &mut TaskList) {
+    let Some((mark, rest)) = status::split_box(item) else { return };
+    let explained = if matches!(mark, "" | "x" | "X") { None } else { legend.of_mark(mark) };
+    let Some((status, text)) =
+        explained.map(|status| (status, rest.trim())).or_else(|| status::checkbox(item))
+    else {
+        // `[P]` is a tag, and `[1]` a footnote.
+        if scope == Scope::Normal
+            && !mark.starts_with(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '^')
+        {
+            list.record_unknown(&format!("[{mark}]"), line);
+        }
+        return;
+    };
     let title = inline::plain(text);
     if scope != Scope::Legend && !title.is_empty() {
-        let exempt = mark == Status::Open && (scope == Scope::Exempt || labels::exempts_item(text));
-        list.record(if exempt { Status::Exempt } else { mark }, line, title);
+        let exempt = status == Status::Open && (scope == Scope::Exempt || labels::exempts_item(text));
+        list.record(if exempt { Status::Exempt } else { status }, line, title);
     }
 }
 

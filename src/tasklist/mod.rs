@@ -1,21 +1,31 @@
-//! Reads a project's task file: Markdown checkboxes, status tables, or ralph's `prd.json`.
+//! Reads a project's task file: Markdown checkboxes and status tables, or the file of ralph, Task Master,
+//! beads or BMAD.
 //!
 //! An item is *open* only when the agent could be expected to do it now. When in doubt it is not:
 //! a missed item costs a reminder, and a wrong one costs a false block.
 
+mod beads;
+mod bmad;
+#[cfg(test)]
+mod format_tests;
 mod inline;
+mod json;
 mod labels;
+mod legend;
 mod markdown;
 pub mod parked;
 mod prd;
 mod status;
 mod table;
+mod task_master;
 #[cfg(test)]
 mod tests;
+mod tracker;
 
+use std::collections::HashSet;
 use std::path::Path;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use status::Status;
 
 use crate::sys::fs::MB;
@@ -39,9 +49,13 @@ pub struct TaskList {
     pub open: Vec<Item>,
     /// All items: open, done and exempt. Zero means that the file is in no format that we read.
     pub recognised: usize,
+    /// Items whose status means nothing to us, each with that status for its title.
+    pub unknown: Vec<Item>,
+    /// The titles of finished items that start with an id.
+    done: HashSet<String>,
 }
 
-/// A `.json` task file that is not valid JSON.
+/// A task file that is not valid JSON or YAML.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {message}")]
 pub struct Error {
@@ -51,26 +65,71 @@ pub struct Error {
 
 /// Reads the task file `file` under `root`. A file with nothing to hold a turn to is an error, never a pass.
 pub fn read(root: &Path, file: &str) -> anyhow::Result<TaskList> {
-    let text = text::read(&root.join(file), SIZE_LIMIT)?.with_context(|| format!("{file} doesn't exist"))?;
-    let list = parse(file, &text).map_err(|error| anyhow!("{file}:{}: {}", error.line, error.message))?;
-    ensure!(list.recognised > 0, "{file} has no checkboxes, status table or prd.json stories");
+    let path = root.join(file);
+    let text = text::read(&path, SIZE_LIMIT)?.with_context(|| format!("{file} doesn't exist"))?;
+    let list = parse_tagged(file, &text, task_master::current_tag(&path).as_deref())
+        .map_err(|error| anyhow!("{file}:{}: {}", error.line, error.message))?;
+    if let (0, Some(first)) = (list.recognised, list.unknown.first()) {
+        bail!("{file}:{}: the status `{}` is unknown", first.line, text::one_line(&first.title, 40));
+    }
+    ensure!(list.recognised > 0, "{file} has no checkboxes, status table or stories");
     Ok(list)
 }
 
-/// Reads `text` as JSON if `file_name` ends in `.json`, and otherwise as Markdown, which cannot fail.
+/// Reads `text` as JSON, JSON Lines or YAML if `file_name` says so, and otherwise as Markdown, which cannot fail.
 pub fn parse(file_name: &str, text: &str) -> Result<TaskList, Error> {
+    parse_tagged(file_name, text, None)
+}
+
+fn parse_tagged(file_name: &str, text: &str, tag: Option<&str>) -> Result<TaskList, Error> {
     let text = normalise(text);
-    let is_json = file_name.rsplit_once('.').is_some_and(|(_, ending)| ending.eq_ignore_ascii_case("json"));
-    if is_json { prd::parse(&text) } else { Ok(markdown::parse(&text)) }
+    let ending = file_name.rsplit_once('.').map(|(_, ending)| ending.to_ascii_lowercase());
+    let list = match ending.as_deref() {
+        Some("json") => json::parse(&text, tag)?,
+        Some("jsonl" | "ndjson") => beads::parse(&text)?,
+        Some("yaml" | "yml") => bmad::parse(&text)?,
+        _ => markdown::parse(&text),
+    };
+    Ok(list.without_repeats())
 }
 
 impl TaskList {
     fn record(&mut self, status: Status, line: usize, title: String) {
         self.recognised += 1;
-        if status == Status::Open {
-            self.open.push(Item { line, title });
+        match status {
+            Status::Open => self.open.push(Item { line, title }),
+            Status::Done if starts_with_id(&title) => drop(self.done.insert(identity(&title))),
+            Status::Done | Status::Exempt => {}
         }
     }
+
+    fn record_unknown(&mut self, status: &str, line: usize) {
+        self.unknown.push(Item { line, title: status.to_owned() });
+    }
+
+    /// An item that stands twice, as in an overview and again in detail, is one. With an id, it is done once
+    /// either copy is; without, "Write tests" may well be due again in the next phase.
+    fn without_repeats(mut self) -> Self {
+        let mut seen = std::mem::take(&mut self.done);
+        self.open.retain(|item| seen.insert(identity(&item.title)));
+        self
+    }
+}
+
+/// `T012` or `3.1`. A bare number may start again in each table.
+fn starts_with_id(title: &str) -> bool {
+    let first = title.split(' ').next().unwrap_or_default().trim_end_matches(['.', ':', ')']);
+    first.is_ascii() && first.ends_with(|c: char| c.is_ascii_digit()) && first.parse::<u64>().is_err()
+}
+
+/// Case, and the punctuation after an id or at the end, make no other item.
+fn identity(title: &str) -> String {
+    title
+        .to_lowercase()
+        .split(' ')
+        .map(|word| word.trim_end_matches(['.', ':']))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// Removes the differences that an editor doesn't show, keeping every line's number.

@@ -1,28 +1,17 @@
 //! ralph's `prd.json`: stories with a `passes` flag, under `userStories` or as a bare array.
 
-use std::collections::HashMap;
-
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::json::{Lines, elements, members};
 use super::status::{self, Status};
-use super::{Error, TaskList, inline, labels};
+use super::{TaskList, inline, labels, tracker};
 
 const EXEMPTING_FLAGS: [&str; 4] = ["optional", "blocked", "skipped", "cancelled"];
 
-pub fn parse(text: &str) -> Result<TaskList, Error> {
-    let root: &RawValue = serde_json::from_str(text).map_err(|error| {
-        let message = error.to_string();
-        let reason = message.split(" at line ").next().unwrap_or_default();
-        Error { line: error.line().max(1), message: format!("not valid JSON: {reason}") }
-    })?;
+pub fn parse(root: &RawValue, lines: &Lines) -> TaskList {
     let mut list = TaskList::default();
-    let (mut line, mut counted) = (1, 0);
-    for raw in stories(root) {
-        // A raw value is a slice of `text`, and the stories come in order.
-        let start = raw.get().as_ptr().addr() - text.as_ptr().addr();
-        line += text[counted..start].matches('\n').count();
-        counted = start;
+    for raw in elements(members(root).remove("userStories").unwrap_or(root)) {
         let Ok(story) = serde_json::from_str::<Value>(raw.get()) else { continue };
         let Some(passes) = story["passes"].as_bool() else { continue };
         let title = title(&story).unwrap_or_else(|| format!("story {}", list.recognised + 1));
@@ -33,20 +22,13 @@ pub fn parse(text: &str) -> Result<TaskList, Error> {
         } else {
             Status::Open
         };
-        list.record(status, line, inline::plain(&title));
+        list.record(status, lines.number(raw), inline::plain(&title));
     }
-    Ok(list)
-}
-
-fn stories(root: &RawValue) -> Vec<&RawValue> {
-    let members: HashMap<String, &RawValue> = serde_json::from_str(root.get()).unwrap_or_default();
-    let array = members.get("userStories").copied().unwrap_or(root);
-    serde_json::from_str(array.get()).unwrap_or_default()
+    list
 }
 
 fn title(story: &Value) -> Option<String> {
-    let id =
-        story["id"].as_str().map(str::to_owned).or_else(|| story["id"].as_u64().map(|id| id.to_string()));
+    let id = tracker::id_of(&story["id"]);
     let name = ["title", "name", "description"].iter().find_map(|key| story[key].as_str());
     match (id, name) {
         (Some(id), Some(name)) => Some(format!("{id} {name}")),

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use super::inline::{self, after_entry, is_in};
 use super::labels;
-use super::status::{self, Status};
+use super::legend::Legend;
+use super::status::Status;
 
 const STATUS_HEADERS: &str = "status|state|progress|done|complete|completed|\
     状態|ステータス|状況|進捗|進捗率|完了|상태|진행|완료|현황|状态|狀態|进度|進度|完成|完成情况";
@@ -20,7 +21,8 @@ const LEGEND_HEADERS: &str = "meaning|definition|symbol|icon|mark|marker|emoji|c
 pub struct Row {
     /// Lines below the header.
     pub offset: usize,
-    pub status: Status,
+    /// The cell's text, where it means nothing to us.
+    pub status: Result<Status, String>,
     pub title: String,
 }
 
@@ -31,12 +33,12 @@ pub fn length(lines: &[String]) -> Option<usize> {
     (header.contains('|') && is_rule).then(|| 2 + body.iter().take_while(|line| line.contains('|')).count())
 }
 
-/// The rows that have a status we know, from the lines that [`length`] counted.
-pub fn rows(lines: &[String]) -> Vec<Row> {
+/// The rows that have a status, from the lines that [`length`] counted.
+pub fn rows(lines: &[String], legend: &Legend) -> Vec<Row> {
     let [header, _, body @ ..] = lines else { return Vec::new() };
     let headers: Vec<_> = cells(header).iter().map(|cell| inline::words(cell)).collect();
     let body: Vec<_> = body.iter().map(|line| cells(line)).collect();
-    let Some(status) = status_column(&headers, &body) else { return Vec::new() };
+    let Some(status) = status_column(&headers, &body, legend) else { return Vec::new() };
     let column = |names| (0..headers.len()).find(|&at| at != status && is_named(&headers[at], names));
     let id = column(ID_HEADERS);
     let title = (0..headers.len()).find(|&at| {
@@ -51,7 +53,7 @@ pub fn rows(lines: &[String]) -> Vec<Row> {
         title: title.or_else(|| column(DESCRIPTION_HEADERS)),
         assignee: column(ASSIGNEE_HEADERS),
     };
-    body.iter().enumerate().filter_map(|(at, row)| columns.read(row, at + 2)).collect()
+    body.iter().enumerate().filter_map(|(at, row)| columns.read(row, at + 2, legend)).collect()
 }
 
 struct Columns {
@@ -62,8 +64,10 @@ struct Columns {
 }
 
 impl Columns {
-    fn read(&self, row: &[String], offset: usize) -> Option<Row> {
-        let status = status_in(row, self.status)?;
+    fn read(&self, row: &[String], offset: usize, legend: &Legend) -> Option<Row> {
+        let written =
+            row.get(self.status).filter(|cell| !cell.trim_matches(['-', '–', '—', ' ']).is_empty())?;
+        let status = status_in(row, self.status, legend).ok_or_else(|| inline::plain(written));
         let cell = |column: Option<usize>| row.get(column?).filter(|cell| !cell.is_empty());
         let mut others = row.iter().enumerate().filter(|(at, _)| *at != self.status && Some(*at) != self.id);
         let first_text = others.clone().map(|(_, cell)| cell).find(|cell| cell.contains(char::is_alphabetic));
@@ -76,22 +80,22 @@ impl Columns {
             Some(id) => inline::plain(&format!("{id} {title}")),
             None => inline::plain(title),
         };
-        Some(Row { offset, status: if exempt { Status::Exempt } else { status }, title })
+        Some(Row { offset, status: if exempt { Ok(Status::Exempt) } else { status }, title })
     }
 }
 
-fn status_in(row: &[String], column: usize) -> Option<Status> {
-    status::of_cell(&inline::plain(row.get(column)?))
+fn status_in(row: &[String], column: usize, legend: &Legend) -> Option<Status> {
+    legend.of_cell(&inline::plain(row.get(column)?))
 }
 
 /// Of the columns named like a status, the one that most often holds one. A header that is only a
 /// tick or is empty counts, as the last choice.
-fn status_column(headers: &[String], body: &[Vec<String>]) -> Option<usize> {
+fn status_column(headers: &[String], body: &[Vec<String>], legend: &Legend) -> Option<usize> {
     let named: Vec<_> = headers.iter().map(|header| is_named(header, STATUS_HEADERS)).collect();
     let mut known = vec![0_usize; headers.len()];
     for row in body {
         for at in (0..row.len().min(headers.len())).filter(|&at| named[at] || headers[at].is_empty()) {
-            known[at] += usize::from(status_in(row, at).is_some());
+            known[at] += usize::from(status_in(row, at, legend).is_some());
         }
     }
     (0..headers.len()).rev().filter(|&at| known[at] > 0).max_by_key(|&at| (named[at], known[at]))

@@ -1,0 +1,43 @@
+//! beads' `issues.jsonl`: one issue on each line.
+
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::json::{self, Lines};
+use super::tracker::{self, Record, id_of};
+use super::{Error, TaskList};
+
+pub fn parse(text: &str) -> Result<TaskList, Error> {
+    let mut records = Vec::new();
+    for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
+        let issue = serde_json::from_str(line).map_err(|error| json::invalid(&error, number))?;
+        records.extend(record(&issue, number));
+    }
+    Ok(list(&records))
+}
+
+/// In a `.json` file, only what has a status is taken for an issue.
+pub fn of_array(issues: &[&RawValue], lines: &Lines) -> TaskList {
+    let read = |raw: &&RawValue| {
+        let issue =
+            serde_json::from_str(raw.get()).ok().filter(|issue: &Value| issue["status"].is_string())?;
+        record(&issue, lines.number(raw))
+    };
+    list(&issues.iter().filter_map(read).collect::<Vec<_>>())
+}
+
+fn list(records: &[Record]) -> TaskList {
+    let mut list = TaskList::default();
+    tracker::add(records, &mut list);
+    list
+}
+
+fn record(issue: &Value, line: usize) -> Option<Record> {
+    if issue["_type"].as_str().is_some_and(|kind| kind != "issue") {
+        return None;
+    }
+    let dependencies = issue["dependencies"].as_array().into_iter().flatten();
+    let blockers = dependencies.filter(|it| it["type"] == "blocks" || it["type"] == "parent-child");
+    let needs = blockers.filter_map(|it| id_of(&it["depends_on_id"])).collect();
+    Some(Record { needs, ..Record::of_json(issue, line)? })
+}

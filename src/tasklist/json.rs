@@ -1,0 +1,54 @@
+//! JSON task files, read as slices of their text so that each item keeps its line.
+
+use std::collections::BTreeMap;
+
+use serde_json::value::RawValue;
+
+use super::{Error, TaskList, beads, prd, task_master};
+
+/// `tag` is the list that Task Master has selected, if that is known.
+pub fn parse(text: &str, tag: Option<&str>) -> Result<TaskList, Error> {
+    let root: &RawValue = serde_json::from_str(text).map_err(|error| invalid(&error, error.line().max(1)))?;
+    let lines = Lines::of(text);
+    let stories = prd::parse(root, &lines);
+    if stories.recognised > 0 {
+        return Ok(stories);
+    }
+    // `bd list --json` prints an array.
+    let issues = elements(root);
+    Ok(if issues.is_empty() {
+        task_master::parse(root, &lines, tag)
+    } else {
+        beads::of_array(&issues, &lines)
+    })
+}
+
+pub fn invalid(error: &serde_json::Error, line: usize) -> Error {
+    let message = error.to_string();
+    let reason = message.split(" at line ").next().unwrap_or_default();
+    Error { line, message: format!("not valid JSON: {reason}") }
+}
+
+/// Nothing, if it is no object.
+pub fn members(raw: &RawValue) -> BTreeMap<String, &RawValue> {
+    serde_json::from_str(raw.get()).unwrap_or_default()
+}
+
+/// Nothing, if it is no array.
+pub fn elements(raw: &RawValue) -> Vec<&RawValue> {
+    serde_json::from_str(raw.get()).unwrap_or_default()
+}
+
+/// The addresses of a text's line ends.
+pub struct Lines(Vec<usize>);
+
+impl Lines {
+    fn of(text: &str) -> Self {
+        Self(text.match_indices('\n').map(|(_, end)| end.as_ptr().addr()).collect())
+    }
+
+    /// The line on which a slice of that text starts.
+    pub fn number(&self, raw: &RawValue) -> usize {
+        self.0.partition_point(|end| *end < raw.get().as_ptr().addr()) + 1
+    }
+}
