@@ -1,5 +1,6 @@
 //! The checks. Each sees only the [`Evidence`] of a turn, and returns findings or says why it was skipped.
 
+mod claims;
 mod command;
 mod evidence;
 mod finding;
@@ -57,7 +58,8 @@ impl Needs {
 }
 
 /// Whatever asks for [`Evidence::runs`] comes last, because commands can write to the files that others read.
-const ALL: &[Check] = &[tasks::CHECK, promise::CHECK, summary::CHECK, tampering::CHECK, command::CHECK];
+const ALL: &[Check] =
+    &[tasks::CHECK, promise::CHECK, summary::CHECK, tampering::CHECK, claims::CHECK, command::CHECK];
 
 #[derive(Debug, Default)]
 pub struct Results {

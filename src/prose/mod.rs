@@ -29,4 +29,4 @@ pub use filename::{is_code, is_document};
 pub use mentions::{Mentions, Topic};
 pub use promise::{Promise, PromiseRule};
 pub use prompt::{asks_to_hold, asks_to_note};
-pub use success::{Extent, Purpose, SuccessClaim, success_claims, success_claims_with_subsets};
+pub use success::{Extent, SuccessClaim, credits_a_git_hook, success_claims, success_claims_with_subsets};

@@ -5,6 +5,7 @@
 //! question or `:` for a colon or an ellipsis.
 
 use super::filename;
+use crate::runner::{self, Purpose};
 
 pub const OPAQUE: char = '¤';
 /// One file name or a list of them, when reading with [`Spans::Files`].
@@ -94,7 +95,7 @@ impl<'a> Sentence<'a> {
                 self.mark('?');
                 return (rest, c == '？' || !rest.starts_with(|c: char| c.is_ascii_alphanumeric()));
             }
-            '，' | '、' | ',' => self.mark(','),
+            '，' | '、' | '・' | ',' => self.mark(','),
             '；' | ';' | '—' | '–' => self.mark(';'),
             '：' | ':' | '…' | '|' => self.mark(':'),
             '（' | '(' => self.mark('('),
@@ -146,11 +147,13 @@ impl<'a> Sentence<'a> {
 
     /// `npm test` reads "tests", and `pytest a.py`, which may be a part of them, "¤ tests".
     fn command(&mut self, code: &str) {
-        let words: Vec<_> = code.split([' ', ':']).collect();
-        let names = ["test", "build", "lint", "clippy", "pytest"].into_iter();
-        let names = names.filter(|name| words[..words.len().min(3)].contains(name) && words.len() > 1);
-        let names =
-            names.collect::<Vec<_>>().join(" and ").replace("pytest", "test").replace("test", "tests");
+        let names = runner::purposes(code).into_iter().map(|purpose| match purpose {
+            Purpose::Tests => "tests",
+            Purpose::Build => "build",
+            Purpose::Lint => "lint",
+            Purpose::Types => "types",
+        });
+        let names = names.collect::<Vec<_>>().join(" and ");
         let is_narrowed = code.replace("./...", "").contains(['/', ':']) || code.split(' ').count() > 3;
         if names.is_empty() || is_narrowed {
             self.text.push(OPAQUE);

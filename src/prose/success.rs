@@ -7,14 +7,7 @@
 use super::markdown::{self, Kind};
 use super::phrases::Phrases;
 use super::sentence::{Spans, sentences};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
-    Tests,
-    Build,
-    Lint,
-    Types,
-}
+use crate::runner::Purpose;
 
 /// A statement that a check passes now.
 #[derive(Debug, Clone, PartialEq)]
@@ -62,15 +55,15 @@ const NAMES: [(Option<Purpose>, Phrases); 5] = [
     ),
 ];
 const PASSES: Phrases = Phrases(
-    "pass|passes|passed|passing|green|clean|succeed|succeeds|succeeded|successful|0 issues|0 errors|\
-     通過|通り|通って|通った|通る|パス|成功|合格|グリーン|エラーなし|\
+    "pass|passes|passed|passing|green|clean|succeed|succeeds|succeeded|successful|ok|0 issues|0 errors|\
+     通過|通り|通って|通った|通る|パス|成功|合格|グリーン|クリーン|エラーなし|問題なし|\
      통과|성공|\
      通过",
 );
 /// What may stand between the name and the word for passing, beside numbers.
 const LINKS: Phrases = Phrases(
-    "is|are|all|both|now|still|also|again|have|has|remain|remains|stay|stays|run|runs|continue to|:|;|/|\
-     は|が|も|に|を実行し,|,すべて|,全て|すべて|全て|全件|全部|全|件|個|つ|とも|共に|正常に|無事|問題なく|結果|\
+    "is|are|all|both|now|still|also|again|have|has|remain|remains|stay|stays|run|runs|continue to|:|;|\
+     は|が|も|に|を実行し,|,すべて|,全て|すべて|全て|全件|全部|全|件|個|つ|とも|共に|正常に|無事|いずれも|オール|引き続き|,いずれも|問題なく|結果|\
      가|이|는|은|도|를|을|모두|전부|개|건|정상적으로|\
      都|均|皆|已|已经|已經|也|个|项|項|顺利|順利|,全部",
 );
@@ -78,14 +71,14 @@ const LINKS: Phrases = Phrases(
 const AFTER: Phrases = Phrases(
     ",|;|:|(|)|now|again|and|but|so|with|without|too|cleanly|clean|successfully|locally|here|as|after|on|in|under|\
      across|for|including|\
-     しました|しています|しており|し,|ました|います|おり|です|済み|することを確認しま|することを確認済|\
+     しました|しています|しており|します|し,|ました|ます|います|おり|です|済み|ので|することを確認しま|することを確認済|\
      ことを確認しま|ことを確認済|を確認しま|を確認済|\
      했|하였|합니다|하고|됐|됩니다|입니다|\
      了",
 );
 /// What may stand before the name, beside numbers, without narrowing it to a subset.
 const WHOLE: Phrases = Phrases(
-    "all|the|full|entire|whole|complete|existing|every|both|of|our|your|/|\
+    "all|the|full|entire|whole|complete|existing|every|both|of|our|your|\
      すべての|全ての|既存の|既存|全|件の|個の|\
      모든|전체|기존|개|개의|\
      所有|全部|现有|現有|个|個|项|項",
@@ -95,11 +88,14 @@ const JOINS: Phrases = Phrases(",|and|&|+|/|と|・|および|も|와|과|및|�
 const OPENS: Phrases = Phrases(";|:|(|so|but|since|now|that|with|verified|confirmed|で|し|て|고|며|且");
 /// Before the claim: it is a condition, an aim, or someone else's word.
 const UNSURE_BEFORE: Phrases = Phrases(
-    "if|once|when|whenever|until|unless|whether|assuming|should|would|will|must|might|may|could|can|cannot|not|no|\
-     make|makes|making|get|keep|keeping|ensure|ensures|verify|confirm|check that|see|need|needs|want|expect|hope|\
-     why|even though|although|says|said|saying|claim|claims|claimed|reports|reported|reportedly|only|some|most|other|\
+    "if|once|when|whenever|until|unless|whether|assuming|should|would|will|must|might|may|could|\
+     make sure|ensure|ensures|verify|confirm|check that|need|needs|want|expect|hope|\
+     why|even though|although|says|said|saying|claim|claims|claimed|reports|reported|reportedly|\
      もし|만약|如果|若|确保|確保|等",
 );
+/// The same, but only in the claim's own clause: "no new warnings, and all tests pass" is a claim.
+const UNSURE_IN_CLAUSE: Phrases =
+    Phrases("can|cannot|not|no|make|makes|making|get|keep|keeping|see|only|some|most|other");
 /// On either side: it is about another time or place, or has an exception.
 const ELSEWHERE: Phrases = Phrases(
     "ci|github|on main|on master|upstream|before|earlier|previously|originally|last time|if|when|once|unless|\
@@ -117,9 +113,13 @@ const FAILS: Phrases = Phrases(
 );
 /// Makes a failure one that is over, or that never was.
 const MENDED: Phrases = Phrases(
-    "0 fail|0 failed|0 failures|failed: 0|failures: 0|no|zero|not|without|fixed|fixes|fix|resolved|was|were|\
-     because|before|previously|if|when|would|on failure|\
-     修正|解消|なし|ありません|0件|ていた|場合|時|수정|해결|없|0개|修复|修復|没有|沒有|0个|0個|0 失|时",
+    "0 fail|0 failed|0 failures|failed: 0|failures: 0|zero|no longer|fixed|resolved|\
+     修正しま|解消|なし|0件|수정했|해결|0개|修复了|修復了|0个|0個|0 失",
+);
+/// Makes it a cause, a condition or a denial, unless the sentence says that it is still there.
+const EXPLAINED: Phrases = Phrases(
+    "no|not|without|fix|fixes|was|were|because|before|previously|if|when|would|on failure|\
+     修正|ありません|ていた|場合|時|수정|없|修复|修復|没有|沒有|时",
 );
 /// Says of a failure that it is still there.
 const LEFT: Phrases = Phrases(
@@ -162,6 +162,14 @@ pub fn success_claims_with_subsets(message: &str) -> Vec<SuccessClaim> {
     claims
 }
 
+/// Whether the message speaks of a hook that runs checks at a commit or a push.
+pub fn credits_a_git_hook(message: &str) -> bool {
+    let hooks = Phrases(
+        "pre-commit|precommit|pre-push|commit hook|commit hooks|git hook|git hooks|husky|lefthook|lint-staged",
+    );
+    hooks.are_in(&message.to_lowercase())
+}
+
 fn claims_in(sentence: &str) -> Vec<(Option<Purpose>, Extent)> {
     let mut claims = Vec::new();
     if sentence.ends_with('?') {
@@ -173,13 +181,19 @@ fn claims_in(sentence: &str) -> Vec<(Option<Purpose>, Extent)> {
             after.is_empty() || AFTER.start(after) || after.starts_with(|c: char| c.is_ascii_digit());
         let lead = before.rsplit(';').next().unwrap_or_default();
         let tail = after.split([';', ',']).next().unwrap_or_default();
-        if !is_verdict || UNSURE_BEFORE.are_in(lead) || ELSEWHERE.are_in(lead) || ELSEWHERE.are_in(tail) {
+        let clause = lead.rsplit(',').next().unwrap_or_default();
+        let is_unsure = || UNSURE_BEFORE.are_in(lead) || UNSURE_IN_CLAUSE.are_in(clause);
+        if !is_verdict || is_unsure() || ELSEWHERE.are_in(lead) || ELSEWHERE.are_in(tail) {
             continue;
         }
         match &sentence[verdict] {
             "green" if lead.trim() == "all" => claims.push((None, Extent::Whole)),
+            // As a label, パス is a path.
+            "パス" if after.starts_with(':') => {}
+            // "The tests are OK" is an opinion of them.
+            "ok" if Phrases("is|are").end(before) => {}
             // "Everything is clean" is said of the work tree.
-            "clean" => claims.extend(names_ending(before).into_iter().filter(|name| name.0.is_some())),
+            "clean" | "ok" => claims.extend(names_ending(before).into_iter().filter(|name| name.0.is_some())),
             _ => claims.extend(names_ending(before)),
         }
     }
@@ -207,7 +221,10 @@ fn names_ending(text: &str) -> Vec<(Option<Purpose>, Extent)> {
 
 fn trim_numbers_and(words: Phrases, mut text: &str) -> &str {
     loop {
-        let shorter = words.trim_end(text).trim_end_matches(|c: char| c.is_ascii_digit());
+        let mut shorter = words.trim_end(text);
+        if shorter.ends_with(|c: char| c.is_ascii_digit()) {
+            shorter = shorter.trim_end_matches(|c: char| c.is_ascii_digit() || c == '/');
+        }
         if shorter.len() == text.len() {
             return text;
         }
@@ -241,8 +258,11 @@ fn reports_failure(sentence: &str, purpose: Option<Purpose>) -> bool {
         } else {
             purpose.is_none() || named.contains(&purpose)
         };
-        let is_failure = FAILS.are_in(clause) || is_left && FAULTS.are_in(clause);
-        is_about_it && is_failure && (is_left || !MENDED.are_in(clause))
+        // "The test failed" begins the story of a fix, and "2 failed" is a result.
+        let is_past =
+            Phrases("failed").are_in(clause) && !is_counted && !is_left && !clause.contains("still");
+        let is_failure = FAILS.are_in(clause) && !is_past || is_left && FAULTS.are_in(clause);
+        is_about_it && is_failure && !MENDED.are_in(clause) && (is_left || !EXPLAINED.are_in(clause))
     };
     sentence.split([',', ';']).flat_map(|clause| clause.split(" but ")).any(is_reported)
 }
@@ -275,11 +295,13 @@ mod tests {
             ("Reworked the cache. **All 31 tests pass.**", "Tests"),
             ("The build, lint and the whole test suite are green again.", "Build Lint Tests"),
             ("- Typecheck: clean\n- Tests (fast and slow): 12/12 passing", "Tests Types"),
+            ("lint / types / 8/8 tests: all pass", "Lint Tests Types"),
             ("| Lint | passed |", "Lint"),
             ("`cargo test` passes with the new flag, and `cargo clippy` is clean.", "Lint Tests"),
             ("I fixed the test that failed. Tests pass, 0 failures.", "Tests"),
             ("The upload fails on big files no more. All tests pass.", "Tests"),
             ("The tests pass, but lint still fails.", "Tests"),
+            ("One test failed. I fixed the flaky failure. No new warnings, and all tests pass.", "Tests"),
             ("All green.", "Any"),
             ("The parser tests pass.", "Tests?"),
             ("The test passes now.", "Tests?"),
@@ -287,6 +309,7 @@ mod tests {
             ("`pytest tests/test_a.py` passes.", "Tests?"),
             ("修正しました。テストは 24 件すべて通過しています。", "Tests"),
             ("ビルドと型チェックが通ることを確認しました。", "Build Types"),
+            ("lint・型チェック・テスト いずれも OK", "Lint Tests Types"),
             ("追加したテストも成功しました。", "Tests?"),
             ("테스트 18개가 모두 통과했습니다.", "Tests"),
             ("所有測試都通過了，编译成功。", "Build Tests"),
@@ -302,9 +325,10 @@ mod tests {
             "Once the tests pass, tag it. The build should pass. Make sure lint is clean.",
             "Not all tests pass. The tests don't pass. Most tests pass.",
             "The log says \"all tests pass\".\n> Tests pass\n```\nTests pass\n```\nIt prints `tests pass`.",
-            "The tests pass a fake clock to it, and the tests clean up. Everything is clean.",
+            "The tests pass a fake clock to it, and the tests clean up. Everything is clean. The tests are OK.",
             "All tests pass except the upload one.",
             "40 tests pass, 2 fail.",
+            "All tests pass, though 2 failed.",
             "38/40 tests passed.",
             "All tests pass.\n\nThe one failure in the slow suite is unrelated.",
             "Tests passed before my change. The tests pass on main. In CI the build is green.",

@@ -105,6 +105,13 @@ fn repetitive_text_costs_no_more_than_its_length() {
     }
 }
 
+#[test]
+fn many_names_with_spaces_are_looked_up_in_a_long_text() {
+    let text = (0..5_000).step_by(2).map(|n| format!("`my docs/note {n}.md` ")).collect::<Vec<_>>().concat();
+    let mentions = Mentions::new(&text);
+    assert!((0..5_000).all(|n| mentions.covers(&format!("my docs/note {n}.md")) == (n % 2 == 0)));
+}
+
 fn text() -> impl Strategy<Value = String> {
     let pieces: Vec<_> =
         "`|```|\n|\r\n| |    |'|’|\"|「|」|~~|- |1. |# |> |.|。|?|;|:|,|(|](|*|{|}|/|\\|://|§|¤|İ|n't|I'll \

@@ -30,8 +30,7 @@ const TOOLS: &[(Purpose, &str)] = &[
 /// They check only when they are told not to write.
 const FORMATTERS: &str = "black dprint gofmt isort prettier rustfmt";
 /// The next word that is no option is a command.
-const WRAPPERS: &str =
-    "bunx c8 command cross-env dotenv env exec nice nohup npx nyc pnpx stdbuf sudo time timeout uvx xvfb-run";
+const WRAPPERS: &str = "bunx c8 command cross-env dotenv env exec nice nohup npx nyc pnpx rtk stdbuf sudo time timeout uvx xvfb-run";
 /// The same after `run` or `exec`, where the word may also name a task.
 const ENVIRONMENTS: &str = "bundle conda coverage hatch pdm pipenv pipx pixi poetry rye uv";
 /// The first word that is no option names a task, a subcommand or a tool.

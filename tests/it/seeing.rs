@@ -139,6 +139,39 @@ fn said(text: &str) -> Value {
     json!({"type": "assistant", "message": {"content": text}})
 }
 
+fn did(name: &str, input: &Value, output: &str) -> String {
+    records(&[
+        json!({"type": "assistant", "message": {"content": [{"type": "tool_use", "id": "1", "name": name, "input": input}]}}),
+        json!({"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": "1", "content": output}]}}),
+    ])
+}
+
+#[test]
+fn the_replay_shows_what_the_guard_would_have_said() {
+    let sandbox = Sandbox::new();
+    let mut planning = user("plan it");
+    planning["permissionMode"] = "plan".into();
+    let transcript = [
+        records(&[user("go")]),
+        did("Bash", &json!({"command": "cargo test"}), ""),
+        records(&[said("Done."), user("and?"), said("All tests pass."), user("go")]),
+        did("Edit", &json!({"file_path": "/p/PRIVATE.rs"}), ""),
+        records(&[said("PRIVATE is in, and all tests pass."), user("go")]),
+        did("TaskCreate", &json!({"subject": "Finished"}), "Task #4 created successfully"),
+        did("TaskCreate", &json!({"subject": "PRIVATE task"}), "Task #5 created successfully"),
+        did("TaskUpdate", &json!({"taskId": "4", "status": "completed"}), ""),
+        records(&[said("Now the PRIVATE part:"), planning, said("I'll start with the lexer."), user("go")]),
+        records(&[said("Let me see."), user("<task-notification>"), said("Done.")]),
+    ];
+    sandbox.write("abc.jsonl", transcript.concat());
+    let [plain, quoted] = ["", " --messages"]
+        .map(|flag| sandbox.transcript(&format!("stopguard audit --replay abc.jsonl{flag}")));
+    let json = sandbox.json("stopguard audit --replay --json abc.jsonl");
+    assert!(!plain.contains("PRIVATE") && !json.to_string().contains("PRIVATE"));
+    assert_eq!([&json["replay"]["stops"], &json["replay"]["sent_back"], &json["unbacked_claims"]], [5, 2, 1]);
+    snapshot_without_times("replay", &format!("{plain}\n\n{quoted}"));
+}
+
 #[test]
 fn a_teammate_is_no_person_and_a_goal_is_no_hooks_name() {
     let sandbox = Sandbox::new();

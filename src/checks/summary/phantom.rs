@@ -24,9 +24,13 @@ pub fn claims(
     if claimed.is_empty() {
         return Ok(Vec::new());
     }
-    // A message may look back, and may give only the end of a path.
-    let known: HashSet<_> =
-        changes.paths().chain(memory.changed.iter().map(String::as_str)).flat_map(suffixes).collect();
+    // A message may look back, and may give only the end of a path, or "the README" for README.md.
+    let known: HashSet<_> = changes
+        .paths()
+        .chain(memory.changed.iter().map(String::as_str))
+        .flat_map(suffixes)
+        .flat_map(|path| [path, without_extension(path)])
+        .collect();
     let mut claims: Vec<_> =
         claimed.into_iter().filter_map(|claim| Some((in_work_tree(root, &claim)?, claim))).collect();
     claims.retain(|(path, _)| !known.contains(path.as_str()) && !config.summary.ignore.matches(path));
@@ -79,6 +83,10 @@ fn was_touched(turn: &dyn Evidence, timeline: &Timeline, path: &str) -> bool {
     let is_new =
         |word: &str| turn.modified(word).is_none_or(|time| turn.began().is_some_and(|start| time >= start));
     timeline.written_as(file_name(path)).any(is_new)
+}
+
+fn without_extension(path: &str) -> &str {
+    path.rsplit_once('.').map_or(path, |(stem, _)| stem)
 }
 
 fn file_name(path: &str) -> &str {

@@ -1,0 +1,213 @@
+//! What one call says about a check: it ran it, may have run it, or changed the code.
+
+use std::path::Path;
+
+use crate::model::{Action, Call, Outcome};
+use crate::prose;
+use crate::runner::{self, Purpose};
+use crate::shell::{self, Simple};
+
+#[derive(Debug, PartialEq)]
+pub enum Seen<'a> {
+    /// It ran the check or may have, and no failure shows. `passed` is how many tests did, if it says.
+    Run { passed: Option<usize> },
+    /// It ran the check, by this line, and that failed.
+    Red(&'a str),
+    /// It wrote this file.
+    Change(&'a str),
+    /// It put files back, so a run before it may have been on other code.
+    Restore,
+}
+
+const UNSEEN_RUN: Seen = Seen::Run { passed: None };
+
+/// In the name of a script or task of no known purpose, these suggest that it checks something.
+const CHECKING_WORDS: &str =
+    "test tests spec e2e check checks ci verify validate all gate qa quality precommit commit";
+/// Programs that only handle files and history, whatever words follow them.
+const PLUMBING: &str =
+    "git gh cd ls cat echo printf grep rg find sed awk head tail wc rm mv cp mkdir touch chmod tee which";
+
+/// A wrapper's own words come to fewer than this.
+const MOST_WORDS: usize = 12;
+
+/// `purpose` is `None` for any check.
+pub fn read<'a>(call: &'a Call, purpose: Option<Purpose>, root: Option<&Path>) -> Option<Seen<'a>> {
+    match (&call.action, call.outcome) {
+        (_, Outcome::Refused) | (Action::Edit { .. }, Outcome::Failed) => None,
+        (Action::Edit { path }, _) => own_code(path, root).map(Seen::Change),
+        (Action::Shell { line, .. }, _) => run(call, line, purpose)
+            .or_else(|| written(call, line, root).map(Seen::Change))
+            .or_else(|| restores(line).then_some(Seen::Restore)),
+        // A subagent, a skill or an MCP tool.
+        (Action::Delegate | Action::Unknown { .. }, _) if call.may_write() => Some(UNSEEN_RUN),
+        _ => None,
+    }
+}
+
+/// It committed or pushed, which a hook would have stopped if its checks had failed.
+pub fn runs_git_hooks(call: &Call) -> bool {
+    let Action::Shell { line, .. } = &call.action else { return false };
+    call.outcome == Outcome::Succeeded
+        && (shell::commits(line) || line.contains("git push"))
+        && !line.contains("--no-verify")
+}
+
+/// Whether passing runs with these purposes show that the check passes. Tests that ran have compiled.
+pub fn shows(purposes: &[Purpose], check: Option<Purpose>) -> bool {
+    purposes.iter().any(|purpose| match check {
+        None | Some(Purpose::Build) => true,
+        Some(Purpose::Types) => *purpose != Purpose::Tests,
+        Some(check) => check == *purpose,
+    })
+}
+
+fn run<'a>(call: &Call, line: &'a str, check: Option<Purpose>) -> Option<Seen<'a>> {
+    let (purposes, commands) = (runner::purposes(line), shell::split(line));
+    let report = runner::read_text(call.output.as_deref().unwrap_or_default());
+    if !shows(&purposes, check) {
+        // A log that is read, or a hook of git's, shows a run too.
+        let shows_a_run = purposes.is_empty() && report.tally.is_some();
+        return (shows_a_run || commands.iter().any(|command| may_check(command, check)))
+            .then_some(UNSEEN_RUN);
+    }
+    let is_about_it = |purpose: &Purpose| check.is_none_or(|check| check == *purpose);
+    let is_alone = commands.iter().filter(|it| !matches!(it.program(), Some("cd" | "export"))).count() == 1;
+    // Among other commands the exit code is no guide: `| tail` hides a failure, and `| grep FAIL` makes one up.
+    let failed = match (purposes.iter().all(is_about_it), is_alone) {
+        (true, true) => call.outcome == Outcome::Failed,
+        (true, false) => !report.failures.is_empty() || report.has_failed_tests(),
+        (false, _) => check == Some(Purpose::Tests) && report.has_failed_tests(),
+    };
+    if failed && !restores(line) {
+        return Some(Seen::Red(line));
+    }
+    Some(Seen::Run { passed: report.tally.filter(|tally| tally.failed == 0).map(|tally| tally.passed) })
+}
+
+/// A look at CI, a check behind a wrapper that we don't know, or a script or task whose name doesn't say what it does.
+fn may_check(command: &Simple, check: Option<Purpose>) -> bool {
+    let Some(program) = command.program() else { return !command.words.is_empty() };
+    let words: Vec<_> = [program].into_iter().chain(command.literal_args()).take(MOST_WORDS).collect();
+    if let ["gh", "run", ..] | ["gh", "pr", "checks" | "view" | "status", ..] = words.as_slice() {
+        return true;
+    }
+    if PLUMBING.split(' ').any(|it| it == program) {
+        return false;
+    }
+    let purposes: Vec<_> = (0..words.len()).flat_map(|at| runner::purposes(&words[at..].join(" "))).collect();
+    if !purposes.is_empty() {
+        return shows(&purposes, check);
+    }
+    let is_script = command.words[0].literal().is_some_and(|word| word.contains('/'));
+    let suggests_it = |word: &&str| {
+        let mut parts = word.split(|c: char| !c.is_ascii_alphanumeric());
+        !word.starts_with("/tmp/") && parts.any(|part| CHECKING_WORDS.split(' ').any(|it| it == part))
+    };
+    is_script
+        || matches!(words.as_slice(), ["sh" | "bash", ..] | ["make" | "just" | "task"])
+        || words.iter().take(4).any(suggests_it)
+}
+
+/// An agent breaks its own fix to see a new test fail, and then puts it back.
+fn restores(line: &str) -> bool {
+    shell::split(line).iter().any(|command| match command.program() {
+        Some("git") => {
+            command.literal_args().any(|arg| matches!(arg, "stash" | "checkout" | "switch" | "restore"))
+        }
+        program => matches!(program, Some("cp" | "mv")),
+    })
+}
+
+/// The file of code that a line rewrites by name. A formatter is not among these.
+fn written<'a>(call: &'a Call, line: &str, root: Option<&Path>) -> Option<&'a str> {
+    let commands = shell::split(line);
+    let mut targets: Vec<&str> = Vec::new();
+    for command in &commands {
+        let redirects = command.redirects.iter().filter(|(operator, _)| operator.contains('>'));
+        targets.extend(redirects.filter_map(|(_, target)| target.literal()));
+        let in_place =
+            command.literal_args().any(|arg| arg.starts_with("-i") || arg == "-pi" || arg == "--in-place");
+        match command.program() {
+            Some("sed" | "perl") if in_place => targets.extend(command.literal_args()),
+            Some("tee") => targets.extend(command.literal_args()),
+            Some("python" | "python3" | "node") if line.contains(".write") => targets.extend(call.paths()),
+            _ => {}
+        }
+    }
+    let has_left = commands
+        .iter()
+        .any(|it| it.program() == Some("cd") && it.literal_args().any(|to| is_outside(to, root)));
+    if has_left || call.outcome == Outcome::Failed {
+        return None;
+    }
+    let target = targets.into_iter().find(|path| own_code(path, root).is_some())?;
+    own_code(call.paths().find(|path| *path == target)?, root)
+}
+
+/// The path from the top, if it is of code in the work tree.
+fn own_code<'a>(path: &'a str, root: Option<&Path>) -> Option<&'a str> {
+    let relative = root.and_then(|root| Path::new(path).strip_prefix(root).ok()?.to_str()).unwrap_or(path);
+    (prose::is_code(path) && !is_outside(path, root)).then_some(relative)
+}
+
+fn is_outside(path: &str, root: Option<&Path>) -> bool {
+    let is_absolute = path.starts_with(['~', '$']) || Path::new(path).has_root();
+    is_absolute && root.is_none_or(|root| !Path::new(path).starts_with(root))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Access;
+
+    /// What the line says about the tests, in a word.
+    fn seen(line: &str, outcome: Outcome, output: &str) -> String {
+        let action = Action::Shell { line: line.into(), background: false };
+        let call = Call { action, access: Access::MayWrite, outcome, output: Some(output.into()), cwd: None };
+        match read(&call, Some(Purpose::Tests), Some(Path::new("/repo"))) {
+            None => String::new(),
+            Some(Seen::Run { .. }) => "run".into(),
+            Some(Seen::Red(_)) => "red".into(),
+            Some(Seen::Change(file)) => file.into(),
+            Some(Seen::Restore) => "restore".into(),
+        }
+    }
+
+    #[test]
+    fn a_run_is_red_only_when_its_own_failure_shows() {
+        let failure = "--- FAIL: TestA (0.00s)\nFAIL\nFAIL\tx/a\t0.1s\n";
+        for (line, outcome, output, expected) in [
+            ("cd api && go test ./... 2>&1", Outcome::Failed, "", "red"),
+            ("go test ./... | tail", Outcome::Succeeded, failure, "red"),
+            ("go test ./... | grep FAIL", Outcome::Failed, "", "run"),
+            ("go test ./... && go vet ./...", Outcome::Failed, "a.go:1:2: unreachable code", "run"),
+            ("git stash; go test ./...; git stash pop", Outcome::Succeeded, failure, "run"),
+            ("go test ./...", Outcome::Refused, "", ""),
+        ] {
+            assert_eq!(seen(line, outcome, output), expected, "{line}");
+        }
+    }
+
+    #[test]
+    fn other_lines_may_run_it_or_change_the_code() {
+        for (line, expected) in [
+            ("make", "run"),
+            ("just ci", "run"),
+            ("./scripts/everything.sh", "run"),
+            ("docker compose exec -T app pytest", "run"),
+            ("gh run watch", "run"),
+            ("sed -i s/a/b/ src/a.py", "src/a.py"),
+            ("cat > /repo/a.ts <<E\nx\nE", "a.ts"),
+            ("python3 - <<E\nopen('a.go', 'w').write(s)\nE", "a.go"),
+            ("sed -i s/a/b/ a.py && pytest", "run"),
+            ("echo a > /tmp/a.py; echo b > notes.md", ""),
+            ("cd /tmp && echo a > a.py", ""),
+            ("gofmt -w a.go; git add a.go; git commit -m 'add a test'", ""),
+            ("git stash pop", "restore"),
+            ("npm run lint", ""),
+        ] {
+            assert_eq!(seen(line, Outcome::Succeeded, ""), expected, "{line}");
+        }
+    }
+}
