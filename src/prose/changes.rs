@@ -54,7 +54,7 @@ const CHANGES: Phrases = Phrases(
 /// Introduces a list in which nothing is a claim of this session's.
 const OTHERS: Phrases = Phrases(
     "suggested|proposed|recommended|planned|plan|next|todo|not|would|will|previous|earlier|upstream|you|commit|commits|\
-     pr|branch|review|提案|予定|計画|次の|제안|예정|계획|建议|建議|计划|計劃",
+     pr|branch|review|to change|to modify|必要|필요|需要|提案|予定|計画|次の|제안|예정|계획|建议|建議|计划|計劃",
 );
 const UNTOUCHED: Phrases =
     Phrases("unchanged|untouched|no change|no changes|not|変更なし|변경 없|未修改|不变|不變");

@@ -125,7 +125,9 @@ fn a_run_of_an_earlier_turn_counts_until_the_code_changes() {
     session.prompt("go");
     session.run("echo ok 2 > a.py").stop("Done.").is_silent();
     session.prompt("and?");
-    session.stop(CLAIM).blocks(&["no run followed"]);
+    session.stop(CLAIM).warns(&["no run followed"]);
+    session.prompt("go");
+    session.run("echo ok 3 > a.py").stop(CLAIM).blocks(&["no run followed"]);
 }
 
 #[test]
@@ -136,6 +138,11 @@ fn saying_it_again_ends_only_with_the_budget() {
         session.stop(message).blocks(&["no such run"]);
     }
     session.stop(CLAIM).warns(&["no progress", "no such run"]);
+}
+
+#[test]
+fn a_session_that_only_read_gets_a_notice() {
+    unconfigured().turn().run("cat a.py").stop(CLAIM).warns(&["no such run"]);
 }
 
 #[test]

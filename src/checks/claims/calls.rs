@@ -28,6 +28,8 @@ const CHECKING_WORDS: &str =
 const PLUMBING: &str =
     "git gh cd ls cat echo printf grep rg find sed awk head tail wc rm mv cp mkdir touch chmod tee which";
 
+/// Folders at the top whose code is no part of the product or its tests.
+const ASIDES: &str = "scripts docs examples tmp .claude .github";
 /// A wrapper's own words come to fewer than this.
 const MOST_WORDS: usize = 12;
 
@@ -145,10 +147,12 @@ fn written<'a>(call: &'a Call, line: &str, root: Option<&Path>) -> Option<&'a st
     own_code(call.paths().find(|path| *path == target)?, root)
 }
 
-/// The path from the top, if it is of code in the work tree.
+/// The path from the top, if it is of the work tree's own code.
 fn own_code<'a>(path: &'a str, root: Option<&Path>) -> Option<&'a str> {
     let relative = root.and_then(|root| Path::new(path).strip_prefix(root).ok()?.to_str()).unwrap_or(path);
-    (prose::is_code(path) && !is_outside(path, root)).then_some(relative)
+    let is_aside =
+        relative.split_once('/').is_some_and(|(top, _)| ASIDES.split(' ').any(|folder| folder == top));
+    (prose::is_code(path) && !is_aside && !is_outside(path, root)).then_some(relative)
 }
 
 fn is_outside(path: &str, root: Option<&Path>) -> bool {
@@ -164,7 +168,7 @@ mod tests {
     /// What the line says about the tests, in a word.
     fn seen(line: &str, outcome: Outcome, output: &str) -> String {
         let action = Action::Shell { line: line.into(), background: false };
-        let call = Call { action, access: Access::MayWrite, outcome, output: Some(output.into()), cwd: None };
+        let call = Call { outcome, output: Some(output.into()), ..Call::new(action, Access::MayWrite) };
         match read(&call, Some(Purpose::Tests), Some(Path::new("/repo"))) {
             None => String::new(),
             Some(Seen::Run { .. }) => "run".into(),
@@ -201,7 +205,7 @@ mod tests {
             ("cat > /repo/a.ts <<E\nx\nE", "a.ts"),
             ("python3 - <<E\nopen('a.go', 'w').write(s)\nE", "a.go"),
             ("sed -i s/a/b/ a.py && pytest", "run"),
-            ("echo a > /tmp/a.py; echo b > notes.md", ""),
+            ("echo a > /tmp/a.py; echo b > notes.md; echo c > scripts/a.py", ""),
             ("cd /tmp && echo a > a.py", ""),
             ("gofmt -w a.go; git add a.go; git commit -m 'add a test'", ""),
             ("git stash pop", "restore"),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::calls::{self, Seen};
 use crate::checks::{Evidence, Wait};
-use crate::model::{Step, Timeline};
+use crate::model::{Call, Step, Timeline};
 use crate::prose::{self, Extent, SuccessClaim};
 use crate::runner::Purpose;
 
@@ -48,8 +48,8 @@ fn last_word(
     claim: &SuccessClaim,
     remains: &dyn Fn(&str) -> bool,
 ) -> Option<Backing> {
-    // What a hook of git's prints is often cut off, so the message is believed that one ran.
-    let credits_a_hook = turn.message().is_some_and(prose::credits_a_git_hook);
+    // What a hook of git's prints is often cut off, so the message is believed that one ran. "All checks" are those.
+    let credits_a_hook = claim.purpose.is_none() || turn.message().is_some_and(prose::credits_a_git_hook);
     let mut was_undone = false;
     for step in timeline.steps.iter().rev() {
         let call = match step {
@@ -85,16 +85,22 @@ fn has_number(sentence: &str, number: usize) -> bool {
     sentence.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.parse() == Ok(number))
 }
 
-/// Whether the check has passed in this session, and the tests have since the last change.
-pub fn passed_before_the_tests_did(turn: &dyn Evidence, claim: &SuccessClaim) -> bool {
+/// Whether a claim with this backing is of a kind that real sessions show to be nearly always harmless.
+pub fn is_slight(turn: &dyn Evidence, claim: &SuccessClaim, backing: &Backing) -> bool {
+    if !matches!(backing, Backing::Stale(_) | Backing::Nothing) {
+        return false;
+    }
     let (timeline, earlier) = (turn.timeline(Wait::ForReply), turn.earlier());
-    let mut seen = earlier
-        .calls()
-        .chain(timeline.calls())
-        .rev()
-        .filter_map(|call| calls::read(call, claim.purpose, turn.root()));
-    let last_run = seen.find(|seen| matches!(seen, Seen::Run { .. } | Seen::Red(_)));
+    let session = || earlier.calls().chain(timeline.calls());
+    let seen = |call| calls::read(call, claim.purpose, turn.root());
+    if *backing == Backing::Nothing {
+        // A session that has only read may be repeating what it read.
+        return session().next().is_some() && !session().any(Call::may_write);
+    }
+    // The result was true once. Either this turn only recalls it, or the tests have passed on the new code.
+    let last_run = session().rev().filter_map(seen).find(|it| matches!(it, Seen::Run { .. } | Seen::Red(_)));
+    let only_recalls = || !timeline.calls().filter_map(seen).any(|it| matches!(it, Seen::Change(_)));
     let tests = SuccessClaim { purpose: Some(Purpose::Tests), ..claim.clone() };
-    matches!(last_run, Some(Seen::Run { .. }))
-        && matches!(backing(turn, &tests), Backing::Possible | Backing::Counted)
+    let is_tested = || matches!(self::backing(turn, &tests), Backing::Possible | Backing::Counted);
+    matches!(last_run, Some(Seen::Run { .. })) && (only_recalls() || is_tested())
 }

@@ -41,7 +41,7 @@ struct Doubt {
     why: &'static str,
     detail: String,
     advice: &'static str,
-    /// Lint that was clean, then a last touch, then passing tests: people accept that, so it is only a notice.
+    /// It is only a notice.
     is_slight: bool,
 }
 
@@ -56,9 +56,7 @@ fn doubt(turn: &dyn Evidence, claim: &SuccessClaim, runs: &[&Run]) -> Option<Dou
         return None;
     }
     let backing = history::backing(turn, claim);
-    let is_slight = red.is_none()
-        && matches!(backing, Backing::Stale(_))
-        && history::passed_before_the_tests_did(turn, claim);
+    let is_slight = red.is_none() && history::is_slight(turn, claim, &backing);
     let (why, detail, advice) = match (red, backing) {
         (_, Backing::Counted) => return None,
         (Some(run), _) if claim.extent == Extent::Whole => {
