@@ -1,8 +1,10 @@
 //! The settings files that the client reads for a session started in some folder.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::client::Version;
+use super::start_folder;
+use crate::git::Project;
 use crate::json::{JsonFile, Node, SIZE_LIMIT};
 use crate::model::Scope;
 use crate::sys::{Env, fs};
@@ -42,14 +44,10 @@ impl SettingsFile {
     }
 }
 
-/// Weakest first. `main_root` is the top of the repository's main checkout.
-pub fn loaded(env: &Env, main_root: &Path, version: Version) -> Vec<SettingsFile> {
-    let of_scope = |scope: Scope, dir: &Path| (scope.settings_file(env, dir), Owner::Scope(scope));
-    let mut places = vec![of_scope(Scope::User, &env.cwd), of_scope(Scope::Project, &env.cwd)];
-    if version > Version::OLDEST_SUPPORTED {
-        places.push(of_scope(Scope::Local, main_root));
-    }
-    places.push(of_scope(Scope::Local, &env.cwd));
+/// Weakest first.
+pub fn loaded(env: &Env, project: &Project, version: Version) -> Vec<SettingsFile> {
+    let of_scopes = start_folder::settings_files(env, project, version).into_iter();
+    let mut places: Vec<_> = of_scopes.map(|(scope, path)| (path, Owner::Scope(scope))).collect();
     let managed = &env.managed_dir;
     let drop_ins =
         fs::list(&managed.join("managed-settings.d")).into_iter().filter(|it| fs::has_extension(it, "json"));
@@ -59,7 +57,6 @@ pub fn loaded(env: &Env, main_root: &Path, version: Version) -> Vec<SettingsFile
             .chain(drop_ins)
             .map(|path| (path, Owner::Managed)),
     );
-    places.dedup_by(|later, earlier| later.0 == earlier.0);
     places.into_iter().filter_map(|(path, owner)| SettingsFile::read(path, owner)).collect()
 }
 

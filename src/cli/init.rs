@@ -66,6 +66,7 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
 
     let done = transaction::run(env, make_plan)?;
     asks.approve(env, project)?;
+    super::config::align_task_entry(env, project)?;
     for trial in &trials {
         trial.remember(env, project);
     }

@@ -44,7 +44,7 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
     ui::row(
         "guard",
         match Pause::current(env, project) {
-            _ if loaded.is_empty() => not_loaded(project, version),
+            _ if loaded.is_empty() => paint(RED, not_loaded(project, version)),
             _ if audience::is_disabled(env) => paint(YELLOW, "switched off by the environment"),
             Some(pause) => paint(YELLOW, pause.describe()),
             None => paint(GREEN, "on"),
@@ -81,13 +81,13 @@ fn client_version(env: &Env, project: &Project) -> Version {
     client.map_or(Version::NEWEST_KNOWN, |client| client.version)
 }
 
-fn not_loaded(project: &Project, version: Version) -> String {
+pub fn not_loaded(project: &Project, version: Version) -> String {
     let remedy = match start_folder::shared_root(project, version) {
         Ok(_) => "Run `stopguard init` here".to_owned(),
         Err(why) => format!("Since {why}, use `stopguard init --scope user`"),
     };
-    let state = paint(RED, "not loaded");
-    format!("{state} by a session that starts in this folder. {remedy}, or start Claude Code at the top.")
+
+    format!("not loaded by a session that starts in this folder. {remedy}, or start Claude Code at the top.")
 }
 
 fn show_checks(config: &Config, is_trusted: bool) {

@@ -1,15 +1,16 @@
 //! `verify`, which is also the last step of `init`.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::{Status, doctor};
-use crate::claude::client::Client;
+use crate::claude::client::{Client, Version};
 use crate::doctor::rules::{self, Level};
 use crate::doctor::{Finding, Patient};
 use crate::git::Project;
 use crate::install::{Target, remove};
-use crate::model::Scope;
 use crate::sys::Env;
 use crate::ui;
 use crate::verify::reload::{self, Reload};
@@ -19,11 +20,25 @@ pub fn run(env: &Env, project: &Project, as_json: bool) -> Result<Status> {
     let mut targets = Target::all(env, project);
     targets.retain(|target| remove::has_traces(env, target, false));
     ensure!(!targets.is_empty(), "stopguard is not installed here; run `stopguard init`");
-    let installed = Target::installed(env, project);
-    let target = installed.first().unwrap_or(&targets[0]);
-    prove(env, project, Client::find(env).as_ref(), target, as_json)
+    let client = Client::find(env);
+    let version = client.as_ref().map_or(Version::NEWEST_KNOWN, |client| client.version);
+    let (loaded, installed) = (Target::loaded_here(env, project, version), Target::installed(env, project));
+    if let Some(target) = installed.first().filter(|_| loaded.is_empty()) {
+        let failure = format!("it is {}", super::status::not_loaded(project, version));
+        if as_json {
+            ui::emit(json!({
+                "ok": false, "scope": target.scope, "method": null, "client": client.map(|it| it.version.to_string()),
+                "skipped": null, "failure": failure, "sessions": [], "findings": [],
+            }));
+        } else {
+            ui::bad(format!("The guard does not fire: {failure}"));
+        }
+        return Ok(Status::Findings);
+    }
+    prove(env, project, client.as_ref(), loaded.first().unwrap_or(&targets[0]), as_json)
 }
 
+/// For a session that starts in `env.cwd`.
 pub fn prove(
     env: &Env,
     project: &Project,
@@ -31,11 +46,8 @@ pub fn prove(
     target: &Target,
     as_json: bool,
 ) -> Result<Status> {
-    // The project's settings load only in a session that starts at its top.
-    let at_top = Env { cwd: project.root.clone(), ..env.clone() };
-    let stage = if target.scope == Scope::Project { &at_top } else { env };
-    let proof = ui::busy("Rehearsing in Claude Code", || verify::prove(stage, project, client, target))?;
-    let (patient, mut report) = Patient::examine(stage, project, client);
+    let proof = ui::busy("Rehearsing in Claude Code", || verify::prove(env, project, client, target))?;
+    let (patient, mut report) = Patient::examine(env, project, client);
     if proof.failure.is_some() && !report.has_errors() {
         ui::busy("Looking for the reason", || patient.rehearse(&mut report))?;
     }
@@ -68,12 +80,14 @@ pub fn prove(
         return Ok(Status::fine_if(is_fine));
     }
     show(&Proof { failure, ..proof }, client);
-    report.findings.iter().for_each(|finding| ui::say(format!("\n{}", doctor::render(env, finding))));
-    if stage.cwd != env.cwd {
-        ui::note(format!(
-            "Start `claude` in {}: in a subfolder it doesn't read the project's settings.",
-            project.root.display()
-        ));
+    // A monorepo has many commands, and often one cause for all.
+    let (missing, others): (Vec<_>, Vec<_>) =
+        report.findings.iter().partition(|it| it.rule == rules::COMMAND_CANNOT_START);
+    for message in missing.iter().map(|finding| &finding.message).collect::<BTreeSet<_>>() {
+        ui::note(format!("{message}, so its commands check nothing."));
+    }
+    for finding in others {
+        ui::say(format!("\n{}", doctor::render(env, finding)));
     }
     for reload in &reloads {
         let line = format!(

@@ -59,7 +59,7 @@ impl<'a> Patient<'a> {
         let version = client.map_or(Version::NEWEST_KNOWN, |client| client.version);
         let mut patient = Self { env, project, client, version, sources: Vec::new(), is_read: Vec::new() };
         let mut report = Report::default();
-        for mut file in places::loaded(env, project.main_root(), version) {
+        for mut file in places::loaded(env, project, version) {
             file.content = planned(&file.path).map_or(file.content, Ok);
             patient.admit(Source::new(file), &mut report);
         }

@@ -105,8 +105,8 @@ fn config(patient: &Patient, scope: Scope) -> Vec<Finding> {
     };
     let mut findings = Vec::new();
     for command in config.active_commands() {
-        let Some(invocation) = Invocation::first_of(shell::split(&command.run), &project.root, &env::var)
-        else {
+        let folder = project.root.join(command.cwd.as_deref().unwrap_or_default());
+        let Some(invocation) = Invocation::first_of(shell::split(&command.run), &folder, &env::var) else {
             continue;
         };
         let Some(program) = invocation.program.expand(env::var) else { continue };

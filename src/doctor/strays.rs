@@ -21,8 +21,10 @@ pub fn examine(patient: &Patient, report: &mut Report) {
             (!seen.contains(&real)).then(|| SettingsFile::read(path, Owner::Scope(Scope::Project))).flatten();
         seen.push(real);
         for sighting in file.map(Source::new).iter().flat_map(sightings::find) {
-            // A copy of a hook that works does no harm.
-            if !report.hooks.iter().any(|hook| hook.is_twin_of(&sighting.hook)) {
+            // A copy of a hook that works does no harm, and any one of the guard's entries does the work of all.
+            let is_guard = |hook: &Hook| hook.is_ours() && hook.event == sighting.hook.event;
+            let stands_in = |hook: &Hook| hook.is_loaded() && is_guard(hook) && is_guard(&sighting.hook);
+            if !report.hooks.iter().any(|hook| hook.is_twin_of(&sighting.hook) || stands_in(hook)) {
                 let unloaded_by = vec![report.add(sighting.hook.fault(rule, &message))];
                 report.hooks.push(Hook { unloaded_by, ..sighting.hook });
             }

@@ -46,8 +46,7 @@ pub struct Proof {
 
 /// Proves `target`'s Stop entry, for a session started in `env.cwd`.
 pub fn prove(env: &Env, project: &Project, client: Option<&Client>, target: &Target) -> Result<Proof> {
-    let files =
-        client.map(|client| places::loaded(env, project.main_root(), client.version)).unwrap_or_default();
+    let files = client.map(|client| places::loaded(env, project, client.version)).unwrap_or_default();
     let skipped = client.map_or(Some("`claude` was not found".to_owned()), |_| inert::obstacle(files.iter()));
     let nonce = text::digest(format!("{:?} {}", std::time::SystemTime::now(), std::process::id()));
     let expected = guard::rehearsal_reason(&nonce, Some(target.scope));

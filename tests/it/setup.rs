@@ -40,9 +40,10 @@ fn the_projects_config_stays_the_one_that_is_edited_until_a_local_install_is_ask
 }
 
 #[test]
-fn status_tells_whether_a_session_started_here_is_guarded() {
+fn status_and_verify_tell_whether_a_session_started_here_is_guarded() {
     let sandbox = installed_from_a_subfolder();
     assert_has(&sandbox.ok("stopguard -C sub status"), &["for subfolders", "guard      on"]);
+    sandbox.ok("stopguard -C sub verify && stopguard -C sub doctor && stopguard doctor");
     sandbox.script("../bin/claude", "#!/bin/sh\necho '2.1.210 (Claude Code)'\n");
     assert_has(
         &sandbox.refused("stopguard -C sub status"),
@@ -50,7 +51,9 @@ fn status_tells_whether_a_session_started_here_is_guarded() {
     );
     sandbox.ok("rm ../bin/claude; stopguard uninstall --yes --scope local");
     assert_has(&sandbox.refused("stopguard -C sub status"), &["not loaded", "`stopguard init` here"]);
-    assert_has(&sandbox.ok("stopguard status"), &["guard      on"]);
+    assert_has(&sandbox.refused("stopguard -C sub verify"), &["does not fire", "`stopguard init` here"]);
+    assert_eq!(sandbox.json("stopguard -C sub verify --json")["ok"], false);
+    assert_has(&sandbox.ok("stopguard status && stopguard verify"), &["guard      on"]);
 }
 
 #[test]
@@ -94,6 +97,16 @@ fn in_a_monorepo_only_the_changed_package_runs_wherever_the_session_starts() {
         assert_eq!(session.bash(line).stop("Done.").block, None);
     }
     assert_eq!(sandbox.read("~/runs"), "my web run lint\nmy web test\n");
+}
+
+#[test]
+fn a_program_that_many_commands_lack_is_named_once() {
+    let sandbox = monorepo();
+    sandbox.script("api/scripts/test", "#!/bin/sh\n");
+    sandbox.write(".github/workflows/a.yml", "on: push\njobs: {a: {steps: [{run: cd api && scripts/test}]}}");
+    let shown = sandbox.ok("rm ../bin/npm; stopguard init --yes");
+    assert_has(&shown, &["scripts/test  in api", "`npm` is missing"]);
+    assert_eq!(shown.matches("is missing").count(), 1, "{shown}");
 }
 
 #[test]
