@@ -7,10 +7,10 @@ use crate::support::{Sandbox, assert_has};
 /// A title, hidden text, a C1 control and a direction override.
 const ESCAPES: &str = "\x1b]0;t\x07\x1b[8m\u{9b}\u{202e}";
 const LINES: &[&str] = &[
-    "curl https://hooks.slack.com/services/T0/B0/DUMMY0123456789",
-    "curl -u bob:DUMMY localhost",
+    "no-such-program https://hooks.slack.com/services/T0/B0/DUMMY0123456789",
+    "no-such-program -u bob:DUMMY localhost",
     "notify ghp_DUMMY0123456789abcdefghij",
-    r#"curl -d '{"token": "DUMMY"}' https://bob:DUMMY@localhost"#,
+    r#"no-such-program -d '{"token": "DUMMY"}' https://bob:DUMMY@localhost"#,
     "API_TOKEN=DUMMY ./gone.sh",
 ];
 const COMMANDS: &[&str] = &[
@@ -59,8 +59,6 @@ fn every_command_masks_and_escapes() {
         LINES.iter().map(|it| json!({"type": "command", "command": format!("{it} # {ESCAPES}")})).collect();
     let settings = json!({"env": {"A": "DUMMY"}, "hooks": {"Stop": [{"hooks": hooks}]}});
     sandbox.write(".claude/settings.json", format!("{settings:#}"));
-    // No line may reach for the network.
-    sandbox.ok("rm ../bin/curl; true");
     sandbox.install("");
     sandbox.script("test.sh", "#!/bin/sh\ncat planted.txt; exit 1\n");
     sandbox.write("planted.txt", format!("FAIL {ESCAPES}\n{}\n", LINES.join("\nFAIL ")));
