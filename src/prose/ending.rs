@@ -43,10 +43,12 @@ const REQUESTS: Phrases = Phrases(
 const OFFERS: Phrases = Phrases(
     "let me know|feedback|ready for|ready to|ready when|for you|from you|your thoughts|your preference|want me to|\
      if you want|if you would|when you|whenever you|you can|you will need|you need to|try it|\
-     ください|お願いし|お待ちし|よろしければ|必要であれば|必要なら|ユーザー側|手動|주세요|请|請",
+     てください|ご確認|ご連絡|お知らせ|お申し|お試し|お確かめ|お願いし|お待ちし|よろしければ|必要であれば|必要なら|ユーザー側|手動|주세요|请|請",
 );
-/// An offer that is only a way to sign off.
-const SIGN_OFFS: Phrases = Phrases("anything else|any questions|何かあれば|お気軽|其他问题|其他問題");
+/// A way to sign off, or to ask for a moment.
+const NO_OFFERS: Phrases = Phrases(
+    "anything else|any questions|何かあれば|お気軽|其他问题|其他問題|no need for you|させてください|稍等",
+);
 /// Ends a question that may have no question mark.
 const QUESTION_ENDINGS: Phrases =
     Phrases("?|ますか|ですか|でしょうか|ましょうか|ませんか|까요|나요|습니까|吗|嗎");
@@ -57,9 +59,10 @@ pub fn ending(message: &str, extra_phrases: &[String]) -> Ending {
     let (waits, asks) = (end.waits(), end.asks());
     let finds_out =
         end.sentences.first().is_some_and(|(_, last)| intent::finds_out(&last.text) && !asks_user(last));
+    let hangs_on_user = |promise: &Promise| asks || promise.rule == PromiseRule::Intent && end.offers();
     match promise::find(message, &end, extra_phrases) {
         Some(promise) if promise.rule == PromiseRule::ToolCall => Ending::Promise(promise),
-        Some(promise) if !waits && (!asks || finds_out) => Ending::Promise(promise),
+        Some(promise) if !waits && (finds_out || !hangs_on_user(&promise)) => Ending::Promise(promise),
         _ if waits => Ending::Waiting,
         _ if asks => Ending::Question,
         _ => Ending::Done,
@@ -69,8 +72,7 @@ pub fn ending(message: &str, extra_phrases: &[String]) -> Ending {
 /// Whether the message turns to the user near its end: with a question, a request, or only an offer.
 pub fn hands_over(message: &str) -> bool {
     let end = End::of(message);
-    let offers = |text: &str| OFFERS.are_in(text) && !SIGN_OFFS.are_in(text);
-    end.asks() || end.sentences.iter().any(|(_, sentence)| offers(&sentence.text))
+    end.asks() || end.offers()
 }
 
 /// The last sentences of a message.
@@ -79,7 +81,7 @@ pub(super) struct End<'a> {
     pub sentences: Vec<(Kind, Sentence<'a>)>,
     /// What the last line is: the last sentence may have code or a table below it.
     pub last_line: Option<Kind>,
-    /// A message that is all end is a remark.
+    /// A message that is all end, and plain prose, is a remark.
     pub length: Length,
 }
 
@@ -103,12 +105,20 @@ impl<'a> End<'a> {
                 end.sentences.push((line.kind, sentence));
             }
         }
-        end.length = Length::Remark;
+        if lines.iter().all(|line| line.kind == Kind::Prose) {
+            end.length = Length::Remark;
+        }
         end
     }
 
     fn asks(&self) -> bool {
         self.sentences.iter().any(|(_, sentence)| asks_user(sentence))
+    }
+
+    fn offers(&self) -> bool {
+        self.sentences
+            .iter()
+            .any(|(_, sentence)| OFFERS.are_in(&sentence.text) && !NO_OFFERS.are_in(&sentence.text))
     }
 
     /// Only the last two sentences can say so, and not if the last one moves on to a question or to other work.

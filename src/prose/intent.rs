@@ -94,37 +94,59 @@ fn is_under_way(clause: &str) -> bool {
 /// 〜します is both "I will" and "it does". So the sentence may have no other topic, and in a report it needs a word
 /// like 次に.
 fn japanese(sentence: &str, length: Length) -> bool {
-    const GOES_ON: Phrases = Phrases(
-        "続けます|進めます|取り掛かります|取りかかります|着手します|てみます|てみましょう|見ていきます|ていきましょう",
-    );
+    const GOES_ON: Phrases =
+        Phrases("続けます|進めます|取り掛かります|取りかかります|着手します|てみます|見ていきます");
     const WORK: Phrases = Phrases(
-        "確認|調査|検証|特定|検索|把握|分析|修正|解消|実装|対応|追加|作成|更新|削除|変更|実行|開始|再開|続行|適用|反映|\
-         整理|テスト|ビルド|コミット|プッシュ",
+        "確認|調査|検証|特定|検索|探索|把握|分析|チェック|レビュー|修正|解消|解決|実装|対応|追加|追記|作成|更新|削除|\
+         変更|編集|移動|調整|実行|起動|開始|再開|続行|適用|反映|整理|テスト|ビルド|コミット|プッシュ|マージ|インストール",
     );
-    const DOES: Phrases = Phrases("します|いたします|しましょう|していきます|を行います");
+    const DOES: Phrases = Phrases("します|いたします|していきます|を行います");
     const OTHER_WORK: Phrases = Phrases(
-        "調べます|直します|見ます|読みます|探します|試します|書きます|換えます|始めます|確かめます|進めていきます|\
-         に進みます|に移ります|に入ります|作業に戻ります",
+        "調べます|直します|見ます|読みます|探します|試します|書きます|作ります|換えます|始めます|確かめます|走らせます|\
+         進めていきます|に進みます|に移ります|に入ります|作業に戻ります",
     );
+    /// In a report, these are advice to the reader or the style of a specification.
+    const DOES_IN_REMARK: Phrases = Phrases("しましょう|する|させてください");
+    const WORK_IN_REMARK: Phrases =
+        Phrases("てみましょう|ていきましょう|見ましょう|調べる|直す|見る|読む|進める|てみる");
     const NEXT: Phrases =
         Phrases("次に|次は|続いて|続けて|これから|これより|今から|引き続き|まず|それでは|このまま|このあと");
     const NO_TOPIC: Phrases = Phrases("次|まず|それで|今度|続いて|残り");
     const DEPENDS: Phrases = Phrases(
-        "たら|れば|なら|次第|場合|際|後|時|とき|いただ|ください|必要に応じ|以降|次回|次から|これからは|明日|\
-         と,|ても|自動|これにより|これで|ことで|ように|ごとに|たびに|毎|キーで|ボタン",
+        "たら|れば|なら|次第|場合,|場合に|際に|際,|後に|後,|後で|後ほど|今後|時に|時,|ときに|いただ|必要に応じ|\
+         以降|次回|次から|これからは|明日|別途|次のセッション|待って|\
+         と,|ても|自動で|自動的|これにより|これで|ことで|ごとに|たびに|毎|キーで|ボタンで",
     );
 
-    let sentence = sentence.split('(').next().unwrap_or_default().trim_end_matches(['ね', 'よ']);
     let sentence = sentence.strip_prefix("では").unwrap_or(sentence);
+    let sentence = without_final_aside(sentence).trim_end_matches(['ね', 'よ']);
     let is_cued = sentence.split(',').any(|clause| NEXT.start(clause));
-    let is_work = OTHER_WORK.end(sentence)
-        || DOES.strip_end(sentence).is_some_and(|noun| WORK.end(noun.trim_end_matches('を')))
-        || is_cued && sentence.strip_suffix("する").is_some_and(|noun| WORK.end(noun));
+    let does =
+        |verbs: Phrases| verbs.strip_end(sentence).is_some_and(|noun| WORK.end(noun.trim_end_matches('を')));
+    let is_work = OTHER_WORK.end(sentence) || does(DOES);
+    let intends = GOES_ON.end(sentence)
+        || match length {
+            Length::Remark => {
+                is_work
+                    || does(DOES_IN_REMARK)
+                    || WORK_IN_REMARK.end(sentence)
+                    || is_cued && WORK.end(sentence)
+            }
+            Length::Report => is_work && is_cued,
+        };
     // A reason may have a topic of its own.
-    let main = sentence.rsplit("ので,").next().unwrap_or_default();
+    let main = Phrases("ので,|ため,")
+        .find(sentence)
+        .map(|reason| reason.end)
+        .max()
+        .map_or(sentence, |at| &sentence[at..]);
     let has_topic = main.match_indices('は').any(|(at, _)| !NO_TOPIC.end(&main[..at]));
-    let intends = GOES_ON.end(sentence) || is_work && (is_cued || length == Length::Remark);
     intends && !has_topic && !DEPENDS.are_in(&main.replace("最後", "").replace("実際", ""))
+}
+
+/// A plain sentence has lost its last bracket, so an aside that ends it is one that is never closed.
+fn without_final_aside(sentence: &str) -> &str {
+    sentence.rsplit_once('(').filter(|(_, aside)| !aside.contains(')')).map_or(sentence, |(before, _)| before)
 }
 
 /// 겠습니다 and ㄹ게요 are intent in themselves. The plain 합니다 needs a word like 다음으로.
@@ -163,13 +185,14 @@ fn chinese(sentence: &str, length: Length) -> bool {
     const DEPENDS: Phrases = Phrases(
         "你|您|请先|請先|请回|請回|如果|若|如需|的话|的話|后,|後,|后我|後我|后再|後再|以后|以後|下次|明天",
     );
-    /// The clause is about the past, or about what a program does.
-    const DESCRIBES: Phrases = Phrases("了|已|时|時|即可|可以|自动|自動|正常|只需|不用|不再|都");
+    /// The clause is about a wait, the past, or what a program does.
+    const DESCRIBES: Phrases = Phrases("等|了|已|时|時|即可|可以|自动|自動|正常|只需|不用|不再|都");
 
     let clause = sentence.rsplit([',', ';']).next().unwrap_or_default().trim_start();
     let action = NEXT.trim_start(clause);
     let intends = INTENT.find(clause).any(|intent| !NO_WORK.start(&clause[intent.end..]));
-    let is_next = GOES_ON.start(action) || NEXT.start(clause) && WORK.start(action);
+    let has_a_look = Phrases("一下|看看").are_in(clause);
+    let is_next = has_a_look || GOES_ON.start(action) || NEXT.start(clause) && WORK.start(action);
     (intends || is_next && length == Length::Remark) && !DEPENDS.are_in(sentence) && !DESCRIBES.are_in(clause)
 }
 
@@ -192,7 +215,8 @@ mod tests {
             "The offset is wrong. Fixing that now.",
             "Could it be the clock? Let me look.",
             "半分終わりました。残りを続けます。",
-            "設定ファイルを確認します。",
+            "設定ファイル(a.toml)を確認します(念のため)。",
+            "型は合っているので、空でも動くように修正する。",
             "一。二。三。四。次に、画面を実装します。",
             "이제 파서를 고치겠습니다.",
             "接下來我會補上測試。",
@@ -207,6 +231,8 @@ mod tests {
         for message in [
             "Let me know how it goes.",
             "Send the log and I'll look.",
+            "Phase 2 can start when you like. I'll run it in the background.",
+            "# 手順\n- 一\n\n設定を更新します。",
             "If that is wrong, I'll revert it.",
             "I'll leave the old flag in place.",
             "I'll run the formatter first from now on.",
@@ -221,6 +247,7 @@ mod tests {
             "여기서 마치겠습니다.",
             "如果需要，我来补文档。",
             "现在运行正常。",
+            "先等一下。",
         ] {
             assert!(!is_promise(message), "{message}");
         }

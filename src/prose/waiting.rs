@@ -5,8 +5,9 @@
 
 use super::phrases::Phrases;
 
-const WAITS: Phrases =
-    Phrases("waiting for|waiting on|wait for|wait until|awaiting|standing by|正在等|在等|等待|我等");
+const WAITS: Phrases = Phrases(
+    "waiting for|waiting on|wait for|wait until|awaiting|standing by|正在等|在等|继续等|繼續等|等待|我等",
+);
 /// What stands before that when the one who waits is the agent, and not a program.
 const AGENT: Phrases = Phrases(",|;|:|i am|and am|i will|let me|i need to|我");
 const ADVERBS: Phrases = Phrases("still|now|just|currently|so|仍|还|還|先");
