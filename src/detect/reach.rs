@@ -15,6 +15,8 @@ use super::tree::{self, Folder, is_within};
 
 /// In a larger project nothing is excepted, since not all of it was read.
 const MOST_BYTES: u64 = 256 << 20;
+/// With more packages to except, each command would list them all, so it lists those that it needs instead.
+const MOST_EXCEPTED: usize = 30;
 const DOCUMENT_FOLDERS: &[&str] = &[
     "docs",
     "doc",
@@ -97,19 +99,44 @@ impl<'a> Reach<'a> {
                 apart.push(folder);
             }
         }
-        let mut patterns: Vec<_> = apart.iter().map(|folder| format!("/{}/", escape(folder))).collect();
+        let mut prose = Vec::new();
         if !reads_documents(pick, &all) {
             let places = self
                 .units
                 .iter()
                 .filter(|(folder, unit)| unit.is_package && (folder.is_empty() || holds_reached(folder)));
-            patterns.extend(
+            prose.extend(
                 places
                     .filter_map(|(folder, _)| self.top.enter(folder))
                     .flat_map(|it| documents(&it, &all, &apart)),
             );
         }
-        patterns.into_iter().map(|pattern| format!("!{pattern}")).collect()
+        let prose = prose.into_iter().map(|pattern| format!("!{pattern}"));
+        if apart.len() <= MOST_EXCEPTED {
+            return apart.iter().map(|folder| format!("!/{}/", escape(folder))).chain(prose).collect();
+        }
+        // The last pattern leaves each decision to the file, since git would stop at a folder that matches.
+        ["*".to_owned()]
+            .into_iter()
+            .chain(self.by_parent(&apart))
+            .chain(prose)
+            .chain(["!*/".to_owned()])
+            .collect()
+    }
+
+    /// Excepts all folders beside these packages, and takes the others back.
+    fn by_parent(&self, apart: &[&str]) -> Vec<String> {
+        let mut patterns = Vec::new();
+        for parent in apart.iter().map(|folder| tree::parent(folder)).collect::<BTreeSet<_>>() {
+            let Some(parent) = self.top.enter(parent) else { continue };
+            let children: BTreeSet<_> =
+                parent.files().filter_map(|file| Some(file.split_once('/')?.0)).collect();
+            let others =
+                children.iter().map(|name| parent.path_of(name)).filter(|it| !apart.contains(&it.as_str()));
+            patterns.push(format!("!/{}*/**", escape(&parent.path_of(""))));
+            patterns.extend(others.map(|folder| format!("/{}/**", escape(&folder))));
+        }
+        patterns
     }
 
     /// The units that the check runs in, and all that those name.

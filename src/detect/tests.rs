@@ -333,6 +333,19 @@ fn a_workspace_is_tested_once_and_a_large_one_as_a_whole() {
 }
 
 #[test]
+fn among_many_packages_a_command_lists_those_that_it_needs() {
+    let names: Vec<_> = (0..40).map(|n| format!("svc/s{n}/Makefile")).collect();
+    let mut files: Vec<_> = names.iter().map(|name| (name.as_str(), "test:\n\t./t")).collect();
+    files.extend([("svc/s1/a.sh", ". ../s2/lib.sh"), ("svc/common/a", "")]);
+    assert_eq!(run_by(&files, "svc/s2/deep/er/a.c"), ["s1-tests", "s2-tests"]);
+    assert_eq!(run_by(&files, "svc/s1/README.md"), [""; 0]);
+    for shared in ["svc/common/deep/a", "svc/a.lock", "new/a"] {
+        assert_eq!(run_by(&files, shared).len(), 40, "{shared}");
+    }
+    assert!(survey_of(&files, &[]).checks.iter().all(|check| check.command.paths.len() < 12));
+}
+
+#[test]
 fn a_package_of_another_language_below_runs_only_its_own_checks() {
     let jest = scripts(&[("test", "jest")]);
     let files = [("pytest.ini", ""), ("test_a.py", PYTEST), ("we[b]/package.json", jest.as_str())];

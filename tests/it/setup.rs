@@ -102,7 +102,7 @@ fn in_a_monorepo_only_the_changed_package_runs_wherever_the_session_starts() {
 #[test]
 fn a_program_that_many_commands_lack_is_named_once() {
     let sandbox = monorepo();
-    sandbox.script("api/scripts/test", "#!/bin/sh\n");
+    sandbox.script("api/scripts/test", "#!/bin/sh\njest\n");
     sandbox.write(".github/workflows/a.yml", "on: push\njobs: {a: {steps: [{run: cd api && scripts/test}]}}");
     let shown = sandbox.ok("rm ../bin/npm; stopguard init --yes");
     assert_has(&shown, &["scripts/test  in api", "`npm` is missing"]);

@@ -56,7 +56,7 @@ pub fn commands(folder: &Folder) -> Vec<Usual> {
     }
     let members = members(folder);
     if members.iter().any(|member| member.json("package.json")["scripts"]["test"].is_string()) {
-        return in_every_member(folder, members.len());
+        return in_every_member(folder, &members);
     }
     let run = match manager(folder) {
         "npm" => "npx",
@@ -84,14 +84,17 @@ pub fn commands(folder: &Folder) -> Vec<Usual> {
     commands
 }
 
-/// A few members each get commands of their own. Yarn's releases have no way in common to enter them all.
-fn in_every_member(folder: &Folder, members: usize) -> Vec<Usual> {
+/// A few members each get commands of their own.
+fn in_every_member(folder: &Folder, members: &[Folder]) -> Vec<Usual> {
+    let all_have = |name: &str| members.iter().all(|it| it.json("package.json")["scripts"][name].is_string());
     let line = |name: &str| match manager(folder) {
-        _ if members <= MOST_PACKAGES_APART => None,
+        _ if members.len() <= MOST_PACKAGES_APART => None,
         "pnpm" => Some(format!("pnpm -r run {name}")),
         "npm" => Some(format!("npm run {name} --workspaces --if-present")),
         "bun" => Some(format!("bun run --filter '*' {name}")),
-        _ => None,
+        _ if folder.has(".yarnrc.yml") => Some(format!("yarn workspaces foreach -At run {name}")),
+        // Yarn 1 fails on a member without the script.
+        _ => all_have(name).then(|| format!("yarn workspaces run {name}")),
     };
     ["test", "lint", "typecheck", "build"].into_iter().filter_map(line).map(Usual::used).collect()
 }
