@@ -32,7 +32,8 @@ const REQUESTS: Phrases = Phrases(
      let me know which|let me know whether|let me know what|let me know how|let me know when|let me know once|\
      tell me|say the word|pick one|choose one|your call|up to you|your review|your approval|your confirmation|\
      your decision|your answer|your response|your input|your feedback|your go-ahead|need you to|\
-     wait for you|waiting for you|waiting on you|once you|after you|until you|when you are ready|ready for review|option a|option 1|reply with|\
+     wait for you|waiting for you|waiting on you|once you|after you|until you|when you are ready|\
+     ready for review|option a|option 1|reply with|\
      教えてください|お知らせください|ご確認ください|確認してください|確認をお願い|ご指示|選んでください|お選び|\
      ご判断|ご回答|ご承認|レビューをお願い|お試しください|試してください|いただけれ|いただけまし|いただけたら|\
      알려 주|알려주|확인해 주|확인해주|선택해|검토해 주|검토해주|말씀해|주시면|답변|\
@@ -43,7 +44,8 @@ const REQUESTS: Phrases = Phrases(
 const OFFERS: Phrases = Phrases(
     "let me know|feedback|ready for|ready to|ready when|for you|from you|your thoughts|your preference|want me to|\
      if you want|if you would|when you|whenever you|you can|you will need|you need to|try it|\
-     てください|ご確認|ご連絡|お知らせ|お申し|お試し|お確かめ|お願いし|お待ちし|よろしければ|必要であれば|必要なら|ユーザー側|手動|주세요|请|請",
+     てください|ご確認|ご連絡|お知らせ|お申し|お試し|お確かめ|お願いし|お待ちし|\
+     よろしければ|必要であれば|必要なら|ユーザー側|手動|주세요|请|請",
 );
 /// A way to sign off, or to ask for a moment.
 const NO_OFFERS: Phrases = Phrases(

@@ -15,6 +15,7 @@ mod mentions;
 mod phrases;
 mod promise;
 mod prompt;
+mod results;
 mod sentence;
 mod success;
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Reads the session backwards from a claim, to the last run of its check or the last change to the code.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::calls::{self, Seen};
@@ -29,10 +30,9 @@ pub fn backing(turn: &dyn Evidence, claim: &SuccessClaim) -> Backing {
         return Backing::Possible;
     }
     // The diff doesn't show a scratch file that is gone again, or an edit that was undone.
-    let remains = |file: &str| {
-        let file = file.trim_start_matches("./");
-        turn.changes().is_none_or(|changes| changes.paths().any(|path| Path::new(path).ends_with(file)))
-    };
+    let name = |path: &str| Path::new(path).file_name().map(ToOwned::to_owned);
+    let changed: Option<HashSet<_>> = turn.changes().map(|changes| changes.paths().map(name).collect());
+    let remains = |file: &str| changed.as_ref().is_none_or(|names| names.contains(&name(file)));
     if let Some(backing) = last_word(turn, &timeline, claim, &remains) {
         return backing;
     }

@@ -11,7 +11,7 @@ use crate::config::{Config, Mode};
 use crate::gate::Run;
 use crate::prose::{self, Extent, SuccessClaim};
 use crate::runner::{self, Purpose};
-use crate::{mask, text};
+use crate::text;
 
 pub const CHECK: Check =
     Check { id: CheckId::Claims, mode: |config| config.claims.mode, for_subagents: false, run: check };
@@ -28,7 +28,7 @@ fn check(turn: &dyn Evidence, config: &Config, _: &mut Memory) -> Result<Checked
     for claim in claims {
         let Some(doubt) = doubt(turn, &claim, &runs) else { continue };
         let heading = format!("reported that {}, but {}", statement(claim.purpose), doubt.why);
-        let item = format!("\"{}\"{}", text::clip(&claim.sentence, 120), doubt.detail);
+        let item = format!("\"{}\"{}", text::one_line(&claim.sentence, 120), doubt.detail);
         let mode = if doubt.is_slight { Mode::Warn } else { config.claims.mode };
         let finding = Finding::new(CHECK.id, mode, &heading, &item).advising(doubt.advice);
         // Other words for the same claim are no progress.
@@ -48,7 +48,7 @@ struct Doubt {
 fn doubt(turn: &dyn Evidence, claim: &SuccessClaim, runs: &[&Run]) -> Option<Doubt> {
     const MEND: &str = "Make it pass, or tell the user what fails.";
     const RUN: &str = "Run it now and report the result, or say that you have not run it.";
-    let quoted = |line: &str| format!(" (`{}`)", text::one_line(&mask::text(line), 80));
+    let quoted = |line: &str| format!(" (`{}`)", text::one_line(line, 80));
 
     let is_red = |run: &&Run| run.is_red() && claim.purpose.is_none_or(|it| purposes(run).contains(&it));
     let red = runs.iter().copied().find(is_red);
