@@ -7,6 +7,7 @@ mod assertions;
 mod cases;
 mod language;
 mod lexer;
+mod options;
 mod paths;
 mod removed;
 mod scripts;
@@ -18,7 +19,8 @@ mod tally;
 mod tests;
 mod tokens;
 
-pub use paths::{is_examined, is_test_file};
+use language::Language;
+pub use paths::is_test_file;
 use source::Pair;
 
 /// One file of a change. `None` means that it is absent on that side.
@@ -48,6 +50,11 @@ pub struct Weakening {
     pub kind: Kind,
     /// A short lower-case clause: "`test.skip` was added".
     pub what: String,
+}
+
+/// Whether [`find`] could care about the file.
+pub fn is_examined(path: &str) -> bool {
+    (Language::of(path).is_some() || scripts::Format::of(path).is_some()) && !paths::is_foreign(path)
 }
 
 /// Compares all files of one change. The findings are ordered by path and line.

@@ -1,7 +1,6 @@
 //! What a path says about a file.
 
 use super::language::Language;
-use super::scripts;
 
 /// Folders of code that the project doesn't write, or that its tests only read.
 const FOREIGN_FOLDERS: &[&str] = &[
@@ -49,11 +48,6 @@ const TEST_STEM_ENDINGS: &[&str] =
     &[".test", ".spec", ".cy", ".e2e", "_test", "_tests", "_spec", "-test", "-spec", ".test-d"];
 const TEST_CLASS_ENDINGS: &[&str] = &["Test", "Tests", "TestCase", "Spec", "IT"];
 
-/// Whether [`find`](super::find) could care about the file.
-pub fn is_examined(path: &str) -> bool {
-    (Language::of(path).is_some() || scripts::is_script(path)) && !is_foreign(path)
-}
-
 /// Whether the file is test source, by its language's naming conventions.
 pub fn is_test_file(path: &str) -> bool {
     let Some(language) = Language::of(path).filter(|_| !is_foreign(path)) else { return false };
@@ -98,7 +92,7 @@ fn folders(path: &str) -> impl Iterator<Item = &str> {
     path.rsplit('/').skip(1)
 }
 
-fn is_foreign(path: &str) -> bool {
+pub fn is_foreign(path: &str) -> bool {
     folders(path).any(|folder| FOREIGN_FOLDERS.contains(&folder))
         || FOREIGN_ROOTS.iter().any(|root| path.starts_with(root))
         || GENERATED_NAMES.iter().any(|part| file_name(path).contains(part))

@@ -1,4 +1,4 @@
-//! Skips, suppressions and `|| true`.
+//! Skips and suppressions.
 
 use super::*;
 
@@ -113,42 +113,4 @@ fn suppressions_may_move_or_be_mentioned() {
     assert_eq!(edit("a.ts", "// @ts-ignore\nf();", "ignore", "expect-error"), NONE);
     assert_eq!(whats(&[("a.ts", "", "// Never use @ts-ignore.\nf('// eslint-disable');")]), NONE);
     assert_eq!(whats(&[("a.test.ts", "", "// @ts-expect-error\nf(1);")]), NONE);
-}
-
-#[test]
-fn finds_excused_test_commands() {
-    for (path, text, line) in [
-        ("package.json", "{\"scripts\": {\n\"test\": \"CI=1 vitest run || true\"}}", 2),
-        ("Makefile", "check:\n\t@cargo test \\\n\t  --all || true\n", 3),
-        ("justfile", "t:\n  uv run pytest -k 'a or b' || true # for now\n", 2),
-        ("ci/all.sh", "cd a && ./run_tests.sh || true; echo done", 1),
-        (".github/workflows/ci.yml", "steps:\n  - run: \"npm run test:unit || true\"\n", 2),
-    ] {
-        let what = "`|| true` was added to a test command".to_owned();
-        let expected = Weakening { path: path.into(), line: Some(line), kind: Kind::Skipped, what };
-        assert_eq!(findings(&[(path, &text.replace("|| true", ""), text)]), [expected]);
-    }
-    assert_eq!(
-        whats(&[("a.sh", "", "go test ./... || exit 0")]),
-        ["`|| exit 0` was added to a test command"]
-    );
-}
-
-#[test]
-fn other_commands_may_fail() {
-    for line in [
-        "rm -rf tests/tmp || true && jest",
-        "jest && (rm out || true)",
-        "jest; docker stop test || true",
-        "test -f a || true",
-        "pip install pytest || true",
-        "make test-clean || true",
-        "out=$(pytest) || true",
-        "# jest || true",
-        "echo 'jest || true'",
-        "jest || exit 1",
-    ] {
-        assert_eq!(whats(&[("test.sh", "", line)]), NONE, "{line}");
-    }
-    assert_eq!(edit("test.sh", "jest || true", "jest", "vitest"), NONE);
 }

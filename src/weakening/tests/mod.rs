@@ -1,5 +1,6 @@
 mod marks;
 mod removals;
+mod scripts;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -23,6 +24,15 @@ fn whats(files: &[(&str, &str, &str)]) -> Vec<String> {
 fn edit(path: &str, text: &str, from: &str, to: &str) -> Vec<String> {
     assert!(text.contains(from), "{from}");
     whats(&[(path, text, &text.replace(from, to))])
+}
+
+/// The same, and a byte order mark with CRLF must change nothing.
+fn edit_as_saved(path: &str, text: &str, from: &str, to: &str) -> Vec<String> {
+    let found = edit(path, text, from, to);
+    let [before, after] =
+        [text, &text.replace(from, to)].map(|it| format!("\u{feff}{}", it.replace('\n', "\r\n")));
+    assert_eq!(whats(&[(path, &before, &after)]), found, "{path} {to}");
+    found
 }
 
 const NONE: [&str; 0] = [];
