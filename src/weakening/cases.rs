@@ -46,6 +46,7 @@ const TEST_ATTRIBUTES: &[&str] = &[
 const MAX_HEAD: usize = 64;
 /// Names are hashed and compared many times, so they are cut to this.
 const MAX_NAME_BYTES: usize = 256;
+const MAX_SHOWN_CHARS: usize = 80;
 
 #[derive(Debug, Clone)]
 pub struct Case<'a> {
@@ -58,6 +59,16 @@ pub struct Case<'a> {
 }
 
 impl Case<'_> {
+    /// For a message.
+    pub fn describe(&self) -> String {
+        let name = self.name.split_whitespace().collect::<Vec<_>>().join(" ");
+        match name.char_indices().nth(MAX_SHOWN_CHARS) {
+            _ if name.is_empty() => "an unnamed test".to_owned(),
+            Some((end, _)) => format!("test `{}…`", &name[..end]),
+            None => format!("test `{name}`"),
+        }
+    }
+
     /// The name in no convention: `test_add_up`, `testAddUp` and "should add up" are the same.
     pub fn plain_name(&self) -> String {
         let name: String = self.name.to_lowercase().matches(char::is_alphanumeric).collect();

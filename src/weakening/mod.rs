@@ -8,6 +8,7 @@ mod cases;
 mod language;
 mod lexer;
 mod options;
+mod pairing;
 mod paths;
 mod removed;
 mod scripts;
@@ -20,6 +21,7 @@ mod tests;
 mod tokens;
 
 use language::Language;
+use pairing::Pairing;
 pub use paths::is_test_file;
 use source::Pair;
 
@@ -62,7 +64,8 @@ pub fn find(changes: &[FileChange]) -> Vec<Weakening> {
     let changes: Vec<_> =
         changes.iter().filter(|change| change.before != change.after && is_examined(change.path)).collect();
     let pairs: Vec<_> = changes.iter().filter_map(|change| Pair::read(change)).collect();
-    let mut found = removed::find(&pairs);
+    let pairing = Pairing::new(&pairs);
+    let mut found = removed::find(&pairs, &pairing);
     found.extend(skips::find(&pairs));
     found.extend(suppressions::find(&pairs));
     found.extend(scripts::find(&changes));

@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use super::super::cases::Case;
 use super::super::lexer::Class;
+use super::super::pairing::Pairing;
 use super::super::paths;
 use super::super::source::{Pair, Source};
 use super::super::tally::Tally;
 use super::super::tokens::{Term, Tokens, squeezed_hash};
-use super::pairing::Pairing;
 
 const DEFINERS: &[&str] = &[
     "fn",

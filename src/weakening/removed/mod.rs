@@ -5,30 +5,27 @@
 //! and the code that it tested is still there.
 
 mod evidence;
-mod pairing;
 
 use std::ops::Range;
 
 use super::cases::Case;
 use super::lexer::Class;
+use super::pairing::{self, Pairing};
 use super::source::Pair;
 use super::tally::Tally;
 use super::tokens::{Term, Tokens};
 use super::{Kind, Weakening, assertions};
 use evidence::{Change, File};
-use pairing::Pairing;
 
 /// More deleted tests than this in one file make one finding.
 const MAX_LISTED: usize = 3;
-const MAX_NAME_CHARS: usize = 80;
 
-pub fn find(pairs: &[Pair]) -> Vec<Weakening> {
-    let pairing = Pairing::new(pairs);
+pub fn find(pairs: &[Pair], pairing: &Pairing) -> Vec<Weakening> {
     let shrunk: Vec<_> = pairing.kept.iter().filter_map(|kept| Shrunk::new(pairs, kept)).collect();
     if shrunk.is_empty() && pairing.lost.iter().all(Vec::is_empty) {
         return Vec::new();
     }
-    let change = Change::new(pairs, &pairing);
+    let change = Change::new(pairs, pairing);
     let mut found = Vec::new();
     for (index, pair) in pairs.iter().enumerate() {
         let shrunk = &shrunk[shrunk.partition_point(|test| test.file < index)
@@ -54,12 +51,12 @@ fn lost_tests(file: &File, pair: &Pair, lost: &[&Case]) -> Vec<Weakening> {
     let (mut found, mut deleted) = (Vec::new(), Vec::new());
     for case in lost.iter().filter(|case| !file.lost_its_subject(case.body.clone())) {
         if let Some(line) = file.commented_out(case.body.start - 1) {
-            found.push(finding(Some(line), Kind::Removed, format!("{} was commented out", describe(case))));
+            found.push(finding(Some(line), Kind::Removed, format!("{} was commented out", case.describe())));
         } else if let Some(line) = file.demoted(case) {
             found.push(finding(
                 Some(line),
                 Kind::Skipped,
-                format!("{} is no longer marked as a test", describe(case)),
+                format!("{} is no longer marked as a test", case.describe()),
             ));
         } else if !file.lives_on(case) {
             deleted.push(case);
@@ -73,25 +70,16 @@ fn lost_tests(file: &File, pair: &Pair, lost: &[&Case]) -> Vec<Weakening> {
         return found;
     }
     if deleted.len() > MAX_LISTED {
-        let what = format!("{} tests were deleted, starting with {}", deleted.len(), describe(deleted[0]));
+        let what = format!("{} tests were deleted, starting with {}", deleted.len(), deleted[0].describe());
         found.push(finding(None, Kind::Removed, what));
     } else {
         found.extend(
             deleted
                 .iter()
-                .map(|case| finding(None, Kind::Removed, format!("{} was deleted", describe(case)))),
+                .map(|case| finding(None, Kind::Removed, format!("{} was deleted", case.describe()))),
         );
     }
     found
-}
-
-fn describe(case: &Case) -> String {
-    let name = case.name.split_whitespace().collect::<Vec<_>>().join(" ");
-    match name.char_indices().nth(MAX_NAME_CHARS) {
-        _ if name.is_empty() => "an unnamed test".to_owned(),
-        Some((end, _)) => format!("test `{}…`", &name[..end]),
-        None => format!("test `{name}`"),
-    }
 }
 
 /// A test that has fewer assertions than before.
@@ -159,8 +147,8 @@ impl<'a> Shrunk<'a> {
         });
         let what = match unexplained.count().min(self.fewer) {
             0 => return None,
-            1 => format!("an assertion was deleted from {}", describe(self.new)),
-            count => format!("{count} assertions were deleted from {}", describe(self.new)),
+            1 => format!("an assertion was deleted from {}", self.new.describe()),
+            count => format!("{count} assertions were deleted from {}", self.new.describe()),
         };
         Some(Weakening { path: pair.path.to_owned(), line: self.line, kind: Kind::Removed, what })
     }

@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::super::cases::Case;
-use super::super::source::{Pair, Source};
-use super::super::tally::Tally;
-use super::super::tokens::squeezed_hash;
+use super::cases::Case;
+use super::source::{Pair, Source};
+use super::tally::Tally;
+use super::tokens::squeezed_hash;
 
 #[derive(Clone, Copy)]
 pub struct Test<'a> {
