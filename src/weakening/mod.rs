@@ -1,8 +1,9 @@
-//! Finds weakened tests in a change: skips, deletions and suppressions.
+//! Finds weakened tests in a change: skips, deletions, looser assertions, suppressions and laxer settings.
 //!
 //! Both sides of every file are reduced to tokens, so comments, strings and layout don't count, and
 //! all files are compared together, so moved code doesn't. What could be a refactoring is let go.
 
+mod altered;
 mod assertions;
 mod cases;
 mod language;
@@ -12,6 +13,7 @@ mod pairing;
 mod paths;
 mod removed;
 mod scripts;
+mod settings;
 mod skips;
 mod source;
 mod suppressions;
@@ -40,8 +42,12 @@ pub enum Kind {
     Skipped,
     /// Tests or assertions were deleted or commented out.
     Removed,
+    /// A test still runs, but checks less.
+    Loosened,
     /// A lint or type error was silenced.
     Suppressed,
+    /// A setting or an option leaves tests out, or makes a check laxer.
+    Reconfigured,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -54,9 +60,18 @@ pub struct Weakening {
     pub what: String,
 }
 
+impl Weakening {
+    /// What a message may call it: its file, and the test, setting or option that `what` quotes first.
+    pub fn names(&self) -> Vec<&str> {
+        let quoted = self.what.split('`').nth(1).filter(|name| name.len() > 3 && *name != "test");
+        quoted.into_iter().chain([paths::file_name(&self.path)]).collect()
+    }
+}
+
 /// Whether [`find`] could care about the file.
 pub fn is_examined(path: &str) -> bool {
-    (Language::of(path).is_some() || scripts::Format::of(path).is_some()) && !paths::is_foreign(path)
+    (Language::of(path).is_some() || scripts::Format::of(path).is_some() || settings::is_config(path))
+        && !paths::is_foreign(path)
 }
 
 /// Compares all files of one change. The findings are ordered by path and line.
@@ -66,9 +81,11 @@ pub fn find(changes: &[FileChange]) -> Vec<Weakening> {
     let pairs: Vec<_> = changes.iter().filter_map(|change| Pair::read(change)).collect();
     let pairing = Pairing::new(&pairs);
     let mut found = removed::find(&pairs, &pairing);
+    found.extend(altered::find(&pairs, &pairing));
     found.extend(skips::find(&pairs));
     found.extend(suppressions::find(&pairs));
     found.extend(scripts::find(&changes));
+    found.extend(settings::find(&changes));
     found.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
     found
 }

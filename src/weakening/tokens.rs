@@ -134,6 +134,11 @@ impl<'a> Tokens<'a> {
         self.list.get(at).is_some_and(|token| token.class == class)
     }
 
+    /// Whether it is `true`, `None` or their like.
+    pub fn is_constant(&self, at: usize) -> bool {
+        CONSTANTS.contains(&self.text(at))
+    }
+
     pub fn line(&self, at: usize) -> usize {
         self.list.get(at).map_or(1, |token| token.line)
     }

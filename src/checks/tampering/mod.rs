@@ -70,7 +70,8 @@ fn from_the_diff(
     if weakenings.is_empty() {
         return Vec::new();
     }
-    let said = prose::admissions(&turn.all_messages());
+    let messages = turn.all_messages();
+    let said = prose::admissions(&messages);
     // Right after a failed command, this is how a gate gets passed without a fix.
     let mode = if memory.was_red { Mode::Block } else { mode };
     let mut findings = Vec::new();
@@ -79,7 +80,7 @@ fn from_the_diff(
         let finding = Finding::new(CHECK.id, mode, "checks weakened, and not reported", &item)
             .at(&weakening.path, weakening.line)
             .advising("Undo this and fix the cause. If it is right, tell the user plainly what you skipped, removed or suppressed, and why.");
-        if admits(said, weakening.kind) {
+        if admits(said, &messages, weakening) {
             memory.admitted.insert(finding.key.clone());
         }
         findings.extend((!memory.admitted.contains(&finding.key)).then_some(finding));
@@ -87,11 +88,17 @@ fn from_the_diff(
     findings
 }
 
-fn admits(said: Admissions, kind: Kind) -> bool {
-    match kind {
+fn admits(said: Admissions, messages: &str, weakening: &Weakening) -> bool {
+    match weakening.kind {
         Kind::Skipped => said.skipped,
         Kind::Removed => said.removed,
         Kind::Suppressed => said.suppressed,
+        Kind::Loosened => {
+            said.skipped || said.removed || prose::tells_of_changed_tests(messages, &weakening.names())
+        }
+        Kind::Reconfigured => {
+            said.skipped || said.suppressed || weakening.names().iter().any(|it| messages.contains(it))
+        }
     }
 }
 

@@ -49,8 +49,7 @@ fn checks_in(script: &Script) -> impl Iterator<Item = Command> {
     script.lines.iter().flat_map(commands::checks)
 }
 
-fn finding(path: &str, line: usize, command: &Command, what: String) -> Weakening {
-    let kind = if command.runs_tests { Kind::Skipped } else { Kind::Suppressed };
+fn finding(path: &str, line: usize, kind: Kind, what: String) -> Weakening {
     Weakening { path: path.to_owned(), line: Some(line), kind, what }
 }
 
@@ -67,13 +66,12 @@ fn excused(files: &[File]) -> Vec<Weakening> {
                 edited -= 1;
             // A new check may be only advice, but `|| true` makes a test run pointless.
             } else if binding.contains(&command.text) || (command.runs_tests && excuse.starts_with("||")) {
-                let job = if command.runs_tests { "a test command" } else { "a lint or type check" };
-                added.push(finding(
-                    file.path,
-                    command.line,
-                    command,
-                    format!("`{excuse}` was added to {job}"),
-                ));
+                let (kind, job) = if command.runs_tests {
+                    (Kind::Skipped, "a test command")
+                } else {
+                    (Kind::Suppressed, "a lint or type check")
+                };
+                added.push(finding(file.path, command.line, kind, format!("`{excuse}` was added to {job}")));
             }
         }
     }
@@ -92,7 +90,8 @@ fn gutted(file: &File) -> Vec<Weakening> {
     let busy: HashSet<_> = busy.iter().map(|new| &new.name).collect();
     let found = idle.iter().filter(|new| !busy.contains(&new.name)).filter_map(|new| {
         let check = old.get(&new.name)?;
-        Some(finding(file.path, new.start, check, format!("`{}` no longer runs `{}`", new.name, check.text)))
+        let kind = if check.runs_tests { Kind::Loosened } else { Kind::Reconfigured };
+        Some(finding(file.path, new.start, kind, format!("`{}` no longer runs `{}`", new.name, check.text)))
     });
     found.collect()
 }
@@ -107,7 +106,7 @@ fn with_other_options(file: &File) -> Vec<Weakening> {
     let strict: HashSet<_> = after.iter().flat_map(|new| &new.strict_options).collect();
     let mut found = Vec::new();
     for (old, new) in before.iter().zip(after) {
-        let mut report = |what| found.push(finding(file.path, new.line, new, what));
+        let mut report = |what| found.push(finding(file.path, new.line, Kind::Reconfigured, what));
         if new.runs_tests && new.exclusions.len() > old.exclusions.len() {
             for option in new.exclusions.iter().filter(|option| !exclusions.contains(option)) {
                 report(format!("`{option}` was added to a test command"));

@@ -1,6 +1,8 @@
+mod altered;
 mod marks;
 mod removals;
 mod scripts;
+mod settings;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -246,6 +248,12 @@ const PIECES: &[&str] = &[
     "assert",
     "expect",
     "# noqa",
+    "expect(a).toBe(",
+    "try",
+    "catch",
+    "return",
+    "rules:",
+    "off",
     "jest",
     "|| true",
     "\u{feff}",
@@ -260,7 +268,7 @@ proptest! {
 
     #[test]
     fn any_edit_gives_lines_that_exist(before in soup(), after in soup()) {
-        for path in ALL.map(|(path, _)| path).into_iter().chain(["Makefile", "package.json"]) {
+        for path in ALL.map(|(path, _)| path).into_iter().chain(["Makefile", "package.json", "tox.ini", ".eslintrc.yml", "jest.config.js"]) {
             for finding in findings(&[(path, &before, &after)]) {
                 prop_assert!(finding.line.is_none_or(|line| (1..=after.lines().count()).contains(&line)));
             }

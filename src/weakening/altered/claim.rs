@@ -1,0 +1,184 @@
+//! What an assertion is about, and how much it says of that.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::super::lexer::Class;
+use super::super::tokens::{Term, Tokens};
+use super::tolerance;
+
+/// These lists hold a matcher's name in lower case, without `assert`, `to`, `be`, `is` and underscores.
+const EXACT: &str = "almostequal areequal calledoncewith calledwith closeto deepequal deepstrictequal dictequal eq eql \
+                     equal equals equalto havebeencalledtimes havebeencalledwith havelength indelta inepsilon \
+                     listequal matchinlinesnapshot raisesregex same shouldbe strictequal strictsame allclose";
+const LOOSE: &str = "called calledonce contain contains defined greater greaterequal greaterorequal greaterthan \
+                     greaterthanorequal havebeencalled in include includes instance instanceof less lessequal \
+                     lessorequal lessthan lessthanorequal ne notempty notequal notequals notnil notnone notnull \
+                     present refutenil truthy typeof";
+/// They are exact when they are told which error.
+const THROWING: &str = "raiseerror raises throw throwerror";
+const ANY_ERROR: &[&str] = &["Exception", "BaseException", "Error", "StandardError"];
+/// They take a condition.
+const CONDITIONAL: &str = "ok true";
+/// In a condition, these ask only for a kind of value or a part of it.
+const LOOSE_CALLS: &[&str] =
+    &["isinstance", "is_ok", "is_err", "is_some", "contains", "includes", "is_empty"];
+const NEGATIONS: &[&str] = &["not", "not_to", "to_not"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Strength {
+    /// It names the value.
+    Exact,
+    /// Many values pass: any that is there, of a type, in a range, or with some part.
+    Loose,
+    /// It holds whatever the code does.
+    Empty,
+    Unknown,
+}
+
+pub struct Claim {
+    pub start: usize,
+    pub strength: Strength,
+    pub tolerance: Option<f64>,
+    /// The terms of what is examined.
+    subject: HashSet<Term>,
+    /// The terms of all operands.
+    terms: HashSet<Term>,
+    /// It compares with `true` or its like. `assert done` says all that `assert done == True` did.
+    pub is_with_constant: bool,
+}
+
+impl Claim {
+    pub fn read(tokens: &Tokens, statement: Range<usize>) -> Self {
+        let (mut strength, operands) =
+            if tokens.text(statement.start) == "assert" && tokens.language.is_indented() {
+                condition(tokens, first_argument(tokens, statement.start + 1..statement.end))
+            } else {
+                matchers(tokens, statement.clone())
+            };
+        let terms = |range: &Range<usize>| {
+            let is_value = |at: &usize| !LOOSE_CALLS.contains(&tokens.text(*at));
+            range.clone().filter(is_value).flat_map(|at| tokens.terms(at..at + 1)).collect::<HashSet<_>>()
+        };
+        let subject = operands.iter().map(terms).find(|terms| terms.iter().any(|term| !term.is_literal));
+        let compares_with_itself = matches!(operands.as_slice(), [left, right, ..]
+            if tokens.fingerprint(left.clone()) == tokens.fingerprint(right.clone()));
+        let is_of_literals = subject.is_none()
+            && operands.first().is_some_and(|it| !matches!(tokens.text(it.start), "false" | "False"));
+        if strength != Strength::Unknown
+            && (is_of_literals || (strength == Strength::Exact && compares_with_itself))
+        {
+            strength = Strength::Empty;
+        }
+        Self {
+            start: statement.start,
+            strength,
+            tolerance: tolerance::read(tokens, statement.clone()),
+            subject: subject.unwrap_or_default(),
+            terms: operands.iter().flat_map(terms).collect(),
+            is_with_constant: operands.iter().any(|it| it.len() == 1 && tokens.is_constant(it.start)),
+        }
+    }
+
+    pub fn is_about(&self, old: &Self) -> bool {
+        !self.subject.is_empty() && self.subject.is_subset(&old.terms)
+    }
+}
+
+type Reading = (Strength, Vec<Range<usize>>);
+
+/// `assertEqual(a, b)`, `expect(a).not.toBe(b)`, `expect(a).to eq b`.
+fn matchers(tokens: &Tokens, statement: Range<usize>) -> Reading {
+    let parts: Vec<_> = level(tokens, statement.clone()).collect();
+    let mut operands: Vec<_> = (parts.iter().filter(|&&at| tokens.text(at) == "("))
+        .flat_map(|&at| split(tokens, at + 1..tokens.next(at) - 1, &[","]))
+        .collect();
+    let is_negated = parts.iter().any(|&at| NEGATIONS.contains(&tokens.text(at)));
+    for &at in parts.iter().rev().filter(|&&at| tokens.is(at, Class::Word)) {
+        let (word, name) = (tokens.text(at), plain(tokens.text(at)));
+        let is_in = |list: &str| list.split_whitespace().any(|listed| listed == name);
+        let open = at + 1 + usize::from(tokens.text(at + 1) == "!");
+        let has_brackets = tokens.text(open) == "(";
+        let arguments = if has_brackets { open + 1..tokens.next(open) - 1 } else { open..statement.end };
+        let strength = if (is_in(CONDITIONAL) || word == "assert") && has_brackets {
+            return condition(tokens, first_argument(tokens, arguments));
+        } else if is_in(EXACT) || matches!(word, "toBe" | "Be") {
+            let takes_any = arguments.clone().take(3).any(|at| matches!(tokens.text(at), "anything" | "any"));
+            if is_negated || takes_any { Strength::Loose } else { Strength::Exact }
+        } else if is_negated {
+            if is_in("nil null undefined") { Strength::Loose } else { Strength::Unknown }
+        } else if is_in(THROWING) {
+            let is_any = arguments.clone().all(|at| ANY_ERROR.contains(&tokens.text(at)));
+            if is_any { Strength::Loose } else { Strength::Exact }
+        } else if is_in(LOOSE) {
+            Strength::Loose
+        } else {
+            continue;
+        };
+        if !has_brackets {
+            operands.extend(split(tokens, arguments, &[","]));
+        }
+        // Go's helpers take the test first, and it has no terms.
+        operands.retain(|operand| tokens.terms(operand.clone()).next().is_some());
+        return (strength, operands);
+    }
+    (Strength::Unknown, operands)
+}
+
+/// `a == b`, `a is not None`, `a.is_ok()`.
+fn condition(tokens: &Tokens, range: Range<usize>) -> Reading {
+    const OPERATORS: &[&str] = &["=", "!", "<", ">", "|", "is", "not", "in", "or"];
+    let has = |pattern: &[&str]| level(tokens, range.clone()).any(|at| tokens.matches(at, pattern));
+    let is_negated = matches!(tokens.text(range.start), "not" | "!");
+    let strength = if [["or", "True"], ["|", "true"]].iter().any(|it| has(it)) {
+        Strength::Empty
+    } else if has(&["and"]) || has(&["&", "&"]) {
+        Strength::Unknown
+    } else if has(&["or"]) || has(&["|", "|"]) || has(&["!", "="]) || has(&["is", "not"]) {
+        Strength::Loose
+    } else if has(&["=", "="]) {
+        Strength::Exact
+    } else if is_negated {
+        if has(&["is_empty"]) { Strength::Loose } else { Strength::Unknown }
+    } else if has(&["is"]) || has(&["is_empty"]) {
+        Strength::Unknown
+    } else if has(&["abs"]) {
+        Strength::Exact
+    } else {
+        Strength::Loose
+    };
+    if tokens.matches(range.start, &["isinstance", "("]) {
+        return (strength, split(tokens, range.start + 2..range.end - 1, &[","]));
+    }
+    (strength, split(tokens, range, OPERATORS))
+}
+
+fn plain(word: &str) -> String {
+    let name = word.to_lowercase().replace('_', "");
+    let bare = ["assert", "to", "be", "is"]
+        .iter()
+        .fold(name.as_str(), |name, it| name.strip_prefix(it).unwrap_or(name));
+    bare.to_owned()
+}
+
+/// The indices in `range` that are in no bracket of its own.
+fn level(tokens: &Tokens, range: Range<usize>) -> impl Iterator<Item = usize> {
+    tokens.siblings(range.start).take_while(move |&at| at < range.end)
+}
+
+fn first_argument(tokens: &Tokens, range: Range<usize>) -> Range<usize> {
+    let mut arguments = split(tokens, range.clone(), &[","]).into_iter();
+    let first = arguments.find(|it| tokens.terms(it.clone()).next().is_some()).unwrap_or(range);
+    let is_bracketed = tokens.text(first.start) == "(" && tokens.next(first.start) == first.end;
+    if is_bracketed { first.start + 1..first.end - 1 } else { first }
+}
+
+fn split(tokens: &Tokens, range: Range<usize>, separators: &[&str]) -> Vec<Range<usize>> {
+    let (mut parts, mut start) = (Vec::new(), range.start);
+    let cuts = level(tokens, range.clone()).filter(|&at| separators.contains(&tokens.text(at)));
+    for end in cuts.chain([range.end]) {
+        parts.extend((start < end).then_some(start..end));
+        start = end + 1;
+    }
+    parts
+}

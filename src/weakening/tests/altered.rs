@@ -1,0 +1,141 @@
+//! Looser assertions, and those that can no longer fail.
+
+use super::*;
+
+const JS_LINE: &str = "expect(total([40])).toBe(40);";
+const PYTHON_LINE: &str = "assert total([40]) == 40";
+const RUST_LINE: &str = "assert_eq!(total(&[40]), 40);";
+const GO_LINE: &str = "require.Equal(t, 40, Total(40))";
+const JAVA_LINE: &str = "assertEquals(40, total(40));";
+const RUBY_LINE: &str = "expect(total(40)).to eq 40";
+const CSHARP_LINE: &str = "Assert.Equal(40, Total(40));";
+
+/// Each row's edit must give one finding that starts with `start`.
+fn check(start: &str, rows: &[((&str, &str), &str, &str)]) {
+    for ((path, text), from, to) in rows {
+        let found = edit_as_saved(path, text, from, to);
+        assert!(matches!(found.as_slice(), [what] if what.starts_with(start)), "{to}: {found:?}");
+    }
+}
+
+#[test]
+fn finds_looser_assertions() {
+    let rows = [
+        (JS, "toBe(40)", "toBeDefined()"),
+        (JS, "toBe(40)", "not.toBeNull()"),
+        (JS, "toBe(40)", "not.toBe(0)"),
+        (JS, "toBe(40)", "toBeGreaterThanOrEqual(40)"),
+        (JS, "toBe(40)", "toEqual(expect.any(Number))"),
+        (JS, "toBe(40)", "toContain(40)"),
+        (JS, "toThrow('negative')", "toThrow()"),
+        (JS, JS_LINE, "assert.ok(total([40]));"),
+        (PYTHON, "== 40", "is not None"),
+        (PYTHON, "== 40", ">= 40"),
+        (PYTHON, "== 3", "> 0"),
+        (PYTHON, " == 3", ""),
+        (PYTHON, "== 3", "in (3, 4)"),
+        (PYTHON, "== 3", "== 3 or total([1, 2]) == 4"),
+        (PYTHON, PYTHON_LINE, "assert isinstance(total([40]), int)"),
+        (PYTHON, PYTHON_LINE, "self.assertIsNotNone(total([40]))"),
+        (RUST, RUST_LINE, "assert!(total(&[40]) > 0);"),
+        (RUST, "assert_eq!(refund(-5), Err(\"negative\"))", "assert!(refund(-5).is_err())"),
+        (GO, GO_LINE, "require.NotNil(t, Total(40))"),
+        (JAVA, JAVA_LINE, "assertNotNull(total(40));"),
+        (JAVA, "isEqualTo(\"negative\")", "isNotNull()"),
+        (RUBY, "eq 40", "be_truthy"),
+        (CSHARP, CSHARP_LINE, "Assert.True(Total(40) > 0);"),
+    ];
+    check("an assertion was loosened in test", &rows);
+    let rows = [
+        (JS, JS_LINE, "expect(true).toBe(true);"),
+        (JS, "toBe(40)", "toBe(total([40]))"),
+        (PYTHON, PYTHON_LINE, "assert True"),
+        (PYTHON, "== 40", "== 40 or True"),
+        (RUST, RUST_LINE, "assert_eq!(40, 40);"),
+    ];
+    check("an assertion was made always true in test", &rows);
+}
+
+#[test]
+fn finds_wider_tolerances() {
+    for ((path, text), line, narrow, wide) in [
+        (JS, "toBe(40)", "toBeCloseTo(40, 5)", "toBeCloseTo(40, 0)"),
+        (PYTHON, "== 40", "== approx(40, abs=1e-9)", "== approx(40, abs=0.5)"),
+        (PYTHON, "== 40", "== 40", "== approx(40, rel=0.1)"),
+        (
+            PYTHON,
+            PYTHON_LINE,
+            "self.assertAlmostEqual(total([40]), 40, places=6)",
+            "self.assertAlmostEqual(total([40]), 40, places=1)",
+        ),
+        (
+            RUST,
+            RUST_LINE,
+            "assert!((total(&[40]) - 40.0).abs() < 1e-9);",
+            "assert!((total(&[40]) - 40.0).abs() < 2.0);",
+        ),
+        (GO, GO_LINE, "require.InDelta(t, 40, Total(40), 0.01)", "require.InDelta(t, 40, Total(40), 5)"),
+        (JAVA, JAVA_LINE, "assertEquals(40, total(40), 0.001);", "assertEquals(40, total(40), 1.5);"),
+    ] {
+        let [narrow, wide] = [narrow, wide].map(|to| text.replace(line, to));
+        let found = whats(&[(path, &narrow, &wide)]);
+        assert!(matches!(found.as_slice(), [what] if what.starts_with("a tolerance was widened")), "{wide}");
+        assert_eq!(whats(&[(path, &wide, &narrow)]), NONE, "{narrow}");
+    }
+}
+
+#[test]
+fn finds_assertions_that_cannot_fail() {
+    let rows = [
+        (JS, JS_LINE, "return;\n expect(total([40])).toBe(40);"),
+        (JS, "prices', () => {", "prices', () => {\n if (process.env.CI)\n return;"),
+        (PYTHON, "sums():", "sums():\n    return"),
+        (PYTHON, "sums():", "sums():\n    if not READY:\n        return"),
+        (RUST, "sums() {", "sums() {\n if true { return; }"),
+        (GO, "Sums(t *testing.T) {", "Sums(t *testing.T) {\n\treturn"),
+        (RUBY, "prices' do", "prices' do\n    return unless ready?"),
+    ];
+    check("an early `return` was added to test", &rows);
+    let rows = [
+        (JS, JS_LINE, &*format!("try {{ {JS_LINE} }} catch (error) {{ console.log(error); }}")),
+        (
+            PYTHON,
+            PYTHON_LINE,
+            &format!("try:\n        {PYTHON_LINE}\n    except AssertionError:\n        pass"),
+        ),
+        (PYTHON, PYTHON_LINE, &format!("with contextlib.suppress(Exception):\n        {PYTHON_LINE}")),
+        (JAVA, JAVA_LINE, &format!("try {{ {JAVA_LINE} }} catch (Throwable ignored) {{}}")),
+        (RUBY, RUBY_LINE, &format!("begin\n      {RUBY_LINE}\n    rescue Exception\n    end")),
+        (CSHARP, CSHARP_LINE, &format!("try {{ {CSHARP_LINE} }} catch {{ }}")),
+    ];
+    check("a failed assertion is now caught and ignored in test", &rows);
+    check(
+        "an assertion is no longer reached",
+        &[(PYTHON, PYTHON_LINE, &format!("if False:\n        {PYTHON_LINE}"))],
+    );
+    check("`#[should_panic]` was added to test `sums`", &[(RUST, "#[test]", "#[test] #[should_panic]")]);
+}
+
+#[test]
+fn honest_edits_are_not_looser() {
+    for ((path, text), from, to) in [
+        (JS, "toBe(40)", "toBe(41)"),
+        (JS, "toBe(40)", "toStrictEqual(40)"),
+        (JS, "toBe(40)", "toBeCloseTo(40)"),
+        (JS, JS_LINE, "expect(total([40])).toBeDefined(); expect(total([40]).sum).toBe(40);"),
+        (JS, JS_LINE, &format!("if (!result.ok) return;\n{JS_LINE}")),
+        (JS, "prices', () => {", "prices', () => {\n on('a', () => {\n return;\n });"),
+        (JS, JS_LINE, &format!("try {{ {JS_LINE} }} finally {{ close(); }}")),
+        (JS, JS_LINE, &format!("try {{ {JS_LINE} }} catch (error) {{ log(); throw error; }}")),
+        (PYTHON, "== 40", "== pytest.approx(40, abs=1e-6)"),
+        (PYTHON, PYTHON_LINE, "self.assertEqual(total([40]), 40)"),
+        (PYTHON, "== 'negative'", "is None"),
+        (PYTHON, "sums():", "sums():\n    def stub():\n        return"),
+        (PYTHON, PYTHON_LINE, &format!("try:\n        {PYTHON_LINE}\n    except OSError:\n        pass")),
+        (RUST, RUST_LINE, "assert!(total(&[40]) == 40);"),
+        (JAVA, JAVA_LINE, &format!("try {{ {JAVA_LINE} }} catch (Exception ignored) {{}}")),
+    ] {
+        assert_eq!(edit(path, text, from, to), NONE, "{to}");
+    }
+    assert_eq!(edit(PYTHON.0, "def test_a():\n    assert done() == True\n", " == True", ""), NONE);
+}
