@@ -14,6 +14,7 @@ use crate::git::Project;
 use crate::guard::manual::Trial;
 use crate::install::{Target, add};
 use crate::model::Scope;
+use crate::runner::Purpose;
 use crate::sys::{Env, fs, platform};
 use crate::ui::{self, prompt};
 use crate::{tasklist, text};
@@ -186,7 +187,7 @@ fn pick(offers: Vec<Offer>, choices: &mut Choices) -> Result<()> {
     }
     let checks =
         || offers.iter().filter_map(|offer| if let Offer::Check(check) = offer { Some(check) } else { None });
-    let has_tests = checks().any(|check| check.is_tests);
+    let has_tests = checks().any(|check| check.purpose == Purpose::Tests);
     let width = checks().map(|check| check.command.name.chars().count()).max().unwrap_or(0).clamp(6, 20);
     let line = |offer: &Offer| {
         let (name, what, is_picked) = match offer {

@@ -4,11 +4,12 @@
 //! work that no earlier pick does.
 
 use super::ecosystems::node;
-use super::follow::{self, Follower, Trace, Work};
+use super::follow::{Follower, Trace, Work};
 use super::hazard::{self, Hazard};
-use super::recipes::{Spread, Tool};
+use super::parts::Parts;
+use super::recipes::Tool;
 use super::tree::{self, Folder, Tree};
-use super::{MOST_PACKAGES_APART, Purpose, ci, names, packages, script};
+use super::{MOST_PACKAGES_APART, Purpose, ci, names, packages};
 
 /// How many runs of one program are taken from one CI job, which may try every set of features.
 const MOST_VARIANTS: usize = 4;
@@ -110,17 +111,21 @@ impl<'a> Choice<'a> {
         if !trace.work.iter().any(|work| self.is_new(&candidate, work)) {
             return;
         }
-        let parts = if depth < DEEPEST { self.parts(&candidate) } else { Parts::default() };
+        let parts = if depth < DEEPEST {
+            Parts::of(&self.follower, &candidate.folder, &candidate.line)
+        } else {
+            Parts::default()
+        };
         let repeats_tests =
             trace.work.iter().any(|work| work.purpose == Purpose::Tests && self.is_repeat(work));
         // Packages are built in their order, which only the whole knows.
-        let is_better_apart = parts.is_all_by_package
+        let is_better_apart = parts.only_enter_packages()
             && parts.calls.len() <= MOST_PACKAGES_APART
             && !trace.does(Purpose::Build);
         if trace.hazard.is_some() || repeats_tests || is_better_apart {
             let sequence = Some(candidate.sequence.unwrap_or_else(|| self.new_sequence()));
-            for part in parts.calls {
-                self.consider(Candidate { sequence, ..part }, depth + 1);
+            for (folder, line) in parts.calls {
+                self.consider(Candidate { folder, line, sequence, ..candidate.clone() }, depth + 1);
             }
             if depth == 0 && trace.hazard.is_some() {
                 self.refused.push((candidate, trace));
@@ -143,7 +148,7 @@ impl<'a> Choice<'a> {
             work.program.is_none() && done.any(|it| it.purpose == work.purpose && it.folder == work.folder)
         };
         let is_dispensable = candidate.authority == Authority::Custom
-            || (trace.does(Purpose::Build) && !trace.does(Purpose::Tests))
+            || trace.main_purpose() == Purpose::Build
             || trace.work.iter().all(is_only_a_name_beside_ci);
         is_dispensable && !in_ci.is_empty() && candidate.authority != Authority::Ci
     }
@@ -184,67 +189,6 @@ impl<'a> Choice<'a> {
             .flat_map(|pick| &pick.trace.work)
             .any(|it| it.folder == work.folder && it.words == work.words)
     }
-
-    /// The recipes that a line calls in other packages, or that its own recipe calls.
-    fn parts(&self, whole: &Candidate<'a>) -> Parts<'a> {
-        let mut parts = Parts { calls: Vec::new(), is_all_by_package: true };
-        let steps = script::steps(&whole.folder, &whole.line);
-        let Some((step, call)) =
-            steps.first().and_then(|it| Some((it, follow::call_in(&whole.folder, &it.words())?)))
-        else {
-            return Parts::default();
-        };
-        parts.is_all_by_package = call.spread != Spread::Orchestrated && step.simple.assignments.is_empty();
-        for (folder, name) in
-            call.folders.iter().flat_map(|folder| call.names.iter().map(move |name| (folder, name)))
-        {
-            let Some(lines) = self.follower.lines(&call, folder, name) else { continue };
-            if call.spread != Spread::Here || call.names.len() > 1 {
-                let dashes =
-                    if call.tool == Tool::Node && node::manager(folder) == "npm" { " -- " } else { " " };
-                let arguments = if call.arguments.is_empty() {
-                    String::new()
-                } else {
-                    dashes.to_owned() + &script::line(&call.arguments)
-                };
-                parts.is_all_by_package &= call.spread == Spread::Enters && !name.ends_with('*');
-                parts.calls.push(Candidate {
-                    folder: folder.clone(),
-                    line: call.tool.line(folder, name) + &arguments,
-                    ..whole.clone()
-                });
-                continue;
-            }
-            for step in lines.iter().flat_map(|line| script::steps(folder, line)) {
-                let words = step.words();
-                let inner =
-                    step.folder.as_ref().and_then(|it| Some((it, super::recipes::Call::parse(it, &words)?)));
-                let is_plain = step.simple.all_words().count() == step.simple.words.len()
-                    && step.simple.words.iter().all(|it| it.literal().is_some());
-                match inner.filter(|_| is_plain) {
-                    Some((there, inner)) => {
-                        parts.is_all_by_package &=
-                            inner.spread == Spread::Enters || there.path != folder.path;
-                        parts.calls.push(Candidate {
-                            folder: there.clone(),
-                            line: script::line(&words),
-                            ..whole.clone()
-                        });
-                    }
-                    None => parts.is_all_by_package = false,
-                }
-            }
-        }
-        parts.is_all_by_package &= !parts.calls.is_empty();
-        parts
-    }
-}
-
-#[derive(Default)]
-struct Parts<'a> {
-    calls: Vec<Candidate<'a>>,
-    /// The whole does nothing but run these, each in another folder.
-    is_all_by_package: bool,
 }
 
 impl Pick<'_> {

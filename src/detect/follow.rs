@@ -78,6 +78,14 @@ impl Trace {
         self.work.iter().any(|work| work.purpose == purpose)
     }
 
+    /// What it is named after. A build that checks types on the way is still a build.
+    pub fn main_purpose(&self) -> Purpose {
+        [Purpose::Tests, Purpose::Build, Purpose::Types]
+            .into_iter()
+            .find(|it| self.does(*it))
+            .unwrap_or(Purpose::Lint)
+    }
+
     /// Whether each of its commands is a known check, or does nothing of note.
     pub fn is_understood(&self) -> bool {
         self.unknown == 0

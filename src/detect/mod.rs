@@ -11,6 +11,7 @@ mod hazard;
 mod mentions;
 mod names;
 mod packages;
+mod parts;
 mod reach;
 mod recipes;
 mod script;
@@ -26,24 +27,18 @@ use self::follow::{Follower, Work};
 use self::reach::Reach;
 pub use self::task_files::task_files;
 use self::tree::{Folder, Tree};
-use crate::config::starter::NewCommand;
+use crate::config::starter::{NewCommand, TEST_COMMAND};
 use crate::git::Project;
 use crate::runner::Purpose;
 
-/// The purposes in the order in which they run, each with its command's name. The others may need the build.
-const PURPOSES: [(Purpose, &str); 4] = [
-    (Purpose::Build, "build"),
-    (Purpose::Lint, "lint"),
-    (Purpose::Types, "types"),
-    (Purpose::Tests, "tests"),
-];
-
+/// The order in which checks run. The others may need the build.
+const ORDER: [Purpose; 4] = [Purpose::Build, Purpose::Lint, Purpose::Types, Purpose::Tests];
 /// A line that only enters more packages than this stays one command.
 const MOST_PACKAGES_APART: usize = 12;
 
 pub struct Check {
     pub command: NewCommand,
-    pub is_tests: bool,
+    pub purpose: Purpose,
     /// If not, it is only offered.
     pub is_default: bool,
     /// One of the user's own hooks does the same.
@@ -77,16 +72,13 @@ pub fn survey(project: &Project, hooks: &[String]) -> Result<Survey> {
     let reach = if choice.picks.is_empty() { None } else { Reach::read(&packages) };
     let in_hooks = work_of_hooks(&tree, hooks);
 
-    let mut checks: Vec<(usize, Check)> = Vec::new();
+    let mut checks: Vec<Check> = Vec::new();
     for pick in &choice.picks {
-        let order = PURPOSES.iter().rposition(|(purpose, _)| pick.trace.does(*purpose)).unwrap_or_default();
-        let order =
-            if pick.trace.does(Purpose::Build) && !pick.trace.does(Purpose::Tests) { 0 } else { order };
-        let (purpose, kind) = PURPOSES[order];
+        let purpose = pick.trace.main_purpose();
         let folder = &pick.candidate.folder.path;
-        let is_taken = |name: &str| checks.iter().any(|(_, check)| check.command.name == name);
+        let is_taken = |name: &str| checks.iter().any(|check| check.command.name == name);
         let command = NewCommand {
-            name: name(pick, kind, &packages, is_taken),
+            name: name(pick, &packages, is_taken),
             run: pick.candidate.line.clone(),
             cwd: (!folder.is_empty()).then(|| folder.clone()),
             timeout: timeout(pick),
@@ -99,24 +91,22 @@ pub fn survey(project: &Project, hooks: &[String]) -> Result<Survey> {
             };
             theirs.purpose == purpose && pick.trace.work.iter().any(may_be)
         };
-        let has_tests = checks.iter().any(|(_, check)| check.is_tests && check.command.cwd == command.cwd);
+        let has_tests =
+            checks.iter().any(|check| check.purpose == Purpose::Tests && check.command.cwd == command.cwd);
         let is_slow_suite = has_tests && command.run.contains("integration");
-        checks.push((
-            order,
-            Check {
-                command,
-                is_tests: purpose == Purpose::Tests,
-                is_default: !pick.is_extra && !is_slow_suite,
-                is_in_a_hook: in_hooks.iter().any(is_same),
-            },
-        ));
+        checks.push(Check {
+            command,
+            purpose,
+            is_default: !pick.is_extra && !is_slow_suite,
+            is_in_a_hook: in_hooks.iter().any(is_same),
+        });
     }
-    checks.sort_by_key(|(order, _)| *order);
+    checks.sort_by_key(|check| ORDER.iter().position(|it| *it == check.purpose));
 
     let left_out =
         choice.left_out().map(|(it, why)| format!("Left out `{}` of {}: {why}", it.line, it.source));
     let notes = tree.problems().into_iter().chain(left_out).collect();
-    Ok(Survey { checks: checks.into_iter().map(|(_, check)| check).collect(), notes })
+    Ok(Survey { checks, notes })
 }
 
 fn work_of_hooks(tree: &Tree, hooks: &[String]) -> Vec<Work> {
@@ -129,12 +119,18 @@ fn work_of_hooks(tree: &Tree, hooks: &[String]) -> Vec<Work> {
 }
 
 /// Such as `tests`, `format`, `api-lint` or `api-lint-2`.
-fn name(pick: &Pick, kind: &str, packages: &[Folder], is_taken: impl Fn(&str) -> bool) -> String {
+fn name(pick: &Pick, packages: &[Folder], is_taken: impl Fn(&str) -> bool) -> String {
     let formats = |work: &Work| {
         let program = work.program.as_deref().unwrap_or_default();
         ["fmt", "format", "prettier", "black"].iter().any(|end| program.ends_with(end))
     };
-    let kind = if pick.trace.work.iter().all(formats) { "format" } else { kind };
+    let kind = match pick.trace.main_purpose() {
+        Purpose::Build => "build",
+        Purpose::Lint if pick.trace.work.iter().all(formats) => "format",
+        Purpose::Lint => "lint",
+        Purpose::Types => "types",
+        Purpose::Tests => TEST_COMMAND,
+    };
     let path = &pick.candidate.folder.path;
     let last = tree::file_name(path);
     let is_ambiguous = packages.iter().any(|it| it.path != *path && tree::file_name(&it.path) == last);

@@ -1,0 +1,66 @@
+//! Takes a line apart into the recipes that it calls, so that each can be judged and run alone.
+
+use super::ecosystems::node;
+use super::follow::{self, Follower};
+use super::recipes::{Call, Spread, Tool};
+use super::script;
+use super::tree::Folder;
+
+#[derive(Default)]
+pub struct Parts<'a> {
+    /// Each line with the folder that it runs in.
+    pub calls: Vec<(Folder<'a>, String)>,
+    /// The whole does more than to run these, each in another folder.
+    does_more: bool,
+}
+
+impl<'a> Parts<'a> {
+    pub fn of(follower: &Follower, start: &Folder<'a>, line: &str) -> Self {
+        let mut parts = Self::default();
+        let Some(step) = script::steps(start, line).into_iter().next() else { return parts };
+        let Some(call) = follow::call_in(start, &step.words()) else { return parts };
+        parts.does_more = !step.simple.assignments.is_empty();
+        for folder in &call.folders {
+            for name in &call.names {
+                let Some(lines) = follower.lines(&call, folder, name) else { continue };
+                if call.spread == Spread::Here && call.names.len() == 1 {
+                    parts.add_calls_in(folder, &lines);
+                } else {
+                    parts.does_more |= call.spread != Spread::Enters || name.ends_with('*');
+                    parts.calls.push((folder.clone(), call_alone(&call, folder, name)));
+                }
+            }
+        }
+        parts
+    }
+
+    /// Whether running each part in its folder does the same as the whole.
+    pub fn only_enter_packages(&self) -> bool {
+        !self.does_more && !self.calls.is_empty()
+    }
+
+    fn add_calls_in(&mut self, folder: &Folder<'a>, lines: &[String]) {
+        for step in lines.iter().flat_map(|line| script::steps(folder, line)) {
+            let words = step.words();
+            let is_plain = step.simple.assignments.is_empty()
+                && step.simple.redirects.is_empty()
+                && step.simple.words.iter().all(|word| word.literal().is_some());
+            match step.folder.and_then(|there| Some((Call::parse(&there, &words)?, there))) {
+                Some((call, there)) if is_plain => {
+                    self.does_more |= call.spread != Spread::Enters && there.path == folder.path;
+                    self.calls.push((there, script::line(&words)));
+                }
+                _ => self.does_more = true,
+            }
+        }
+    }
+}
+
+fn call_alone(call: &Call, folder: &Folder, name: &str) -> String {
+    let line = call.tool.line(folder, name);
+    if call.arguments.is_empty() {
+        return line;
+    }
+    let dashes = if call.tool == Tool::Node && node::manager(folder) == "npm" { " --" } else { "" };
+    format!("{line}{dashes} {}", script::line(&call.arguments))
+}
