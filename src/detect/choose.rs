@@ -163,6 +163,13 @@ impl<'a> Choice<'a> {
         let variants =
             self.picks.iter().filter(|pick| pick.covering(work).any(|it| it.program == work.program)).count();
         let leaves_room = |(other, done): &(&Candidate, &Work)| {
+            // A suite that CI splits over steps or jobs is needed whole.
+            if candidate.authority == Authority::Ci
+                && work.purpose == Purpose::Tests
+                && tests_more(candidate.folder.tree, work, done)
+            {
+                return true;
+            }
             if candidate.sequence.is_some()
                 && other.sequence == candidate.sequence
                 && done.words != work.words
@@ -189,6 +196,29 @@ impl<'a> Choice<'a> {
             .flat_map(|pick| &pick.trace.work)
             .any(|it| it.folder == work.folder && it.words == work.words)
     }
+}
+
+/// Whether `done` was told to test only some files or crates, and `work` goes beyond them.
+fn tests_more(tree: &Tree, work: &Work, done: &Work) -> bool {
+    let (wanted, tested) = (targets(tree, work), targets(tree, done));
+    let is_tested = |target: &String| tested.iter().any(|it| tree::is_within(target, it));
+    !tested.is_empty() && (wanted.is_empty() || !wanted.iter().all(is_tested))
+}
+
+/// The paths and the crates that a known runner is given.
+fn targets(tree: &Tree, work: &Work) -> Vec<String> {
+    let Some(last) = work.program.as_deref().and_then(|program| program.rsplit(' ').next()) else {
+        return Vec::new();
+    };
+    let words: Vec<_> = work.words.iter().skip_while(|word| tree::file_name(word) != last).collect();
+    let target = |pair: &[&String]| {
+        if last == "test" && ["-p", "--package"].contains(&pair[0].as_str()) {
+            return Some(pair[1].clone());
+        }
+        let path = tree::resolve(&work.folder, pair[1].split('*').next()?.trim_end_matches("/..."))?;
+        (path != work.folder && !pair[0].starts_with("--ignore") && tree.top().has(&path)).then_some(path)
+    };
+    words.windows(2).filter_map(target).collect()
 }
 
 impl Pick<'_> {

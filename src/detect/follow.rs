@@ -181,7 +181,8 @@ impl Follower {
         }
         trace.beware(hazard::of_name(name));
         if is_placeholder(&trace.leaves[leaves..]) {
-            return trace.beware(Some(Hazard::Placeholder));
+            let fails = trace.leaves[leaves..].iter().any(|leaf| leaf.words == ["exit", "1"]);
+            return trace.beware(fails.then_some(Hazard::Placeholder));
         }
         let purpose = names::purpose(name, line);
         if purpose == Some(Purpose::Build) {

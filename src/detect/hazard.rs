@@ -192,7 +192,7 @@ pub fn of_command(folder: &Folder, words: &[String]) -> Option<Hazard> {
         Some(Hazard::Fixes)
     } else if command.needs_a_browser() {
         Some(Hazard::Browser)
-    } else if command.has_any(REACHERS) || command.says_any(&["publish", "deploy", "upload"]) {
+    } else if command.has_any(REACHERS) || command.says_any(&["publish", "deploy", "upload", "install"]) {
         Some(Hazard::Reaches)
     } else if command.has("git diff") && command.has_any(&["--exit-code", "--quiet"]) {
         Some(Hazard::NeedsCleanTree)
@@ -242,7 +242,8 @@ impl<'a> Words<'a> {
         for (index, word) in words.iter().enumerate() {
             let before = index.checked_sub(1).map_or("", |at| &words[at]);
             let is_value = (excludes(before) && !before.contains('='))
-                || ["--group", "--extra", "--with"].contains(&before);
+                || ["--group", "--extra", "--with", "--features", "--package", "-p", "-k", "-tags"]
+                    .contains(&before);
             if !is_value && !excludes(word) {
                 kept.push(if index == 0 || word.contains("bin/") { tree::file_name(word) } else { word });
             }

@@ -226,6 +226,23 @@ fn the_everyday_job_wins_and_what_ci_does_without_is_only_offered() {
 }
 
 #[test]
+fn a_suite_that_ci_splits_is_taken_whole_but_not_twice() {
+    let jobs = |lines: &[&str]| {
+        let jobs =
+            lines.iter().enumerate().map(|(n, line)| (format!("j{n}"), json!({"steps": [{"run": line}]})));
+        let ci = json!({"on": "push", "jobs": jobs.collect::<serde_json::Value>()}).to_string();
+        found(&[(CI, &ci), ("tests/a/test_a.py", ""), ("tests/b/test_b.py", "")])
+    };
+    assert_eq!(
+        jobs(&["pytest tests/a", "pytest tests/b", "pytest -x tests/a"]),
+        ["pytest tests/a", "pytest tests/b"]
+    );
+    assert_eq!(jobs(&["pytest --ignore tests/b", "pytest tests/b"]), ["pytest --ignore tests/b"]);
+    let crates = ["a", "b", "c", "aws", "e"].map(|name| format!("cargo test -p {name}"));
+    assert_eq!(jobs(&crates.each_ref().map(String::as_str))[..5], crates);
+}
+
+#[test]
 fn folders_matrices_actions_and_other_hosts_are_read() {
     let matrix = "on: push\nenv: {TZ: UTC, TOKEN: x}\njobs:\n  test:\n    strategy: {matrix: {dir: [a, b]}}\n    \
                   defaults: {run: {working-directory: '${{ matrix.dir }}'}}\n    steps:\n      - run: go test -race ./...";
