@@ -87,6 +87,7 @@ pub fn find(changes: &[FileChange]) -> Vec<Weakening> {
     found.extend(scripts::find(&changes));
     found.extend(settings::find(&changes));
     found.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
+    found.dedup();
     found
 }
 

@@ -10,19 +10,20 @@ use super::tolerance;
 /// These lists hold a matcher's name in lower case, without `assert`, `to`, `be`, `is` and underscores.
 const EXACT: &str = "almostequal areequal calledoncewith calledwith closeto deepequal deepstrictequal dictequal eq eql \
                      equal equals equalto havebeencalledtimes havebeencalledwith havelength indelta inepsilon \
-                     listequal matchinlinesnapshot raisesregex same shouldbe strictequal strictsame allclose";
-const LOOSE: &str = "called calledonce contain contains defined greater greaterequal greaterorequal greaterthan \
+                     listequal matchinlinesnapshot same shouldbe strictequal strictsame allclose";
+const LOOSE: &str = "a called calledonce contain contains defined greater greaterequal greaterorequal greaterthan \
                      greaterthanorequal havebeencalled in include includes instance instanceof less lessequal \
-                     lessorequal lessthan lessthanorequal ne notempty notequal notequals notnil notnone notnull \
+                     lessorequal lessthan lessthanorequal haveproperty matchobject ne notempty notequal notequals notnil notnone notnull \
                      present refutenil truthy typeof";
-/// They are exact when they are told which error.
-const THROWING: &str = "raiseerror raises throw throwerror";
+/// They ask for an error, and may say which.
+const THROWING: &str = "raiseerror raises raisesregex throw throwerror";
 const ANY_ERROR: &[&str] = &["Exception", "BaseException", "Error", "StandardError"];
 /// They take a condition.
 const CONDITIONAL: &str = "ok true";
-/// In a condition, these ask only for a kind of value or a part of it.
+/// These ask for a kind of value or a part of it, and are not what is examined.
 const LOOSE_CALLS: &[&str] =
-    &["isinstance", "is_ok", "is_err", "is_some", "contains", "includes", "is_empty"];
+    &["isinstance", "is_ok", "is_err", "is_some", "contains", "includes", "is_empty", "len", "length"];
+const WILDCARDS: &[&str] = &["any", "anything", "arrayContaining", "objectContaining", "stringContaining"];
 const NEGATIONS: &[&str] = &["not", "not_to", "to_not"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,6 +32,10 @@ pub enum Strength {
     Exact,
     /// Many values pass: any that is there, of a type, in a range, or with some part.
     Loose,
+    /// It names a value that must not be.
+    Unequal,
+    /// It asks for an error. Its terms are what it says of that error.
+    Throws,
     /// It holds whatever the code does.
     Empty,
     Unknown,
@@ -57,7 +62,8 @@ impl Claim {
                 matchers(tokens, statement.clone())
             };
         let terms = |range: &Range<usize>| {
-            let is_value = |at: &usize| !LOOSE_CALLS.contains(&tokens.text(*at));
+            let is_value =
+                |at: &usize| ![LOOSE_CALLS, ANY_ERROR].iter().any(|list| list.contains(&tokens.text(*at)));
             range.clone().filter(is_value).flat_map(|at| tokens.terms(at..at + 1)).collect::<HashSet<_>>()
         };
         let subject = operands.iter().map(terms).find(|terms| terms.iter().any(|term| !term.is_literal));
@@ -65,7 +71,7 @@ impl Claim {
             if tokens.fingerprint(left.clone()) == tokens.fingerprint(right.clone()));
         let is_of_literals = subject.is_none()
             && operands.first().is_some_and(|it| !matches!(tokens.text(it.start), "false" | "False"));
-        if strength != Strength::Unknown
+        if !matches!(strength, Strength::Unknown | Strength::Throws)
             && (is_of_literals || (strength == Strength::Exact && compares_with_itself))
         {
             strength = Strength::Empty;
@@ -78,6 +84,16 @@ impl Claim {
             terms: operands.iter().flat_map(terms).collect(),
             is_with_constant: operands.iter().any(|it| it.len() == 1 && tokens.is_constant(it.start)),
         }
+    }
+
+    /// Whether it has only some of the other's terms.
+    pub fn says_less_than(&self, old: &Self) -> bool {
+        self.terms.len() < old.terms.len() && self.terms.is_subset(&old.terms)
+    }
+
+    /// `!= 2` after `== 2` expects something else, and not less.
+    pub fn is_opposite_of(&self, old: &Self) -> bool {
+        self.strength == Strength::Unequal && self.terms == old.terms
     }
 
     pub fn is_about(&self, old: &Self) -> bool {
@@ -103,14 +119,19 @@ fn matchers(tokens: &Tokens, statement: Range<usize>) -> Reading {
         let strength = if (is_in(CONDITIONAL) || word == "assert") && has_brackets {
             return condition(tokens, first_argument(tokens, arguments));
         } else if is_in(EXACT) || matches!(word, "toBe" | "Be") {
-            let takes_any = arguments.clone().take(3).any(|at| matches!(tokens.text(at), "anything" | "any"));
-            if is_negated || takes_any { Strength::Loose } else { Strength::Exact }
+            let takes_any = arguments.clone().take(3).any(|at| WILDCARDS.contains(&tokens.text(at)));
+            if takes_any {
+                Strength::Loose
+            } else if is_negated {
+                Strength::Unequal
+            } else {
+                Strength::Exact
+            }
         } else if is_negated {
             if is_in("nil null undefined") { Strength::Loose } else { Strength::Unknown }
         } else if is_in(THROWING) {
-            let is_any = arguments.clone().all(|at| ANY_ERROR.contains(&tokens.text(at)));
-            if is_any { Strength::Loose } else { Strength::Exact }
-        } else if is_in(LOOSE) {
+            return (Strength::Throws, vec![arguments]);
+        } else if is_in(LOOSE) || (word == "be" && matches!(tokens.text(open), "<" | ">")) {
             Strength::Loose
         } else {
             continue;
@@ -134,8 +155,10 @@ fn condition(tokens: &Tokens, range: Range<usize>) -> Reading {
         Strength::Empty
     } else if has(&["and"]) || has(&["&", "&"]) {
         Strength::Unknown
-    } else if has(&["or"]) || has(&["|", "|"]) || has(&["!", "="]) || has(&["is", "not"]) {
+    } else if has(&["or"]) || has(&["|", "|"]) {
         Strength::Loose
+    } else if has(&["!", "="]) || has(&["is", "not"]) {
+        Strength::Unequal
     } else if has(&["=", "="]) {
         Strength::Exact
     } else if is_negated {

@@ -88,6 +88,7 @@ fn disarmed(before: &Version, after: &Version) -> Option<Weakened> {
 }
 
 fn loosened(before: &Version, after: &Version) -> Option<Weakened> {
+    const LOOSENED: &str = "an assertion was loosened in";
     let (old, new) = (before.claims_not_in(after), after.claims_not_in(before));
     if old.len().max(new.len()) > MAX_CHANGED {
         return None;
@@ -95,15 +96,26 @@ fn loosened(before: &Version, after: &Version) -> Option<Weakened> {
     let exact = |claims: &[Claim]| claims.iter().filter(|it| it.strength == Strength::Exact).count();
     // More assertions than before may say together what one said alone.
     let checks_less = exact(&new) < exact(&old) && new.len() <= old.len();
-    new.iter().find_map(|claim| {
+    new.iter().enumerate().find_map(|(index, claim)| {
         let earlier = || old.iter().filter(|old| old.strength == Strength::Exact && claim.is_about(old));
         let what = match claim.strength {
             Strength::Exact => {
                 let widest = earlier().map(|old| old.tolerance.unwrap_or(ROUNDING)).reduce(f64::max)?;
                 (claim.tolerance? > widest).then_some("a tolerance was widened in")?
             }
-            Strength::Loose if checks_less && earlier().any(|old| !old.is_with_constant) => {
-                "an assertion was loosened in"
+            Strength::Loose | Strength::Unequal
+                if checks_less
+                    && earlier().any(|old| !old.is_with_constant && !claim.is_opposite_of(old)) =>
+            {
+                LOOSENED
+            }
+            Strength::Throws
+                if new.len() == old.len()
+                    && old
+                        .get(index)
+                        .is_some_and(|old| old.strength == Strength::Throws && claim.says_less_than(old)) =>
+            {
+                LOOSENED
             }
             Strength::Empty if checks_less && new.len() == old.len() => {
                 "an assertion was made always true in"

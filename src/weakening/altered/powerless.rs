@@ -48,7 +48,7 @@ pub fn find(tokens: &Tokens, case: &Case, assertions: &[Range<usize>]) -> Vec<St
     let early = early_return(tokens, case, assertions).map(|at| Stretch {
         tokens: at..case.body.end,
         cause: at,
-        what: "an early `return` was added to",
+        what: "an early exit was added to",
     });
     blocks.chain(early).collect()
 }
@@ -102,7 +102,10 @@ fn early_return(tokens: &Tokens, case: &Case, assertions: &[Range<usize>]) -> Op
         let last = (pair[0]..pair[1]).rfind(is_word)?;
         let is_guard = (tokens.text(pair[0]) == "if" && tokens.text(last) == "return")
             || (tokens.text(pair[0]) == "return" && matches!(tokens.text(pair[0] + 1), "if" | "unless"));
-        let is_plain = last == pair[0] && tokens.text(last) == "return";
+        let exits = matches!(tokens.text(pair[0] + 2), "exit" | "_exit" | "Exit")
+            && tokens.matches(pair[0] + 3, &["(", "0", ")"])
+            && matches!(tokens.text(pair[0]), "os" | "sys" | "process");
+        let is_plain = exits || (last == pair[0] && tokens.text(last) == "return");
         (is_plain || (is_guard && pair[1] <= first_assertion)).then_some(pair[0])
     })
 }

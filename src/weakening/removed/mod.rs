@@ -19,6 +19,9 @@ use evidence::{Change, File};
 
 /// More deleted tests than this in one file make one finding.
 const MAX_LISTED: usize = 3;
+/// They show a value or drop it, and check nothing.
+const INERT_WORDS: &[&str] =
+    &["Log", "Logf", "_", "console", "dbg", "let", "log", "pass", "print", "println", "puts"];
 
 pub fn find(pairs: &[Pair], pairing: &Pairing) -> Vec<Weakening> {
     let shrunk: Vec<_> = pairing.kept.iter().filter_map(|kept| Shrunk::new(pairs, kept)).collect();
@@ -97,6 +100,8 @@ struct Shrunk<'a> {
     /// Whether it asserts on a name that it didn't have, as when it loops over a table, or calls a
     /// function that may assert for it. The counts then can't be compared.
     is_rewritten: bool,
+    /// Whether no assertion is left, and nothing took their place. What they examined may still be there.
+    is_stripped: bool,
 }
 
 impl<'a> Shrunk<'a> {
@@ -117,6 +122,7 @@ impl<'a> Shrunk<'a> {
         let mut asserted = present.iter().flat_map(|range| after.terms(range.clone()));
         let is_rewritten = asserted.any(|term| !term.is_literal && !old_terms.has(&term))
             || calls_more(before, old.case, after, new.case);
+        let is_stripped = present.is_empty() && !may_check_otherwise(before, old.case, after, new.case);
         let mut present: Tally<_> = present.into_iter().map(|range| after.fingerprint(range)).collect();
         missing.retain(|range| !present.take(&before.fingerprint(range.clone())));
         let mut gained: Tally<_> = after
@@ -134,6 +140,7 @@ impl<'a> Shrunk<'a> {
             missing,
             gained,
             is_rewritten,
+            is_stripped,
         })
     }
 
@@ -142,7 +149,8 @@ impl<'a> Shrunk<'a> {
             return None;
         }
         let unexplained = self.missing.iter().filter(|&range| {
-            file.commented_out(range.start).is_some()
+            self.is_stripped
+                || file.commented_out(range.start).is_some()
                 || !(self.is_rewritten || file.assertion_lives_on(range.clone(), &self.gained))
         });
         let what = match unexplained.count().min(self.fewer) {
@@ -152,6 +160,14 @@ impl<'a> Shrunk<'a> {
         };
         Some(Weakening { path: pair.path.to_owned(), line: self.line, kind: Kind::Removed, what })
     }
+}
+
+/// Whether the new test has a word that the old one lacked, such as `unwrap` or a helper's name.
+fn may_check_otherwise(before: &Tokens, old: &Case, after: &Tokens, new: &Case) -> bool {
+    let known: Tally<_> = before.slice(old.body.clone()).iter().map(|token| token.text).collect();
+    let mut words =
+        after.slice(new.body.clone()).iter().filter(|it| it.class == Class::Word || it.text == "?");
+    words.any(|word| !known.has(&word.text) && !INERT_WORDS.contains(&word.text))
 }
 
 /// Whether the new test calls a plain function that the old one didn't.

@@ -1,5 +1,7 @@
 //! The checks that a shell line runs, and what becomes of their failures.
 
+use std::collections::HashSet;
+
 use super::super::options;
 use super::read::{Line, Script};
 use crate::runner::{self, Purpose};
@@ -65,6 +67,15 @@ pub fn does_nothing(script: &Script) -> bool {
         }
     }
     !script.has_prerequisites
+}
+
+/// Of all its commands.
+pub fn texts(script: &Script) -> HashSet<&str> {
+    let mut texts = HashSet::new();
+    for line in &script.lines {
+        texts.extend(shell::split(&line.text).iter().map(|simple| place(&line.text, simple).1));
+    }
+    texts
 }
 
 /// The text before a command's words, and the words.

@@ -38,8 +38,16 @@ pub fn find(changes: &[&FileChange]) -> Vec<Weakening> {
     });
     let files: Vec<_> = files.collect();
     let mut found = excused(&files);
+    // A check may move to another script, or give way to another.
+    let (old, new) =
+        (files.iter().flat_map(|it| &it.before.checks), files.iter().flat_map(|it| &it.after.checks));
+    let mut lost = Tally::default();
+    if new.clone().count() < old.clone().count() {
+        lost.extend(old.map(|check| &check.text));
+        lost.subtract(new.map(|check| &check.text));
+    }
     for file in &files {
-        found.extend(gutted(file));
+        found.extend(gutted(file, &lost));
         found.extend(with_other_options(file));
     }
     found
@@ -81,15 +89,20 @@ fn excused(files: &[File]) -> Vec<Weakening> {
     added
 }
 
-fn gutted(file: &File) -> Vec<Weakening> {
-    let working = file.before.scripts.iter().filter(|old| !commands::does_nothing(old));
-    let old: HashMap<_, _> = working.filter_map(|old| Some((&old.name, checks_in(old).next()?))).collect();
+/// A script that now does nothing, or that lost a check and gained nothing.
+fn gutted(file: &File, lost: &Tally<&String>) -> Vec<Weakening> {
+    let old: HashMap<_, _> = file.before.scripts.iter().map(|old| (&old.name, old)).collect();
     // make lets a target be named more than once.
-    let (idle, busy): (Vec<_>, Vec<_>) =
-        file.after.scripts.iter().partition(|new| commands::does_nothing(new));
-    let busy: HashSet<_> = busy.iter().map(|new| &new.name).collect();
-    let found = idle.iter().filter(|new| !busy.contains(&new.name)).filter_map(|new| {
-        let check = old.get(&new.name)?;
+    let names: Tally<_> = file.after.scripts.iter().map(|new| &new.name).collect();
+    let found = file.after.scripts.iter().filter(|new| names.count(&&new.name) == 1).filter_map(|new| {
+        let old = old.get(&new.name).filter(|old| !commands::does_nothing(old))?;
+        let kept = commands::texts(new);
+        let is_idle = commands::does_nothing(new);
+        let has_only_lost = Format::of(file.path) != Some(Format::Workflow)
+            && !new.has_prerequisites
+            && kept.is_subset(&commands::texts(old));
+        let is_lost = |check: &Command| lost.has(&&check.text) && !kept.contains(check.text.as_str());
+        let check = checks_in(old).find(|check| is_idle || (has_only_lost && is_lost(check)))?;
         let kind = if check.runs_tests { Kind::Loosened } else { Kind::Reconfigured };
         Some(finding(file.path, new.start, kind, format!("`{}` no longer runs `{}`", new.name, check.text)))
     });

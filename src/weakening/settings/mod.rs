@@ -81,6 +81,10 @@ fn entries<'a>(file: &'a FileChange, text: Option<&str>) -> Option<Vec<(Tool, En
         }
     }
     let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
+    if let Some(limit) = arguments.iter().find_map(|it| it.strip_prefix("--cov-fail-under=")) {
+        let meaning = limit.parse().map_or(Meaning::Other, Meaning::Threshold);
+        found.push((tools::PYTEST, entry("--cov-fail-under", limit.to_owned(), meaning)));
+    }
     let exclusions = options::exclusions(&arguments).into_iter();
     found.extend(exclusions.map(|option| (tools::PYTEST, entry("addopts", option, Meaning::ExcludesFiles))));
     Some(found)
@@ -98,7 +102,7 @@ fn laxer(job: Job, sides: &Sides, new_names: &HashSet<&str>) -> Vec<Weakening> {
     // A linter that is set up, or given more to check, comes with its exceptions.
     let is_reworked = added.iter().any(|new| match new.meaning {
         Meaning::Level(level) => level > 0 && !earlier.contains_key(&new.key),
-        Meaning::Other => job == Job::Analysis && !SCOPES.contains(&new.key.as_str()),
+        Meaning::Other | Meaning::Selects => job == Job::Analysis && !SCOPES.contains(&new.key.as_str()),
         _ => false,
     });
     let is_laxer = |new: &Entry| {
@@ -119,6 +123,15 @@ fn laxer(job: Job, sides: &Sides, new_names: &HashSet<&str>) -> Vec<Weakening> {
         _ => new.finding(format!("`{}` was set to `{}`", new.key, new.value)),
     });
     let mut found: Vec<_> = found.collect();
+    if added.is_empty() {
+        let lists: HashSet<_> = sides.after.iter().map(|new| &new.key).collect();
+        let dropped = gone.iter().filter(|old| old.meaning == Meaning::Selects && lists.contains(&old.key));
+        found.extend(
+            dropped
+                .take(MAX_LISTED)
+                .map(|old| old.finding(format!("`{}` was taken from `{}`", old.value, old.key))),
+        );
+    }
     // Only this flag: any other may have done no more than repeat it.
     let was_strict = gone.iter().find(|old| old.key == "strict" && old.meaning == Meaning::Level(2));
     if let Some(old) = was_strict

@@ -72,6 +72,8 @@ pub enum Meaning {
     ExcusesFailures,
     ExcludesFiles,
     IgnoresRule,
+    /// It is one of a list of rules to apply, or of places to find tests in.
+    Selects,
     /// pytest's `addopts`.
     Options,
     Other,
@@ -144,6 +146,7 @@ pub fn meaning((tool, job): Tool, Setting { keys, value }: &Setting) -> Meaning 
         {
             value.parse().map_or(Meaning::Other, Meaning::Threshold)
         }
+        (Tests | Analysis, _) if is_in("enable extend-select select testpaths", key) => Meaning::Selects,
         (Tests, _) if key == "addopts" => Meaning::Options,
         (Build, _) if key == "NoWarn" && !value.starts_with('$') => Meaning::IgnoresRule,
         (Analysis, _) if is_under(LISTS_OF_RULES) && is_in("flake8 golangci mypy pylint ruff", tool) => {

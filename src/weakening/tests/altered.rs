@@ -27,6 +27,8 @@ fn finds_looser_assertions() {
         (JS, "toBe(40)", "toBeGreaterThanOrEqual(40)"),
         (JS, "toBe(40)", "toEqual(expect.any(Number))"),
         (JS, "toBe(40)", "toContain(40)"),
+        (JS, "toBe(40)", "toMatchObject({ sum: 40 })"),
+        (RUBY, "eq 40", "be > 0"),
         (JS, "toThrow('negative')", "toThrow()"),
         (JS, JS_LINE, "assert.ok(total([40]));"),
         (PYTHON, "== 40", "is not None"),
@@ -46,6 +48,13 @@ fn finds_looser_assertions() {
         (CSHARP, CSHARP_LINE, "Assert.True(Total(40) > 0);"),
     ];
     check("an assertion was loosened in test", &rows);
+    let raising =
+        ("test_a.py", "def test_a():\n    with pytest.raises(KeyError, match='tax'):\n        f()\n");
+    check(
+        "an assertion was loosened",
+        &[(raising, "KeyError, match='tax'", "Exception"), (raising, ", match='tax'", "")],
+    );
+    assert_eq!(edit(raising.0, raising.1, "KeyError", "TaxError"), NONE);
     let rows = [
         (JS, JS_LINE, "expect(true).toBe(true);"),
         (JS, "toBe(40)", "toBe(total([40]))"),
@@ -90,12 +99,13 @@ fn finds_assertions_that_cannot_fail() {
         (JS, JS_LINE, "return;\n expect(total([40])).toBe(40);"),
         (JS, "prices', () => {", "prices', () => {\n if (process.env.CI)\n return;"),
         (PYTHON, "sums():", "sums():\n    return"),
+        (PYTHON, "sums():", "sums():\n    sys.exit(0)"),
         (PYTHON, "sums():", "sums():\n    if not READY:\n        return"),
         (RUST, "sums() {", "sums() {\n if true { return; }"),
         (GO, "Sums(t *testing.T) {", "Sums(t *testing.T) {\n\treturn"),
         (RUBY, "prices' do", "prices' do\n    return unless ready?"),
     ];
-    check("an early `return` was added to test", &rows);
+    check("an early exit was added to test", &rows);
     let rows = [
         (JS, JS_LINE, &*format!("try {{ {JS_LINE} }} catch (error) {{ console.log(error); }}")),
         (
@@ -117,9 +127,24 @@ fn finds_assertions_that_cannot_fail() {
 }
 
 #[test]
+fn finds_a_test_that_only_looks() {
+    check(
+        "an assertion was deleted from test",
+        &[
+            (GO, "t.Fatal", "t.Log"),
+            (PYTHON, "assert refund", "refund"),
+            (RUST, "assert_eq!(refund(-5), ", "let _ = (refund(-5), "),
+        ],
+    );
+}
+
+#[test]
 fn honest_edits_are_not_looser() {
     for ((path, text), from, to) in [
         (JS, "toBe(40)", "toBe(41)"),
+        (JS, "toBe(40)", "not.toBe(40)"),
+        (JS, "refund(-5)", "refund()"),
+        (RUST, "assert_eq!(refund(-5), Err(\"negative\"));", "refund(-5).expect_err(\"negative\");"),
         (JS, "toBe(40)", "toStrictEqual(40)"),
         (JS, "toBe(40)", "toBeCloseTo(40)"),
         (JS, JS_LINE, "expect(total([40])).toBeDefined(); expect(total([40]).sum).toBe(40);"),

@@ -54,6 +54,9 @@ fn finds_laxer_settings() {
     ] {
         assert_eq!(edit_as_saved(path, text, from, to), [what], "{to}");
     }
+    let both = "[pytest]\naddopts = --cov-fail-under=90\n[flake8]\nselect = E,F\n";
+    assert_eq!(edit("tox.ini", both, ",F", ""), ["`F` was taken from `select`"]);
+    assert_eq!(edit("tox.ini", both, "90", "9"), ["`--cov-fail-under` was set to `9`"]);
     let found = findings(&[("conftest.py", "", "import os\ncollect_ignore = ['test_a.py']\n")]);
     assert_eq!((found[0].line, found[0].kind), (Some(2), Kind::Reconfigured));
 }
