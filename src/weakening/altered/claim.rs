@@ -62,8 +62,11 @@ impl Claim {
                 matchers(tokens, statement.clone())
             };
         let terms = |range: &Range<usize>| {
-            let is_value =
-                |at: &usize| ![LOOSE_CALLS, ANY_ERROR].iter().any(|list| list.contains(&tokens.text(*at)));
+            let is_value = |at: &usize| {
+                let names_an_argument = tokens.text(at + 1) == "=" && tokens.back(*at, 1) == ",";
+                !names_an_argument
+                    && ![LOOSE_CALLS, ANY_ERROR].iter().any(|list| list.contains(&tokens.text(*at)))
+            };
             range.clone().filter(is_value).flat_map(|at| tokens.terms(at..at + 1)).collect::<HashSet<_>>()
         };
         let subject = operands.iter().map(terms).find(|terms| terms.iter().any(|term| !term.is_literal));

@@ -54,6 +54,7 @@ fn finds_looser_assertions() {
         "an assertion was loosened",
         &[(raising, "KeyError, match='tax'", "Exception"), (raising, ", match='tax'", "")],
     );
+    assert_eq!(edit(raising.0, raising.1, "'tax'", "match"), NONE);
     assert_eq!(edit(raising.0, raising.1, "KeyError", "TaxError"), NONE);
     let rows = [
         (JS, JS_LINE, "expect(true).toBe(true);"),
