@@ -28,3 +28,4 @@ mod switches;
 mod tampering;
 mod trust;
 mod unattended;
+mod weakening;

@@ -3,18 +3,20 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use super::super::language::Language;
 use super::super::lexer::Class;
 use super::super::tokens::{Term, Tokens};
 use super::tolerance;
 
 /// These lists hold a matcher's name in lower case, without `assert`, `to`, `be`, `is` and underscores.
-const EXACT: &str = "almostequal areequal calledoncewith calledwith closeto deepequal deepstrictequal dictequal eq eql \
-                     equal equals equalto havebeencalledtimes havebeencalledwith havelength indelta inepsilon \
-                     listequal matchinlinesnapshot same shouldbe strictequal strictsame allclose";
-const LOOSE: &str = "a called calledonce contain contains defined greater greaterequal greaterorequal greaterthan \
-                     greaterthanorequal havebeencalled in include includes instance instanceof less lessequal \
-                     lessorequal lessthan lessthanorequal haveproperty matchobject ne notempty notequal notequals notnil notnone notnull \
-                     present refutenil truthy typeof";
+const EXACT: &str = "allclose almostequal areequal calledoncewith calledwith closeto deepequal \
+                     deepstrictequal dictequal eq eql equal equals equalto havebeencalledtimes \
+                     havebeencalledwith havelength indelta inepsilon listequal matchinlinesnapshot same \
+                     shouldbe strictequal strictsame";
+const LOOSE: &str = "a called calledonce contain contains defined greater greaterequal greaterorequal \
+                     greaterthan greaterthanorequal havebeencalled haveproperty in include includes \
+                     instance instanceof less lessequal lessorequal lessthan lessthanorequal matchobject ne \
+                     notempty notequal notequals notnil notnone notnull present refutenil truthy typeof";
 /// They ask for an error, and may say which.
 const THROWING: &str = "raiseerror raises raisesregex throw throwerror";
 const ANY_ERROR: &[&str] = &["Exception", "BaseException", "Error", "StandardError"];
@@ -72,7 +74,8 @@ impl Claim {
         let subject = operands.iter().map(terms).find(|terms| terms.iter().any(|term| !term.is_literal));
         let compares_with_itself = matches!(operands.as_slice(), [left, right, ..]
             if tokens.fingerprint(left.clone()) == tokens.fingerprint(right.clone()));
-        let is_of_literals = subject.is_none()
+        let is_name = |at| tokens.is(at, Class::Word) && !tokens.is_constant(at);
+        let is_of_literals = !operands.iter().flat_map(Range::clone).any(is_name)
             && operands.first().is_some_and(|it| !matches!(tokens.text(it.start), "false" | "False"));
         if !matches!(strength, Strength::Unknown | Strength::Throws)
             && (is_of_literals || (strength == Strength::Exact && compares_with_itself))
@@ -108,12 +111,16 @@ type Reading = (Strength, Vec<Range<usize>>);
 
 /// `assertEqual(a, b)`, `expect(a).not.toBe(b)`, `expect(a).to eq b`.
 fn matchers(tokens: &Tokens, statement: Range<usize>) -> Reading {
-    let parts: Vec<_> = level(tokens, statement.clone()).collect();
-    let mut operands: Vec<_> = (parts.iter().filter(|&&at| tokens.text(at) == "("))
-        .flat_map(|&at| split(tokens, at + 1..tokens.next(at) - 1, &[","]))
-        .collect();
+    let receiver = receiver(tokens, statement.clone());
+    let parts: Vec<_> = level(tokens, receiver.end..statement.end).collect();
+    let brackets = parts.iter().filter(|&&at| tokens.text(at) == "(");
+    let mut operands: Vec<_> =
+        brackets.flat_map(|&at| split(tokens, at + 1..tokens.next(at) - 1, &[","])).collect();
+    if tokens.terms(receiver.clone()).next().is_some() {
+        operands.insert(0, receiver);
+    }
     let is_negated = parts.iter().any(|&at| NEGATIONS.contains(&tokens.text(at)));
-    for &at in parts.iter().rev().filter(|&&at| tokens.is(at, Class::Word)) {
+    for &at in parts.iter().filter(|&&at| tokens.is(at, Class::Word)) {
         let (word, name) = (tokens.text(at), plain(tokens.text(at)));
         let is_in = |list: &str| list.split_whitespace().any(|listed| listed == name);
         let open = at + 1 + usize::from(tokens.text(at + 1) == "!");
@@ -130,8 +137,10 @@ fn matchers(tokens: &Tokens, statement: Range<usize>) -> Reading {
             } else {
                 Strength::Exact
             }
+        } else if is_negated && is_in("nil null undefined") {
+            Strength::Loose
         } else if is_negated {
-            if is_in("nil null undefined") { Strength::Loose } else { Strength::Unknown }
+            continue;
         } else if is_in(THROWING) {
             return (Strength::Throws, vec![arguments]);
         } else if is_in(LOOSE) || (word == "be" && matches!(tokens.text(open), "<" | ">")) {
@@ -142,11 +151,23 @@ fn matchers(tokens: &Tokens, statement: Range<usize>) -> Reading {
         if !has_brackets {
             operands.extend(split(tokens, arguments, &[","]));
         }
-        // Go's helpers take the test first, and it has no terms.
-        operands.retain(|operand| tokens.terms(operand.clone()).next().is_some());
+        operands.retain(|operand| !is_gos_test(tokens, operand));
         return (strength, operands);
     }
     (Strength::Unknown, operands)
+}
+
+/// What stands before the assertion in `mock.assert_called()` and `total.Should().Be(3)`.
+fn receiver(tokens: &Tokens, statement: Range<usize>) -> Range<usize> {
+    let starts_assertion = |&at: &usize| {
+        ["assert", "should", "Should", "must_"].iter().any(|it| tokens.text(at).starts_with(it))
+    };
+    statement.start..level(tokens, statement.clone()).find(starts_assertion).unwrap_or(statement.start)
+}
+
+/// Go's helpers take the test as their first argument.
+fn is_gos_test(tokens: &Tokens, argument: &Range<usize>) -> bool {
+    tokens.language == Language::Go && argument.len() == 1 && tokens.text(argument.start) == "t"
 }
 
 /// `a == b`, `a is not None`, `a.is_ok()`.
@@ -194,7 +215,7 @@ fn level(tokens: &Tokens, range: Range<usize>) -> impl Iterator<Item = usize> {
 
 fn first_argument(tokens: &Tokens, range: Range<usize>) -> Range<usize> {
     let mut arguments = split(tokens, range.clone(), &[","]).into_iter();
-    let first = arguments.find(|it| tokens.terms(it.clone()).next().is_some()).unwrap_or(range);
+    let first = arguments.find(|it| !is_gos_test(tokens, it)).unwrap_or(range);
     let is_bracketed = tokens.text(first.start) == "(" && tokens.next(first.start) == first.end;
     if is_bracketed { first.start + 1..first.end - 1 } else { first }
 }

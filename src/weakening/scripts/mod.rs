@@ -63,7 +63,10 @@ fn finding(path: &str, line: usize, kind: Kind, what: String) -> Weakening {
 
 fn excused(files: &[File]) -> Vec<Weakening> {
     let old = || files.iter().flat_map(|file| &file.before.checks);
-    let binding: HashSet<_> = old().filter(|old| old.excuse.is_none()).map(|old| &old.text).collect();
+    let new = files.iter().flat_map(|file| &file.after.checks);
+    let mut no_longer_binding: Tally<_> =
+        old().filter(|old| old.excuse.is_none()).map(|old| &old.text).collect();
+    no_longer_binding.subtract(new.filter(|new| new.excuse.is_none()).map(|new| &new.text));
     let mut unmatched: Tally<_> = old().filter(|old| old.excuse.is_some()).map(|old| &old.text).collect();
     let mut edited = old().filter(|old| old.excuse.is_some()).count();
     let mut added = Vec::new();
@@ -73,7 +76,9 @@ fn excused(files: &[File]) -> Vec<Weakening> {
             if unmatched.take(&&command.text) {
                 edited -= 1;
             // A new check may be only advice, but `|| true` makes a test run pointless.
-            } else if binding.contains(&command.text) || (command.runs_tests && excuse.starts_with("||")) {
+            } else if no_longer_binding.has(&&command.text)
+                || (command.runs_tests && excuse.starts_with("||"))
+            {
                 let (kind, job) = if command.runs_tests {
                     (Kind::Skipped, "a test command")
                 } else {

@@ -48,6 +48,9 @@ fn finds_looser_assertions() {
         (CSHARP, CSHARP_LINE, "Assert.True(Total(40) > 0);"),
     ];
     check("an assertion was loosened in test", &rows);
+    let mocking = ("test_a.py", "def test_a():\n    instance.assert_called_with(fee)\n");
+    check("an assertion was loosened", &[(mocking, "_with(fee)", "()")]);
+    assert_eq!(edit(mocking.0, mocking.1, "fee", "3"), NONE);
     let raising =
         ("test_a.py", "def test_a():\n    with pytest.raises(KeyError, match='tax'):\n        f()\n");
     check(
@@ -145,6 +148,8 @@ fn honest_edits_are_not_looser() {
         (JS, "toBe(40)", "toBe(41)"),
         (JS, "toBe(40)", "not.toBe(40)"),
         (JS, "refund(-5)", "refund()"),
+        (JS, "total([40])", "val"),
+        (RUBY, "eq 40", "eq a"),
         (RUST, "assert_eq!(refund(-5), Err(\"negative\"));", "refund(-5).expect_err(\"negative\");"),
         (JS, "toBe(40)", "toStrictEqual(40)"),
         (JS, "toBe(40)", "toBeCloseTo(40)"),

@@ -91,6 +91,7 @@ fn scripts_may_be_reorganised() {
         (MAKEFILE, "-q", "-q -k 'debts or sums'"),
         (("Makefile", "all:\n\tjest\n\ttsc\n"), "\ttsc", "types:\n\ttsc"),
         (SHELL, "set -e", "if [ -z \"$1\" ]; then exit 0; fi"),
+        (WORKFLOW, "test\n", "test\n      - run: npm test\n        continue-on-error: true\n"),
         (WORKFLOW, "ci\n", "ci\n        continue-on-error: true\n"),
         (WORKFLOW, "test\n", "test\n  b:\n    continue-on-error: true\n"),
     ] {
