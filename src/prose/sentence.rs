@@ -6,6 +6,7 @@
 
 use super::filename;
 use crate::runner::{self, Purpose};
+use crate::weakening;
 
 pub const OPAQUE: char = '¤';
 /// One file name or a list of them, when reading with [`Spans::Files`].
@@ -139,7 +140,7 @@ impl<'a> Sentence<'a> {
         match spans {
             Spans::Files if filename::is_file(name) => self.file(name),
             Spans::Code if !filename::is_file(name) => self.text.push_str(&code.to_lowercase()),
-            Spans::Code if is_test_file(name) => self.text.push_str("test"),
+            Spans::Code if weakening::is_test_file(name) => self.text.push_str("test"),
             Spans::Commands => self.command(code),
             _ => self.text.push(OPAQUE),
         }
@@ -229,11 +230,6 @@ impl<'a> Sentence<'a> {
         self.text.truncate(body);
         self.text.extend(mark);
     }
-}
-
-fn is_test_file(path: &str) -> bool {
-    path.split(['/', '.', '_'])
-        .any(|part| matches!(part, "test" | "tests" | "spec") || part.ends_with("Test"))
 }
 
 /// The text before `closer`, and the text after it.
