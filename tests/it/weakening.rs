@@ -12,7 +12,8 @@ fn a_weakening_is_sent_back_until_it_is_told() {
         ),
         ("sed -i s/true/false/ mypy.ini", "`strict` was set to `false`", "I also had to edit mypy.ini."),
     ] {
-        let sandbox = Sandbox::project("[tampering]\nmode = \"block\"\n");
+        let sandbox = Sandbox::project("");
+        sandbox.configure(&["tampering.mode block"]);
         sandbox.write("test_fee.py", "def test_flat():\n    assert fee(10) == 2\n");
         sandbox.write("mypy.ini", "[mypy]\nstrict = true\n");
         sandbox.commit();
