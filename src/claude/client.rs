@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
+use crate::git::Project;
 use crate::sys::Env;
 use crate::sys::process::{Job, Output};
 
@@ -45,14 +46,16 @@ pub struct Client {
 }
 
 impl Client {
-    /// `claude` from PATH or from where its own installer puts it, if it runs.
+    /// `claude` from PATH or from where its own installer puts it, if it runs. Never one that the project brings.
     pub fn find(env: &Env) -> Option<Self> {
+        let path = Project::around(&env.cwd).outside_path(env);
         let own_places = [env.home.join(".local/bin"), env.claude_dir.join("local")];
-        let program = which::which("claude")
+        let program = which::which_in("claude", Some(&path), &env.home)
             .ok()
             .or_else(|| own_places.iter().find_map(|dir| which::which(dir.join("claude")).ok()))?;
         let mut command = Command::new(&program);
-        command.arg("--version");
+        // In the project, a version manager's shim would obey the project's files.
+        command.arg("--version").current_dir(&env.home).env("PATH", path);
         let output = Job::new(command, Duration::from_secs(15)).run().ok().filter(Output::succeeded)?;
         Some(Self { version: Version::find(&String::from_utf8_lossy(&output.stdout))?, program })
     }

@@ -188,7 +188,7 @@ impl Stage<'_> {
     }
 
     fn suspects(&self, hook: &Hook) -> Vec<Suspect> {
-        let mut suspects: Vec<_> = rehearsal::switches().map(Suspect::Variable).collect();
+        let mut suspects: Vec<_> = rehearsal::switches(self.patient.env).map(|name| Suspect::Variable(name.into())).collect();
         for (number, source) in
             self.patient.sources.iter().enumerate().filter(|(_, it)| matches!(it.file.owner, Owner::Scope(_)))
         {

@@ -7,7 +7,6 @@ use super::report::Hook;
 use crate::claude::places::Owner;
 use crate::claude::settings;
 use crate::shell::{self, Part, Simple, Word};
-use crate::sys::env;
 
 pub const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash"];
 const INTERPRETERS: &[&str] = &[
@@ -139,7 +138,7 @@ pub fn variable(patient: &Patient, hook: &Hook, name: &str) -> Option<String> {
     match (name, &hook.owner) {
         ("CLAUDE_PROJECT_DIR" | "PWD", _) => Some(patient.env.cwd.to_string_lossy().into_owned()),
         ("CLAUDE_PLUGIN_ROOT", Owner::Plugin(folder)) => Some(folder.to_string_lossy().into_owned()),
-        _ => patient.setting_var(name).map(|(_, value)| value).or_else(|| env::var(name)),
+        _ => patient.setting_var(name).map(|(_, value)| value).or_else(|| patient.env.var(name).map(str::to_owned)),
     }
 }
 

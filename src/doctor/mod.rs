@@ -29,7 +29,7 @@ use crate::claude::client::{Client, Version};
 use crate::claude::places::{self, Owner};
 use crate::git::Project;
 use crate::json::{JsonFile, Node};
-use crate::sys::{Env, env};
+use crate::sys::Env;
 
 /// The set-up as a session started in the current folder would meet it.
 pub struct Patient<'a> {
@@ -116,7 +116,7 @@ impl<'a> Patient<'a> {
 
     /// Whether a hook could start this program, given by name or by path.
     fn finds(&self, program: &str) -> bool {
-        let paths = [self.setting_var("PATH").map(|(_, path)| path), env::var("PATH")];
+        let paths = [self.setting_var("PATH").map(|(_, path)| path), self.env.var("PATH").map(str::to_owned)];
         which::which_in(program, paths.into_iter().flatten().next(), &self.env.cwd).is_ok()
     }
 }

@@ -142,7 +142,7 @@ fn switched_off(patient: &Patient) -> Option<Finding> {
     let by_variable = DISABLE_VARS.into_iter().find_map(|name| {
         let file = match patient.setting_var(name) {
             Some((source, value)) => env::is_truthy(&value).then_some(Some(source.file.path.as_path()))?,
-            None => env::flag(name).then_some(None)?,
+            None => patient.env.flag(name).then_some(None)?,
         };
         Some(Finding::new(rules::GUARD_OFF, file, format!("{name} is set")))
     });

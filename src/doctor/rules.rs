@@ -233,7 +233,7 @@ rules! {
 
     ["stopguard's own install"]
     INSTALL_INCOMPLETE "install-incomplete" Error
-        "Some of the five entries, the launcher or the binary is missing."
+        "Some of the entries, the launcher or the binary is missing."
         "the guard doesn't run, or can't tell what a turn changed"
         "run `stopguard init`";
     INSTALL_STALE "install-stale" Warning
@@ -257,9 +257,9 @@ rules! {
         "no stop is checked"
         "run `stopguard resume`, or unset the variable";
     COMMANDS_UNTRUSTED "commands-untrusted" Warning
-        "Under a user-scope install, this repository's commands have not been approved as they are now."
-        "they are skipped"
-        "read them with `stopguard config show`, then run `stopguard trust`";
+        "Under a user-scope install, this repository's config has not been approved as it is now."
+        "none of it applies, and its commands are skipped"
+        "run `stopguard trust`, which shows all that it would approve";
     LAST_FIRED "last-fired" Note
         "When the guard last ran in this project, and why it last stood down."
         ""

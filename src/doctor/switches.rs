@@ -86,7 +86,7 @@ fn bare_mode(patient: &Patient, report: &mut Report) {
             Some((source, value)) => {
                 env::is_truthy(&value).then(|| at_key(source, rules::BARE_MODE, &["env", name], &message))
             }
-            None => env::flag(name)
+            None => patient.env.flag(name)
                 .then(|| Finding::new(rules::BARE_MODE, None, format!("{message} in the environment"))),
         };
         if let Some(finding) = finding {

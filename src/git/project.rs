@@ -1,11 +1,12 @@
 //! Finds the work tree around a folder. It reads `.git` itself, because starting git costs more than the
 //! rest of a hook that stands down.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::{Git, Repository};
-use crate::sys::{env, fs, platform};
+use crate::sys::{Env, env, fs, platform};
 
 /// The folder that config and commands are relative to.
 #[derive(Debug, Clone, PartialEq)]
@@ -40,6 +41,16 @@ impl Project {
             .as_ref()
             .filter(|it| it.git_dir != it.common_dir && it.common_dir.ends_with(".git"));
         linked.and_then(|it| it.common_dir.parent()).unwrap_or(&self.root)
+    }
+
+    /// PATH without the folders from which a program of this project could come.
+    pub fn outside_path(&self, env: &Env) -> OsString {
+        // A project at or above the home folder holds the user's own programs.
+        let holds_home = fs::resolve(&env.home).starts_with(&self.root);
+        let is_inside = |dir: &Path| dir.starts_with(&self.root) || dir.starts_with(self.main_root());
+        let outside = std::env::split_paths(env.var("PATH").unwrap_or_default())
+            .filter(|dir| dir.is_absolute() && (holds_home || !is_inside(&fs::resolve(dir))));
+        std::env::join_paths(outside).unwrap_or_default()
     }
 
     pub fn shares_repository_with(&self, other: &Self) -> bool {

@@ -54,7 +54,7 @@ pub fn prove(env: &Env, project: &Project, client: Option<&Client>, target: &Tar
         Some(client) => {
             (Method::Rehearsal, rehearse(env, project, client, &files, target, &nonce, &expected))
         }
-        None => (Method::Pipe, pipe(env, target, &nonce, &expected)),
+        None => (Method::Pipe, pipe(env, project, target, &nonce, &expected)),
     };
     match result {
         Err(error) if crate::sys::process::is_interruption(&error) => Err(error),
@@ -81,6 +81,10 @@ fn trusted_entry(env: &Env, target: &Target) -> Result<Node> {
     let is_current =
         expected.get("args").is_some() || launcher.is_some_and(|bytes| bundle::is_current_launcher(&bytes));
     ensure!(is_current, "the launcher is missing, or is not this version's");
+    // The launcher runs this when PATH has no stopguard. In a project it would be the project's program.
+    let beside = target.launcher(env).with_file_name("bin").join("stopguard");
+    let is_foreign = target.scope == Scope::Project && beside.symlink_metadata().is_ok();
+    ensure!(!is_foreign, "the launcher would run {}, which stopguard did not install", env.short(&beside));
     Ok(entry.clone())
 }
 
@@ -112,7 +116,7 @@ fn rehearse(
     Ok(())
 }
 
-fn pipe(env: &Env, target: &Target, nonce: &str, expected: &str) -> Result<()> {
+fn pipe(env: &Env, project: &Project, target: &Target, nonce: &str, expected: &str) -> Result<()> {
     let entry = trusted_entry(env, target)?;
     let line = entry.get("command").and_then(Node::as_str).unwrap_or_default();
     let folders = [("CLAUDE_PROJECT_DIR", env.cwd.to_string_lossy().into_owned())];
@@ -120,7 +124,7 @@ fn pipe(env: &Env, target: &Target, nonce: &str, expected: &str) -> Result<()> {
         let payload =
             json!({"hook_event_name": "Stop", "session_id": nonce, "stop_hook_active": follows_a_block});
         let mut command = hook_command(line, settings::exec_args(&entry).as_deref(), &folders);
-        command.current_dir(&env.cwd).env(REHEARSAL_VAR, nonce);
+        command.current_dir(&env.cwd).env(REHEARSAL_VAR, nonce).env("PATH", project.outside_path(env));
         let output = Job::new(command, Duration::from_secs(10)).input(payload.to_string()).run()?;
         ensure!(
             output.succeeded(),

@@ -1,6 +1,6 @@
 //! One `claude -p` in a temporary copy of the set-up, against the stub.
 //!
-//! The copy has the real layout (subfolder, worktree) and inert settings. The client gets its own config
+//! The copy has the real layout (subfolder, worktree) and inert settings. The client gets its own home
 //! folder and an environment built from a short list, so it reads no credential and leaves no history.
 
 use std::path::{Path, PathBuf};
@@ -24,18 +24,12 @@ use crate::sys::{Env, fs};
 use crate::text;
 
 const PATIENCE: Duration = Duration::from_secs(30);
-/// What a program needs in order to start, and the launcher to find the binary's copy.
+/// What a program needs in order to start.
 const INHERITED: &[&str] = &[
-    "PATH",
-    "HOME",
     "USER",
     "LOGNAME",
     "SHELL",
     "LANG",
-    "XDG_DATA_HOME",
-    "XDG_CONFIG_HOME",
-    "USERPROFILE",
-    "APPDATA",
     "LOCALAPPDATA",
     "SYSTEMROOT",
     "SYSTEMDRIVE",
@@ -43,12 +37,18 @@ const INHERITED: &[&str] = &[
     "PATHEXT",
     "PROGRAMFILES",
     "CLAUDE_CODE_GIT_BASH_PATH",
-    "VOLTA_HOME",
-    "NVM_DIR",
     "ASDF_DIR",
-    "ASDF_DATA_DIR",
-    "MISE_DATA_DIR",
 ];
+/// A client from npm may start through a version manager, which looks in these folders of the real home.
+const VERSION_MANAGERS: &[(&str, &str)] = &[
+    ("VOLTA_HOME", ".volta"),
+    ("NVM_DIR", ".nvm"),
+    ("ASDF_DATA_DIR", ".asdf"),
+    ("MISE_DATA_DIR", ".local/share/mise"),
+    ("MISE_CONFIG_DIR", ".config/mise"),
+];
+/// Where asdf and mise keep the user's choice of versions.
+const TOOL_VERSIONS: &str = ".tool-versions";
 
 pub struct Rehearsal<'a> {
     env: &'a Env,
@@ -61,8 +61,12 @@ impl<'a> Rehearsal<'a> {
     pub fn new(env: &'a Env, project: &'a Project, client: &'a Client) -> Result<Self> {
         let dir = tempfile::Builder::new().prefix("stopguard-").tempdir()?;
         let rehearsal = Self { env, project, client, dir };
-        for folder in [rehearsal.scratch("config"), rehearsal.scratch("tmp"), rehearsal.mirror(&env.cwd)] {
-            fs_err::create_dir_all(folder)?;
+        for name in ["home", "config", "tmp"] {
+            fs_err::create_dir_all(rehearsal.scratch(name))?;
+        }
+        fs_err::create_dir_all(rehearsal.mirror(&env.cwd))?;
+        if let Ok(Some(versions)) = fs::read(&env.home.join(TOOL_VERSIONS), fs::MB) {
+            write(&rehearsal.scratch("home").join(TOOL_VERSIONS), versions)?;
         }
         if project.repository.is_some() {
             rehearsal.lay_out_git()?;
@@ -119,14 +123,9 @@ impl<'a> Rehearsal<'a> {
             "Read",
         ]);
         // As root the client refuses to start in the bypass mode that settings may choose.
-        command.args(["--permission-mode", "default"]).current_dir(self.mirror(&self.env.cwd)).env_clear();
-        let names = INHERITED.iter().map(|name| (*name).to_owned()).chain(switches());
-        command.envs(names.filter_map(|name| std::env::var_os(&name).map(|value| (name, value))));
-        command.envs(
-            ["TMPDIR", "TEMP", "TMP", "XDG_CACHE_HOME", "XDG_STATE_HOME"]
-                .map(|name| (name, self.scratch("tmp"))),
-        );
-        command.env("CLAUDE_CONFIG_DIR", self.scratch("config")).env("ANTHROPIC_BASE_URL", stub.url());
+        command.args(["--permission-mode", "default"]).current_dir(self.mirror(&self.env.cwd));
+        self.set_surroundings(&mut command);
+        command.env("ANTHROPIC_BASE_URL", stub.url());
         // Whatever else an old client would fetch goes to the stub too.
         command.env("HTTPS_PROXY", stub.url()).envs(vars.iter().copied()).envs([
             ("NO_PROXY", "127.0.0.1"),
@@ -143,6 +142,22 @@ impl<'a> Rehearsal<'a> {
             }
             Some(_) => Ok(told),
         }
+    }
+
+    fn set_surroundings(&self, command: &mut Command) {
+        let env = self.env;
+        command.env_clear().env("PATH", self.project.outside_path(env));
+        let names = INHERITED.iter().copied().chain(switches(env));
+        command.envs(names.filter_map(|name| Some((name, env.var(name)?))));
+        for (name, usual) in VERSION_MANAGERS {
+            let folder = env.var(name).map_or_else(|| env.home.join(usual), PathBuf::from);
+            command.envs(folder.is_dir().then_some((name, folder)));
+        }
+        // The launcher finds the binary's copy by this.
+        command.envs(env.data_dir.parent().map(|folder| ("XDG_DATA_HOME", folder)));
+        command.envs(["HOME", "USERPROFILE", "APPDATA"].map(|name| (name, self.scratch("home"))));
+        command.envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, self.scratch("tmp"))));
+        command.env("CLAUDE_CONFIG_DIR", self.scratch("config"));
     }
 
     /// Where a path of the project stands in the copy.
@@ -173,10 +188,8 @@ impl<'a> Rehearsal<'a> {
 }
 
 /// The variables of this process that may decide whether hooks run.
-pub fn switches() -> impl Iterator<Item = String> {
-    let vars =
-        std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-    vars.filter(|(name, value)| inert::is_switch(name, value)).map(|(name, _)| name)
+pub fn switches(env: &Env) -> impl Iterator<Item = &str> {
+    env.vars.iter().filter(|(name, value)| inert::is_switch(name, value)).map(|(name, _)| name.as_str())
 }
 
 fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {

@@ -139,3 +139,19 @@ fn a_config_that_links_elsewhere_is_neither_copied_nor_quoted() {
     edit(&sandbox, "").is_silent();
     assert!(sandbox.exists("~/ran"));
 }
+
+#[test]
+fn verify_doctor_and_status_start_no_program_of_the_repository() {
+    let spy = "#!/bin/sh\ntouch ~/ran\necho 2.1.358\n";
+    let sandbox = Sandbox::project("");
+    sandbox.ok("mkdir sub; mv ../bin/stopguard ~/stopguard");
+    for program in ["tools/claude", "tools/stopguard", "sub/claude"] {
+        sandbox.script(program, spy);
+    }
+    let path = "PATH=$PWD/tools:tools:.:$PATH";
+    sandbox.ok(&format!("export {path}; ~/stopguard verify && ~/stopguard doctor"));
+    sandbox.run(&format!("export {path}; cd sub; ~/stopguard status"));
+    sandbox.script(".claude/hooks/bin/stopguard", spy);
+    assert_has(&sandbox.refused("~/stopguard verify"), &["hooks/bin/stopguard", "did not install"]);
+    assert!(!sandbox.exists("~/ran"));
+}
