@@ -10,7 +10,7 @@ pub fn seeded() -> Config {
 /// Asserts that a generated file of the project is up to date, or rewrites it under `STOPGUARD_REGENERATE=1`.
 pub fn assert_fresh(file: &str, expected: &str) {
     let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(file);
-    if crate::sys::env::flag("STOPGUARD_REGENERATE") {
+    if std::env::var_os("STOPGUARD_REGENERATE").is_some() {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(&path, expected).unwrap();
     }

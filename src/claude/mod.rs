@@ -5,6 +5,7 @@ pub mod client;
 pub mod entries;
 pub mod one_run;
 pub mod places;
+pub mod plugins;
 pub mod protocol;
 pub mod sessions;
 pub mod settings;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::client::Version;
+use super::plugins::Plugin;
 use super::start_folder;
 use crate::git::Project;
 use crate::json::{JsonFile, Node, SIZE_LIMIT};
@@ -12,8 +13,9 @@ use crate::sys::{Env, fs};
 /// Whose file it is, from the weakest to the strongest.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Owner {
-    /// A plugin's hooks file, with the plugin's folder.
-    Plugin(PathBuf),
+    Plugin(Plugin),
+    /// A skill's, with its folder, or else a command's or an agent's. Its hooks apply while it is in use.
+    FrontMatter(Option<PathBuf>),
     Scope(Scope),
     Managed,
 }
@@ -58,25 +60,6 @@ pub fn loaded(env: &Env, project: &Project, version: Version) -> Vec<SettingsFil
             .map(|path| (path, Owner::Managed)),
     );
     places.into_iter().filter_map(|(path, owner)| SettingsFile::read(path, owner)).collect()
-}
-
-/// The hooks files of the installed plugins that these settings enable.
-pub fn plugin_hooks(env: &Env, settings: &[&Node]) -> Vec<SettingsFile> {
-    let installed = super::settings::read(&env.claude_dir.join("plugins").join("installed_plugins.json"));
-    let plugins =
-        installed.as_ref().and_then(|root| root.get("plugins")).map(Node::children).unwrap_or_default();
-    let is_enabled =
-        |name: &str| settings.iter().rev().find_map(|root| root.get("enabledPlugins")?.get(name)?.as_bool());
-    let hooks_file = |plugin: &Node| {
-        let install = plugin.elements().and_then(<[_]>::last).map_or(plugin, |it| &it.value);
-        let folder = PathBuf::from(install.get("installPath")?.as_str()?);
-        SettingsFile::read(folder.join("hooks").join("hooks.json"), Owner::Plugin(folder))
-    };
-    plugins
-        .iter()
-        .filter(|it| is_enabled(&it.key) == Some(true))
-        .filter_map(|it| hooks_file(&it.value))
-        .collect()
 }
 
 /// The client's own record of projects and trust.

@@ -1,4 +1,4 @@
-//! `doctor`: a verdict for every Stop hook, and each fault with its line, effect and fix.
+//! `doctor`: a verdict for every hook, and each fault with its line, effect and fix.
 
 use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
@@ -7,7 +7,7 @@ use super::Status;
 use super::args::Doctor;
 use crate::claude::client::Client;
 use crate::doctor::rules::{self, Level};
-use crate::doctor::{Finding, Hook, Patient, Report, Verdict, repair, trial};
+use crate::doctor::{Finding, Focus, Hook, Patient, Report, Verdict, repair, trial};
 use crate::git::Project;
 use crate::sys::Env;
 use crate::text;
@@ -25,12 +25,13 @@ pub fn run(env: &Env, project: &Project, args: &Doctor) -> Result<Status> {
     if args.fix {
         fix(env, project, client.as_ref(), args.yes)?;
     }
-    let (patient, mut report) = Patient::examine(env, project, client.as_ref());
+    let (patient, mut report) = Patient::examine(env, project, client.as_ref(), Focus::AllEvents);
     ui::busy("Rehearsing in Claude Code", || patient.rehearse(&mut report))?;
     if args.run && agrees_to_run(&report, args.yes)? {
         ui::busy("Running the hooks", || trial::run(&patient, &mut report))?;
     }
     report.findings.sort_by_key(|finding| finding.level);
+    report.hooks.sort_by_key(|hook| (hook.event_name() != "Stop", !hook.event.is_stop()));
     if args.json {
         let hooks: Vec<_> = report.hooks.iter().map(hook_json).collect();
         ui::emit(
@@ -79,9 +80,10 @@ fn agrees_to_run(report: &Report, yes: bool) -> Result<bool> {
     if trial::candidates(report).next().is_none() {
         return Ok(false);
     }
-    ui::say("These hooks will run for real; one that blocks runs three times:");
-    trial::candidates(report)
-        .for_each(|(_, hook)| ui::say(format!("  {:<13} {}", hook.event, ui::verbatim(&hook.describe()))));
+    ui::say("These hooks will run for real; a Stop hook that blocks runs three times:");
+    trial::candidates(report).for_each(|(_, hook)| {
+        ui::say(format!("  {:<17} {}", hook.event_name(), ui::verbatim(&hook.describe())))
+    });
     let agrees = yes || prompt::confirm("Run them?", false)?;
     ui::say("");
     Ok(agrees)
@@ -96,10 +98,10 @@ fn show(env: &Env, client: Option<&Client>, report: &Report, args: &Doctor) {
     let version = client.map(|client| format!(" for Claude Code {}", client.version)).unwrap_or_default();
     ui::say(format!(
         "{}{version}{}",
-        text::count(report.hooks.len(), "Stop hook"),
+        text::count(report.hooks.len(), "hook"),
         if report.hooks.is_empty() { "." } else { ":" }
     ));
-    for hook in &report.hooks {
+    for (index, hook) in report.hooks.iter().enumerate() {
         let style = match hook.verdict() {
             Verdict::NeverRuns => RED,
             Verdict::DoesNotBlock => YELLOW,
@@ -107,11 +109,17 @@ fn show(env: &Env, client: Option<&Client>, report: &Report, args: &Doctor) {
         };
         let place = format!("{}:{}", env.short(&hook.location.file), hook.location.line);
         ui::say(format!(
-            "  {} {:<13} {place}",
+            "  {} {:<17} {place}",
             paint(style, format!("{:<15}", hook.verdict().name())),
-            hook.event
+            text::one_line(hook.event_name(), 40)
         ));
-        ui::say(paint(DIM, format!("    {}", text::one_line(&hook.describe(), ui::width().min(110) - 5))));
+        // Hooks that share a command stand above it together.
+        if report.hooks.get(index + 1).is_none_or(|next| next.describe() != hook.describe()) {
+            ui::say(paint(
+                DIM,
+                format!("    {}", text::one_line(&hook.describe(), ui::width().min(110) - 5)),
+            ));
+        }
     }
     for note in notes {
         ui::say(format!("{} {}", paint(DIM, "note:"), ui::wrap(&note.message, 6)));
@@ -129,7 +137,7 @@ fn show(env: &Env, client: Option<&Client>, report: &Report, args: &Doctor) {
         && trial::candidates(report).any(|(_, hook)| !hook.is_ours() && hook.verdict() == Verdict::Runs);
     let hint = match (can_fix, can_run) {
         (true, _) => " `stopguard doctor --fix` offers the sure repairs.",
-        (_, true) => " `stopguard doctor --run` shows whether they block.",
+        (_, true) => " `stopguard doctor --run` tries them.",
         _ if report.hooks.is_empty() && !report.has_errors() => " `stopguard init` installs the guard.",
         _ => "",
     };
@@ -157,7 +165,7 @@ pub fn render(env: &Env, finding: &Finding) -> String {
 
 fn hook_json(hook: &Hook) -> Value {
     json!({
-        "event": hook.event, "file": hook.location.file.to_string_lossy(), "line": hook.location.line,
+        "event": hook.event_name(), "file": hook.location.file.to_string_lossy(), "line": hook.location.line,
         "command": hook.describe(), "verdict": hook.verdict(),
     })
 }

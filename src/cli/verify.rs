@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{Status, doctor};
 use crate::claude::client::{Client, Version};
 use crate::doctor::rules::{self, Level};
-use crate::doctor::{Finding, Patient};
+use crate::doctor::{Finding, Focus, Patient};
 use crate::git::Project;
 use crate::install::{Target, remove};
 use crate::sys::Env;
@@ -47,7 +47,7 @@ pub fn prove(
     as_json: bool,
 ) -> Result<Status> {
     let proof = ui::busy("Rehearsing in Claude Code", || verify::prove(env, project, client, target))?;
-    let (patient, mut report) = Patient::examine(env, project, client);
+    let (patient, mut report) = Patient::examine(env, project, client, Focus::Stops);
     if proof.failure.is_some() && !report.has_errors() {
         ui::busy("Looking for the reason", || patient.rehearse(&mut report))?;
     }
@@ -59,7 +59,7 @@ pub fn prove(
     let is_reason = |it: &Finding| it.level == Level::Error || it.rule == rules::INSTALL_STALE;
     // Without the client's word, the rules have the last one.
     let is_dropped = proof.method == Method::Pipe
-        && !report.hooks.iter().any(|it| it.is_ours() && it.event == "Stop" && it.is_loaded());
+        && !report.hooks.iter().any(|it| it.is_ours() && it.event_name() == "Stop" && it.is_loaded());
     let failure = proof
         .failure
         .clone()

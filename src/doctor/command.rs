@@ -2,72 +2,101 @@
 
 use std::path::{Path, PathBuf};
 
-use super::invocation::{self, Invocation};
+use super::invocation::Invocation;
 use super::report::{Finding, Hook, Repair, Report, below};
 use super::rules::{self, Level};
-use super::{Patient, script};
+use super::{Patient, events, script, variables};
 use crate::claude::client::Version;
+use crate::claude::places::Owner;
 use crate::claude::settings;
-use crate::json::{Edit, Node};
+use crate::json::Edit;
 use crate::shell::{self, Part, Word};
 use crate::text;
 
 pub fn examine(patient: &Patient, report: &mut Report) {
+    let has_stop_hook = report.hooks.iter().any(|hook| hook.event == events::STOP);
+    // The guard's entries share one command, so its faults are told at its Stop entry.
+    let is_told_elsewhere = |hook: &Hook| hook.is_ours() && hook.event != events::STOP && has_stop_hook;
     for index in 0..report.hooks.len() {
         let hook = report.hooks[index].clone();
-        if patient.source_of(&hook).is_none() {
+        if hook.source.is_none() || is_told_elsewhere(&hook) {
             continue;
         }
-        let invocation = Invocation::of(patient, &hook);
-        let fatal =
-            unsupported(patient, &hook).or_else(|| cannot_start(patient, &hook, invocation.as_ref()?));
-        let is_unquoted = fatal.as_ref().is_some_and(|finding| finding.rule == rules::UNQUOTED_PATH);
-        match fatal {
-            Some(finding)
-                if finding.level == Level::Error
-                    && invocation.as_ref().is_none_or(Invocation::stands_alone) =>
-            {
-                let finding = report.add(finding);
-                report.hooks[index].stopped_by.push(finding);
-            }
-            Some(finding) => drop(report.add(finding.at_most(Level::Warning))),
-            None => {}
+        let invocations = Invocation::all(patient, &hook);
+        let mut faults = start_faults(patient, &hook, &invocations);
+        if let Some(fatal) = faults.first().filter(|it| it.stops_the_hook) {
+            let finding = report.add(fatal.finding.clone());
+            report.hooks[index].stopped_by.push(finding);
         }
-        let unquoted = unquoted_variable(&hook).filter(|_| !is_unquoted).map(|it| it.at_most(Level::Warning));
-        let fragile = invocation.iter().flat_map(|it| fragile(patient, &hook, it));
-        for finding in unquoted
-            .into_iter()
-            .chain(fragile)
-            .chain(in_milliseconds(patient, &hook))
-            .chain(script::syntax(patient, &hook))
-        {
+        let has = |rule| faults.iter().any(|it| it.finding.rule == rule);
+        let mut others = Vec::new();
+        if !has(rules::UNQUOTED_PATH) {
+            others.extend(unquoted_variable(&hook).map(|it| it.at_most(Level::Warning)));
+        }
+        if !has(rules::UNEXPANDED) {
+            others.extend(variables::never_set(patient, &hook));
+        }
+        others.extend(invocations.iter().flat_map(|it| fragile(&hook, it)));
+        others.extend(result_swallowed(patient, &hook));
+        others.extend(in_milliseconds(patient, &hook));
+        others.extend(script::syntax(patient, &hook));
+        if !has_stop_hook {
+            others.extend(meant_for_stop(patient, &hook));
+        }
+        for finding in faults.drain(..).map(|it| it.finding).chain(others) {
             report.add(finding);
         }
     }
+    let guards: Vec<_> =
+        report.hooks.iter().filter(|it| it.is_ours() && it.event == events::STOP).cloned().collect();
+    for hook in report.hooks.iter_mut().filter(|hook| is_told_elsewhere(hook)) {
+        let same = guards.iter().find(|guard| guard.source == hook.source);
+        hook.stopped_by = same.map(|guard| guard.stopped_by.clone()).unwrap_or_default();
+    }
 }
 
-/// The hook's own script, if it has one that exists.
-pub fn script_of(patient: &Patient, hook: &Hook) -> Option<PathBuf> {
-    let invocation = Invocation::of(patient, hook)?;
-    let path = invocation
-        .cwd
-        .join(invocation.file_word()?.expand(|name| invocation::variable(patient, hook, name))?);
-    script::read(&path).map(|_| path.components().collect())
+struct StartFault {
+    finding: Finding,
+    stops_the_hook: bool,
 }
 
-/// Whether its text shows that it means to block.
-pub fn can_block(patient: &Patient, hook: &Hook) -> bool {
-    let script = script_of(patient, hook).and_then(|path| script::read(&path)).unwrap_or_default();
-    let signs = ["exit 2", "exit(2)", "decision", "additionalContext", "stopguard"];
-    [hook.command().unwrap_or_default(), &script]
-        .iter()
-        .any(|text| signs.iter().any(|sign| text.contains(sign)))
+/// For each command of the line, why it can't start.
+fn start_faults(patient: &Patient, hook: &Hook, invocations: &[Invocation]) -> Vec<StartFault> {
+    if let Some(finding) = unsupported(patient, hook) {
+        return vec![StartFault { finding, stops_the_hook: true }];
+    }
+    // What follows `||` is a fallback, perhaps for another system.
+    let needed = invocations.iter().enumerate().filter(|(index, it)| *index == 0 || it.after != "||");
+    let fault = |(index, invocation): (usize, &Invocation)| {
+        let finding = cannot_start(patient, hook, invocation)?;
+        // An earlier command may build what a later one runs.
+        let is_sure = invocation.stands_alone() && (index == 0 || invocation.after == "|");
+        let finding = if is_sure { finding } else { finding.at_most(Level::Warning) };
+        Some(StartFault { stops_the_hook: finding.level == Level::Error, finding })
+    };
+    needed.filter_map(fault).collect()
+}
+
+/// With no Stop hook at all, one that is named for Stop, or that holds only subagents, was probably meant as one.
+fn meant_for_stop(patient: &Patient, hook: &Hook) -> Option<Finding> {
+    let name = script::of(patient, hook)
+        .and_then(|(path, _)| Some(path.file_name()?.to_string_lossy().to_lowercase()));
+    let name = name.unwrap_or_default();
+    let is_named_so = name.split(|c: char| !c.is_alphabetic()).any(|word| word == "stop");
+    let holds_subagents = hook.event == events::SUBAGENT_STOP
+        && hook.matcher.is_empty()
+        && script::means_to_block(patient, hook);
+    let is_deliberate = ["agent", "fail", "session"].iter().any(|word| name.contains(word));
+    if is_deliberate || !(is_named_so || holds_subagents) || !matches!(hook.owner, Owner::Scope(_)) {
+        return None;
+    }
+    let source = patient.source_of(hook)?;
+    let message = format!("there is a {} hook, but no Stop hook", hook.event_name());
+    Some(source.fault(rules::WRONG_EVENT, source.span_of(hook.pointer.get(..2)?)?, message))
 }
 
 fn unsupported(patient: &Patient, hook: &Hook) -> Option<Finding> {
-    if hook.node.get("shell").and_then(Node::as_str) == Some("powershell")
-        && !["pwsh", "powershell"].iter().any(|it| patient.finds(it))
-    {
+    if hook.is_powershell() && patient.powershell().is_none() {
         return Some(hook.fault(rules::PROGRAM_MISSING, "`shell` is powershell, which is not on PATH"));
     }
     let has_args = settings::exec_args(&hook.node).is_some_and(|args| !args.is_empty());
@@ -77,7 +106,7 @@ fn unsupported(patient: &Patient, hook: &Hook) -> Option<Finding> {
 }
 
 fn cannot_start(patient: &Patient, hook: &Hook, invocation: &Invocation) -> Option<Finding> {
-    let lookup = |name: &str| invocation::variable(patient, hook, name);
+    let lookup = |name: &str| variables::value(patient, hook, name);
     let splits = |name: &str| lookup(name).is_some_and(|value| value.contains(char::is_whitespace));
     let words: Vec<_> = [&invocation.program].into_iter().chain(&invocation.script).collect();
     for part in words.iter().flat_map(|word| &word.parts) {
@@ -86,10 +115,7 @@ fn cannot_start(patient: &Patient, hook: &Hook, invocation: &Invocation) -> Opti
                 let plain = || hook.fault(rules::UNQUOTED_PATH, format!("`${name}` is not in quotes"));
                 return Some(unquoted_variable(hook).unwrap_or_else(plain));
             }
-            // Of the variables that only a session has, none holds a folder of scripts.
-            Part::Variable { name, default: None, .. }
-                if name.starts_with("CLAUDE_") && lookup(name).is_none() =>
-            {
+            Part::Variable { name, default: None, .. } if variables::is_unset(patient, hook, name) => {
                 return Some(hook.fault(rules::UNEXPANDED, format!("`${name}` is not set for this hook")));
             }
             _ => {}
@@ -105,6 +131,12 @@ fn cannot_start(patient: &Patient, hook: &Hook, invocation: &Invocation) -> Opti
         let is_run = *word == invocation.program;
         let Some(name) = word.expand(lookup).filter(|name| name.contains('/') || !is_run) else { continue };
         let path: PathBuf = invocation.cwd.join(&name).components().collect();
+        // A plugin fills its data folder as it runs.
+        if matches!(&hook.owner, Owner::Plugin(plugin) if path.starts_with(&plugin.data)) && !path.exists() {
+            return Some(
+                hook.fault(rules::SCRIPT_MISSING, format!("{name} doesn't exist yet")).at_most(Level::Note),
+            );
+        }
         if !path.is_file() {
             return Some(missing(patient, hook, invocation, word, &name, &path));
         }
@@ -125,7 +157,7 @@ fn missing(
     name: &str,
     path: &Path,
 ) -> Finding {
-    let lookup = |name: &str| invocation::variable(patient, hook, name);
+    let lookup = |name: &str| variables::value(patient, hook, name);
     let main_root = patient.project.main_root();
     let from_top = word.expand(|name| {
         if name == "CLAUDE_PROJECT_DIR" { main_root.to_str().map(str::to_owned) } else { lookup(name) }
@@ -150,16 +182,27 @@ fn missing(
         hook.fault(rules::UNQUOTED_PATH, "the script's path has a space, and no quotes")
     } else {
         let what = if path.is_dir() { "is a folder" } else { "doesn't exist" };
-        hook.fault(rules::SCRIPT_MISSING, format!("{} {what}", patient.env.short(path)))
+        let exits_with_2 =
+            invocation.program.file_name().is_some_and(|it| it == "sh" || it.starts_with("python"));
+        let is_refusal =
+            exits_with_2 && *word != invocation.program && hook.event.can_block() && !hook.event.is_stop();
+        let danger = if is_refusal {
+            ". Its interpreter can then exit with 2, which is a block every time"
+        } else {
+            ""
+        };
+        hook.fault(rules::SCRIPT_MISSING, format!("{} {what}{danger}", patient.env.short(path)))
     }
 }
 
 /// For one of the client's folder variables outside quotes.
 fn unquoted_variable(hook: &Hook) -> Option<Finding> {
-    let line = hook.command().filter(|_| hook.node.get("args").is_none())?;
+    let line = hook.command().filter(|_| hook.node.get("args").is_none() && !hook.is_powershell())?;
     let folder_in = |word: &Word| {
         word.parts.iter().find_map(|part| match part {
-            Part::Variable { name, quoted: false, .. } if name.starts_with("CLAUDE_P") => Some(name.clone()),
+            Part::Variable { name, quoted: false, .. } if variables::FOLDERS.contains(&name.as_str()) => {
+                Some(name.clone())
+            }
             _ => None,
         })
     };
@@ -184,7 +227,7 @@ fn unquoted_variable(hook: &Hook) -> Option<Finding> {
     Some(finding.repaired_by(quoted.map(|edit| Repair::Edits(vec![edit]))))
 }
 
-fn fragile(patient: &Patient, hook: &Hook, invocation: &Invocation) -> Vec<Finding> {
+fn fragile(hook: &Hook, invocation: &Invocation) -> Vec<Finding> {
     let line = hook.command().unwrap_or_default();
     let words = || [&invocation.program].into_iter().chain(&invocation.script);
     let mut findings = Vec::new();
@@ -208,13 +251,16 @@ fn fragile(patient: &Patient, hook: &Hook, invocation: &Invocation) -> Vec<Findi
     if let Some(folder) = texts.find_map(|path| pinned_folder(path)) {
         findings.push(hook.fault(rules::PINNED_PATH, format!("the path goes through `{folder}`")));
     }
-    findings.extend(swallowed(invocation).and_then(|how| {
-        let script = script::read(&script_of(patient, hook)?)?;
-        let by_code = script.contains("exit 2") || script.contains("exit(2)");
-        let matters = (how.exit_code && by_code) || (how.stdout && script.contains("decision"));
-        matters.then(|| hook.fault(rules::RESULT_SWALLOWED, how.message))
-    }));
     findings
+}
+
+fn result_swallowed(patient: &Patient, hook: &Hook) -> Option<Finding> {
+    let (path, invocation) = script::of(patient, hook)?;
+    let (how, script) = (swallowed(&invocation)?, script::read(&path)?);
+    let by_code = script.contains("exit 2") || script.contains("exit(2)");
+    let by_json = script.contains("decision") || script.contains("permissionDecision");
+    let matters = hook.event.can_block() && ((how.exit_code && by_code) || (how.stdout && by_json));
+    matters.then(|| hook.fault(rules::RESULT_SWALLOWED, how.message))
 }
 
 fn pinned_folder(path: &str) -> Option<&str> {

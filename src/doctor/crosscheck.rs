@@ -1,6 +1,6 @@
 //! Asks the client itself which hooks it runs, and lets its answer overrule the rules.
 //!
-//! In the rehearsal each Stop hook is replaced by a probe that leaves a file. For a hook that should have
+//! In the rehearsal each hook of an event that it can provoke is replaced by a probe that leaves a file. For a hook that should have
 //! run and didn't, keys are taken away by halves until the one at fault is found.
 
 use std::collections::BTreeSet;
@@ -8,15 +8,16 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::Patient;
-use super::report::{Finding, Hook, Report, below};
+use super::events::{Matches, Trigger};
+use super::report::{Finding, Hook, Report, Verdict, below};
 use super::rules::{self, Level};
+use super::{Focus, Patient};
 use crate::claude::client::Client;
 use crate::claude::places::Owner;
 use crate::json::{Node, Pointer};
 use crate::shell;
 use crate::sys::{platform, process};
-use crate::verify::rehearsal::{self, Rehearsal};
+use crate::verify::rehearsal::{self, Play, Rehearsal};
 
 /// Something that may be why a hook doesn't run.
 #[derive(Debug, Clone)]
@@ -28,10 +29,27 @@ enum Suspect {
 
 pub fn examine(patient: &Patient, report: &mut Report) -> Result<()> {
     let is_probed = |hook: &Hook| {
-        hook.event == "Stop" && matches!(hook.owner, Owner::Scope(_)) && patient.source_of(hook).is_some()
+        // The probe is for loading. It has no matcher and no other type, so the rules speak for those.
+        let is_filtered = hook
+            .unloaded_by
+            .iter()
+            .any(|it| [rules::MATCHES_NOTHING, rules::TYPE_UNSUPPORTED].contains(&report.findings[*it].rule));
+        hook.event.trigger.is_some()
+            && matches!(hook.owner, Owner::Scope(_))
+            && hook.source.is_some()
+            && !is_filtered
     };
-    let probed: Vec<_> =
-        report.hooks.iter().cloned().enumerate().filter(|(_, hook)| is_probed(hook)).collect();
+    let (probed, others): (Vec<_>, Vec<_>) =
+        report.hooks.iter().cloned().enumerate().partition(|(_, hook)| is_probed(hook));
+    let unseen = others
+        .iter()
+        .map(|(_, hook)| hook)
+        .filter(|hook| hook.verdict() != Verdict::NeverRuns && !hook.is_ours());
+    let kinds: BTreeSet<_> = unseen.map(kind_of).collect();
+    if !kinds.is_empty() && patient.client.is_some() && patient.focus == Focus::AllEvents {
+        let list = kinds.into_iter().collect::<Vec<_>>().join(", ");
+        report.add(Finding::new(rules::NOT_REHEARSED, None, format!("no rehearsal for the hooks of {list}")));
+    }
     if probed.is_empty() {
         return Ok(());
     }
@@ -48,22 +66,34 @@ pub fn examine(patient: &Patient, report: &mut Report) -> Result<()> {
     Ok(())
 }
 
+fn kind_of(hook: &Hook) -> &str {
+    match hook.owner {
+        Owner::Plugin(_) => "plugins",
+        Owner::FrontMatter(_) => "skills and agents",
+        Owner::Managed => "managed settings",
+        Owner::Scope(_) => hook.event_name(),
+    }
+}
+
 fn compare(stage: &Stage, report: &mut Report) -> Result<()> {
-    let fired = stage.fired(&[])?;
+    let Round { fired, called_tools } = stage.play(&[])?;
     for (index, hook) in &stage.probed {
-        if fired.contains(index) {
+        if hook.event.trigger == Some(Trigger::ToolCall) && !called_tools && !fired.contains(index) {
+            let why = "the settings allow the rehearsal no tool call, so tool events were not rehearsed";
+            report.add(Finding::new(rules::NOT_REHEARSED, None, why));
+        } else if fired.contains(index) {
             for finding in std::mem::take(&mut report.hooks[*index].unloaded_by) {
-                let is_wrong = report
-                    .hooks
+                let is_wrong = stage
+                    .probed
                     .iter()
-                    .all(|other| other.event != "Stop" || !other.unloaded_by.contains(&finding));
+                    .all(|(other, _)| !report.hooks[*other].unloaded_by.contains(&finding));
                 if is_wrong {
                     report.hooks.iter_mut().for_each(|other| other.unloaded_by.retain(|it| *it != finding));
                     report.findings[finding].level = Level::Note;
                     report.findings[finding].message.push_str(" (this client lets it pass)");
                 }
             }
-        } else if report.hooks[*index].verdict() != super::Verdict::NeverRuns {
+        } else if report.hooks[*index].verdict() != Verdict::NeverRuns {
             let (finding, cured) = stage.narrow_down(*index, hook)?;
             let finding = report.add(finding);
             let affected =
@@ -76,6 +106,12 @@ fn compare(stage: &Stage, report: &mut Report) -> Result<()> {
     Ok(())
 }
 
+struct Round {
+    /// The hooks that ran, by their index in the report.
+    fired: BTreeSet<usize>,
+    called_tools: bool,
+}
+
 struct Stage<'a> {
     patient: &'a Patient<'a>,
     client: &'a Client,
@@ -84,12 +120,12 @@ struct Stage<'a> {
 }
 
 impl Stage<'_> {
-    /// The hooks that the client runs once these suspects are gone.
-    fn fired(&self, without: &[Suspect]) -> Result<BTreeSet<usize>> {
+    /// A rehearsal without these suspects.
+    fn play(&self, without: &[Suspect]) -> Result<Round> {
         let rehearsal = Rehearsal::new(self.patient.env, self.patient.project, self.client)?;
         let mark = |index: usize| rehearsal.scratch(&format!("fired-{index}"));
         for (number, source) in self.patient.sources.iter().enumerate() {
-            let own = || self.probed.iter().filter(|(_, hook)| hook.location.file == source.file.path);
+            let own = || self.probed.iter().filter(|(_, hook)| hook.source == Some(number));
             let probes: Vec<_> = own()
                 .map(|(index, hook)| {
                     (
@@ -107,16 +143,7 @@ impl Stage<'_> {
                     source.root.as_ref().and_then(|root| root.at(&hook.pointer)) == Some(&hook.node)
                 };
                 for (hook, line) in probes.iter().filter(|(hook, _)| is_visible(hook)) {
-                    if let Some(handler) = value_at(settings, &hook.pointer) {
-                        *handler = rehearsal::with_command(handler, line);
-                        // The client may exit before a background probe has written.
-                        let is_async =
-                            |key: &String, value: &Value| key.starts_with("async") && *value == true;
-                        handler
-                            .as_object_mut()
-                            .into_iter()
-                            .for_each(|it| it.retain(|key, value| !is_async(key, value)));
-                    }
+                    place_probe(settings, hook, line);
                 }
                 for suspect in without {
                     let Suspect::Key(owner, pointer) = suspect else { continue };
@@ -138,8 +165,12 @@ impl Stage<'_> {
         let unset = without
             .iter()
             .filter_map(|it| if let Suspect::Variable(name) = it { Some((name.as_str(), "")) } else { None });
-        rehearsal.run(&unset.collect::<Vec<_>>())?;
-        Ok(self.probed.iter().map(|(index, _)| *index).filter(|index| mark(*index).exists()).collect())
+        let needs_tools = self.probed.iter().any(|(_, hook)| hook.event.trigger == Some(Trigger::ToolCall));
+        let play = if needs_tools { Play::WithToolCalls } else { Play::Prompt };
+        let told = rehearsal.run(play, &unset.collect::<Vec<_>>())?;
+        let fired =
+            self.probed.iter().map(|(index, _)| *index).filter(|index| mark(*index).exists()).collect();
+        Ok(Round { fired, called_tools: told.iter().any(|text| text.contains(rehearsal::PROP_TEXT)) })
     }
 
     /// The finding for a hook that doesn't run, and the hooks that run without its cause.
@@ -147,7 +178,8 @@ impl Stage<'_> {
         let (mut gone, mut suspects, mut culprit) = (Vec::new(), self.suspects(hook), None);
         let mut cured = BTreeSet::new();
         while !suspects.is_empty() {
-            let fired_without = |count: usize| self.fired(&[&gone[..], &suspects[..count]].concat());
+            let fired_without =
+                |count: usize| self.play(&[&gone[..], &suspects[..count]].concat()).map(|it| it.fired);
             let mut fired = fired_without(suspects.len())?;
             if !fired.contains(&index) {
                 break;
@@ -188,7 +220,8 @@ impl Stage<'_> {
     }
 
     fn suspects(&self, hook: &Hook) -> Vec<Suspect> {
-        let mut suspects: Vec<_> = rehearsal::switches(self.patient.env).map(|name| Suspect::Variable(name.into())).collect();
+        let mut suspects: Vec<_> =
+            rehearsal::switches(self.patient.env).map(|name| Suspect::Variable(name.into())).collect();
         for (number, source) in
             self.patient.sources.iter().enumerate().filter(|(_, it)| matches!(it.file.owner, Owner::Scope(_)))
         {
@@ -209,6 +242,23 @@ impl Stage<'_> {
         let node = self.patient.sources[source].root.as_ref().and_then(|root| root.at(pointer));
         let members = node.and_then(Node::members).unwrap_or_default();
         members.iter().map(|member| Suspect::Key(source, below(pointer, &member.key))).collect()
+    }
+}
+
+/// Makes the hook run `line`, whatever the tool or the occasion. Mistyped keys stay as they are.
+fn place_probe(settings: &mut Value, hook: &Hook, line: &str) {
+    if let Some(handler) = value_at(settings, &hook.pointer) {
+        *handler = rehearsal::with_command(handler, line);
+        if let Some(keys) = handler.as_object_mut() {
+            // The client may exit before a background probe has written.
+            keys.retain(|key, value| !(key.starts_with("async") && *value == true));
+            let is_for_tools = hook.event.matches == Matches::ToolName;
+            keys.retain(|key, value| !(key == "if" && is_for_tools && value.is_string()));
+        }
+    }
+    let group = hook.pointer.get(..3).and_then(|group| value_at(settings, group));
+    if let Some(matcher) = group.and_then(|group| group.get_mut("matcher")).filter(|it| it.is_string()) {
+        *matcher = "".into();
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Patient;
 use super::report::Hook;
-use crate::claude::places::Owner;
+use super::{Patient, variables};
+use crate::claude::client::Version;
 use crate::claude::settings;
 use crate::shell::{self, Part, Simple, Word};
 
@@ -34,11 +34,12 @@ const PREPARATIONS: &[&str] =
     &["cd", "export", "set", "unset", "cat", "echo", "printf", "true", ":", "umask"];
 /// After one of these, what follows may never be reached.
 const BUILTINS: &[&str] = &[
-    "[", "[[", "test", "command", "type", "which", "hash", "for", "case", "read", "exit", "eval", "source",
-    ".", "trap", "function", "local", "return", "wait",
+    "alias", "break", "continue", "declare", "pushd", "shift", "[", "[[", "test", "command", "type", "which",
+    "hash", "for", "case", "read", "exit", "eval", "source", ".", "trap", "function", "local", "return",
+    "wait",
 ];
 
-/// The first program of a hook that isn't the shell's own.
+/// A program that a hook starts, and that isn't the shell's own.
 #[derive(Debug)]
 pub struct Invocation {
     /// The folder that it starts in.
@@ -52,24 +53,36 @@ pub struct Invocation {
     /// The file that an interpreter is given.
     pub script: Option<Word>,
     pub redirects: Vec<(String, Word)>,
+    /// The operator before it.
+    pub after: String,
     /// The commands after it.
     pub rest: Vec<Simple>,
 }
 
 impl Invocation {
-    pub fn of(patient: &Patient, hook: &Hook) -> Option<Self> {
-        let line = hook.command()?;
-        let args = settings::exec_args(&hook.node)
-            .filter(|_| patient.version >= crate::claude::client::Version::EXEC_FORM);
-        let commands = match &args {
-            Some(args) => vec![Simple {
-                words: [line].iter().chain(args).map(|it| exec_word(it)).collect(),
+    /// In order, as far as the line can be followed without running it.
+    pub fn all(patient: &Patient, hook: &Hook) -> Vec<Self> {
+        let Some(line) = hook.command().filter(|_| !hook.is_powershell()) else { return Vec::new() };
+        let lookup = |name: &str| variables::value(patient, hook, name);
+        if let Some(args) = settings::exec_args(&hook.node).filter(|_| patient.version >= Version::EXEC_FORM)
+        {
+            let command = Simple {
+                words: [line].iter().chain(&args).map(|it| exec_word(it)).collect(),
                 ..Simple::default()
-            }],
-            None => shell::split(line),
+            };
+            let only = Self::first_of(vec![command], &patient.env.cwd, &lookup);
+            return only.map(|it| Self { exec_form: true, ..it }).into_iter().collect();
+        }
+        // A function's name can't be told from a program's.
+        let is_defined = |word: &Word| line[word.span.end..].trim_start().starts_with("()");
+        if shell::split(line).iter().flat_map(|simple| &simple.words).any(is_defined) {
+            return Vec::new();
+        }
+        let next = |last: &Self| {
+            let next = Self::first_of(last.rest.clone(), &last.cwd, &lookup)?;
+            Some(Self { moved: last.moved || next.moved, ..next })
         };
-        Self::first_of(commands, &patient.env.cwd, &|name| variable(patient, hook, name))
-            .map(|invocation| Self { exec_form: args.is_some(), ..invocation })
+        std::iter::successors(Self::first_of(shell::split(line), &patient.env.cwd, &lookup), next).collect()
     }
 
     pub fn first_of(
@@ -79,13 +92,14 @@ impl Invocation {
     ) -> Option<Self> {
         let (mut cwd, mut moved) = (cwd.to_owned(), false);
         let mut commands = commands.into_iter();
-        let Simple { words, redirects, .. } = loop {
+        let Simple { words, redirects, after, .. } = loop {
             let simple = commands.next()?;
             let sets_path = simple
                 .all_words()
                 .any(|word| matches!(word.parts.first(), Some(Part::Text(it)) if it.starts_with("PATH=")));
             match simple.words.first().and_then(Word::literal) {
-                _ if sets_path || simple.words.is_empty() => return None,
+                _ if sets_path => return None,
+                _ if simple.words.is_empty() => {}
                 Some("cd") => (cwd, moved) = (cwd.join(simple.words.get(1)?.expand(lookup)?), true),
                 Some(name) if BUILTINS.contains(&name) => return None,
                 Some(name) if PREPARATIONS.contains(&name) => {}
@@ -111,6 +125,7 @@ impl Invocation {
             args,
             script,
             redirects,
+            after,
             rest: commands.collect(),
         })
     }
@@ -133,25 +148,18 @@ impl Invocation {
     }
 }
 
-/// A variable's value as the hook would see it.
-pub fn variable(patient: &Patient, hook: &Hook, name: &str) -> Option<String> {
-    match (name, &hook.owner) {
-        ("CLAUDE_PROJECT_DIR" | "PWD", _) => Some(patient.env.cwd.to_string_lossy().into_owned()),
-        ("CLAUDE_PLUGIN_ROOT", Owner::Plugin(folder)) => Some(folder.to_string_lossy().into_owned()),
-        _ => patient.setting_var(name).map(|(_, value)| value).or_else(|| patient.env.var(name).map(str::to_owned)),
-    }
-}
-
 /// Exec form knows no quoting, and only the client's own variables, in braces.
 fn exec_word(text: &str) -> Word {
-    let split = ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT"]
+    let split = variables::FOLDERS
         .into_iter()
         .find_map(|name| Some((name, text.strip_prefix(&format!("${{{name}}}"))?)));
     let parts = match split {
         Some((name, rest)) => {
             vec![Part::Variable { name: name.into(), default: None, quoted: true }, Part::Text(rest.into())]
         }
-        None if text.contains("${CLAUDE_") => vec![Part::Opaque { runs: false }],
+        None if text.contains("${CLAUDE_") || text.contains("${user_config.") => {
+            vec![Part::Opaque { runs: false }]
+        }
         None => vec![Part::Text(text.into())],
     };
     Word { parts, span: 0..0 }

@@ -1,50 +1,59 @@
-//! Whether the client loads a file, and each Stop hook in it.
+//! Whether the client loads a file, and each hook in it.
 
 use serde_json::json;
 
-use super::repair;
-use super::report::{Finding, Hook, Repair, Report, Source, below};
-use super::rules;
+use super::report::{Finding, Hook, Repair, Report, below};
+use super::rules::{self, Level};
 use super::schema::{self, LAST_STRICT};
 use super::sightings::{self, Sighting};
+use super::source::{Extent, Source};
+use super::{Patient, events, matcher, repair};
 use crate::claude::client::Version;
 use crate::claude::places::Owner;
 use crate::json::{Edit, Node, Pointer};
 
-/// A malformed hook of these events drops the file on every client.
-const GATES: [&str; 2] = ["PreToolUse", "PermissionRequest"];
-
-/// Adds the file's hooks to the report. Returns whether the client reads the file.
-pub fn examine(source: &Source, version: Version, report: &mut Report) -> bool {
-    let first = report.hooks.len();
-    for sighting in sightings::find(source) {
-        let unloaded_by =
-            entry_faults(source, &sighting, version).into_iter().map(|it| report.add(it)).collect();
-        report.hooks.push(Hook { unloaded_by, ..sighting.hook });
+/// Adds the hooks of the patient's next source to the report. Returns whether the client reads the file.
+pub fn examine(patient: &Patient, source: &Source, report: &mut Report) -> bool {
+    let (index, version) = (Some(patient.sources.len()), patient.version);
+    let faults = file_faults(source, version);
+    for sighting in sightings::find(source).into_iter().filter(|it| patient.attends_to(&it.hook)) {
+        let mut unloaded_by = Vec::new();
+        for finding in entry_faults(source, &sighting, version) {
+            // What drops the whole file is told once.
+            if faults.iter().all(|fault| fault.location != finding.location) {
+                let is_fatal = finding.level == Level::Error;
+                let finding = report.add(finding);
+                unloaded_by.extend(is_fatal.then_some(finding));
+            }
+        }
+        report.hooks.push(Hook { source: index, unloaded_by, ..sighting.hook });
     }
-    let faults = file_faults(source, version, &report.hooks[first..]);
     let is_read = faults.is_empty();
+    let text = source.text.replace('\0', "");
+    // What can't be parsed at all may hold any hook.
+    let may_hold_hooks =
+        source.root.is_none() && (text.is_empty() || text.contains("Stop") || text.contains("hooks"));
     for fault in faults {
-        // What can't be parsed at all may hold any hook.
-        if source.root.is_none() && (source.text.is_empty() || source.text.replace('\0', "").contains("Stop"))
-        {
+        if may_hold_hooks {
             report.add(fault);
         } else {
-            report.unload(fault, |hook| hook.location.file == source.file.path);
+            report.unload(fault, |hook| hook.source == index);
         }
     }
     is_read
 }
 
-fn file_faults(source: &Source, version: Version, hooks: &[Hook]) -> Vec<Finding> {
-    let mut faults = match source.file.content.as_ref().map(|content| (content, content.parse())) {
+fn file_faults(source: &Source, version: Version) -> Vec<Finding> {
+    let content = match &source.file.content {
+        Ok(content) => content,
         Err(why) => return vec![Finding::new(rules::UNREADABLE_FILE, Some(&source.file.path), why)],
-        Ok((content, Err(error))) => {
-            let finding = source.fault(rules::INVALID_JSON, error.offset..error.offset, error.message);
-            vec![finding.repaired_by(repair::syntax(content).map(|_| Repair::Syntax))]
-        }
-        Ok(_) => Vec::new(),
     };
+    let mut faults = Vec::new();
+    if let Some(error) = &source.error {
+        let is_repairable = source.extent == Extent::Whole && repair::syntax(content).is_some();
+        let finding = source.fault(rules::INVALID_JSON, error.offset..error.offset, &error.message);
+        faults.push(finding.repaired_by(is_repairable.then_some(Repair::Syntax)));
+    }
     let Some(root) = &source.root else { return faults };
     if root.members().is_none() {
         let message = format!("the file must hold an object, but it holds {}", root.type_name());
@@ -56,33 +65,35 @@ fn file_faults(source: &Source, version: Version, hooks: &[Hook]) -> Vec<Finding
     }
     faults
         .extend(schema::settings(root).into_iter().map(|flaw| flaw.finding(source, rules::INVALID_SETTING)));
-    for gate in GATES.iter().filter_map(|name| root.child(name)).filter(|it| !it.value.children().is_empty())
+    let gates = events::ALL.iter().filter(|event| event.flaw_drops_file);
+    for gate in gates.filter_map(|event| root.child(event.name)).filter(|it| !it.value.children().is_empty())
     {
         let message = format!("`{}` stands outside `hooks`", gate.key);
-        let finding = source.fault(rules::INVALID_OTHER_HOOK, gate.key_span.clone(), message);
+        let finding =
+            source.fault(rules::INVALID_OTHER_HOOK, gate.key_span.start..gate.value.span.end, message);
         faults.extend((version > LAST_STRICT).then(|| finding.repaired_by(move_into_hooks(root, &gate.key))));
     }
-    let events = root
+    let listed = root
         .get("hooks")
         .into_iter()
         .flat_map(|it| it.members().unwrap_or_default().iter().filter(|event| !it.hides(event)));
-    for event in events {
+    for event in listed {
         let pointer = vec!["hooks".to_owned(), event.key.clone()];
-        let is_gate = GATES.contains(&event.key.as_str());
-        let is_known =
-            schema::is_event(&event.key) && (version >= Version(2, 1, 49) || event.key != "ConfigChange");
+        let spec = events::named(&event.key).filter(|spec| version >= spec.since);
+        let (is_known, is_gate) = (spec.is_some(), spec.is_some_and(|spec| spec.flaw_drops_file));
         let drops_unless_a_list = if is_known {
             version <= Version::OLDEST_SUPPORTED
                 || (is_gate && version > LAST_STRICT && event.value.type_name() != "null")
         } else {
             version < Version::OLDEST_SUPPORTED
         };
-        let fault = |message| source.fault(rules::INVALID_OTHER_HOOK, event.key_span.clone(), message);
+        let span = event.key_span.start..event.value.span.end;
+        let fault = |message| source.fault(rules::INVALID_OTHER_HOOK, span.clone(), message);
         match event.value.elements() {
             Some(groups) if is_known && (is_gate || version <= LAST_STRICT) => {
                 let flaws =
                     groups.iter().flat_map(|group| schema::group(&group.value, &below(&pointer, &group.key)));
-                let rule = if hooks.iter().any(|it| it.event == event.key) {
+                let rule = if spec.is_some_and(events::EventSpec::is_stop) {
                     rules::INVALID_ENTRY
                 } else {
                     rules::INVALID_OTHER_HOOK
@@ -90,7 +101,10 @@ fn file_faults(source: &Source, version: Version, hooks: &[Hook]) -> Vec<Finding
                 faults.extend(flaws.map(|flaw| flaw.finding(source, rule)));
             }
             None if is_known && drops_unless_a_list => {
-                faults.push(fault(format!("`{}` must be a list", event.key)));
+                faults.push(
+                    fault(format!("`{}` must be a list", event.key))
+                        .repaired_by(wrap(&event.value, &pointer)),
+                );
             }
             _ if !is_known && drops_unless_a_list => {
                 faults.push(fault(format!("this client doesn't know `{}`", event.key)));
@@ -108,7 +122,6 @@ fn entry_faults(source: &Source, sighting: &Sighting, version: Version) -> Vec<F
     let at = |rule, pointer: &[String], message: String| {
         source.fault(rule, source.span_of(pointer).unwrap_or(0..0), message)
     };
-    let edit = |edit| Some(Repair::Edits(vec![edit]));
     if let Some((key, span)) = hidden_by {
         let message =
             format!("this `{key}` replaces the one that holds the hook on line {}", hook.location.line);
@@ -126,46 +139,54 @@ fn entry_faults(source: &Source, sighting: &Sighting, version: Version) -> Vec<F
         (path, _) => {
             let finding = at(rules::OUTSIDE_HOOKS, path, format!("the hook stands at `{}`", path.join(".")));
             return vec![
-                finding.repaired_by(move_into_hooks(root, hook.event).filter(|_| path == [hook.event])),
+                finding.repaired_by(
+                    move_into_hooks(root, hook.event.name).filter(|_| path == [hook.event.name]),
+                ),
             ];
         }
     };
-    if name != hook.event {
-        let rename = Edit::Rename(event_pointer.clone(), hook.event.into());
-        let is_sure = hooks.get(hook.event).is_none() && name.eq_ignore_ascii_case(hook.event);
-        let finding = at(
-            rules::UNKNOWN_EVENT,
-            event_pointer,
-            format!("`{name}` is no event; did you mean `{}`?", hook.event),
-        );
-        return vec![finding.repaired_by(edit(rename).filter(|_| is_sure))];
+    if name != hook.event.name || version < hook.event.since {
+        return vec![unknown_event(source, sighting, hooks, version)];
     }
     let Some(groups) = hooks.get(name) else { return Vec::new() };
     if groups.elements().is_none() {
-        let wrap = groups
-            .members()
-            .and_then(|_| edit(Edit::Replace(event_pointer.clone(), json!([groups.to_value()]))));
-        return vec![
-            at(rules::INVALID_ENTRY, event_pointer, format!("`{name}` must be a list")).repaired_by(wrap),
-        ];
+        let finding = at(rules::INVALID_ENTRY, event_pointer, format!("`{name}` must be a list"));
+        return vec![finding.repaired_by(wrap(groups, event_pointer))];
     }
     let group_pointer: Pointer = hook.pointer.iter().take(3).cloned().collect();
     let mut flaws =
         root.at(&group_pointer).map(|group| schema::group(group, &group_pointer)).unwrap_or_default();
     // Another handler's fault in the same group is that one's own.
     flaws.retain(|flaw| flaw.pointer.len() < 5 || hook.pointer.starts_with(&flaw.pointer[..5]));
-    let mut faults: Vec<_> =
-        flaws.into_iter().map(|flaw| flaw.finding(source, rules::INVALID_ENTRY)).collect();
-    if hook.node.get("if").and_then(Node::as_str).is_some_and(|it| !it.is_empty())
-        && version >= Version::OLDEST_SUPPORTED
-    {
-        faults.push(at(
-            rules::IF_ON_STOP,
-            &below(&hook.pointer, "if"),
-            format!("a {name} hook has an `if` filter"),
-        ));
+    let faults = flaws.into_iter().map(|flaw| flaw.finding(source, rules::INVALID_ENTRY));
+    let kind = hook.node.get("type").and_then(Node::as_str).filter(|kind| hook.event.refuses.contains(kind));
+    let refused = kind.map(|kind| {
+        at(rules::TYPE_UNSUPPORTED, &below(&hook.pointer, "type"), format!("{name} runs no `{kind}` hook"))
+    });
+    faults.chain(refused).chain(matcher::examine(source, hook, version)).collect()
+}
+
+fn unknown_event(source: &Source, sighting: &Sighting, hooks: &Node, version: Version) -> Finding {
+    let (name, meant) = (&sighting.event_pointer[1], sighting.hook.event);
+    let span = source.span_of(&sighting.event_pointer).unwrap_or(0..0);
+    let fault = |message| source.fault(rules::UNKNOWN_EVENT, span, message);
+    if meant == events::UNKNOWN && version > Version::NEWEST_KNOWN && name.starts_with(char::is_uppercase) {
+        return fault(format!("`{name}` is no event, unless it is newer than stopguard"))
+            .at_most(Level::Note);
     }
-    faults
+    if meant == events::UNKNOWN || name == meant.name {
+        return fault(format!("Claude Code {version} has no event `{name}`"));
+    }
+    let is_sure = hooks.get(meant.name).is_none() && events::letters(name) == events::letters(meant.name);
+    let rename = Edit::Rename(sighting.event_pointer.clone(), meant.name.into());
+    fault(format!("`{name}` is no event; did you mean `{}`?", meant.name))
+        .repaired_by(is_sure.then(|| Repair::Edits(vec![rename])))
+}
+
+/// For one group that stands in place of a list.
+fn wrap(group: &Node, pointer: &Pointer) -> Option<Repair> {
+    group.members()?;
+    Some(Repair::Edits(vec![Edit::Replace(pointer.clone(), json!([group.to_value()]))]))
 }
 
 /// For an event at the top level, when `hooks` has none of that name.
@@ -179,19 +200,4 @@ fn move_into_hooks(root: &Node, event: &str) -> Option<Repair> {
         Some(_) => return None,
     };
     Some(Repair::Edits(vec![add, Edit::Remove(vec![event.to_owned()])]))
-}
-
-/// With no Stop hook at all, one for an event that sounds like it was probably meant as one.
-pub fn wrong_event(source: &Source, report: &mut Report) {
-    let handlers = source.root.iter().flat_map(crate::claude::settings::handlers);
-    for handler in handlers.filter(|_| matches!(source.file.owner, Owner::Scope(_))) {
-        let names_stop = handler.command().is_some_and(|command| {
-            command.split(|c: char| !c.is_alphabetic()).any(|it| it.eq_ignore_ascii_case("stop"))
-        });
-        if names_stop || handler.event.contains("Stop") {
-            let span = source.span_of(&handler.pointer()[..2]).unwrap_or(0..0);
-            let message = format!("there is a {} hook, but no Stop hook", handler.event);
-            report.add(source.fault(rules::WRONG_EVENT, span, message));
-        }
-    }
 }

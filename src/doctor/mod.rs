@@ -1,35 +1,51 @@
-//! Explains why a Stop hook, anyone's, doesn't fire or doesn't block.
+//! Explains why a hook, anyone's, doesn't fire or doesn't block.
 //!
 //! Each module looks for one family of faults, in the order in which the client would meet them. The
 //! text of every rule is in `rules`. Nothing foreign is run, except by `trial`.
 
 mod command;
 mod crosscheck;
+mod events;
+mod extensions;
+mod front_matter;
 mod invocation;
 mod loading;
+mod matcher;
 mod outcome;
 mod own;
+mod payload;
 pub mod repair;
 mod report;
 pub mod rules;
 mod schema;
 mod script;
 mod sightings;
+mod source;
 mod strays;
 mod switches;
 pub mod trial;
+mod variables;
 
 use std::path::Path;
 
 use anyhow::Result;
 
-use self::report::Source;
+use self::report::Repair;
 pub use self::report::{Finding, Hook, Report, Verdict};
+use self::source::{Extent, Source};
 use crate::claude::client::{Client, Version};
-use crate::claude::places::{self, Owner};
+use crate::claude::places::{self, Owner, SettingsFile};
 use crate::git::Project;
 use crate::json::{JsonFile, Node};
 use crate::sys::Env;
+
+/// Whose hooks are examined.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Focus {
+    AllEvents,
+    /// Only what bears on the guard.
+    Stops,
+}
 
 /// The set-up as a session started in the current folder would meet it.
 pub struct Patient<'a> {
@@ -37,6 +53,7 @@ pub struct Patient<'a> {
     project: &'a Project,
     client: Option<&'a Client>,
     version: Version,
+    focus: Focus,
     /// Weakest first.
     sources: Vec<Source>,
     /// For each source, whether the client reads it.
@@ -45,8 +62,13 @@ pub struct Patient<'a> {
 
 impl<'a> Patient<'a> {
     /// Applies the rules, which start nothing.
-    pub fn examine(env: &'a Env, project: &'a Project, client: Option<&'a Client>) -> (Self, Report) {
-        Self::examine_with(env, project, client, |_| None)
+    pub fn examine(
+        env: &'a Env,
+        project: &'a Project,
+        client: Option<&'a Client>,
+        focus: Focus,
+    ) -> (Self, Report) {
+        Self::examine_with(env, project, client, focus, |_| None)
     }
 
     /// `planned` may give another content for a settings file than the one on disk.
@@ -54,25 +76,32 @@ impl<'a> Patient<'a> {
         env: &'a Env,
         project: &'a Project,
         client: Option<&'a Client>,
+        focus: Focus,
         planned: impl Fn(&Path) -> Option<JsonFile>,
     ) -> (Self, Report) {
         let version = client.map_or(Version::NEWEST_KNOWN, |client| client.version);
-        let mut patient = Self { env, project, client, version, sources: Vec::new(), is_read: Vec::new() };
+        let mut patient =
+            Self { env, project, client, version, focus, sources: Vec::new(), is_read: Vec::new() };
         let mut report = Report::default();
-        for mut file in places::loaded(env, project, version) {
+        let as_planned = |mut file: SettingsFile| {
             file.content = planned(&file.path).map_or(file.content, Ok);
-            patient.admit(Source::new(file), &mut report);
+            Source::new(file)
+        };
+        for file in places::loaded(env, project, version) {
+            patient.admit(as_planned(file), &mut report);
         }
-        for file in places::plugin_hooks(env, &patient.settings().map(|(_, root)| root).collect::<Vec<_>>()) {
-            patient.admit(Source::new(file), &mut report);
+        for (source, fatal) in extensions::find(&patient, &as_planned, &mut report) {
+            let index = patient.sources.len();
+            patient.admit(source, &mut report);
+            if let Some(fatal) = fatal {
+                report.unload(fatal, |hook| hook.source == Some(index));
+            }
         }
         switches::examine(&patient, &mut report);
         strays::examine(&patient, &mut report);
-        if report.hooks.iter().all(|hook| hook.event != "Stop") {
-            patient.sources.iter().for_each(|source| loading::wrong_event(source, &mut report));
-        }
         command::examine(&patient, &mut report);
         own::examine(&patient, &mut report);
+        patient.drop_edits_of_excerpts(&mut report);
         (patient, report)
     }
 
@@ -82,17 +111,31 @@ impl<'a> Patient<'a> {
     }
 
     fn admit(&mut self, source: Source, report: &mut Report) {
-        self.is_read.push(loading::examine(&source, self.version, report));
+        let is_read = loading::examine(self, &source, report);
+        self.is_read.push(is_read);
         self.sources.push(source);
+    }
+
+    fn attends_to(&self, hook: &Hook) -> bool {
+        self.focus == Focus::AllEvents || hook.event.is_stop()
+    }
+
+    /// An edit's path starts at the top of a JSON file, which the root of an excerpt is not.
+    fn drop_edits_of_excerpts(&self, report: &mut Report) {
+        for source in self.sources.iter().filter(|source| source.extent != Extent::Whole) {
+            for finding in report.findings.iter_mut().filter(|it| it.file.as_ref() == Some(&source.file.path))
+            {
+                finding.repair.take_if(|repair| matches!(repair, Repair::Edits(_)));
+            }
+        }
     }
 
     /// The settings that take effect, weakest first.
     fn settings(&self) -> impl DoubleEndedIterator<Item = (&Source, &Node)> {
-        let read = self
-            .sources
-            .iter()
-            .zip(&self.is_read)
-            .filter(|(it, is_read)| **is_read && !matches!(it.file.owner, Owner::Plugin(_)));
+        let read =
+            self.sources.iter().zip(&self.is_read).filter(|(it, is_read)| {
+                **is_read && matches!(it.file.owner, Owner::Scope(_) | Owner::Managed)
+            });
         read.filter_map(|(source, _)| Some((source, source.root.as_ref()?)))
     }
 
@@ -111,7 +154,11 @@ impl<'a> Patient<'a> {
 
     /// `None` for a hook in a file that the client doesn't read from here.
     fn source_of(&self, hook: &Hook) -> Option<&Source> {
-        self.sources.iter().find(|source| source.file.path == hook.location.file)
+        self.sources.get(hook.source?)
+    }
+
+    fn powershell(&self) -> Option<&'static str> {
+        ["pwsh", "powershell"].into_iter().find(|program| self.finds(program))
     }
 
     /// Whether a hook could start this program, given by name or by path.

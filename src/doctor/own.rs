@@ -104,12 +104,13 @@ fn config(patient: &Patient, scope: Scope) -> Vec<Finding> {
         None => Finding::new(rule, layers.0.last().map(|layer| layer.path.as_path()), message),
     };
     let mut findings = Vec::new();
+    let lookup = |name: &str| env.var(name).map(str::to_owned);
     for command in config.active_commands() {
         let folder = project.root.join(command.cwd.as_deref().unwrap_or_default());
-        let Some(invocation) = Invocation::first_of(shell::split(&command.run), &folder, &env::var) else {
+        let Some(invocation) = Invocation::first_of(shell::split(&command.run), &folder, &lookup) else {
             continue;
         };
-        let Some(program) = invocation.program.expand(env::var) else { continue };
+        let Some(program) = invocation.program.expand(lookup) else { continue };
         let path = if program.contains('/') { invocation.cwd.join(&program) } else { program.clone().into() };
         if !patient.finds(&path.to_string_lossy()) {
             findings.push(about(

@@ -8,9 +8,9 @@ use anyhow::Result;
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
 
-use super::Patient;
 use super::report::Repair;
 use super::rules::Level;
+use super::{Focus, Patient};
 use crate::claude::client::Client;
 use crate::git::Project;
 use crate::json::{self, Edit, Encoding, JsonFile};
@@ -28,7 +28,7 @@ pub fn plan(env: &Env, project: &Project, client: Option<&Client>) -> Result<Pla
     for _ in 0..ROUNDS {
         let planned =
             |path: &Path| changes.get(path).and_then(|change| change.after.as_deref()).map(JsonFile::decode);
-        let (_, report) = Patient::examine_with(env, project, client, planned);
+        let (_, report) = Patient::examine_with(env, project, client, Focus::AllEvents, planned);
         let mut by_file = BTreeMap::<&Path, Vec<&Repair>>::new();
         for finding in report.findings.iter().filter(|finding| finding.level != Level::Note) {
             let file = finding.file.as_deref().filter(|file| !is_someone_elses(file));

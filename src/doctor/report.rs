@@ -1,15 +1,15 @@
 //! What the doctor finds, as data.
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::events::{self, EventSpec, Matches};
 use super::rules::{Level, Rule};
-use crate::claude::places::{Owner, SettingsFile};
+use crate::claude::places::Owner;
 use crate::claude::settings;
 use crate::diagnostic::Location;
-use crate::json::{self, Edit, Node, Pointer};
+use crate::json::{Edit, Node, Pointer};
 use crate::mask;
 
 #[derive(Debug, Default)]
@@ -24,16 +24,20 @@ pub struct Report {
 pub enum Verdict {
     NeverRuns,
     DoesNotBlock,
-    /// It loads and can start. It was not run.
+    /// It loads and can start. It was not run, or it was and had no reason to block.
     Runs,
     Blocks,
 }
 
-/// Something that was meant as a Stop or `SubagentStop` hook.
+/// Something that was meant as a hook.
 #[derive(Debug, Clone)]
 pub struct Hook {
-    pub event: &'static str,
+    pub event: &'static EventSpec,
+    /// Its group's; empty if that has none.
+    pub matcher: String,
     pub owner: Owner,
+    /// The index of its source. `None` in a file that the client doesn't read from here.
+    pub source: Option<usize>,
     /// At its command.
     pub location: Location,
     pub pointer: Pointer,
@@ -65,14 +69,6 @@ pub enum Repair {
     Edits(Vec<Edit>),
     MakeExecutable,
     UnixLineEnds,
-}
-
-/// A settings file with whatever tree can be made of it.
-#[derive(Debug)]
-pub struct Source {
-    pub file: SettingsFile,
-    pub text: String,
-    pub root: Option<Node>,
 }
 
 impl Report {
@@ -115,6 +111,19 @@ impl Verdict {
 }
 
 impl Hook {
+    /// For a name that resembles no event, that name.
+    pub fn event_name(&self) -> &str {
+        if self.event == events::UNKNOWN { &self.pointer[1] } else { self.event.name }
+    }
+
+    pub fn is_managed(&self) -> bool {
+        self.owner == Owner::Managed || matches!(&self.owner, Owner::Plugin(plugin) if plugin.is_forced)
+    }
+
+    pub fn is_powershell(&self) -> bool {
+        self.node.get("shell").and_then(Node::as_str) == Some("powershell") && self.node.get("args").is_none()
+    }
+
     pub fn is_loaded(&self) -> bool {
         self.unloaded_by.is_empty()
     }
@@ -152,12 +161,15 @@ impl Hook {
     /// The client runs one of the hooks that this says are the same.
     pub fn is_twin_of(&self, other: &Self) -> bool {
         let identity = |hook: &Self| {
-            ["type", "command", "args", "prompt", "url"].map(|key| hook.node.get(key).map(Node::to_value))
+            ["type", "command", "args", "prompt", "url", "if"]
+                .map(|key| hook.node.get(key).map(Node::to_value))
         };
-        let is_plugin = |hook: &Self| matches!(hook.owner, Owner::Plugin(_));
-        self.event == other.event
+        let is_setting = |hook: &Self| matches!(hook.owner, Owner::Scope(_) | Owner::Managed);
+        let is_same_file = self.owner == other.owner && self.location.file == other.location.file;
+        self.event_name() == other.event_name()
+            && (self.matcher == other.matcher || self.event.matches == Matches::Nothing)
             && identity(self) == identity(other)
-            && (self.owner == other.owner || !(is_plugin(self) || is_plugin(other)))
+            && (is_same_file || (is_setting(self) && is_setting(other)))
     }
 
     pub fn fault(&self, rule: &'static Rule, message: impl Into<String>) -> Finding {
@@ -191,44 +203,6 @@ impl Finding {
     #[must_use]
     pub fn repaired_by(self, repair: Option<Repair>) -> Self {
         Self { repair, ..self }
-    }
-}
-
-impl Source {
-    pub fn new(file: SettingsFile) -> Self {
-        let text = file.content.as_ref().map(|content| content.text.clone()).unwrap_or_default();
-        let root = file.parse().or_else(|| json::parse_leniently(&text).ok());
-        Self { file, text, root }
-    }
-
-    pub fn locate(&self, span: Range<usize>) -> Location {
-        Location::in_json(&self.file.path, &self.text, span)
-    }
-
-    pub fn fault(&self, rule: &'static Rule, span: Range<usize>, message: impl Into<String>) -> Finding {
-        Finding::at(rule, self.locate(span), message)
-    }
-
-    /// The member at this path, from its name to its value's end.
-    pub fn span_of(&self, path: &[String]) -> Option<Range<usize>> {
-        let (key, parents) = path.split_last()?;
-        let child = self.root.as_ref()?.at(parents)?.child(key)?;
-        Some(child.key_span.start..child.value.span.end)
-    }
-}
-
-/// A fault in a settings tree, before it is known which rule it falls under.
-#[derive(Debug)]
-pub struct Flaw {
-    pub pointer: Pointer,
-    pub message: String,
-    pub edit: Option<Edit>,
-}
-
-impl Flaw {
-    pub fn finding(self, source: &Source, rule: &'static Rule) -> Finding {
-        let span = source.span_of(&self.pointer).unwrap_or(0..0);
-        source.fault(rule, span, self.message).repaired_by(self.edit.map(|edit| Repair::Edits(vec![edit])))
     }
 }
 

@@ -13,7 +13,7 @@ pub enum Level {
 #[derive(Debug, PartialEq)]
 pub struct Rule {
     pub name: &'static str,
-    /// A finding is milder where the fault stops no Stop hook.
+    /// A finding is milder where the fault stops no hook.
     pub level: Level,
     pub cause: &'static str,
     pub effect: &'static str,
@@ -31,11 +31,11 @@ macro_rules! rules {
 rules! {
     ["The whole file is dropped"]
     UNREADABLE_FILE "unreadable-file" Error
-        "A settings file is a dangling link, a folder, too large, or not readable."
+        "A settings file is a dangling link, a folder, too large or not readable, or a plugin's manifest names a missing file."
         "the client loads nothing from it, and doesn't say so"
         "restore the file, or point the link at its new place";
     INVALID_JSON "invalid-json" Error
-        "A settings file has comments, a trailing comma, smart quotes, no-break spaces or an encoding that the client can't read, or is not an object."
+        "A settings file has comments, a trailing comma, smart quotes, no-break spaces or an encoding that the client can't read, or is not an object. For front matter: its `hooks` are not valid YAML."
         "the client drops the whole file"
         "make it plain JSON in UTF-8";
     INVALID_SETTING "invalid-setting" Error
@@ -46,6 +46,10 @@ rules! {
         "A PreToolUse or PermissionRequest hook is malformed or stands outside `hooks`. On 2.1.240 and older, any malformed hook counts."
         "the client drops the whole file"
         "correct that hook";
+    INVALID_MANIFEST "invalid-manifest" Error
+        "A path under `hooks` in a plugin's manifest doesn't begin with `./`."
+        "the client drops the whole plugin"
+        "write the path from the plugin's folder, as in \"./hooks/extra.json\"";
 
     ["The entry is ignored"]
     DUPLICATE_KEY "duplicate-key" Error
@@ -57,21 +61,33 @@ rules! {
         "the client loads no hook from it"
         "write it as {\"hooks\": {\"Stop\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"…\"}]}]}}";
     OUTSIDE_HOOKS "hook-outside-hooks" Error
-        "The Stop block is not directly under the top-level `hooks` key."
+        "The event is not directly under the top-level `hooks` key."
         "the client ignores it without a word"
-        "move it to `hooks.Stop`";
+        "move it into `hooks`";
     UNKNOWN_EVENT "unknown-event" Error
-        "The event's name is misspelled. Letter case counts."
+        "The event's name is misspelled, or newer than the client. Letter case counts."
         "the client skips the entry"
-        "spell it `Stop` or `SubagentStop`";
+        "use the name of an event, such as `PreToolUse`, `PostToolUse`, `SessionStart` or `Stop`";
     WRONG_EVENT "wrong-event" Warning
-        "There is no Stop hook, but there is one for a similar event such as SubagentStop."
+        "There is no Stop hook, but a script named for Stop, or one that blocks at SubagentStop, runs at another event."
         "the main agent is never held when it stops"
         "register the hook for `Stop` as well";
     INVALID_ENTRY "invalid-hook-entry" Error
         "The entry has no inner `hooks` list or no `type`, or a mistyped `matcher`, `timeout`, `args`, `async` or `shell`."
         "the client skips the entry"
         "write it as {\"hooks\": [{\"type\": \"command\", \"command\": \"…\", \"timeout\": 60}]}";
+    TYPE_UNSUPPORTED "type-unsupported" Error
+        "The event doesn't run hooks of this `type`, as SessionStart runs no `prompt`, `agent` or `http` hook."
+        "the hook never runs"
+        "use a `command` hook";
+    MATCHES_NOTHING "matcher-matches-nothing" Error
+        "No tool or occasion gets past the `matcher` or the `if`. A matcher is names between `|`, or a regular expression, and letter case counts. This is a warning where a part of it works, or stopguard may not know the tool."
+        "the hook doesn't run for what was meant"
+        "put the tool's name in `matcher`, as in \"Edit|Write\", and one permission rule in `if`, as in \"Bash(git *)\"";
+    MATCHER_IGNORED "matcher-ignored" Note
+        "The group has a `matcher`, but its event has nothing to match."
+        "the hook runs every time"
+        "test the condition in the script";
     IF_ON_STOP "if-on-stop" Error
         "The hook has an `if` filter, which only tool events can match."
         "the hook never runs"
@@ -120,15 +136,15 @@ rules! {
     ["The command can't start"]
     SCRIPT_MISSING "script-missing" Error
         "The command names a file that doesn't exist."
-        "the hook fails, and the stop goes through"
+        "the hook fails, and does none of its work"
         "correct the path, or restore the file";
     PROGRAM_MISSING "program-missing" Error
         "The program, the script's interpreter, or a tool that the script calls is not on PATH."
-        "the hook fails, and the stop goes through"
+        "the hook fails, and does none of its work"
         "install it, or give its full path";
     NOT_EXECUTABLE "script-not-executable" Error
         "The script has no execute permission."
-        "the hook fails, and the stop goes through"
+        "the hook fails, and does none of its work"
         "run `chmod +x` on it, and commit the mode";
     SCRIPT_CRLF "script-crlf" Error
         "The script has Windows line ends."
@@ -139,9 +155,13 @@ rules! {
         "the system doesn't know how to run it"
         "begin the script with a line such as `#!/bin/sh`, with no byte order mark before it";
     UNEXPANDED "unexpanded-path" Error
-        "The path holds a `~` or a variable that isn't expanded there. Exec form expands only `${CLAUDE_PROJECT_DIR}`; quotes keep `~` as it is."
-        "the path is taken literally"
+        "The path holds a `~` or a variable that isn't set or isn't expanded there. Exec form expands only `${CLAUDE_PROJECT_DIR}` and a plugin's two folders; quotes keep `~` as it is."
+        "the path leads nowhere"
         "use \"$HOME\" or \"$CLAUDE_PROJECT_DIR\" in shell form, and `${CLAUDE_PROJECT_DIR}` in exec form";
+    VARIABLE_UNSET "variable-unset" Warning
+        "The command reads a variable such as `$CLAUDE_FILE_PATHS` or `$TOOL_INPUT`, which the client doesn't set."
+        "the command gets an empty text"
+        "read the JSON on stdin, as with `jq -r .tool_input.file_path`";
     UNQUOTED_PATH "unquoted-path" Error
         "A path, or a variable such as `$CLAUDE_PROJECT_DIR`, is not in quotes. This is a warning while the value has no space."
         "the shell splits the path at a space"
@@ -166,8 +186,16 @@ rules! {
         "let the script be the whole command";
     WRONG_EXIT_CODE "wrong-exit-code" Error
         "With `--run`: the hook fails with another exit code than 2."
-        "the client shows an error and lets the stop through"
-        "exit with 2 and the reason on stderr";
+        "the client shows an error and goes on"
+        "mend the error; to block, exit with 2 and the reason on stderr";
+    EXIT_2_IGNORED "exit-2-ignored" Error
+        "With `--run`: a Stop hook exits with 2, prints nothing on stdout, and its stderr has \"no such file\" or \"can't open\"."
+        "the client takes that for a missing script, and lets the stop through"
+        "if the message is the reason for a block, print it as {\"decision\": \"block\", \"reason\": \"…\"}";
+    OUTPUT_IGNORED "output-ignored" Error
+        "With `--run`: the answer is one that this event doesn't act on, such as exit code 2 at SessionStart, or a field stands in the wrong place."
+        "the client goes on as if the hook had not answered"
+        "use an event that can do this, and put its fields in {\"hookSpecificOutput\": {\"hookEventName\": \"…\", …}}";
     STDOUT_NOT_JSON "stdout-not-json" Error
         "With `--run`: the decision is not valid JSON, or other text stands before or after it."
         "the client takes all of it for plain text"
@@ -177,20 +205,20 @@ rules! {
         "the client reads decisions from stdout only"
         "print it on stdout";
     INVALID_OUTPUT "invalid-output" Error
-        "With `--run`: the JSON has a null, a wrong type, a decision other than \"block\", or a field that this client doesn't know."
+        "With `--run`: the JSON has a null, a wrong type, an unknown decision, another event's name, or a field that this client doesn't know."
         "the client rejects the whole answer"
         "print {\"decision\": \"block\", \"reason\": \"…\"}";
     CONTINUE_FALSE "continue-false" Error
-        "With `--run`: the answer has `\"continue\": false`."
+        "With `--run`: a Stop hook's answer has `\"continue\": false`."
         "that ends the turn, and wins over a block"
         "remove `continue`";
     NO_BLOCK "no-block-decision" Warning
-        "With `--run`: the hook ends well and asks for no block. That is right for one that only notifies, or has nothing to object to now."
+        "With `--run`: a Stop hook ends well and asks for no block. That is right for one that only notifies, or has nothing to object to now."
         "the stop goes through"
         "to block, print {\"decision\": \"block\", \"reason\": \"…\"} or exit with 2";
     TIMED_OUT "timed-out" Error
         "With `--run`: the hook takes longer than its `timeout`."
-        "the client kills it and lets the stop through, without a word"
+        "the client kills it and goes on, without a word"
         "raise `timeout`, which is in seconds";
     OUTPUT_HELD "output-held-open" Error
         "With `--run`: a background process still holds the hook's output after it exits."
@@ -265,7 +293,7 @@ rules! {
         ""
         "";
     NOT_REHEARSED "not-rehearsed" Note
-        "There is no client, managed policy is in the way, or the rehearsal failed."
+        "There is no client, managed policy is in the way, the rehearsal failed, or it can't provoke a hook's event."
         "the verdicts rest on the rules alone"
         "";
 }
@@ -311,7 +339,7 @@ mod tests {
         let mut page = vec![
             "# Doctor rules".to_owned(),
             "Generated from the text that `stopguard doctor --explain RULE` prints. The level is the usual one: a fault \
-             that stops no Stop hook is reported more mildly."
+             that stops no hook is reported more mildly."
                 .to_owned(),
         ];
         for (heading, rules) in ALL {

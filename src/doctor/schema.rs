@@ -4,18 +4,14 @@
 
 use serde_json::{Value, json};
 
-use super::report::{Flaw, below};
+use super::report::below;
+use super::source::Flaw;
 use crate::claude::client::Version;
 use crate::claude::settings::OTHER_HANDLER_TYPES;
 use crate::json::{Edit, Node};
 
 /// Up to this version one malformed hook of any event drops the file.
 pub const LAST_STRICT: Version = Version(2, 1, 240);
-
-const EVENTS: &str = "PreToolUse PostToolUse PostToolUseFailure PostToolBatch Notification UserPromptSubmit \
-    UserPromptExpansion SessionStart SessionEnd Stop StopFailure SubagentStart SubagentStop PreCompact PostCompact \
-    PermissionRequest PermissionDenied Setup TeammateIdle TaskCreated TaskCompleted Elicitation ElicitationResult \
-    ConfigChange WorktreeCreate WorktreeRemove InstructionsLoaded CwdChanged FileChanged DirectoryAdded MessageDisplay";
 
 #[derive(Debug, Clone, Copy)]
 enum Type {
@@ -76,10 +72,6 @@ const HANDLER: Keys = &[
     ("args", Type::Texts),
     ("shell", Type::OneOf("bash powershell")),
 ];
-
-pub fn is_event(name: &str) -> bool {
-    EVENTS.split(' ').any(|event| event == name)
-}
 
 /// What is wrong with the settings other than hooks.
 pub fn settings(root: &Node) -> Vec<Flaw> {

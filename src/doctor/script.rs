@@ -1,11 +1,11 @@
 //! Faults in the file that a hook runs.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::invocation::{Invocation, SHELLS};
 use super::report::{Finding, Hook, Repair};
 use super::rules::{self, Level};
-use super::{Patient, command};
+use super::{Patient, variables};
 use crate::diagnostic::Location;
 use crate::install::bundle;
 use crate::shell::{self, Simple};
@@ -18,6 +18,24 @@ const COMMON_TOOLS: &[&str] = &["jq", "yq", "python", "python3", "node", "npx", 
 pub fn read(path: &Path) -> Option<String> {
     let bytes = fs::read(path, fs::MB).ok()??;
     (!bytes.contains(&0)).then(|| String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// The hook's own script, if it has one that exists, and the command that starts it.
+pub fn of(patient: &Patient, hook: &Hook) -> Option<(PathBuf, Invocation)> {
+    Invocation::all(patient, hook).into_iter().find_map(|invocation| {
+        let name = invocation.file_word()?.expand(|name| variables::value(patient, hook, name))?;
+        let path: PathBuf = invocation.cwd.join(name).components().collect();
+        read(&path).map(|_| (path, invocation))
+    })
+}
+
+/// Whether the hook's text shows that it means to block.
+pub fn means_to_block(patient: &Patient, hook: &Hook) -> bool {
+    let script = of(patient, hook).and_then(|(path, _)| read(&path)).unwrap_or_default();
+    let has = |sign: &&str| script.contains(sign) || hook.command().unwrap_or_default().contains(sign);
+    let at_a_stop = ["decision", "additionalContext", "stopguard"];
+    ["exit 2", "exit(2)", "\"decision\"", "permissionDecision"].iter().any(has)
+        || (hook.event.is_stop() && at_a_stop.iter().any(has))
 }
 
 /// A finding on a script's first line.
@@ -73,15 +91,15 @@ pub fn cannot_start(
 
 /// What the shell that really runs the command line, or its script, will trip over.
 pub fn syntax(patient: &Patient, hook: &Hook) -> Vec<Finding> {
-    let line = hook.command().filter(|_| hook.node.get("args").is_none()).unwrap_or_default();
+    let line = hook
+        .command()
+        .filter(|_| hook.node.get("args").is_none() && !hook.is_powershell())
+        .unwrap_or_default();
     let mut findings: Vec<_> =
         bashism(&shell::split(line)).map(|(_, what)| hook.fault(rules::BASHISM, what)).into_iter().collect();
-    let Some((path, text)) =
-        command::script_of(patient, hook).and_then(|path| read(&path).map(|text| (path, text)))
-    else {
-        return findings;
-    };
-    let invocation = Invocation::of(patient, hook).filter(|it| it.script.is_some());
+    let Some((path, invocation)) = of(patient, hook) else { return findings };
+    let text = read(&path).unwrap_or_default();
+    let invocation = Some(invocation).filter(|it| it.script.is_some());
     let declared = text.strip_prefix("#!").and_then(|rest| {
         rest.lines().next()?.split(['/', ' ']).rfind(|it| !it.is_empty() && !it.starts_with('-'))
     });

@@ -1,9 +1,14 @@
-//! Finds everything in a file that was meant as a Stop or `SubagentStop` hook, however it is misplaced.
+//! Finds everything in a file that was meant as a hook, however it is misplaced.
 
 use std::ops::Range;
 
-use super::report::{Hook, Source, Verdict, below};
+use super::events::{self, EventSpec};
+use super::report::{Hook, Verdict, below};
+use super::source::Source;
 use crate::json::{Node, Pointer};
+
+/// Under `hooks`, these keys explain, and name no event.
+const REMARKS: &[&str] = &["description", "comment", "$comment", "$schema", "version", "note"];
 
 #[derive(Debug)]
 pub struct Sighting {
@@ -17,8 +22,36 @@ pub struct Sighting {
 #[derive(Clone, Default)]
 struct Trail {
     pointer: Pointer,
-    event: Option<(&'static str, Pointer)>,
+    event: Option<(&'static EventSpec, Pointer)>,
+    matcher: String,
     hidden_by: Option<(String, Range<usize>)>,
+}
+
+impl Trail {
+    fn is_in_hooks(&self) -> bool {
+        self.pointer.first().is_some_and(|key| key == "hooks")
+    }
+
+    /// Elsewhere than in `hooks`, a word such as `notifications` has other meanings.
+    fn event_meant_by(&self, name: &str) -> Option<&'static EventSpec> {
+        if self.is_in_hooks() {
+            events::meant_by(name)
+        } else {
+            events::named(name).or_else(|| events::stop_meant_by(name))
+        }
+    }
+
+    fn is_handler(&self, node: &Node) -> bool {
+        let is_element = self.pointer.last().is_some_and(|key| key.parse::<usize>().is_ok());
+        let is_in_place = self.is_in_hooks() && is_element && self.event.is_some();
+        if node.as_str().is_some() {
+            return self.is_in_hooks()
+                && (self.event.is_some() || self.pointer.len() == 2 + usize::from(is_element));
+        }
+        let has_action = ["command", "type"].iter().any(|key| node.get(key).is_some());
+        let is_flat = node.children().iter().all(|child| child.value.children().is_empty());
+        node.members().is_some() && node.get("hooks").is_none() && (has_action || (is_in_place && is_flat))
+    }
 }
 
 pub fn find(source: &Source) -> Vec<Sighting> {
@@ -29,17 +62,24 @@ pub fn find(source: &Source) -> Vec<Sighting> {
 
 fn walk(source: &Source, node: &Node, mut trail: Trail, found: &mut Vec<Sighting>) {
     // Other tools' formats name the event in a value.
-    let named = ["event", "type", "name"].iter().find_map(|key| event_meant_by(node.get(key)?.as_str()?));
-    let is_in_hooks = trail.pointer.first().is_some_and(|key| key == "hooks");
-    trail.event = trail.event.or(named.filter(|_| is_in_hooks).map(|event| (event, trail.pointer.clone())));
-
-    let is_handler =
-        node.get("hooks").is_none() && ["command", "type"].iter().any(|key| node.get(key).is_some());
-    let is_bare_command = is_in_hooks && node.as_str().is_some();
-    if let Some((event, event_pointer)) = trail.event.clone().filter(|_| is_handler || is_bare_command) {
+    if trail.event.is_none() && trail.is_in_hooks() {
+        let named =
+            ["event", "type", "name"].iter().find_map(|key| events::meant_by(node.get(key)?.as_str()?));
+        trail.event = named.map(|event| (event, trail.pointer.clone()));
+    }
+    if let Some(matcher) = node.get("matcher").and_then(Node::as_str).filter(|_| trail.pointer.len() == 3) {
+        matcher.clone_into(&mut trail.matcher);
+    }
+    let unknown =
+        trail.pointer.get(..2).filter(|it| it[0] == "hooks").map(|it| (events::UNKNOWN, it.to_vec()));
+    if trail.is_handler(node)
+        && let Some((event, event_pointer)) = trail.event.clone().or(unknown)
+    {
         let hook = Hook {
             event,
+            matcher: trail.matcher,
             owner: source.file.owner.clone(),
+            source: None,
             location: source.locate(node.get("command").unwrap_or(node).span.clone()),
             pointer: trail.pointer,
             node: node.clone(),
@@ -56,25 +96,22 @@ fn walk(source: &Source, node: &Node, mut trail: Trail, found: &mut Vec<Sighting
             && node.members().is_some()
             && child.key != "hooks"
             && child.value.children().is_empty();
-        if is_parked || is_label || child.key == "matcher" || child.key == "mcpServers" {
+        if is_parked
+            || is_label
+            || ["matcher", "mcpServers"].iter().chain(REMARKS).any(|key| *key == child.key)
+        {
             continue;
         }
         let pointer = below(&trail.pointer, &child.key);
-        let event = trail.event.clone().or_else(|| Some((event_meant_by(&child.key)?, pointer.clone())));
+        let event =
+            trail.event.clone().or_else(|| Some((trail.event_meant_by(&child.key)?, pointer.clone())));
         let later = node.members().and_then(|_| node.child(&child.key)).filter(|_| node.hides(child));
         let hidden_by = trail.hidden_by.clone().or(later.map(|it| (it.key.clone(), it.key_span.clone())));
-        walk(source, &child.value, Trail { pointer, event, hidden_by }, found);
+        walk(
+            source,
+            &child.value,
+            Trail { pointer, event, matcher: trail.matcher.clone(), hidden_by },
+            found,
+        );
     }
-}
-
-fn event_meant_by(name: &str) -> Option<&'static str> {
-    let letters: String = name.to_lowercase().chars().filter(char::is_ascii_alphabetic).collect();
-    let core = letters.trim_start_matches("on").trim_start_matches("post").trim_start_matches("pre");
-    let core = core.trim_end_matches('s').trim_end_matches("hook").trim_end_matches("event");
-    let is_slip_for =
-        |event: &str| core.starts_with('s') && strsim::osa_distance(core, event) <= 1 && core != "step";
-    if is_slip_for("stop") || matches!(core, "stopped" | "agentstop" | "sessionstop") {
-        return Some("Stop");
-    }
-    is_slip_for("subagentstop").then_some("SubagentStop")
 }

@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::report::{Hook, Report, Source};
+use super::report::{Hook, Report};
 use super::rules::{self, Rule};
-use super::{Patient, sightings};
+use super::source::Source;
+use super::{Patient, events, extensions, sightings};
 use crate::claude::places::{self, Owner, SettingsFile};
+use crate::claude::plugins::{HOOKS_FILE, MANIFEST};
 use crate::model::Scope;
 use crate::sys::fs;
 
@@ -21,6 +23,9 @@ pub fn examine(patient: &Patient, report: &mut Report) {
             (!seen.contains(&real)).then(|| SettingsFile::read(path, Owner::Scope(Scope::Project))).flatten();
         seen.push(real);
         for sighting in file.map(Source::new).iter().flat_map(sightings::find) {
+            if sighting.hook.event == events::UNKNOWN || !patient.attends_to(&sighting.hook) {
+                continue;
+            }
             // A copy of a hook that works does no harm, and any one of the guard's entries does the work of all.
             let is_guard = |hook: &Hook| hook.is_ours() && hook.event == sighting.hook.event;
             let stands_in = |hook: &Hook| hook.is_loaded() && is_guard(hook) && is_guard(&sighting.hook);
@@ -96,5 +101,13 @@ fn places(patient: &Patient, none_found: bool) -> Vec<(PathBuf, &'static Rule, S
             (file, rules::WRONG_FILE, "this is not one of the client's settings files".to_owned())
         }),
     );
+    let skills = extensions::claude_folders(patient).into_iter().flat_map(|it| fs::list(&it.join("skills")));
+    for skill in skills.filter(|skill| !skill.join(MANIFEST).exists()) {
+        places.push((
+            skill.join(HOOKS_FILE),
+            rules::WRONG_FILE,
+            format!("without {MANIFEST} this is no plugin"),
+        ));
+    }
     places
 }

@@ -1,9 +1,10 @@
 //! What switches hooks off from outside their own entries.
 
 use super::Patient;
-use super::report::{Finding, Hook, Report, Source, Verdict, below};
+use super::report::{Finding, Hook, Report, Verdict, below};
 use super::rules::{self, Level};
 use super::schema::LAST_STRICT;
+use super::source::Source;
 use crate::claude::client::Version;
 use crate::claude::places::{self, Owner};
 use crate::claude::settings;
@@ -45,11 +46,15 @@ fn disabled(patient: &Patient, report: &mut Report) {
     if let Some((source, true)) = votes.rfind(is_heard) {
         let finding =
             at_key(source, rules::DISABLE_ALL_HOOKS, &["disableAllHooks"], "all hooks are switched off here");
-        report.unload(finding, |hook| hook.owner != Owner::Managed || source.file.owner == Owner::Managed);
+        report.unload(finding, |hook| !hook.is_managed() || source.file.owner == Owner::Managed);
     }
 }
 
 fn managed_only(patient: &Patient, report: &mut Report) {
+    // A policy that holds no hook back works as it was meant to.
+    if !report.hooks.is_empty() && report.hooks.iter().all(Hook::is_managed) {
+        return;
+    }
     let last = |key| {
         patient
             .settings()
@@ -61,7 +66,7 @@ fn managed_only(patient: &Patient, report: &mut Report) {
     if let Some((source, _)) = last(key).filter(|(_, value)| value.as_bool() != Some(false)) {
         report
             .unload(at_key(source, rules::MANAGED_ONLY, &[key], "only managed hooks are allowed"), |hook| {
-                hook.owner != Owner::Managed
+                !hook.is_managed()
             });
     }
     let key = "strictPluginOnlyCustomization";
@@ -70,7 +75,7 @@ fn managed_only(patient: &Patient, report: &mut Report) {
     };
     if let Some((source, _)) = last(key).filter(|(_, value)| covers_hooks(value)) {
         let finding = at_key(source, rules::MANAGED_ONLY, &[key], "only plugins may bring hooks");
-        report.unload(finding, |hook| matches!(hook.owner, Owner::Scope(_)));
+        report.unload(finding, |hook| matches!(hook.owner, Owner::Scope(_) | Owner::FrontMatter(_)));
     }
 }
 
@@ -86,7 +91,9 @@ fn bare_mode(patient: &Patient, report: &mut Report) {
             Some((source, value)) => {
                 env::is_truthy(&value).then(|| at_key(source, rules::BARE_MODE, &["env", name], &message))
             }
-            None => patient.env.flag(name)
+            None => patient
+                .env
+                .flag(name)
                 .then(|| Finding::new(rules::BARE_MODE, None, format!("{message} in the environment"))),
         };
         if let Some(finding) = finding {
@@ -105,14 +112,18 @@ fn twins(patient: &Patient, report: &mut Report) {
             let place = format!("{}:{}", patient.env.short(&hook.location.file), hook.location.line);
             report.add(kept.fault(rules::DUPLICATE_HOOK, format!("the same hook is at {place}")));
         }
+        let means_to_block = super::script::means_to_block(patient, kept);
         let is_async = kept.is_set("async") && !kept.is_set("asyncRewake");
-        let Some(source) = patient.source_of(kept).filter(|_| is_async) else { continue };
+        if !is_async || !(hook.event.is_stop() || (hook.event.can_block() && means_to_block)) {
+            continue;
+        }
+        let Some(source) = patient.source_of(kept) else { continue };
         let span = source.span_of(&below(&kept.pointer, "async")).unwrap_or(0..0);
         // One that only notifies is rightly so.
-        let level = if super::command::can_block(patient, kept) { Level::Error } else { Level::Note };
+        let level = if means_to_block { Level::Error } else { Level::Note };
         report.add(
             source
-                .fault(rules::ASYNC_HOOK, span, format!("the {} hook is `async`", hook.event))
+                .fault(rules::ASYNC_HOOK, span, format!("the {} hook is `async`", hook.event.name))
                 .at_most(level),
         );
         report.hooks[*index].once_started = Verdict::DoesNotBlock;

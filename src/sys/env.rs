@@ -82,7 +82,3 @@ pub fn var(name: &str) -> Option<String> {
 pub fn is_truthy(value: &str) -> bool {
     ["1", "true", "yes", "on"].iter().any(|word| value.trim().eq_ignore_ascii_case(word))
 }
-
-pub fn flag(name: &str) -> bool {
-    var(name).is_some_and(|value| is_truthy(&value))
-}

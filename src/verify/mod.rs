@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use serde_json::json;
 
-use self::rehearsal::Rehearsal;
+use self::rehearsal::{Play, Rehearsal};
 use crate::claude::client::Client;
 use crate::claude::entries;
 use crate::claude::places::{self, Owner, SettingsFile};
@@ -110,7 +110,7 @@ fn rehearse(
     if target.scope == Scope::Project {
         rehearsal.copy(&target.launcher(env))?;
     }
-    let told = rehearsal.run(&[(REHEARSAL_VAR, nonce)])?;
+    let told = rehearsal.run(Play::Prompt, &[(REHEARSAL_VAR, nonce)])?;
     ensure!(told.iter().any(|text| text.contains(expected)), "the client stopped without being sent back");
     ensure!(told.len() == 2, "the guard blocked, but did not release");
     Ok(())

@@ -9,7 +9,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::inert;
@@ -50,6 +50,17 @@ const VERSION_MANAGERS: &[(&str, &str)] = &[
 /// Where asdf and mise keep the user's choice of versions.
 const TOOL_VERSIONS: &str = ".tool-versions";
 
+/// What the file holds that the model reads, so that its being read can be seen.
+pub const PROP_TEXT: &str = "A file for the rehearsal.";
+
+/// What the model does before it ends its turn.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Play {
+    Prompt,
+    /// It reads a file, and then fails to read another.
+    WithToolCalls,
+}
+
 pub struct Rehearsal<'a> {
     env: &'a Env,
     project: &'a Project,
@@ -89,7 +100,7 @@ impl<'a> Rehearsal<'a> {
         let copy = match file.owner {
             Owner::Scope(Scope::User) => self.scratch("config").join("settings.json"),
             Owner::Scope(_) => self.mirror(&file.path),
-            Owner::Managed | Owner::Plugin(_) => return Ok(()),
+            Owner::Managed | Owner::Plugin(_) | Owner::FrontMatter(_) => return Ok(()),
         };
         // What can't be parsed can't be made inert, and the client drops it too.
         let (Ok(content), Some(root)) = (&file.content, file.parse()) else { return Ok(()) };
@@ -107,11 +118,21 @@ impl<'a> Rehearsal<'a> {
     }
 
     /// Plays one prompt. Returns what the model was told each time that it was asked.
-    pub fn run(&self, vars: &[(&str, &str)]) -> Result<Vec<String>> {
+    pub fn run(&self, play: Play, vars: &[(&str, &str)]) -> Result<Vec<String>> {
+        let mut reads = Vec::new();
+        if play == Play::WithToolCalls {
+            let [prop, missing] =
+                ["prop.txt", "missing.txt"].map(|name| self.mirror(&self.env.cwd).join(name));
+            write(&prop, PROP_TEXT)?;
+            reads = vec![missing, prop];
+        }
         let (tell, told) = mpsc::channel();
         let stub = Stub::start(move |request| {
             let _ = tell.send(stub::news(request));
-            stub::text_block("Done.")
+            let Some(file) = reads.pop() else { return stub::text_block("Done.") };
+            let (id, input) =
+                (format!("toolu_{}", reads.len()), json!({"file_path": file.to_string_lossy()}));
+            json!({"type": "tool_use", "id": id, "name": "Read", "input": input})
         })?;
         let mut command = Command::new(&self.client.program);
         command.args([

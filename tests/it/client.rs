@@ -175,6 +175,39 @@ fn the_doctor_narrows_an_unknown_cause_down_to_its_key() {
 }
 
 #[test]
+fn the_rehearsal_provokes_tool_and_session_events() {
+    let Some(rig) = Rig::new() else { return };
+    let events =
+        ["PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "SessionStart", "SessionEnd"];
+    let hooks: Value = events.iter().map(|event| (*event, stop_hook("touch ~/foreign"))).collect();
+    rig.sandbox.write(".claude/settings.json", json!({"hooks": hooks}).to_string());
+    assert_eq!(rig.sandbox.json("stopguard doctor --json")["findings"], json!([]));
+
+    let dropped = json!({"attribution": {"commit": false}, "hooks": {"PostToolUse": stop_hook("true")}});
+    rig.sandbox.write(".claude/settings.json", dropped.to_string());
+    assert_has(&rig.sandbox.refused("stopguard doctor"), &["client-ignores-hook", "attribution.commit"]);
+    assert!(!rig.sandbox.exists("~/foreign"));
+}
+
+#[test]
+fn the_doctor_and_the_client_agree_on_matchers() {
+    let Some(rig) = Rig::new() else { return };
+    let matchers =
+        ["Bash", "bash", "Edit|Bash", "Edit, Bash", "Bas", "Bash(touch:*)", "^(?!Edit)", "*", "*.sh"];
+    let group = |(number, matcher)| json!({"matcher": matcher, "hooks": [{"type": "command", "command": format!("touch ~/ran{number}")}]});
+    let groups: Value = matchers.into_iter().enumerate().map(group).collect();
+    rig.sandbox.write(".claude/settings.json", format!("{:#}", json!({"hooks": {"PreToolUse": groups}})));
+    rig.script("JOB", &[bash("touch a")]);
+    rig.sandbox.ok(&Rig::print_job("JOB"));
+    let report = rig.sandbox.json("stopguard doctor --json");
+    for (number, matcher) in matchers.iter().enumerate() {
+        let is_faulted = report["findings"].to_string().contains(&format!("`{matcher}`"))
+            || report["hooks"][number]["verdict"] == "never-runs";
+        assert_eq!(rig.sandbox.exists(&format!("~/ran{number}")), !is_faulted, "{matcher}");
+    }
+}
+
+#[test]
 fn after_a_fix_the_hook_really_fires() {
     let Some(rig) = Rig::new() else { return };
     rig.sandbox.write(

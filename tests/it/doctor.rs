@@ -27,7 +27,7 @@ fn healthy() -> Sandbox {
 }
 
 /// The first hook's verdict, and each rule that is more than a note with the name of its file.
-fn diagnosis(sandbox: &Sandbox, line: &str) -> String {
+pub fn diagnosis(sandbox: &Sandbox, line: &str) -> String {
     let report = sandbox.json(line);
     let faults = report["findings"].as_array().unwrap().iter().filter(|it| it["level"] != "note");
     let fault = |it: &Value| {
@@ -70,6 +70,12 @@ fn each_fault_in_an_entry_has_its_rule() {
         (json!({"timeout": "30"}), "never-runs, invalid-hook-entry"),
         (json!({"shell": "sh"}), "never-runs, invalid-hook-entry"),
         (json!({"if": "Bash(*)"}), "never-runs, if-on-stop"),
+        (command("cat | jq-of-mine"), "never-runs, program-missing"),
+        (command(&format!("{COMMAND} && ~/gone.sh")), "runs, script-missing"),
+        (command("\"$MY_HOOKS\"/a.sh"), "never-runs, unexpanded-path"),
+        (command("D=/bin; \"$D\"/sh"), "runs"),
+        (command("go_on() { true; }; go_on"), "runs"),
+        (command("echo \"$CLAUDE_FILE_PATHS\""), "runs, variable-unset"),
         (json!({"async": true}), "does-not-block, async-hook"),
         (json!({"timeout": 30_000}), "runs, timeout-in-milliseconds"),
         (json!({"command": "~/x.sh", "args": []}), "never-runs, unexpanded-path"),
@@ -192,6 +198,7 @@ fn a_hook_that_is_run_is_read_as_the_client_reads_it() {
         (format!("{BLOCK}; exit 1"), "blocks"),
         ("echo no >&2; exit 2".into(), "blocks"),
         (answer(r#"{"hookSpecificOutput": {"hookEventName": "Stop", "additionalContext": "no"}}"#), "blocks"),
+        ("echo 'a.csv: No such file' >&2; exit 2".into(), "does-not-block, exit-2-ignored"),
         ("echo no >&2; exit 1".into(), "does-not-block, wrong-exit-code"),
         (format!("echo Checking; {BLOCK}"), "does-not-block, stdout-not-json"),
         (format!("{BLOCK} >&2"), "does-not-block, json-on-stderr"),
@@ -237,11 +244,14 @@ fn fix_asks_first_keeps_a_backup_and_leaves_what_is_unsure() {
 fn our_own_install_is_examined_too() {
     for (change, expected) in [
         ("true", "runs"),
-        ("sed -i s/ConfigChange/Other/ .claude/settings.json", "runs, install-incomplete in settings.json"),
+        (
+            "sed -i s/ConfigChange/Other/ .claude/settings.json",
+            "runs, unknown-event in settings.json, install-incomplete in settings.json",
+        ),
         ("sed -i s/900/60/ .claude/settings.json", "runs, install-stale in settings.json"),
         (
             "rm .claude/hooks/*",
-            "never-runs, script-missing in settings.json, script-missing in settings.json, install-incomplete in stopguard.sh",
+            "never-runs, script-missing in settings.json, install-incomplete in stopguard.sh",
         ),
         ("echo >> .claude/hooks/stopguard.sh", "runs, install-stale in stopguard.sh"),
         ("echo >> ~/.local/share/stopguard/bin/stopguard", "runs, install-stale in stopguard"),

@@ -10,6 +10,7 @@ mod client;
 mod commands;
 mod config;
 mod doctor;
+mod doctor_events;
 mod evidence;
 mod failures;
 mod faults;

@@ -1,0 +1,107 @@
+//! Hooks outside settings: in plugins, and in the front matter of skills, commands and agents.
+
+use std::path::{Path, PathBuf};
+
+use super::Patient;
+use super::report::{Finding, Report};
+use super::rules;
+use super::source::Source;
+use crate::claude::places::{Owner, SettingsFile};
+use crate::claude::plugins::{self, HOOKS_FILE, MANIFEST, Plugin, Switch};
+use crate::json::Node;
+use crate::sys::fs;
+
+/// Commands and agents may stand in folders, this deep.
+const DEPTH: usize = 4;
+
+/// A file with hooks, and the fault because of which the client doesn't load its plugin.
+pub type Extension = (Source, Option<Finding>);
+
+/// `open` makes a source of a JSON file.
+pub fn find(
+    patient: &Patient,
+    open: &impl Fn(SettingsFile) -> Source,
+    report: &mut Report,
+) -> Vec<Extension> {
+    let folders = claude_folders(patient);
+    let skill_folders: Vec<_> = folders.iter().map(|folder| folder.join("skills")).collect();
+    let switch = |id: &str| {
+        patient.settings().rev().find_map(|(source, root)| {
+            match root.get("enabledPlugins")?.get(id)?.as_bool()? {
+                true if source.file.owner == Owner::Managed => Some(Switch::Forced),
+                true => Some(Switch::On),
+                false => Some(Switch::Off),
+            }
+        })
+    };
+    let mut found = Vec::new();
+    for plugin in plugins::enabled(patient.env, switch, &skill_folders, patient.version) {
+        found.extend(of_plugin(&plugin, open, report));
+        found.extend(skills(&plugin.root.join("skills"), |_| Owner::Plugin(plugin.clone())));
+    }
+    for folder in folders {
+        found.extend(skills(&folder.join("skills"), |skill| Owner::FrontMatter(Some(skill.to_owned()))));
+        let pages =
+            ["commands", "agents"].into_iter().flat_map(|kind| markdown_in(&folder.join(kind), DEPTH));
+        found.extend(pages.filter_map(|page| front_matter(page, Owner::FrontMatter(None))));
+    }
+    found
+}
+
+/// The user's, and each from the current folder up to the project's top.
+pub fn claude_folders(patient: &Patient) -> Vec<PathBuf> {
+    let inside = patient.env.cwd.ancestors().take_while(|dir| dir.starts_with(&patient.project.root));
+    let users = fs::resolve(&patient.env.claude_dir);
+    let projects = inside.map(|dir| dir.join(".claude")).filter(|dir| fs::resolve(dir) != users);
+    [patient.env.claude_dir.clone()].into_iter().chain(projects).collect()
+}
+
+fn skills(folder: &Path, owner: impl Fn(&Path) -> Owner) -> Vec<Extension> {
+    fs::list(folder).iter().filter_map(|skill| front_matter(skill.join("SKILL.md"), owner(skill))).collect()
+}
+
+fn markdown_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let (pages, others): (Vec<_>, Vec<_>) =
+        fs::list(folder).into_iter().partition(|it| fs::has_extension(it, "md"));
+    let below = others.iter().filter(|it| depth > 0 && it.is_dir()).flat_map(|it| markdown_in(it, depth - 1));
+    pages.into_iter().chain(below).collect()
+}
+
+fn front_matter(path: PathBuf, owner: Owner) -> Option<Extension> {
+    Some((Source::of_front_matter(SettingsFile::read(path, owner)?)?, None))
+}
+
+fn of_plugin(plugin: &Plugin, open: &impl Fn(SettingsFile) -> Source, report: &mut Report) -> Vec<Extension> {
+    let read = |path: PathBuf| SettingsFile::read(path, Owner::Plugin(plugin.clone())).map(open);
+    let mut sources: Vec<_> = read(plugin.root.join(HOOKS_FILE)).into_iter().collect();
+    let mut fatal = None;
+    let manifests = [(plugin.root.join(MANIFEST), Vec::new())].into_iter().chain(plugin.listing.clone());
+    for (manifest, pointer) in manifests.filter_map(|(path, pointer)| Some((read(path)?, pointer))) {
+        if let Some(error) = &manifest.error {
+            fatal = Some(manifest.fault(rules::INVALID_JSON, error.offset..error.offset, &error.message));
+        }
+        let Some(declared) = manifest.root.as_ref().and_then(|root| root.at(&pointer)?.get("hooks")) else {
+            continue;
+        };
+        let parts: Vec<&Node> =
+            declared.elements().map_or(vec![declared], |list| list.iter().map(|it| &it.value).collect());
+        for part in parts {
+            let Some(name) = part.as_str() else {
+                sources.push(manifest.excerpt(part));
+                continue;
+            };
+            let fault = |rule, why| manifest.fault(rule, part.span.clone(), format!("`{name}` {why}"));
+            if !name.starts_with("./") {
+                fatal = Some(fault(rules::INVALID_MANIFEST, "must begin with `./`"));
+            }
+            let path: PathBuf = plugin.root.join(name).components().collect();
+            if sources.iter().all(|source| source.file.path != path) {
+                match read(path) {
+                    Some(source) => sources.push(source),
+                    None => drop(report.add(fault(rules::UNREADABLE_FILE, "doesn't exist"))),
+                }
+            }
+        }
+    }
+    sources.into_iter().map(|source| (source, fatal.clone())).collect()
+}

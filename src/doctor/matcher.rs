@@ -1,0 +1,292 @@
+//! Whether a hook's `matcher` and `if` let anything through.
+
+use regress::Regex;
+
+use super::events::{EventSpec, Matches};
+use super::report::{Finding, Hook, Repair, below};
+use super::rules::{self, Level};
+use super::source::Source;
+use crate::claude::client::Version;
+use crate::json::{Edit, Node};
+
+/// The client's own tools, the commonest first. It has more than it shows in any one session.
+const TOOLS: &str = "Bash Edit Write Read Glob Grep NotebookEdit WebFetch WebSearch Agent Task Skill TodoWrite \
+    TaskCreate TaskUpdate TaskGet TaskList TaskOutput TaskStop BashOutput KillShell AskUserQuestion EnterPlanMode \
+    ExitPlanMode EnterWorktree ExitWorktree CronCreate CronDelete CronList ScheduleWakeup Monitor PowerShell LSP \
+    ToolSearch SendMessage ListAgents TeamCreate TeamDelete Workflow ReportFindings StructuredOutput \
+    PushNotification RemoteTrigger ListMcpResourcesTool ReadMcpResourceTool";
+const MCP_PREFIX: &str = "mcp__";
+
+/// A matcher as the client reads it.
+enum Pattern<'a> {
+    Everything,
+    /// Each is compared whole.
+    Names(Vec<&'a str>),
+    /// It may match anywhere in the name.
+    Expression(Regex),
+    Invalid,
+}
+
+impl<'a> Pattern<'a> {
+    fn of(matcher: &'a str, version: Version) -> Self {
+        let marks = if version > Version::OLDEST_SUPPORTED { "_|, -" } else { "_|" };
+        if matches!(matcher, "" | "*") {
+            Self::Everything
+        } else if matcher.chars().all(|c| c.is_ascii_alphanumeric() || marks.contains(c)) {
+            Self::Names(split(matcher))
+        } else {
+            Regex::new(matcher).map_or(Self::Invalid, Self::Expression)
+        }
+    }
+
+    fn accepts(&self, name: &str) -> bool {
+        match self {
+            Self::Everything => true,
+            Self::Names(names) => names.contains(&name),
+            Self::Expression(expression) => expression.find(name).is_some(),
+            Self::Invalid => false,
+        }
+    }
+}
+
+fn split(list: &str) -> Vec<&str> {
+    list.split(['|', ',']).map(str::trim).filter(|name| !name.is_empty()).collect()
+}
+
+fn values(event: &EventSpec) -> Vec<&'static str> {
+    match event.matches {
+        Matches::ToolName => TOOLS.split(' ').collect(),
+        Matches::OneOf(_, values) => values.to_vec(),
+        Matches::Nothing | Matches::AnyName | Matches::FileName => Vec::new(),
+    }
+}
+
+/// A value of the event that the hook's matcher accepts.
+pub fn example(hook: &Hook, version: Version) -> Option<String> {
+    let pattern = Pattern::of(&hook.matcher, version);
+    let filtered = hook.node.get("if").and_then(Node::as_str).and_then(tool_of_rule);
+    let written = if let Pattern::Names(names) = &pattern { names.first().copied() } else { None };
+    let known = filtered.into_iter().chain(values(hook.event)).find(|value| pattern.accepts(value));
+    known.or(written).map(str::to_owned)
+}
+
+/// An error means that the hook never runs.
+pub fn examine(source: &Source, hook: &Hook, version: Version) -> Vec<Finding> {
+    let at = |rule, pointer: &[String], message| {
+        source.fault(rule, source.span_of(pointer).unwrap_or(0..0), message)
+    };
+    let mut findings = Vec::new();
+    let group = &hook.pointer[..hook.pointer.len().min(3)];
+    if let Some(Objection { level, why, meant }) = objection(hook.event, &hook.matcher, version) {
+        let pointer = below(group, "matcher");
+        let rule = if hook.event.matches == Matches::Nothing {
+            rules::MATCHER_IGNORED
+        } else {
+            rules::MATCHES_NOTHING
+        };
+        let edits = meant.map(|it| vec![Edit::Replace(pointer.clone(), it.into())]);
+        let edits = edits.or_else(|| rule_moved_to_if(source, hook, group));
+        findings.push(at(rule, &pointer, why).at_most(level).repaired_by(edits.map(Repair::Edits)));
+    }
+    let filter = hook.node.get("if").and_then(Node::as_str).unwrap_or_default();
+    if filter.is_empty() || version < Version::OLDEST_SUPPORTED {
+        return findings;
+    }
+    let pointer = below(&hook.pointer, "if");
+    if hook.event.matches != Matches::ToolName {
+        findings.push(at(
+            rules::IF_ON_STOP,
+            &pointer,
+            format!("a {} hook has an `if` filter", hook.event.name),
+        ));
+    } else if let Some(why) = dead_filter(filter, &Pattern::of(&hook.matcher, version)) {
+        findings.push(at(rules::MATCHES_NOTHING, &pointer, why));
+    }
+    findings
+}
+
+struct Objection {
+    level: Level,
+    why: String,
+    /// The matcher that was surely meant.
+    meant: Option<String>,
+}
+
+fn objection(event: &EventSpec, matcher: &str, version: Version) -> Option<Objection> {
+    let object = |level, why| Some(Objection { level, why, meant: None });
+    let (pattern, values) = (Pattern::of(matcher, version), values(event));
+    let is_live = values.iter().any(|value| pattern.accepts(value));
+    match (&pattern, event.matches) {
+        (Pattern::Everything, _) | (_, Matches::FileName) => None,
+        (_, Matches::Nothing) if pattern.accepts("") => None,
+        (_, Matches::Nothing) => object(Level::Note, format!("{} takes no matcher", event.name)),
+        (_, Matches::ToolName)
+            if !is_live && matcher.contains('(') && tool_of_rule(matcher).is_some_and(is_tool) =>
+        {
+            object(
+                Level::Error,
+                format!("`{matcher}` is a permission rule, and a matcher sees only the tool's name"),
+            )
+        }
+        (Pattern::Invalid, _) => {
+            object(Level::Error, format!("`{matcher}` is not a valid regular expression"))
+        }
+        (_, Matches::AnyName) => None,
+        (Pattern::Names(names), _) => objection_to_names(event, names, version),
+        _ if is_live => None,
+        _ if split(matcher).iter().all(|name| values.contains(name)) => Some(Objection {
+            level: Level::Error,
+            why: format!("Claude Code {version} takes only `|` between names, without spaces"),
+            meant: Some(split(matcher).join("|")),
+        }),
+        (_, Matches::OneOf(..)) => object(Level::Error, none_of(event, matcher)),
+        // No tool's name has these, so the expression is about something else, such as a path.
+        _ if matcher.contains([' ', '"', '\'', '/']) || matcher.contains("\\.") => object(
+            Level::Error,
+            format!("`{matcher}` matches no tool, and a matcher sees only the tool's name"),
+        ),
+        // It may be for the tools of an MCP server.
+        _ if matcher.contains("mcp") || matcher.contains("__") || matcher.starts_with(".*") => None,
+        _ => object(Level::Warning, format!("`{matcher}` matches none of the client's own tools")),
+    }
+}
+
+fn objection_to_names(event: &EventSpec, names: &[&str], version: Version) -> Option<Objection> {
+    let values = values(event);
+    let is_for_tools = event.matches == Matches::ToolName;
+    let is_live = |name: &&str| if is_for_tools { is_tool(name) } else { values.contains(name) };
+    let corrected = |name: &str| match values.iter().find(|value| value.eq_ignore_ascii_case(name)) {
+        Some(value) => (*value).to_owned(),
+        None if is_for_tools && name.starts_with(MCP_PREFIX) && !is_tool(name) => format!("{name}__.*"),
+        None => name.to_owned(),
+    };
+    let any_is_live = names.iter().any(is_live);
+    if let Some(slip) = names.iter().find(|name| corrected(name) != **name) {
+        // The whole list as an expression would match parts of names.
+        let is_sure = names.len() == 1 || !slip.starts_with(MCP_PREFIX);
+        return Some(Objection {
+            level: if any_is_live { Level::Warning } else { Level::Error },
+            why: format!("`{slip}` matches nothing; did you mean `{}`?", corrected(slip)),
+            meant: is_sure.then(|| names.iter().map(|name| corrected(name)).collect::<Vec<_>>().join("|")),
+        });
+    }
+    if any_is_live {
+        return None;
+    }
+    let could_be_a_tool = |name: &&str| name.starts_with(char::is_uppercase) && !name.contains([' ', '-']);
+    let level = if version > Version::NEWEST_KNOWN {
+        Level::Note
+    } else if is_for_tools && names.iter().any(could_be_a_tool) {
+        Level::Warning
+    } else {
+        Level::Error
+    };
+    Some(Objection { level, why: none_of(event, &names.join("|")), meant: None })
+}
+
+fn none_of(event: &EventSpec, matcher: &str) -> String {
+    match event.matches {
+        Matches::OneOf(field, values) => {
+            format!("`{matcher}` is no {field} of {}: {}", event.name, values.join(", "))
+        }
+        _ => format!("`{matcher}` is the name of no tool that stopguard knows"),
+    }
+}
+
+fn is_tool(name: &str) -> bool {
+    TOOLS.split(' ').any(|tool| tool == name)
+        || name.strip_prefix(MCP_PREFIX).is_some_and(|rest| rest.contains("__"))
+}
+
+/// The tool of one permission rule: `Bash` or `Bash(git *)`.
+fn tool_of_rule(rule: &str) -> Option<&str> {
+    let Some((tool, content)) = rule.split_once('(') else { return Some(rule) };
+    content.ends_with(')').then_some(tool)
+}
+
+fn holds_several_rules(filter: &str) -> bool {
+    let next_rule =
+        |rest: &str| rest.trim_start_matches([' ', '|', '&', ',']).split('(').next().is_some_and(is_tool);
+    filter.split(')').skip(1).any(next_rule)
+}
+
+fn dead_filter(filter: &str, matcher: &Pattern) -> Option<String> {
+    let is_name = |name: &&str| {
+        name.starts_with(MCP_PREFIX)
+            || (name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphanumeric))
+    };
+    match tool_of_rule(filter).filter(is_name) {
+        Some(_) if holds_several_rules(filter) => Some("`if` takes one rule; write one hook for each".into()),
+        // A rule for files may stand for several tools.
+        Some(tool @ "Bash") if !matcher.accepts(tool) => {
+            Some("`if` is for Bash, which the matcher leaves out".into())
+        }
+        Some(_) => None,
+        None => Some(format!("`{filter}` is not a permission rule such as `Bash(git *)`")),
+    }
+}
+
+/// For `"matcher": "Bash(git *)"`: the tool stays, and the rule goes to each hook's `if`.
+fn rule_moved_to_if(source: &Source, hook: &Hook, group: &[String]) -> Option<Vec<Edit>> {
+    let rule = hook.matcher.as_str();
+    let tool = tool_of_rule(rule).filter(|tool| *tool != rule && is_tool(tool))?;
+    let list = below(group, "hooks");
+    let handlers = source.root.as_ref()?.at(&list)?.elements()?;
+    let is_expression = rule.contains(['|', '\\']) || rule.contains(".*");
+    let is_filtered = handlers.iter().any(|it| it.value.get("if").is_some());
+    if hook.event.matches != Matches::ToolName || is_expression || is_filtered || holds_several_rules(rule) {
+        return None;
+    }
+    let filters = handlers.iter().map(|it| Edit::Add(below(&below(&list, &it.key), "if"), rule.into()));
+    Some([Edit::Replace(below(group, "matcher"), tool.into())].into_iter().chain(filters).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::doctor::events;
+
+    #[test]
+    fn a_matcher_is_read_as_the_client_reads_it() {
+        let (error, warning) = (Some(Level::Error), Some(Level::Warning));
+        let (new, old) = (Version::NEWEST_KNOWN, Version::OLDEST_SUPPORTED);
+        for (event, matcher, version, level, meant) in [
+            ("PreToolUse", "Write|Edit|MultiEdit", new, None, None),
+            ("PreToolUse", "Edit, Bash", new, None, None),
+            ("PreToolUse", "Edit, Bash", old, error, Some("Edit|Bash")),
+            ("PreToolUse", "^(?!Read).*", new, None, None),
+            ("PreToolUse", "mcp__github__.*", new, None, None),
+            ("PreToolUse", "mcp__my-server__search", new, None, None),
+            ("PreToolUse", "mcp__github", new, error, Some("mcp__github__.*")),
+            ("PreToolUse", "bash", new, error, Some("Bash")),
+            ("PreToolUse", "Edit|write", new, warning, Some("Edit|Write")),
+            ("PreToolUse", "Edit Bash", new, error, None),
+            ("PreToolUse", "MultiEdit", new, warning, None),
+            ("PreToolUse", "*.py", new, error, None),
+            ("PreToolUse", ".*\\.py$", new, error, None),
+            ("PreToolUse", "Bash(git commit:*)", new, error, None),
+            ("PreToolUse", "tool == \"Bash\"", new, error, None),
+            ("SessionStart", "start", new, error, None),
+            ("SessionStart", "start", Version(3, 0, 0), Some(Level::Note), None),
+            ("SessionStart", "start.*", new, None, None),
+            ("SubagentStop", "reviewer", new, None, None),
+            ("FileChanged", ".env|*.txt", new, None, None),
+            ("Stop", ".*", new, None, None),
+            ("UserPromptSubmit", "deploy", new, Some(Level::Note), None),
+        ] {
+            let found = objection(events::named(event).unwrap(), matcher, version);
+            assert_eq!(found.as_ref().map(|it| it.level), level, "{event} {matcher}");
+            assert_eq!(found.and_then(|it| it.meant).as_deref(), meant, "{event} {matcher}");
+        }
+    }
+
+    #[test]
+    fn a_filter_is_one_permission_rule() {
+        let is_dead = |filter| dead_filter(filter, &Pattern::Everything).is_some();
+        assert!(!["Bash", "Bash(git *)", "Edit(*.ts)", "Bash(echo $(date) | cat)"].into_iter().any(is_dead));
+        assert!(
+            ["bash(git *)", "git *", "*", "Bash(a *)|Bash(b *)", "tool == 'Bash'"].into_iter().all(is_dead)
+        );
+        assert!(dead_filter("Bash(git *)", &Pattern::Names(vec!["Edit"])).is_some());
+    }
+}
