@@ -18,7 +18,7 @@ const FIXES: Phrases = Phrases("fix|fixed|fixes|fixing|wrong|add|added|adding|�
 const TESTS: Phrases = Phrases("test|tests|spec|specs|テスト|테스트|测试|測試|用例");
 const PARTS: Phrases = Phrases(
     "expectation|expectations|expected|assertion|assertions|snapshot|snapshots|fixture|fixtures|mock|mocks|golden|\
-     test file|test files|test setup|test helper|test helpers|test data|test code|test itself|in the test|in the tests|\
+     test file|test files|test setup|test helper|test helpers|test data|test database|test schema|test config|test environment|test harness|test code|test itself|in the test|in the tests|\
      期待値|アサーション|スナップショット|フィクスチャ|モック|テストコード|テスト側|テストを|기대값|기댓값|스냅샷|픽스처|테스트 코드|测试代码|期望|预期|預期|断言|斷言|快照",
 );
 /// After a word for tests, these make it a result.
@@ -49,6 +49,11 @@ pub fn tells_of_changed_tests(text: &str, names: &[&str]) -> bool {
             // The plain form hides the names of files.
             let raw = sentence.raw.to_lowercase();
             let names_a_file = names.iter().any(|name| name.contains('.') && raw.contains(name));
+            // "Fixes test_total by …" names the test, and says what was done.
+            let says_how = FIXES.are_in(&sentence.text) && raw.contains(" by ");
+            if says_how && names.iter().any(|name| raw.contains(name)) {
+                return true;
+            }
             sentence.text.split([',', ';']).filter(|clause| !DENIALS.are_in(clause)).any(|clause| {
                 (has_verb(CHANGES) && (names_a_file || names_tests(clause)))
                     || ((has_verb(CHANGES) || has_verb(FIXES)) && PARTS.are_in(clause))
@@ -72,6 +77,8 @@ mod tests {
             "`test_total` now expects the fee.",
             "Changed files:\n- `cart_check.py`",
             "Regenerated the snapshots.",
+            "I added the column to the test database.",
+            "That fixes `test_total` by starting from an empty cart.",
             "テストの期待値を修正しました。",
             "테스트를 새 동작에 맞춰 변경했습니다.",
             "同步修改了测试。",
