@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 
 use super::protocol::Event;
 use super::settings::{self, Handler};
-use crate::config::Config;
 use crate::json::{JsonFile, Node, SIZE_LIMIT};
 use crate::model::Scope;
 use crate::shell;
@@ -47,10 +46,10 @@ pub const NEW_TASKS: Entry = Entry {
     ..Entry::new(Event::PreToolUse, 5, "stopguard: checking the task")
 };
 
-/// The entries that a config needs.
-pub fn wanted(config: &Config) -> Vec<Entry> {
+/// The entries that a config with this `tasks.require` needs.
+pub fn wanted(required_labels: &[String]) -> Vec<Entry> {
     let mut entries = ALWAYS.to_vec();
-    if !config.tasks.require.is_empty() {
+    if !required_labels.is_empty() {
         entries.push(NEW_TASKS);
     }
     entries

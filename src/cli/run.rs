@@ -35,7 +35,8 @@ pub fn run(env: &Env, project: &Project, args: &Run) -> Result<Status> {
     platform::create_private_dir(&runs).with_context(|| format!("can't create {}", runs.display()))?;
     let folder = tempfile::Builder::new().prefix("run").tempdir_in(runs)?;
     let guarded = GuardedRun::begin(folder.path(), tasks?)?;
-    let line = one_run::with_hooks(&args.command, at, folder.path(), &entries::wanted(&config))?;
+    let line =
+        one_run::with_hooks(&args.command, at, folder.path(), &entries::wanted(&config.tasks.require))?;
 
     // Finds `claude.cmd` on Windows too.
     let program =

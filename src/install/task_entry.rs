@@ -27,7 +27,7 @@ pub fn wanted(env: &Env, target: &Target, has_it: bool) -> Wanted {
     let needs_it = |layers: Result<Layers>| {
         layers
             .and_then(|it| it.config())
-            .map_or(has_it, |config| entries::wanted(&config).contains(&NEW_TASKS))
+            .map_or(has_it, |config| entries::wanted(&config.tasks.require).contains(&NEW_TASKS))
     };
     let mut on_behalf_of = Vec::new();
     let is_needed = if target.scope == Scope::User {
