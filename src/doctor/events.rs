@@ -194,7 +194,11 @@ pub fn meant_by(name: &str) -> Option<&'static EventSpec> {
     let written = letters(name);
     let distance =
         |event: &&EventSpec| strsim::osa_distance(written.trim_start_matches("on"), &letters(event.name));
-    let nearest = ALL.iter().copied().min_by_key(distance).filter(|it| distance(it) * 4 <= it.name.len());
+    let nearest = ALL
+        .iter()
+        .copied()
+        .min_by_key(distance)
+        .filter(|it| *it != STOP && distance(it) * 4 <= it.name.len());
     named(name).or_else(|| stop_meant_by(name)).or(nearest)
 }
 

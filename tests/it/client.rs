@@ -201,8 +201,9 @@ fn the_doctor_and_the_client_agree_on_matchers() {
     rig.sandbox.ok(&Rig::print_job("JOB"));
     let report = rig.sandbox.json("stopguard doctor --json");
     for (number, matcher) in matchers.iter().enumerate() {
-        let is_faulted = report["findings"].to_string().contains(&format!("`{matcher}`"))
-            || report["hooks"][number]["verdict"] == "never-runs";
+        // In each group the matcher stands four lines above the command.
+        let line = report["hooks"][number]["line"].as_u64().unwrap() - 4;
+        let is_faulted = report["findings"].as_array().unwrap().iter().any(|finding| finding["line"] == line);
         assert_eq!(rig.sandbox.exists(&format!("~/ran{number}")), !is_faulted, "{matcher}");
     }
 }
