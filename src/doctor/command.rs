@@ -29,16 +29,18 @@ pub fn examine(patient: &Patient, report: &mut Report) {
             report.hooks[index].stopped_by.push(finding);
         }
         let has = |rule| faults.iter().any(|it| it.finding.rule == rule);
+        // These do no harm today. Only a Stop hook is worth a warning then, since it fails unseen.
+        let harmless = if hook.event.is_stop() { Level::Warning } else { Level::Note };
         let mut others = Vec::new();
         if !has(rules::UNQUOTED_PATH) {
-            others.extend(unquoted_variable(&hook).map(|it| it.at_most(Level::Warning)));
+            others.extend(unquoted_variable(&hook).map(|it| it.at_most(harmless)));
         }
         if !has(rules::UNEXPANDED) {
             others.extend(variables::never_set(patient, &hook));
         }
         others.extend(invocations.iter().flat_map(|it| fragile(&hook, it)));
         others.extend(result_swallowed(patient, &hook));
-        others.extend(in_milliseconds(patient, &hook));
+        others.extend(in_milliseconds(patient, &hook).map(|it| it.at_most(harmless)));
         others.extend(script::syntax(patient, &hook));
         if !has_stop_hook {
             others.extend(meant_for_stop(patient, &hook));

@@ -192,8 +192,9 @@ pub fn stop_meant_by(name: &str) -> Option<&'static EventSpec> {
 /// The event that a name is, or is a slip for.
 pub fn meant_by(name: &str) -> Option<&'static EventSpec> {
     let written = letters(name);
-    let distance =
-        |event: &&EventSpec| strsim::osa_distance(written.trim_start_matches("on"), &letters(event.name));
+    let distance = |event: &&EventSpec| {
+        strsim::osa_distance(written.trim_start_matches("on").trim_end_matches("hook"), &letters(event.name))
+    };
     let nearest = ALL
         .iter()
         .copied()

@@ -9,7 +9,6 @@ use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
 
 use super::report::Repair;
-use super::rules::Level;
 use super::{Focus, Patient};
 use crate::claude::client::Client;
 use crate::git::Project;
@@ -30,7 +29,7 @@ pub fn plan(env: &Env, project: &Project, client: Option<&Client>) -> Result<Pla
             |path: &Path| changes.get(path).and_then(|change| change.after.as_deref()).map(JsonFile::decode);
         let (_, report) = Patient::examine_with(env, project, client, Focus::AllEvents, planned);
         let mut by_file = BTreeMap::<&Path, Vec<&Repair>>::new();
-        for finding in report.findings.iter().filter(|finding| finding.level != Level::Note) {
+        for finding in &report.findings {
             let file = finding.file.as_deref().filter(|file| !is_someone_elses(file));
             if let Some((file, repair)) = file.zip(finding.repair.as_ref()) {
                 by_file.entry(file).or_default().push(repair);

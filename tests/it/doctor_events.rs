@@ -26,6 +26,7 @@ fn verdict(sandbox: &Sandbox, flags: &str) -> String {
 fn a_hook_of_any_event_is_examined() {
     for (event, matcher, command, expected) in [
         ("PostToolUse", "Edit|Write", "true", "runs"),
+        ("PostToolUse", "", "ls $CLAUDE_PROJECT_DIR", "runs"),
         ("SubagentStop", "", "true", "runs"),
         ("SessionEnd", "", "echo stop", "runs"),
         ("PreToolUse", "Bash", "~/gone.sh", "never-runs, script-missing"),
