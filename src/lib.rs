@@ -29,6 +29,7 @@ mod transaction;
 mod worktree;
 
 // Outside formats and stored state, as types.
+mod agent;
 pub mod claude;
 mod config;
 mod git;

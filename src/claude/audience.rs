@@ -5,6 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::sessions;
+use crate::model::Audience;
 use crate::shell;
 use crate::sys::{Env, ancestry};
 
@@ -27,17 +28,29 @@ pub fn mark_children(env: &Env, session: &str) -> Result<()> {
     Ok(fs_err::File::options().create(true).append(true).open(path)?.write_all(line.as_bytes())?)
 }
 
+/// `guards_scripts` reads the config, so it is only asked when that matters.
+pub fn of(env: &Env, session: Option<&str>, guards_scripts: &dyn Fn() -> Result<bool>) -> Result<Audience> {
+    if is_marked_nested(env, session) {
+        return Ok(Audience::Session);
+    }
+    // Either way it is unguarded, and the config is cheaper to read than the process table.
+    if is_headless(env) && !guards_scripts()? {
+        return Ok(Audience::Script);
+    }
+    Ok(if has_client_above(env) { Audience::Session } else { Audience::Guarded })
+}
+
 fn is_terminal(env: &Env) -> bool {
     env.var(ENTRYPOINT_VAR) == Some("cli")
 }
 
 /// The marker is another session's.
-pub fn is_marked_nested(env: &Env, session: Option<&str>) -> bool {
+fn is_marked_nested(env: &Env, session: Option<&str>) -> bool {
     !is_terminal(env) && env.var(MARKER_VAR).zip(session).is_some_and(|(marker, session)| marker != session)
 }
 
 /// Nobody is watching.
-pub fn is_headless(env: &Env) -> bool {
+fn is_headless(env: &Env) -> bool {
     keeps_last_reply_only(env) || (!is_terminal(env) && env.var("CLAUDE_CODE_SESSION_ATTENDED") == Some("0"))
 }
 
@@ -48,7 +61,7 @@ pub fn keeps_last_reply_only(env: &Env) -> bool {
 
 /// Whether another session's client is an ancestor of ours. Names prove nothing: `--bg` runs under two
 /// `claude` processes that are not sessions.
-pub fn has_client_above(env: &Env) -> bool {
+fn has_client_above(env: &Env) -> bool {
     if is_terminal(env) {
         return false;
     }

@@ -4,15 +4,15 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::audience::ENTRYPOINT_VAR;
 use super::client::Version;
 use super::transcript::NOTIFICATION_PREFIX;
 use super::{sessions, teams};
-use crate::json::replace_lone_surrogates;
+use crate::json;
 use crate::model::{
-    self, Directive, NewTask, NewTasks, Origin, Pending, Prompt, Reply, Request, Stop, Subagent,
+    self, AgentId, Directive, NewTask, NewTasks, Origin, Pending, Prompt, Reply, Request, Stop, Subagent,
 };
 use crate::sys::{Env, fs};
 
@@ -92,10 +92,7 @@ impl BackgroundTask {
 
 impl Payload {
     pub fn parse(bytes: &[u8]) -> serde_json::Result<Self> {
-        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-        // Through a map, because a struct would also be filled from a list.
-        let object: Map<String, Value> = serde_json::from_str(&replace_lone_surrogates(&text))?;
-        Self::deserialize(object)
+        json::payload(bytes)
     }
 
     /// `None` for what is not ours to answer.
@@ -115,6 +112,7 @@ impl Payload {
             Event::Other => return None,
         };
         Some(Request {
+            agent: AgentId::Claude,
             session: self.session().to_owned(),
             project_dir: sessions::current_project_dir(env, self.transcript_path.as_deref()),
             transcript: self.transcript_path,

@@ -37,6 +37,8 @@ pub struct StoredList {
     pub tasks: Vec<Task>,
     /// Changes whenever a task does.
     pub digest: String,
+    /// Other sessions write to it too.
+    pub is_shared: bool,
 }
 
 pub fn stored(env: &Env, session: &str) -> StoredList {
@@ -54,7 +56,11 @@ pub fn stored(env: &Env, session: &str) -> StoredList {
         .collect();
     tasks.sort_by_key(|task| task.id.len());
     let digest = text::digest(format!("{tasks:?}"));
-    StoredList { tasks: tasks.into_iter().map(Into::into).collect(), digest }
+    StoredList {
+        tasks: tasks.into_iter().map(Into::into).collect(),
+        digest,
+        is_shared: shared_list(env).is_some(),
+    }
 }
 
 /// A past session's list, from its calls alone.

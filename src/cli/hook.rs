@@ -3,16 +3,16 @@
 use std::ffi::OsString;
 use std::io::{IsTerminal, Read, Write};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use serde_json::Value;
 
+use crate::agent::{self, Agent};
 use crate::claude::audience::ENTRYPOINT_VAR;
 use crate::claude::entries;
-use crate::claude::protocol::{self, Payload};
-use crate::model::Scope;
+use crate::model::{AgentId, Scope};
 use crate::state::run::GuardedRun;
 use crate::sys::fs::MB;
-use crate::sys::{Env, env, process};
+use crate::sys::{env, process};
 use crate::{guard, mask, text};
 
 const PAYLOAD_LIMIT: u64 = 64 * MB;
@@ -36,7 +36,8 @@ pub fn arguments(args: &[OsString]) -> Option<&[OsString]> {
 
 pub fn run(args: &[OsString]) {
     std::panic::set_hook(Box::new(|_| {}));
-    let result = std::panic::catch_unwind(|| answer(args)).unwrap_or_else(|panic| {
+    let agent = AgentId::Claude;
+    let result = std::panic::catch_unwind(|| answer(agent::of(agent), args)).unwrap_or_else(|panic| {
         let message =
             panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(anyhow!("a bug in stopguard: {}", message.unwrap_or("a panic")))
@@ -44,18 +45,18 @@ pub fn run(args: &[OsString]) {
     let answer = match result {
         Ok(answer) => answer,
         Err(error) if process::is_interruption(&error) => return,
-        Err(error) => Some(protocol::encode_notice(&format!(
+        Err(error) => vec![agent::of(agent).encode_notice(&format!(
             "stopguard could not do its job: {}",
             text::one_line(&format!("{error:#}"), 600)
-        ))),
+        ))],
     };
-    if let Some(json) = answer {
+    for json in answer {
         // There is nobody else to tell.
         let _ = writeln!(std::io::stdout(), "{}", mask::strings(json, &text::safe));
     }
 }
 
-fn answer(args: &[OsString]) -> Result<Option<Value>> {
+fn answer(agent: &dyn Agent, args: &[OsString]) -> Result<Vec<Value>> {
     ensure!(
         !std::io::stdin().is_terminal(),
         "`hook` reads Claude Code's payload from stdin; by hand, try `stopguard check`"
@@ -71,17 +72,13 @@ fn answer(args: &[OsString]) -> Result<Option<Value>> {
         "`hook` doesn't take `{}`; run `stopguard init`",
         args.join(" ")
     );
-    let payload = Payload::parse(&input).context("the hook's input is not a Claude Code payload")?;
-    let cwd =
-        payload.cwd.clone().map_or_else(std::env::current_dir, Ok).context("there is no current folder")?;
-    let env = Env::at(&cwd)?;
+    let Some((env, request)) = agent.decode(&input)? else { return Ok(Vec::new()) };
     // A run brings its own entries, so the installed ones have nothing to do in it.
     if is_of_a_run != GuardedRun::current(&env).is_some() {
-        return Ok(None);
+        return Ok(Vec::new());
     }
     // Whoever starts a run in a repository vouches for its config, as with a local install.
     let scope = if is_of_a_run { Some(Scope::Local) } else { scope };
-    let Some(request) = payload.request(&env) else { return Ok(None) };
     let reply = guard::respond(&env, &request, scope)?;
-    Ok(protocol::encode(&env, &request, reply))
+    Ok(agent.encode(&env, &request, reply))
 }

@@ -49,5 +49,6 @@ pub fn attended(env: &Env) -> Result<Status> {
     let project = Project::around(&claude::sessions::project_dir(&env));
     let headless = || Ok(Layers::read(&env, &project)?.config()?.headless);
     let session = claude::audience::current_session(&env);
-    Ok(Status::fine_if(audience::unguarded(&env, &project, session, headless)?.is_none()))
+    let audience = || claude::audience::of(&env, session, &headless);
+    Ok(Status::fine_if(audience::unguarded(&env, &project, audience)?.is_none()))
 }

@@ -5,6 +5,7 @@ use anyhow::Result;
 use crate::claude::audience as client;
 use crate::gate::DISABLE_VAR;
 use crate::git::Project;
+use crate::model::Audience;
 use crate::state::run::GuardedRun;
 use crate::state::switches::Pause;
 use crate::sys::Env;
@@ -34,12 +35,11 @@ pub fn is_disabled(env: &Env) -> bool {
     DISABLE_VARS.into_iter().any(|name| env.flag(name))
 }
 
-/// Why this session isn't guarded, if it isn't. `headless` reads the config, only when that matters.
+/// Why this session isn't guarded, if it isn't. `audience` is only asked when that matters.
 pub fn unguarded(
     env: &Env,
     project: &Project,
-    session: Option<&str>,
-    headless: impl FnOnce() -> Result<bool>,
+    audience: impl FnOnce() -> Result<Audience>,
 ) -> Result<Option<Unguarded>> {
     if is_disabled(env) {
         return Ok(Some(Unguarded::Disabled));
@@ -48,15 +48,9 @@ pub fn unguarded(
     if GuardedRun::current(env).is_some() {
         return Ok(Pause::current(env, project).map(Unguarded::Paused));
     }
-    if client::is_marked_nested(env, session) {
-        return Ok(Some(Unguarded::Nested));
-    }
-    // Either way the answer is no, and the config is cheaper to read than the process table.
-    if client::is_headless(env) && !headless()? {
-        return Ok(Some(Unguarded::Headless));
-    }
-    if client::has_client_above(env) {
-        return Ok(Some(Unguarded::Nested));
-    }
-    Ok(Pause::current(env, project).map(Unguarded::Paused))
+    Ok(match audience()? {
+        Audience::Session => Some(Unguarded::Nested),
+        Audience::Script => Some(Unguarded::Headless),
+        Audience::Guarded => Pause::current(env, project).map(Unguarded::Paused),
+    })
 }

@@ -128,10 +128,10 @@ impl<'a> Case<'a> {
     }
 
     pub fn transcript(&self) -> Transcript<'a> {
-        let (env, message) = (self.hook.env, self.stop.message.as_deref());
+        let message = self.stop.message.as_deref();
         match &self.stop.subagent {
-            Some(subagent) => Transcript::new(env, subagent.transcript.as_deref(), Some(0), message),
-            None => Transcript::new(env, self.hook.request.transcript.as_deref(), self.start.offset, message),
+            Some(subagent) => Transcript::of_subagent(self.hook, subagent, message),
+            None => Transcript::of_session(self.hook, self.start.offset, message),
         }
     }
 

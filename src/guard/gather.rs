@@ -13,7 +13,7 @@ use crate::checks::{Finding, Role};
 use crate::config::{self, Command, Config};
 use crate::gate::{self, Gate, Reuse, Run, Session, Touched};
 use crate::sys::process;
-use crate::{claude, git, prose};
+use crate::{git, prose};
 
 /// A work tree, with what its commands are due for.
 #[derive(Debug)]
@@ -107,7 +107,7 @@ pub fn run_commands(
             keys: subject.tree.keys(),
             baseline: case.record.trees.get(&subject.tree.project.root).map(|tree| &tree.baseline),
             reuse: if may_reuse_failures { Reuse::PassesAndFailures } else { Reuse::Passes },
-            session: Some(Session { id: session, scripts: claude::shell_env::scripts(env, session) }),
+            session: Some(Session { id: session, scripts: case.hook.agent().shell_scripts(env, session) }),
             deadline,
             began: case.hook.began_at,
         };

@@ -14,7 +14,6 @@ use super::transcript::Transcript;
 use super::trees::Survey;
 use super::{authorship, report, settlement, unattended};
 use crate::checks::{self, CheckId, Finding, Needs, Role};
-use crate::claude;
 use crate::claude::entries::JUDGE_SECONDS;
 use crate::config::{Config, Style};
 use crate::gate::Run;
@@ -132,6 +131,7 @@ fn run_checks(
     let message = case.stop.message.as_deref();
     let run_commands = || gather::run_commands(case, subjects, transcript, deadline);
     let turn = Live {
+        agent: case.hook.request.agent,
         env: case.hook.env,
         project: &subjects[0].tree.project,
         session: case.hook.session(),
@@ -155,7 +155,8 @@ fn run_checks(
 }
 
 fn reply(case: &Case, config: &Config, ruling: &Ruling, findings: &[Finding]) -> Reply {
-    let last_reply_only = case.role != Role::Agent || claude::audience::keeps_last_reply_only(case.hook.env);
+    let last_reply_only =
+        case.role != Role::Agent || case.hook.agent().keeps_last_reply_only(case.hook.env, case.hook.request);
     let directive = match (ruling, config.style) {
         (Ruling::Block, Style::Block) => Directive::SendBack(report::for_agent(findings, last_reply_only)),
         (Ruling::Block, Style::Feedback) => {

@@ -13,11 +13,12 @@ use jiff::Timestamp;
 use super::record::{self, Start};
 use super::task_sources;
 use super::transcript::Transcript;
+use crate::agent;
 use crate::checks::{Evidence, Role, SessionTasks, Wait};
 use crate::config::trust;
 use crate::gate::Run;
 use crate::git::{Git, Project};
-use crate::model::{Pending, Timeline};
+use crate::model::{AgentId, Pending, Timeline};
 use crate::prose::Ending;
 use crate::state::run::GuardedRun;
 use crate::sys::{Env, fs};
@@ -25,6 +26,7 @@ use crate::tasklist::{self, TaskList};
 use crate::worktree::changes::{Changes, Texts};
 
 pub struct Live<'a> {
+    pub agent: AgentId,
     pub env: &'a Env,
     pub project: &'a Project,
     pub session: &'a str,
@@ -112,7 +114,8 @@ impl Evidence for Live<'_> {
     }
 
     fn session_tasks(&self) -> Option<SessionTasks> {
-        Some(task_sources::session_tasks(self.env, self.session, &self.start.tasks))
+        let stored = agent::of(self.agent).stored_tasks(self.env, self.session)?;
+        Some(task_sources::session_tasks(stored, &self.start.tasks))
     }
 
     fn assigned_task_files(&self) -> Option<Vec<String>> {

@@ -15,7 +15,7 @@ use crate::config::{Command, Layers};
 use crate::diagnostic::SourceError;
 use crate::gate::{self, Gate, Reuse, Run};
 use crate::git::{Git, Project};
-use crate::model::Pending;
+use crate::model::{AgentId, Pending};
 use crate::prose::{self, Ending};
 use crate::sys::Env;
 use crate::worktree::changes::Changes;
@@ -54,6 +54,7 @@ pub fn check(
         began,
     };
     let turn = Live {
+        agent: AgentId::default(),
         env,
         project,
         session: "none",

@@ -32,6 +32,8 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use jiff::Timestamp;
 
+use self::audience::Unguarded;
+use crate::agent::{self, Agent};
 use crate::config;
 use crate::git::Project;
 use crate::model::{Directive, Event, Reply, Request, Scope};
@@ -83,6 +85,15 @@ fn rehearse(env: &Env, request: &Request, nonce: &str, scope: Option<Scope>) -> 
 impl Hook<'_> {
     fn session(&self) -> &str {
         &self.request.session
+    }
+
+    fn agent(&self) -> &'static dyn Agent {
+        agent::of(self.request.agent)
+    }
+
+    /// Why this session isn't guarded, if it isn't. `headless` reads that key of the config.
+    fn unguarded(&self, project: &Project, headless: &dyn Fn() -> Result<bool>) -> Result<Option<Unguarded>> {
+        audience::unguarded(self.env, project, || self.agent().audience(self.env, self.request, headless))
     }
 
     /// The work tree that the agent is in, unless it has wandered out of `home`'s repository.

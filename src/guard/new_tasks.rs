@@ -9,9 +9,9 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::Hook;
 use super::record::{Phase, Record};
 use super::rules::Rules;
-use super::{Hook, audience};
 use crate::checks::CheckId;
 use crate::config::{Config, Mode};
 use crate::git::Project;
@@ -56,7 +56,7 @@ pub fn answer(hook: &Hook, call: &NewTasks) -> Result<Reply> {
     let Ok(Rules { config, .. }) = rules else { return Ok(Reply::default()) };
     if config.tasks.require.is_empty()
         || config.tasks.mode == Mode::Off
-        || audience::unguarded(env, &project, Some(session), || Ok(config.headless))?.is_some()
+        || hook.unguarded(&project, &|| Ok(config.headless))?.is_some()
     {
         return Ok(Reply::default());
     }

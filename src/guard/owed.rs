@@ -12,7 +12,7 @@ use crate::git::Project;
 /// Notes what the record's turn has changed so far as owed. Where that can't be found out, everything is.
 pub fn note_unjudged_turn(hook: &Hook, record: &mut Record, deadline: Instant) {
     let Some(start) = record.start.clone() else { return };
-    let timeline = Transcript::new(hook.env, hook.request.transcript.as_deref(), start.offset, None).so_far();
+    let timeline = Transcript::of_session(hook, start.offset, None).so_far();
     let only_read = !timeline.steps.is_empty() && timeline.writes().next().is_none();
     if only_read && !record.has_delegated {
         return;

@@ -10,7 +10,6 @@ use jiff::{SignedDuration, Timestamp};
 use super::Hook;
 use crate::claude::entries;
 use crate::claude::settings;
-use crate::git::Project;
 use crate::model::Scope;
 use crate::sys::Env;
 
@@ -25,12 +24,7 @@ pub fn is_the_judge(hook: &Hook, seen: &BTreeMap<Scope, Timestamp>) -> bool {
         None => true,
     };
     let is_installed = |scope: &Scope| {
-        let dir = &hook.request.project_dir;
-        let holds_entry =
-            |root: &std::path::Path| entries::installed_in(&scope.settings_file(hook.env, root));
-        *scope == hook.scope
-            || holds_entry(dir)
-            || (*scope == Scope::Local && holds_entry(Project::around(dir).main_root()))
+        *scope == hook.scope || hook.agent().has_entries(hook.env, *scope, &hook.request.project_dir)
     };
     Scope::ALL.into_iter().rev().filter(ran).find(is_installed).is_none_or(|judge| judge == hook.scope)
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use super::audience::{self, Unguarded};
+use super::audience::Unguarded;
 use super::lifecycle::{self, Signal, Transition};
 use super::record::{self, Phase, Record, Start, TreeRecord};
 use super::rules::Rules;
@@ -17,15 +17,15 @@ use crate::checks::tasks;
 use crate::claude::entries::PROMPT_SECONDS;
 use crate::config::{Layers, trust};
 use crate::gate::leftovers;
+use crate::git;
 use crate::git::Project;
 use crate::model::{Origin, Prompt, Reply, Step};
 use crate::state::results::Results;
 use crate::state::{self, presence};
 use crate::worktree::snapshot::Snapshot;
-use crate::{claude, git};
 
 pub fn session(hook: &Hook) -> Result<Reply> {
-    claude::audience::mark_children(hook.env, hook.session())?;
+    hook.agent().start_session(hook.env, hook.session())?;
     state::prune(hook.env);
     Ok(match unguarded(hook) {
         Some(Unguarded::Paused(pause)) if scopes::is_the_judge(hook, &BTreeMap::new()) => {
@@ -113,7 +113,7 @@ fn open_turn(hook: &Hook, record: &mut Record) -> Result<()> {
         is_wake: false,
         root: project.root.clone(),
         offset: Some(transcript::length(hook.request.transcript.as_deref())),
-        tasks: TaskDigests::take(env, session, &project, &config),
+        tasks: TaskDigests::take(hook, &project, &config),
         layers,
     });
 
@@ -157,7 +157,7 @@ fn is_mid_turn(hook: &Hook, start: &Start) -> bool {
     if hook.request.prompt_id.is_some() {
         return hook.request.prompt_id == start.prompt_id;
     }
-    let transcript = Transcript::new(hook.env, hook.request.transcript.as_deref(), start.offset, None);
+    let transcript = Transcript::of_session(hook, start.offset, None);
     matches!(transcript.so_far().steps.last(), Some(Step::Did(_)))
 }
 
@@ -165,6 +165,5 @@ fn is_mid_turn(hook: &Hook, start: &Start) -> bool {
 fn unguarded(hook: &Hook) -> Option<Unguarded> {
     let project = hook.project();
     let headless = || Ok(Rules::read(hook, &project)?.config.headless);
-    audience::unguarded(hook.env, &project, Some(hook.session()), headless)
-        .unwrap_or(Some(Unguarded::Headless))
+    hook.unguarded(&project, &headless).unwrap_or(Some(Unguarded::Headless))
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::audience::{self, Unguarded};
+use super::audience::Unguarded;
 use super::case::{Case, Edits};
 use super::judge::{self, Outcome};
 use super::record::{Phase, Record};
@@ -79,7 +79,7 @@ fn decide(hook: &Hook, stop: &Stop, project: &Project, record: Option<Record>) -
         let at_start = start.and_then(|start| Rules::of(hook, project, &start.layers).ok());
         Ok(at_start.map_or_else(|| Rules::read(hook, project), Ok)?.config.headless)
     };
-    let pause = match audience::unguarded(env, project, Some(session), headless)? {
+    let pause = match hook.unguarded(project, &headless)? {
         Some(Unguarded::Paused(pause)) => Some(pause),
         Some(other) => return Ok(Outcome::unjudged(Verdict::StoodDown, &other.why())),
         None => None,

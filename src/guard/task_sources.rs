@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Hook;
 use crate::checks::SessionTasks;
-use crate::claude::tasks;
+use crate::claude::tasks::StoredList;
 use crate::config::{Config, trust};
 use crate::git::Project;
 use crate::sys::{Env, fs};
@@ -20,9 +21,10 @@ pub struct TaskDigests {
 }
 
 impl TaskDigests {
-    pub fn take(env: &Env, session: &str, project: &Project, config: &Config) -> Self {
+    pub fn take(hook: &Hook, project: &Project, config: &Config) -> Self {
+        let env = hook.env;
         Self {
-            session_list: Some(tasks::stored(env, session).digest),
+            session_list: hook.agent().stored_tasks(env, hook.session()).map(|list| list.digest),
             files: config.tasks.files.iter().map(|file| (file.clone(), digest(env, project, file))).collect(),
         }
     }
@@ -36,10 +38,9 @@ impl TaskDigests {
     }
 }
 
-pub fn session_tasks(env: &Env, session: &str, at_start: &TaskDigests) -> SessionTasks {
-    let stored = tasks::stored(env, session);
+pub fn session_tasks(stored: StoredList, at_start: &TaskDigests) -> SessionTasks {
     let differs = at_start.session_list.as_ref().is_some_and(|digest| *digest != stored.digest);
-    SessionTasks { tasks: stored.tasks, changed: differs && tasks::shared_list(env).is_none() }
+    SessionTasks { tasks: stored.tasks, changed: differs && !stored.is_shared }
 }
 
 fn digest(env: &Env, project: &Project, file: &str) -> String {

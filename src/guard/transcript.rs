@@ -9,10 +9,11 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
-use crate::claude::sessions;
-use crate::claude::transcript::Lines;
-use crate::model::{Coverage, Outcome, Step, Timeline};
-use crate::sys::{Env, fs};
+use super::Hook;
+use crate::agent;
+use crate::model::{AgentId, Coverage, Outcome, Step, Subagent, Timeline};
+use crate::sys::fs;
+use crate::transcript::Format;
 use crate::transcript::timeline::{self, Beginning};
 
 /// Without a record of where the turn began, it is looked for in this much of the end.
@@ -24,7 +25,9 @@ const LAG: Duration = Duration::from_millis(300);
 
 #[derive(Debug, Default)]
 pub struct Transcript<'a> {
+    agent: AgentId,
     path: Option<&'a Path>,
+    subagent: Option<&'a str>,
     /// Where the turn began, if that was recorded.
     offset: Option<u64>,
     /// The reply that the turn ends with.
@@ -38,8 +41,15 @@ pub struct Transcript<'a> {
 }
 
 impl<'a> Transcript<'a> {
-    pub fn new(env: &Env, path: Option<&'a Path>, offset: Option<u64>, reply: Option<&'a str>) -> Self {
-        Self { path, offset, reply, has_client: sessions::own_client(env).is_some(), ..Self::default() }
+    pub fn of_session(hook: &Hook<'a>, offset: Option<u64>, reply: Option<&'a str>) -> Self {
+        let (agent, path) = (hook.request.agent, hook.request.transcript.as_deref());
+        let has_client = hook.agent().client_process(hook.env).is_some();
+        Self { agent, path, offset, reply, has_client, ..Self::default() }
+    }
+
+    pub fn of_subagent(hook: &Hook<'a>, subagent: &'a Subagent, reply: Option<&'a str>) -> Self {
+        let path = subagent.transcript.as_deref();
+        Self { path, subagent: Some(&subagent.id), ..Self::of_session(hook, Some(0), reply) }
     }
 
     /// What is there now.
@@ -80,6 +90,10 @@ impl<'a> Transcript<'a> {
         self.so_far().writes().next().is_none() && self.wait_for_reply().proves_read_only()
     }
 
+    fn format(&self) -> Option<Box<dyn Format>> {
+        Some(agent::of(self.agent).format(self.path?, self.subagent))
+    }
+
     fn ends_with_reply(&self, timeline: &Timeline) -> bool {
         let Some(Step::Said(last)) = timeline.steps.last() else { return false };
         self.reply.is_none_or(|reply| reply.trim().ends_with(last.trim()))
@@ -94,7 +108,7 @@ impl<'a> Transcript<'a> {
         let mut file = std::fs::File::open(self.path?).ok()?;
         file.seek(SeekFrom::Start(from)).ok()?;
         let input = BufReader::with_capacity(1 << 16, file.take(end - from));
-        let mut timeline = timeline::read(&mut Lines, input, Beginning::AtTheStart).ok()?;
+        let mut timeline = timeline::read(&mut *self.format()?, input, Beginning::AtTheStart).ok()?;
         if from > 0 {
             timeline.coverage = Coverage::Partial;
         }
@@ -114,7 +128,7 @@ impl<'a> Transcript<'a> {
         let mut file = std::fs::File::open(self.path?).ok()?;
         file.seek(SeekFrom::Start(from)).ok()?;
         let mut timeline =
-            timeline::read(&mut Lines, BufReader::with_capacity(1 << 16, file), beginning).ok()?;
+            timeline::read(&mut *self.format()?, BufReader::with_capacity(1 << 16, file), beginning).ok()?;
         if !self.ends_with_reply(&timeline) {
             timeline.coverage = Coverage::Partial;
         }

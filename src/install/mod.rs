@@ -20,10 +20,10 @@ use serde::{Deserialize, Serialize};
 use self::receipt::Receipt;
 use crate::claude::client::Version;
 use crate::claude::{entries, start_folder};
-use crate::config;
 use crate::git::Project;
-use crate::model::Scope;
+use crate::model::{AgentId, Scope};
 use crate::sys::Env;
+use crate::{agent, config};
 
 /// One place where the guard can be installed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -36,7 +36,7 @@ pub struct Target {
 impl Target {
     pub fn new(env: &Env, scope: Scope, project: &Project) -> Self {
         let root = match scope {
-            Scope::User => &env.claude_dir,
+            Scope::User => &agent::of(AgentId::Claude).home(env),
             Scope::Project => &project.root,
             // The client loads the main checkout's local settings in every worktree.
             Scope::Local => project.main_root(),
@@ -88,12 +88,9 @@ impl Target {
         Receipt::load(env, self)?.extends
     }
 
-    pub fn settings_file(&self, env: &Env) -> PathBuf {
-        match self.scope {
-            // A recorded install may be under another CLAUDE_CONFIG_DIR than today's.
-            Scope::User => self.root.join("settings.json"),
-            scope => scope.settings_file(env, &self.root),
-        }
+    pub fn settings_file(&self, _env: &Env) -> PathBuf {
+        // A recorded install may be under another home of the agent than today's.
+        agent::of(AgentId::Claude).hooks_file(self.scope, &self.root)
     }
 
     pub fn config_file(&self, env: &Env) -> PathBuf {

@@ -2,9 +2,11 @@
 
 mod edit;
 mod file;
+mod payload;
 mod splice;
 mod tree;
 
 pub use edit::{Edit, Pointer, patch};
 pub use file::{Encoding, JsonFile, SIZE_LIMIT};
+pub use payload::payload;
 pub use tree::{Child, Kind, Node, SyntaxError, parse, parse_leniently, replace_lone_surrogates};

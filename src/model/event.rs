@@ -2,8 +2,11 @@
 
 use std::path::PathBuf;
 
+use super::AgentId;
+
 #[derive(Debug)]
 pub struct Request {
+    pub agent: AgentId,
     pub session: String,
     /// The folder that the session was started in.
     pub project_dir: PathBuf,
@@ -11,6 +14,16 @@ pub struct Request {
     /// The same for all events of one turn, from agents that have one.
     pub prompt_id: Option<String>,
     pub event: Event,
+}
+
+/// Whom a session works for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Audience {
+    /// A person, or a script that the config wants guarded.
+    Guarded,
+    Script,
+    /// Another session, which started it as a job.
+    Session,
 }
 
 #[derive(Debug)]

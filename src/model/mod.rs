@@ -1,13 +1,15 @@
-//! The words that every layer shares. Nothing here knows an agent, or touches the disk.
+//! The words that every layer shares. Nothing here knows an agent's formats, or touches the disk.
 
+mod agent;
 mod event;
 mod recorder;
 mod scope;
 mod task;
 mod timeline;
 
+pub use agent::AgentId;
 pub use event::{
-    Directive, Event, NewTask, NewTasks, Origin, Pending, Prompt, Reply, Request, Stop, Subagent,
+    Audience, Directive, Event, NewTask, NewTasks, Origin, Pending, Prompt, Reply, Request, Stop, Subagent,
 };
 pub use recorder::Recorder;
 pub use scope::Scope;

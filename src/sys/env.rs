@@ -51,6 +51,14 @@ impl Env {
         })
     }
 
+    /// For a hook, whose payload may name its folder.
+    pub fn in_folder(cwd: Option<&Path>) -> Result<Self> {
+        match cwd {
+            Some(cwd) => Self::at(cwd),
+            None => Self::at(&std::env::current_dir().context("there is no current folder")?),
+        }
+    }
+
     /// A variable that is set and not empty.
     pub fn var(&self, name: &str) -> Option<&str> {
         self.vars.get(name).map(String::as_str)

@@ -1,0 +1,7 @@
+//! The coding agents that the guard serves.
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum AgentId {
+    #[default]
+    Claude,
+}
