@@ -34,7 +34,7 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
             [CompletionResult]::new('upgrade', 'upgrade', [CompletionResultType]::ParameterValue, 'Replace the binary with a newer release, and refresh every install')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Show where the guard is installed and what it checks')
             [CompletionResult]::new('log', 'log', [CompletionResultType]::ParameterValue, 'Show why recent stops were blocked, or weren''t')
-            [CompletionResult]::new('audit', 'audit', [CompletionResultType]::ParameterValue, 'Count why the agent stops, from Claude Code''s transcripts')
+            [CompletionResult]::new('audit', 'audit', [CompletionResultType]::ParameterValue, 'Count why the agent stops, from its transcripts')
             [CompletionResult]::new('config', 'config', [CompletionResultType]::ParameterValue, 'Show or change the configuration')
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Run the checks by hand or in CI')
             [CompletionResult]::new('run', 'run', [CompletionResultType]::ParameterValue, 'Guard one scripted run, and exit with 1 if it leaves anything unresolved')
@@ -44,11 +44,12 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
             [CompletionResult]::new('trust', 'trust', [CompletionResultType]::ParameterValue, 'Approve this repository''s commands for a user-scope guard')
             [CompletionResult]::new('attended', 'attended', [CompletionResultType]::ParameterValue, 'Exit 0 in a session that would be guarded, else 1')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a completion script')
-            [CompletionResult]::new('hook', 'hook', [CompletionResultType]::ParameterValue, 'Answer a hook event on stdin; Claude Code runs this')
+            [CompletionResult]::new('hook', 'hook', [CompletionResultType]::ParameterValue, 'Answer a hook event on stdin; the agent runs this')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
         'stopguard;init' {
+            [CompletionResult]::new('--agent', '--agent', [CompletionResultType]::ParameterName, 'The agent to guard; may be repeated [default: claude]')
             [CompletionResult]::new('--scope', '--scope', [CompletionResultType]::ParameterName, 'Whose settings get the guard')
             [CompletionResult]::new('--test', '--test', [CompletionResultType]::ParameterName, 'The one command that must pass, instead of those found; "" for none')
             [CompletionResult]::new('--tasks', '--tasks', [CompletionResultType]::ParameterName, 'A task file to hold the agent to; may be repeated')
@@ -65,6 +66,7 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
         }
         'stopguard;uninstall' {
             [CompletionResult]::new('--scope', '--scope', [CompletionResultType]::ParameterName, 'The install to remove [default: the narrowest here]')
+            [CompletionResult]::new('--agent', '--agent', [CompletionResultType]::ParameterName, 'Only this agent''s install; may be repeated')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Act as if started in DIR')
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
             [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'Remove every recorded install')
@@ -285,7 +287,7 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
             [CompletionResult]::new('upgrade', 'upgrade', [CompletionResultType]::ParameterValue, 'Replace the binary with a newer release, and refresh every install')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Show where the guard is installed and what it checks')
             [CompletionResult]::new('log', 'log', [CompletionResultType]::ParameterValue, 'Show why recent stops were blocked, or weren''t')
-            [CompletionResult]::new('audit', 'audit', [CompletionResultType]::ParameterValue, 'Count why the agent stops, from Claude Code''s transcripts')
+            [CompletionResult]::new('audit', 'audit', [CompletionResultType]::ParameterValue, 'Count why the agent stops, from its transcripts')
             [CompletionResult]::new('config', 'config', [CompletionResultType]::ParameterValue, 'Show or change the configuration')
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Run the checks by hand or in CI')
             [CompletionResult]::new('run', 'run', [CompletionResultType]::ParameterValue, 'Guard one scripted run, and exit with 1 if it leaves anything unresolved')
@@ -295,7 +297,7 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
             [CompletionResult]::new('trust', 'trust', [CompletionResultType]::ParameterValue, 'Approve this repository''s commands for a user-scope guard')
             [CompletionResult]::new('attended', 'attended', [CompletionResultType]::ParameterValue, 'Exit 0 in a session that would be guarded, else 1')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a completion script')
-            [CompletionResult]::new('hook', 'hook', [CompletionResultType]::ParameterValue, 'Answer a hook event on stdin; Claude Code runs this')
+            [CompletionResult]::new('hook', 'hook', [CompletionResultType]::ParameterValue, 'Answer a hook event on stdin; the agent runs this')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }

@@ -972,12 +972,16 @@ _stopguard() {
             return 0
             ;;
         stopguard__subcmd__init)
-            opts="-y -C -h --scope --yes --dry-run --test --tasks --strict --no-verify --color --help"
+            opts="-y -C -h --agent --scope --yes --dry-run --test --tasks --strict --no-verify --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --agent)
+                    COMPREPLY=($(compgen -W "claude codex copilot" -- "${cur}"))
+                    return 0
+                    ;;
                 --scope)
                     COMPREPLY=($(compgen -W "user project local" -- "${cur}"))
                     return 0
@@ -1193,7 +1197,7 @@ _stopguard() {
             return 0
             ;;
         stopguard__subcmd__uninstall)
-            opts="-y -C -h --scope --all --purge --yes --dry-run --color --help"
+            opts="-y -C -h --scope --agent --all --purge --yes --dry-run --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1201,6 +1205,10 @@ _stopguard() {
             case "${prev}" in
                 --scope)
                     COMPREPLY=($(compgen -W "user project local" -- "${cur}"))
+                    return 0
+                    ;;
+                --agent)
+                    COMPREPLY=($(compgen -W "claude codex copilot" -- "${cur}"))
                     return 0
                     ;;
                 -C)

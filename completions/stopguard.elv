@@ -31,7 +31,7 @@ set edit:completion:arg-completer[stopguard] = {|@words|
             cand upgrade 'Replace the binary with a newer release, and refresh every install'
             cand status 'Show where the guard is installed and what it checks'
             cand log 'Show why recent stops were blocked, or weren''t'
-            cand audit 'Count why the agent stops, from Claude Code''s transcripts'
+            cand audit 'Count why the agent stops, from its transcripts'
             cand config 'Show or change the configuration'
             cand check 'Run the checks by hand or in CI'
             cand run 'Guard one scripted run, and exit with 1 if it leaves anything unresolved'
@@ -41,10 +41,11 @@ set edit:completion:arg-completer[stopguard] = {|@words|
             cand trust 'Approve this repository''s commands for a user-scope guard'
             cand attended 'Exit 0 in a session that would be guarded, else 1'
             cand completions 'Print a completion script'
-            cand hook 'Answer a hook event on stdin; Claude Code runs this'
+            cand hook 'Answer a hook event on stdin; the agent runs this'
             cand help 'Print this message or the help of the given subcommand(s)'
         }
         &'stopguard;init'= {
+            cand --agent 'The agent to guard; may be repeated [default: claude]'
             cand --scope 'Whose settings get the guard'
             cand --test 'The one command that must pass, instead of those found; "" for none'
             cand --tasks 'A task file to hold the agent to; may be repeated'
@@ -60,6 +61,7 @@ set edit:completion:arg-completer[stopguard] = {|@words|
         }
         &'stopguard;uninstall'= {
             cand --scope 'The install to remove [default: the narrowest here]'
+            cand --agent 'Only this agent''s install; may be repeated'
             cand -C 'Act as if started in DIR'
             cand --color 'When to use colour'
             cand --all 'Remove every recorded install'
@@ -253,7 +255,7 @@ set edit:completion:arg-completer[stopguard] = {|@words|
             cand upgrade 'Replace the binary with a newer release, and refresh every install'
             cand status 'Show where the guard is installed and what it checks'
             cand log 'Show why recent stops were blocked, or weren''t'
-            cand audit 'Count why the agent stops, from Claude Code''s transcripts'
+            cand audit 'Count why the agent stops, from its transcripts'
             cand config 'Show or change the configuration'
             cand check 'Run the checks by hand or in CI'
             cand run 'Guard one scripted run, and exit with 1 if it leaves anything unresolved'
@@ -263,7 +265,7 @@ set edit:completion:arg-completer[stopguard] = {|@words|
             cand trust 'Approve this repository''s commands for a user-scope guard'
             cand attended 'Exit 0 in a session that would be guarded, else 1'
             cand completions 'Print a completion script'
-            cand hook 'Answer a hook event on stdin; Claude Code runs this'
+            cand hook 'Answer a hook event on stdin; the agent runs this'
             cand help 'Print this message or the help of the given subcommand(s)'
         }
         &'stopguard;help;init'= {

@@ -37,7 +37,7 @@ complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "doctor" -d 'Exp
 complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "upgrade" -d 'Replace the binary with a newer release, and refresh every install'
 complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "status" -d 'Show where the guard is installed and what it checks'
 complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "log" -d 'Show why recent stops were blocked, or weren\'t'
-complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "audit" -d 'Count why the agent stops, from Claude Code\'s transcripts'
+complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "audit" -d 'Count why the agent stops, from its transcripts'
 complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "config" -d 'Show or change the configuration'
 complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "check" -d 'Run the checks by hand or in CI'
 complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "run" -d 'Guard one scripted run, and exit with 1 if it leaves anything unresolved'
@@ -47,8 +47,11 @@ complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "resume" -d 'End
 complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "trust" -d 'Approve this repository\'s commands for a user-scope guard'
 complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "attended" -d 'Exit 0 in a session that would be guarded, else 1'
 complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "completions" -d 'Print a completion script'
-complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "hook" -d 'Answer a hook event on stdin; Claude Code runs this'
+complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "hook" -d 'Answer a hook event on stdin; the agent runs this'
 complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c stopguard -n "__fish_stopguard_using_subcommand init" -l agent -d 'The agent to guard; may be repeated [default: claude]' -r -f -a "claude\t'Claude Code'
+codex\t'Codex CLI'
+copilot\t'GitHub Copilot CLI'"
 complete -c stopguard -n "__fish_stopguard_using_subcommand init" -l scope -d 'Whose settings get the guard' -r -f -a "user\t'You, in every project'
 project\t'Everyone who clones this project'
 local\t'You, in this project'"
@@ -66,6 +69,9 @@ complete -c stopguard -n "__fish_stopguard_using_subcommand init" -s h -l help -
 complete -c stopguard -n "__fish_stopguard_using_subcommand uninstall" -l scope -d 'The install to remove [default: the narrowest here]' -r -f -a "user\t'You, in every project'
 project\t'Everyone who clones this project'
 local\t'You, in this project'"
+complete -c stopguard -n "__fish_stopguard_using_subcommand uninstall" -l agent -d 'Only this agent\'s install; may be repeated' -r -f -a "claude\t'Claude Code'
+codex\t'Codex CLI'
+copilot\t'GitHub Copilot CLI'"
 complete -c stopguard -n "__fish_stopguard_using_subcommand uninstall" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
 complete -c stopguard -n "__fish_stopguard_using_subcommand uninstall" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
@@ -236,7 +242,7 @@ complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish
 complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "upgrade" -d 'Replace the binary with a newer release, and refresh every install'
 complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "status" -d 'Show where the guard is installed and what it checks'
 complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "log" -d 'Show why recent stops were blocked, or weren\'t'
-complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "audit" -d 'Count why the agent stops, from Claude Code\'s transcripts'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "audit" -d 'Count why the agent stops, from its transcripts'
 complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "config" -d 'Show or change the configuration'
 complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "check" -d 'Run the checks by hand or in CI'
 complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "run" -d 'Guard one scripted run, and exit with 1 if it leaves anything unresolved'
@@ -246,7 +252,7 @@ complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish
 complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "trust" -d 'Approve this repository\'s commands for a user-scope guard'
 complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "attended" -d 'Exit 0 in a session that would be guarded, else 1'
 complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "completions" -d 'Print a completion script'
-complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "hook" -d 'Answer a hook event on stdin; Claude Code runs this'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "hook" -d 'Answer a hook event on stdin; the agent runs this'
 complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c stopguard -n "__fish_stopguard_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "show" -d 'Print every value with its source'
 complete -c stopguard -n "__fish_stopguard_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "get" -d 'Print one value'

@@ -1,4 +1,4 @@
-//! stopguard: a Stop hook for Claude Code, with its installer and doctor.
+//! stopguard: a Stop hook for Claude Code, Codex and Copilot CLI, with its installer and doctor.
 //!
 //! The library exists for the binary and its tests, and promises no stable interface. A module uses only
 //! those in the groups below its own.

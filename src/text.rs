@@ -111,6 +111,11 @@ pub fn digest(bytes: impl AsRef<[u8]>) -> String {
     sha256(bytes)[..32].to_owned()
 }
 
+pub fn capitalised(text: &str) -> String {
+    let mut chars = text.chars();
+    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

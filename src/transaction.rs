@@ -78,6 +78,14 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// Adds another plan's changes, apart from those to files that this one has.
+    pub fn append(&mut self, mut other: Self) {
+        other.changes.retain(|change| self.changes.iter().all(|it| it.path != change.path));
+        self.changes.append(&mut other.changes);
+        self.prune.append(&mut other.prune);
+        self.notes.append(&mut other.notes);
+    }
+
     pub fn needed(&self) -> impl Iterator<Item = &Change> {
         self.changes.iter().filter(|change| change.is_needed())
     }

@@ -1,26 +1,50 @@
 //! The coding agents, behind one trait. The checks, the budget and the transactions never see which one it is.
 
 mod claude;
+mod codex;
+mod copilot;
+mod obstacle;
+mod scripted;
 
+use std::ffi::OsString;
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::Result;
 use serde_json::Value;
 
+pub use self::obstacle::{Cause, Obstacle};
+pub use self::scripted::SESSION_VARS;
+use crate::claude::entries;
 use crate::claude::tasks::StoredList;
-use crate::model::{AgentId, Audience, Reply, Request, Scope};
+use crate::git::Project;
+use crate::model::{Access, Action, AgentId, Audience, Call, Reply, Request, Scope, Stop};
+use crate::shell;
 use crate::sys::Env;
-use crate::transcript::Format;
+use crate::transcript::{Format, probe};
 
-pub trait Agent {
+pub trait Agent: Sync {
     /// The agent's own folder.
     fn home(&self, env: &Env) -> PathBuf;
 
     /// The file with a scope's entries. `root` is the project's folder, or [`Self::home`] for the user scope.
     fn hooks_file(&self, scope: Scope, root: &Path) -> PathBuf;
 
+    /// The folder whose project entries a session in this work tree runs.
+    fn project_root<'a>(&self, project: &'a Project) -> &'a Path {
+        &project.root
+    }
+
     /// Whether a session that was started in `dir` finds our entries of this scope.
-    fn has_entries(&self, env: &Env, scope: Scope, dir: &Path) -> bool;
+    fn has_entries(&self, env: &Env, scope: Scope, dir: &Path) -> bool {
+        let root = if scope == Scope::User {
+            self.home(env)
+        } else {
+            self.project_root(&Project::around(dir)).to_owned()
+        };
+        scope != Scope::Local && entries::installed_in(&self.hooks_file(scope, &root))
+    }
 
     /// A hook's input, with the surroundings that it names. `None` for what is not ours to answer.
     fn decode(&self, payload: &[u8]) -> Result<Option<(Env, Request)>>;
@@ -41,6 +65,19 @@ pub trait Agent {
 
     /// Whoever reads the answer gets only the reply after the last block.
     fn keeps_last_reply_only(&self, env: &Env, request: &Request) -> bool;
+
+    /// The client lets a stop through in silence after so many blocks in a turn.
+    fn most_blocks(&self) -> NonZeroU32 {
+        NonZeroU32::MAX
+    }
+
+    /// Whether the hook's environment may be that of another session.
+    fn shares_environment(&self, _request: &Request) -> bool {
+        false
+    }
+
+    /// Adds to a stop what only the transcript says. It may wait for that.
+    fn look_up(&self, _transcript: &Path, _stop: &mut Stop) {}
 
     /// How to read a transcript: the session's own part of it, or a subagent's.
     fn format(&self, transcript: &Path, subagent: Option<&str>) -> Box<dyn Format>;
@@ -66,8 +103,65 @@ pub trait Agent {
     }
 }
 
+/// An agent other than Claude Code, which has the doctor's rules, a rehearsal and a search for transcripts of its own.
+pub trait OtherAgent: Agent {
+    /// Why our entries in `file` would not fire in this project.
+    fn obstacles(&self, env: &Env, project: &Project, scope: Scope, file: &Path) -> Vec<Obstacle>;
+
+    /// The transcripts of its past sessions, each with the folder that it was started in.
+    fn transcripts(&self, env: &Env) -> Vec<(PathBuf, PathBuf)>;
+
+    /// Where an administrator's settings are, which every run obeys.
+    fn policy_folder(&self) -> &'static Path;
+
+    /// Sets up `home` as its folder for a user who has no account and whose model is at `url`, and makes
+    /// `command` a scripted run that runs that user's hooks.
+    fn stage(&self, command: &mut Command, env: &Env, home: &Path, url: &str) -> Result<()>;
+
+    /// The model's answer to the request with this number in such a run, as server-sent events.
+    fn model_says(&self, number: usize, text: &str) -> Vec<Value>;
+}
+
 pub fn of(id: AgentId) -> &'static dyn Agent {
+    other(id).map_or(&claude::Claude, |agent| agent)
+}
+
+pub fn other(id: AgentId) -> Option<&'static dyn OtherAgent> {
     match id {
-        AgentId::Claude => &claude::Claude,
+        AgentId::Claude => None,
+        AgentId::Codex => Some(&codex::Codex),
+        AgentId::Copilot => Some(&copilot::Copilot),
     }
+}
+
+/// The agent that a command line starts, and where it names it. Something such as `timeout 8h` or `npx` may
+/// stand before that.
+pub fn named_in(line: &[OsString]) -> Option<(AgentId, usize)> {
+    line.iter().enumerate().find_map(|(at, word)| {
+        let name = Path::new(word).file_name()?.to_string_lossy();
+        match name.split(['.', '@']).next()? {
+            "claude-code" => Some((AgentId::Claude, at)),
+            program => Some((AgentId::from_key(program)?, at)),
+        }
+    })
+}
+
+/// The agent that wrote a transcript, by its first line.
+pub fn of_transcript(path: &Path) -> &'static dyn Agent {
+    let first: Value = probe::first_record(path).unwrap_or_default();
+    of(match first["type"].as_str() {
+        Some(codex::FIRST_RECORD) => AgentId::Codex,
+        Some(copilot::FIRST_RECORD) => AgentId::Copilot,
+        _ => AgentId::Claude,
+    })
+}
+
+/// Whether a transcript is of work that no person attends: a subagent's, or a script's.
+pub fn is_codex_job(transcript: &Path) -> bool {
+    codex::Header::read(transcript).is_some_and(|header| header.is_job())
+}
+
+fn shell_call(line: String) -> Call {
+    let access = if shell::only_reads(&line) { Access::ReadOnly } else { Access::MayWrite };
+    Call::new(Action::Shell { line, background: false }, access)
 }

@@ -7,14 +7,22 @@ use anyhow::Result;
 
 use crate::claude::transcript::Lines;
 use crate::git::Project;
+use crate::model::AgentId;
 use crate::sys::{Env, fs};
-use crate::transcript;
+use crate::{agent, transcript};
 
 /// The client shortens a longer folder name, and adds a hash.
 const NAME_LIMIT: usize = 200;
 
 pub fn of_all_projects(env: &Env) -> Vec<PathBuf> {
-    in_folder(&env.claude_dir.join("projects"))
+    let mut files = in_folder(&env.claude_dir.join("projects"));
+    files.extend(of_other_agents(env).map(|(file, _)| file));
+    files
+}
+
+/// Each with the folder that its session was started in.
+fn of_other_agents(env: &Env) -> impl Iterator<Item = (PathBuf, PathBuf)> {
+    AgentId::ALL.into_iter().filter_map(agent::other).flat_map(|agent| agent.transcripts(env))
 }
 
 /// Sessions started anywhere in the project or in this worktree of it.
@@ -29,10 +37,12 @@ pub fn of_project(env: &Env, project: &Project) -> Vec<PathBuf> {
         |file: &PathBuf| first_cwd(file).is_none_or(|cwd| roots.iter().any(|root| cwd.starts_with(root)));
     let is_exact = |folder: &Path| roots.iter().any(|root| folder.ends_with(folder_name(root)));
     let folders = fs::list(&env.claude_dir.join("projects")).into_iter().filter(may_belong);
+    let others = of_other_agents(env).filter(|(_, cwd)| roots.iter().any(|root| cwd.starts_with(root)));
     folders
         .flat_map(|folder| {
             in_folder(&folder).into_iter().filter(move |file| is_exact(&folder) || belongs(file))
         })
+        .chain(others.map(|(file, _)| file))
         .collect()
 }
 
@@ -40,7 +50,11 @@ pub fn of_project(env: &Env, project: &Project) -> Vec<PathBuf> {
 pub fn under(env: &Env, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths.iter().map(|path| fs::resolve(&env.cwd.join(path))) {
-        files.extend(if fs_err::metadata(&path)?.is_dir() { in_folder(&path) } else { vec![path] });
+        if fs_err::metadata(&path)?.is_dir() {
+            files.extend(in_folder(&path).into_iter().filter(|file| !agent::is_codex_job(file)));
+        } else {
+            files.push(path);
+        }
     }
     files.sort();
     files.dedup();

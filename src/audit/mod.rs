@@ -150,7 +150,9 @@ impl Audit {
         for rule in rules {
             *self.by_rule.entry(rule).or_default() += 1;
         }
-        let session = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        // Copilot CLI names the folder after the session.
+        let named = if file.ends_with("events.jsonl") { file.parent().unwrap_or(file) } else { file };
+        let session = named.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         self.flagged.push(Flagged { at, session, findings });
         if self.flagged.len() > 4 * QUOTES {
             keep_latest(&mut self.flagged, |stop| stop.at);

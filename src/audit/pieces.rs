@@ -14,7 +14,7 @@ use anyhow::Result;
 use super::event::Event;
 use super::session::Session;
 use super::turns::Turns;
-use crate::claude::transcript::Lines;
+use crate::agent;
 use crate::transcript::{self, Entry};
 
 /// Each may hold a line of 16 MB.
@@ -65,7 +65,8 @@ fn read_piece(file: &Path, range: Range<u64>) -> Result<Piece<'_>> {
     let end = if range.is_empty() { u64::MAX } else { range.end };
     let (mut events, mut skipped_lines) = (Vec::new(), 0);
     let (mut session, mut turns, mut has_begun) = (Session::default(), Turns::default(), range.start == 0);
-    transcript::read_while(&mut Lines, input, |offset, entry, context| {
+    let mut format = agent::of_transcript(file).format(file, None);
+    transcript::read_while(&mut *format, input, |offset, entry, context| {
         let (is_own, is_prompt) =
             (base + offset < end, matches!(entry, Entry::Prompt(_)) && !context.sidechain);
         skipped_lines += usize::from(is_own && matches!(entry, Entry::Unreadable));

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::protocol::Event;
 use super::settings::{self, Handler};
 use crate::json::{JsonFile, Node, SIZE_LIMIT};
-use crate::model::Scope;
+use crate::model::{AgentId, Scope};
 use crate::shell;
 use crate::sys::fs;
 
@@ -16,6 +16,12 @@ pub const LAUNCHER_NAME: &str = "stopguard.sh";
 pub const JUDGE_SECONDS: u64 = 900;
 /// The entry's timeout for the prompt, which waits for `git status`.
 pub const PROMPT_SECONDS: u64 = 10;
+
+const FIND_BINARY: &str = concat!(
+    r#"for it in stopguard "${XDG_DATA_HOME:-$HOME/.local/share}/stopguard/bin/stopguard" "#,
+    r#""$HOME/Library/Application Support/stopguard/bin/stopguard"; "#,
+    r#"do command -v "$it" >/dev/null && exec "$it" hook "#,
+);
 
 /// Marks the entries that `stopguard run` gives its client, where others have `--scope`.
 pub const RUN_FLAG: &str = "--run";
@@ -40,6 +46,8 @@ pub const ALWAYS: [Entry; 5] = [
     Entry::new(Event::SessionStart, 5, "stopguard: starting"),
     Entry::new(Event::ConfigChange, 5, "stopguard: noting the reload"),
 ];
+/// Those of Codex and Copilot CLI. Codex drops its approval of an entry that changes, so these never may.
+pub const STANDALONE: [Entry; 4] = [ALWAYS[0], ALWAYS[1], ALWAYS[2], ALWAYS[3]];
 /// The entry behind `tasks.require`.
 pub const NEW_TASKS: Entry = Entry {
     matcher: Some("TaskCreate|TodoWrite"),
@@ -99,6 +107,9 @@ pub fn act_alike(first: &Value, second: &Value) -> bool {
 /// The arguments that `stopguard hook` gets, if the handler runs it and does nothing else.
 pub fn arguments(handler: &Node) -> Option<Vec<String>> {
     let command = handler.get("command")?.as_str().filter(|command| command.contains("stopguard"))?;
+    if let Some(args) = standalone_arguments(command) {
+        return Some(args);
+    }
     let (program, args): (String, Vec<String>) = if let Some(args) = settings::exec_args(handler) {
         (command.rsplit(['/', '\\']).next()?.to_owned(), args.into_iter().map(str::to_owned).collect())
     } else {
@@ -116,6 +127,17 @@ pub fn arguments(handler: &Node) -> Option<Vec<String>> {
         ("stopguard" | "stopguard.exe", [hook, rest @ ..]) if hook == "hook" => Some(rest.to_vec()),
         _ => None,
     }
+}
+
+/// A command that finds the binary by itself, for agents that have no variable for the project's folder or
+/// that ask the user to approve what runs. It runs `otherwise` where there is no binary.
+pub fn standalone_command(agent: AgentId, scope: Scope, otherwise: &str) -> String {
+    format!("{FIND_BINARY}--agent {} --scope {scope}; done; {otherwise}", agent.key())
+}
+
+fn standalone_arguments(command: &str) -> Option<Vec<String>> {
+    let (args, _) = command.strip_prefix(FIND_BINARY)?.split_once("; done; ")?;
+    Some(args.split(' ').map(str::to_owned).collect())
 }
 
 pub fn ours(root: &Node) -> Vec<Handler<'_>> {
@@ -138,6 +160,11 @@ pub fn may_be_in(file: &Path) -> bool {
 pub fn scope_of(args: &[String]) -> Option<Scope> {
     let name = args.iter().skip_while(|arg| *arg != "--scope").nth(1)?;
     Scope::ALL.into_iter().find(|scope| scope.to_string() == *name)
+}
+
+/// The agent that an entry's arguments name.
+pub fn agent_of(args: &[String]) -> Option<AgentId> {
+    AgentId::from_key(args.iter().skip_while(|arg| *arg != "--agent").nth(1)?)
 }
 
 #[cfg(test)]

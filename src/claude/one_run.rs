@@ -15,15 +15,7 @@ use crate::sys::{Env, platform};
 const PLUGIN: &str = "stopguard-run";
 const FLAGS_WITHOUT_HOOKS: &[&str] = &["--bare", "--safe-mode"];
 
-/// Where a command line names the client. Something such as `timeout 8h` or `npx` may stand before it.
-pub fn position(line: &[OsString]) -> Option<usize> {
-    line.iter().position(|word| {
-        let name = Path::new(word).file_name().unwrap_or_default().to_string_lossy();
-        ["claude", "claude-code"].contains(&name.split(['.', '@']).next().unwrap_or_default())
-    })
-}
-
-/// Writes the plugin into `folder`, and gives the line with the flag that loads it. `at` is from [`position`].
+/// Writes the plugin into `folder`, and gives the line with the flag that loads it. `at` is where the line names the client.
 pub fn with_hooks(line: &[OsString], at: usize, folder: &Path, entries: &[Entry]) -> Result<Vec<OsString>> {
     let mut flags = line[at..].iter().take_while(|word| *word != "--");
     if let Some(flag) = flags.find(|word| FLAGS_WITHOUT_HOOKS.iter().any(|flag| word == flag)) {

@@ -127,7 +127,8 @@ impl Payload {
 
     fn is_another_agents(&self, env: &Env) -> bool {
         self.cursor_version.or(self.conversation_id).or(self.camel_case_session).is_some()
-            || (self.timestamp.is_some() && env.var(ENTRYPOINT_VAR).is_none())
+            || (self.timestamp.is_some()
+                && (env.var(ENTRYPOINT_VAR).is_none() || env.var("COPILOT_PROJECT_DIR").is_some()))
     }
 
     fn prompt(&self) -> Prompt {
@@ -160,6 +161,7 @@ impl Payload {
             message: self.last_assistant_message.clone(),
             after_block: self.stop_hook_active == Some(true),
             planning: self.permission_mode.as_deref() == Some("plan"),
+            at: None,
             subagent: None,
             pending: self.pending(env),
         }

@@ -63,8 +63,11 @@ fn not_set(layers: &Layers, key: &str) -> anyhow::Error {
 
 fn set(env: &Env, project: &Project, key: &str, value: &str, scope: Option<Scope>) -> Result<Status> {
     let target = match scope {
-        Some(scope) => Target::new(env, scope, project),
-        None => Target::installed(env, project)
+        Some(scope) => {
+            let installed = Target::installed_for_any(env, project).into_iter().find(|it| it.scope == scope);
+            installed.unwrap_or_else(|| Target::new(env, scope, project))
+        }
+        None => Target::installed_for_any(env, project)
             .into_iter()
             .next()
             .context("stopguard is not installed here; run `stopguard init`, or name a file with --scope")?,
@@ -140,7 +143,8 @@ fn follow_up(env: &Env, project: &Project, stays_approved: bool) -> Result<Statu
     if stays_approved {
         Asks::of(project, &layers)?.approve(env, project)?;
     }
-    let only_user = Target::installed(env, project).first().is_some_and(|target| target.scope == Scope::User);
+    let only_user =
+        Target::installed_for_any(env, project).first().is_some_and(|target| target.scope == Scope::User);
     if only_user && !trust::is_approved(env, project, &layers) {
         ui::note("The config holds here once you approve it: stopguard trust");
     }

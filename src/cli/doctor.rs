@@ -138,6 +138,7 @@ fn show(env: &Env, client: Option<&Client>, report: &Report, args: &Doctor) {
     let hint = match (can_fix, can_run) {
         (true, _) => " `stopguard doctor --fix` offers the sure repairs.",
         (_, true) => " `stopguard doctor --run` tries them.",
+        _ if report.findings.iter().any(|it| it.rule == rules::LAST_FIRED) => "",
         _ if report.hooks.is_empty() && !report.has_errors() => " `stopguard init` installs the guard.",
         _ => "",
     };

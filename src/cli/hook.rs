@@ -1,4 +1,4 @@
-//! `hook`: whatever happens, it exits 0 and prints nothing or one JSON object.
+//! `hook`: whatever happens, it exits 0 and prints only what its agent takes for an answer.
 
 use std::ffi::OsString;
 use std::io::{IsTerminal, Read, Write};
@@ -6,11 +6,12 @@ use std::io::{IsTerminal, Read, Write};
 use anyhow::{Result, anyhow, ensure};
 use serde_json::Value;
 
-use crate::agent::{self, Agent};
+use crate::agent;
 use crate::claude::audience::ENTRYPOINT_VAR;
 use crate::claude::entries;
-use crate::model::{AgentId, Scope};
-use crate::state::run::GuardedRun;
+use crate::guard::audience::DISABLE_VARS;
+use crate::model::{AgentId, Audience, Event, Scope};
+use crate::state::run::{self, GuardedRun};
 use crate::sys::fs::MB;
 use crate::sys::{env, process};
 use crate::{guard, mask, text};
@@ -36,8 +37,9 @@ pub fn arguments(args: &[OsString]) -> Option<&[OsString]> {
 
 pub fn run(args: &[OsString]) {
     std::panic::set_hook(Box::new(|_| {}));
-    let agent = AgentId::Claude;
-    let result = std::panic::catch_unwind(|| answer(agent::of(agent), args)).unwrap_or_else(|panic| {
+    let args: Vec<_> = args.iter().map(|arg| arg.to_string_lossy().into_owned()).collect();
+    let agent = entries::agent_of(&args).unwrap_or_default();
+    let result = std::panic::catch_unwind(|| answer(agent, &args)).unwrap_or_else(|panic| {
         let message =
             panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(anyhow!("a bug in stopguard: {}", message.unwrap_or("a panic")))
@@ -56,7 +58,8 @@ pub fn run(args: &[OsString]) {
     }
 }
 
-fn answer(agent: &dyn Agent, args: &[OsString]) -> Result<Vec<Value>> {
+fn answer(id: AgentId, args: &[String]) -> Result<Vec<Value>> {
+    let agent = agent::of(id);
     ensure!(
         !std::io::stdin().is_terminal(),
         "`hook` reads Claude Code's payload from stdin; by hand, try `stopguard check`"
@@ -64,18 +67,31 @@ fn answer(agent: &dyn Agent, args: &[OsString]) -> Result<Vec<Value>> {
     let mut input = Vec::new();
     std::io::stdin().take(PAYLOAD_LIMIT).read_to_end(&mut input)?;
     ensure!((input.len() as u64) < PAYLOAD_LIMIT, "the payload is larger than {} MB", PAYLOAD_LIMIT / MB);
-    let args: Vec<_> = args.iter().map(|arg| arg.to_string_lossy().into_owned()).collect();
-    let scope = entries::scope_of(&args);
+    let scope = entries::scope_of(args);
     let is_of_a_run = args == [entries::RUN_FLAG];
+    let flags = usize::from(scope.is_some()) + usize::from(entries::agent_of(args).is_some());
     ensure!(
-        is_of_a_run || args.len() == if scope.is_some() { 2 } else { 0 },
+        is_of_a_run || args.len() == 2 * flags,
         "`hook` doesn't take `{}`; run `stopguard init`",
         args.join(" ")
     );
-    let Some((env, request)) = agent.decode(&input)? else { return Ok(Vec::new()) };
-    // A run brings its own entries, so the installed ones have nothing to do in it.
-    if is_of_a_run != GuardedRun::current(&env).is_some() {
+    let Some((mut env, mut request)) = agent.decode(&input)? else { return Ok(Vec::new()) };
+    if agent.shares_environment(&request) {
+        // A switch that was meant for one session must not hold for all that follow.
+        env.vars.retain(|name, _| name != run::VAR && !DISABLE_VARS.contains(&name.as_str()));
+    }
+    let is_ours = match GuardedRun::current(&env) {
+        None => !is_of_a_run,
+        Some(run) if run.agent != id => false,
+        // A run of Claude Code brings its own entries, so the installed ones have nothing to do in it.
+        Some(_) if id.is_claude() => is_of_a_run,
+        Some(_) => agent.audience(&env, &request, &|| Ok(true))? == Audience::Guarded,
+    };
+    if !is_ours {
         return Ok(Vec::new());
+    }
+    if let (Event::Stop(stop), Some(transcript)) = (&mut request.event, &request.transcript) {
+        agent.look_up(transcript, stop);
     }
     // Whoever starts a run in a repository vouches for its config, as with a local install.
     let scope = if is_of_a_run { Some(Scope::Local) } else { scope };

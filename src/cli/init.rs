@@ -12,7 +12,7 @@ use crate::config::trust::Asks;
 use crate::config::{Layer, Layers};
 use crate::git::Project;
 use crate::install::{Target, add, bundle, subfolders};
-use crate::model::Scope;
+use crate::model::{AgentId, Scope};
 use crate::sys::{Env, platform};
 use crate::transaction::{self, Plan};
 use crate::ui::diff::Detail;
@@ -24,7 +24,8 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
     if asking == Asking::Questions {
         prompt::require_terminal("pass --yes to take the defaults, or --dry-run to see them")?;
     }
-    let client = Client::find(env);
+    let agents = interview::agents(env, project, args, asking)?;
+    let client = if agents.contains(&AgentId::Claude) { Client::find(env) } else { None };
     let version = client.as_ref().map_or(Version::NEWEST_KNOWN, |client| client.version);
     let oldest =
         if platform::posix_shell().is_some() { Version::OLDEST_SUPPORTED } else { Version::EXEC_FORM };
@@ -36,12 +37,13 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
     let has_own_config = Layers::read(env, project)?.0.iter().any(|layer| layer.scope != Scope::User);
     // Paths are shown from the top, wherever this was started.
     let top = &Env { cwd: project.root.clone(), ..env.clone() };
-    report::surroundings(top, project, client.as_ref());
+    report::surroundings(top, project, &agents, client.as_ref());
 
-    let Answers { target, choices, trials } = interview::conduct(env, project, args, asking)?;
+    let Answers { target, more_targets, choices, trials } =
+        interview::conduct(env, project, args, &agents, asking)?;
     let is_extended = needs_extension(env, project, &target, version);
     let make_plan = || {
-        let plan = add::plan(env, &target, Some(&choices))?;
+        let plan = add::plan_for_all(env, &target, &more_targets, &choices)?;
         if is_extended { subfolders::extend(env, project, plan) } else { Ok(plan) }
     };
     let plan = make_plan()?;
@@ -70,20 +72,21 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
     for trial in &trials {
         trial.remember(env, project);
     }
-    report::written(&target, &done);
+    let targets = [vec![target.clone()], more_targets].concat();
+    report::written(&targets, &done);
     if approves_their_config {
         ui::good("Approved in this repository: all that is listed above.");
     }
-    let loaded = Target::loaded_here(env, project, version);
-    let here =
-        [Some(target.clone()), target.extension(env)].into_iter().flatten().find(|it| loaded.contains(it));
-    let status = match &here {
-        _ if args.no_verify => Status::Fine,
-        Some(here) => super::verify::prove(env, project, client.as_ref(), here, false)?,
-        None => super::verify::prove(top, project, client.as_ref(), &target, false)?,
-    };
-    if loaded.is_empty() {
-        ui::note("Start Claude Code at the project's top: here it would not load the guard.");
+    let mut status = Status::Fine;
+    for target in &targets {
+        let proved = if target.agent.is_claude() {
+            prove_in_claude(env, project, client.as_ref(), target, args)?
+        } else {
+            super::other_agents::after_install(env, project, target, args)?
+        };
+        if proved != Status::Fine {
+            status = proved;
+        }
     }
     if which::which("stopguard").is_err() {
         let copy = env.short(&bundle::binary_copy(env));
@@ -93,9 +96,35 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
     Ok(status)
 }
 
+fn prove_in_claude(
+    env: &Env,
+    project: &Project,
+    client: Option<&Client>,
+    target: &Target,
+    args: &Init,
+) -> Result<Status> {
+    let top = &Env { cwd: project.root.clone(), ..env.clone() };
+    let loaded =
+        Target::loaded_here(env, project, client.map_or(Version::NEWEST_KNOWN, |client| client.version));
+    let here =
+        [Some(target.clone()), target.extension(env)].into_iter().flatten().find(|it| loaded.contains(it));
+    let status = match &here {
+        _ if args.no_verify => Status::Fine,
+        Some(here) => super::verify::prove(env, project, client, here, false)?,
+        None => super::verify::prove(top, project, client, target, false)?,
+    };
+    if loaded.is_empty() {
+        ui::note("Start Claude Code at the project's top: here it would not load the guard.");
+    }
+    Ok(status)
+}
+
 /// Whether a project install gets local entries too, because sessions are likely to start in subfolders.
 fn needs_extension(env: &Env, project: &Project, target: &Target, version: Version) -> bool {
-    if target.scope != Scope::Project || (env.cwd == project.root && !detect::is_monorepo(project)) {
+    if !target.agent.is_claude()
+        || target.scope != Scope::Project
+        || (env.cwd == project.root && !detect::is_monorepo(project))
+    {
         return false;
     }
     let possible = subfolders::can_extend(env, project, version);

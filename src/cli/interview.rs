@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::args::Init;
 use super::trial;
@@ -13,7 +13,7 @@ use crate::detect::{self, Check, Survey};
 use crate::git::Project;
 use crate::guard::manual::Trial;
 use crate::install::{Target, add};
-use crate::model::Scope;
+use crate::model::{AgentId, Scope};
 use crate::runner::Purpose;
 use crate::sys::{Env, fs, platform};
 use crate::ui::{self, prompt};
@@ -30,7 +30,9 @@ pub enum Asking {
 }
 
 pub struct Answers {
+    /// The first agent's install, which writes the config.
     pub target: Target,
+    pub more_targets: Vec<Target>,
     pub choices: Choices,
     pub trials: Vec<Trial>,
 }
@@ -43,11 +45,21 @@ enum Offer {
     Strict,
 }
 
-pub fn conduct(env: &Env, project: &Project, args: &Init, asking: Asking) -> Result<Answers> {
-    let scope = args.scope.map_or_else(|| scope(env, project, asking), Ok)?;
-    let target = Target::new(env, scope, project);
+pub fn conduct(
+    env: &Env,
+    project: &Project,
+    args: &Init,
+    agents: &[AgentId],
+    asking: Asking,
+) -> Result<Answers> {
+    let scope = args.scope.map_or_else(|| scope(env, project, agents, asking), Ok)?;
+    let mut more_targets: Vec<_> =
+        agents.iter().map(|agent| Target::of(env, *agent, scope, project)).collect();
     // A refusal should come before the questions.
-    add::plan(env, &target, None)?;
+    for target in &more_targets {
+        add::plan(env, target, None)?;
+    }
+    let target = more_targets.remove(0);
     let given = args.test.iter().filter(|run| !run.trim().is_empty());
     let mut choices = Choices {
         commands: given.map(|run| NewCommand::typed(TEST_COMMAND, run)).collect(),
@@ -66,11 +78,38 @@ pub fn conduct(env: &Env, project: &Project, args: &Init, asking: Asking) -> Res
             trials = trial::run(project, &mut choices.commands)?;
         }
     }
-    Ok(Answers { target, choices, trials })
+    Ok(Answers { target, more_targets, choices, trials })
 }
 
-fn scope(env: &Env, project: &Project, asking: Asking) -> Result<Scope> {
-    let mut offered: Vec<_> = Target::all(env, project).into_iter().map(|target| target.scope).collect();
+/// At least one, with Claude Code first. Nothing is asked of someone who has no other agent.
+pub fn agents(env: &Env, project: &Project, args: &Init, asking: Asking) -> Result<Vec<AgentId>> {
+    let in_order = |named: &[AgentId]| AgentId::ALL.into_iter().filter(|it| named.contains(it)).collect();
+    if !args.agent.is_empty() {
+        return Ok(in_order(&args.agent));
+    }
+    let is_on_path = |agent: &AgentId| which::which_in(agent.key(), env.var("PATH"), &env.cwd).is_ok();
+    let found: Vec<_> = AgentId::ALL.into_iter().filter(is_on_path).collect();
+    if asking == Asking::Nothing
+        || !cfg!(unix)
+        || args.scope == Some(Scope::Local)
+        || found.iter().all(AgentId::is_claude)
+    {
+        return Ok(vec![AgentId::Claude]);
+    }
+    let installed: Vec<_> = Target::installed_for_any(env, project).iter().map(|it| it.agent).collect();
+    let usual = if installed.is_empty() { &found } else { &installed };
+    let items = AgentId::ALL.map(|agent| (agent.to_string(), usual.contains(&agent)));
+    let picked = prompt::select_many("Which agents get the guard?", &items)?;
+    ensure!(!picked.is_empty(), "no agent was picked, so nothing was written");
+    Ok(picked.into_iter().map(|index| AgentId::ALL[index]).collect())
+}
+
+fn scope(env: &Env, project: &Project, agents: &[AgentId], asking: Asking) -> Result<Scope> {
+    let possible = Target::of_every_agent(env, project);
+    let has =
+        |agent: &AgentId, scope: &Scope| possible.iter().any(|it| it.agent == *agent && it.scope == *scope);
+    let mut offered: Vec<_> =
+        Scope::ALL.into_iter().filter(|scope| agents.iter().all(|it| has(it, scope))).collect();
     offered
         .sort_by_key(|scope| [Scope::Project, Scope::Local, Scope::User].iter().position(|it| it == scope));
     let fresh = match project.repository {
@@ -78,7 +117,11 @@ fn scope(env: &Env, project: &Project, asking: Asking) -> Result<Scope> {
         Some(_) if offered.contains(&Scope::Project) => Scope::Local,
         _ => Scope::User,
     };
-    let default = Target::installed(env, project).first().map_or(fresh, |target| target.scope);
+    let installed = Target::installed_for_any(env, project);
+    let default = installed
+        .iter()
+        .find(|it| agents.contains(&it.agent) && offered.contains(&it.scope))
+        .map_or(fresh, |it| it.scope);
     if asking == Asking::Nothing {
         return Ok(default);
     }

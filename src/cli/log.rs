@@ -41,7 +41,8 @@ fn show(decision: &Decision, with_project: bool) {
     let commands =
         decision.commands.iter().map(|run| format!("{} {} in {}", run.name, run.outcome, time(run.millis)));
     let who = format!(
-        "session {}{}",
+        "{}session {}{}",
+        if decision.client.is_claude() { String::new() } else { format!("{} ", decision.client) },
         decision.session.chars().take(8).collect::<String>(),
         if decision.agent.is_some() { " (subagent)" } else { "" }
     );

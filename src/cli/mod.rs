@@ -11,6 +11,7 @@ mod hook;
 mod init;
 mod interview;
 mod log;
+mod other_agents;
 mod run;
 mod status;
 mod switches;
@@ -101,7 +102,7 @@ fn run(env: &Env, command: Command) -> Result<Status> {
     match command {
         Command::Init(args) => init::run(env, project, &args),
         Command::Uninstall(args) => uninstall::run(env, project, &args),
-        Command::Verify { json } => verify::run(env, project, json),
+        Command::Verify { json } => other_agents::verify_all(env, project, json),
         Command::Doctor(args) => doctor::run(env, project, &args),
         Command::Upgrade(args) => upgrade::run(env, &args),
         Command::Status => status::run(env, project),

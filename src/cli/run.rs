@@ -14,15 +14,16 @@ use crate::guard::audience::{self, Unguarded};
 use crate::state::run::{self, GuardedRun, Standing};
 use crate::state::switches::Pause;
 use crate::sys::{Env, foreground, fs, platform};
-use crate::{tasklist, ui};
+use crate::{agent, tasklist, ui};
 
 const LINES_SHOWN: usize = 20;
 
 pub fn run(env: &Env, project: &Project, args: &Run) -> Result<Status> {
     // Stdout is the client's.
     ui::keep_stdout_for_data();
-    let at = one_run::position(&args.command)
-        .context("the command doesn't start Claude Code; write it as `stopguard run -- claude -p \"…\"`")?;
+    let (agent, at) = agent::named_in(&args.command).context(
+        "the command doesn't start Claude Code, Codex or Copilot CLI; write it as `stopguard run -- claude -p \"…\"`",
+    )?;
     // Better to hear of these now than in the morning.
     ensure!(!audience::is_disabled(env), "the guard is {}", Unguarded::Disabled.why());
     if let Some(pause) = Pause::current(env, project) {
@@ -34,15 +35,25 @@ pub fn run(env: &Env, project: &Project, args: &Run) -> Result<Status> {
     let runs = env.state_dir.join("runs");
     platform::create_private_dir(&runs).with_context(|| format!("can't create {}", runs.display()))?;
     let folder = tempfile::Builder::new().prefix("run").tempdir_in(runs)?;
-    let guarded = GuardedRun::begin(folder.path(), tasks?)?;
-    let line =
-        one_run::with_hooks(&args.command, at, folder.path(), &entries::wanted(&config.tasks.require))?;
+    let guarded = GuardedRun::begin(folder.path(), agent, tasks?)?;
+    let line = if agent.is_claude() {
+        one_run::with_hooks(&args.command, at, folder.path(), &entries::wanted(&config.tasks.require))?
+    } else {
+        super::other_agents::ensure_guarded(env, project, agent, &args.command)?;
+        args.command.clone()
+    };
 
     // Finds `claude.cmd` on Windows too.
     let program =
         which::which_in(&line[0], env.var("PATH"), &env.cwd).unwrap_or_else(|_| line[0].clone().into());
     let mut command = Command::new(program);
     command.args(&line[1..]).current_dir(&env.cwd).env(run::VAR, folder.path());
+    if !agent.is_claude() {
+        // These tell the run's own client from the jobs that it starts.
+        for name in agent::SESSION_VARS {
+            command.env_remove(name);
+        }
+    }
     let code = foreground::run(&mut command).with_context(|| format!("can't start {}", line[0].display()))?;
     one_run::clean_up(env);
 

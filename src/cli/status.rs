@@ -23,7 +23,8 @@ const MOST_COMMANDS: usize = 5;
 pub fn run(env: &Env, project: &Project) -> Result<Status> {
     ui::say(paint(BOLD, format!("stopguard {VERSION} in {}", project.root.display())));
     let installed = Target::with_entries(env, project);
-    let Some(narrowest) = installed.first() else {
+    let others = Target::in_other_agents(env, project);
+    let Some(narrowest) = installed.first().or(others.first()) else {
         ui::row("installed", "no; `stopguard init` installs it");
         return Ok(Status::Fine);
     };
@@ -41,12 +42,15 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
             format!("{} scope, {}{role}", target.scope, env.short(&target.settings_file(env))),
         );
     }
+    let others_fire = super::other_agents::show_installs(env, project, &others);
+    let is_loaded = installed.is_empty() || !loaded.is_empty();
     ui::row(
         "guard",
         match Pause::current(env, project) {
-            _ if loaded.is_empty() => paint(RED, not_loaded(project, version)),
+            _ if !is_loaded => paint(RED, not_loaded(project, version)),
             _ if audience::is_disabled(env) => paint(YELLOW, "switched off by the environment"),
             Some(pause) => paint(YELLOW, pause.describe()),
+            None if !others_fire => paint(YELLOW, "on, except where it never fires"),
             None => paint(GREEN, "on"),
         },
     );
@@ -62,6 +66,14 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
         format!("{ago} ago, {}: {}", super::log::verdict(last.verdict, 0), text::clip(&last.why, 100))
     });
     ui::row("last fired", last.as_deref().unwrap_or("not yet"));
+    if !installed.is_empty() {
+        show_sessions(env, project);
+    }
+    Ok(Status::fine_if(config.is_ok() && is_loaded && others_fire))
+}
+
+/// Only Claude Code keeps a register of them.
+fn show_sessions(env: &Env, project: &Project) {
     let pids: Vec<_> =
         reload::open_sessions(env, project).iter().map(|session| session.pid.to_string()).collect();
     ui::row(
@@ -72,7 +84,6 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
             format!("{} open (pid {})", pids.len(), text::clip(&pids.join(", "), 48))
         },
     );
-    Ok(Status::fine_if(config.is_ok() && !loaded.is_empty()))
 }
 
 /// Asking an old client takes a second, and at the top of the main checkout all read the same files.

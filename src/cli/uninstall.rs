@@ -7,13 +7,15 @@ use super::args::Uninstall;
 use crate::git::Project;
 use crate::install::receipt::Receipt;
 use crate::install::{Target, remove};
+use crate::model::Scope;
 use crate::sys::{Env, fs};
+use crate::text;
 use crate::transaction::{self, Kind, Plan};
 use crate::ui::{self, BOLD, paint, prompt};
 
 pub fn run(env: &Env, project: &Project, args: &Uninstall) -> Result<Status> {
     let targets = targets(env, project, args);
-    let wipes = args.all && args.purge;
+    let wipes = args.all && args.purge && args.agent.is_empty();
     if targets.is_empty() && !wipes {
         ui::say("stopguard is not installed here, so there is nothing to remove.");
         return Ok(Status::Fine);
@@ -23,9 +25,10 @@ pub fn run(env: &Env, project: &Project, args: &Uninstall) -> Result<Status> {
     }
     let mut ready = Vec::new();
     for target in &targets {
-        match remove::plan(env, target, args.purge) {
+        match remove::plan(env, target, args.purge, &ready) {
             Ok(plan) => {
-                ui::say(paint(BOLD, format!("The {} scope, in {}:", target.scope, target.root.display())));
+                let name = text::capitalised(&target.scope_name());
+                ui::say(paint(BOLD, format!("{name}, in {}:", target.root.display())));
                 ui::diff::show(env, &plan, ui::diff::Detail::Lines);
                 ready.push(target);
             }
@@ -54,13 +57,13 @@ pub fn run(env: &Env, project: &Project, args: &Uninstall) -> Result<Status> {
     ui::say("");
     let mut removed = 0;
     for target in ready {
-        match transaction::run_even_without_backups(env, || remove::plan(env, target, args.purge)) {
+        match transaction::run_even_without_backups(env, || remove::plan(env, target, args.purge, &[])) {
             Ok(done) => {
                 removed += 1;
-                let is_shared = done
-                    .changes
-                    .iter()
-                    .any(|it| it.kind == Kind::Launcher && it.path.starts_with(target.root.join(".claude")));
+                let is_shared =
+                    done.changes.iter().any(|it| {
+                        it.kind == Kind::Launcher && it.path.starts_with(target.root.join(".claude"))
+                    }) || (!target.agent.is_claude() && target.scope == Scope::Project);
                 let commit = if is_shared { " Commit the change, if the install was committed." } else { "" };
                 ui::good(format!("Removed from {}.{commit}", env.short(&target.settings_file(env))));
             }
@@ -70,9 +73,10 @@ pub fn run(env: &Env, project: &Project, args: &Uninstall) -> Result<Status> {
     if wipes && removed == targets.len() {
         wipe(env)?;
     }
-    for target in Target::installed(env, project).iter().filter(|target| !targets.contains(target)) {
+    for target in Target::installed_for_any(env, project).iter().filter(|target| !targets.contains(target)) {
         ui::note(format!(
-            "It is still installed in the {0} scope: stopguard uninstall --scope {0}",
+            "It is still installed in {}: stopguard uninstall --scope {}",
+            target.scope_name(),
             target.scope
         ));
     }
@@ -80,7 +84,9 @@ pub fn run(env: &Env, project: &Project, args: &Uninstall) -> Result<Status> {
 }
 
 fn targets(env: &Env, project: &Project, args: &Uninstall) -> Vec<Target> {
-    let mut here = Target::all(env, project);
+    let mut here = Target::of_every_agent(env, project);
+    let is_named = |target: &Target| args.agent.is_empty() || args.agent.contains(&target.agent);
+    here.retain(is_named);
     here.retain(|target| args.scope.is_none_or(|scope| scope == target.scope));
     let with_traces =
         |purge| here.iter().filter(move |target| remove::has_traces(env, target, purge)).cloned();
@@ -88,8 +94,10 @@ fn targets(env: &Env, project: &Project, args: &Uninstall) -> Vec<Target> {
         let found: Vec<_> = with_traces(false).chain(with_traces(args.purge)).collect();
         return remove::narrowest(env, &found);
     }
-    let elsewhere =
-        Receipt::all(env).into_iter().map(|receipt| receipt.target).filter(|target| !here.contains(target));
+    let elsewhere = Receipt::all(env)
+        .into_iter()
+        .map(|receipt| receipt.target)
+        .filter(|target| is_named(target) && !here.contains(target));
     with_traces(args.purge).chain(elsewhere).collect()
 }
 

@@ -16,6 +16,10 @@ use crate::ui;
 use crate::verify::reload::{self, Reload};
 use crate::verify::{self, Method, Proof};
 
+/// A rehearsal runs no check, so it can't show these.
+pub const UNSEEN: [&rules::Rule; 4] =
+    [rules::CONFIG_BROKEN, rules::GUARD_OFF, rules::COMMAND_CANNOT_START, rules::COMMANDS_UNTRUSTED];
+
 pub fn run(env: &Env, project: &Project, as_json: bool) -> Result<Status> {
     let mut targets = Target::all(env, project);
     targets.retain(|target| remove::has_traces(env, target, false));
@@ -51,11 +55,6 @@ pub fn prove(
     if proof.failure.is_some() && !report.has_errors() {
         ui::busy("Looking for the reason", || patient.rehearse(&mut report))?;
     }
-    // A rehearsal runs no check, so it can't show these.
-    let is_unseen = |it: &Finding| {
-        [rules::CONFIG_BROKEN, rules::GUARD_OFF, rules::COMMAND_CANNOT_START, rules::COMMANDS_UNTRUSTED]
-            .contains(&it.rule)
-    };
     let is_reason = |it: &Finding| it.level == Level::Error || it.rule == rules::INSTALL_STALE;
     // Without the client's word, the rules have the last one.
     let is_dropped = proof.method == Method::Pipe
@@ -64,7 +63,7 @@ pub fn prove(
         .failure
         .clone()
         .or_else(|| is_dropped.then(|| "the client would not load the entry".to_owned()));
-    report.findings.retain(|it| is_unseen(it) || (failure.is_some() && is_reason(it)));
+    report.findings.retain(|it| UNSEEN.contains(&it.rule) || (failure.is_some() && is_reason(it)));
 
     let open = if failure.is_none() { reload::open_sessions(env, project) } else { Vec::new() };
     let reloads = ui::busy("Asking the open sessions", || reload::check(env, target, &open))?;

@@ -18,9 +18,19 @@ use crate::text;
 pub fn file(env: &Env, scope: Scope, root: &Path) -> PathBuf {
     match scope {
         Scope::User => env.config_dir.join("config.toml"),
-        Scope::Project => root.join(".claude").join("stopguard.toml"),
+        Scope::Project if neutral_file(root).exists() => neutral_file(root),
+        Scope::Project => claudes_file(root),
         Scope::Local => root.join(".claude").join("stopguard.local.toml"),
     }
+}
+
+/// The project's config where Claude Code is not among its agents.
+pub fn neutral_file(root: &Path) -> PathBuf {
+    root.join(".stopguard.toml")
+}
+
+fn claudes_file(root: &Path) -> PathBuf {
+    root.join(".claude").join("stopguard.toml")
 }
 
 /// Whether a folder has a project or local config.
@@ -80,7 +90,7 @@ impl Layers {
     /// Refuses a file of the repository that leads out of it, unless that is approved.
     pub fn read(env: &Env, project: &Project) -> Result<Self> {
         let mut layers = Vec::new();
-        for (scope, path) in present_files(env, project) {
+        for (scope, path) in present_files(env, project)? {
             if scope != Scope::User {
                 confine::ensure_readable(env, project, &path)?;
             }
@@ -92,7 +102,7 @@ impl Layers {
     /// Follows such a link too, but quotes nothing from a file there that is no config.
     pub fn read_to_approve(env: &Env, project: &Project) -> Result<Self> {
         let mut layers = Vec::new();
-        for (scope, path) in present_files(env, project) {
+        for (scope, path) in present_files(env, project)? {
             let Some(layer) = Layer::read(scope, path)? else { continue };
             if scope != Scope::User
                 && let Some(target) = confine::leads_out(project, &layer.path)
@@ -150,13 +160,22 @@ impl Layers {
 }
 
 /// A worktree without one of the files uses the main checkout's.
-fn present_files(env: &Env, project: &Project) -> Vec<(Scope, PathBuf)> {
+fn present_files(env: &Env, project: &Project) -> Result<Vec<(Scope, PathBuf)>> {
+    for root in [&project.root, project.main_root()] {
+        let (neutral, claudes) = (neutral_file(root), claudes_file(root));
+        ensure!(
+            !neutral.exists() || !claudes.exists(),
+            "{} and {} are both the project's config; keep one, which then serves every agent",
+            env.short(&neutral),
+            env.short(&claudes)
+        );
+    }
     let is_present = |path: &PathBuf| !path.metadata().is_err_and(|error| fs::is_absent(&error));
     let find = |scope| {
         let paths = [&project.root, project.main_root()].map(|root| file(env, scope, root));
         Some((scope, paths.into_iter().find(is_present)?))
     };
-    Scope::ALL.into_iter().filter_map(find).collect()
+    Ok(Scope::ALL.into_iter().filter_map(find).collect())
 }
 
 fn merge(base: &mut Table, over: Table) {

@@ -10,5 +10,5 @@ pub mod starter;
 pub mod trust;
 
 pub use globs::Globs;
-pub use layers::{Layer, Layers, exists_in, file, project_around};
+pub use layers::{Layer, Layers, exists_in, file, neutral_file, project_around};
 pub use model::{Command, Config, MAX_COMMAND_TIMEOUT, Mode, Since, Style, Unmentioned, When};

@@ -11,6 +11,7 @@ mod front_matter;
 mod invocation;
 mod loading;
 mod matcher;
+mod other_agents;
 mod outcome;
 mod own;
 mod payload;
@@ -101,6 +102,7 @@ impl<'a> Patient<'a> {
         strays::examine(&patient, &mut report);
         command::examine(&patient, &mut report);
         own::examine(&patient, &mut report);
+        other_agents::examine(&patient, &mut report);
         patient.drop_edits_of_excerpts(&mut report);
         (patient, report)
     }

@@ -22,7 +22,8 @@ pub fn examine(patient: &Patient, report: &mut Report) {
     let has_entries = |it: &Target| {
         settings::read(&it.settings_file(patient.env)).is_some_and(|root| !entries::ours(&root).is_empty())
     };
-    let targets: Vec<_> = Target::all(patient.env, patient.project).into_iter().filter(has_entries).collect();
+    let targets: Vec<_> =
+        Target::of_every_agent(patient.env, patient.project).into_iter().filter(has_entries).collect();
     let Some(narrowest) = targets.first() else { return };
     let findings = targets.iter().flat_map(|target| install(patient, target)).chain(binary(patient));
     for finding in findings

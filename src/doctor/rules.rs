@@ -259,6 +259,24 @@ rules! {
         "the job takes longer, and prints its reply to the hook instead of its result"
         "begin the script with `stopguard attended || exit 0`";
 
+    ["The guard in Codex and Copilot CLI"]
+    AGENT_DROPS_FILE "agent-drops-file" Error
+        "The file with the guard's entries is not plain JSON in UTF-8, or has a key or value that this agent refuses."
+        "the agent runs no hook from it"
+        "correct the file";
+    AGENT_HOOKS_OFF "agent-hooks-off" Error
+        "A setting of this agent switches off all hooks, or one of the guard's entries."
+        "the agent skips the entry without a word"
+        "remove that setting";
+    AGENT_AWAITS_CONSENT "agent-awaits-consent" Error
+        "The agent doesn't trust the folder, or Codex has no approval for an entry as it stands and where it stands."
+        "the entry doesn't run, and a scripted run doesn't say so"
+        "start the agent here, and answer its questions";
+    AGENT_GUARDED "agent-guarded" Note
+        "None of these faults was found. Other people's hooks for this agent are not examined."
+        ""
+        "";
+
     ["stopguard's own install"]
     INSTALL_INCOMPLETE "install-incomplete" Error
         "Some of the entries, the launcher or the binary is missing."

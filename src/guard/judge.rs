@@ -46,7 +46,8 @@ impl Outcome {
 pub fn judge(case: &mut Case) -> Result<Outcome> {
     let (hook, start) = (case.hook, case.start.clone());
     let mut findings = Vec::new();
-    let Rules { config, withheld } = Rules::at_start(hook, &start, case.role, &mut findings)?;
+    let Rules { mut config, withheld } = Rules::at_start(hook, &start, case.role, &mut findings)?;
+    config.max_blocks_per_turn = config.max_blocks_per_turn.min(hook.agent().most_blocks());
     let transcript = case.transcript();
     let deadline = hook.deadline(JUDGE_SECONDS);
     let survey =

@@ -120,6 +120,7 @@ impl Hook<'_> {
             at: Timestamp::now(),
             project: project.main_root().to_string_lossy().into_owned(),
             session: self.session().to_owned(),
+            client: self.request.agent,
             agent: None,
             verdict,
             why,

@@ -25,6 +25,15 @@ pub fn plan(env: &Env, target: &Target, choices: Option<&Choices>) -> Result<Pla
     plan_as(env, target, choices, extends)
 }
 
+/// Plans installs for several agents in one scope. The first writes the config that they share.
+pub fn plan_for_all(env: &Env, first: &Target, rest: &[Target], choices: &Choices) -> Result<Plan> {
+    let mut whole = plan(env, first, Some(choices))?;
+    for target in rest {
+        whole.append(plan(env, target, None)?);
+    }
+    Ok(whole)
+}
+
 /// Plans the local entries that carry a project install into its subfolders.
 pub fn plan_extension(env: &Env, project: &Project) -> Result<Plan> {
     plan_as(env, &Target::new(env, Scope::Local, project), None, Some(project.root.clone()))
@@ -35,8 +44,13 @@ fn plan_as(env: &Env, target: &Target, choices: Option<&Choices>, extends: Optio
         !target.is_users_by_another_name(env),
         "here the project's settings are your user settings; use --scope user"
     );
+    ensure!(
+        target.agent.is_claude() || target.scope != Scope::Local,
+        "{} has no local scope; use --scope project or --scope user",
+        target.agent
+    );
     let settings_file = Change::of(target.settings_file(env), Kind::Settings)?;
-    let settings = Settings::parse(&settings_file.path, settings_file.before.as_deref())?;
+    let settings = Settings::of(target.agent, &settings_file.path, settings_file.before.as_deref())?;
     let config = config(env, target, choices)?;
     let Wanted { entries, on_behalf_of } = task_entry::wanted(env, target, settings.has_entry(&NEW_TASKS));
     let mut receipt =
@@ -49,8 +63,10 @@ fn plan_as(env: &Env, target: &Target, choices: Option<&Choices>, extends: Optio
     let mut changes = vec![
         Change::of(Receipt::file(env, target), Kind::Receipt)?.to(Some(receipt.to_bytes()?)),
         binary_copy(env)?,
-        launcher(env, target)?,
     ];
+    if target.agent.is_claude() {
+        changes.push(launcher(env, target)?);
+    }
     changes.extend(exclusion(target)?);
     let note = |key| {
         format!(
@@ -108,7 +124,11 @@ fn receipt(env: &Env, target: &Target, settings: &Settings, config: &Change) -> 
             .into_iter()
             .filter(|it| it.is_dir() && fs::list(it).is_empty())
             .collect(),
-        config: if settings.has_entries() { ConfigOrigin::Unknown } else { ConfigOrigin::Users },
+        config: if settings.has_entries() || !target.agent.is_claude() || !target.siblings(env).is_empty() {
+            ConfigOrigin::Unknown
+        } else {
+            ConfigOrigin::Users
+        },
         extends: None,
         task_entry_for: Vec::new(),
     });

@@ -6,10 +6,11 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::Target;
-use crate::claude::entries::{Entry, LAUNCHER_NAME};
+use crate::claude::entries::{self, Entry, LAUNCHER_NAME};
+use crate::claude::protocol::Event;
 use crate::model::Scope;
 use crate::sys::{Env, fs, platform};
-use crate::{shell, transaction};
+use crate::{agent, shell, transaction};
 
 pub const LAUNCHER: &str = include_str!("../../templates/stopguard.sh");
 /// Every version's launcher holds this.
@@ -41,6 +42,9 @@ pub fn is_current_launcher(bytes: &[u8]) -> bool {
 
 /// The settings entry that runs the guard.
 pub fn handler(env: &Env, target: &Target, entry: &Entry) -> Result<Value> {
+    if !target.agent.is_claude() {
+        return standalone_handler(target, entry);
+    }
     let scope = target.scope.to_string();
     let text = |path: PathBuf| {
         path.to_str().map(str::to_owned).with_context(|| format!("{} is not UTF-8", path.display()))
@@ -59,4 +63,18 @@ pub fn handler(env: &Env, target: &Target, entry: &Entry) -> Result<Value> {
         Scope::Local | Scope::User => shell::quote(&platform::shell_path(&text(target.launcher(env))?)),
     };
     Ok(entry.handler(&json!({"command": format!("{launcher} --scope {scope}")})))
+}
+
+/// It is the same on every machine and in every version.
+fn standalone_handler(target: &Target, entry: &Entry) -> Result<Value> {
+    ensure!(cfg!(unix), "stopguard can't guard {} on Windows", target.agent);
+    let otherwise = if entry.event == Event::SessionStart {
+        let notice = agent::of(target.agent)
+            .encode_notice("stopguard is not installed here, so stops are not checked.");
+        format!("echo '{notice}'")
+    } else {
+        "exit 0".to_owned()
+    };
+    Ok(entry
+        .handler(&json!({"command": entries::standalone_command(target.agent, target.scope, &otherwise)})))
 }

@@ -13,44 +13,97 @@ mod settings_edit;
 pub mod subfolders;
 pub mod task_entry;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use self::receipt::Receipt;
+use crate::agent::{self, Obstacle};
 use crate::claude::client::Version;
 use crate::claude::{entries, start_folder};
+use crate::config;
 use crate::git::Project;
 use crate::model::{AgentId, Scope};
 use crate::sys::Env;
-use crate::{agent, config};
 
 /// One place where the guard can be installed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Target {
+    #[serde(default, skip_serializing_if = "AgentId::is_claude")]
+    pub agent: AgentId,
     pub scope: Scope,
     /// The project's folder, or the client's for the user scope.
     pub root: PathBuf,
 }
 
 impl Target {
+    /// Claude Code's.
     pub fn new(env: &Env, scope: Scope, project: &Project) -> Self {
+        Self::of(env, AgentId::Claude, scope, project)
+    }
+
+    pub fn of(env: &Env, agent: AgentId, scope: Scope, project: &Project) -> Self {
         let root = match scope {
-            Scope::User => &agent::of(AgentId::Claude).home(env),
-            Scope::Project => &project.root,
+            Scope::User => &agent::of(agent).home(env),
+            Scope::Project => agent::of(agent).project_root(project),
             // The client loads the main checkout's local settings in every worktree.
             Scope::Local => project.main_root(),
         };
-        Self { scope, root: root.to_owned() }
+        Self { agent, scope, root: root.to_owned() }
     }
 
-    /// Each scope as seen from a project, narrowest first. In the home folder the project's file is the user's.
+    /// Each of Claude Code's scopes as seen from a project, narrowest first. In the home folder the project's file is the user's.
     pub fn all(env: &Env, project: &Project) -> Vec<Self> {
         let targets = Scope::ALL.into_iter().rev().map(|scope| Self::new(env, scope, project));
         targets.filter(|target| !target.is_users_by_another_name(env)).collect()
     }
 
-    /// The installs that the user chose, narrowest first: a project install stands for its [extension].
+    /// The same for every agent. Only Claude Code has a local scope.
+    pub fn of_every_agent(env: &Env, project: &Project) -> Vec<Self> {
+        let places = Scope::ALL.into_iter().rev().flat_map(|scope| AgentId::ALL.map(|agent| (agent, scope)));
+        let targets = places
+            .filter(|(agent, scope)| agent.is_claude() || *scope != Scope::Local)
+            .map(|(agent, scope)| Self::of(env, agent, scope, project));
+        targets.filter(|target| !target.is_users_by_another_name(env)).collect()
+    }
+
+    /// The installs for agents other than Claude Code, narrowest first.
+    pub fn in_other_agents(env: &Env, project: &Project) -> Vec<Self> {
+        let mut targets = Self::of_every_agent(env, project);
+        targets.retain(|target| !target.agent.is_claude() && entries::may_be_in(&target.settings_file(env)));
+        targets
+    }
+
+    /// The installs that the user chose for any agent, narrowest first.
+    pub fn installed_for_any(env: &Env, project: &Project) -> Vec<Self> {
+        let mut targets = [Self::installed(env, project), Self::in_other_agents(env, project)].concat();
+        targets.sort_by_key(|target| std::cmp::Reverse(target.scope));
+        targets
+    }
+
+    /// The other agents' installs that have the same config.
+    fn siblings(&self, env: &Env) -> Vec<Self> {
+        let mut targets = Self::installed_for_any(env, &Project::around(&self.root));
+        targets.retain(|it| it.agent != self.agent && it.config_file(env) == self.config_file(env));
+        targets
+    }
+
+    /// As in "the project scope", or "Codex's project scope".
+    pub fn scope_name(&self) -> String {
+        if self.agent.is_claude() {
+            format!("the {} scope", self.scope)
+        } else {
+            format!("{}'s {} scope", self.agent, self.scope)
+        }
+    }
+
+    /// Why its entries would not fire in this project. For Claude Code, that is the doctor's to say.
+    pub fn obstacles(&self, env: &Env, project: &Project) -> Vec<Obstacle> {
+        let file = self.settings_file(env);
+        agent::other(self.agent).map(|it| it.obstacles(env, project, self.scope, &file)).unwrap_or_default()
+    }
+
+    /// The installs that the user chose for Claude Code, narrowest first: a project install stands for its [extension].
     ///
     /// [extension]: Self::extension
     pub fn installed(env: &Env, project: &Project) -> Vec<Self> {
@@ -80,7 +133,7 @@ impl Target {
     /// They have no config of their own, and are removed with it.
     pub fn extension(&self, env: &Env) -> Option<Self> {
         let local = Self::new(env, Scope::Local, &Project::around(&self.root));
-        (self.scope == Scope::Project && local.extends(env).as_ref() == Some(&self.root)).then_some(local)
+        (self.has_own_launcher() && local.extends(env).as_ref() == Some(&self.root)).then_some(local)
     }
 
     /// The folder of the project install whose extension this is.
@@ -90,11 +143,15 @@ impl Target {
 
     pub fn settings_file(&self, _env: &Env) -> PathBuf {
         // A recorded install may be under another home of the agent than today's.
-        agent::of(AgentId::Claude).hooks_file(self.scope, &self.root)
+        agent::of(self.agent).hooks_file(self.scope, &self.root)
     }
 
     pub fn config_file(&self, env: &Env) -> PathBuf {
-        config::file(env, self.scope, &self.root)
+        let file = config::file(env, self.scope, &self.root);
+        let is_without_claude = self.scope == Scope::Project
+            && !self.agent.is_claude()
+            && !entries::installed_in(&self.scope.settings_file(env, &self.root));
+        if is_without_claude && !file.exists() { config::neutral_file(&self.root) } else { file }
     }
 
     pub fn launcher(&self, env: &Env) -> PathBuf {
@@ -104,9 +161,24 @@ impl Target {
         }
     }
 
+    fn has_own_launcher(&self) -> bool {
+        self.agent.is_claude() && self.scope == Scope::Project
+    }
+
     /// The folders that an install may have to make, innermost first.
     fn folders(&self, env: &Env) -> Vec<PathBuf> {
         let claude = self.root.join(".claude");
+        if !self.agent.is_claude() {
+            let file = self.settings_file(env);
+            let below_root =
+                file.ancestors().skip(1).take_while(|folder| *folder != self.root).map(Path::to_owned);
+            let others = if self.scope == Scope::User {
+                vec![env.config_dir.clone(), self.root.clone()]
+            } else {
+                vec![claude]
+            };
+            return below_root.chain(others).collect();
+        }
         match self.scope {
             Scope::Project => vec![claude.join("hooks"), claude],
             Scope::Local => vec![claude],
@@ -116,6 +188,11 @@ impl Target {
 
     fn is_users_by_another_name(&self, env: &Env) -> bool {
         let resolved = crate::sys::fs::resolve;
+        if !self.agent.is_claude() {
+            let users = Self::of(env, self.agent, Scope::User, &Project::around(&self.root));
+            return self.scope == Scope::Project
+                && resolved(&self.settings_file(env)) == resolved(&users.settings_file(env));
+        }
         self.scope == Scope::Project
             && (resolved(&self.root.join(".claude")) == resolved(&env.claude_dir)
                 || (self.root == resolved(&env.home) && env.claude_dir == env.home.join(".claude")))

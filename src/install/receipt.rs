@@ -47,7 +47,8 @@ pub enum ConfigOrigin {
 
 impl Receipt {
     pub fn file(env: &Env, target: &Target) -> PathBuf {
-        folder(env).join(format!("{}-{}.json", target.scope, state::path_name(&target.root)))
+        let agent = if target.agent.is_claude() { String::new() } else { format!("{}-", target.agent.key()) };
+        folder(env).join(format!("{agent}{}-{}.json", target.scope, state::path_name(&target.root)))
     }
 
     pub fn load(env: &Env, target: &Target) -> Option<Self> {

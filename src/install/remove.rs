@@ -7,7 +7,7 @@ use super::settings_edit::Settings;
 use super::{Target, add, bundle, exclude};
 use crate::claude::entries;
 use crate::config::starter;
-use crate::model::Scope;
+use crate::model::AgentId;
 use crate::sys::{Env, fs};
 use crate::transaction::{Change, Kind, Plan};
 
@@ -18,25 +18,31 @@ pub fn has_traces(env: &Env, target: &Target, purge: bool) -> bool {
     };
     entries::may_be_in(&target.settings_file(env))
         || Receipt::file(env, target).exists()
-        || (target.scope == Scope::Project && has_launcher())
-        || (purge && (target.config_file(env).exists() || exclude::is_there(target)))
+        || (target.has_own_launcher() && has_launcher())
+        || (purge
+            && target.agent.is_claude()
+            && (target.config_file(env).exists() || exclude::is_there(target)))
 }
 
-/// The first install of `found`, which is narrowest first. A project install goes with its extension.
+/// Every agent's install in the first scope of `found`, which is narrowest first. A project install goes with
+/// its extension.
 pub fn narrowest(env: &Env, found: &[Target]) -> Vec<Target> {
     let extensions: Vec<_> = found.iter().filter_map(|target| target.extension(env)).collect();
     let Some(target) = found.iter().find(|target| !extensions.contains(target)) else { return Vec::new() };
-    target.extension(env).into_iter().chain([target.clone()]).collect()
+    let of_agent = |agent| found.iter().find(|it| it.agent == agent && it.scope == target.scope);
+    let targets = AgentId::ALL.into_iter().filter_map(of_agent);
+    targets.flat_map(|target| target.extension(env).into_iter().chain([target.clone()])).collect()
 }
 
-/// `purge` also removes a config that was edited.
-pub fn plan(env: &Env, target: &Target, purge: bool) -> Result<Plan> {
+/// `purge` also removes a config that was edited. `gone` are the installs that will have been removed by then.
+pub fn plan(env: &Env, target: &Target, purge: bool, gone: &[&Target]) -> Result<Plan> {
     let receipt = Receipt::load(env, target);
     let mut before = receipt.as_ref().map(|receipt| receipt.settings.clone()).unwrap_or_default();
     let settings = Change::of(target.settings_file(env), Kind::Settings)?;
     // We never make a link.
     before.existed |= settings.path.is_symlink();
-    let left = Settings::parse(&settings.path, settings.before.as_deref())?.without_entries(&before)?;
+    let left =
+        Settings::of(target.agent, &settings.path, settings.before.as_deref())?.without_entries(&before)?;
     let mut plan = Plan::default();
 
     let config = Change::of(target.config_file(env), Kind::Text)?;
@@ -45,8 +51,10 @@ pub fn plan(env: &Env, target: &Target, purge: bool) -> Result<Plan> {
         Some(ConfigOrigin::Users) => false,
         Some(ConfigOrigin::Unknown) | None => starter::is_untouched(&String::from_utf8_lossy(bytes)),
     };
-    let keeps_config = !purge && config.before.as_ref().is_some_and(|bytes| !is_ours(bytes));
-    if keeps_config {
+    let is_still_needed = target.siblings(env).iter().any(|sibling| !gone.contains(&sibling));
+    let is_edited = !purge && config.before.as_ref().is_some_and(|bytes| !is_ours(bytes));
+    let keeps_config = is_still_needed || is_edited;
+    if is_edited && !is_still_needed {
         plan.notes
             .push(format!("{} has your edits, so it stays; --purge removes it", env.short(&config.path)));
     }
@@ -62,7 +70,7 @@ pub fn plan(env: &Env, target: &Target, purge: bool) -> Result<Plan> {
         plan.prune.extend(change.path.parent().filter(|_| is_emptied).map(std::path::Path::to_owned));
         plan.changes.push(change.to(rest.filter(|_| !is_emptied)));
     }
-    if target.scope == Scope::Project {
+    if target.has_own_launcher() {
         let launcher = Change::of(target.launcher(env), Kind::Launcher)?;
         plan.changes
             .extend(launcher.before.as_deref().is_none_or(bundle::is_a_launcher).then(|| launcher.to(None)));
@@ -79,7 +87,11 @@ pub fn plan(env: &Env, target: &Target, purge: bool) -> Result<Plan> {
 
 /// An install whose receipt was lost still needs its launcher.
 fn is_bundle_in_use(env: &Env, leaving: &Target) -> bool {
-    Target::with_entries(env, &crate::git::Project::around(&env.cwd)).iter().any(|target| target != leaving)
+    let project = crate::git::Project::around(&env.cwd);
+    [Target::with_entries(env, &project), Target::in_other_agents(env, &project)]
+        .concat()
+        .iter()
+        .any(|target| target != leaving)
 }
 
 /// The binary's copy and the shared launcher.

@@ -7,9 +7,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::claude::entries::{self, Entry};
-use crate::claude::settings::Handler;
+use crate::claude::settings::{self, Handler};
 use crate::diagnostic::{Location, SourceError};
 use crate::json::{self, Edit, JsonFile, Node, Pointer};
+use crate::model::AgentId;
+
+const NEW_COPILOT_FILE: &str = "{\n  \"version\": 1\n}\n";
 
 /// What a settings file had before the install, and keeps even if it is left empty.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -25,6 +28,7 @@ pub struct Before {
 /// A settings file that can be edited.
 #[derive(Debug)]
 pub struct Settings {
+    agent: AgentId,
     file: JsonFile,
     root: Node,
     existed: bool,
@@ -32,6 +36,12 @@ pub struct Settings {
 
 impl Settings {
     /// `bytes` is `None` for a file that doesn't exist yet.
+    pub fn of(agent: AgentId, path: &Path, bytes: Option<&[u8]>) -> Result<Self, SourceError> {
+        let start = bytes.or((agent == AgentId::Copilot).then_some(NEW_COPILOT_FILE.as_bytes()));
+        Ok(Self { agent, existed: bytes.is_some(), ..Self::parse(path, start)? })
+    }
+
+    /// Claude Code's.
     pub fn parse(path: &Path, bytes: Option<&[u8]>) -> Result<Self, SourceError> {
         let file = JsonFile::decode(bytes.unwrap_or_default());
         let error =
@@ -49,7 +59,7 @@ impl Settings {
                 event.elements().ok_or_else(|| wrong(event, &format!("`hooks.{name}`"), "a list"))?;
             }
         }
-        Ok(Self { file, root, existed: bytes.is_some() })
+        Ok(Self { agent: AgentId::Claude, file, root, existed: bytes.is_some() })
     }
 
     pub fn has_entries(&self) -> bool {
@@ -102,7 +112,7 @@ impl Settings {
             let place = wanted.iter().find(|(entry, _)| entry.is_place_of(root, handler));
             place.is_none_or(|(entry, _)| earlier.iter().any(|it| entry.is_place_of(root, it)))
         };
-        let mut text = remove_where(self.file.text.clone(), before, is_surplus)?;
+        let mut text = self.remove_where(before, is_surplus)?;
         for (entry, handler) in wanted {
             text = put(text, entry, handler)?;
         }
@@ -119,17 +129,44 @@ impl Settings {
     }
 
     fn text_without(&self, entry: &Entry, before: &Before) -> Result<String> {
-        remove_where(self.file.text.clone(), before, |_, handler, _| handler.event == entry.event.name())
+        self.remove_where(before, |_, handler, _| handler.event == entry.event.name())
     }
 
     /// The file without our entries. `None` when nothing is left of a file that the install made.
     pub fn without_entries(&self, before: &Before) -> Result<Option<Vec<u8>>> {
-        let text = remove_where(self.file.text.clone(), before, |_, _, _| true)?;
-        let is_emptied = self.has_entries() && json::parse(&text)?.children().is_empty();
+        let text = self.remove_where(before, |_, _, _| true)?;
+        let is_format_mark = |key: &str| self.agent == AgentId::Copilot && key == "version";
+        let is_emptied =
+            self.has_entries() && json::parse(&text)?.children().iter().all(|it| is_format_mark(&it.key));
         if !self.existed || (is_emptied && !before.existed) {
             return Ok(None);
         }
         Ok(Some(self.file.encoding.encode(before.blank.as_ref().filter(|_| is_emptied).unwrap_or(&text))))
+    }
+
+    /// `unwanted` sees the file, and each entry of ours with those before it.
+    fn remove_where(
+        &self,
+        before: &Before,
+        unwanted: impl Fn(&Node, &Handler, &[Handler]) -> bool,
+    ) -> Result<String> {
+        let mut text = self.file.text.clone();
+        loop {
+            let root = json::parse(&text)?;
+            let ours = entries::ours(&root);
+            let Some(index) = (0..ours.len()).rfind(|index| unwanted(&root, &ours[*index], &ours[..*index]))
+            else {
+                return Ok(text);
+            };
+            let handler = &ours[index];
+            // Codex approves a hook in its place, so an empty group stays where others would move up.
+            let is_later = |other: &Handler| other.event == handler.event && other.group > handler.group;
+            let holds_a_place =
+                self.agent == AgentId::Codex && settings::handlers(&root).iter().any(is_later);
+            let unwanted =
+                if holds_a_place { handler.pointer() } else { outermost_of_ours(&root, handler, before) };
+            text = json::patch(&text, &[Edit::Remove(unwanted)])?;
+        }
     }
 }
 
@@ -156,23 +193,6 @@ fn put(text: String, entry: &Entry, handler: &Value) -> Result<String> {
 
 fn pointer(keys: &[&str]) -> Pointer {
     keys.iter().map(|key| (*key).to_owned()).collect()
-}
-
-/// `unwanted` sees the file, and each entry of ours with those before it.
-fn remove_where(
-    mut text: String,
-    before: &Before,
-    unwanted: impl Fn(&Node, &Handler, &[Handler]) -> bool,
-) -> Result<String> {
-    loop {
-        let root = json::parse(&text)?;
-        let ours = entries::ours(&root);
-        let Some(index) = (0..ours.len()).rfind(|index| unwanted(&root, &ours[*index], &ours[..*index]))
-        else {
-            return Ok(text);
-        };
-        text = json::patch(&text, &[Edit::Remove(outermost_of_ours(&root, &ours[index], before))])?;
-    }
 }
 
 /// The handler, or the outermost container that is there for its sake alone.

@@ -34,10 +34,6 @@ pub fn extend(env: &Env, project: &Project, mut plan: Plan) -> Result<Plan> {
     {
         return Ok(plan);
     }
-    let mut extension = add::plan_extension(env, project)?;
-    // Both have the binary's copy.
-    extension.changes.retain(|change| plan.changes.iter().all(|it| it.path != change.path));
-    plan.changes.append(&mut extension.changes);
-    plan.notes.append(&mut extension.notes);
+    plan.append(add::plan_extension(env, project)?);
     Ok(plan)
 }

@@ -2,7 +2,12 @@
 
 use std::path::PathBuf;
 
+use jiff::Timestamp;
+
 use super::AgentId;
+
+/// The first line of all feedback.
+pub const FEEDBACK_OPENING: &str = "stopguard: this turn is not finished yet.";
 
 #[derive(Debug)]
 pub struct Request {
@@ -67,6 +72,8 @@ pub enum Origin {
 pub struct Stop {
     /// The agent's last message.
     pub message: Option<String>,
+    /// When it stopped, from agents that say.
+    pub at: Option<Timestamp>,
     /// The agent is answering a Stop hook, ours or another.
     pub after_block: bool,
     /// The agent is in a mode in which it only plans.
@@ -111,6 +118,16 @@ pub enum Directive {
     SendBack(String),
     /// Sends the agent back with added context where the client can, so that it shows no hook problem.
     SendBackGently(String),
+}
+
+impl Directive {
+    /// The text that sends the agent back, if any does.
+    pub fn feedback(&self) -> Option<&str> {
+        match self {
+            Self::NoOpinion => None,
+            Self::SendBack(text) | Self::SendBackGently(text) => Some(text),
+        }
+    }
 }
 
 impl Reply {

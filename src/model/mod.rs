@@ -9,7 +9,8 @@ mod timeline;
 
 pub use agent::AgentId;
 pub use event::{
-    Audience, Directive, Event, NewTask, NewTasks, Origin, Pending, Prompt, Reply, Request, Stop, Subagent,
+    Audience, Directive, Event, FEEDBACK_OPENING, NewTask, NewTasks, Origin, Pending, Prompt, Reply, Request,
+    Stop, Subagent,
 };
 pub use recorder::Recorder;
 pub use scope::Scope;

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::mask;
+use crate::model::AgentId;
 use crate::sys::Env;
 use crate::sys::fs::{self, MB};
 
@@ -48,6 +49,8 @@ pub struct Decision {
     pub at: Timestamp,
     pub project: String,
     pub session: String,
+    #[serde(default, skip_serializing_if = "AgentId::is_claude")]
+    pub client: AgentId,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,
     pub verdict: Verdict,

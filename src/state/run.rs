@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::model::AgentId;
 use crate::sys::{Env, fs};
 
 /// Names the run's folder to the client's hooks.
@@ -18,6 +19,8 @@ const STANDING: &str = "standing.json";
 pub struct GuardedRun {
     #[serde(skip)]
     folder: PathBuf,
+    #[serde(default)]
+    pub agent: AgentId,
     /// The task files to work through, from the top of the work tree.
     pub tasks: Vec<String>,
 }
@@ -36,8 +39,8 @@ pub struct Standing {
 }
 
 impl GuardedRun {
-    pub fn begin(folder: &Path, tasks: Vec<String>) -> Result<Self> {
-        let run = Self { folder: folder.to_owned(), tasks };
+    pub fn begin(folder: &Path, agent: AgentId, tasks: Vec<String>) -> Result<Self> {
+        let run = Self { folder: folder.to_owned(), agent, tasks };
         super::save(&folder.join(ORDERS), &run)?;
         Ok(run)
     }

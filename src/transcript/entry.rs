@@ -48,7 +48,12 @@ pub struct ToolResult<'a> {
     pub decode: fn(&str) -> String,
 }
 
-impl ToolResult<'_> {
+impl<'a> ToolResult<'a> {
+    /// One whose output is decoded already.
+    pub fn plain(id: &'a str, outcome: model::Outcome, output: &'a str) -> Self {
+        Self { id, outcome, encoded: output, decode: str::to_owned }
+    }
+
     pub fn text(&self) -> String {
         (self.decode)(self.encoded)
     }

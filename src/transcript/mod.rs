@@ -1,6 +1,7 @@
 //! Streams any agent's transcript as entries, in bounded memory. Each agent supplies the [`Format`] of a line.
 
 mod entry;
+pub mod probe;
 pub mod timeline;
 
 use std::io::{self, BufRead, Read};

@@ -1,6 +1,7 @@
 //! Proof that a hook fires: a rehearsal in the user's own client, and receipts from open sessions.
 
 mod inert;
+pub mod other_agents;
 pub mod rehearsal;
 pub mod reload;
 pub mod stub;
@@ -78,8 +79,9 @@ fn trusted_entry(env: &Env, target: &Target) -> Result<Node> {
         .all(|key| entry.get(key).map(Node::to_value).as_ref() == expected.get(key));
     ensure!(is_as_written, "the Stop entry is not the one that this version installs");
     let launcher = fs::read(&target.launcher(env), fs::MB)?;
-    let is_current =
-        expected.get("args").is_some() || launcher.is_some_and(|bytes| bundle::is_current_launcher(&bytes));
+    let is_current = !target.agent.is_claude()
+        || expected.get("args").is_some()
+        || launcher.is_some_and(|bytes| bundle::is_current_launcher(&bytes));
     ensure!(is_current, "the launcher is missing, or is not this version's");
     // The launcher runs this when PATH has no stopguard. In a project it would be the project's program.
     let beside = target.launcher(env).with_file_name("bin").join("stopguard");

@@ -23,7 +23,7 @@ use crate::sys::process::Job;
 use crate::sys::{Env, fs};
 use crate::text;
 
-const PATIENCE: Duration = Duration::from_secs(30);
+pub(super) const PATIENCE: Duration = Duration::from_secs(30);
 /// What a program needs in order to start.
 const INHERITED: &[&str] = &[
     "USER",
@@ -76,9 +76,6 @@ impl<'a> Rehearsal<'a> {
             fs_err::create_dir_all(rehearsal.scratch(name))?;
         }
         fs_err::create_dir_all(rehearsal.mirror(&env.cwd))?;
-        if let Ok(Some(versions)) = fs::read(&env.home.join(TOOL_VERSIONS), fs::MB) {
-            write(&rehearsal.scratch("home").join(TOOL_VERSIONS), versions)?;
-        }
         if project.repository.is_some() {
             rehearsal.lay_out_git()?;
         }
@@ -145,7 +142,8 @@ impl<'a> Rehearsal<'a> {
         ]);
         // As root the client refuses to start in the bypass mode that settings may choose.
         command.args(["--permission-mode", "default"]).current_dir(self.mirror(&self.env.cwd));
-        self.set_surroundings(&mut command);
+        set_surroundings(&mut command, self.env, self.project, &self.scratch("home"), &self.scratch("tmp"))?;
+        command.env("CLAUDE_CONFIG_DIR", self.scratch("config"));
         command.env("ANTHROPIC_BASE_URL", stub.url());
         // Whatever else an old client would fetch goes to the stub too.
         command.env("HTTPS_PROXY", stub.url()).envs(vars.iter().copied()).envs([
@@ -163,22 +161,6 @@ impl<'a> Rehearsal<'a> {
             }
             Some(_) => Ok(told),
         }
-    }
-
-    fn set_surroundings(&self, command: &mut Command) {
-        let env = self.env;
-        command.env_clear().env("PATH", self.project.outside_path(env));
-        let names = INHERITED.iter().copied().chain(switches(env));
-        command.envs(names.filter_map(|name| Some((name, env.var(name)?))));
-        for (name, usual) in VERSION_MANAGERS {
-            let folder = env.var(name).map_or_else(|| env.home.join(usual), PathBuf::from);
-            command.envs(folder.is_dir().then_some((name, folder)));
-        }
-        // The launcher finds the binary's copy by this.
-        command.envs(env.data_dir.parent().map(|folder| ("XDG_DATA_HOME", folder)));
-        command.envs(["HOME", "USERPROFILE", "APPDATA"].map(|name| (name, self.scratch("home"))));
-        command.envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, self.scratch("tmp"))));
-        command.env("CLAUDE_CONFIG_DIR", self.scratch("config"));
     }
 
     /// Where a path of the project stands in the copy.
@@ -211,6 +193,31 @@ impl<'a> Rehearsal<'a> {
 /// The variables of this process that may decide whether hooks run.
 pub fn switches(env: &Env) -> impl Iterator<Item = &str> {
     env.vars.iter().filter(|(name, value)| inert::is_switch(name, value)).map(|(name, _)| name.as_str())
+}
+
+/// Gives a client an environment built from a short list, with a home and a temporary folder of its own.
+pub(super) fn set_surroundings(
+    command: &mut Command,
+    env: &Env,
+    project: &Project,
+    home: &Path,
+    tmp: &Path,
+) -> Result<()> {
+    if let Ok(Some(versions)) = fs::read(&env.home.join(TOOL_VERSIONS), fs::MB) {
+        write(&home.join(TOOL_VERSIONS), versions)?;
+    }
+    command.env_clear().env("PATH", project.outside_path(env));
+    let names = INHERITED.iter().copied().chain(switches(env));
+    command.envs(names.filter_map(|name| Some((name, env.var(name)?))));
+    for (name, usual) in VERSION_MANAGERS {
+        let folder = env.var(name).map_or_else(|| env.home.join(usual), PathBuf::from);
+        command.envs(folder.is_dir().then_some((name, folder)));
+    }
+    // The launcher finds the binary's copy by this.
+    command.envs(env.data_dir.parent().map(|folder| ("XDG_DATA_HOME", folder)));
+    command.envs(["HOME", "USERPROFILE", "APPDATA"].map(|name| (name, home)));
+    command.envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, tmp)));
+    Ok(())
 }
 
 fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {

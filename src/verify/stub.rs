@@ -17,12 +17,19 @@ impl Stub {
     /// `reply` gives the content block that answers each request of a conversation. The client's side
     /// requests, such as for a title, are answered without it.
     pub fn start(mut reply: impl FnMut(&Value) -> Value + Send + 'static) -> Result<Self> {
+        Self::serve(move |request, number| answer(request, number, &mut reply))
+    }
+
+    /// `answer` gives the content type and the body for each request, which comes with its number.
+    pub fn serve(
+        mut answer: impl FnMut(&mut Request, usize) -> (&'static str, String) + Send + 'static,
+    ) -> Result<Self> {
         let server =
             Arc::new(Server::http("127.0.0.1:0").map_err(|error| anyhow!("no loopback port: {error}"))?);
         let serving = server.clone();
         let thread = std::thread::spawn(move || {
             for (number, mut request) in serving.incoming_requests().enumerate() {
-                let (kind, body) = answer(&mut request, number, &mut reply);
+                let (kind, body) = answer(&mut request, number);
                 let mut response = Response::from_string(body);
                 if let Ok(header) = Header::from_bytes("content-type", kind) {
                     response.add_header(header);

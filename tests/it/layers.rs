@@ -61,7 +61,9 @@ fn no_module_uses_one_above_it_or_one_that_uses_it() {
 fn what_is_particular_to_an_agent_stays_at_the_edge() {
     let groups = groups();
     for module in NEUTRAL {
-        assert!(!uses(module, &groups).contains("claude"), "`{module}` uses `claude`");
+        for edge in ["agent", "claude"] {
+            assert!(!uses(module, &groups).contains(edge), "`{module}` uses `{edge}`");
+        }
     }
     for module in NEUTRAL.iter().chain(&["guard", "state"]) {
         assert!(!source(module).contains("\"CLAUDE_"), "`{module}` reads a variable of Claude Code's");

@@ -1,8 +1,10 @@
-//! Whole commands, each in a sandbox of its own. `client` drives the real Claude Code.
+//! Whole commands, each in a sandbox of its own. `client` drives the real Claude Code, and
+//! `other_clients` the real Codex and Copilot CLI.
 #![cfg(target_os = "linux")]
 
 mod support;
 
+mod agents;
 mod audience;
 mod budget;
 mod checks;
@@ -18,6 +20,7 @@ mod git;
 mod install;
 mod layers;
 mod new_tasks;
+mod other_clients;
 mod owed;
 mod prompts;
 mod release;

@@ -4,11 +4,14 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 
-use crate::model::Scope;
+use crate::model::{AgentId, Scope};
 
 #[derive(Debug, Args)]
 #[expect(clippy::struct_excessive_bools, reason = "they are flags")]
 pub struct Init {
+    /// The agent to guard; may be repeated [default: claude]
+    #[arg(long)]
+    pub agent: Vec<AgentId>,
     /// Whose settings get the guard
     #[arg(long)]
     pub scope: Option<Scope>,

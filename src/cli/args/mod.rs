@@ -11,7 +11,7 @@ use jiff::SignedDuration;
 
 pub use self::audit::Audit;
 pub use self::init::Init;
-use crate::model::Scope;
+use crate::model::{AgentId, Scope};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -67,7 +67,7 @@ pub enum Command {
     Status,
     /// Show why recent stops were blocked, or weren't
     Log(Log),
-    /// Count why the agent stops, from Claude Code's transcripts
+    /// Count why the agent stops, from its transcripts
     #[command(after_help = "Examples:\n  stopguard audit\n  stopguard audit --all --since 2026-01-01 --json")]
     Audit(Audit),
     /// Show or change the configuration
@@ -107,7 +107,7 @@ pub enum Command {
     Attended,
     /// Print a completion script
     Completions { shell: clap_complete::Shell },
-    /// Answer a hook event on stdin; Claude Code runs this
+    /// Answer a hook event on stdin; the agent runs this
     Hook {
         /// The scope of the settings entry that runs it
         #[arg(long)]
@@ -121,6 +121,9 @@ pub struct Uninstall {
     /// The install to remove [default: the narrowest here]
     #[arg(long, conflicts_with = "all")]
     pub scope: Option<Scope>,
+    /// Only this agent's install; may be repeated
+    #[arg(long)]
+    pub agent: Vec<AgentId>,
     /// Remove every recorded install
     #[arg(long)]
     pub all: bool,

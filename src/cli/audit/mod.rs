@@ -38,7 +38,7 @@ pub fn run(env: &Env, project: &Project, args: &Args) -> Result<Status> {
     let receipts = if args.all {
         Receipt::all(env)
     } else {
-        Target::all(env, project).iter().filter_map(|it| Receipt::load(env, it)).collect()
+        Target::of_every_agent(env, project).iter().filter_map(|it| Receipt::load(env, it)).collect()
     };
     let options = Options {
         since: args.since,
@@ -52,7 +52,7 @@ pub fn run(env: &Env, project: &Project, args: &Args) -> Result<Status> {
     bar.finish_and_clear();
     let audit = audit?;
     let slowdown = audit.total.slowdown(options.installed_at);
-    let advice = audit.advice(!Target::installed(env, project).is_empty(), slowdown);
+    let advice = audit.advice(!Target::installed_for_any(env, project).is_empty(), slowdown);
     if args.json {
         let mut json = to_json(&audit, &options, slowdown, &advice);
         if args.messages {

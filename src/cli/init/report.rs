@@ -8,25 +8,30 @@ use crate::config::Command;
 use crate::config::trust::Asks;
 use crate::git::Project;
 use crate::install::Target;
-use crate::model::Scope;
+use crate::model::{AgentId, Scope};
 use crate::sys::{Env, platform};
 use crate::transaction::{Kind, Plan};
 use crate::ui::diff::Detail;
 use crate::ui::{self, BOLD, DIM, paint};
 use crate::{shell, text};
 
-pub fn surroundings(env: &Env, project: &Project, client: Option<&Client>) {
+/// Where an install writes in a project.
+const IN_PROJECT: [&str; 4] = [".claude", ".codex", ".github", ".stopguard.toml"];
+
+pub fn surroundings(env: &Env, project: &Project, agents: &[AgentId], client: Option<&Client>) {
     let kind = if project.repository.is_some() { "" } else { " (not a git repository)" };
     ui::row(
         "project",
         format!("{}{kind}", Env { cwd: env.home.clone(), ..env.clone() }.short(&project.root)),
     );
-    let version = client.map(|client| format!("Claude Code {}", client.version));
-    ui::row(
-        "client",
-        version.as_deref().unwrap_or("`claude` was not found; the guard will be ready when it is"),
-    );
-    for target in Target::all(env, project) {
+    if agents.contains(&AgentId::Claude) {
+        let version = client.map(|client| format!("Claude Code {}", client.version));
+        ui::row(
+            "client",
+            version.as_deref().unwrap_or("`claude` was not found; the guard will be ready when it is"),
+        );
+    }
+    for target in Target::of_every_agent(env, project).iter().filter(|it| agents.contains(&it.agent)) {
         let file = target.settings_file(env);
         let Some(root) = settings::read(&file) else { continue };
         let stops = settings::handlers(&root).into_iter().filter(|handler| handler.event == "Stop");
@@ -96,19 +101,21 @@ pub fn configs(env: &Env, asks: &Asks) {
     }
 }
 
-pub fn written(target: &Target, done: &Plan) {
+pub fn written(targets: &[Target], done: &Plan) {
+    let places = targets.iter().map(Target::scope_name).collect::<Vec<_>>().join(" and ");
     if done.changes.iter().all(|change| change.kind == Kind::Receipt) {
-        ui::good(format!("Already installed in the {} scope; no file changed.", target.scope));
+        ui::good(format!("Already installed in {places}; no file changed."));
     } else {
-        ui::good(format!("Installed in the {} scope.", target.scope));
+        ui::good(format!("Installed in {places}."));
     }
 }
 
 pub fn next_steps(env: &Env, project: &Project, target: &Target, done: &Plan) {
     let Some(git) = project.git(Instant::now() + Duration::from_secs(30)) else { return };
-    let in_project =
-        done.changes.iter().rev().filter_map(|it| it.path.strip_prefix(project.root.join(".claude")).ok());
-    let files = in_project.map(|path| format!(".claude/{}", platform::shell_path(&path.to_string_lossy())));
+    let in_project = done.changes.iter().rev().filter_map(|it| it.path.strip_prefix(&project.root).ok());
+    let files = in_project
+        .filter(|path| IN_PROJECT.iter().any(|place| path.starts_with(place)))
+        .map(|path| platform::shell_path(&path.to_string_lossy()));
     let (private, shared): (Vec<_>, Vec<_>) = files.partition(|file| file.contains(".local."));
     if let Some(file) = private.iter().find(|file| git.tracks(file)) {
         ui::note(format!(

@@ -9,7 +9,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-pub use rig::{Rig, bash, client_is_at_least, text, tool};
+pub use rig::{Rig, bash, client_is_at_least, npm_install, text, tool};
 pub use sandbox::{BINARY, Run, Sandbox};
 pub use session::{Answer, Session};
 

@@ -38,22 +38,26 @@ pub fn client_is_at_least(patch: u32) -> bool {
     Version::find(&version()).unwrap() >= Version(2, 1, patch)
 }
 
-/// Installed under `target/` on first use.
+/// The folder under `target/` that a package is installed in on first use. `package` ends in `@VERSION`.
+pub fn npm_install(npm: &Path, name: &str, package: &str) -> PathBuf {
+    let version = package.rsplit('@').next().unwrap();
+    let prefix = Path::new(env!("CARGO_TARGET_TMPDIR")).join("clients").join(format!("{name}-{version}"));
+    std::fs::create_dir_all(&prefix).unwrap();
+    let lock = std::fs::File::create(prefix.join("lock")).unwrap();
+    lock.lock().unwrap();
+    if !prefix.join("installed").exists() {
+        let mut install = Command::new(npm);
+        install.args(["install", "--silent", "--ignore-scripts", "--no-audit", "--prefix"]).arg(&prefix);
+        assert!(install.arg(package).status().unwrap().success());
+        std::fs::write(prefix.join("installed"), "").unwrap();
+    }
+    prefix
+}
+
 fn client(npm: &Path) -> &'static Path {
     static CLIENT: OnceLock<PathBuf> = OnceLock::new();
     CLIENT.get_or_init(|| {
-        let prefix = Path::new(env!("CARGO_TARGET_TMPDIR")).join("clients").join(version());
-        std::fs::create_dir_all(&prefix).unwrap();
-        let lock = std::fs::File::create(prefix.join("lock")).unwrap();
-        lock.lock().unwrap();
-        if !prefix.join("installed").exists() {
-            let mut install = Command::new(npm);
-            install.args(["install", "--silent", "--ignore-scripts", "--no-audit", "--prefix"]).arg(&prefix);
-            assert!(
-                install.arg(format!("@anthropic-ai/claude-code@{}", version())).status().unwrap().success()
-            );
-            std::fs::write(prefix.join("installed"), "").unwrap();
-        }
+        let prefix = npm_install(npm, "claude", &format!("@anthropic-ai/claude-code@{}", version()));
         let native = format!(
             "claude-code-linux-{}/claude",
             if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" }

@@ -1,0 +1,156 @@
+//! GitHub Copilot CLI: its payloads and answers.
+
+mod setup;
+mod transcript;
+
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+pub use self::transcript::FIRST_RECORD;
+use self::transcript::Lines;
+use super::{Agent, scripted};
+use crate::claude::sessions::folder_name;
+use crate::json;
+use crate::model::{
+    AgentId, Audience, Event, FEEDBACK_OPENING, Origin, Pending, Prompt, Reply, Request, Scope, Stop,
+    Subagent,
+};
+use crate::sys::{Env, ancestry};
+use crate::transcript::Format;
+
+pub struct Copilot;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct Payload {
+    hook_event_name: String,
+    session_id: Option<String>,
+    timestamp: Option<Timestamp>,
+    cwd: Option<PathBuf>,
+    transcript_path: Option<PathBuf>,
+    prompt: Option<String>,
+    stop_hook_active: Option<bool>,
+    last_assistant_message: Option<String>,
+    agent_id: Option<String>,
+}
+
+impl Payload {
+    fn event(&self) -> Option<Event> {
+        let stop = || Stop {
+            message: self.last_assistant_message.clone(),
+            at: self.timestamp,
+            after_block: self.stop_hook_active == Some(true),
+            pending: Pending::Unknown,
+            ..Stop::default()
+        };
+        let prompt = self.prompt.as_deref().unwrap_or_default();
+        Some(match (self.hook_event_name.as_str(), &self.agent_id) {
+            ("SubagentStop", Some(id)) => {
+                let subagent = Subagent {
+                    id: id.clone(),
+                    transcript: self.transcript_path.clone(),
+                    own_worktree: Some(false),
+                };
+                Event::Stop(Stop { subagent: Some(subagent), ..stop() })
+            }
+            // A subagent fires the session's events too.
+            (_, Some(_)) => return None,
+            ("SessionStart", _) => Event::SessionStart,
+            ("Stop", _) => Event::Stop(stop()),
+            // Our own feedback comes back as a prompt, and must not renew the budget.
+            ("UserPromptSubmit", _) if !prompt.contains(FEEDBACK_OPENING) => {
+                let origin = if transcript::is_notification(prompt) { Origin::Wake } else { Origin::Person };
+                Event::Prompt(Prompt { text: prompt.to_owned(), origin })
+            }
+            _ => return None,
+        })
+    }
+}
+
+impl Agent for Copilot {
+    fn hooks_file(&self, scope: Scope, root: &Path) -> PathBuf {
+        let folder = if scope == Scope::User { root.to_owned() } else { root.join(".github") };
+        folder.join("hooks").join("stopguard.json")
+    }
+
+    fn home(&self, env: &Env) -> PathBuf {
+        env.var("COPILOT_HOME").map_or_else(|| env.home.join(".copilot"), |dir| env.cwd.join(dir))
+    }
+
+    fn decode(&self, payload: &[u8]) -> Result<Option<(Env, Request)>> {
+        let payload: Payload =
+            json::payload(payload).context("the hook's input is not a Copilot CLI payload")?;
+        let Some(event) = payload.event() else { return Ok(None) };
+        let env = Env::in_folder(payload.cwd.as_deref())?;
+        let session = payload.session_id.unwrap_or_else(|| "none".to_owned());
+        // Only a stop names the transcript.
+        let usual = || self.home(&env).join("session-state").join(folder_name(&session)).join("events.jsonl");
+        let transcript = Some(payload.transcript_path.unwrap_or_else(usual));
+        let request = Request {
+            agent: AgentId::Copilot,
+            session,
+            project_dir: env.cwd.clone(),
+            transcript,
+            prompt_id: None,
+            event,
+        };
+        Ok(Some((env, request)))
+    }
+
+    fn encode(&self, _: &Env, _: &Request, reply: Reply) -> Vec<Value> {
+        let block = reply.directive.feedback().map(|reason| json!({"decision": "block", "reason": reason}));
+        reply.notice.map(|notice| self.encode_notice(&notice)).into_iter().chain(block).collect()
+    }
+
+    /// It shows no `systemMessage`.
+    fn encode_notice(&self, text: &str) -> Value {
+        json!({"type": "progress", "message": text})
+    }
+
+    fn audience(
+        &self,
+        env: &Env,
+        request: &Request,
+        guards_scripts: &dyn Fn() -> Result<bool>,
+    ) -> Result<Audience> {
+        if is_scripted() { scripted::audience(env, request, guards_scripts) } else { Ok(Audience::Guarded) }
+    }
+
+    /// `copilot -p` prints every reply.
+    fn keeps_last_reply_only(&self, _: &Env, _: &Request) -> bool {
+        false
+    }
+
+    fn most_blocks(&self) -> NonZeroU32 {
+        const { NonZeroU32::new(8).unwrap() }
+    }
+
+    fn look_up(&self, path: &Path, stop: &mut Stop) {
+        if stop.subagent.is_none() {
+            stop.message = transcript::last_message(path, stop.at);
+        }
+        stop.planning = transcript::is_planning(path);
+    }
+
+    fn format(&self, transcript: &Path, subagent: Option<&str>) -> Box<dyn Format> {
+        Box::new(Lines::new(transcript, subagent))
+    }
+}
+
+/// Only the client's own process tells: it was given a prompt with `-p`, or through a pipe.
+fn is_scripted() -> bool {
+    let is_client = |program: &String| Path::new(program).file_stem().is_some_and(|name| name == "copilot");
+    let mut above = ancestry::ancestors().into_iter().map(|pid| (pid, ancestry::arguments(pid)));
+    let Some((pid, arguments)) = above.find(|(_, arguments)| arguments.iter().take(2).any(is_client)) else {
+        return false;
+    };
+    let has = |flags: &[&str]| arguments.iter().any(|it| flags.contains(&it.split('=').next().unwrap_or(it)));
+    // An editor talks to it through a pipe as well.
+    has(&["-p", "-sp", "--prompt"])
+        || (ancestry::is_input_redirected(pid) && !has(&["--acp", "--server", "--headless"]))
+}

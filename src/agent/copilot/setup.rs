@@ -1,0 +1,101 @@
+//! What Copilot CLI needs before it runs a hook.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::{Copilot, transcript};
+use crate::agent::obstacle::{self, Cause, Obstacle};
+use crate::agent::{Agent, OtherAgent};
+use crate::git::Project;
+use crate::json::{self, SIZE_LIMIT};
+use crate::model::Scope;
+use crate::sys::{Env, fs};
+use crate::text;
+
+/// `disableAllHooks` in any of these switches every hook off.
+const SETTINGS: [&str; 4] = [
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    ".github/copilot/settings.json",
+    ".github/copilot/settings.local.json",
+];
+
+impl OtherAgent for Copilot {
+    fn obstacles(&self, env: &Env, project: &Project, scope: Scope, file: &Path) -> Vec<Obstacle> {
+        let hooks = match obstacle::read_strictly(file) {
+            Ok(hooks) => hooks.to_value(),
+            Err(obstacle) => return vec![obstacle],
+        };
+        let mut obstacles = Vec::new();
+        if !hooks["version"].is_null() && hooks["version"] != 1 {
+            obstacles.push(Obstacle::new(
+                Cause::FileDropped,
+                file,
+                "the whole file is ignored: its `version` is not 1",
+            ));
+        }
+        for settings in SETTINGS.iter().map(|name| project.root.join(name)).chain([file.to_owned()]) {
+            if read(&settings)["disableAllHooks"] == true {
+                obstacles.push(Obstacle::new(
+                    Cause::SwitchedOff,
+                    &settings,
+                    "`disableAllHooks` switches the entries off",
+                ));
+            }
+        }
+        let config = self.home(env).join("config.json");
+        let folders = read(&config)["trustedFolders"].as_array().cloned().unwrap_or_default();
+        let covers = |folder: &str| project.main_root().starts_with(fs::resolve(Path::new(folder)));
+        if scope == Scope::Project && !folders.iter().filter_map(Value::as_str).any(covers) {
+            let message =
+                "Copilot CLI doesn't trust this folder yet; start `copilot` here and say that you do";
+            obstacles.push(Obstacle::new(Cause::AwaitsConsent, &config, message));
+        }
+        obstacles
+    }
+
+    fn transcripts(&self, env: &Env) -> Vec<(PathBuf, PathBuf)> {
+        let sessions = fs::list(&self.home(env).join("session-state"));
+        let files = sessions.iter().map(|session| session.join("events.jsonl"));
+        files.filter_map(|file| transcript::first_folder(&file).map(|folder| (file, folder.into()))).collect()
+    }
+
+    fn policy_folder(&self) -> &'static Path {
+        Path::new("/etc/github-copilot")
+    }
+
+    /// Its offline mode takes a model of one's own, and no account.
+    fn stage(&self, command: &mut Command, env: &Env, home: &Path, url: &str) -> Result<()> {
+        // The program unpacks some hundred megabytes into the cache, unless they are there.
+        let cache = env.var("XDG_CACHE_HOME").map_or_else(|| env.home.join(".cache"), PathBuf::from);
+        if cache.join("copilot").is_dir() {
+            command.env("XDG_CACHE_HOME", cache);
+        }
+        command.env("COPILOT_HOME", home).env("COPILOT_PROVIDER_BASE_URL", format!("{url}/v1"));
+        command.envs([
+            ("COPILOT_OFFLINE", "true"),
+            ("COPILOT_AUTO_UPDATE", "false"),
+            ("COPILOT_MODEL", "stub"),
+            ("COPILOT_PROVIDER_API_KEY", "dummy"),
+        ]);
+        command.args(["-p", "Say done."]);
+        Ok(())
+    }
+
+    fn model_says(&self, _: usize, text: &str) -> Vec<Value> {
+        let choice =
+            json!({"index": 0, "finish_reason": "stop", "delta": {"role": "assistant", "content": text}});
+        vec![
+            json!({"id": "stub", "object": "chat.completion.chunk", "created": 0, "model": "stub", "choices": [choice]}),
+        ]
+    }
+}
+
+/// Its own config has comments.
+fn read(file: &Path) -> Value {
+    let text = text::read(file, SIZE_LIMIT).ok().flatten().unwrap_or_default();
+    json::parse_leniently(&text).map(|root| root.to_value()).unwrap_or_default()
+}
