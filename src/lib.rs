@@ -19,10 +19,10 @@ mod guard;
 mod install;
 
 // What is found in a turn.
-pub mod checks;
+mod checks;
 
 // The project's commands, and what is remembered of them.
-pub mod gate;
+mod gate;
 
 // Work trees, and changes to the user's files.
 mod transaction;
@@ -34,10 +34,10 @@ pub mod claude;
 mod config;
 mod git;
 pub mod prose;
-pub mod runner;
+mod runner;
 mod state;
 pub mod tasklist;
-pub mod transcript;
+mod transcript;
 mod weakening;
 
 // Shared types and plumbing.
