@@ -82,7 +82,7 @@ fn agrees_to_run(report: &Report, yes: bool) -> Result<bool> {
     }
     ui::say("These hooks will run for real; a Stop hook that blocks runs three times:");
     trial::candidates(report).for_each(|(_, hook)| {
-        ui::say(format!("  {:<17} {}", hook.event_name(), ui::verbatim(&hook.describe())));
+        ui::say(format!("  {:<17} {}", hook.event_name(), ui::verbatim(&hook.describe_for_approval())));
     });
     let agrees = yes || prompt::confirm("Run them?", false)?;
     ui::say("");

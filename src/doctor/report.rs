@@ -149,13 +149,22 @@ impl Hook {
 
     /// What it does, of whatever type it is, with secrets masked.
     pub fn describe(&self) -> String {
+        mask::text(&self.action())
+    }
+
+    /// The same for a user who is asked to run it, so that nothing that runs is hidden.
+    pub fn describe_for_approval(&self) -> String {
+        mask::for_approval(&self.action())
+    }
+
+    fn action(&self) -> String {
         let action =
             ["command", "prompt", "url", "server"].iter().find_map(|key| self.node.get(key)?.as_str());
         let words = action
             .or(self.node.as_str())
             .into_iter()
             .chain(settings::exec_args(&self.node).unwrap_or_default());
-        mask::for_approval(&words.collect::<Vec<_>>().join(" "))
+        words.collect::<Vec<_>>().join(" ")
     }
 
     /// The client runs one of the hooks that this says are the same.

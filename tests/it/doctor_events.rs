@@ -44,6 +44,12 @@ fn a_hook_of_any_event_is_examined() {
 }
 
 #[test]
+fn a_listed_hook_shows_no_word_of_a_passphrase() {
+    let shown = with_hook("SessionEnd", "", "PASSWORD='open sesame' true").ok("stopguard doctor");
+    assert!(shown.contains("PASSWORD") && !shown.contains("sesame"), "{shown}");
+}
+
+#[test]
 fn an_answer_is_read_by_its_event() {
     let specific = |event: &str, field: &str| {
         format!(r#"echo '{{"hookSpecificOutput": {{"hookEventName": "{event}", {field}}}}}'"#)
