@@ -100,15 +100,15 @@ fn japanese(sentence: &str, length: Length) -> bool {
         "確認|調査|検証|特定|検索|探索|把握|分析|チェック|レビュー|修正|解消|解決|実装|対応|追加|追記|作成|更新|削除|\
          変更|編集|移動|調整|実行|起動|開始|再開|続行|適用|反映|整理|テスト|ビルド|コミット|プッシュ|マージ|インストール",
     );
-    const DOES: Phrases = Phrases("します|いたします|していきます|を行います");
+    const DOES: Phrases = Phrases("します|いたします|していきます|しておきます|し直します|を行います");
     const OTHER_WORK: Phrases = Phrases(
         "調べます|直します|見ます|読みます|探します|試します|書きます|作ります|換えます|始めます|確かめます|走らせます|\
-         進めていきます|に進みます|に移ります|に入ります|作業に戻ります",
+         回します|ブランチを切ります|読んでいきます|調べていきます|進めていきます|に進みます|に移ります|に入ります|作業に戻ります",
     );
     /// In a report, these are advice to the reader or the style of a specification.
     const DOES_IN_REMARK: Phrases = Phrases("しましょう|する|させてください");
     const WORK_IN_REMARK: Phrases =
-        Phrases("てみましょう|ていきましょう|見ましょう|調べる|直す|見る|読む|進める|てみる");
+        Phrases("てみましょう|ていきましょう|見ましょう|調べる|直す|見る|読む|書く|試す|回す|進める|てみる");
     const NEXT: Phrases =
         Phrases("次に|次は|続いて|続けて|これから|これより|今から|引き続き|まず|それでは|このまま|このあと");
     const NO_TOPIC: Phrases = Phrases("次|まず|それで|今度|続いて|残り");
@@ -121,8 +121,11 @@ fn japanese(sentence: &str, length: Length) -> bool {
     let sentence = sentence.strip_prefix("では").unwrap_or(sentence);
     let sentence = without_final_aside(sentence).trim_end_matches(['ね', 'よ']);
     let is_cued = sentence.split(',').any(|clause| NEXT.start(clause));
-    let does =
-        |verbs: Phrases| verbs.strip_end(sentence).is_some_and(|noun| WORK.end(noun.trim_end_matches('を')));
+    // In サーバーが起動します, something else acts.
+    let is_own_work = |noun: &str| WORK.strip_end(noun).is_some_and(|before| !before.ends_with('が'));
+    let does = |verbs: Phrases| {
+        verbs.strip_end(sentence).is_some_and(|noun| is_own_work(noun.trim_end_matches('を')))
+    };
     let is_work = OTHER_WORK.end(sentence) || does(DOES);
     let intends = GOES_ON.end(sentence)
         || match length {

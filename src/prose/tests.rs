@@ -145,3 +145,10 @@ proptest! {
         prop_assert_eq!(admissions(&fenced), Admissions::default());
     }
 }
+
+#[test]
+fn japanese_work_is_the_agents_only_without_another_subject() {
+    let is_promise = |text| matches!(ending(text, &[]), Ending::Promise(_));
+    assert!(is_promise("サーバーを起動します。") && is_promise("設定も更新しておきます。"));
+    assert!(!is_promise("サーバーが起動します。"));
+}
