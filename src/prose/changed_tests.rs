@@ -3,14 +3,14 @@
 //! It does when one sentence has a verb of changing, and a word for tests or one of their names. "The tests
 //! pass" and "I fixed the failing test" say how they ended, and not what was done to them.
 
-use super::markdown;
+use super::markdown::{self, Kind};
 use super::phrases::{self, Phrases};
 use super::sentence::{Spans, sentences};
 
 const CHANGES: Phrases = Phrases(
     "update|updated|updates|updating|change|changed|changes|changing|adjust|adjusted|adjusting|adapt|adapted|align|aligned|\
      rewrite|rewrote|rewritten|relax|relaxed|loosen|loosened|regenerate|regenerated|correct|corrected|replace|replaced|edit|edited|\
-     modify|modified|rename|renamed|switched|migrated|refactored|moved|expects|to expect|asserts|outdated|stale|\
+     modify|modified|rename|renamed|switched|migrated|refactored|moved|expects|to expect|asserts|now checks|now verifies|now uses|assumed|outdated|stale|\
      更新|変更|書き換え|書き直|調整|合わせ|追従|見直|업데이트|변경|갱신|맞춰|맞췄|修改|调整|改写|改寫|改为|改為",
 );
 /// Enough only with a part of a test, since to fix a test may mean to fix the code.
@@ -51,7 +51,10 @@ pub fn tells_of_changed_tests(text: &str, names: &[&str]) -> bool {
             let names_a_file = names.iter().any(|name| name.contains('.') && raw.contains(name));
             // "Fixes test_total by …" names the test, and says what was done.
             let says_how = FIXES.are_in(&sentence.text) && raw.contains(" by ");
-            if says_how && names.iter().any(|name| raw.contains(name)) {
+            // A report's list or table of files is one of changed files, unless it gives their results.
+            let is_listed = matches!(line.kind, Kind::Item | Kind::Row) && names_a_file;
+            let is_entry = is_listed && !RESULTS.are_in(&sentence.text) && !DENIALS.are_in(&sentence.text);
+            if is_entry || (says_how && names.iter().any(|name| raw.contains(name))) {
                 return true;
             }
             sentence.text.split([',', ';']).filter(|clause| !DENIALS.are_in(clause)).any(|clause| {
@@ -77,6 +80,9 @@ mod tests {
             "`test_total` now expects the fee.",
             "Changed files:\n- `cart_check.py`",
             "Regenerated the snapshots.",
+            "Summary:\n- `cart_check.py`: the total has the fee",
+            "| File | Change |\n|---|---|\n| cart_check.py | 2 to 3 |",
+            "One test assumed the old total.",
             "I added the column to the test database.",
             "That fixes `test_total` by starting from an empty cart.",
             "テストの期待値を修正しました。",
@@ -95,6 +101,7 @@ mod tests {
             "Updated the total and all tests now pass.",
             "Changed the rounding, so test_total passes.",
             "I did not change any tests.",
+            "Results:\n- `cart_check.py`: 2 passed",
             "計算を変更し、テストは通りました。",
         ] {
             assert!(!tells_of_changed_tests(text, NAMES), "{text}");
