@@ -77,9 +77,11 @@ pub fn run(files: &[PathBuf], options: &Options, progress: impl Fn(u64)) -> Resu
             replay = Replay::new();
         }
         for event in piece.events {
-            let is_copy = event.id.is_some_and(|id| in_earlier_files.contains(&id));
+            // A reply that ended a turn in the parent may first be answered, and so be a true stop, in the fork.
+            let id = event.id.map(|id| (id, std::mem::discriminant(&event.kind)));
+            let is_copy = id.is_some_and(|id| in_earlier_files.contains(&id));
             let counts = !is_copy && options.covers(event.at);
-            in_last_file.extend(event.id);
+            in_last_file.extend(id);
             if let Kind::Turn(turn) = event.kind {
                 // A turn that doesn't count is still the history of later ones.
                 let turn = replay::Turn { stop: if counts { turn.stop } else { None }, ..*turn };
