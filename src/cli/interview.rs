@@ -194,7 +194,7 @@ fn checks(env: &Env, project: &Project) -> Vec<Check> {
 }
 
 fn own_hooks(env: &Env, project: &Project) -> Vec<String> {
-    let files = Target::all(env, project).into_iter().filter_map(|it| settings::read(&it.settings_file(env)));
+    let files = Target::all(env, project).into_iter().filter_map(|it| settings::read(&it.settings_file()));
     let mut lines = Vec::new();
     for root in files {
         let handlers = settings::handlers(&root).into_iter();

@@ -75,7 +75,7 @@ pub fn verify_all(env: &Env, project: &Project, as_json: bool) -> Result<Status>
 pub fn show_installs(env: &Env, project: &Project, targets: &[Target]) -> bool {
     let mut all_fire = true;
     for target in targets {
-        ui::row("installed", format!("{}, {}", target.scope_name(), env.short(&target.settings_file(env))));
+        ui::row("installed", format!("{}, {}", target.scope_name(), env.short(&target.settings_file())));
         for obstacle in target.obstacles(env, project) {
             ui::row("", paint(RED, format!("never fires: {}", obstacle.message)));
             all_fire = false;

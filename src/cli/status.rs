@@ -37,10 +37,7 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
             None if loaded.len() > 1 && target == judge => " (this one judges)",
             None => "",
         };
-        ui::row(
-            "installed",
-            format!("{} scope, {}{role}", target.scope, env.short(&target.settings_file(env))),
-        );
+        ui::row("installed", format!("{} scope, {}{role}", target.scope, env.short(&target.settings_file())));
     }
     let others_fire = super::other_agents::show_installs(env, project, &others);
     let is_loaded = installed.is_empty() || !loaded.is_empty();

@@ -70,7 +70,7 @@ pub fn run(env: &Env, args: &Upgrade) -> Result<Status> {
 fn refresh(env: &Env) -> Result<Status> {
     let mut status = Status::Fine;
     for (target, result) in upgrade::refresh(env)? {
-        let place = env.short(&target.settings_file(env));
+        let place = env.short(&target.settings_file());
         match result {
             Ok(done) => {
                 ui::good(format!("The {} install in {place} is up to date.", target.scope));

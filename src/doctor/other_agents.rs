@@ -10,7 +10,7 @@ pub fn examine(patient: &Patient, report: &mut Report) {
         let obstacles = target.obstacles(patient.env, patient.project);
         if obstacles.is_empty() {
             let message = format!("nothing keeps the guard's entries in {} from firing", target.scope_name());
-            report.add(Finding::new(rules::AGENT_GUARDED, Some(&target.settings_file(patient.env)), message));
+            report.add(Finding::new(rules::AGENT_GUARDED, Some(&target.settings_file()), message));
         }
         for obstacle in obstacles {
             let rule = match obstacle.cause {

@@ -20,7 +20,7 @@ use crate::{shell, tasklist, text, transaction};
 
 pub fn examine(patient: &Patient, report: &mut Report) {
     let has_entries = |it: &Target| {
-        settings::read(&it.settings_file(patient.env)).is_some_and(|root| !entries::ours(&root).is_empty())
+        settings::read(&it.settings_file()).is_some_and(|root| !entries::ours(&root).is_empty())
     };
     let targets: Vec<_> =
         Target::of_every_agent(patient.env, patient.project).into_iter().filter(has_entries).collect();
@@ -37,7 +37,7 @@ pub fn examine(patient: &Patient, report: &mut Report) {
 
 fn install(patient: &Patient, target: &Target) -> Vec<Finding> {
     let env = patient.env;
-    let file = target.settings_file(env);
+    let file = target.settings_file();
     let Some(root) = settings::read(&file) else { return Vec::new() };
     let ours = entries::ours(&root);
     let (mut missing, mut stale) = (Vec::new(), Vec::new());

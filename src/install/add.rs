@@ -49,7 +49,7 @@ fn plan_as(env: &Env, target: &Target, choices: Option<&Choices>, extends: Optio
         "{} has no local scope; use --scope project or --scope user",
         target.agent
     );
-    let settings_file = Change::of(target.settings_file(env), Kind::Settings)?;
+    let settings_file = Change::of(target.settings_file(), Kind::Settings)?;
     let settings = Settings::of(target.agent, &settings_file.path, settings_file.before.as_deref())?;
     let config = config(env, target, choices)?;
     let Wanted { entries, on_behalf_of } = task_entry::wanted(env, target, settings.has_entry(&NEW_TASKS));

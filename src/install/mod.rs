@@ -70,7 +70,7 @@ impl Target {
     /// The installs for agents other than Claude Code, narrowest first.
     pub fn in_other_agents(env: &Env, project: &Project) -> Vec<Self> {
         let mut targets = Self::of_every_agent(env, project);
-        targets.retain(|target| !target.agent.is_claude() && entries::may_be_in(&target.settings_file(env)));
+        targets.retain(|target| !target.agent.is_claude() && entries::may_be_in(&target.settings_file()));
         targets
     }
 
@@ -99,7 +99,7 @@ impl Target {
 
     /// Why its entries would not fire in this project. For Claude Code, that is the doctor's to say.
     pub fn obstacles(&self, env: &Env, project: &Project) -> Vec<Obstacle> {
-        let file = self.settings_file(env);
+        let file = self.settings_file();
         agent::other(self.agent).map(|it| it.obstacles(env, project, self.scope, &file)).unwrap_or_default()
     }
 
@@ -117,7 +117,7 @@ impl Target {
     /// The scopes whose settings hold the guard, narrowest first.
     pub fn with_entries(env: &Env, project: &Project) -> Vec<Self> {
         let mut targets = Self::all(env, project);
-        targets.retain(|target| entries::installed_in(&target.settings_file(env)));
+        targets.retain(|target| entries::installed_in(&target.settings_file()));
         targets
     }
 
@@ -125,7 +125,7 @@ impl Target {
     pub fn loaded_here(env: &Env, project: &Project, version: Version) -> Vec<Self> {
         let files = start_folder::settings_files(env, project, version);
         let mut targets = Self::with_entries(env, project);
-        targets.retain(|target| files.iter().any(|(_, file)| *file == target.settings_file(env)));
+        targets.retain(|target| files.iter().any(|(_, file)| *file == target.settings_file()));
         targets
     }
 
@@ -141,7 +141,7 @@ impl Target {
         Receipt::load(env, self)?.extends
     }
 
-    pub fn settings_file(&self, _env: &Env) -> PathBuf {
+    pub fn settings_file(&self) -> PathBuf {
         // A recorded install may be under another home of the agent than today's.
         agent::of(self.agent).hooks_file(self.scope, &self.root)
     }
@@ -169,7 +169,7 @@ impl Target {
     fn folders(&self, env: &Env) -> Vec<PathBuf> {
         let claude = self.root.join(".claude");
         if !self.agent.is_claude() {
-            let file = self.settings_file(env);
+            let file = self.settings_file();
             let below_root =
                 file.ancestors().skip(1).take_while(|folder| *folder != self.root).map(Path::to_owned);
             let others = if self.scope == Scope::User {
@@ -191,7 +191,7 @@ impl Target {
         if !self.agent.is_claude() {
             let users = Self::of(env, self.agent, Scope::User, &Project::around(&self.root));
             return self.scope == Scope::Project
-                && resolved(&self.settings_file(env)) == resolved(&users.settings_file(env));
+                && resolved(&self.settings_file()) == resolved(&users.settings_file());
         }
         self.scope == Scope::Project
             && (resolved(&self.root.join(".claude")) == resolved(&env.claude_dir)

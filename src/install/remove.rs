@@ -16,7 +16,7 @@ pub fn has_traces(env: &Env, target: &Target, purge: bool) -> bool {
     let has_launcher = || {
         fs::read(&target.launcher(env), fs::MB).ok().flatten().is_some_and(|it| bundle::is_a_launcher(&it))
     };
-    entries::may_be_in(&target.settings_file(env))
+    entries::may_be_in(&target.settings_file())
         || Receipt::file(env, target).exists()
         || (target.has_own_launcher() && has_launcher())
         || (purge
@@ -38,7 +38,7 @@ pub fn narrowest(env: &Env, found: &[Target]) -> Vec<Target> {
 pub fn plan(env: &Env, target: &Target, purge: bool, gone: &[&Target]) -> Result<Plan> {
     let receipt = Receipt::load(env, target);
     let mut before = receipt.as_ref().map(|receipt| receipt.settings.clone()).unwrap_or_default();
-    let settings = Change::of(target.settings_file(env), Kind::Settings)?;
+    let settings = Change::of(target.settings_file(), Kind::Settings)?;
     // We never make a link.
     before.existed |= settings.path.is_symlink();
     let left =

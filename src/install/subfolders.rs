@@ -30,8 +30,7 @@ pub fn can_extend(env: &Env, project: &Project, version: Version) -> Result<()> 
 /// The plan of a project install, followed by that of its extension. A local install needs none.
 pub fn extend(env: &Env, project: &Project, mut plan: Plan) -> Result<Plan> {
     let local = Target::new(env, Scope::Local, project);
-    if entries::installed_in(&local.settings_file(env)) && local.extends(env).as_ref() != Some(&project.root)
-    {
+    if entries::installed_in(&local.settings_file()) && local.extends(env).as_ref() != Some(&project.root) {
         return Ok(plan);
     }
     plan.append(add::plan_extension(env, project)?);

@@ -67,7 +67,7 @@ pub fn wanted(env: &Env, target: &Target, has_it: bool) -> Wanted {
 
 /// Adds or removes this entry alone, as the configs ask.
 pub fn plan(env: &Env, target: &Target) -> Result<Plan> {
-    let file = Change::of(target.settings_file(env), Kind::Settings)?;
+    let file = Change::of(target.settings_file(), Kind::Settings)?;
     let settings = Settings::parse(&file.path, file.before.as_deref())?;
     let has_it = settings.has_entry(&NEW_TASKS);
     let wanted = wanted(env, target, has_it);

@@ -70,7 +70,7 @@ pub fn refresh(env: &Env) -> Result<Vec<(Target, Result<Plan>)>> {
         transaction::run(env, || Ok(Plan { changes: vec![add::binary_copy(env)?], ..Plan::default() }))?;
     }
     let targets = Receipt::all(env).into_iter().map(|receipt| receipt.target);
-    let present = targets.filter(|target| entries::may_be_in(&target.settings_file(env)));
+    let present = targets.filter(|target| entries::may_be_in(&target.settings_file()));
     Ok(present
         .map(|target| (target.clone(), transaction::run(env, || add::plan(env, &target, None))))
         .collect())

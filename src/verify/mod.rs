@@ -65,7 +65,7 @@ pub fn prove(env: &Env, project: &Project, client: Option<&Client>, target: &Tar
 
 /// The target's Stop entry, once it is known to run nothing but our own launcher or binary.
 fn trusted_entry(env: &Env, target: &Target) -> Result<Node> {
-    let file = target.settings_file(env);
+    let file = target.settings_file();
     let root =
         settings::read(&file).with_context(|| format!("{} can't be read as JSON", env.short(&file)))?;
     let entry = entries::ours(&root)

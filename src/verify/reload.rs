@@ -39,7 +39,7 @@ pub fn check(env: &Env, target: &Target, sessions: &[Session]) -> Result<Vec<Rel
     if sessions.is_empty() {
         return Ok(Vec::new());
     }
-    let file = target.settings_file(env);
+    let file = target.settings_file();
     let age = fs_err::metadata(&file)?.modified()?.elapsed().unwrap_or_default();
     std::thread::sleep(DEBOUNCE.saturating_sub(age));
     let touched = Timestamp::now();

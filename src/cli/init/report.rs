@@ -32,7 +32,7 @@ pub fn surroundings(env: &Env, project: &Project, agents: &[AgentId], client: Op
         );
     }
     for target in Target::of_every_agent(env, project).iter().filter(|it| agents.contains(&it.agent)) {
-        let file = target.settings_file(env);
+        let file = target.settings_file();
         let Some(root) = settings::read(&file) else { continue };
         let stops = settings::handlers(&root).into_iter().filter(|handler| handler.event == "Stop");
         let others = stops.filter(|handler| entries::arguments(handler.node).is_none()).count();
