@@ -9,6 +9,6 @@ for copy in "${0%/*}/bin/stopguard" "${XDG_DATA_HOME:-$HOME/.local/share}/stopgu
   [ -x "$copy" ] && exec "$copy" hook "$@" #
 done #
 if grep -Eq '"hook_event_name": *"SessionStart"'; then #
-  echo '{"systemMessage":"This project uses stopguard, which is not installed here, so stops are not checked."}' #
+  echo '{"systemMessage":"This project uses stopguard, which is not installed here, so stops are not checked. To get it, run: npx stopguard init (or uvx stopguard init, or install.sh from its source)."}' #
 fi #
 exit 0 #

@@ -113,7 +113,7 @@ pub fn arguments(handler: &Node) -> Option<Vec<String>> {
     let (program, args): (String, Vec<String>) = if let Some(args) = settings::exec_args(handler) {
         (command.rsplit(['/', '\\']).next()?.to_owned(), args.into_iter().map(str::to_owned).collect())
     } else {
-        let [simple] = <[shell::Simple; 1]>::try_from(shell::split(command)).ok()?;
+        let [simple] = <[shell::Simple; 1]>::try_from(shell::split(without_bash(command))).ok()?;
         let args: Option<_> =
             simple.words.iter().skip(1).map(|word| word.literal().map(str::to_owned)).collect();
         let runs_more =
@@ -126,6 +126,14 @@ pub fn arguments(handler: &Node) -> Option<Vec<String>> {
         (LAUNCHER_NAME, [flag, _]) if flag == "--scope" => Some(args),
         ("stopguard" | "stopguard.exe", [hook, rest @ ..]) if hook == "hook" => Some(rest.to_vec()),
         _ => None,
+    }
+}
+
+/// A project's entry hands the launcher to bash. Those of 0.1.0 run it directly.
+fn without_bash(command: &str) -> &str {
+    match command.strip_prefix("bash ") {
+        Some(rest) if rest.contains(LAUNCHER_NAME) => rest,
+        _ => command,
     }
 }
 

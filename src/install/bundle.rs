@@ -57,9 +57,10 @@ pub fn handler(env: &Env, target: &Target, entry: &Entry) -> Result<Value> {
         let program = text(binary_copy(env))?;
         return Ok(entry.handler(&json!({"command": program, "args": ["hook", "--scope", scope]})));
     }
-    // Run directly, and not as `sh FILE`: for a missing file that exits with 2, which rejects every prompt.
+    // A committed launcher may have lost its executable bit, so bash reads it. Not sh: for a missing file
+    // that exits with 2, which rejects every prompt.
     let launcher = match target.scope {
-        Scope::Project => format!("\"$CLAUDE_PROJECT_DIR/.claude/hooks/{LAUNCHER_NAME}\""),
+        Scope::Project => format!("bash \"$CLAUDE_PROJECT_DIR/.claude/hooks/{LAUNCHER_NAME}\""),
         Scope::Local | Scope::User => shell::quote(&platform::shell_path(&text(target.launcher(env))?)),
     };
     Ok(entry.handler(&json!({"command": format!("{launcher} --scope {scope}")})))

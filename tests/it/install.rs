@@ -133,11 +133,22 @@ fn a_clone_with_crlf_and_no_receipt_is_guarded_and_can_uninstall() {
 }
 
 #[test]
+fn a_launcher_committed_without_its_mode_runs_in_a_clone() {
+    let origin = Sandbox::new();
+    origin.ok("git config core.fileMode false");
+    origin.install("");
+    let clone = Sandbox::new();
+    clone.ok(&format!("rm -rf .git && git clone -q {} . && chmod +x test.sh", origin.repo.display()));
+    clone.ok("test ! -x .claude/hooks/stopguard.sh");
+    clone.turn().stop("I'll continue.").blocks(&["continue"]);
+}
+
+#[test]
 fn a_teammate_without_the_binary_gets_one_line_at_the_start() {
     let sandbox = Sandbox::project("");
     sandbox.ok("rm -rf ../bin/stopguard ~/.local");
     let mut session = sandbox.turn();
-    session.send("SessionStart", &json!({})).warns(&["not installed"]);
+    session.send("SessionStart", &json!({})).warns(&["not installed", "npx stopguard init"]);
     assert_eq!(
         session.bash("echo no > state.txt").stop(r#"It sends "hook_event_name": "SessionStart"."#),
         Answer::default()
