@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process;
 use std::time::Duration;
 
-use super::{DISABLE_VAR, FILES};
+use super::{DISABLE_VAR, FILES, powershell};
 use crate::config::Command;
 use crate::shell;
 use crate::sys::platform;
@@ -64,12 +64,8 @@ impl Launch<'_> {
     }
 
     fn in_powershell(&self) -> process::Command {
-        let quote = |file: &String| {
-            let doubled =
-                file.chars().flat_map(|c| std::iter::repeat_n(c, 1 + usize::from("'‘’‚‛".contains(c))));
-            format!("'{}'", doubled.collect::<String>())
-        };
-        platform::shell_command(&self.line_with(&self.files.iter().map(quote).collect::<Vec<_>>().join(" ")))
+        let files: Vec<_> = self.files.iter().map(|file| powershell::quote(file)).collect();
+        platform::shell_command(&powershell::script(&self.line_with(&files.join(" "))))
     }
 
     /// `{files}` is quoted already, so quotes around it go.

@@ -3,6 +3,7 @@
 mod attempt;
 mod launch;
 pub mod leftovers;
+mod powershell;
 mod run;
 mod touched;
 

@@ -47,6 +47,7 @@ impl Env {
             vars: std::env::vars_os()
                 .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
                 .filter(|(_, value)| !value.is_empty())
+                .map(|(name, value)| (platform::variable_name(&name).into_owned(), value))
                 .collect(),
         })
     }
@@ -61,7 +62,9 @@ impl Env {
 
     /// A variable that is set and not empty.
     pub fn var(&self, name: &str) -> Option<&str> {
-        self.vars.get(name).map(String::as_str)
+        let get = |name| self.vars.get(&*platform::variable_name(name)).map(String::as_str);
+        // On Windows, Git Bash gives hooks a HOME that this process may lack.
+        get(name).or_else(|| if name == "HOME" { get(platform::HOME_VAR) } else { None })
     }
 
     /// Whether a variable switches something on.

@@ -34,7 +34,8 @@ pub fn open_to_append(path: &Path) -> io::Result<fs_err::File> {
     if path.metadata().is_ok_and(|meta| !meta.is_file() && !meta.is_dir()) {
         remove(path)?;
     }
-    fs_err::File::options().create(true).append(true).open(path)
+    // Windows can't lock a file that is open only for appending.
+    fs_err::File::options().create(true).read(true).append(true).open(path)
 }
 
 /// A JSON file whose loss does no harm: missing, unreadable and corrupt are all `None`.

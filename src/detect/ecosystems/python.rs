@@ -29,7 +29,9 @@ impl Environment {
             }
             let managed =
                 locks.iter().find(|(lock, _)| folder.has(lock)).map(|(_, name)| Self::Managed(name));
-            let programs = [".venv/bin", "venv/bin"].into_iter().find(|it| folder.has(it));
+            let programs = [".venv/bin", "venv/bin", ".venv/Scripts", "venv/Scripts"]
+                .into_iter()
+                .find(|it| folder.has(it));
             managed.or(programs.map(|it| Self::Virtual(format!("{}{it}", "../".repeat(depth)))))
         };
         folder.ancestors().enumerate().find_map(at).unwrap_or(Self::System)
@@ -54,7 +56,9 @@ pub fn in_environment(folder: &Folder, line: &str) -> String {
             format!("uv run {}{line}", tool.map(|it| uv_flags(folder, it)).unwrap_or_default())
         }
         Environment::Managed(manager) if is_there => format!("{manager} run {line}"),
-        Environment::Virtual(programs) if folder.has(&format!("{programs}/{program}")) => {
+        Environment::Virtual(programs)
+            if ["", ".exe"].iter().any(|suffix| folder.has(&format!("{programs}/{program}{suffix}"))) =>
+        {
             format!("{programs}/{line}")
         }
         _ if program == "python" && which::which(program).is_err() => format!("python3{rest}"),

@@ -1,5 +1,6 @@
 //! Linux and macOS.
 
+use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::fs::{DirBuilder, File, Metadata, Permissions};
 use std::io;
@@ -20,11 +21,15 @@ pub const HOME_VAR: &str = "HOME";
 pub const HAS_SHEBANGS: bool = true;
 
 /// The system's part of a release archive's name.
-pub const RELEASE_SYSTEM: &str =
-    if cfg!(target_os = "macos") { "apple-darwin" } else { "unknown-linux-musl" };
+pub const RELEASE_SYSTEM: &str = if cfg!(target_os = "macos") { "apple-darwin" } else { "unknown-linux-gnu" };
 
 pub const TLS: TlsProvider =
     if cfg!(target_os = "macos") { TlsProvider::NativeTls } else { TlsProvider::Rustls };
+
+/// A variable's name in the one spelling that it is kept under.
+pub fn variable_name(name: &str) -> Cow<'_, str> {
+    name.into()
+}
 
 pub fn managed_settings_dir() -> PathBuf {
     if cfg!(target_os = "macos") { "/Library/Application Support/ClaudeCode" } else { "/etc/claude-code" }

@@ -1,5 +1,6 @@
 //! Windows, with or without Git Bash.
 
+use std::borrow::Cow;
 use std::fs::{File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -18,6 +19,11 @@ pub const RELEASE_SYSTEM: &str = "pc-windows-msvc";
 
 pub const TLS: TlsProvider = TlsProvider::NativeTls;
 
+/// A variable's name in the one spelling that it is kept under. Case doesn't count: PATH is usually `Path`.
+pub fn variable_name(name: &str) -> Cow<'_, str> {
+    name.to_ascii_uppercase().into()
+}
+
 pub fn managed_settings_dir() -> PathBuf {
     r"C:\Program Files\ClaudeCode".into()
 }
@@ -34,7 +40,11 @@ pub fn posix_shell() -> Option<PathBuf> {
 pub fn shell_command(line: &str) -> Command {
     let (program, flags): (PathBuf, &[&str]) = match posix_shell() {
         Some(bash) => (bash, &["-c"]),
-        None => ("powershell".into(), &["-NoProfile", "-NonInteractive", "-Command"]),
+        // `npm` is a script, npm.ps1, which the default policy refuses.
+        None => (
+            which::which("pwsh").unwrap_or_else(|_| "powershell".into()),
+            &["-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command"],
+        ),
     };
     let mut command = Command::new(program);
     command.args(flags).arg(line);
@@ -51,7 +61,6 @@ pub fn spawn_group(command: Command) -> io::Result<Box<dyn ChildWrapper>> {
     CommandWrap::from(command).wrap(JobObject).spawn()
 }
 
-/// Without the `\\?\` prefix, which git and shells don't take.
 /// The signals that ask a process to end.
 pub const ENDING_SIGNALS: &[i32] = &[signal_hook::consts::SIGINT];
 
@@ -63,11 +72,14 @@ pub fn signal_of(_: std::process::ExitStatus) -> Option<i32> {
     None
 }
 
+/// Without the `\\?\` prefix, which git and shells don't take.
 pub fn canonicalize(path: &Path) -> io::Result<PathBuf> {
     let full = path.canonicalize()?;
-    let plain =
-        full.to_str().and_then(|text| text.strip_prefix(r"\\?\")).filter(|rest| !rest.starts_with("UNC"));
-    Ok(plain.map_or_else(|| full.clone(), PathBuf::from))
+    let Some(plain) = full.to_str().and_then(|text| text.strip_prefix(r"\\?\")) else { return Ok(full) };
+    Ok(match plain.strip_prefix(r"UNC\") {
+        Some(share) => format!(r"\\{share}").into(),
+        None => plain.into(),
+    })
 }
 
 /// Owners are not compared here.
