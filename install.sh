@@ -36,7 +36,7 @@ target() {
     *) die "there is no release for $(uname -m); build from a checkout" ;;
   esac
   case $(uname -s) in
-    Linux) echo "$cpu-unknown-linux-musl" ;;
+    Linux) echo "$cpu-unknown-linux-gnu" ;;
     Darwin) echo "$cpu-apple-darwin" ;;
     MINGW* | MSYS* | CYGWIN*) echo "$cpu-pc-windows-msvc" ;;
     *) die "there is no release for $(uname -s); build from a checkout" ;;

@@ -21,11 +21,42 @@ const BUILD: Manager = Manager {
     upgrade: "`git pull` and `cargo build --release`",
     remove: "`cargo clean`",
 };
+const PIP: Manager = Manager {
+    name: "pip",
+    upgrade: "`pip install --upgrade stopguard`",
+    remove: "`pip uninstall stopguard`",
+};
 const SYSTEM: Manager =
     Manager { name: "the system's package manager", upgrade: "that", remove: "your package manager" };
 
 /// A piece of the path, in lower case, and its owner.
 const BY_PATH: &[(&str, Manager)] = &[
+    // Before Homebrew and the version managers, whose Node and Python hold packages of their own.
+    ("/_npx/", Manager { name: "npx", upgrade: "`npx stopguard@latest init`", remove: "`npm cache npx rm`" }),
+    (
+        "/node_modules/",
+        Manager {
+            name: "npm",
+            upgrade: "`npm install -g stopguard@latest` (in a project, without -g)",
+            remove: "`npm uninstall -g stopguard` (in a project, without -g)",
+        },
+    ),
+    (
+        "/uv/tools/",
+        Manager {
+            name: "uv",
+            upgrade: "`uv tool upgrade stopguard`",
+            remove: "`uv tool uninstall stopguard`",
+        },
+    ),
+    (
+        "/archive-v0/",
+        Manager { name: "uvx", upgrade: "`uvx stopguard@latest init`", remove: "`uv cache clean stopguard`" },
+    ),
+    (
+        "/pipx/venvs/",
+        Manager { name: "pipx", upgrade: "`pipx upgrade stopguard`", remove: "`pipx uninstall stopguard`" },
+    ),
     (
         "/cellar/",
         Manager {
@@ -67,10 +98,22 @@ pub fn of(binary: &Path) -> Option<&'static Manager> {
     match BY_PATH.iter().find(|(piece, _)| path.contains(piece)) {
         Some((_, manager)) => Some(manager),
         None if String::from_utf8_lossy(&cargo_list).contains("\"stopguard ") => Some(&CARGO),
+        None if folder.parent().is_some_and(has_wheel) => Some(&PIP),
         None if folder.join(".fingerprint").is_dir() => Some(&BUILD),
         None => ["/usr/bin/", "/bin/", "/snap/", "/opt/local/bin/"]
             .iter()
             .any(|it| path.starts_with(it))
             .then_some(&SYSTEM),
     }
+}
+
+/// Whether pip has recorded our wheel in the Python environment at `prefix`.
+fn has_wheel(prefix: &Path) -> bool {
+    let lib = prefix.join("lib");
+    // On Unix the packages are in lib/pythonX.Y. On Windows they are in Lib, or for one user at the top.
+    let homes = fs::list(&lib).into_iter().chain([lib, prefix.to_owned()]);
+    homes
+        .flat_map(|home| ["site-packages", "dist-packages"].map(|name| home.join(name)))
+        .flat_map(|packages| fs::list(&packages))
+        .any(|it| it.file_name().is_some_and(|name| name.to_string_lossy().starts_with("stopguard-")))
 }

@@ -4,6 +4,7 @@
 
 mod support;
 
+mod action;
 mod agents;
 mod audience;
 mod budget;
@@ -22,6 +23,7 @@ mod layers;
 mod new_tasks;
 mod other_clients;
 mod owed;
+mod packages;
 mod prompts;
 mod release;
 mod secrets;

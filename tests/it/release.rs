@@ -20,9 +20,11 @@ fn release(sandbox: &Sandbox) {
     let patch =
         format!("s/{}/{}/g; s/hands Claude Code/gives Claude Code/", OLD.replace('.', "\\."), new_version());
     sandbox.ok(&format!("LC_ALL=C sed '{patch}' '{BINARY}' > ../newer; chmod +x ../newer"));
-    let target = format!("{}-unknown-linux-musl", std::env::consts::ARCH);
+    let target = format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
     for binary in [BINARY, "../newer"] {
-        sandbox.ok(&format!("GZIP=-1 sh '{ROOT}/scripts/package.sh' '{binary}' {target} ../released"));
+        sandbox.ok(&format!(
+            "GZIP=-1 sh '{ROOT}/scripts/package.sh' '{binary}' {target} ../released --archive-only"
+        ));
     }
 }
 
