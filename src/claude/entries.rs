@@ -17,6 +17,10 @@ pub const JUDGE_SECONDS: u64 = 900;
 /// The entry's timeout for the prompt, which waits for `git status`.
 pub const PROMPT_SECONDS: u64 = 10;
 
+/// Stands before the project's launcher, which may have been committed without its executable bit. For a
+/// missing file `sh` would exit with 2, which rejects every prompt. The entries of 0.1.0 lack this.
+pub const THROUGH_SH: &str = r#"test -f "$CLAUDE_PROJECT_DIR/.claude/hooks/stopguard.sh" && exec sh "#;
+
 const FIND_BINARY: &str = concat!(
     r#"for it in stopguard "${XDG_DATA_HOME:-$HOME/.local/share}/stopguard/bin/stopguard" "#,
     r#""$HOME/Library/Application Support/stopguard/bin/stopguard"; "#,
@@ -113,7 +117,8 @@ pub fn arguments(handler: &Node) -> Option<Vec<String>> {
     let (program, args): (String, Vec<String>) = if let Some(args) = settings::exec_args(handler) {
         (command.rsplit(['/', '\\']).next()?.to_owned(), args.into_iter().map(str::to_owned).collect())
     } else {
-        let [simple] = <[shell::Simple; 1]>::try_from(shell::split(without_bash(command))).ok()?;
+        let command = command.strip_prefix(THROUGH_SH).unwrap_or(command);
+        let [simple] = <[shell::Simple; 1]>::try_from(shell::split(command)).ok()?;
         let args: Option<_> =
             simple.words.iter().skip(1).map(|word| word.literal().map(str::to_owned)).collect();
         let runs_more =
@@ -126,14 +131,6 @@ pub fn arguments(handler: &Node) -> Option<Vec<String>> {
         (LAUNCHER_NAME, [flag, _]) if flag == "--scope" => Some(args),
         ("stopguard" | "stopguard.exe", [hook, rest @ ..]) if hook == "hook" => Some(rest.to_vec()),
         _ => None,
-    }
-}
-
-/// A project's entry hands the launcher to bash. Those of 0.1.0 run it directly.
-fn without_bash(command: &str) -> &str {
-    match command.strip_prefix("bash ") {
-        Some(rest) if rest.contains(LAUNCHER_NAME) => rest,
-        _ => command,
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::report::Hook;
 use super::{Patient, variables};
 use crate::claude::client::Version;
-use crate::claude::settings;
+use crate::claude::{entries, settings};
 use crate::shell::{self, Part, Simple, Word};
 
 pub const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash"];
@@ -82,7 +82,10 @@ impl Invocation {
             let next = Self::first_of(last.rest.clone(), &last.cwd, &lookup)?;
             Some(Self { moved: last.moved || next.moved, ..next })
         };
-        std::iter::successors(Self::first_of(shell::split(line), &patient.env.cwd, &lookup), next).collect()
+        // Without its launcher the guard doesn't run, so its own test for the file excuses nothing.
+        let own_test = usize::from(line.starts_with(entries::THROUGH_SH));
+        let commands = shell::split(line).into_iter().skip(own_test).collect();
+        std::iter::successors(Self::first_of(commands, &patient.env.cwd, &lookup), next).collect()
     }
 
     pub fn first_of(

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::Target;
-use crate::claude::entries::{self, Entry, LAUNCHER_NAME};
+use crate::claude::entries::{self, Entry, LAUNCHER_NAME, THROUGH_SH};
 use crate::claude::protocol::Event;
 use crate::model::Scope;
 use crate::sys::{Env, fs, platform};
@@ -57,10 +57,8 @@ pub fn handler(env: &Env, target: &Target, entry: &Entry) -> Result<Value> {
         let program = text(binary_copy(env))?;
         return Ok(entry.handler(&json!({"command": program, "args": ["hook", "--scope", scope]})));
     }
-    // A committed launcher may have lost its executable bit, so bash reads it. Not sh: for a missing file
-    // that exits with 2, which rejects every prompt.
     let launcher = match target.scope {
-        Scope::Project => format!("bash \"$CLAUDE_PROJECT_DIR/.claude/hooks/{LAUNCHER_NAME}\""),
+        Scope::Project => format!("{THROUGH_SH}\"$CLAUDE_PROJECT_DIR/.claude/hooks/{LAUNCHER_NAME}\""),
         Scope::Local | Scope::User => shell::quote(&platform::shell_path(&text(target.launcher(env))?)),
     };
     Ok(entry.handler(&json!({"command": format!("{launcher} --scope {scope}")})))

@@ -141,6 +141,11 @@ fn a_launcher_committed_without_its_mode_runs_in_a_clone() {
     clone.ok(&format!("rm -rf .git && git clone -q {} . && chmod +x test.sh", origin.repo.display()));
     clone.ok("test ! -x .claude/hooks/stopguard.sh");
     clone.turn().stop("I'll continue.").blocks(&["continue"]);
+
+    // Exit code 2 would reject the prompt.
+    let settings: Value = serde_json::from_str(&clone.read(SETTINGS)).unwrap();
+    let command = settings["hooks"]["UserPromptSubmit"][0]["hooks"][0]["command"].as_str().unwrap();
+    assert_eq!(clone.run(&format!("rm .claude/hooks/*; CLAUDE_PROJECT_DIR=$PWD; {command}")).code, Some(1));
 }
 
 #[test]
