@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Patient;
 use super::report::{Finding, Report};
-use super::rules;
+use super::rules::{self, Level};
 use super::source::Source;
 use crate::claude::places::{Owner, SettingsFile};
 use crate::claude::plugins::{self, HOOKS_FILE, MANIFEST, Plugin, Switch};
@@ -102,6 +102,12 @@ fn of_plugin(plugin: &Plugin, open: &impl Fn(SettingsFile) -> Source, report: &m
                 }
             }
         }
+    }
+    // What can't be parsed may declare hooks, so it is told of even when none was found.
+    if sources.is_empty()
+        && let Some(fatal) = &fatal
+    {
+        report.add(fatal.clone().at_most(Level::Warning));
     }
     sources.into_iter().map(|source| (source, fatal.clone())).collect()
 }

@@ -101,6 +101,7 @@ fn hooks_are_found_in_manifests_and_front_matter() {
         (MANIFEST, json!({"hooks": ["./more.json"]}).to_string(), "runs"),
         (MANIFEST, json!({"hooks": "more.json"}).to_string(), "never-runs, invalid-manifest in plugin.json"),
         (MANIFEST, json!({"hooks": "./gone.json"}).to_string(), "none, unreadable-file in plugin.json"),
+        (MANIFEST, "{\"hooks\": ".into(), "none, invalid-json in plugin.json"),
         (".claude/skills/s/SKILL.md", page("PreToolUse"), "runs"),
         ("~/.claude/agents/team/a.md", page("stop"), "never-runs, unknown-event in a.md"),
         (".claude/commands/c.md", page("[Stop"), "none, invalid-json in c.md"),
