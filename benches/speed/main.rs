@@ -1,9 +1,11 @@
 //! Measures the installed hook and the audit beside their baselines, as ratios within one run.
 //!
-//! `cargo bench` runs everything; `cargo bench -- hooks`, `scaling`, `audit` or `day` runs one part.
+//! `cargo bench` runs everything; `cargo bench -- hooks`, `scaling`, `messages`, `audit` or `day` runs one part.
 
 #[cfg(target_os = "linux")]
 mod day;
+#[cfg(target_os = "linux")]
+mod messages;
 #[cfg(target_os = "linux")]
 mod parts;
 #[cfg(target_os = "linux")]

@@ -21,9 +21,13 @@ const MINIMAL: [(&str, &str); 3] = [
 
 pub fn run() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    for (name, part) in
-        [("hooks", hooks as fn()), ("scaling", scaling), ("audit", audit), ("day", crate::day::run)]
-    {
+    for (name, part) in [
+        ("hooks", hooks as fn()),
+        ("scaling", scaling),
+        ("messages", crate::messages::run),
+        ("audit", audit),
+        ("day", crate::day::run),
+    ] {
         if wanted.is_empty() || wanted.iter().any(|it| it == name) {
             part();
         }

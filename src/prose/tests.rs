@@ -1,7 +1,6 @@
 //! Accuracy on the model-labelled messages in `tests/data/endings`, and robustness on any text.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -75,34 +74,6 @@ fn read_everything(text: &str, other: &str) {
     admissions(text);
     success_claims(text);
     Mentions::new(text).covers(other);
-}
-
-#[test]
-fn repetitive_text_costs_no_more_than_its_length() {
-    for unit in [
-        "“",
-        "`",
-        "a'",
-        "a/",
-        "](",
-        "a.rs, ",
-        "i will ",
-        "a\n",
-        "- a.rs\n",
-        "続",
-        "*a{",
-        "a'b",
-        "a`",
-        "a ",
-        "tests pass, ",
-        "1 fail ",
-        "waiting for you ",
-    ] {
-        let started = Instant::now();
-        read_everything(&unit.repeat(100_000 / unit.len()), "a/b.rs");
-        // Quadratic work on this much text takes minutes.
-        assert!(started.elapsed() < Duration::from_secs(20), "{unit}");
-    }
 }
 
 #[test]
