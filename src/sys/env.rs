@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use directories::{BaseDirs, ProjectDirs};
 
 use super::{fs, platform};
 
@@ -32,17 +31,16 @@ impl Env {
             var(home_var).is_some(),
             "{home_var} is not set, so there is no folder for settings and state"
         );
-        let base = BaseDirs::new().context("there is no home folder")?;
-        let dirs = ProjectDirs::from("", "", "stopguard").context("there is no home folder")?;
-        let home = base.home_dir().to_owned();
+        let platform::Folders { home, config, data, state } =
+            platform::folders().context("there is no home folder")?;
         Ok(Self {
             cwd: fs::resolve(cwd),
             claude_dir: var("CLAUDE_CONFIG_DIR").map_or_else(|| home.join(".claude"), |dir| cwd.join(dir)),
             managed_dir: var("STOPGUARD_MANAGED_DIR")
                 .map_or_else(platform::managed_settings_dir, PathBuf::from),
-            config_dir: dirs.config_dir().to_owned(),
-            data_dir: dirs.data_local_dir().to_owned(),
-            state_dir: dirs.state_dir().map_or_else(|| dirs.data_local_dir().join("state"), Path::to_owned),
+            config_dir: config,
+            data_dir: data,
+            state_dir: state,
             home,
             vars: std::env::vars_os()
                 .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))

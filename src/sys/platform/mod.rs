@@ -9,3 +9,11 @@ pub use unix::*;
 mod windows;
 #[cfg(windows)]
 pub use windows::*;
+
+/// The user's home, and stopguard's own folders.
+pub struct Folders {
+    pub home: std::path::PathBuf,
+    pub config: std::path::PathBuf,
+    pub data: std::path::PathBuf,
+    pub state: std::path::PathBuf,
+}

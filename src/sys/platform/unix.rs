@@ -10,10 +10,13 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 
+use directories::{BaseDirs, ProjectDirs};
 use process_wrap::std::{ChildWrapper, CommandWrap, ProcessGroup};
 use self_update::ureq::tls::TlsProvider;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
+
+use super::Folders;
 
 pub const HOME_VAR: &str = "HOME";
 
@@ -29,6 +32,16 @@ pub const TLS: TlsProvider =
 /// A variable's name in the one spelling that it is kept under.
 pub fn variable_name(name: &str) -> Cow<'_, str> {
     name.into()
+}
+
+pub fn folders() -> Option<Folders> {
+    let dirs = ProjectDirs::from("", "", "stopguard")?;
+    Some(Folders {
+        home: BaseDirs::new()?.home_dir().to_owned(),
+        config: dirs.config_dir().to_owned(),
+        data: dirs.data_local_dir().to_owned(),
+        state: dirs.state_dir().map_or_else(|| dirs.data_local_dir().join("state"), Path::to_owned),
+    })
 }
 
 pub fn managed_settings_dir() -> PathBuf {

@@ -9,6 +9,8 @@ use std::process::Command;
 use process_wrap::std::{ChildWrapper, CommandWrap, JobObject};
 use self_update::ureq::tls::TlsProvider;
 
+use super::Folders;
+
 pub const HOME_VAR: &str = "USERPROFILE";
 
 /// The system itself reads a script's `#!` line.
@@ -22,6 +24,16 @@ pub const TLS: TlsProvider = TlsProvider::NativeTls;
 /// A variable's name in the one spelling that it is kept under. Case doesn't count: PATH is usually `Path`.
 pub fn variable_name(name: &str) -> Cow<'_, str> {
     name.to_ascii_uppercase().into()
+}
+
+/// From the variables, as the client and the launcher find them. The system's own answer ignores those.
+pub fn folders() -> Option<Folders> {
+    let folder = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let home = folder(HOME_VAR)?;
+    let roaming = folder("APPDATA").unwrap_or_else(|| home.join(r"AppData\Roaming"));
+    let local = folder("LOCALAPPDATA").unwrap_or_else(|| home.join(r"AppData\Local"));
+    let data = local.join(r"stopguard\data");
+    Some(Folders { home, config: roaming.join(r"stopguard\config"), state: data.join("state"), data })
 }
 
 pub fn managed_settings_dir() -> PathBuf {
