@@ -20,7 +20,7 @@ jobs:
       - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
       - run: bash .ci/run
 
-  # The whole-command tests need Linux, so these get the lints and the unit tests.
+  # The tests in tests/it need Linux, so these get the lints, the unit tests and tests/portable.rs.
   others:
     strategy:
       fail-fast: false
@@ -34,4 +34,4 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
       - run: cargo clippy --locked --all-targets -- -D warnings
-      - run: cargo test --locked --lib
+      - run: cargo test --locked --lib --test portable
