@@ -13,6 +13,8 @@ use crate::sys::{Env, fs, platform};
 use crate::{agent, shell, transaction};
 
 pub const LAUNCHER: &str = include_str!("../../templates/stopguard.sh");
+/// The SHA-256 of each, with LF line ends.
+const EARLIER_LAUNCHERS: &[&str] = &["1ed83e2190e21add06891a8b16cc684b328db8fb034a30015ebe4aebc7ae4500"];
 /// Every version's launcher holds this.
 const LAUNCHER_MARK: &[u8] = b"# stopguard launcher:";
 
@@ -38,6 +40,12 @@ pub fn is_a_launcher(bytes: &[u8]) -> bool {
 /// A checkout may have changed the line ends.
 pub fn is_current_launcher(bytes: &[u8]) -> bool {
     String::from_utf8_lossy(bytes).lines().eq(LAUNCHER.lines())
+}
+
+/// Whether it is this version's or an earlier release's, and so does nothing but start the guard.
+pub fn is_released_launcher(bytes: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
+    is_current_launcher(bytes) || EARLIER_LAUNCHERS.contains(&crate::text::sha256(text).as_str())
 }
 
 /// The settings entry that runs the guard.

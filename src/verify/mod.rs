@@ -74,15 +74,17 @@ fn trusted_entry(env: &Env, target: &Target) -> Result<Node> {
         .context("the Stop entry is missing")?
         .node;
     let expected = bundle::handler(env, target, &entries::STOP)?;
-    let is_as_written = ["command", "args"]
-        .iter()
-        .all(|key| entry.get(key).map(Node::to_value).as_ref() == expected.get(key));
-    ensure!(is_as_written, "the Stop entry is not the one that this version installs");
+    // Format 1 starts the project's launcher directly.
+    let bare = |line: Option<&str>| line.map(|it| it.trim_start_matches(entries::THROUGH_SH).to_owned());
+    let is_as_written = bare(entry.get("command").and_then(Node::as_str))
+        == bare(expected["command"].as_str())
+        && entry.get("args").map(Node::to_value).as_ref() == expected.get("args");
+    ensure!(is_as_written, "the Stop entry is not one that stopguard installs");
     let launcher = fs::read(&target.launcher(env), fs::MB)?;
-    let is_current = !target.agent.is_claude()
+    let is_ours = !target.agent.is_claude()
         || expected.get("args").is_some()
-        || launcher.is_some_and(|bytes| bundle::is_current_launcher(&bytes));
-    ensure!(is_current, "the launcher is missing, or is not this version's");
+        || launcher.is_some_and(|bytes| bundle::is_released_launcher(&bytes));
+    ensure!(is_ours, "the launcher is missing, or was changed");
     // The launcher runs this when PATH has no stopguard. In a project it would be the project's program.
     let beside = target.launcher(env).with_file_name("bin").join("stopguard");
     let is_foreign = target.scope == Scope::Project && beside.symlink_metadata().is_ok();

@@ -66,3 +66,11 @@ fn format_1_opens_whole() {
         !sandbox.ok("stopguard -C ~ init --yes --no-verify; stopguard status").contains("stopguard trust")
     );
 }
+
+#[test]
+fn an_entry_and_a_launcher_of_format_1_still_verify() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/settings.json", format!(r#"{{"hooks":{{"Stop":[{ENTRY}]}}}}"#));
+    sandbox.script(".claude/hooks/stopguard.sh", include_str!("../data/launcher-0.1.0.txt"));
+    assert_has(&sandbox.ok("stopguard verify"), &["blocked once, then released"]);
+}
