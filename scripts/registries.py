@@ -127,6 +127,8 @@ def pack_for_pypi(folder: Path, binary: bytes, target: str, version: str) -> Non
 
 
 def main(binary: str, target: str, version: str, folder: str) -> None:
+    # A static binary is the same to npm and PyPI, whichever C library is in it.
+    target = target.replace("-musl", "-gnu")
     if target not in PLATFORMS:
         sys.exit(f"{target} has no packages; these have: {', '.join(PLATFORMS)}")
     content = Path(binary).read_bytes()
