@@ -37,7 +37,7 @@ pub mod prose;
 mod runner;
 mod state;
 pub mod tasklist;
-mod transcript;
+pub mod transcript;
 mod weakening;
 
 // Shared types and plumbing.
