@@ -106,6 +106,16 @@ pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
     })
 }
 
+/// The last part of a path that is written with `/`.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// `a/b/c`, `b/c` and `c`.
+pub fn suffixes(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| path.split_once('/').map(|(_, rest)| rest))
+}
+
 /// A short name for some content.
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
     sha256(bytes)[..32].to_owned()

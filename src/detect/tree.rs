@@ -12,6 +12,7 @@ use serde_json::Value;
 
 use crate::git::Project;
 use crate::sys::fs::{self, MB};
+pub use crate::text::file_name;
 use crate::{json, text};
 
 const SIZE_LIMIT: u64 = 8 * MB;
@@ -234,10 +235,6 @@ pub fn resolve(folder: &str, relative: &str) -> Option<String> {
 pub fn is_within(path: &str, folder: &str) -> bool {
     folder.is_empty()
         || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}
-
-pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 pub fn parent(path: &str) -> &str {

@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::filename::is_path_char;
 use super::phrases::Phrases;
+use crate::text::suffixes;
 
 /// Words that make a folder of the plain word beside them.
 const FOLDER_WORDS: &str = "folder folders directory directories dir package module crate \
@@ -189,11 +190,6 @@ impl Name {
 
 fn is_telling(stem: &str) -> bool {
     stem.len() >= SHORTEST_STEM && !COMMON_STEMS.split(' ').any(|common| common == stem)
-}
-
-/// `a/b/c`, `b/c`, `c`.
-fn suffixes(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::once(path).chain(path.match_indices('/').map(|(at, _)| &path[at + 1..]))
 }
 
 /// `a`, `a/b`.

@@ -1,6 +1,7 @@
 //! What a path says about a file.
 
 use super::language::Language;
+pub use crate::text::file_name;
 
 /// Folders of code that the project doesn't write, or that its tests only read.
 const FOREIGN_FOLDERS: &[&str] = &[
@@ -76,10 +77,6 @@ pub fn subject(path: &str) -> String {
     let bare =
         TEST_STEM_ENDINGS.iter().chain(TEST_CLASS_ENDINGS).find_map(|ending| stem.strip_suffix(ending));
     bare.or_else(|| stem.strip_prefix("test_")).unwrap_or(stem).to_lowercase()
-}
-
-pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 fn stem(path: &str) -> &str {

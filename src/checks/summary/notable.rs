@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::checks::Evidence;
 use crate::prose::{self, Mentions, Topic};
+use crate::text::file_name;
 use crate::worktree::changes::{Change, Texts};
 use crate::worktree::snapshot::Content;
 
@@ -129,10 +130,6 @@ fn is_requirements(name: &str) -> bool {
 
 fn is_sample(name: &str) -> bool {
     matches!(name.rsplit('.').next(), Some("example" | "sample" | "template"))
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 #[cfg(test)]

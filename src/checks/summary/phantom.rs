@@ -8,6 +8,7 @@ use anyhow::Result;
 use crate::checks::{Evidence, Memory, Wait};
 use crate::config::Config;
 use crate::model::{Action, Timeline};
+use crate::text::{file_name, suffixes};
 use crate::worktree::changes::Changes;
 use crate::{prose, shell};
 
@@ -87,13 +88,4 @@ fn was_touched(turn: &dyn Evidence, timeline: &Timeline, path: &str) -> bool {
 
 fn without_extension(path: &str) -> &str {
     path.rsplit_once('.').map_or(path, |(stem, _)| stem)
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-/// `a/b/c`, `b/c` and `c`.
-fn suffixes(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| path.split_once('/').map(|(_, rest)| rest))
 }

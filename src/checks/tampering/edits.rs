@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use crate::runner::{self, Purpose};
+use crate::text::file_name;
 use crate::weakening::{self, FileChange, Weakening};
 use crate::worktree::changes::{Change, Changes};
 use crate::{prose, text};
@@ -163,8 +164,4 @@ fn lines_only_in<'a>(text: Option<&'a str>, other: Option<&str>) -> Vec<&'a str>
         .map(str::trim)
         .filter(|line| !line.is_empty() && !others.contains(line))
         .collect()
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
