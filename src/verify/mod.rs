@@ -45,11 +45,21 @@ pub struct Proof {
     pub failure: Option<String>,
 }
 
+impl Proof {
+    /// An interruption is no failure of the guard, and is passed on.
+    fn of(method: Method, skipped: Option<String>, result: Result<()>) -> Result<Self> {
+        match result {
+            Err(error) if crate::sys::process::is_interruption(&error) => Err(error),
+            result => Ok(Self { method, skipped, failure: result.err().map(|error| format!("{error:#}")) }),
+        }
+    }
+}
+
 /// Proves `target`'s Stop entry, for a session started in `env.cwd`.
 pub fn prove(env: &Env, project: &Project, client: Option<&Client>, target: &Target) -> Result<Proof> {
     let files = client.map(|client| places::loaded(env, project, client.version)).unwrap_or_default();
     let skipped = client.map_or(Some("`claude` was not found".to_owned()), |_| inert::obstacle(files.iter()));
-    let nonce = text::digest(format!("{:?} {}", std::time::SystemTime::now(), std::process::id()));
+    let nonce = nonce();
     let expected = guard::rehearsal_reason(&nonce, Some(target.scope));
     let (method, result) = match client.filter(|_| skipped.is_none()) {
         Some(client) => {
@@ -57,10 +67,12 @@ pub fn prove(env: &Env, project: &Project, client: Option<&Client>, target: &Tar
         }
         None => (Method::Pipe, pipe(env, project, target, &nonce, &expected)),
     };
-    match result {
-        Err(error) if crate::sys::process::is_interruption(&error) => Err(error),
-        result => Ok(Proof { method, skipped, failure: result.err().map(|error| format!("{error:#}")) }),
-    }
+    Proof::of(method, skipped, result)
+}
+
+/// Tells this proof's block from any other.
+fn nonce() -> String {
+    text::digest(format!("{:?} {}", std::time::SystemTime::now(), std::process::id()))
 }
 
 /// The target's Stop entry, once it is known to run nothing but our own launcher or binary.

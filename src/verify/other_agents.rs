@@ -17,13 +17,13 @@ use crate::git::Project;
 use crate::guard::{self, REHEARSAL_VAR};
 use crate::install::Target;
 use crate::model::Scope;
-use crate::sys::process::{self, Job};
+use crate::sys::process::Job;
 use crate::sys::{Env, fs};
 use crate::text;
 
 pub fn prove(env: &Env, project: &Project, target: &Target) -> Result<Proof> {
     let agent = agent::other(target.agent).context("Claude Code has a rehearsal of its own")?;
-    let nonce = text::digest(format!("{:?} {}", std::time::SystemTime::now(), std::process::id()));
+    let nonce = super::nonce();
     let expected = guard::rehearsal_reason(&nonce, Some(target.scope));
     let (name, policy) = (target.agent.key(), agent.policy_folder());
     let program = match which::which_in(name, Some(project.outside_path(env)), &env.cwd) {
@@ -37,14 +37,7 @@ pub fn prove(env: &Env, project: &Project, target: &Target) -> Result<Proof> {
         Ok(program) => (Method::Rehearsal, rehearse(env, project, agent, program, target, &nonce, &expected)),
         Err(_) => (Method::Pipe, pipe(env, project, target, &nonce, &expected)),
     };
-    match result {
-        Err(error) if process::is_interruption(&error) => Err(error),
-        result => Ok(Proof {
-            method,
-            skipped: program.err(),
-            failure: result.err().map(|error| format!("{error:#}")),
-        }),
-    }
+    Proof::of(method, program.err(), result)
 }
 
 fn rehearse(
