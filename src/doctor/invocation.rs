@@ -75,7 +75,8 @@ impl Invocation {
         }
         // A function's name can't be told from a program's.
         let is_defined = |word: &Word| line[word.span.end..].trim_start().starts_with("()");
-        if shell::split(line).iter().flat_map(|simple| &simple.words).any(is_defined) {
+        let commands = shell::split(line);
+        if commands.iter().flat_map(|simple| &simple.words).any(is_defined) {
             return Vec::new();
         }
         let next = |last: &Self| {
@@ -84,7 +85,7 @@ impl Invocation {
         };
         // Without its launcher the guard doesn't run, so its own test for the file excuses nothing.
         let own_test = usize::from(line.starts_with(entries::THROUGH_SH));
-        let commands = shell::split(line).into_iter().skip(own_test).collect();
+        let commands = commands.into_iter().skip(own_test).collect();
         std::iter::successors(Self::first_of(commands, &patient.env.cwd, &lookup), next).collect()
     }
 

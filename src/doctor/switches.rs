@@ -112,9 +112,11 @@ fn twins(patient: &Patient, report: &mut Report) {
             let place = format!("{}:{}", patient.env.short(&hook.location.file), hook.location.line);
             report.add(kept.fault(rules::DUPLICATE_HOOK, format!("the same hook is at {place}")));
         }
+        if !kept.is_set("async") || kept.is_set("asyncRewake") {
+            continue;
+        }
         let means_to_block = super::script::means_to_block(patient, kept);
-        let is_async = kept.is_set("async") && !kept.is_set("asyncRewake");
-        if !is_async || !(hook.event.is_stop() || (hook.event.can_block() && means_to_block)) {
+        if !(hook.event.is_stop() || (hook.event.can_block() && means_to_block)) {
             continue;
         }
         let Some(source) = patient.source_of(kept) else { continue };
