@@ -6,6 +6,7 @@
 mod choose;
 mod ci;
 mod ecosystems;
+mod exceptions;
 mod follow;
 mod hazard;
 mod mentions;
@@ -23,6 +24,7 @@ mod tree;
 use anyhow::Result;
 
 use self::choose::{Choice, Pick};
+use self::exceptions::Exceptions;
 use self::follow::{Follower, Work};
 use self::reach::Reach;
 pub use self::task_files::task_files;
@@ -35,6 +37,8 @@ use crate::runner::Purpose;
 const ORDER: [Purpose; 4] = [Purpose::Build, Purpose::Lint, Purpose::Types, Purpose::Tests];
 /// A line that only enters more packages than this stays one command.
 const MOST_PACKAGES_APART: usize = 12;
+/// Each command lists the other packages, and the config is read at every stop.
+const MOST_BYTES_OF_PATHS: usize = 200_000;
 
 pub struct Check {
     pub command: NewCommand,
@@ -69,11 +73,12 @@ pub fn survey(project: &Project, hooks: &[String]) -> Result<Survey> {
     let tree = Tree::of(project)?;
     let packages = packages::find(&tree);
     let choice = Choice::make(&tree, &packages);
-    let reach = if choice.picks.is_empty() { None } else { Reach::read(&packages) };
+    let mut notes = Vec::new();
+    let paths = paths(&choice.picks, &packages, &mut notes);
     let in_hooks = work_of_hooks(&tree, hooks);
 
     let mut checks: Vec<Check> = Vec::new();
-    for pick in &choice.picks {
+    for (pick, paths) in choice.picks.iter().zip(paths) {
         let purpose = pick.trace.main_purpose();
         let folder = &pick.candidate.folder.path;
         let is_taken = |name: &str| checks.iter().any(|check| check.command.name == name);
@@ -82,7 +87,7 @@ pub fn survey(project: &Project, hooks: &[String]) -> Result<Survey> {
             run: pick.candidate.line.clone(),
             cwd: (!folder.is_empty()).then(|| folder.clone()),
             timeout: timeout(pick),
-            paths: reach.as_ref().map(|reach| reach.paths(pick)).unwrap_or_default(),
+            paths,
             source: Some(pick.candidate.source.clone()),
         };
         let is_same = |theirs: &Work| {
@@ -105,8 +110,22 @@ pub fn survey(project: &Project, hooks: &[String]) -> Result<Survey> {
 
     let left_out =
         choice.left_out().map(|(it, why)| format!("Left out `{}` of {}: {why}", it.line, it.source));
-    let notes = tree.problems().into_iter().chain(left_out).collect();
+    notes.extend(tree.problems().into_iter().chain(left_out));
     Ok(Survey { checks, notes })
+}
+
+/// The `paths` of each pick.
+fn paths(picks: &[Pick], packages: &[Folder], notes: &mut Vec<String>) -> Vec<Vec<String>> {
+    let reach = if picks.is_empty() { None } else { Reach::read(packages) };
+    let Some(reach) = reach else { return vec![Vec::new(); picks.len()] };
+    let mut all: Vec<_> =
+        picks.iter().map(|pick| reach.exceptions(&pick.candidate.folder.path, &pick.trace)).collect();
+    let bytes: usize = all.iter().flat_map(Exceptions::paths).map(|pattern| pattern.len()).sum();
+    if bytes > MOST_BYTES_OF_PATHS {
+        all.iter_mut().for_each(|exceptions| exceptions.packages.clear());
+        notes.push("With so many packages, each change runs all commands until you give them `paths`".into());
+    }
+    all.iter().map(Exceptions::paths).collect()
 }
 
 fn work_of_hooks(tree: &Tree, hooks: &[String]) -> Vec<Work> {

@@ -7,16 +7,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Purpose;
-use super::choose::Pick;
 use super::ecosystems::Ecosystem;
+use super::exceptions::{Exceptions, escape};
+use super::follow::Trace;
 use super::mentions::{self, Mentions, PROSE};
 use super::packages;
 use super::tree::{self, Folder, is_within};
 
 /// In a larger project nothing is excepted, since not all of it was read.
 const MOST_BYTES: u64 = 256 << 20;
-/// With more packages to except, each command would list them all, so it lists those that it needs instead.
-const MOST_EXCEPTED: usize = 30;
 const DOCUMENT_FOLDERS: &[&str] = &[
     "docs",
     "doc",
@@ -83,72 +82,44 @@ impl<'a> Reach<'a> {
         Some(Self { top, units })
     }
 
-    pub fn paths(&self, pick: &Pick) -> Vec<String> {
+    /// For the line that has this trace when it runs in `folder`.
+    pub fn exceptions(&self, folder: &str, trace: &Trace) -> Exceptions<'_> {
         let mut commands = Mentions::default();
-        pick.trace.leaves.iter().for_each(|leaf| commands.add_command(&leaf.folder, &leaf.words));
-        let reached = self.reached(pick, &commands);
+        trace.leaves.iter().for_each(|leaf| commands.add_command(&leaf.folder, &leaf.words));
+        let reached = self.reached(folder, trace, &commands);
         let all: Vec<_> =
             reached.iter().map(|folder| &self.units[*folder].mentions).chain([&commands]).collect();
-        let holds_reached = |folder: &str| reached.iter().any(|it| is_within(it, folder));
-        let mut apart: Vec<&str> = Vec::new();
-        for (folder, unit) in &self.units {
-            if unit.is_package
-                && !holds_reached(folder)
-                && !apart.iter().any(|outer| is_within(folder, outer))
-            {
-                apart.push(folder);
+        let mut exceptions = Exceptions::default();
+        let mut within_reach = Vec::new();
+        for package in self.packages() {
+            if package.is_empty() || reached.iter().any(|it| is_within(it, package)) {
+                within_reach.extend(self.top.enter(package));
+            } else if !exceptions.packages.iter().any(|outer| is_within(package, outer)) {
+                exceptions.packages.push(package);
             }
         }
-        let mut prose = Vec::new();
-        if !reads_documents(pick, &all) {
-            let places = self
-                .units
-                .iter()
-                .filter(|(folder, unit)| unit.is_package && (folder.is_empty() || holds_reached(folder)));
-            prose.extend(
-                places
-                    .filter_map(|(folder, _)| self.top.enter(folder))
-                    .flat_map(|it| documents(&it, &all, &apart)),
-            );
+        if !reads_documents(trace, &all) {
+            exceptions.documents =
+                within_reach.iter().flat_map(|it| documents(it, &all, &exceptions.packages)).collect();
         }
-        let prose = prose.into_iter().map(|pattern| format!("!{pattern}"));
-        if apart.len() <= MOST_EXCEPTED {
-            return apart.iter().map(|folder| format!("!/{}/", escape(folder))).chain(prose).collect();
-        }
-        // The last pattern leaves each decision to the file, since git would stop at a folder that matches.
-        ["*".to_owned()]
-            .into_iter()
-            .chain(self.by_parent(&apart))
-            .chain(prose)
-            .chain(["!*/".to_owned()])
-            .collect()
+        exceptions
     }
 
-    /// Excepts all folders beside these packages, and takes the others back.
-    fn by_parent(&self, apart: &[&str]) -> Vec<String> {
-        let mut patterns = Vec::new();
-        for parent in apart.iter().map(|folder| tree::parent(folder)).collect::<BTreeSet<_>>() {
-            let Some(parent) = self.top.enter(parent) else { continue };
-            let children: BTreeSet<_> =
-                parent.files().filter_map(|file| Some(file.split_once('/')?.0)).collect();
-            let others =
-                children.iter().map(|name| parent.path_of(name)).filter(|it| !apart.contains(&it.as_str()));
-            patterns.push(format!("!/{}*/**", escape(&parent.path_of(""))));
-            patterns.extend(others.map(|folder| format!("/{}/**", escape(&folder))));
-        }
-        patterns
+    /// Their folders, the outer ones first.
+    fn packages(&self) -> impl Iterator<Item = &str> {
+        self.units.iter().filter(|(_, unit)| unit.is_package).map(|(folder, _)| folder.as_str())
     }
 
     /// The units that the check runs in, and all that those name.
-    fn reached(&self, pick: &Pick, commands: &Mentions) -> BTreeSet<&str> {
+    fn reached(&self, folder: &str, trace: &Trace, commands: &Mentions) -> BTreeSet<&str> {
         let mut reached = BTreeSet::new();
-        let folders = pick.trace.leaves.iter().map(|leaf| &leaf.folder).chain([&pick.candidate.folder.path]);
+        let folders = trace.leaves.iter().map(|leaf| leaf.folder.as_str()).chain([folder]);
         for package in
             folders.map(|folder| owner(&self.units, folder, |unit| unit.is_package)).collect::<BTreeSet<_>>()
         {
             let inside = self.units.iter().filter(|(folder, _)| is_within(folder, package));
             let seen = inside.filter(|(folder, unit)| {
-                !unit.is_package || *folder == package || !self.is_blind_to(pick, folder)
+                !unit.is_package || *folder == package || !self.is_blind_to(trace, folder)
             });
             reached.extend(seen.map(|(folder, _)| folder.as_str()));
         }
@@ -174,11 +145,11 @@ impl<'a> Reach<'a> {
     }
 
     /// Whether each of the check's programs is for a language that the package doesn't hold.
-    fn is_blind_to(&self, pick: &Pick, package: &str) -> bool {
+    fn is_blind_to(&self, trace: &Trace, package: &str) -> bool {
         let Some(package) = self.top.enter(package) else { return false };
         let is_foreign = |it: &Ecosystem| it.manifest_in(&package).is_none() && !it.has_sources_in(&package);
-        pick.trace.is_understood()
-            && pick.trace.work.iter().all(|work| known_tool(work.program.as_deref()).is_some_and(is_foreign))
+        trace.is_understood()
+            && trace.work.iter().all(|work| known_tool(work.program.as_deref()).is_some_and(is_foreign))
     }
 }
 
@@ -195,14 +166,14 @@ fn owner<'u>(units: &'u BTreeMap<String, Unit>, path: &str, is_wanted: impl Fn(&
         .map_or("", |(folder, _)| folder)
 }
 
-fn reads_documents(pick: &Pick, mentions: &[&Mentions]) -> bool {
+fn reads_documents(trace: &Trace, mentions: &[&Mentions]) -> bool {
     // Prettier and the spell checkers read everything, and so may a linter that we don't know.
-    let lints_all = pick.trace.work.iter().any(|work| {
+    let lints_all = trace.work.iter().any(|work| {
         let program = work.program.as_deref();
         work.purpose == Purpose::Lint
             && program.is_some_and(|it| known_tool(program).is_none() || FORMAT_DOCUMENTS.contains(&it))
     });
-    let builds = pick.trace.does(Purpose::Build) && mentions.iter().any(|it| it.builds_documents);
+    let builds = trace.does(Purpose::Build) && mentions.iter().any(|it| it.builds_documents);
     lints_all || builds || mentions.iter().any(|it| it.reads_documents)
 }
 
@@ -241,14 +212,4 @@ fn documents(package: &Folder, mentions: &[&Mentions], apart: &[&str]) -> Vec<St
         }
     }
     patterns
-}
-
-/// A path as a pattern for itself. `*` and `\` can only be matched by `?`.
-fn escape(path: &str) -> String {
-    let escaped = |c| match c {
-        '[' | ']' | '{' | '}' | '?' => format!("\\{c}"),
-        '*' | '\\' => "?".to_owned(),
-        c => c.to_string(),
-    };
-    path.chars().map(escaped).collect()
 }

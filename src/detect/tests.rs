@@ -350,16 +350,29 @@ fn a_workspace_is_tested_once_and_a_large_one_as_a_whole() {
 }
 
 #[test]
-fn among_many_packages_a_command_lists_those_that_it_needs() {
+fn among_many_packages_a_new_one_still_runs_every_command() {
     let names: Vec<_> = (0..40).map(|n| format!("svc/s{n}/Makefile")).collect();
     let mut files: Vec<_> = names.iter().map(|name| (name.as_str(), "test:\n\t./t")).collect();
-    files.extend([("svc/s1/a.sh", ". ../s2/lib.sh"), ("svc/common/a", "")]);
+    files.extend([("svc/s1/a.sh", ". ../s2/lib.sh"), ("svc/common/a", ""), ("svc/a,{b}/Makefile", "")]);
     assert_eq!(run_by(&files, "svc/s2/deep/er/a.c"), ["s1-tests", "s2-tests"]);
-    assert_eq!(run_by(&files, "svc/s1/README.md"), [""; 0]);
-    for shared in ["svc/common/deep/a", "svc/a.lock", "new/a"] {
+    for unread in ["svc/s1/README.md", "svc/a,{b}/a.c"] {
+        assert_eq!(run_by(&files, unread), [""; 0], "{unread}");
+    }
+    for shared in ["svc/common/deep/a", "svc/a.lock", "new/a", "svc/s40/a.c", "svc/a/a.c"] {
         assert_eq!(run_by(&files, shared).len(), 40, "{shared}");
     }
-    assert!(survey_of(&files, &[]).checks.iter().all(|check| check.command.paths.len() < 12));
+    for check in survey_of(&files, &[]).checks {
+        let paths = check.command.paths;
+        assert!(paths.len() < 8 && paths.iter().all(|pattern| pattern.len() < 96), "{paths:?}");
+    }
+}
+
+#[test]
+fn with_too_many_packages_to_list_none_is_excepted_and_the_user_is_told() {
+    let names: Vec<_> = (0..60).map(|n| format!("{}{n}/Makefile", "long".repeat(20))).collect();
+    let files: Vec<_> = names.iter().map(|name| (name.as_str(), "test:\n\t./t")).collect();
+    assert_eq!((run_by(&files, &names[0]).len(), run_by(&files, "README.md").len()), (60, 0));
+    assert!(survey_of(&files, &[]).notes[0].contains("each change runs all commands"));
 }
 
 #[test]
