@@ -52,6 +52,9 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
     report::plan(top, &plan, if args.dry_run { Detail::Whole } else { Detail::Names });
     report::commands(env, project, &target, &asks.commands);
     report::files(&asks);
+    if has_own_config {
+        report::stale_exceptions(project, &asks.commands);
+    }
     let approves_their_config = has_own_config && !is_approved;
     if approves_their_config {
         report::configs(top, &asks);

@@ -16,6 +16,7 @@ mod parts;
 mod reach;
 mod recipes;
 mod script;
+mod stale;
 mod task_files;
 #[cfg(test)]
 mod tests;
@@ -27,6 +28,7 @@ use self::choose::{Choice, Pick};
 use self::exceptions::Exceptions;
 use self::follow::{Follower, Work};
 use self::reach::Reach;
+pub use self::stale::{Stale, stale_exceptions};
 pub use self::task_files::task_files;
 use self::tree::{Folder, Tree};
 use crate::config::starter::{NewCommand, TEST_COMMAND};

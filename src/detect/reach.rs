@@ -84,8 +84,7 @@ impl<'a> Reach<'a> {
 
     /// For the line that has this trace when it runs in `folder`.
     pub fn exceptions(&self, folder: &str, trace: &Trace) -> Exceptions<'_> {
-        let mut commands = Mentions::default();
-        trace.leaves.iter().for_each(|leaf| commands.add_command(&leaf.folder, &leaf.words));
+        let commands = mentions_in(trace);
         let reached = self.reached(folder, trace, &commands);
         let all: Vec<_> =
             reached.iter().map(|folder| &self.units[*folder].mentions).chain([&commands]).collect();
@@ -103,6 +102,18 @@ impl<'a> Reach<'a> {
                 within_reach.iter().flat_map(|it| documents(it, &all, &exceptions.packages)).collect();
         }
         exceptions
+    }
+
+    /// The packages below the top that the line runs in or names.
+    pub fn used_packages(&self, folder: &str, trace: &Trace) -> Vec<&str> {
+        let reached = self.reached(folder, trace, &mentions_in(trace));
+        self.packages().filter(|package| !package.is_empty() && reached.contains(package)).collect()
+    }
+
+    /// The patterns for a check that reads no document at all.
+    pub fn all_documents(&self) -> Vec<String> {
+        let packages = self.packages().filter_map(|folder| self.top.enter(folder));
+        packages.flat_map(|package| documents(&package, &[], &[])).collect()
     }
 
     /// Their folders, the outer ones first.
@@ -151,6 +162,14 @@ impl<'a> Reach<'a> {
         trace.is_understood()
             && trace.work.iter().all(|work| known_tool(work.program.as_deref()).is_some_and(is_foreign))
     }
+}
+
+fn mentions_in(trace: &Trace) -> Mentions {
+    let mut mentions = Mentions::default();
+    for leaf in &trace.leaves {
+        mentions.add_command(&leaf.folder, &leaf.words);
+    }
+    mentions
 }
 
 fn known_tool(program: Option<&str>) -> Option<&'static Ecosystem> {

@@ -69,7 +69,11 @@ impl<'a> Patient<'a> {
         client: Option<&'a Client>,
         focus: Focus,
     ) -> (Self, Report) {
-        Self::examine_with(env, project, client, focus, |_| None)
+        let (patient, mut report) = Self::examine_with(env, project, client, focus, |_| None);
+        if focus == Focus::AllEvents {
+            report.findings.extend(own::stale_exceptions(&patient));
+        }
+        (patient, report)
     }
 
     /// `planned` may give another content for a settings file than the one on disk.

@@ -2,13 +2,15 @@
 
 use jiff::Timestamp;
 
+use super::Patient;
 use super::invocation::Invocation;
 use super::report::{Finding, Report};
-use super::{Patient, rules};
+use super::rules::{self, Level};
 use crate::claude::entries;
 use crate::claude::settings;
 use crate::config::{Layers, trust};
-use crate::diagnostic::SourceError;
+use crate::detect::{self, Stale};
+use crate::diagnostic::{Location, SourceError};
 use crate::guard::audience::DISABLE_VARS;
 use crate::install::task_entry;
 use crate::install::{Target, bundle};
@@ -138,6 +140,33 @@ fn config(patient: &Patient, scope: Scope) -> Vec<Finding> {
         ));
     }
     findings
+}
+
+/// It reads the whole project, so it is no part of [`examine`], which a repair repeats.
+pub fn stale_exceptions(patient: &Patient) -> Vec<Finding> {
+    // A broken config has its own finding.
+    let Ok(layers) = Layers::read(patient.env, patient.project) else { return Vec::new() };
+    let Ok(config) = layers.config() else { return Vec::new() };
+    let finding = |stale: Stale| match locate_exception(&layers, &stale) {
+        Some(location) => Finding::at(rules::STALE_EXCEPTION, location, stale.describe()),
+        None => Finding::new(rules::STALE_EXCEPTION, None, stale.describe()),
+    };
+    match detect::stale_exceptions(patient.project, config.active_commands()) {
+        Ok(stale) => stale.into_iter().map(finding).collect(),
+        Err(error) => {
+            let message = format!("the exceptions in `paths` were not examined: {error:#}");
+            vec![Finding::new(rules::STALE_EXCEPTION, None, message).at_most(Level::Note)]
+        }
+    }
+}
+
+/// Many commands have the same pattern, so it is looked for after the command's name.
+fn locate_exception(layers: &Layers, stale: &Stale) -> Option<Location> {
+    layers.0.iter().rev().find_map(|layer| {
+        let command = layer.text.find(&format!("name = \"{}\"", stale.command.name))?;
+        let start = command + layer.text[command..].find(&stale.pattern)?;
+        Some(Location::in_text(&layer.path, &layer.text, start..start + stale.pattern.len()))
+    })
 }
 
 fn switched_off(patient: &Patient) -> Option<Finding> {

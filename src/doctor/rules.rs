@@ -294,6 +294,10 @@ rules! {
         "A configured command's program can't be found or run."
         "that command checks nothing"
         "correct it with `stopguard config set command.NAME.run CMD`";
+    STALE_EXCEPTION "stale-exception" Warning
+        "A command's `paths` except a package or documents in the form that `init` writes, such as `!/web/`, but the command has come to use them. This is a note when the project can't be read."
+        "a change there can break the command, and doesn't run it"
+        "delete the exception, or if you mean it, write it another way, as in `!web/**`";
     TASK_FILE_UNUSABLE "task-file-unusable" Warning
         "A configured task file is missing, or has no items that can be recognised."
         "it holds the agent to nothing"

@@ -20,6 +20,7 @@ mod faults;
 mod git;
 mod install;
 mod layers;
+mod monorepo;
 mod new_tasks;
 mod other_clients;
 mod owed;

@@ -13,7 +13,7 @@ use crate::sys::{Env, platform};
 use crate::transaction::{Kind, Plan};
 use crate::ui::diff::Detail;
 use crate::ui::{self, BOLD, DIM, paint};
-use crate::{shell, text};
+use crate::{detect, shell, text};
 
 /// Where an install writes in a project.
 const IN_PROJECT: [&str; 4] = [".claude", ".codex", ".github", ".stopguard.toml"];
@@ -92,6 +92,19 @@ pub fn files(asks: &Asks) {
     }
     for (key, value) in &asks.files {
         ui::say(format!("  {key}: {}", paint(BOLD, ui::verbatim(value))));
+    }
+}
+
+pub fn stale_exceptions(project: &Project, commands: &[Command]) {
+    let stale =
+        ui::busy("Comparing `paths` with the project", || detect::stale_exceptions(project, commands.iter()));
+    match stale.as_deref() {
+        Ok([]) => {}
+        Ok([only]) => ui::note(format!("{}.", only.describe())),
+        Ok([first, rest @ ..]) => {
+            ui::note(format!("{}. `stopguard doctor` lists {} more.", first.describe(), rest.len()));
+        }
+        Err(error) => ui::note(format!("The exceptions in `paths` were not examined: {error:#}.")),
     }
 }
 

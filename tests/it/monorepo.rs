@@ -1,0 +1,53 @@
+//! What `init` writes and prints for many packages, and what becomes of it as the project grows.
+
+use crate::support::{Sandbox, assert_has};
+
+const INIT: &str = "stopguard init --yes --no-verify";
+const CONFIG: &str = ".claude/stopguard.toml";
+
+fn installed(packages: usize) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.script("../bin/make", "#!/bin/sh\n");
+    for number in 0..packages {
+        sandbox.write(&format!("svc/p{number}/Makefile"), "test:\n\t./check\n");
+    }
+    sandbox.write("README.md", "");
+    sandbox.ok(INIT);
+    sandbox
+}
+
+/// The line and the message of each.
+fn stale(sandbox: &Sandbox) -> Vec<(usize, String)> {
+    let report = sandbox.json("stopguard doctor --json");
+    let findings = report["findings"].as_array().unwrap().iter().filter(|it| it["rule"] == "stale-exception");
+    findings.map(|it| (it["line"].to_string().parse().unwrap(), it["message"].to_string())).collect()
+}
+
+#[test]
+fn an_exception_for_a_package_that_is_now_used_is_pointed_out() {
+    for (packages, advice) in [(3, "delete \"!/svc/p2/\""), (14, "delete `p2` from the braces")] {
+        let sandbox = installed(packages);
+        assert_eq!(stale(&sandbox), []);
+        assert!(!sandbox.ok(INIT).contains("now uses"));
+
+        sandbox.write("svc/p1/a.sh", ". ../p2/lib.sh\n");
+        assert_has(&sandbox.ok(INIT), &["`p1-tests` now uses svc/p2", advice, "no file changed"]);
+        let [(line, _)] = stale(&sandbox)[..] else { panic!("{:?}", stale(&sandbox)) };
+        let mut lines: Vec<_> = sandbox.read(CONFIG).lines().map(str::to_owned).collect();
+        lines[line - 1] = lines[line - 1].replace("\"!/svc/p2/\", ", "").replace("p2,", "");
+        sandbox.write(CONFIG, lines.join("\n"));
+        assert_eq!(stale(&sandbox), []);
+    }
+}
+
+#[test]
+fn so_is_one_for_a_document_that_is_now_read_but_not_one_that_the_user_chose() {
+    let sandbox = installed(2);
+    sandbox.write("svc/p0/a.sh", "grep usage ../../README.md ../p1/a ../../prompts/a.md\n");
+    sandbox.write("prompts/a.md", "");
+    let own = "\"!svc/p1/**\", \"!/prompts/\", \"!/prompts/*.md\"";
+    sandbox.write(CONFIG, sandbox.read(CONFIG).replace("\"!/svc/p1/\"", own));
+    let found = stale(&sandbox);
+    assert_eq!(found.len(), 1, "{found:?}");
+    assert_has(&found[0].1, &["`p0-tests` now uses documents", "!/*.md"]);
+}
