@@ -1,5 +1,6 @@
 //! `init`: detect, ask, show the plan, install, verify.
 
+mod commands;
 mod report;
 
 use anyhow::{Result, ensure};
@@ -49,7 +50,14 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
     let plan = make_plan()?;
     let asks = Asks::of(project, &layers_after(env, project, &target, &plan)?)?;
     let is_approved = asks.are_approved(env, project);
-    report::plan(top, &plan, if args.dry_run { Detail::Whole } else { Detail::Names });
+    let detail = if args.dry_run {
+        Detail::Whole
+    } else if commands::are_many(&asks.commands) {
+        Detail::Paragraph
+    } else {
+        Detail::Names
+    };
+    report::plan(top, &plan, detail);
     report::commands(env, project, &target, &asks.commands);
     report::files(&asks);
     if has_own_config {

@@ -20,6 +20,8 @@ use crate::ui::{self, prompt};
 use crate::{tasklist, text};
 
 const MOST_NOTES: usize = 3;
+/// With more checks, their list needs the room of all notes but one.
+const FEW_CHECKS: usize = 8;
 /// The events whose hooks people run their checks in.
 const CHECKING_EVENTS: [&str; 2] = ["Stop", "PostToolUse"];
 
@@ -151,7 +153,9 @@ fn offers(env: &Env, project: &Project, target: &Target, args: &Init) -> Result<
             .iter()
             .any(|it| it.scope != Scope::User && it.table().is_ok_and(|table| table.contains_key("command")));
         if args.test.is_none() && !has_commands {
-            offers.extend(checks(env, project).into_iter().map(Offer::Check).chain([Offer::TypedCommand]));
+            offers.extend(
+                checks(env, project, args).into_iter().map(Offer::Check).chain([Offer::TypedCommand]),
+            );
         }
         if args.tasks.is_empty() {
             let found = detect::task_files(&project.root).into_iter();
@@ -164,7 +168,7 @@ fn offers(env: &Env, project: &Project, target: &Target, args: &Init) -> Result<
     Ok(offers)
 }
 
-fn checks(env: &Env, project: &Project) -> Vec<Check> {
+fn checks(env: &Env, project: &Project, args: &Init) -> Vec<Check> {
     let hooks = own_hooks(env, project);
     let Survey { checks, notes } =
         ui::busy("Looking for the project's checks", || detect::survey(project, &hooks)).unwrap_or_else(
@@ -173,14 +177,17 @@ fn checks(env: &Env, project: &Project) -> Vec<Check> {
                 notes: vec![format!("No checks were looked for: {error:#}")],
             },
         );
-    for (index, note) in notes.iter().enumerate().take(MOST_NOTES) {
-        let more = notes.len().saturating_sub(MOST_NOTES);
-        let rest = if index + 1 == MOST_NOTES && more > 0 {
-            format!(" ({more} more like it)")
+    let room = match checks.len() {
+        _ if args.dry_run => usize::MAX,
+        ..=FEW_CHECKS => MOST_NOTES,
+        _ => 1,
+    };
+    for (index, note) in notes.iter().enumerate().take(room) {
+        if index + 1 == room && notes.len() > room {
+            ui::note(format!("{note} (--dry-run lists {} more).", notes.len() - room));
         } else {
-            String::new()
-        };
-        ui::note(format!("{note}{rest}."));
+            ui::note(format!("{note}."));
+        }
     }
     let twice: Vec<_> =
         checks.iter().filter(|it| it.is_in_a_hook).map(|it| it.command.name.as_str()).collect();

@@ -14,12 +14,14 @@ use crate::{mask, text};
 
 /// Of the first failure's output.
 const LINES_SHOWN: usize = 3;
+/// More commands that pass are only counted.
+const MOST_NAMED: usize = 6;
 
 /// Returns the results, to be remembered once the guard is installed. A command that doesn't get to a result
 /// stays only if the user says so.
 pub fn run(project: &Project, commands: &mut Vec<NewCommand>) -> Result<Vec<Trial>> {
     let (limit, count) = (Duration::from_secs(MAX_COMMAND_TIMEOUT), commands.len());
-    let (mut trials, mut passed) = (Vec::new(), Vec::new());
+    let (mut trials, mut passed, mut failed) = (Vec::new(), Vec::new(), Vec::new());
     for (index, mut command) in std::mem::take(commands).into_iter().enumerate() {
         let (name, configured) = (&command.name, command.configured()?);
         let what = format!("{name}: {}", ui::verbatim(&command.run));
@@ -29,7 +31,10 @@ pub fn run(project: &Project, commands: &mut Vec<NewCommand>) -> Result<Vec<Tria
         match attempt.end {
             End::Passed => passed.push(format!("{name} ({})", text::duration(took))),
             End::Failed(_) => {
-                ui::note(format!("{name} fails today. Only new failures will send the agent back."));
+                if failed.is_empty() {
+                    ui::note(format!("{name} fails today. Only new failures will send the agent back."));
+                }
+                failed.push(name.clone());
             }
             End::TimedOut => ui::bad(format!("{name} didn't end within {}.", text::duration(limit))),
             End::CannotStart => ui::bad(format!("{name} can't start.")),
@@ -49,7 +54,12 @@ pub fn run(project: &Project, commands: &mut Vec<NewCommand>) -> Result<Vec<Tria
         commands.push(command);
         trials.push(trial);
     }
-    if !passed.is_empty() {
+    if failed.len() > 1 {
+        ui::note(format!("Also failing today: {}.", failed[1..].join(", ")));
+    }
+    if passed.len() > MOST_NAMED {
+        ui::good(format!("Passed: {} commands.", passed.len()));
+    } else if !passed.is_empty() {
         ui::good(format!("Passed: {}.", passed.join(", ")));
     }
     Ok(trials)

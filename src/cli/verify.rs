@@ -79,12 +79,9 @@ pub fn prove(
         return Ok(Status::fine_if(is_fine));
     }
     show(&Proof { failure, ..proof }, client);
-    // A monorepo has many commands, and often one cause for all.
     let (missing, others): (Vec<_>, Vec<_>) =
         report.findings.iter().partition(|it| it.rule == rules::COMMAND_CANNOT_START);
-    for message in missing.iter().map(|finding| &finding.message).collect::<BTreeSet<_>>() {
-        ui::note(format!("{message}, so its commands check nothing."));
-    }
+    show_missing_programs(&missing);
     for finding in others {
         ui::say(format!("\n{}", doctor::render(env, finding)));
     }
@@ -98,6 +95,19 @@ pub fn prove(
         (if reload.reloaded { ui::good } else { ui::note })(line);
     }
     Ok(Status::fine_if(is_fine))
+}
+
+/// A monorepo has many commands, and often few causes for all.
+fn show_missing_programs(findings: &[&Finding]) {
+    let messages: BTreeSet<_> = findings.iter().map(|finding| finding.message.as_str()).collect();
+    match messages.first() {
+        None => {}
+        Some(only) if messages.len() == 1 => ui::note(format!("{only}, so its commands check nothing.")),
+        Some(first) => ui::note(format!(
+            "{first}, so its commands check nothing. `stopguard doctor` lists {}.",
+            crate::text::count(messages.len() - 1, "more such program")
+        )),
+    }
 }
 
 fn state(reload: &Reload) -> &'static str {

@@ -124,7 +124,9 @@ fn paths(picks: &[Pick], packages: &[Folder], notes: &mut Vec<String>) -> Vec<Ve
         picks.iter().map(|pick| reach.exceptions(&pick.candidate.folder.path, &pick.trace)).collect();
     let bytes: usize = all.iter().flat_map(Exceptions::paths).map(|pattern| pattern.len()).sum();
     if bytes > MOST_BYTES_OF_PATHS {
-        all.iter_mut().for_each(|exceptions| exceptions.packages.clear());
+        for exceptions in &mut all {
+            exceptions.packages.clear();
+        }
         notes.push("With so many packages, each change runs all commands until you give them `paths`".into());
     }
     all.iter().map(Exceptions::paths).collect()

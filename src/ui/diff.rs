@@ -15,6 +15,8 @@ const LINE_LIMIT: usize = 400;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Detail {
+    /// The files' names, run together.
+    Paragraph,
     /// A line for each file.
     Names,
     /// The changed lines too, but for the launcher's, which are the same for everyone.
@@ -25,30 +27,38 @@ pub enum Detail {
 pub fn show(env: &Env, plan: &Plan, detail: Detail) {
     let mut changes: Vec<_> = plan.needed().filter(|change| change.kind != Kind::Receipt).collect();
     changes.sort_by_key(|change| change.kind as u8);
-    for change in changes {
-        let what = match (change.kind, &change.before, &change.after) {
-            (_, _, None) => "removed",
-            (Kind::Binary, ..) => "a copy of this binary",
-            (Kind::Launcher, None, _) if detail != Detail::Whole => "new: starts the guard",
-            (Kind::Settings, ..) if detail == Detail::Names => "gets the guard's hooks",
-            (_, None, _) => "new",
-            (_, before, after) if before == after => "made executable",
-            _ => "changed",
-        };
-        let (path, what) = (env.short(&change.path), paint(DIM, format!("({what})")));
-        if detail == Detail::Names {
-            say(format!("  {path} {what}"));
-            continue;
+    if detail != Detail::Paragraph {
+        for change in changes {
+            show_change(env, change, detail);
         }
-        say(format!("{} {what}", paint(BOLD, path)));
-        let has_diff =
-            change.kind != Kind::Binary && (change.kind != Kind::Launcher || detail == Detail::Whole);
-        if has_diff && change.after.is_some() && change.before != change.after {
-            show_lines(change);
-            say("");
-        }
+    } else if !changes.is_empty() {
+        let paths: Vec<_> = changes.iter().map(|change| env.short(&change.path)).collect();
+        say(super::wrap(&format!("It writes {} (--dry-run shows every line).", paths.join(", ")), 0));
     }
     plan.notes.iter().for_each(super::note);
+}
+
+fn show_change(env: &Env, change: &Change, detail: Detail) {
+    let what = match (change.kind, &change.before, &change.after) {
+        (_, _, None) => "removed",
+        (Kind::Binary, ..) => "a copy of this binary",
+        (Kind::Launcher, None, _) if detail != Detail::Whole => "new: starts the guard",
+        (Kind::Settings, ..) if detail == Detail::Names => "gets the guard's hooks",
+        (_, None, _) => "new",
+        (_, before, after) if before == after => "made executable",
+        _ => "changed",
+    };
+    let (path, what) = (env.short(&change.path), paint(DIM, format!("({what})")));
+    if detail == Detail::Names {
+        say(format!("  {path} {what}"));
+        return;
+    }
+    say(format!("{} {what}", paint(BOLD, path)));
+    let has_diff = change.kind != Kind::Binary && (change.kind != Kind::Launcher || detail == Detail::Whole);
+    if has_diff && change.after.is_some() && change.before != change.after {
+        show_lines(change);
+        say("");
+    }
 }
 
 fn show_lines(change: &Change) {

@@ -51,3 +51,36 @@ fn so_is_one_for_a_document_that_is_now_read_but_not_one_that_the_user_chose() {
     assert_eq!(found.len(), 1, "{found:?}");
     assert_has(&found[0].1, &["`p0-tests` now uses documents", "!/*.md"]);
 }
+
+/// A committed config with a line of its own for each of 24 packages.
+fn with_many_lines(first: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let mut config = Vec::new();
+    for number in 0..24 {
+        let run = if number == 0 { first.to_owned() } else { format!("tool{number} --check") };
+        sandbox.write(&format!("packages/part-{number}/Makefile"), "");
+        config.push(format!(
+            "[[command]]\nname = 'c{number}'\nrun = '{run}'\ncwd = 'packages/part-{number}'\n"
+        ));
+    }
+    sandbox.write(CONFIG, config.concat());
+    sandbox
+}
+
+#[test]
+fn many_different_commands_are_all_listed_on_one_screen() {
+    let shown = with_many_lines("tool0 --check").ok("stopguard init --yes");
+    let rows: usize = shown.lines().map(|line| line.chars().count().div_ceil(80).max(1)).sum();
+    assert!(rows <= 40, "{shown}");
+    assert_has(&shown, &["Under packages/:", ".claude/settings.local.json"]);
+    (0..24).for_each(|number| assert_has(&shown, &[&format!("tool{number} --check in part-{number}")]));
+}
+
+#[test]
+fn no_command_hides_its_neighbour_in_that_list() {
+    for first in ["a # TOKEN=\"", "a # Authorization: Bearer", "a in part-0 · b"] {
+        let shown = with_many_lines(first).ok(INIT);
+        (1..24).for_each(|number| assert_has(&shown, &[&format!("tool{number} --check")]));
+        assert!(!shown.contains("· b in"), "{shown}");
+    }
+}

@@ -12,7 +12,7 @@ use crate::model::{AgentId, Scope};
 use crate::sys::{Env, platform};
 use crate::transaction::{Kind, Plan};
 use crate::ui::diff::Detail;
-use crate::ui::{self, BOLD, DIM, paint};
+use crate::ui::{self, BOLD, paint};
 use crate::{detect, shell, text};
 
 /// Where an install writes in a project.
@@ -47,41 +47,26 @@ pub fn surroundings(env: &Env, project: &Project, agents: &[AgentId], client: Op
 
 pub fn plan(env: &Env, plan: &Plan, detail: Detail) {
     if plan.needed().any(|change| change.kind != Kind::Receipt) {
-        ui::say(if detail == Detail::Names { "\nIt writes (--dry-run shows every line):" } else { "" });
+        match detail {
+            Detail::Paragraph => {}
+            Detail::Names => ui::say("\nIt writes (--dry-run shows every line):"),
+            Detail::Lines | Detail::Whole => ui::say(""),
+        }
     }
     ui::diff::show(env, plan, detail);
 }
 
-/// `init` approves the commands here, so it shows every line. One that several packages share stands once.
 pub fn commands(env: &Env, project: &Project, target: &Target, commands: &[Command]) {
-    let mut groups: Vec<Vec<&Command>> = Vec::new();
-    for command in commands {
-        match groups.iter_mut().find(|group| group[0].run == command.run) {
-            Some(group) => group.push(command),
-            None => groups.push(vec![command]),
+    let is_for_every_repository = target.scope == Scope::User;
+    if !commands.is_empty() {
+        super::commands::show(commands);
+        if is_for_every_repository {
+            ui::say("In any other repository, commands run only after `stopguard trust`.");
         }
-    }
-    if groups.is_empty()
-        && target.scope == Scope::User
-        && project.repository.is_some()
-        && project.root != env.home
-    {
-        return ui::note("No command runs yet. For this repository's: stopguard init --scope local");
-    } else if groups.is_empty() {
-        return ui::note("No command runs yet. To add one: stopguard config set command.tests.run CMD");
-    }
-    ui::say("After a turn that changes files here, it runs:");
-    for group in &groups {
-        let folders: Vec<_> = group.iter().map(|it| ui::verbatim(it.cwd.as_deref().unwrap_or("."))).collect();
-        let place =
-            if folders == ["."] { String::new() } else { paint(DIM, format!("  in {}", folders.join(", "))) };
-        ui::say(format!("  {}{place}", paint(BOLD, ui::verbatim(&group[0].run))));
-        for report in group.iter().filter_map(|command| command.report.as_ref()) {
-            ui::say(format!("    report: {}", ui::verbatim(report)));
-        }
-    }
-    if target.scope == Scope::User {
-        ui::say("In any other repository, commands run only after `stopguard trust`.");
+    } else if is_for_every_repository && project.repository.is_some() && project.root != env.home {
+        ui::note("No command runs yet. For this repository's: stopguard init --scope local");
+    } else {
+        ui::note("No command runs yet. To add one: stopguard config set command.tests.run CMD");
     }
 }
 
@@ -141,11 +126,19 @@ pub fn next_steps(env: &Env, project: &Project, target: &Target, done: &Plan) {
         } else {
             format!(" -C {}", shell::quote(&project.root.to_string_lossy()))
         };
-        ui::say(format!(
-            "\nCommit these, so that your team and your worktrees get the guard:\n  git{at} add{force} {}",
-            shared.join(" \\\n    ")
-        ));
+        ui::say("\nCommit these, so that your team and your worktrees get the guard:");
+        ui::say(continued(format!("  git{at} add{force}"), &shared));
     } else if !private.is_empty() {
         ui::say("\nThere is nothing to commit.");
     }
+}
+
+/// A shell line with these words added, broken to fit 80 columns.
+fn continued(mut line: String, words: &[String]) -> String {
+    for word in words {
+        let used = line.lines().last().map_or(0, str::len);
+        line.push_str(if used + word.len() < 78 { " " } else { " \\\n    " });
+        line.push_str(word);
+    }
+    line
 }
