@@ -6,6 +6,7 @@ mod figures;
 mod files;
 mod pieces;
 mod replay;
+mod reply;
 mod session;
 mod turns;
 

@@ -12,6 +12,7 @@ use std::sync::mpsc;
 use anyhow::Result;
 
 use super::event::Event;
+use super::reply::Reply;
 use super::session::Session;
 use super::turns::Turns;
 use crate::agent;
@@ -19,7 +20,8 @@ use crate::transcript::{self, Entry};
 
 /// Each may hold a line of 16 MB.
 const MOST_THREADS: usize = 3;
-pub const PIECE_SIZE: u64 = 8 << 20;
+/// Each thread holds the events of two pieces, with the output of their shell calls.
+pub const PIECE_SIZE: u64 = 2 << 20;
 
 #[derive(Debug)]
 pub struct Piece<'a> {
@@ -65,6 +67,7 @@ fn read_piece(file: &Path, range: Range<u64>) -> Result<Piece<'_>> {
     let end = if range.is_empty() { u64::MAX } else { range.end };
     let (mut events, mut skipped_lines) = (Vec::new(), 0);
     let (mut session, mut turns, mut has_begun) = (Session::default(), Turns::default(), range.start == 0);
+    let mut count = |event| events.push(event);
     let mut format = agent::of_transcript(file).format(file, None);
     transcript::read_while(&mut *format, input, |offset, entry, context| {
         let (is_own, is_prompt) =
@@ -72,15 +75,16 @@ fn read_piece(file: &Path, range: Range<u64>) -> Result<Piece<'_>> {
         skipped_lines += usize::from(is_own && matches!(entry, Entry::Unreadable));
         has_begun |= is_own && is_prompt;
         if has_begun && is_prompt && !is_own {
-            session.answer(&mut |event| events.push(event));
+            session.answer(&mut count);
         } else if has_begun && !context.sidechain {
-            session.read(&entry, context, &mut |event| events.push(event));
-            turns.read(entry, context, &mut |event| events.push(event));
+            let reply = Reply::of(&entry, context);
+            session.read(&entry, reply.clone(), context, &mut count);
+            turns.read(entry, reply, context, &mut count);
         }
         is_own || (has_begun && !is_prompt)
     })?;
-    session.finish(&mut |event| events.push(event));
-    turns.finish(&mut |event| events.push(event));
+    session.finish(&mut count);
+    turns.finish(&mut count);
     Ok(Piece { file, range, events, skipped_lines })
 }
 

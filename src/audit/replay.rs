@@ -8,11 +8,11 @@ use anyhow::Result;
 use crate::checks::{self, Evidence, Finding, Memory, Role, SessionTasks, TurnMemory, Wait};
 use crate::claude::tasks::RebuiltList;
 use crate::config::Config;
-use crate::model::{Coverage, Step, Timeline};
+use crate::model::{Action, Call, Coverage, Step, Timeline};
 use crate::prose::Ending;
 
-/// So many of a session's earlier steps are kept.
-const EARLIER_STEPS: usize = 500;
+/// So many bytes of a session's earlier steps are kept at least, and twice that at most.
+const EARLIER_BYTES: usize = 1 << 20;
 
 /// What the agent did between two messages to it.
 #[derive(Debug)]
@@ -69,10 +69,28 @@ fn joined(earlier: Timeline, turn: Timeline) -> Timeline {
     let is_whole = earlier.is_whole() && turn.is_whole();
     let mut steps = earlier.steps;
     steps.extend(turn.steps.into_iter().filter(|step| !matches!(step, Step::Said(_))));
-    if steps.len() > 2 * EARLIER_STEPS {
-        return Timeline::new(steps.split_off(steps.len() - EARLIER_STEPS), Coverage::Partial);
+    if steps.iter().map(size).sum::<usize>() > 2 * EARLIER_BYTES {
+        let mut kept = 0;
+        let too_old = steps.iter().rposition(|step| {
+            kept += size(step);
+            kept > EARLIER_BYTES
+        });
+        steps.drain(..=too_old.unwrap_or(0));
+        return Timeline::new(steps, Coverage::Partial);
     }
     Timeline::new(steps, if is_whole { Coverage::Whole } else { Coverage::Partial })
+}
+
+/// Roughly. It counts at least a kilobyte, since the checks go through the steps at each stop.
+fn size(step: &Step) -> usize {
+    let text = match step {
+        Step::Asked(prompt) => prompt.len(),
+        Step::Did(Call { action: Action::Shell { line, .. }, output, .. }) => {
+            line.len() + output.as_ref().map_or(0, String::len)
+        }
+        _ => 0,
+    };
+    text.max(1 << 10)
 }
 
 /// The evidence of a turn of which only the transcript is left.
@@ -110,5 +128,21 @@ impl Evidence for Recorded<'_> {
 
     fn session_tasks(&self) -> Option<SessionTasks> {
         Some(SessionTasks { tasks: self.tasks.tasks(), changed: false })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_session_keeps_its_latest_steps_and_says_that_it_lost_some() {
+        let prompt = |number: usize| Step::Asked(number.to_string().repeat(50_000));
+        let turn = |number| Timeline::new(vec![prompt(number)], Coverage::Whole);
+        assert!((1..10).map(turn).fold(turn(0), joined).is_whole());
+        let earlier = (1..100).map(turn).fold(turn(0), joined);
+        assert!(
+            !earlier.is_whole() && earlier.steps.len() <= 21 && earlier.steps.last() == Some(&prompt(99))
+        );
     }
 }

@@ -1,10 +1,13 @@
 //! Turns one transcript's entries into the events that are counted.
 
+use std::rc::Rc;
+
 use jiff::Timestamp;
 
 use super::event::{Event, Kind, Mark};
+use super::reply::Reply;
 use crate::model::Action;
-use crate::prose::{self, Ending};
+use crate::prose::Ending;
 use crate::shell;
 use crate::transcript::{Context, Entry, HookRun, Outcome};
 
@@ -17,7 +20,7 @@ pub struct Session {
     calls: usize,
     last_call_commits: bool,
     /// The agent's last words, while nothing has followed them.
-    reply: Option<(Mark, String)>,
+    reply: Option<Rc<Reply>>,
     last_reply_at: Option<Timestamp>,
     /// What is known of the hooks of a stop, until its summary comes.
     outcomes: Vec<(Option<String>, Outcome, Option<u64>)>,
@@ -36,7 +39,14 @@ struct PrintRun {
 }
 
 impl Session {
-    pub fn read(&mut self, entry: &Entry, context: &Context, count: &mut impl FnMut(Event)) {
+    /// `reply` is the entry, if that is one.
+    pub fn read(
+        &mut self,
+        entry: &Entry,
+        reply: Option<Rc<Reply>>,
+        context: &Context,
+        count: &mut impl FnMut(Event),
+    ) {
         match entry {
             Entry::Prompt(_) => {
                 // A session's first reply can be written before the prompt that it answers.
@@ -62,7 +72,7 @@ impl Session {
                     let commits = matches!(&last.action, Action::Shell { line, .. } if shell::commits(line));
                     (self.last_call_commits, self.reply) = (commits, None);
                 } else if !text.is_empty() || self.reply.is_none() {
-                    self.reply = Some((mark, text.clone()));
+                    self.reply = reply;
                 }
             }
             Entry::HookFeedback(text) => {
@@ -87,12 +97,12 @@ impl Session {
 
     /// Ends the turn that is being read, because a person wrote.
     pub fn answer(&mut self, count: &mut impl FnMut(Event)) {
-        if let Some((mark, text)) = self.reply.take() {
-            let promise = match prose::ending(&text, &[]) {
-                Ending::Promise(promise) => Some(promise.sentence),
+        if let Some(reply) = self.reply.take() {
+            let promise = match reply.ending() {
+                Ending::Promise(promise) => Some(promise.sentence.clone()),
                 _ => None,
             };
-            count(mark.event(Kind::TrueStop {
+            count(reply.mark.event(Kind::TrueStop {
                 calls: self.calls,
                 after_commit: self.last_call_commits,
                 promise,

@@ -1,18 +1,19 @@
 //! Cuts one transcript's entries into the turns that are replayed.
 
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use super::event::{Event, Kind, Mark};
 use super::replay::{Stop, Turn};
+use super::reply::Reply;
 use crate::model::{Coverage, Recorder};
-use crate::prose;
 use crate::transcript::{Context, Entry, timeline};
 
 #[derive(Debug, Default)]
 pub struct Turns {
     recorder: Recorder,
     /// The agent's last words, while nothing has followed them.
-    reply: Option<(Mark, String)>,
+    reply: Option<Rc<Reply>>,
     /// The agent's folder when the turn began.
     cwd: Option<PathBuf>,
     /// The guard leaves a scripted run alone, and a turn in plan mode.
@@ -20,7 +21,14 @@ pub struct Turns {
 }
 
 impl Turns {
-    pub fn read(&mut self, entry: Entry, context: &Context, count: &mut impl FnMut(Event)) {
+    /// `reply` is the entry, if that is one.
+    pub fn read(
+        &mut self,
+        entry: Entry,
+        reply: Option<Rc<Reply>>,
+        context: &Context,
+        count: &mut impl FnMut(Event),
+    ) {
         match &entry {
             Entry::Prompt(_) => {
                 self.finish(count);
@@ -28,10 +36,7 @@ impl Turns {
                 self.cwd = context.cwd.map(PathBuf::from);
             }
             Entry::HookFeedback(_) | Entry::ShellInput => self.finish(count),
-            Entry::Assistant { text, calls } if calls.is_empty() && !text.is_empty() => {
-                self.reply = Some((Mark::of(context), text.clone()));
-            }
-            Entry::Assistant { calls, .. } if !calls.is_empty() => self.reply = None,
+            Entry::Assistant { text, calls } if !text.is_empty() || !calls.is_empty() => self.reply = reply,
             // A stop that a notification follows was a wait for it.
             Entry::Interrupt | Entry::ToolResults(_) | Entry::Notification => self.reply = None,
             _ => {}
@@ -46,8 +51,9 @@ impl Turns {
         }
         let timeline = std::mem::take(&mut self.recorder).finish(Coverage::Whole);
         let (mark, stop) = match self.reply.take() {
-            Some((mark, message)) if !self.is_unguarded => {
-                (mark, Some(Stop { ending: prose::ending(&message, &[]), message, cwd: self.cwd.clone() }))
+            Some(reply) if !self.is_unguarded => {
+                let (message, ending) = (reply.text.clone(), reply.ending().clone());
+                (reply.mark, Some(Stop { message, ending, cwd: self.cwd.clone() }))
             }
             _ => (Mark::default(), None),
         };
