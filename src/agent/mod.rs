@@ -111,6 +111,9 @@ pub trait OtherAgent: Agent {
     /// The transcripts of its past sessions, each with the folder that it was started in.
     fn transcripts(&self, env: &Env) -> Vec<(PathBuf, PathBuf)>;
 
+    /// Whether one of its transcripts is of work that no person attends: a subagent's, or a script's.
+    fn is_job(&self, transcript: &Path) -> bool;
+
     /// Where an administrator's settings are, which every run obeys.
     fn policy_folder(&self) -> &'static Path;
 
@@ -147,18 +150,13 @@ pub fn named_in(line: &[OsString]) -> Option<(AgentId, usize)> {
 }
 
 /// The agent that wrote a transcript, by its first line.
-pub fn of_transcript(path: &Path) -> &'static dyn Agent {
-    let first: Value = probe::first_record(path).unwrap_or_default();
-    of(match first["type"].as_str() {
+pub fn author_of(transcript: &Path) -> AgentId {
+    let first: Value = probe::first_record(transcript).unwrap_or_default();
+    match first["type"].as_str() {
         Some(codex::FIRST_RECORD) => AgentId::Codex,
         Some(copilot::FIRST_RECORD) => AgentId::Copilot,
         _ => AgentId::Claude,
-    })
-}
-
-/// Whether a transcript is of work that no person attends: a subagent's, or a script's.
-pub fn is_codex_job(transcript: &Path) -> bool {
-    codex::Header::read(transcript).is_some_and(|header| header.is_job())
+    }
 }
 
 fn shell_call(line: String) -> Call {

@@ -51,7 +51,7 @@ pub fn under(env: &Env, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths.iter().map(|path| fs::resolve(&env.cwd.join(path))) {
         if fs_err::metadata(&path)?.is_dir() {
-            files.extend(in_folder(&path).into_iter().filter(|file| !agent::is_codex_job(file)));
+            files.extend(in_folder(&path).into_iter().filter(|file| !is_job(file)));
         } else {
             files.push(path);
         }
@@ -59,6 +59,11 @@ pub fn under(env: &Env, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     files.sort();
     files.dedup();
     Ok(files)
+}
+
+/// Claude Code's scripted runs have figures of their own. The other agents' are left out.
+fn is_job(file: &Path) -> bool {
+    agent::other(agent::author_of(file)).is_some_and(|agent| agent.is_job(file))
 }
 
 fn in_folder(folder: &Path) -> Vec<PathBuf> {

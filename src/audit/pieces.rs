@@ -68,7 +68,7 @@ fn read_piece(file: &Path, range: Range<u64>) -> Result<Piece<'_>> {
     let (mut events, mut skipped_lines) = (Vec::new(), 0);
     let (mut session, mut turns, mut has_begun) = (Session::default(), Turns::default(), range.start == 0);
     let mut count = |event| events.push(event);
-    let mut format = agent::of_transcript(file).format(file, None);
+    let mut format = agent::of(agent::author_of(file)).format(file, None);
     transcript::read_while(&mut *format, input, |offset, entry, context| {
         let (is_own, is_prompt) =
             (base + offset < end, matches!(entry, Entry::Prompt(_)) && !context.sidechain);

@@ -36,6 +36,7 @@ pub struct Replay {
     memory: Memory,
     earlier: Timeline,
     tasks: RebuiltList,
+    has_started_a_job: bool,
 }
 
 impl Replay {
@@ -45,6 +46,7 @@ impl Replay {
             memory: Memory::default(),
             earlier: Timeline::new(Vec::new(), Coverage::Whole),
             tasks: RebuiltList::default(),
+            has_started_a_job: false,
         }
     }
 
@@ -52,6 +54,9 @@ impl Replay {
     pub fn judge(&mut self, Turn { timeline, stop }: Turn) -> Result<Option<Vec<Finding>>> {
         timeline.calls().for_each(|call| self.tasks.apply(call));
         self.memory.turn = TurnMemory::default();
+        self.has_started_a_job |= timeline.calls().any(starts_a_job);
+        // A transcript doesn't say whether the job still ran, so the agent is believed.
+        let stop = stop.filter(|stop| !(stop.ending == Ending::Waiting && self.has_started_a_job));
         let (timeline, earlier) = (Rc::new(timeline), Rc::new(std::mem::take(&mut self.earlier)));
         let judge = |stop| {
             let turn =
@@ -63,6 +68,10 @@ impl Replay {
             joined(Rc::into_inner(earlier).unwrap_or_default(), Rc::into_inner(timeline).unwrap_or_default());
         Ok(findings)
     }
+}
+
+fn starts_a_job(call: &Call) -> bool {
+    matches!(call.action, Action::Shell { background: true, .. } | Action::Delegate)
 }
 
 fn joined(earlier: Timeline, turn: Timeline) -> Timeline {

@@ -83,6 +83,10 @@ impl OtherAgent for Codex {
         paths.into_iter().filter_map(with_folder).collect()
     }
 
+    fn is_job(&self, file: &Path) -> bool {
+        Header::read(file).is_some_and(|header| header.is_job())
+    }
+
     fn policy_folder(&self) -> &'static Path {
         Path::new("/etc/codex")
     }

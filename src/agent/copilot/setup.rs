@@ -59,8 +59,13 @@ impl OtherAgent for Copilot {
 
     fn transcripts(&self, env: &Env) -> Vec<(PathBuf, PathBuf)> {
         let sessions = fs::list(&self.home(env).join("session-state"));
-        let files = sessions.iter().map(|session| session.join("events.jsonl"));
+        let files =
+            sessions.iter().map(|session| session.join("events.jsonl")).filter(|file| !self.is_job(file));
         files.filter_map(|file| transcript::first_folder(&file).map(|folder| (file, folder.into()))).collect()
+    }
+
+    fn is_job(&self, file: &Path) -> bool {
+        transcript::is_scripted(file)
     }
 
     fn policy_folder(&self) -> &'static Path {

@@ -1,6 +1,6 @@
 //! Copilot CLI's transcripts. One file holds a session and its subagents.
 
-use std::io::{BufReader, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -16,8 +16,10 @@ use crate::transcript::{self, Context, Entry, Format, ToolResult, probe};
 pub const FIRST_RECORD: &str = "session.start";
 /// The file is written about 0.1 s late, and nothing else has the last message.
 const LAG: Duration = Duration::from_secs(2);
-/// The last message is looked for in this much of the end.
-const TAIL: u64 = 4 * fs::MB;
+/// The system prompt is looked for in this much of the start, and the last message in this much of the end.
+const WINDOW: u64 = 4 * fs::MB;
+/// What the system prompt of `copilot -p` says. Nothing else in the file tells such a run.
+const SCRIPTED: &str = "You are running in non-interactive mode";
 
 const READING_TOOLS: &[&str] = &[
     "ask_user",
@@ -156,6 +158,17 @@ pub fn first_folder(transcript: &Path) -> Option<String> {
     first["data"]["context"]["cwd"].as_str().map(str::to_owned)
 }
 
+/// Whether the session began as a scripted run.
+pub fn is_scripted(transcript: &Path) -> bool {
+    let Some(file) = probe::open(transcript) else { return false };
+    let mut lines = BufReader::new(file.take(WINDOW)).lines().map_while(Result::ok);
+    let system_prompt = lines.find_map(|line| {
+        let record: Record = serde_json::from_str(&line).ok()?;
+        (record.kind == "system.message").then_some(record.data.content)
+    });
+    system_prompt.is_some_and(|prompt| prompt.as_str().is_some_and(|text| text.contains(SCRIPTED)))
+}
+
 pub fn is_planning(transcript: &Path) -> bool {
     probe::last_value(transcript, "newMode").as_deref() == Some("plan")
 }
@@ -180,7 +193,7 @@ pub fn last_message(transcript: &Path, stopped_at: Option<Timestamp>) -> Option<
 /// The reply that the transcript ends with, and the time of its latest record.
 fn read_end(transcript: &Path) -> Option<(Option<String>, Option<Timestamp>)> {
     let mut file = probe::open(transcript)?;
-    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(TAIL))).ok()?;
+    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(WINDOW))).ok()?;
     let (mut reply, mut latest) = (None, None);
     let visit = |entry: Entry, context: &Context| {
         latest = latest.max(context.timestamp.and_then(|time| time.parse().ok()));
