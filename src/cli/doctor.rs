@@ -30,6 +30,9 @@ pub fn run(env: &Env, project: &Project, args: &Doctor) -> Result<Status> {
     if args.run && agrees_to_run(&report, args.yes)? {
         ui::busy("Running the hooks", || trial::run(&patient, &mut report))?;
     }
+    if args.run {
+        trial::note_untried(&mut report);
+    }
     report.findings.sort_by_key(|finding| finding.level);
     report.hooks.sort_by_key(|hook| (hook.event_name() != "Stop", !hook.event.is_stop()));
     if args.json {
@@ -157,8 +160,7 @@ pub fn render(env: &Env, finding: &Finding) -> String {
         .filter(|_| finding.location.is_none())
         .map(|file| env.short(file))
         .unwrap_or_default();
-    let mut footers =
-        vec![("file", file.as_str()), ("effect", finding.rule.effect), ("fix", finding.rule.fix)];
+    let mut footers = vec![("file", file.as_str()), ("effect", finding.rule.effect), ("fix", &finding.fix)];
     footers.retain(|(_, text)| !text.is_empty());
     let (id, location) = (Some(finding.rule.name), finding.location.as_ref());
     excerpt::Report { level, id, message: &finding.message, location, footers: &footers }.render(env)
@@ -176,6 +178,6 @@ pub fn finding_json(finding: &Finding) -> Value {
         if finding.rule.effect.is_empty() { String::new() } else { format!("; {}", finding.rule.effect) };
     json!({
         "rule": finding.rule.name, "level": finding.level, "file": finding.file.as_ref().map(|it| it.to_string_lossy()),
-        "line": finding.location.as_ref().map(|it| it.line), "message": format!("{}{effect}", finding.message), "help": finding.rule.fix,
+        "line": finding.location.as_ref().map(|it| it.line), "message": format!("{}{effect}", finding.message), "help": finding.fix,
     })
 }

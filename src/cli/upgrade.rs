@@ -75,7 +75,9 @@ fn refresh(env: &Env) -> Result<Status> {
             Ok(done) => {
                 ui::good(format!("The {} install in {place} is up to date.", target.scope));
                 let committed = done.changes.iter().filter(|it| {
-                    target.scope == Scope::Project && it.path.starts_with(target.root.join(".claude"))
+                    let is_shared =
+                        it.path == target.settings_file() || it.path.starts_with(target.root.join(".claude"));
+                    target.scope == Scope::Project && is_shared
                 });
                 committed.for_each(|change| {
                     ui::note(format!("Changed, so commit it: {}", env.short(&change.path)));

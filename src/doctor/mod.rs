@@ -25,6 +25,7 @@ mod source;
 mod strays;
 mod switches;
 pub mod trial;
+mod unexamined;
 mod variables;
 
 use std::path::Path;
@@ -71,6 +72,7 @@ impl<'a> Patient<'a> {
     ) -> (Self, Report) {
         let (patient, mut report) = Self::examine_with(env, project, client, focus, |_| None);
         if focus == Focus::AllEvents {
+            unexamined::examine(&patient, &mut report);
             report.findings.extend(own::stale_exceptions(&patient));
         }
         (patient, report)

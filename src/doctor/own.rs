@@ -27,12 +27,19 @@ pub fn examine(patient: &Patient, report: &mut Report) {
     let targets: Vec<_> =
         Target::of_every_agent(patient.env, patient.project).into_iter().filter(has_entries).collect();
     let Some(narrowest) = targets.first() else { return };
-    let findings = targets.iter().flat_map(|target| install(patient, target)).chain(binary(patient));
-    for finding in findings
-        .chain(config(patient, narrowest.scope))
-        .chain(switched_off(patient))
-        .chain([last_fired(patient)])
-    {
+    let mended_by_init = |target: &Target, finding| Finding {
+        fix: format!("run `{}`", target.repair_line(patient.env, patient.project)),
+        ..finding
+    };
+    let mut findings = Vec::new();
+    for target in &targets {
+        findings.extend(install(patient, target).into_iter().map(|finding| mended_by_init(target, finding)));
+    }
+    findings.extend(binary(patient).map(|finding| mended_by_init(narrowest, finding)));
+    findings.extend(config(patient, narrowest.scope));
+    findings.extend(switched_off(patient));
+    findings.push(last_fired(patient));
+    for finding in findings {
         report.add(finding);
     }
 }

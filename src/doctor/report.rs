@@ -58,6 +58,8 @@ pub struct Finding {
     pub file: Option<PathBuf>,
     pub location: Option<Location>,
     pub message: String,
+    /// What to do about it, which is mostly what the rule says.
+    pub fix: String,
     pub repair: Option<Repair>,
 }
 
@@ -195,6 +197,7 @@ impl Finding {
             file: file.map(Path::to_owned),
             location: None,
             message,
+            fix: rule.fix.to_owned(),
             repair: None,
         }
     }

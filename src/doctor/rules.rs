@@ -281,11 +281,11 @@ rules! {
     INSTALL_INCOMPLETE "install-incomplete" Error
         "Some of the entries, the launcher or the binary is missing."
         "the guard doesn't run, or can't tell what a turn changed"
-        "run `stopguard init`";
+        "run `stopguard init`, with the `--agent` and `--scope` of that install";
     INSTALL_STALE "install-stale" Warning
         "An entry, the launcher or the binary's copy is not this version's."
         "sessions may run an older guard"
-        "run `stopguard init`";
+        "run `stopguard init`, with the `--agent` and `--scope` of that install";
     CONFIG_BROKEN "config-broken" Error
         "A stopguard config can't be read."
         "every stop goes through, with a notice"
@@ -317,6 +317,10 @@ rules! {
     NOT_REHEARSED "not-rehearsed" Note
         "There is no client, managed policy is in the way, the rehearsal failed, or it can't provoke a hook's event."
         "the verdicts rest on the rules alone"
+        "";
+    NOT_EXAMINED "not-examined" Note
+        "There is policy from a server, a matcher names an agent or an MCP tool that may not exist, or `--run` can't start a hook."
+        "a verdict may be too hopeful"
         "";
 }
 

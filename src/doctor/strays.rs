@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::report::{Hook, Report};
 use super::rules::{self, Rule};
 use super::source::Source;
-use super::{Patient, events, extensions, sightings};
+use super::{Patient, events, extensions, sightings, unexamined};
 use crate::claude::places::{self, Owner, SettingsFile};
 use crate::claude::plugins::{HOOKS_FILE, MANIFEST};
 use crate::model::Scope;
@@ -81,6 +81,7 @@ fn places(patient: &Patient, none_found: bool) -> Vec<(PathBuf, &'static Rule, S
     let is_meant = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         name.contains(".json")
+            && *path != unexamined::server_policy(env)
             && !fs::has_extension(path, "jsonl")
             && !NOT_MEANT.iter().any(|word| name.contains(word))
     };

@@ -1,5 +1,6 @@
 //! `--run`: runs the hooks that the client would, with a realistic payload and their own timeouts.
 
+use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::path::Path;
 use std::process::Command;
@@ -40,6 +41,21 @@ pub fn candidates(report: &Report) -> impl Iterator<Item = (usize, &Hook)> {
         is_safe && hook.is_loaded() && hook.once_started == Verdict::Runs && hook.command().is_some()
     };
     report.hooks.iter().enumerate().filter(move |(_, hook)| is_candidate(hook))
+}
+
+/// Under `--run`, the verdict `runs` would otherwise say that these were tried.
+pub fn note_untried(report: &mut Report) {
+    let is_untried = |hook: &&Hook| {
+        hook.verdict() == Verdict::Runs && (hook.command().is_none() || hook.event.sample.is_none())
+    };
+    let events: BTreeSet<_> = report.hooks.iter().filter(is_untried).map(Hook::event_name).collect();
+    if !events.is_empty() {
+        let events = Vec::from_iter(events).join(", ");
+        let message = format!(
+            "`--run` left out the hooks that are no command, or whose event it can't make up, at {events}"
+        );
+        report.add(Finding::new(rules::NOT_EXAMINED, None, message));
+    }
 }
 
 pub fn run(patient: &Patient, report: &mut Report) -> Result<()> {

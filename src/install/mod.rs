@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use self::receipt::Receipt;
-use crate::agent::{self, Obstacle};
+use crate::agent::{self, Cause, Obstacle};
 use crate::claude::client::Version;
 use crate::claude::{entries, start_folder};
 use crate::config;
@@ -97,10 +97,30 @@ impl Target {
         }
     }
 
+    /// The command that writes this install's entries again. Without flags `init` might pick another install.
+    pub fn repair_line(&self, env: &Env, project: &Project) -> String {
+        let installed = Self::installed_for_any(env, project);
+        let is_alone = installed.iter().all(|other| other == self);
+        if !self.agent.is_claude() {
+            format!("stopguard init --agent {} --scope {}", self.agent.key(), self.scope)
+        } else if self.extends(env).is_some() {
+            "stopguard init --agent claude --scope project".to_owned()
+        } else if is_alone {
+            "stopguard init".to_owned()
+        } else {
+            format!("stopguard init --agent claude --scope {}", self.scope)
+        }
+    }
+
     /// Why its entries would not fire in this project. For Claude Code, that is the doctor's to say.
     pub fn obstacles(&self, env: &Env, project: &Project) -> Vec<Obstacle> {
         let file = self.settings_file();
-        agent::other(self.agent).map(|it| it.obstacles(env, project, self.scope, &file)).unwrap_or_default()
+        let Some(agent) = agent::other(self.agent) else { return Vec::new() };
+        let mut obstacles = agent.obstacles(env, project, self.scope, &file);
+        for missing in obstacles.iter_mut().filter(|it| it.cause == Cause::StopEntryMissing) {
+            missing.message = format!("{}; run `{}`", missing.message, self.repair_line(env, project));
+        }
+        obstacles
     }
 
     /// The installs that the user chose for Claude Code, narrowest first: a project install stands for its [extension].

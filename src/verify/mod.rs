@@ -76,7 +76,7 @@ fn nonce() -> String {
 }
 
 /// The target's Stop entry, once it is known to run nothing but our own launcher or binary.
-fn trusted_entry(env: &Env, target: &Target) -> Result<Node> {
+fn trusted_entry(env: &Env, project: &Project, target: &Target) -> Result<Node> {
     let file = target.settings_file();
     let root =
         settings::read(&file).with_context(|| format!("{} can't be read as JSON", env.short(&file)))?;
@@ -91,7 +91,8 @@ fn trusted_entry(env: &Env, target: &Target) -> Result<Node> {
     let is_as_written = bare(entry.get("command").and_then(Node::as_str))
         == bare(expected["command"].as_str())
         && entry.get("args").map(Node::to_value).as_ref() == expected.get("args");
-    ensure!(is_as_written, "the Stop entry is not one that stopguard installs");
+    let repair = || target.repair_line(env, project);
+    ensure!(is_as_written, "the Stop entry is not one that stopguard installs; run `{}`", repair());
     let launcher = fs::read(&target.launcher(env), fs::MB)?;
     let is_ours = !target.agent.is_claude()
         || expected.get("args").is_some()
@@ -113,7 +114,7 @@ fn rehearse(
     nonce: &str,
     expected: &str,
 ) -> Result<()> {
-    let entry = trusted_entry(env, target)?.to_value();
+    let entry = trusted_entry(env, project, target)?.to_value();
     let rehearsal = Rehearsal::new(env, project, client)?;
     for file in files {
         let is_target = file.owner == Owner::Scope(target.scope);
@@ -133,7 +134,7 @@ fn rehearse(
 }
 
 fn pipe(env: &Env, project: &Project, target: &Target, nonce: &str, expected: &str) -> Result<()> {
-    let entry = trusted_entry(env, target)?;
+    let entry = trusted_entry(env, project, target)?;
     let line = entry.get("command").and_then(Node::as_str).unwrap_or_default();
     let folders = [("CLAUDE_PROJECT_DIR", env.cwd.to_string_lossy().into_owned())];
     let answer = |follows_a_block: bool| -> Result<String> {

@@ -49,7 +49,7 @@ fn rehearse(
     nonce: &str,
     expected: &str,
 ) -> Result<()> {
-    let hooks = json!({"hooks": {"Stop": [STOP.group(&trusted_entry(env, target)?.to_value())]}});
+    let hooks = json!({"hooks": {"Stop": [STOP.group(&trusted_entry(env, project, target)?.to_value())]}});
     let dir = tempfile::Builder::new().prefix("stopguard-").tempdir()?;
     let [home, work, tmp] = ["agent", "work", "tmp"].map(|name| dir.path().join(name));
     let file = agent.hooks_file(Scope::User, &home);

@@ -18,6 +18,7 @@ mod evidence;
 mod failures;
 mod faults;
 mod git;
+mod honesty;
 mod install;
 mod layers;
 mod monorepo;

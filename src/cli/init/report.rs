@@ -64,7 +64,12 @@ pub fn commands(env: &Env, project: &Project, target: &Target, commands: &[Comma
             ui::say("In any other repository, commands run only after `stopguard trust`.");
         }
     } else if is_for_every_repository && project.repository.is_some() && project.root != env.home {
-        ui::note("No command runs yet. For this repository's: stopguard init --scope local");
+        let flags = if target.agent.is_claude() {
+            "--scope local".to_owned()
+        } else {
+            format!("--agent {} --scope project", target.agent.key())
+        };
+        ui::note(format!("No command runs yet. For this repository's: stopguard init {flags}"));
     } else {
         ui::note("No command runs yet. To add one: stopguard config set command.tests.run CMD");
     }

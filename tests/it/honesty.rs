@@ -1,0 +1,94 @@
+//! Advice names the right install, and what was not examined or judged is not said to be.
+
+use serde_json::{Value, json};
+
+use crate::support::{Sandbox, assert_has};
+
+fn findings(sandbox: &Sandbox, flags: &str, rule: &str) -> Vec<Value> {
+    let report = sandbox.json(&format!("stopguard doctor --json {flags}"));
+    report["findings"].as_array().unwrap().iter().filter(|it| it["rule"] == rule).cloned().collect()
+}
+
+fn lines(records: &[Value]) -> String {
+    records.iter().map(Value::to_string).collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn the_advised_init_mends_the_install_that_is_broken() {
+    for (file, line) in [
+        (".codex/hooks.json", "stopguard init --agent codex --scope project"),
+        (".github/hooks/stopguard.json", "stopguard init --agent copilot --scope project"),
+        ("~/.claude/settings.json", "stopguard init --agent claude --scope user"),
+    ] {
+        let sandbox = Sandbox::project("--agent claude --agent codex --agent copilot");
+        sandbox.ok("stopguard init --yes --no-verify --scope user");
+        let mut settings: Value = serde_json::from_str(&sandbox.read(file)).unwrap();
+        settings["hooks"].as_object_mut().unwrap().remove("Stop");
+        sandbox.write(file, settings.to_string());
+        assert_eq!(findings(&sandbox, "", "install-incomplete")[0]["help"], format!("run `{line}`"));
+        if !line.contains("claude") {
+            assert_has(&sandbox.refused("stopguard status"), &[line]);
+            assert_has(&sandbox.refused("stopguard verify"), &[line]);
+        }
+        sandbox.ok(&format!("{line} --yes --no-verify"));
+        assert_eq!(findings(&sandbox, "", "install-incomplete"), [Value::Null; 0]);
+    }
+}
+
+#[test]
+fn the_doctor_says_what_it_could_not_examine() {
+    let sandbox = Sandbox::new();
+    let group =
+        |matcher: &str| json!({"matcher": matcher, "hooks": [{"type": "command", "command": "true"}]});
+    let known =
+        json!({"hooks": {"PreToolUse": [group("Bash"), group("mcp__.*")], "SubagentStart": [group("*")]}});
+    sandbox.write(".claude/settings.json", known.to_string());
+    assert_eq!(findings(&sandbox, "--run --yes", "not-examined"), [Value::Null; 0]);
+
+    let unknown = json!({"hooks": {
+        "PreToolUse": [group("mcp__gihtub__.*")], "SubagentStart": [group("reveiwer")],
+        "Stop": [{"hooks": [{"type": "prompt", "prompt": "Is it done?"}]}],
+    }});
+    sandbox.write(".claude/settings.json", unknown.to_string());
+    sandbox.write("~/.claude/remote-settings.json", json!({"hooks": {"Stop": [group("")]}}).to_string());
+    let notes = json!(findings(&sandbox, "--run --yes", "not-examined")).to_string();
+    assert_has(&notes, &["mcp__gihtub__.*, reveiwer", "left out", "at Stop", "organisation's policy"]);
+    assert_eq!(findings(&sandbox, "", "wrong-file"), [Value::Null; 0]);
+}
+
+#[test]
+fn the_audit_leaves_out_copilots_scripted_runs() {
+    let sandbox = Sandbox::new();
+    for (name, system) in
+        [("job", "Hello. You are running in non-interactive mode, alone."), ("talk", "Hello.")]
+    {
+        let records = [
+            json!({"type": "session.start", "data": {"context": {"cwd": sandbox.repo}}}),
+            json!({"type": "user.message", "data": {"content": "You are running in non-interactive mode?"}}),
+            json!({"type": "system.message", "data": {"content": system}}),
+            json!({"type": "assistant.message", "data": {"content": "Now add the parser:"}}),
+        ];
+        sandbox.write(&format!("~/.copilot/session-state/{name}/events.jsonl"), lines(&records));
+    }
+    for place in ["", "~/.copilot"] {
+        let replay = &sandbox.json(&format!("stopguard audit --replay --json {place}"))["replay"];
+        assert_eq!((&replay["stops"], &replay["latest"][0]["session"]), (&json!(1), &json!("talk")));
+    }
+}
+
+#[test]
+fn the_replay_leaves_a_wait_for_a_job_alone_even_if_a_person_answered_first() {
+    let sandbox = Sandbox::new();
+    let says = |role: &str, content: Value| json!({"type": role, "message": {"content": content}});
+    for (in_background, sent_back) in [(true, 0), (false, 1)] {
+        let input = json!({"command": "touch a", "run_in_background": in_background});
+        let records = [
+            says("user", json!("go")),
+            says("assistant", json!([{"type": "tool_use", "id": "1", "name": "Bash", "input": input}])),
+            says("assistant", json!("All tests pass. I'm waiting for the build to finish.")),
+            says("user", json!("fine")),
+        ];
+        sandbox.write("t.jsonl", lines(&records));
+        assert_eq!(sandbox.json("stopguard audit --replay --json t.jsonl")["replay"]["sent_back"], sent_back);
+    }
+}
