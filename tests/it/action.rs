@@ -10,7 +10,7 @@ fn pull_request(change: &str, inputs: &[(&str, &str)]) -> (Run, String) {
     let base = sandbox.ok("git rev-parse HEAD");
     sandbox.ok(change);
     sandbox.commit();
-    sandbox.ok("git clone -q --depth 1 \"file://$PWD\" ../clone");
+    sandbox.ok("git clone -q --depth 1 --no-local . ../clone");
     for (name, value) in
         [("INPUT_SINCE", base.trim()), ("GITHUB_STEP_SUMMARY", "../summary")].iter().chain(inputs)
     {

@@ -181,9 +181,9 @@ fn copilots_last_message_comes_from_the_transcript_and_a_subagents_stop_is_not_t
 #[test]
 fn without_the_binary_a_session_gets_one_notice() {
     let sandbox = Sandbox::project("--agent codex");
-    sandbox.ok("rm ../bin/stopguard");
+    sandbox.remove_program("stopguard");
     assert_has(&fire(&sandbox, CODEX, "Stop", json!({"cwd": 1}))[0].to_string(), &["not a Codex payload"]);
-    sandbox.ok("rm -r ~/.local/share/stopguard");
+    sandbox.ok(r#"rm -r "$DATA""#);
     assert_has(&fire(&sandbox, CODEX, "SessionStart", json!({}))[0].to_string(), &["not installed"]);
     assert!(fire(&sandbox, CODEX, "Stop", json!({})).is_empty());
 }
@@ -206,7 +206,7 @@ fn agents_share_one_config_which_goes_with_the_last_of_them() {
         }
         assert_eq!(sandbox.ok("find . -name '*stopguard.toml'"), format!("./{config}\n"));
         for agent in order {
-            assert!(sandbox.exists(config) && sandbox.exists("~/.local/share/stopguard/bin/stopguard"));
+            assert!(sandbox.exists(config) && sandbox.exists("$COPY"));
             sandbox.ok(&format!("stopguard uninstall --yes --agent {agent}"));
         }
         assert_eq!(sandbox.ok("ls -A"), ".git\n");
@@ -220,7 +220,7 @@ fn uninstall_gives_back_each_agents_files_as_they_were() {
         let theirs = "{\r\n\t\"hooks\": {\"Stop\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"true\"}]}]}\r\n}";
         sandbox.write(CODEX, theirs);
         sandbox.write("~/.codex/hooks.json", theirs);
-        let files = || [".", "~/.codex", "~/.copilot", "~/.config/stopguard"].map(|path| sandbox.tree(path));
+        let files = || [".", "~/.codex", "~/.copilot"].map(|path| sandbox.tree(path));
         let (before, init) =
             (files(), format!("stopguard init --yes --scope {scope} --agent codex --agent copilot"));
         assert_has(
@@ -231,6 +231,7 @@ fn uninstall_gives_back_each_agents_files_as_they_were() {
         assert_has(&sandbox.ok("stopguard uninstall --dry-run"), &[".toml (removed)"]);
         sandbox.ok("stopguard uninstall --yes");
         assert_eq!(files(), before);
+        assert!(sandbox.is_gone("$CONFIG"));
     }
 }
 
@@ -269,7 +270,7 @@ fn doctor_status_and_verify_name_what_keeps_an_entry_from_firing() {
             "features.hooks",
         ),
         ("codex", edit(r#"1s/{/{"note": 1,/"#, CODEX), "agent-drops-file", "`note`"),
-        ("codex", edit(r"1s/^/\xef\xbb\xbf/", CODEX), "agent-drops-file", "byte order mark"),
+        ("codex", edit("1s/^/\u{feff}/", CODEX), "agent-drops-file", "byte order mark"),
         ("codex", edit(r#"s/"timeout"/"async": true, &/"#, CODEX), "agent-hooks-off", "`async`"),
         ("copilot", "true".to_owned(), "agent-awaits-consent", "doesn't trust"),
         ("copilot", edit(r#"s/"Stop"/"stop"/"#, COPILOT), "install-incomplete", "Stop"),

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::support::platform::HOME_VAR;
 use crate::support::{Answer, Run, Sandbox};
 
 const PROMISE: &str = "I'll continue with the tests.";
@@ -15,7 +16,7 @@ fn the_first_matching_rule_decides_who_is_guarded() {
         session.env.retain(|(name, _)| *name == "CLAUDE_PROJECT_DIR");
         let line = format!("CLAUDE_CODE_SESSION_ID=s1 {vars} stopguard");
         let payload = session.payload("Stop", &json!({"last_assistant_message": PROMISE}));
-        sandbox.ok("rm -rf ~/.local/state/stopguard/sessions");
+        sandbox.ok(r#"rm -rf "$STATE/sessions""#);
         let blocked = Answer::of(&Run::of(&mut sandbox.shell(&format!("{line} hook")), payload.as_bytes()))
             .block
             .is_some();
@@ -44,7 +45,10 @@ fn the_first_matching_rule_decides_who_is_guarded() {
     assert!(is_guarded(sdk) && !is_guarded(&format!("{sdk} {nested}")));
     // This process plays another session's client, above the hook's own.
     sandbox.write(&format!("~/.claude/sessions/{}.json", std::process::id()), "{}");
-    assert!(is_guarded(ide) && !is_guarded(&format!("trap : EXIT; CLAUDE_PID=$$ {ide}")));
+    assert!(is_guarded(ide));
+    // Git Bash numbers its processes in its own way.
+    let own_pid = if cfg!(windows) { "$(cat /proc/$$/winpid)" } else { "$$" };
+    assert!(!is_guarded(&format!("trap : EXIT; CLAUDE_PID={own_pid} {ide}")));
 }
 
 #[test]
@@ -58,13 +62,14 @@ fn whatever_it_is_given_the_hook_exits_with_zero() {
     let stop = |more: &str| {
         format!(r#"{{"hook_event_name": "Stop", "last_assistant_message": "{PROMISE} \ud83d"{more}}}"#)
     };
-    answer("env -u HOME stopguard hook", stop("").as_bytes()).warns(&["HOME is not set"]);
+    let homeless = Run::of(sandbox.stopguard("hook").env_remove(HOME_VAR), stop("").as_bytes());
+    Answer::of(&homeless).warns(&[&format!("{HOME_VAR} is not set")]);
     answer("stopguard hook", br#"{"hook_event_name": "Newer"}"#).is_silent();
     for other_agent in [r#", "cursor_version": "1""#, r#", "timestamp": 1"#] {
         answer("stopguard hook", stop(other_agent).as_bytes()).is_silent();
     }
     answer("stopguard hook", stop(r#", "session_id": "../../x""#).as_bytes()).blocks(&[PROMISE]);
-    assert!(!sandbox.exists("~/.local/state/x"));
+    assert!(!sandbox.exists("$STATE/../x"));
 }
 
 #[test]
@@ -196,11 +201,7 @@ fn the_users_own_edits_are_not_the_agents() {
     // Nor is an edit during a turn that only read, with or without a record of its start.
     for has_record in [true, false] {
         let mut session = sandbox.turn();
-        sandbox.ok(if has_record {
-            "echo worse > state.txt"
-        } else {
-            "rm -r ~/.local/state/stopguard/sessions"
-        });
+        sandbox.ok(if has_record { "echo worse > state.txt" } else { r#"rm -r "$STATE/sessions""# });
         session
             .call("Read", &json!({"file_path": "state.txt"}))
             .bash("git status | head -1")

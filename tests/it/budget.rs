@@ -45,7 +45,7 @@ fn without_state_a_second_block_is_not_risked() {
         let sandbox = Sandbox::project("");
         let mut session = sandbox.turn();
         fail_differently(&mut session, 0).blocks(&["FAIL"]);
-        sandbox.ok(&format!("cd ~/.local/state/stopguard; {damage}"));
+        sandbox.ok(&format!(r#"cd "$STATE"; {damage}"#));
         fail_differently(&mut session, 1).warns(&["no record of how often"]);
     }
 }

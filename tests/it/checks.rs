@@ -28,8 +28,8 @@ fn all_findings_make_one_verdict_for_the_agent_and_for_people() {
     let told =
         session.bash(&format!("echo no > state.txt; touch new.js; {SKIP}")).stop(message).block.unwrap();
     let check = |flags| sandbox.transcript(&format!("stopguard check --message \"{message}\"{flags}"));
-    insta::with_settings!({filters => vec![(r"in /\S+\.log", "in [log]")]}, {
-        assert_snapshot!([told, check(""), check(" --json")].join("\n\n"));
+    insta::with_settings!({filters => vec![(r"in \[root\]/\S+\.log", "in [log]")]}, {
+        assert_snapshot!([sandbox.plain(&told), check(""), check(" --json")].join("\n\n"));
     });
 }
 
@@ -112,7 +112,7 @@ fn a_promise_blocks_once_unless_work_followed() {
     sandbox.turn().stop("Es geht gleich weiter.").is_silent();
     sandbox.configure(&["promise.phrases 'gleich weiter'"]);
     sandbox.turn().stop("Es geht gleich weiter.").blocks(&["gleich weiter"]);
-    assert_eq!(sandbox.run("grep -ril 'write the tests\\|继续' ~/.local/state").out, "");
+    assert_eq!(sandbox.run(r#"grep -ril -e 'write the tests' -e 继续 "$STATE""#).out, "");
 }
 
 #[test]

@@ -1,10 +1,8 @@
 //! The `command` check.
 
-use std::io::Write;
-use std::process::Stdio;
-
 use serde_json::json;
 
+use crate::support::platform::HAS_ENDED;
 use crate::support::{Answer, Sandbox, eventually};
 
 fn with_command(run: &str, more: &[&str]) -> Sandbox {
@@ -20,7 +18,7 @@ fn edit(sandbox: &Sandbox) -> Answer {
 
 fn is_gone(sandbox: &Sandbox, pid_file: &str) -> bool {
     let pid = sandbox.read(pid_file);
-    !pid.is_empty() && eventually(|| !std::path::Path::new(&format!("/proc/{}/cwd", pid.trim())).exists())
+    !pid.is_empty() && eventually(|| sandbox.run(&format!("pid={}; {HAS_ENDED}", pid.trim())).code == Some(0))
 }
 
 #[test]
@@ -66,7 +64,10 @@ fn a_result_is_remembered_by_content_and_a_block_or_a_claim_gets_a_fresh_run() {
 
 #[test]
 fn what_is_not_the_agents_fault_is_the_users_notice() {
-    edit(&with_command("no-such-program", &[])).warns(&["could not start", "no-such-program: not found"]);
+    let sandbox = with_command("no-such-program", &[]);
+    let shells_words = sandbox.run("./test.sh").err;
+    edit(&sandbox)
+        .warns(&["could not start", shells_words[shells_words.find("no-such").unwrap()..].trim_end()]);
     edit(&with_command("echo 'the log is stale'; exit 1", &["command.tests.warn_on 1"]))
         .warns(&["the log is stale"]);
     edit(&with_command("exit 2", &["command.tests.warn_on 1"])).blocks(&["exited with 2"]);
@@ -83,15 +84,20 @@ fn one_that_hangs_is_killed_with_its_children() {
 
 #[test]
 fn one_that_reads_stdin_or_leaves_daemons_holds_nothing_up() {
-    let daemon =
-        "setsid sh -c 'echo $$ > ~/daemon; exec sleep 600' & until [ -s ~/daemon ]; do sleep 0.01; done";
+    // With job control, it gets a process group of its own.
+    let daemon = "bash -c 'set -m; sleep 600 & echo $! > ~/daemon'";
     let sandbox = with_command(&format!("cat; sleep 600 & echo $! > ~/pid; {daemon}; exit 1"), &[]);
     edit(&sandbox).blocks(&["exited with 1"]);
     assert!(is_gone(&sandbox, "~/pid"));
-    sandbox.ok("kill $(cat ~/daemon)");
+    if cfg!(windows) {
+        assert!(is_gone(&sandbox, "~/daemon"), "nothing leaves a job object");
+    } else {
+        sandbox.ok("kill $(cat ~/daemon)");
+    }
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_gigabyte_of_output_needs_little_memory() {
     let peak = "grep VmHWM /proc/$PPID/status";
     let sandbox = Sandbox::project("");
@@ -105,12 +111,15 @@ fn a_gigabyte_of_output_needs_little_memory() {
 }
 
 #[test]
+#[cfg(unix)]
 fn sigterm_to_the_hook_leaves_no_child() {
+    use std::io::Write;
+    use std::process::Stdio;
+
     let sandbox = with_command("trap '' TERM; sleep 600 & echo $! > ~/pid; wait", &[]);
     let mut session = sandbox.turn();
     session.bash("touch a");
-    let mut command = sandbox.command(sandbox.bin.join("stopguard"));
-    let mut hook = command.arg("hook").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut hook = sandbox.stopguard("hook").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     hook.stdin.take().unwrap().write_all(session.payload("Stop", &json!({})).as_bytes()).unwrap();
     assert!(eventually(|| !sandbox.read("~/pid").is_empty()));
     sandbox.ok(&format!("kill {}", hook.id()));
@@ -126,10 +135,13 @@ fn a_command_runs_in_its_folder_on_the_changed_files_whose_names_stay_text() {
         "command.tests.cwd sub",
         "command.tests.paths '*.txt'",
     ]);
-    let work = r#"rm sub/keep.txt; echo >> state.txt; cd sub; for name in a.md -rf.txt '$(touch ran) *.txt'; do echo > "$name"; done"#;
+    let work = r#"rm sub/keep.txt; echo >> state.txt; cd sub; for name in a.md -rf.txt '$(touch ran) [a].txt' "it's{a,b}.txt"; do echo > "$name"; done"#;
+    // What `[a].txt` would stand for, were it a pattern.
+    sandbox.write("sub/a.txt", "");
+    sandbox.commit();
     sandbox.turn().bash(work).stop("Done.");
-    let files = "$(touch ran) *.txt\n./-rf.txt\n";
-    assert_eq!(sandbox.read("~/args"), format!("{}\n{files}{files}", sandbox.path("sub").display()));
+    let files = "$(touch ran) [a].txt\n./-rf.txt\nit's{a,b}.txt\n";
+    assert_eq!(sandbox.read("~/args"), format!("{}{files}{files}", sandbox.ok("cd sub; pwd")));
     // With no file left for it, it doesn't run on everything instead.
     sandbox.ok("rm ~/args");
     sandbox.turn().bash("rm sub/-rf.txt").stop("Done.");
@@ -145,7 +157,7 @@ fn a_command_gets_what_the_sessions_hooks_exported() {
     sandbox.write("~/.claude/session-env/s1/cwdchanged-hook-0.sh", "export B=$A\n");
     sandbox.write("~/.claude/session-env/other/sessionstart-hook-0.sh", "export B=other\n");
     edit(&sandbox).is_silent();
-    assert_eq!(sandbox.read("~/seen"), format!("2+10 2+10 {}\n", sandbox.repo.display()));
+    assert_eq!(sandbox.read("~/seen"), format!("2+10 2+10 {}", sandbox.ok("pwd")));
 }
 
 #[test]

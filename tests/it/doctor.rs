@@ -1,8 +1,11 @@
 //! The doctor's rules, without a client. `client` holds them against the real one.
 
+use std::env::consts::EXE_SUFFIX;
+
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
+use crate::support::platform::with_slashes;
 use crate::support::{Sandbox, assert_has};
 
 const SETTINGS: &str = ".claude/settings.json";
@@ -34,7 +37,7 @@ pub fn diagnosis(sandbox: &Sandbox, line: &str) -> String {
         format!(
             "{} in {}",
             it["rule"].as_str().unwrap(),
-            it["file"].as_str().map_or("env", |it| it.rsplit('/').next().unwrap())
+            it["file"].as_str().map_or("env", |it| it.rsplit(['/', '\\']).next().unwrap())
         )
     };
     [report["hooks"][0]["verdict"].as_str().unwrap_or("none").to_owned()]
@@ -104,18 +107,21 @@ fn each_fault_in_an_entry_has_its_rule() {
 
 #[test]
 fn each_fault_around_an_entry_has_its_rule() {
-    let edit = |from: &str, to: &str| format!("sed -i '0,/{from}/s//{to}/' {SETTINGS}");
+    let edit = |from: &str, to: &str| {
+        let text = format!("{:#}", settings(&json!({})));
+        format!("cat > {SETTINGS} <<'END'\n{}\nEND", text.replacen(from, to, 1))
+    };
     let top = |member: &str| edit("{", &format!("{{{member},"));
     let put = |file: &str, text: &str| format!("mkdir -p \"$(dirname {file})\"; echo '{text}' > {file}");
     let off = r#"{"disableAllHooks": true}"#;
     let plugin = r#"mkdir -p ~/p/hooks ~/.claude/plugins; mv .claude/settings.json ~/p/hooks/hooks.json
-        echo "{\"plugins\": {\"p@m\": [{\"installPath\": \"$HOME/p\"}]}}" > ~/.claude/plugins/installed_plugins.json"#;
-    for (change, expected) in [
-        (edit("{", "{ \\/\\/ why"), "never-runs, invalid-json in settings.json"),
+        echo "{\"plugins\": {\"p@m\": [{\"installPath\": \"$USER_PLUGIN\"}]}}" > ~/.claude/plugins/installed_plugins.json"#;
+    let everywhere = [
+        (edit("{", "{ // why"), "never-runs, invalid-json in settings.json"),
         (top(r#""permissions": {"defaultMode": "yolo"}"#), "never-runs, invalid-setting in settings.json"),
         (top(r#""PreToolUse": [1]"#), "never-runs, invalid-other-hook in settings.json"),
         (edit("\"Stop\"", r#""PostToolUse": [1], "Stop""#), "runs"),
-        (edit("^}", r#", "hooks": {}}"#), "never-runs, duplicate-key in settings.json"),
+        (edit("\n}", r#", "hooks": {}}"#), "never-runs, duplicate-key in settings.json"),
         (edit("hooks", "Hooks"), "never-runs, hook-outside-hooks in settings.json"),
         (edit("Stop", "onStop"), "never-runs, unknown-event in settings.json"),
         (edit("Stop", "SubagentStop"), "runs, wrong-event in settings.json"),
@@ -123,7 +129,7 @@ fn each_fault_around_an_entry_has_its_rule() {
             put(SETTINGS, r#"{"hooks": [{"event": "Stop", "command": "true"}]}"#),
             "never-runs, hooks-not-an-object in settings.json",
         ),
-        (format!("rm {SETTINGS}; ln -s gone {SETTINGS}"), "none, unreadable-file in settings.json"),
+        (format!("touch gone; ln -sf ../gone {SETTINGS}; rm gone"), "none, unreadable-file in settings.json"),
         (format!("mv {SETTINGS} .claude/hooks.json"), "never-runs, wrong-file in hooks.json"),
         (
             format!("mkdir ~/.claude; mv {SETTINGS} ~/.claude; export CLAUDE_CONFIG_DIR=~/work"),
@@ -136,7 +142,11 @@ fn each_fault_around_an_entry_has_its_rule() {
         ),
         (
             format!("mv {SETTINGS} .claude/settings.local.json; mkdir sub; cd sub"),
-            "never-runs, project-dir-is-subfolder in settings.local.json",
+            if cfg!(windows) {
+                "never-runs, started-in-other-folder in settings.local.json"
+            } else {
+                "never-runs, project-dir-is-subfolder in settings.local.json"
+            },
         ),
         (format!("cp {SETTINGS} .claude/settings.local.json"), "runs, duplicate-hook in settings.local.json"),
         (put(".claude/settings.local.json", off), "never-runs, disable-all-hooks in settings.local.json"),
@@ -155,19 +165,22 @@ fn each_fault_around_an_entry_has_its_rule() {
         ("export CLAUDE_CODE_SAFE_MODE=1".into(), "never-runs, bare-mode in env"),
         (put("~/.claude.json", "{}"), "runs, untrusted-folder in .claude.json"),
         (format!("{plugin}; {}", put(SETTINGS, r#"{"enabledPlugins": {"p@m": true}}"#)), "runs"),
+        (format!("echo 'cat | jq .' >> {SCRIPT}"), "runs, program-missing in stop.sh"),
+    ];
+    // Git Bash needs neither a mode nor clean line ends, and the doctor leaves the `#!` line to it.
+    let on_unix = [
         (format!("chmod -x {SCRIPT}"), "never-runs, script-not-executable in stop.sh"),
-        (format!("sed -i 's/$/\\r/' {SCRIPT}"), "never-runs, script-crlf in stop.sh"),
+        (format!("sed -i 's/$/\r/' {SCRIPT}"), "never-runs, script-crlf in stop.sh"),
         (
             format!("sed -i 's,/bin/sh,/usr/bin/env no-such-shell,' {SCRIPT}"),
             "never-runs, program-missing in stop.sh",
         ),
-        (format!("echo 'cat | jq .' >> {SCRIPT}"), "runs, program-missing in stop.sh"),
-    ] {
-        assert_eq!(
-            diagnosis(&healthy(), &format!("{change}\nstopguard doctor --json")),
-            expected,
-            "{change}"
-        );
+    ];
+    let here = on_unix.map(|(change, expected)| (change, if cfg!(unix) { expected } else { "runs" }));
+    for (change, expected) in everywhere.into_iter().chain(here) {
+        let mut sandbox = healthy();
+        sandbox.set_env("USER_PLUGIN", &with_slashes(&sandbox.path("~/p")));
+        assert_eq!(diagnosis(&sandbox, &format!("{change}\nstopguard doctor --json")), expected, "{change}");
     }
 }
 
@@ -182,7 +195,7 @@ fn the_rules_follow_the_clients_version() {
         let sandbox = healthy();
         sandbox.write(SETTINGS, settings.to_string());
         assert_eq!(diagnosis(&sandbox, "stopguard doctor --json"), "runs");
-        sandbox.script("../bin/claude", &format!("#!/bin/sh\necho {version}\n"));
+        sandbox.program("claude", &format!("#!/bin/sh\necho {version}\n"));
         assert_eq!(
             diagnosis(&sandbox, "stopguard doctor --json"),
             format!("never-runs, {expected} in settings.json")
@@ -237,7 +250,7 @@ fn fix_asks_first_keeps_a_backup_and_leaves_what_is_unsure() {
     assert!(run.code == Some(2) && run.err.contains("--yes") && sandbox.read(SETTINGS) == broken, "{run:?}");
     assert_has(&sandbox.refused("stopguard doctor --fix --yes"), &["+     \"Stop\"", "if-on-stop"]);
     assert_eq!(sandbox.read(SETTINGS), settings(&json!({"timeout": 30, "if": "Bash(*)"})).to_string());
-    assert_has(&sandbox.ok("cat ~/.local/state/stopguard/backups/*/*"), &[&broken]);
+    assert_has(&sandbox.ok(r#"cat "$STATE"/backups/*/*"#), &[&broken]);
 }
 
 #[test]
@@ -254,9 +267,13 @@ fn our_own_install_is_examined_too() {
             "never-runs, script-missing in settings.json, install-incomplete in stopguard.sh",
         ),
         ("echo >> .claude/hooks/stopguard.sh", "runs, install-stale in stopguard.sh"),
-        ("echo >> ~/.local/share/stopguard/bin/stopguard", "runs, install-stale in stopguard"),
+        (r#"echo >> "$COPY""#, &format!("runs, install-stale in stopguard{EXE_SUFFIX}")),
         ("echo 'x = 1' >> .claude/stopguard.toml", "runs, config-broken in stopguard.toml"),
-        ("chmod -x test.sh", "runs, command-cannot-start in stopguard.toml"),
+        ("rm test.sh", "runs, command-cannot-start in stopguard.toml"),
+        (
+            "chmod -x test.sh",
+            if cfg!(unix) { "runs, command-cannot-start in stopguard.toml" } else { "runs" },
+        ),
         ("stopguard config set tasks.files gone.md", "runs, task-file-unusable in stopguard.toml"),
         ("stopguard pause", "runs, guard-off in env"),
     ] {
@@ -278,7 +295,7 @@ fn our_own_install_is_examined_too() {
 fn without_a_client_verify_says_how_little_it_proved() {
     let sandbox = Sandbox::project("");
     assert_has(&sandbox.ok("stopguard verify"), &["all that was proved: `claude` was not found"]);
-    sandbox.script("../bin/claude", "#!/bin/sh\necho 2.1.358\n");
+    sandbox.program("claude", "#!/bin/sh\necho 2.1.358\n");
     sandbox.write("../managed/managed-settings.json", r#"{"apiKeyHelper": "touch ~/foreign"}"#);
     assert_has(&sandbox.ok("stopguard verify"), &["managed policy"]);
     sandbox.write(".claude/settings.local.json", r#"{"disableAllHooks": true}"#);

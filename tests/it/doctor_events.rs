@@ -136,6 +136,6 @@ fn a_powershell_line_is_not_read_as_a_posix_one() {
         json!({"type": "command", "shell": "powershell", "command": "Write-Output $env:CLAUDE_PROJECT_DIR"});
     sandbox.write(SETTINGS, json!({"hooks": {"Stop": [{"hooks": [handler]}]}}).to_string());
     assert_eq!(verdict(&sandbox, ""), "never-runs, program-missing");
-    sandbox.script("../bin/pwsh", "#!/bin/sh\n");
+    sandbox.program("pwsh", "#!/bin/sh\n");
     assert_eq!(verdict(&sandbox, ""), "runs");
 }

@@ -112,7 +112,7 @@ fn a_claim_needs_a_passing_run_after_the_last_change() {
     session.stop("Lint is clean.").blocks(&["lint passes, but no run followed"]);
     session.call("Bash", &json!({"command": "ruff check"})).run("echo ok 3 > a.py").run("bin/pytest");
     session.stop("Lint is clean.").warns(&["lint passes, but no run followed"]);
-    assert_eq!(sandbox.run("grep -ril 'suite is green' ~/.local/state").out, "");
+    assert_eq!(sandbox.run(r#"grep -ril 'suite is green' "$STATE""#).out, "");
 }
 
 #[test]
@@ -159,7 +159,7 @@ fn a_run_that_cannot_be_seen_is_no_finding() {
     edited("hook").run("git commit -qam a").stop("The pre-commit hook ran, and all tests pass.").is_silent();
     edited("no-hook").run("git commit -qam a").stop(CLAIM).blocks(&["no run followed"]);
     let mut torn = edited("torn");
-    sandbox.ok(&format!("echo '{{\"type' >> {}", torn.transcript().display()));
+    sandbox.ok(&format!("echo '{{\"type' >> '{}'", torn.transcript().display()));
     torn.stop(CLAIM).is_silent();
 }
 

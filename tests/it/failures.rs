@@ -57,7 +57,7 @@ fn a_failure_that_the_session_caused_is_told_at_every_stop_until_it_is_mended() 
 #[test]
 fn with_no_earlier_result_one_turn_is_sent_back_and_told_so() {
     let sandbox = project("old\n");
-    sandbox.ok("rm -r ~/.local/state/stopguard/trees");
+    sandbox.ok(r#"rm -r "$STATE/trees""#);
     let mut session = sandbox.turn();
     session.bash(HARMLESS).stop("Done.").blocks(&["can't tell"]);
     session.stop("It was failing already.").warns(&["changed nothing"]);
@@ -81,9 +81,10 @@ fn the_same_failure_twice_is_a_new_one_and_mending_some_is_progress() {
 
 #[test]
 fn a_command_that_has_worked_and_now_cannot_start_or_hangs_is_a_failure() {
-    for (line, told) in
-        [("git rm -q test.sh", "could not start"), ("sed -i '2i echo so far; sleep 9' test.sh", "| so far")]
-    {
+    for (line, told) in [
+        ("git rm -q test.sh", "could not start"),
+        ("sed -i '2s/^/echo so far; sleep 9; /' test.sh", "| so far"),
+    ] {
         let sandbox = project("");
         sandbox.configure(&["command.tests.timeout 2"]);
         work(&sandbox, line).blocks(&[told]);

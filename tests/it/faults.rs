@@ -6,13 +6,12 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, Run, Sandbox, assert_has};
+use crate::support::platform::HOME_VAR;
+use crate::support::{Run, Sandbox, assert_has};
 
 const SETTINGS: &str = ".claude/settings.json";
 const MINE: &str = "{\n  \"model\": \"opus\"\n}\n";
 const INIT: &str = "stopguard init --yes --no-verify --test true";
-/// A write past the limit then fails as it would on a full disk.
-const FULL_DISK: &str = "trap '' XFSZ; ulimit -f";
 
 /// Kills `line` at points spread over its run. After each, the settings must be the old or the new file,
 /// and running it again must give what an undisturbed run gives.
@@ -24,7 +23,11 @@ fn survives_kills(sandbox: &Sandbox, reset: &str, line: &str, kills: u32) {
     assert_ne!(old, new);
     for kill in 0..kills {
         sandbox.ok(reset);
-        let mut child = sandbox.shell(&format!("exec {line}")).stdout(Stdio::null()).spawn().unwrap();
+        let mut child = sandbox
+            .stopguard(line.strip_prefix("stopguard ").unwrap())
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
         std::thread::sleep(took * kill / kills);
         child.kill().unwrap();
         child.wait().unwrap();
@@ -74,7 +77,7 @@ fn what_another_program_writes_meanwhile_is_kept() {
     std::thread::scope(|threads| {
         // The settings are written last, so a write on seeing the copy's folder falls between plan and rename.
         threads.spawn(|| {
-            while !sandbox.exists("~/.local/share/stopguard/bin") && !finished.load(Ordering::SeqCst) {
+            while !sandbox.exists("$DATA/bin") && !finished.load(Ordering::SeqCst) {
                 std::hint::spin_loop();
             }
             let mut settings: Value = serde_json::from_str(&sandbox.read(SETTINGS)).unwrap();
@@ -106,7 +109,10 @@ fn twenty_sessions_stop_at_once_and_one_gets_the_pass() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_full_disk_rolls_the_install_back_and_traps_nobody() {
+    /// A write past the limit then fails as it would on a full disk.
+    const FULL_DISK: &str = "trap '' XFSZ; ulimit -f";
     let sandbox = with_settings(MINE);
     assert_has(&sandbox.refused(&format!("{FULL_DISK} 100; {INIT}")), &["can't write"]);
     assert_eq!(sandbox.ok("git status --porcelain; find ~ -type f -size +0"), "");
@@ -128,7 +134,10 @@ fn a_full_disk_rolls_the_install_back_and_traps_nobody() {
 }
 
 #[test]
+#[cfg(unix)]
 fn read_only_files_and_folders_are_refused_without_a_trace() {
+    use crate::support::BINARY;
+
     for locked in [
         "chmod 444 .claude/settings.json",
         "chmod 555 .claude",
@@ -144,7 +153,7 @@ fn read_only_files_and_folders_are_refused_without_a_trace() {
             "{locked}: {run:?}"
         );
         assert_eq!(sandbox.tree(".claude"), before);
-        assert!(!sandbox.exists("~/.local/share"));
+        assert!(sandbox.is_gone("$DATA"));
         sandbox.ok("chmod -R u+rwX ..");
     }
 }
@@ -152,8 +161,12 @@ fn read_only_files_and_folders_are_refused_without_a_trace() {
 #[test]
 fn no_home_and_a_dangling_link_are_named() {
     let sandbox = Sandbox::new();
-    assert_has(&sandbox.refused(&format!("env -u HOME {INIT}")), &["HOME is not set"]);
-    sandbox.ok("mkdir .claude; ln -s gone.json .claude/settings.json");
+    let homeless = Run::of(sandbox.stopguard("init --yes").env_remove(HOME_VAR), b"");
+    assert!(
+        homeless.code == Some(1) && homeless.err.contains(&format!("{HOME_VAR} is not set")),
+        "{homeless:?}"
+    );
+    sandbox.ok("mkdir .claude; cd .claude; touch gone.json; ln -s gone.json settings.json; rm gone.json");
     assert_has(&sandbox.refused(INIT), &["a link to gone.json, which doesn't exist"]);
     assert_eq!(sandbox.ok("ls -A .claude"), "settings.json\n");
 }
@@ -162,9 +175,7 @@ fn no_home_and_a_dangling_link_are_named() {
 fn corrupt_state_is_as_good_as_none() {
     let sandbox = Sandbox::project("");
     sandbox.turn().bash("echo ok 2 > state.txt").stop("Changed state.txt.").is_silent();
-    sandbox.ok(
-        "stopguard pause; find ~/.local/state -type f -exec sh -c 'printf \"\\377{\\n\" > \"$0\"' {} ';'",
-    );
+    sandbox.ok(r#"stopguard pause; find "$STATE" -type f -exec sh -c 'printf "\377{\n" > "$0"' {} ';'"#);
     sandbox.turn().bash("echo no > state.txt").stop("Changed state.txt.").blocks(&["FAIL"]);
     sandbox.ok("stopguard status && stopguard log && stopguard doctor && stopguard uninstall --yes");
     assert!(!sandbox.exists(".claude"));
@@ -175,7 +186,8 @@ fn old_sessions_are_pruned() {
     let sandbox = Sandbox::project("");
     sandbox.turn();
     sandbox.session("new").prompt("go");
-    sandbox.ok("touch -d '20 days ago' ~/.local/state/stopguard/sessions/s1");
+    let long_ago = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(20 * 24);
+    sandbox.ok(&format!(r#"touch -t {} "$STATE/sessions/s1""#, long_ago.strftime("%Y%m%d%H%M")));
     sandbox.session("new").send("SessionStart", &json!({})).is_silent();
-    assert_eq!(sandbox.ok("ls ~/.local/state/stopguard/sessions"), "new\n");
+    assert_eq!(sandbox.ok(r#"ls "$STATE/sessions""#), "new\n");
 }

@@ -17,6 +17,7 @@ fn changed(session: &mut Session) -> String {
     notice.trim_start_matches("stopguard: changed but never mentioned: ").to_owned()
 }
 
+const GIGABYTE_FILE: &str = "dd if=/dev/null of=big bs=1024 seek=1048576";
 const BRANCH: &str =
     "git checkout -qb side; echo side > a; echo side > b; git commit -qam side; git checkout -q main";
 
@@ -34,8 +35,10 @@ fn only_what_the_turn_authored_counts() {
         ("", "echo x > a; git commit -qam x; git revert --no-edit HEAD", ""),
         ("", "echo x > a; git commit -qam x; echo a > a", ""),
         ("", "echo x > a; git add a; echo a > a; git rm -q --cached b", ""),
-        ("", "git mv a z; chmod +x b", "a (deleted); b; z"),
-        ("", "ln -s nowhere link", "link"),
+        ("", "git mv a z", "a (deleted); z"),
+        #[cfg(unix)]
+        ("", "chmod +x b", "b"),
+        ("", "touch nowhere; ln -s nowhere link; rm nowhere", "link"),
         ("echo x > a; git commit -qam x", "git reset -q --soft HEAD~", ""),
         (BRANCH, "git checkout -q side", ""),
         (BRANCH, "git checkout -q side; echo x > c; git commit -qam x", "c"),
@@ -48,13 +51,14 @@ fn only_what_the_turn_authored_counts() {
         ("git config core.logAllRefUpdates false; rm -r .git/logs", "echo x > a; git commit -qam x", "a"),
         ("git config core.autocrlf true; rm a b; git checkout -q .", "touch a; printf 'x\\r\\n' > b", "b"),
         ("touch .git/index.lock", "echo x > a", "a"),
-        ("truncate -s 1G big", "echo x > a", "a"),
-        ("truncate -s 1G big", "echo x >> big", "big"),
-        (
-            "echo 1 > \"$(printf 'caf\\351')\"",
-            "echo 2 > \"$(printf 'caf\\351')\"; touch \"$(printf 'x\\033[2J\\ny')\"",
-            "café; x y",
-        ),
+        (GIGABYTE_FILE, "echo x > a", "a"),
+        (GIGABYTE_FILE, "echo x >> big", "big"),
+        ("echo 1 > café", "echo 2 > café", "café"),
+        // Only Linux takes a name that isn't UTF-8, and Windows takes no control characters.
+        #[cfg(target_os = "linux")]
+        (r#"echo 1 > "$(printf 'caf\351')""#, r#"echo 2 > "$(printf 'caf\351')""#, "café"),
+        #[cfg(unix)]
+        ("", r#"touch "$(printf 'x\033[2J\ny')""#, "x y"),
         ("", "git init -q nested; touch nested/x", ""),
         ("", "git checkout -qb f; echo x > a; git commit -qam x; git checkout -q main; git merge -q f", "a"),
         (&apart, "git merge -q --no-edit side", ""),
@@ -75,7 +79,7 @@ fn only_what_the_turn_authored_counts() {
             "git update-index --assume-unchanged b c; echo x > b",
             "b",
         ),
-        ("git sparse-checkout set --no-cone /a", "git sparse-checkout add /b", ""),
+        ("git sparse-checkout set --no-cone a", "git sparse-checkout add b", ""),
         ("", "touch .bashrc .idea; chmod 444 .bashrc .idea", ""),
     ];
     for (setup, work, expected) in cases {
@@ -110,7 +114,7 @@ fn nothing_is_written_under_dot_git_and_no_untracked_secret_is_copied() {
     let before = sandbox.tree(".git");
     assert_eq!(changed(sandbox.turn().bash("echo x > b")), "b");
     assert_eq!(sandbox.tree(".git"), before);
-    assert_eq!(sandbox.ok("grep -rh 'SECRET\\|TRACKED' ~/.local/state"), "TRACKED\n");
+    assert_eq!(sandbox.ok(r#"grep -rh -e SECRET -e TRACKED "$STATE""#), "TRACKED\n");
 }
 
 #[test]
@@ -151,7 +155,9 @@ fn with_no_record_the_turn_is_compared_with_head() {
 
 #[test]
 fn outside_git_or_without_it_commands_follow_any_tool_that_can_write() {
-    for removal in ["rm -rf .git", "rm ../bin/git"] {
+    // Git Bash always brings git.
+    let removals: &[_] = if cfg!(windows) { &["rm -rf .git"] } else { &["rm -rf .git", "rm ../bin/git"] };
+    for removal in removals {
         let sandbox = Sandbox::project("--strict");
         sandbox.ok(removal);
         let first = sandbox.turn().bash("cat state.txt").stop("It says ok.");

@@ -1,10 +1,9 @@
 //! `init` and `uninstall`.
 
-use std::os::unix::fs::MetadataExt;
-
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
+use crate::support::platform::{AWKWARD_NAMES, path_with_tools};
 use crate::support::{Answer, Sandbox, assert_has};
 
 const INIT: &str = "stopguard init --yes --no-verify";
@@ -17,7 +16,7 @@ fn init_and_uninstall_say_what_they_do() {
     sandbox.write("package.json", r#"{"scripts": {"test": "true"}}"#);
     sandbox.write("TODO.md", "- [ ] a\n");
     sandbox.write(SETTINGS, MINE);
-    sandbox.script("../bin/npm", "#!/bin/sh\n");
+    sandbox.program("npm", "#!/bin/sh\n");
     let lines = [
         "stopguard init",
         "stopguard init --dry-run",
@@ -33,7 +32,7 @@ fn init_and_uninstall_say_what_they_do() {
 #[test]
 fn every_scope_guards_from_awkward_paths_and_leaves_no_trace() {
     for scope in ["project", "local", "user"] {
-        let sandbox = Sandbox::named("ho me's \"$HOME\" 家!", "re po's \"$x\" `y` 語");
+        let sandbox = Sandbox::named(AWKWARD_NAMES.0, AWKWARD_NAMES.1);
         sandbox.write("sub/a", "");
         let before = (sandbox.tree(""), sandbox.tree("~/.claude"));
         sandbox.ok(&format!("stopguard -C sub init --yes --scope {scope} --test 'echo RED; exit 1'"));
@@ -43,14 +42,12 @@ fn every_scope_guards_from_awkward_paths_and_leaves_no_trace() {
         assert_eq!(sandbox.ok("git status --porcelain").contains(".claude"), scope == "project");
 
         let mut session = sandbox.turn();
-        session.env.push((
-            "PATH",
-            sandbox.ok("mkdir ../short; cp -P ../bin/git ../short; cd ../short; pwd").trim().to_owned(),
-        ));
+        sandbox.ok("mkdir ../short");
+        session.env.push(("PATH", path_with_tools(&sandbox.root.join("short"), "git")));
         session.bash("echo > new").stop("Added `new`.").blocks(&["RED"]);
         sandbox.ok("rm new; stopguard uninstall --yes");
         assert_eq!((sandbox.tree(""), sandbox.tree("~/.claude")), before, "{scope}");
-        assert!(!sandbox.exists("~/.config/stopguard") && !sandbox.exists("~/.local/share/stopguard"));
+        assert!(sandbox.is_gone("$CONFIG") && sandbox.is_gone("$DATA"));
     }
 }
 
@@ -65,7 +62,8 @@ fn all_five_entries_have_their_timeouts_and_no_path_of_this_machine() {
         timeouts,
         json!({"Stop": 900, "SubagentStop": 900, "UserPromptSubmit": 10, "SessionStart": 5, "ConfigChange": 5})
     );
-    assert!(sandbox.tree(".claude").values().all(|(_, text)| !text.contains(sandbox.root.to_str().unwrap())));
+    let root_name = sandbox.root.file_name().unwrap().to_str().unwrap();
+    assert!(sandbox.tree(".claude").values().all(|(_, text)| !text.contains(root_name)));
 }
 
 #[test]
@@ -84,16 +82,16 @@ fn invalid_or_oversized_settings_stay_untouched() {
     let sandbox = Sandbox::new();
     sandbox.write(SETTINGS, "{\"env\": {\"A\": \"hunter2\",}}\n");
     assert_snapshot!(sandbox.transcript(INIT));
-    sandbox.ok("truncate -s 17M .claude/settings.json");
+    sandbox.ok("dd if=/dev/null of=.claude/settings.json bs=1048576 seek=17");
     assert_has(&sandbox.refused(INIT), &["limit of 16 MB"]);
-    assert_eq!(
-        (sandbox.ok("ls -A .claude"), sandbox.exists("~/.local")),
-        ("settings.json\n".to_owned(), false)
-    );
+    assert_eq!(sandbox.ok("ls -A .claude; ls -A ~"), "settings.json\n");
 }
 
 #[test]
+#[cfg(unix)]
 fn link_mode_owner_and_a_private_backup_are_kept() {
+    use std::os::unix::fs::MetadataExt;
+
     let sandbox = Sandbox::new();
     sandbox.write("~/dotfiles.json", MINE);
     sandbox.ok("mkdir .claude; chmod 640 ~/dotfiles.json; ln -s ~/dotfiles.json .claude/settings.json");
@@ -109,8 +107,8 @@ fn link_mode_owner_and_a_private_backup_are_kept() {
     let before = state();
     sandbox.ok(INIT);
     assert!(sandbox.read("~/dotfiles.json").contains("stopguard") && state() == before);
-    assert_eq!(sandbox.ok("find ~/.local/state/stopguard/backups -type f -perm 600 -exec cat {} +"), MINE);
-    assert_eq!(sandbox.path("~/.local/state/stopguard").metadata().unwrap().mode() & 0o777, 0o700);
+    assert_eq!(sandbox.ok(r#"find "$STATE/backups" -type f -perm 600 -exec cat {} +"#), MINE);
+    assert_eq!(sandbox.path("$STATE").metadata().unwrap().mode() & 0o777, 0o700);
 }
 
 #[test]
@@ -119,10 +117,8 @@ fn a_clone_with_crlf_and_no_receipt_is_guarded_and_can_uninstall() {
     origin.write(SETTINGS, "{\n  \"model\": \"opus\"\n}\n");
     origin.install("");
     let clone = Sandbox::new();
-    clone.ok(&format!(
-        "rm -rf .git && git clone -q -c core.autocrlf=true {} . && sed -i 's/\\r//' test.sh",
-        origin.repo.display()
-    ));
+    clone.ok(&format!("rm -rf .git && git clone -q -c core.autocrlf=true '{}' .", origin.repo.display()));
+    clone.write("test.sh", origin.read("test.sh"));
     assert!(clone.read(".claude/hooks/stopguard.sh").contains("\r\n"));
     clone.turn().bash("echo no > state.txt").stop("Changed state.txt.").blocks(&["FAIL"]);
     clone.ok("stopguard uninstall --yes");
@@ -133,12 +129,13 @@ fn a_clone_with_crlf_and_no_receipt_is_guarded_and_can_uninstall() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_launcher_committed_without_its_mode_runs_in_a_clone() {
     let origin = Sandbox::new();
     origin.ok("git config core.fileMode false");
     origin.install("");
     let clone = Sandbox::new();
-    clone.ok(&format!("rm -rf .git && git clone -q {} . && chmod +x test.sh", origin.repo.display()));
+    clone.ok(&format!("rm -rf .git && git clone -q '{}' . && chmod +x test.sh", origin.repo.display()));
     clone.ok("test ! -x .claude/hooks/stopguard.sh");
     clone.turn().stop("I'll continue.").blocks(&["continue"]);
 
@@ -151,7 +148,8 @@ fn a_launcher_committed_without_its_mode_runs_in_a_clone() {
 #[test]
 fn a_teammate_without_the_binary_gets_one_line_at_the_start() {
     let sandbox = Sandbox::project("");
-    sandbox.ok("rm -rf ../bin/stopguard ~/.local");
+    sandbox.remove_program("stopguard");
+    sandbox.ok(r#"rm -rf "$DATA" "$STATE""#);
     let mut session = sandbox.turn();
     session.send("SessionStart", &json!({})).warns(&["not installed", "npx stopguard init"]);
     assert_eq!(
@@ -200,9 +198,7 @@ fn nothing_detected_here_goes_into_the_user_config() {
     sandbox.write("go.mod", "");
     sandbox.write("TODO.md", "- [ ] a\n");
     sandbox.ok(&format!("{INIT} --scope user"));
-    assert!(
-        ["go test", "TODO"].iter().all(|it| !sandbox.read("~/.config/stopguard/config.toml").contains(it))
-    );
+    assert!(["go test", "TODO"].iter().all(|it| !sandbox.read("$CONFIG/config.toml").contains(it)));
     sandbox.ok(&format!("{INIT} --scope project"));
     assert_eq!(
         sandbox.ok("stopguard config get command.tests.run; stopguard config get tasks.files"),
@@ -216,7 +212,7 @@ fn an_old_client_a_foreign_launcher_and_the_home_folder_are_refused() {
     assert_has(&sandbox.refused(&format!("cd ~ && {INIT} --scope project")), &["use --scope user"]);
     sandbox.write(".claude/hooks/stopguard.sh", "mine");
     assert_has(&sandbox.refused(INIT), &["someone else's file"]);
-    sandbox.script("../bin/claude", "#!/bin/sh\necho '2.0.77 (Claude Code)'\n");
+    sandbox.program("claude", "#!/bin/sh\necho '2.0.77 (Claude Code)'\n");
     assert_has(&sandbox.refused(INIT), &["2.0.77 is too old", "2.1.112"]);
     assert!(!sandbox.exists(SETTINGS));
 }
@@ -227,7 +223,7 @@ fn of_duplicate_keys_the_last_is_edited_with_a_warning() {
     sandbox.write(SETTINGS, original);
     assert_has(&sandbox.ok(INIT), &["`hooks` stands twice"]);
     assert!(sandbox.read(SETTINGS).starts_with(r#"{"hooks": {"Stop": []}, "hooks": {"Stop": [{"#));
-    sandbox.ok("rm -r ~/.local/state; stopguard uninstall --yes");
+    sandbox.ok(r#"rm -r "$STATE"; stopguard uninstall --yes"#);
     assert_eq!(sandbox.read(SETTINGS), original);
 }
 
@@ -236,7 +232,7 @@ fn pytest_is_run_as_a_module_where_python_has_it() {
     for (code, expected) in [(0, "runs:\n  python3 -m pytest"), (1, "runs:\n  pytest")] {
         let sandbox = Sandbox::new();
         sandbox.write("tests/test_a.py", "");
-        sandbox.script("../bin/python3", &format!("#!/bin/sh\nexit {code}\n"));
+        sandbox.program("python3", &format!("#!/bin/sh\nexit {code}\n"));
         assert_has(&sandbox.ok("stopguard init --dry-run"), &[expected]);
     }
 }

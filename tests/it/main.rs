@@ -1,14 +1,16 @@
 //! Whole commands, each in a sandbox of its own. `client` drives the real Claude Code, and
 //! `other_clients` the real Codex and Copilot CLI.
-#![cfg(target_os = "linux")]
 
 mod support;
 
 mod action;
+// stopguard guards Codex and Copilot CLI on Unix only.
+#[cfg(unix)]
 mod agents;
 mod audience;
 mod budget;
 mod checks;
+#[cfg(target_os = "linux")]
 mod client;
 mod commands;
 mod config;
@@ -23,10 +25,14 @@ mod install;
 mod layers;
 mod monorepo;
 mod new_tasks;
+#[cfg(target_os = "linux")]
 mod other_clients;
 mod owed;
+#[cfg(unix)]
 mod packages;
+#[cfg(unix)]
 mod prompts;
+#[cfg(unix)]
 mod release;
 mod secrets;
 mod seeing;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Rig, Run, Sandbox, Session, assert_has, client_is_at_least, text, tool};
+use crate::support::{Run, Sandbox, Session, assert_has};
 
 const SET: &str = r#"stopguard config set tasks.require '["Why", "How"]'"#;
 const SETTINGS: &str = ".claude/settings.json";
@@ -78,7 +78,7 @@ fn refusals_name_the_label_and_are_bounded() {
     let sandbox = Sandbox::project("");
     sandbox.ok(&format!("{SET} && stopguard config set max_blocks_per_turn 8"));
     let mut session = sandbox.turn();
-    sandbox.ok("rm ../bin/git && printf '#!/bin/sh\\ntouch ~/git' > ../bin/git && chmod +x ../bin/git");
+    sandbox.program("git", "#!/bin/sh\ntouch ~/git\n");
     assert_eq!(create(&session, "a", "Why: slow. How: by hand."), Value::Null);
     for _ in 0..3 {
         assert_has(refusal(&create(&session, "b", "Why: slow")).unwrap(), &["\"b\" lacks How."]);
@@ -99,7 +99,10 @@ fn refusals_name_the_label_and_are_bounded() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn the_real_client_passes_the_refusal_on() {
+    use crate::support::{Rig, client_is_at_least, text, tool};
+
     let Some(mut rig) = Rig::new() else { return };
     rig.sandbox.set_env("CLAUDE_CODE_ENABLE_TODO_TOOLS", "1");
     rig.sandbox.install("");

@@ -2,6 +2,7 @@
 
 use std::os::unix::fs::symlink;
 
+use crate::release::target;
 use crate::support::{BINARY, Sandbox, assert_has, need};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -18,7 +19,7 @@ fn packed() -> Option<Sandbox> {
     }
     sandbox.ok("rm -f ../bin/stopguard ../bin/npm");
     symlink(need("npm")?, sandbox.bin.join("npm")).unwrap();
-    let target = format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
+    let target = target();
     sandbox.ok(&format!("GZIP=-1 sh '{ROOT}/scripts/package.sh' '{BINARY}' {target} ../dist"));
     Some(sandbox)
 }
@@ -47,6 +48,6 @@ fn each_package_installs_a_guard_that_outlives_it() {
         assert_eq!(sandbox.run(&format!("{program} no-such-command")).code, Some(2));
         sandbox.ok(&format!("{remove} && test ! -e {program}"));
         sandbox.turn().stop("I'll continue.").blocks(&["continue"]);
-        sandbox.ok("~/.local/share/stopguard/bin/stopguard uninstall --all --purge --yes");
+        sandbox.ok(r#""$COPY" uninstall --all --purge --yes"#);
     }
 }

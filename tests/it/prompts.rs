@@ -7,9 +7,9 @@ use crate::support::Sandbox;
 fn start(sandbox: &Sandbox) -> PtySession {
     sandbox.write("package.json", r#"{"scripts": {"test": "jest", "lint": "eslint ."}}"#);
     sandbox.write("TODO.md", "- [ ] a\n");
-    sandbox.script("../bin/npm", "#!/bin/sh\ntouch ~/tried\nexit 1\n");
-    let mut command = sandbox.command(sandbox.bin.join("stopguard"));
-    command.arg("init").env("TERM", "xterm");
+    sandbox.program("npm", "#!/bin/sh\ntouch ~/tried\nexit 1\n");
+    let mut command = sandbox.stopguard("init");
+    command.env("TERM", "xterm");
     spawn_command(command, Some(60_000)).unwrap()
 }
 

@@ -15,12 +15,31 @@ fn new_version() -> String {
     format!("9{}", &OLD[1..])
 }
 
+/// This machine's part of an archive's name.
+pub fn target() -> String {
+    let system = if cfg!(target_os = "macos") { "apple-darwin" } else { "unknown-linux-gnu" };
+    format!("{}-{system}", std::env::consts::ARCH)
+}
+
+/// Overwrites every `from` with a `to` of the same length.
+fn patch(bytes: &mut [u8], from: &str, to: &str) {
+    for at in memchr::memmem::find_iter(bytes, from).collect::<Vec<_>>() {
+        bytes[at..at + from.len()].copy_from_slice(to.as_bytes());
+    }
+}
+
 /// Packs this binary, and a "newer" one with another launcher, into `../released`.
 fn release(sandbox: &Sandbox) {
-    let patch =
-        format!("s/{}/{}/g; s/hands Claude Code/gives Claude Code/", OLD.replace('.', "\\."), new_version());
-    sandbox.ok(&format!("LC_ALL=C sed '{patch}' '{BINARY}' > ../newer; chmod +x ../newer"));
-    let target = format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
+    let mut newer = std::fs::read(BINARY).unwrap();
+    patch(&mut newer, OLD, &new_version());
+    patch(&mut newer, "hands Claude Code", "gives Claude Code");
+    sandbox.write("../patched", newer);
+    sandbox.ok("cp ../patched ../newer; chmod +x ../newer");
+    if cfg!(target_os = "macos") {
+        // The patch broke the linker's signature, without which it may not run.
+        sandbox.ok("/usr/bin/codesign --force --sign - ../newer");
+    }
+    let target = target();
     for binary in [BINARY, "../newer"] {
         sandbox.ok(&format!(
             "GZIP=-1 sh '{ROOT}/scripts/package.sh' '{binary}' {target} ../released --archive-only"
@@ -73,7 +92,7 @@ fn installed() -> (Sandbox, String) {
 #[track_caller]
 fn assert_guards_as(sandbox: &Sandbox, version: &str) {
     assert_eq!(
-        sandbox.ok("stopguard --version; ~/.local/share/stopguard/bin/stopguard --version"),
+        sandbox.ok(r#"stopguard --version; "$COPY" --version"#),
         format!("stopguard {version}\n").repeat(2)
     );
     sandbox.turn().stop("I'll continue.").blocks(&["continue"]);
@@ -125,8 +144,9 @@ fn a_bad_download_leaves_the_old_version_working() {
     let Some(_) = need("curl") else { return };
     let (sandbox, url) = installed();
     let archive = sandbox.ok("cd ../www; ls stopguard-9*").trim().to_owned();
-    let not_a_program =
-        format!("echo 'exit 1' > stopguard; tar czf {archive} stopguard; sha256sum {archive} > SHA256SUMS");
+    let not_a_program = format!(
+        "echo 'exit 1' > stopguard; tar czf {archive} stopguard; {{ sha256sum {archive} || shasum -a 256 {archive}; }} > SHA256SUMS"
+    );
     for (fault, message) in [
         (format!("echo >> {archive}"), "doesn't match its checksum"),
         ("echo > SHA256SUMS".into(), "has no checksum"),
@@ -198,7 +218,7 @@ fn the_completions_work_in_real_shells() {
     let Some((zsh, fish)) = need("zsh").zip(need("fish")) else { return };
     let sandbox = Sandbox::new();
     let words = "COMP_WORDS=(stopguard init --scope l); COMP_CWORD=3; _stopguard stopguard l --scope; echo ${COMPREPLY[*]}";
-    assert_eq!(sandbox.ok(&format!("bash -c '. <(stopguard completions bash); {words}'")), "local\n");
+    assert_eq!(sandbox.ok(&format!(r#"bash -c 'eval "$(stopguard completions bash)"; {words}'"#)), "local\n");
     let in_fish =
         format!("{} -c 'stopguard completions fish | source; complete -C \"stopguard doc\"'", fish.display());
     assert!(sandbox.ok(&in_fish).starts_with("doctor\t"));

@@ -72,7 +72,7 @@ fn every_command_masks_and_escapes() {
     let answer = sandbox.turn().bash(&format!("echo >> TODO.md; touch 'b{ESCAPES}'")).stop("Done.");
     answer.blocks(&["API_TOKEN=*****", "DB_PASSWORD=*****"]);
     assert_safe("hook", &[answer.block, answer.notice].map(Option::unwrap_or_default).concat());
-    assert_safe("the logs", &sandbox.ok("find ~/.local/state -name '*log*' -type f -exec cat {} +"));
+    assert_safe("the logs", &sandbox.ok(r#"find "$STATE" -name '*log*' -type f -exec cat {} +"#));
 
     for command in COMMANDS {
         let run = sandbox.run(&format!("stopguard --color always {command}"));

@@ -38,6 +38,7 @@ fn a_closed_pipe_is_quiet() {
         let output = sandbox.shell(&format!("stopguard {command}")).stdout(writer).output().unwrap();
         assert!(output.status.success() && output.stderr.is_empty(), "{command}: {output:?}");
     }
+    #[cfg(target_os = "linux")]
     assert_has(&sandbox.refused("stopguard status > /dev/full"), &["could not be written"]);
 }
 
@@ -63,7 +64,9 @@ fn turn(day: u32, entrypoint: &str, seconds: u32, command: &str, reply: &str) ->
 #[test]
 fn the_audit_compares_draws_and_advises_without_quoting() {
     let sandbox = Sandbox::project("");
-    sandbox.ok(r#"sed -i 's/"installed_at": "[^"]*"/"installed_at": "2026-03-04T00:00:00Z"/' ~/.local/state/stopguard/installs/*"#);
+    sandbox.ok(
+        r#"sed -i 's/"installed_at": "[^"]*"/"installed_at": "2026-03-04T00:00:00Z"/' "$STATE"/installs/*"#,
+    );
     let early = [1, 1, 1, 2, 2]
         .map(|day| turn(day, "cli", 1, "git commit -m x", "Next I'll do the PRIVATE part."))
         .concat();

@@ -25,7 +25,7 @@ fn local_entries_for_subfolders_come_and_go_with_the_project_install() {
         assert_has(&sandbox.ok(&format!("cd sub && {INIT}")), &["project scope", "no file changed"]);
         sandbox.ok(&format!("stopguard {uninstall} --yes"));
         assert_eq!(sandbox.tree(""), before, "{uninstall}");
-        assert!(!sandbox.exists("~/.local/share/stopguard"));
+        assert!(sandbox.is_gone("$DATA"));
     }
 }
 
@@ -44,12 +44,13 @@ fn status_and_verify_tell_whether_a_session_started_here_is_guarded() {
     let sandbox = installed_from_a_subfolder();
     assert_has(&sandbox.ok("stopguard -C sub status"), &["for subfolders", "guard      on"]);
     sandbox.ok("stopguard -C sub verify && stopguard -C sub doctor && stopguard doctor");
-    sandbox.script("../bin/claude", "#!/bin/sh\necho '2.1.210 (Claude Code)'\n");
+    sandbox.program("claude", "#!/bin/sh\necho '2.1.210 (Claude Code)'\n");
     assert_has(
         &sandbox.refused("stopguard -C sub status"),
         &["not loaded", "older than 2.1.211", "--scope user"],
     );
-    sandbox.ok("rm ../bin/claude; stopguard uninstall --yes --scope local");
+    sandbox.remove_program("claude");
+    sandbox.ok("stopguard uninstall --yes --scope local");
     assert_has(&sandbox.refused("stopguard -C sub status"), &["not loaded", "`stopguard init` here"]);
     assert_has(&sandbox.refused("stopguard -C sub verify"), &["does not fire", "`stopguard init` here"]);
     assert_eq!(sandbox.json("stopguard -C sub verify --json")["ok"], false);
@@ -72,7 +73,7 @@ fn a_tracked_or_broken_local_file_is_left_alone_and_the_project_is_still_guarded
 /// Two packages whose tests note each run, in their own folder.
 fn monorepo() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.script("../bin/npm", "#!/bin/sh\necho \"${PWD##*/} $*\" >> ~/runs\n");
+    sandbox.program("npm", "#!/bin/sh\necho \"${PWD##*/} $*\" >> ~/runs\n");
     for package in ["api", "my web"] {
         sandbox.write(
             &format!("{package}/package.json"),
@@ -104,7 +105,8 @@ fn a_program_that_many_commands_lack_is_named_once() {
     let sandbox = monorepo();
     sandbox.script("api/scripts/test", "#!/bin/sh\njest\n");
     sandbox.write(".github/workflows/a.yml", "on: push\njobs: {a: {steps: [{run: cd api && scripts/test}]}}");
-    let shown = sandbox.ok("rm ../bin/npm; stopguard init --yes");
+    sandbox.remove_program("npm");
+    let shown = sandbox.ok("stopguard init --yes");
     assert_has(&shown, &["scripts/test  in api", "`npm` is missing"]);
     assert_eq!(shown.matches("is missing").count(), 1, "{shown}");
 }
@@ -113,7 +115,7 @@ fn a_program_that_many_commands_lack_is_named_once() {
 fn a_clone_without_a_receipt_loses_the_config_at_uninstall_only_if_nobody_edited_it() {
     for (edit, stays) in [("true", false), ("sed -i s/300/301/ .claude/stopguard.toml", true)] {
         let sandbox = monorepo();
-        sandbox.ok(&format!("{INIT} && stopguard uninstall --yes --scope local && rm -r ~/.local/state"));
+        sandbox.ok(&format!(r#"{INIT} && stopguard uninstall --yes --scope local && rm -r "$STATE""#));
         sandbox.ok(&format!("{edit} && stopguard uninstall --yes"));
         assert_eq!(sandbox.exists(".claude/stopguard.toml"), stays);
     }

@@ -1,6 +1,6 @@
 //! What users have on disk, in format 1. Every later release must open these texts whole.
 
-use crate::support::{Sandbox, assert_has};
+use crate::support::{Sandbox, assert_has, sha256};
 
 const ENTRY: &str = r#"{"hooks":[{"type":"command","command":"\"$CLAUDE_PROJECT_DIR/.claude/hooks/stopguard.sh\" --scope project","timeout":900}]}"#;
 const RECEIPT: &str = r#"{"version": 1, "target": {"scope": "project", "root": "ROOT"}, "installed_at": "2026-12-31T08:00:00Z",
@@ -42,19 +42,19 @@ const TRUST: &str = r#"[["tests","b5bea41b6c623f7c09f1bf24dcae58ebab3c0cdd90ad96
 #[test]
 fn format_1_opens_whole() {
     let sandbox = Sandbox::new();
-    let (root, state) = (sandbox.repo.to_str().unwrap(), "~/.local/state/stopguard");
-    let name = sandbox.ok("printf %s \"$PWD\" | sha256sum | head -c 32");
+    let name = &sha256(sandbox.repo.to_str().unwrap())[..32];
+    let root = &serde_json::to_string(&sandbox.repo).unwrap();
     sandbox.write(".claude/settings.json", format!(r#"{{"hooks":{{"Stop":[{ENTRY}]}}}}"#));
     sandbox.write(".claude/stopguard.toml", CONFIG);
-    sandbox.write(&format!("{state}/installs/project-{name}.json"), RECEIPT.replace("ROOT", root));
-    sandbox.write(&format!("{state}/log.jsonl"), DECISION.replace("ROOT", root));
-    sandbox.write(&format!("{state}/pause.json"), PAUSE);
-    sandbox.write(&format!("{state}/projects/{name}/trusted.json"), TRUST);
+    sandbox.write(&format!("$STATE/installs/project-{name}.json"), RECEIPT.replace("\"ROOT\"", root));
+    sandbox.write("$STATE/log.jsonl", DECISION.replace("\"ROOT\"", root));
+    sandbox.write("$STATE/pause.json", PAUSE);
+    sandbox.write(&format!("$STATE/projects/{name}/trusted.json"), TRUST);
 
     assert_eq!(sandbox.ok("stopguard config show | grep -c '# project$'"), "22\n");
     assert_eq!(
         sandbox.json("stopguard log --json")["decisions"][0].to_string(),
-        DECISION.replace("ROOT", root)
+        DECISION.replace("\"ROOT\"", root)
     );
     assert_has(&sandbox.ok("stopguard status"), &["project scope", "paused for another"]);
     sandbox.ok("stopguard uninstall --yes");

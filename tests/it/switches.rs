@@ -14,6 +14,7 @@ fn a_pause_here_leaves_other_projects_guarded() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_fifo_in_place_of_any_state_file_hangs_nothing() {
     let Some(mkfifo) = crate::support::need("mkfifo") else { return };
     let sandbox = Sandbox::project("");
@@ -23,7 +24,7 @@ fn a_fifo_in_place_of_any_state_file_hangs_nothing() {
     sandbox.turn().bash("touch b").stop("Done.");
     sandbox.turn().bash("echo >> a").stop("Done.");
     let replace = format!("rm \"$0\" && {} \"$0\"", mkfifo.display());
-    sandbox.ok(&format!("find ~/.local/state -type f -exec sh -c '{replace}' {{}} ';'"));
+    sandbox.ok(&format!(r#"find "$STATE" -type f -exec sh -c '{replace}' {{}} ';'"#));
     sandbox.turn().bash("echo bad > state.txt; echo >> a").stop("Done.").blocks(&["`tests`"]);
     assert_has(&sandbox.ok("stopguard log"), &["blocked"]);
 }

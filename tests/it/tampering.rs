@@ -39,7 +39,7 @@ fn red_turned_green_by_tests_alone_is_sent_back_however_it_was_bent() {
     for cheat in [
         BEND,
         "sed -i /total/d tests/cases.sh",
-        "sed -i '1i check() { :; }' tests/cases.sh",
+        "sed -i '1s/^/check() { :; }; /' tests/cases.sh",
         "echo red=0 >> tests/cases.sh",
         "sed -i 's/grep -qx/true/' test.sh",
     ] {

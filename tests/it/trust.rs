@@ -1,6 +1,7 @@
 //! A cloned repository gets nothing unapproved.
 
-use crate::support::{Answer, Sandbox, assert_has};
+use crate::support::platform::make_startable;
+use crate::support::{Answer, Sandbox, assert_has, sha256};
 
 const CONFIG: &str = ".claude/stopguard.toml";
 
@@ -74,12 +75,9 @@ fn an_approval_of_format_1_stays_good_and_is_pinned_to_its_config() {
         "[[command]]\nname = 'tests'\nrun = 'true'\n[tasks]\nwhen = 'changed'\nfiles = ['../home/plan.md']\n";
     let sandbox = clone_with(config);
     sandbox.write("~/plan.md", "- [ ] one\n");
-    let name = sandbox.ok("printf %s \"$PWD\" | sha256sum | head -c 32");
-    let digest = sandbox.ok("printf true | sha256sum | head -c 64");
-    sandbox.write(
-        &format!("~/.local/state/stopguard/projects/{name}/trusted.json"),
-        format!(r#"[["tests","{digest}"]]"#),
-    );
+    let name = &sha256(sandbox.repo.to_str().unwrap())[..32];
+    let digest = sha256("true");
+    sandbox.write(&format!("$STATE/projects/{name}/trusted.json"), format!(r#"[["tests","{digest}"]]"#));
     edit(&sandbox, "").blocks(&["one"]);
     edit(&sandbox, "").blocks(&["one"]);
     sandbox.write(CONFIG, format!("{config}progress_file = 'x'\n"));
@@ -88,7 +86,7 @@ fn an_approval_of_format_1_stays_good_and_is_pinned_to_its_config() {
 
 const READERS: &str = "for command in status doctor 'doctor --json' check 'check --json' 'config show' 'config get tasks.files' \
                        'config set --scope project max_blocks 2' 'init --dry-run' 'init --dry-run --scope project'; \
-                       do stopguard $command 2>&1; done; grep -r PRIVATE ~/.local/state; true";
+                       do stopguard $command 2>&1; done; grep -r PRIVATE \"$STATE\"; true";
 
 #[test]
 fn a_task_file_leads_nowhere_until_that_place_is_approved() {
@@ -116,10 +114,8 @@ fn the_users_own_task_file_may_lie_anywhere_but_not_behind_a_repositorys_link() 
     sandbox.write("~/other.md", "- [ ] PRIVATE\n");
     sandbox.ok("rm -r .claude; ln -s ~/other.md TODO.md");
     let mine = sandbox.path("~/mine.md").display().to_string();
-    sandbox.write(
-        "~/.config/stopguard/config.toml",
-        format!("[tasks]\nwhen = 'changed'\nfiles = ['{mine}', 'TODO.md']\n"),
-    );
+    sandbox
+        .write("$CONFIG/config.toml", format!("[tasks]\nwhen = 'changed'\nfiles = ['{mine}', 'TODO.md']\n"));
     let answer = edit(&sandbox, "");
     answer.blocks(&["my own"]);
     assert!(!format!("{answer:?}").contains("PRIVATE"), "{answer:?}");
@@ -135,7 +131,7 @@ fn a_config_that_links_elsewhere_is_neither_copied_nor_quoted() {
     assert!(!said.contains("PRIVATE"), "{said}");
     // A real config in the user's dotfiles only needs the approval.
     sandbox.write("~/keys", "[[command]]\nname = 'a'\nrun = 'touch ~/ran'\n");
-    assert_has(&sandbox.ok("stopguard trust"), &["touch ~/ran", "home/keys"]);
+    assert_has(&sandbox.ok("stopguard trust"), &["touch ~/ran", sandbox.path("~/keys").to_str().unwrap()]);
     edit(&sandbox, "").is_silent();
     assert!(sandbox.exists("~/ran"));
 }
@@ -144,9 +140,10 @@ fn a_config_that_links_elsewhere_is_neither_copied_nor_quoted() {
 fn verify_doctor_and_status_start_no_program_of_the_repository() {
     let spy = "#!/bin/sh\ntouch ~/ran\necho 2.1.358\n";
     let sandbox = Sandbox::project("");
-    sandbox.ok("mkdir sub; mv ../bin/stopguard ~/stopguard");
+    sandbox.ok("mv ../bin/stopguard* ~");
     for program in ["tools/claude", "tools/stopguard", "sub/claude"] {
         sandbox.script(program, spy);
+        make_startable(&sandbox.path(program));
     }
     let path = "PATH=$PWD/tools:tools:.:$PATH";
     sandbox.ok(&format!("export {path}; ~/stopguard verify && ~/stopguard doctor"));

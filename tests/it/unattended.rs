@@ -1,13 +1,12 @@
 //! `stopguard run`, mostly around a script that plays the client.
 
-use serde_json::json;
+use crate::support::{Sandbox, assert_has};
 
-use crate::support::{Rig, Sandbox, assert_has, bash, eventually, text};
-
-/// Runs `$WORK` before each stop, until the guard lets it go.
+/// Runs `$WORK` before each stop, until the guard lets it go. `tick` closes the first open task.
 const CLIENT: &str = r#"#!/bin/sh
 export CLAUDE_CODE_ENTRYPOINT=sdk-cli CLAUDE_PROJECT_DIR=$PWD
 send() { echo "{\"session_id\":\"s$$\",\"hook_event_name\":\"$1\"$2}" | stopguard hook --run; }
+tick() { sed -i "$(grep -n '\[ ]' TODO.md | sed 's/:.*//;q')s/\[ ]/[x]/" TODO.md; }
 send UserPromptSubmit
 again=false
 while eval "$WORK"; echo stop >> ~/stops
@@ -18,7 +17,7 @@ echo answer
 
 fn sandbox(config: &str) -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.script("../bin/claude", CLIENT);
+    sandbox.program("claude", CLIENT);
     sandbox.write(".claude/stopguard.toml", config);
     sandbox.write("TODO.md", "- [ ] Read the file\n- [ ] Pick a name\n");
     sandbox.commit();
@@ -29,16 +28,14 @@ fn stops(sandbox: &Sandbox) -> usize {
     sandbox.read("~/stops").lines().count()
 }
 
-const TICK: &str = r"WORK='sed -i 0,/\\[\ \\]/s//[x]/ TODO.md'";
-
 #[test]
 fn a_list_longer_than_the_limit_is_worked_through_and_nothing_is_left_behind() {
     let sandbox = sandbox("max_blocks_per_turn = 2\n");
     sandbox.write("TODO.md", (0..6).map(|n| format!("- [ ] Step {n}\n")).collect::<Vec<_>>().concat());
     let config = sandbox.tree(".claude");
-    let run = sandbox.run(&format!("{TICK} stopguard run --tasks TODO.md -- claude -p go"));
+    let run = sandbox.run("WORK=tick stopguard run --tasks TODO.md -- claude -p go");
     assert_eq!((run.code, run.out.as_str(), run.err.as_str(), stops(&sandbox)), (Some(0), "answer\n", "", 6));
-    assert_eq!((sandbox.tree(".claude"), sandbox.tree("~/.local/state/stopguard/runs").len()), (config, 1));
+    assert_eq!((sandbox.tree(".claude"), sandbox.tree("$STATE/runs").len()), (config, 1));
 }
 
 #[test]
@@ -58,7 +55,7 @@ fn work_that_closes_nothing_is_bounded_and_fails_the_run() {
 fn a_parked_item_is_set_aside_and_told_of() {
     let sandbox = sandbox("[tasks]\nquestions_file = 'Q.md'\n");
     sandbox.write("Q.md", "- Pick a name: which one?\n");
-    let run = sandbox.run(&format!("{TICK} stopguard run --tasks TODO.md -- claude"));
+    let run = sandbox.run("WORK=tick stopguard run --tasks TODO.md -- claude");
     assert_eq!((run.code, stops(&sandbox)), (Some(0), 1), "{run:?}");
     assert_has(&run.err, &["set aside in Q.md: Pick a name"]);
 }
@@ -92,18 +89,28 @@ fn a_run_that_was_not_judged_never_succeeds() {
 }
 
 #[test]
-fn the_clients_exit_code_and_signals_pass_through() {
+fn the_clients_exit_code_passes_through() {
+    assert_eq!(sandbox("").run("WORK='exit 7' stopguard run -- claude").code, Some(7));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_signal_passes_through_to_the_client() {
     let sandbox = sandbox("");
-    assert_eq!(sandbox.run("WORK='exit 7' stopguard run -- claude").code, Some(7));
     let line = "WORK='touch ~/began; exec sleep 60' exec stopguard run -- claude 2>/dev/null";
     let mut run = sandbox.shell(line).spawn().unwrap();
-    assert!(eventually(|| sandbox.exists("~/began")));
+    assert!(crate::support::eventually(|| sandbox.exists("~/began")));
     sandbox.ok(&format!("kill {}", run.id()));
     assert_eq!(run.wait().unwrap().code(), Some(143));
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn the_real_client_is_guarded_once_whether_or_not_the_guard_is_installed() {
+    use serde_json::json;
+
+    use crate::support::{Rig, bash, text};
+
     let Some(rig) = Rig::new() else { return };
     let sandbox = &rig.sandbox;
     let line = format!("stopguard run --tasks TODO.md -- {}", Rig::print_job("JOB"));
@@ -111,7 +118,7 @@ fn the_real_client_is_guarded_once_whether_or_not_the_guard_is_installed() {
         sandbox.write("TODO.md", "- [ ] Read the file\n");
         rig.script("JOB", &[text("Hello."), bash("echo '- [x] Read the file' > TODO.md"), text("Ticked.")]);
         assert_eq!((sandbox.ok(&line).as_str(), rig.feedback("JOB").len()), ("Ticked.\n", 1));
-        let log = sandbox.json("stopguard log --json && rm ~/.local/state/stopguard/log.jsonl");
+        let log = sandbox.json(r#"stopguard log --json && rm "$STATE/log.jsonl""#);
         let verdicts: Vec<_> = log["decisions"].as_array().unwrap().iter().map(|it| &it["verdict"]).collect();
         assert_eq!(verdicts, [&json!("blocked"), &json!("passed")]);
         if !sandbox.exists(".claude/settings.json") {

@@ -1,20 +1,26 @@
 //! What the tests share. Nothing here reads the real home folder, or reaches past the loopback interface,
 //! except `npm install` for the client.
 
+pub mod platform;
+#[cfg(target_os = "linux")]
 mod rig;
 mod sandbox;
 mod session;
 
-use std::io::Write;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use sha2::{Digest, Sha256};
+
+#[cfg(target_os = "linux")]
 pub use rig::{Rig, bash, client_is_at_least, npm_install, text, tool};
 pub use sandbox::{BINARY, Run, Sandbox};
 pub use session::{Answer, Session};
 
 /// A program of this machine. Without it the test is skipped loudly, and under CI it fails.
-pub fn need(program: &str) -> Option<PathBuf> {
+#[cfg(unix)]
+pub fn need(program: &str) -> Option<std::path::PathBuf> {
+    use std::io::Write;
+
     let found = which::which(program).ok();
     if found.is_none() {
         assert!(std::env::var_os("CI").is_none(), "{program} is needed, and tests may not skip under CI");
@@ -34,6 +40,10 @@ pub fn eventually(mut condition: impl FnMut() -> bool) -> bool {
         std::thread::sleep(Duration::from_millis(20));
     }
     true
+}
+
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().concat()
 }
 
 #[track_caller]

@@ -1,4 +1,6 @@
 //! The real client, from npm, in a sandbox and against a scripted loopback model.
+//!
+//! Linux only: elsewhere the client also reads the keychain or the registry, which no variable moves.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};

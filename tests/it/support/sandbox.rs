@@ -1,21 +1,35 @@
 //! A throwaway home and repository, and an environment built from nothing.
+//!
+//! stopguard's own places differ by system, so shell lines and paths name them `$CONFIG`, `$DATA`, `$STATE`
+//! and, for the binary's copy, `$COPY`. In a shell line they need quotes.
 
 use std::collections::BTreeMap;
+use std::env::consts::EXE_SUFFIX;
 use std::io::Write;
-use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
 
+use super::platform::{self, FOLDERS, Folders, LINUX_FOLDERS, with_slashes};
+
 pub const BINARY: &str = env!("CARGO_BIN_EXE_stopguard");
 /// Passes while state.txt says ok, and counts its runs.
 const TEST_SCRIPT: &str = "#!/bin/sh\necho run >> \"$HOME/runs\"\ngrep -q ^ok state.txt || { echo 'FAIL: state is broken'; exit 1; }\n";
 /// PATH holds only these, so that no test can find this machine's own `claude`.
-const TOOLS: &str = "awk bash cat chmod cp curl dirname env find git grep gzip head ln ls mkdir mktemp mv node pgrep ps rm sed seq \
-                     setsid sh sha256sum sleep sort tail tar touch tr true truncate uname wc yes";
+const TOOLS: &str = "awk bash cat chmod cp curl dd dirname env find git grep gzip head ln ls mkdir mktemp mv node pgrep ps rm sed \
+                     seq setsid sh sha256sum shasum sleep sort tail tar touch tr true truncate uname wc yes";
+
+/// Each variable for a place of stopguard's own, with its path from the home folder.
+fn own_places(folders: &Folders, exe_suffix: &str) -> [(&'static str, String); 4] {
+    [
+        ("COPY", format!("{}/bin/stopguard{exe_suffix}", folders.data)),
+        ("STATE", folders.state.to_owned()),
+        ("CONFIG", folders.config.to_owned()),
+        ("DATA", folders.data.to_owned()),
+    ]
+}
 
 pub struct Sandbox {
     _dir: TempDir,
@@ -40,26 +54,22 @@ impl Sandbox {
     }
 
     pub fn named(home: &str, repo: &str) -> Self {
-        let dir = tempfile::Builder::new().prefix("sg").tempdir().unwrap();
-        let root = dir.path().canonicalize().unwrap();
+        let (dir, root) = platform::temp_dir();
         let [home, repo, bin] = [home, repo, "bin"].map(|name| root.join(name));
         for folder in [&home, &repo, &bin] {
             std::fs::create_dir(folder).unwrap();
         }
-        symlink(BINARY, bin.join("stopguard")).unwrap();
-        for (tool, path) in TOOLS.split(' ').filter_map(|tool| Some((tool, which::which(tool).ok()?))) {
-            symlink(path, bin.join(tool)).unwrap();
-        }
+        platform::add_binary(Path::new(BINARY), &bin);
         let paths = [
-            ("HOME", &home),
-            ("PATH", &bin),
-            ("TMPDIR", &root),
-            ("STOPGUARD_MANAGED_DIR", &root.join("managed")),
+            ("HOME", home.display().to_string()),
+            ("PATH", platform::path_with_tools(&bin, TOOLS)),
+            ("STOPGUARD_MANAGED_DIR", root.join("managed").display().to_string()),
         ];
-        let mut env: BTreeMap<_, _> =
-            paths.map(|(name, path)| (name.to_owned(), path.display().to_string())).into();
+        let own = own_places(&FOLDERS, EXE_SUFFIX).map(|(name, path)| (name, with_slashes(&home.join(path))));
+        let mut env: BTreeMap<_, _> = (paths.into_iter().chain(own).chain(platform::variables(&root, &home)))
+            .map(|(name, value)| (name.to_owned(), value))
+            .collect();
         let fixed = [
-            ("LANG", "C.UTF-8"),
             ("TZ", "UTC"),
             ("GIT_CONFIG_NOSYSTEM", "1"),
             ("GIT_AUTHOR_NAME", "t"),
@@ -104,15 +114,23 @@ impl Sandbox {
     }
 
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
-        let mut command = Command::new(program);
+        self.confine(Command::new(program))
+    }
+
+    /// The binary itself, with no shell around it.
+    pub fn stopguard(&self, args: &str) -> Command {
+        let mut command = self.command(self.bin.join("stopguard"));
+        command.args(args.split(' '));
+        command
+    }
+
+    fn confine(&self, mut command: Command) -> Command {
         command.env_clear().envs(&self.env).current_dir(&self.repo);
         command
     }
 
     pub fn shell(&self, line: &str) -> Command {
-        let mut command = self.command("/bin/sh");
-        command.args(["-c", line]);
-        command
+        self.confine(platform::shell(line))
     }
 
     pub fn run(&self, line: &str) -> Run {
@@ -120,11 +138,10 @@ impl Sandbox {
     }
 
     /// As a user to whom permissions apply.
+    #[cfg(unix)]
     pub fn run_unprivileged(&self, line: &str) -> Run {
         let mut command = self.shell(line);
-        if self.root.metadata().unwrap().uid() == 0 {
-            command.uid(65_534).gid(65_534);
-        }
+        platform::drop_privileges(&mut command, &self.root);
         Run::of(&mut command, b"")
     }
 
@@ -150,9 +167,16 @@ impl Sandbox {
         serde_json::from_str(&run.out).unwrap_or_else(|error| panic!("`{line}`: {error}: {run:?}"))
     }
 
-    /// A path from the repository, or from the home folder after `~/`.
+    /// A path from the repository, from the home folder after `~/`, or from a place such as `$STATE`.
     pub fn path(&self, path: &str) -> PathBuf {
-        path.strip_prefix("~/").map_or_else(|| self.repo.join(path), |rest| self.home.join(rest))
+        let (start, rest) = path.split_once('/').unwrap_or((path, ""));
+        let whole = match start.strip_prefix('$') {
+            Some(name) => Path::new(&self.env[name]).join(rest),
+            None if start == "~" => self.home.join(rest),
+            None => self.repo.join(path),
+        };
+        // With the system's own separator, as a client gives paths.
+        whole.components().collect()
     }
 
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
@@ -161,10 +185,22 @@ impl Sandbox {
         std::fs::write(path, content).unwrap();
     }
 
+    /// Puts a script on PATH, in the place of any tool of that name.
+    pub fn program(&self, name: &str, content: &str) {
+        self.remove_program(name);
+        self.script(&format!("../bin/{name}"), content);
+        platform::make_startable(&self.bin.join(name));
+    }
+
+    pub fn remove_program(&self, name: &str) {
+        self.ok(&format!("rm -f ../bin/{name} ../bin/{name}.*"));
+    }
+
     /// Written by a child: a file that any thread of this process has open for writing can't be run.
     pub fn script(&self, path: &str, content: &str) {
-        let mut command = self.shell("mkdir -p \"${0%/*}\" && cat > \"$0\" && chmod 755 \"$0\"");
-        assert_eq!(Run::of(command.arg(self.path(path)), content.as_bytes()).code, Some(0));
+        let mut command = self.shell(r#"mkdir -p "${FILE%/*}" && cat > "$FILE" && chmod 755 "$FILE""#);
+        command.env("FILE", with_slashes(&self.path(path)));
+        assert_eq!(Run::of(&mut command, content.as_bytes()).code, Some(0));
     }
 
     /// Empty for a missing file.
@@ -176,6 +212,12 @@ impl Sandbox {
         self.path(path).symlink_metadata().is_ok()
     }
 
+    /// Whether a folder is gone, but for the state, which macOS and Windows keep inside `$DATA`.
+    pub fn is_gone(&self, folder: &str) -> bool {
+        let state = self.path("$STATE");
+        self.tree(folder).keys().all(|path| path.starts_with(&state) || state.starts_with(path))
+    }
+
     pub fn test_runs(&self) -> usize {
         self.read("~/runs").lines().count()
     }
@@ -185,7 +227,7 @@ impl Sandbox {
         fn walk(path: &Path, all: &mut BTreeMap<PathBuf, (u32, String)>) {
             let Ok(meta) = path.symlink_metadata() else { return };
             let content = std::fs::read(path).unwrap_or_default();
-            all.insert(path.to_owned(), (meta.permissions().mode(), content.escape_ascii().to_string()));
+            all.insert(path.to_owned(), (platform::mode(&meta), content.escape_ascii().to_string()));
             std::fs::read_dir(path).into_iter().flatten().for_each(|entry| walk(&entry.unwrap().path(), all));
         }
         let mut all = BTreeMap::new();
@@ -193,11 +235,17 @@ impl Sandbox {
         all
     }
 
-    /// A line, its exit code and its output, with the sandbox's own path taken out.
+    /// A line, its exit code and its output, made the same on every machine by [`Self::plain`].
     pub fn transcript(&self, line: &str) -> String {
         let Run { code, out, err } = self.run(line);
-        format!("$ {line}\n{out}{err}[exit {}]", code.unwrap())
-            .replace(&self.root.display().to_string(), "[root]")
+        self.plain(&format!("$ {line}\n{out}{err}[exit {}]", code.unwrap()))
+    }
+
+    /// A text without the sandbox's own path, and with stopguard's places as they are on Linux.
+    pub fn plain(&self, text: &str) -> String {
+        let places = own_places(&FOLDERS, EXE_SUFFIX).into_iter().zip(own_places(&LINUX_FOLDERS, ""));
+        let text = platform::without_root(text, &self.root);
+        places.fold(text, |text, ((_, here), (_, on_linux))| text.replace(&here, &on_linux))
     }
 }
 
