@@ -88,7 +88,9 @@ pub fn modified(path: &Path) -> Option<Timestamp> {
 
 /// An exclusive lock, held until it is dropped or the process dies.
 #[derive(Debug)]
-pub struct Lock(#[expect(dead_code, reason = "closing the file releases the lock")] File);
+pub struct Lock(
+    #[cfg_attr(not(test), expect(dead_code, reason = "closing the file releases the lock"))] File,
+);
 
 impl Lock {
     pub fn acquire(path: &Path, patience: Duration) -> io::Result<Self> {
@@ -106,5 +108,31 @@ impl Lock {
                 Err(TryLockError::Error(error)) => return Err(error),
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lock_has_one_holder_at_a_time() {
+        let dir = tempfile::tempdir().unwrap();
+        let path = dir.path().join("lock");
+        let held = Lock::acquire(&path, Duration::ZERO).unwrap();
+        let refusal = Lock::acquire(&path, Duration::from_millis(10)).unwrap_err();
+        assert!(refusal.to_string().contains("another stopguard holds"), "{refusal}");
+        drop(held);
+        Lock::acquire(&path, Duration::from_mins(1)).unwrap();
+    }
+
+    /// Windows locks only such a file. Elsewhere, the test above would pass without it.
+    #[test]
+    fn a_locked_file_is_open_for_reading() {
+        let dir = tempfile::tempdir().unwrap();
+        let path = dir.path().join("lock");
+        std::fs::write(&path, "kept").unwrap();
+        let Lock(file) = Lock::acquire(&path, Duration::ZERO).unwrap();
+        assert_eq!(io::read_to_string(file).unwrap(), "kept");
     }
 }
