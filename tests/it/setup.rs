@@ -1,10 +1,14 @@
 //! What `init` finds in a project, and sessions that start in a subfolder.
+//!
+//! On Windows the client shares no settings with subfolders, so only the user scope guards those.
 
 use crate::support::{Sandbox, assert_has};
 
 const INIT: &str = "stopguard init --yes --no-verify";
+#[cfg(unix)]
 const LOCAL: &str = ".claude/settings.local.json";
 
+#[cfg(unix)]
 fn installed_from_a_subfolder() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("sub/a", "");
@@ -14,6 +18,7 @@ fn installed_from_a_subfolder() -> Sandbox {
 }
 
 #[test]
+#[cfg(unix)]
 fn local_entries_for_subfolders_come_and_go_with_the_project_install() {
     for uninstall in ["uninstall", "uninstall --scope project", "uninstall --all"] {
         let sandbox = Sandbox::new();
@@ -30,6 +35,7 @@ fn local_entries_for_subfolders_come_and_go_with_the_project_install() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_projects_config_stays_the_one_that_is_edited_until_a_local_install_is_asked_for() {
     let sandbox = installed_from_a_subfolder();
     assert_has(&sandbox.ok("stopguard config set max_blocks 5"), &[".claude/stopguard.toml"]);
@@ -40,6 +46,7 @@ fn the_projects_config_stays_the_one_that_is_edited_until_a_local_install_is_ask
 }
 
 #[test]
+#[cfg(unix)]
 fn status_and_verify_tell_whether_a_session_started_here_is_guarded() {
     let sandbox = installed_from_a_subfolder();
     assert_has(&sandbox.ok("stopguard -C sub status"), &["for subfolders", "guard      on"]);
@@ -58,6 +65,7 @@ fn status_and_verify_tell_whether_a_session_started_here_is_guarded() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_tracked_or_broken_local_file_is_left_alone_and_the_project_is_still_guarded() {
     for (text, prepare, why) in
         [("{}", "git add -f .claude", "git tracks"), ("{,}", "true", "settings.local.json:1")]
@@ -84,6 +92,7 @@ fn monorepo() -> Sandbox {
 }
 
 #[test]
+#[cfg(unix)]
 fn in_a_monorepo_only_the_changed_package_runs_wherever_the_session_starts() {
     let sandbox = monorepo();
     let shown = sandbox.ok("stopguard init --yes");
@@ -128,4 +137,27 @@ fn a_test_command_that_is_given_replaces_all_that_would_be_found() {
     assert!(!sandbox.read(".claude/stopguard.toml").contains("npm"));
     sandbox.ok(&format!("stopguard uninstall --yes && {INIT} --test ''"));
     assert!(!sandbox.read(".claude/stopguard.toml").contains("[[command]]"));
+}
+
+#[test]
+fn a_virtual_environment_is_used_in_either_systems_layout() {
+    for (programs, suffix) in [(".venv/bin", ""), (".venv/Scripts", ".exe")] {
+        for (test, tools, line) in [
+            ("def test_a(): ...", "python pytest", "python -m pytest"),
+            ("import unittest\nclass A(unittest.TestCase): ...", "python", "python -m unittest"),
+        ] {
+            let sandbox = Sandbox::new();
+            sandbox.write("test_a.py", test);
+            tools.split(' ').for_each(|tool| sandbox.write(&format!("{programs}/{tool}{suffix}"), ""));
+            assert_has(&sandbox.ok("stopguard init --dry-run"), &[&format!("runs:\n  {programs}/{line}")]);
+        }
+    }
+}
+
+#[test]
+#[cfg(windows)]
+fn what_windows_lacks_is_said() {
+    let sandbox = Sandbox::new();
+    assert_has(&sandbox.refused(&format!("{INIT} --agent codex")), &["can't guard", "on Windows"]);
+    assert_has(&sandbox.ok(&format!("mkdir sub; cd sub; {INIT}")), &["this is Windows"]);
 }

@@ -56,14 +56,27 @@ pub fn in_environment(folder: &Folder, line: &str) -> String {
             format!("uv run {}{line}", tool.map(|it| uv_flags(folder, it)).unwrap_or_default())
         }
         Environment::Managed(manager) if is_there => format!("{manager} run {line}"),
-        Environment::Virtual(programs)
-            if ["", ".exe"].iter().any(|suffix| folder.has(&format!("{programs}/{program}{suffix}"))) =>
-        {
+        Environment::Virtual(programs) if has_program(folder, &programs, program) => {
             format!("{programs}/{line}")
         }
-        _ if program == "python" && which::which(program).is_err() => format!("python3{rest}"),
+        // On Windows an environment has no `python3`.
+        Environment::Virtual(programs) if is_python && has_program(folder, &programs, "python") => {
+            format!("{programs}/python{rest}")
+        }
+        _ if is_python => format!("{}{rest}", installed_python(program)),
         _ => line.to_owned(),
     }
+}
+
+fn has_program(folder: &Folder, programs: &str, name: &str) -> bool {
+    ["", ".exe"].iter().any(|suffix| folder.has(&format!("{programs}/{name}{suffix}")))
+}
+
+/// The name by which Python starts here. Windows has a `python3` that only advertises its store.
+fn installed_python(preferred: &str) -> &str {
+    let is_real = |path: std::path::PathBuf| !path.iter().any(|part| part == "WindowsApps");
+    let is_installed = |name: &&str| which::which(name).is_ok_and(is_real);
+    [preferred, "python3", "python"].into_iter().find(is_installed).unwrap_or("python3")
 }
 
 pub fn commands(folder: &Folder) -> Vec<Usual> {
@@ -144,7 +157,7 @@ fn tests(folder: &Folder, uses_pytest: bool) -> Option<String> {
     // Unlike the bare program, the module finds a project that isn't installed.
     match environment {
         _ if is_locked => uses_pytest.then(|| "pytest".to_owned()),
-        Environment::Virtual(programs) if folder.has(&format!("{programs}/pytest")) => {
+        Environment::Virtual(programs) if has_program(folder, &programs, "pytest") => {
             Some("python -m pytest".to_owned())
         }
         _ if python_has_pytest() => Some("python3 -m pytest".to_owned()),
@@ -153,7 +166,8 @@ fn tests(folder: &Folder, uses_pytest: bool) -> Option<String> {
 }
 
 fn python_has_pytest() -> bool {
-    let mut command = Command::new("python3");
+    let Ok(python) = which::which(installed_python("python3")) else { return false };
+    let mut command = Command::new(python);
     // Not in the project, whose own modules would be imported first.
     command.args(["-c", "import pytest"]).current_dir(std::path::MAIN_SEPARATOR_STR);
     Job::new(command, Duration::from_secs(10)).run().is_ok_and(|output| output.succeeded())
