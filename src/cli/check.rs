@@ -53,11 +53,12 @@ fn annotate(project: &Project, finding: &Finding) {
     let file = finding
         .file
         .as_deref()
-        .map(|file| Path::new(file).strip_prefix(&project.root).ok().and_then(Path::to_str).unwrap_or(file));
+        .map(|file| Path::new(file).strip_prefix(&project.root).ok().and_then(Path::to_str).unwrap_or(file))
+        .map(crate::sys::platform::shell_path);
     let annotation = Annotation {
         is_error: finding.blocks() || finding.check == CheckId::Config,
         title: &format!("stopguard {}", finding.check.name()),
-        file,
+        file: file.as_deref(),
         line: finding.line,
         message: &to_json(finding).message,
     };

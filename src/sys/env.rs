@@ -70,15 +70,17 @@ impl Env {
         self.var(name).is_some_and(is_truthy)
     }
 
-    /// A path as a person would write it: from the current folder, else from `~`.
+    /// A path as a person would write it: from the current folder, else from `~`. It has slashes on
+    /// Windows too, which every shell there takes.
     pub fn short(&self, path: &Path) -> String {
         let below = |base: &Path| path.strip_prefix(base).ok().filter(|rest| !rest.as_os_str().is_empty());
-        match (below(&self.cwd), below(&self.home)) {
-            (Some(rest), None) if self.cwd.parent().is_some() => rest.display().to_string(),
-            (Some(rest), Some(_)) if !self.home.starts_with(&self.cwd) => rest.display().to_string(),
-            (_, Some(rest)) => Path::new("~").join(rest).display().to_string(),
-            _ => path.display().to_string(),
-        }
+        let short = match (below(&self.cwd), below(&self.home)) {
+            (Some(rest), None) if self.cwd.parent().is_some() => rest.to_owned(),
+            (Some(rest), Some(_)) if !self.home.starts_with(&self.cwd) => rest.to_owned(),
+            (_, Some(rest)) => Path::new("~").join(rest),
+            _ => path.to_owned(),
+        };
+        platform::shell_path(&short.to_string_lossy())
     }
 }
 
