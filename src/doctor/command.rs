@@ -11,6 +11,7 @@ use crate::claude::places::Owner;
 use crate::claude::settings;
 use crate::json::Edit;
 use crate::shell::{self, Part, Word};
+use crate::sys::platform;
 use crate::text;
 
 pub fn examine(patient: &Patient, report: &mut Report) {
@@ -132,7 +133,7 @@ fn cannot_start(patient: &Patient, hook: &Hook, invocation: &Invocation) -> Opti
     for word in words {
         let is_run = *word == invocation.program;
         let Some(name) = word.expand(lookup).filter(|name| name.contains('/') || !is_run) else { continue };
-        let path: PathBuf = invocation.cwd.join(&name).components().collect();
+        let path: PathBuf = platform::file_from_shell(&invocation.cwd, &name).components().collect();
         // A plugin fills its data folder as it runs.
         if matches!(&hook.owner, Owner::Plugin(plugin) if path.starts_with(&plugin.data)) && !path.exists() {
             return Some(

@@ -7,6 +7,7 @@ use super::{Patient, variables};
 use crate::claude::client::Version;
 use crate::claude::{entries, settings};
 use crate::shell::{self, Part, Simple, Word};
+use crate::sys::platform::path_from_shell;
 
 pub const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash"];
 const INTERPRETERS: &[&str] = &[
@@ -104,7 +105,9 @@ impl Invocation {
             match simple.words.first().and_then(Word::literal) {
                 _ if sets_path => return None,
                 _ if simple.words.is_empty() => {}
-                Some("cd") => (cwd, moved) = (cwd.join(simple.words.get(1)?.expand(lookup)?), true),
+                Some("cd") => {
+                    (cwd, moved) = (cwd.join(path_from_shell(&simple.words.get(1)?.expand(lookup)?)), true);
+                }
                 Some(name) if BUILTINS.contains(&name) => return None,
                 Some(name) if PREPARATIONS.contains(&name) => {}
                 _ => break simple,

@@ -39,7 +39,7 @@ use crate::claude::client::{Client, Version};
 use crate::claude::places::{self, Owner, SettingsFile};
 use crate::git::Project;
 use crate::json::{JsonFile, Node};
-use crate::sys::Env;
+use crate::sys::{Env, platform};
 
 /// Whose hooks are examined.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -172,6 +172,6 @@ impl<'a> Patient<'a> {
     /// Whether a hook could start this program, given by name or by path.
     fn finds(&self, program: &str) -> bool {
         let paths = [self.setting_var("PATH").map(|(_, path)| path), self.env.var("PATH").map(str::to_owned)];
-        which::which_in(program, paths.into_iter().flatten().next(), &self.env.cwd).is_ok()
+        platform::shell_finds(program, paths.into_iter().flatten().next().as_deref(), &self.env.cwd)
     }
 }

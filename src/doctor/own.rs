@@ -17,7 +17,7 @@ use crate::install::{Target, bundle};
 use crate::model::Scope;
 use crate::state::log::{self, Decision, Verdict};
 use crate::state::switches::Pause;
-use crate::sys::{env, fs};
+use crate::sys::{env, fs, platform};
 use crate::{shell, tasklist, text, transaction};
 
 pub fn examine(patient: &Patient, report: &mut Report) {
@@ -121,7 +121,11 @@ fn config(patient: &Patient, scope: Scope) -> Vec<Finding> {
             continue;
         };
         let Some(program) = invocation.program.expand(lookup) else { continue };
-        let path = if program.contains('/') { invocation.cwd.join(&program) } else { program.clone().into() };
+        let path = if program.contains('/') {
+            platform::file_from_shell(&invocation.cwd, &program)
+        } else {
+            program.clone().into()
+        };
         if !patient.finds(&path.to_string_lossy()) {
             findings.push(about(
                 rules::COMMAND_CANNOT_START,

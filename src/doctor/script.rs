@@ -24,7 +24,7 @@ pub fn read(path: &Path) -> Option<String> {
 pub fn of(patient: &Patient, hook: &Hook) -> Option<(PathBuf, Invocation)> {
     Invocation::all(patient, hook).into_iter().find_map(|invocation| {
         let name = invocation.file_word()?.expand(|name| variables::value(patient, hook, name))?;
-        let path: PathBuf = invocation.cwd.join(name).components().collect();
+        let path: PathBuf = platform::file_from_shell(&invocation.cwd, &name).components().collect();
         read(&path).map(|_| (path, invocation))
     })
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::{DISABLE_VAR, FILES, powershell};
 use crate::config::Command;
 use crate::shell;
-use crate::sys::platform;
+use crate::sys::platform::{self, SHELL_WITHIN};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Launch<'a> {
@@ -38,17 +38,16 @@ impl Launch<'_> {
 
     /// The files are the shell's arguments, so that no name is ever read as code.
     fn in_posix_shell(&self, shell: &Path) -> process::Command {
-        let mut process = if self.scripts.is_empty() {
-            process::Command::new(shell)
-        } else {
-            // The scripts are written for the agent's own shell, which is bash or zsh.
-            let bash = if shell.ends_with("sh") { which::which("bash").ok() } else { None };
-            let mut outer = process::Command::new(bash.as_deref().unwrap_or(shell));
-            outer.arg("-c").arg(self.preamble()).args([shell, shell]);
-            outer
-        };
-        process.arg("-c").arg(self.line_with("\"$@\"")).arg(shell).args(self.files);
-        process
+        let line = self.line_with("\"$@\"");
+        let args = ["-c", &line, SHELL_WITHIN].into_iter().chain(self.files.iter().map(String::as_str));
+        if self.scripts.is_empty() {
+            return platform::posix_command(shell, args);
+        }
+        // The scripts are written for the agent's own shell, which is bash or zsh.
+        let bash = if shell.ends_with("sh") { which::which("bash").ok() } else { None };
+        let preamble = self.preamble();
+        let outer = ["-c", &preamble, SHELL_WITHIN, SHELL_WITHIN];
+        platform::posix_command(bash.as_deref().unwrap_or(shell), outer.into_iter().chain(args))
     }
 
     fn preamble(&self) -> String {

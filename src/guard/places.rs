@@ -7,7 +7,7 @@ use super::Hook;
 use super::record::Record;
 use crate::git::{Project, Repository};
 use crate::model::Timeline;
-use crate::sys::fs;
+use crate::sys::{fs, platform};
 
 /// Those in the record, the one that the agent is in, and each other one of the repository that a call
 /// which may have written ran in or named. `home` comes first.
@@ -35,11 +35,12 @@ fn named_places(hook: &Hook, timeline: &Timeline) -> BTreeSet<PathBuf> {
     for call in timeline.writes() {
         let cwd = call.cwd.as_deref().unwrap_or(&hook.env.cwd);
         written.insert(cwd.to_owned());
-        for word in call.paths() {
+        // On Windows, a look at `//host/a` would go to the network.
+        for word in call.paths().filter(|word| !word.starts_with("//") && !word.starts_with(r"\\")) {
             if let Some(rest) = ["~/", "$HOME/"].iter().find_map(|home| word.strip_prefix(home)) {
                 written.insert(hook.env.home.join(rest));
             } else if word.contains(['/', '\\']) || matches!(call.paths().next(), Some("cd" | "git")) {
-                written.insert(cwd.join(word));
+                written.insert(cwd.join(platform::path_from_shell(word)));
             }
         }
     }

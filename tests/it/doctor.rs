@@ -6,7 +6,7 @@ use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use crate::support::platform::with_slashes;
-use crate::support::{Sandbox, assert_has};
+use crate::support::{Run, Sandbox, assert_has};
 
 const SETTINGS: &str = ".claude/settings.json";
 const SCRIPT: &str = ".claude/hooks/stop.sh";
@@ -342,4 +342,19 @@ fn one_hook_or_a_broken_policy_can_defeat_all_others() {
         diagnosis(&sandbox, "stopguard doctor --json")
             .starts_with("never-runs, invalid-json in managed-settings.json")
     );
+}
+
+/// On Windows a terminal's PATH lacks the tools that Git Bash gives to hooks, and its paths are written otherwise.
+#[test]
+fn a_hook_is_read_as_its_shell_reads_it_whatever_started_the_doctor() {
+    let sandbox = healthy();
+    sandbox.script("scripts/test", "#!/bin/sh\n");
+    sandbox.ok("stopguard init --yes --no-verify --test scripts/test");
+    let whole_path = format!("'{}/{SCRIPT}'", sandbox.ok("pwd").trim());
+    for command in ["cat | grep -q a", "/bin/sh -c true", &whole_path] {
+        let other_event = settings(&json!({"command": command})).to_string().replace("Stop", "PostToolUse");
+        sandbox.write(".claude/settings.local.json", other_event);
+        let run = Run::of(&mut sandbox.stopguard("doctor"), b"");
+        assert!(run.code == Some(0) && !run.out.contains("missing"), "{command}: {run:?}");
+    }
 }

@@ -278,3 +278,11 @@ fn check_since_compares_with_the_merge_base() {
     sandbox.ok("git checkout -q --orphan apart; git commit -qm apart");
     assert!(sandbox.refused("stopguard check --since main").contains("no commit in common"));
 }
+
+#[test]
+fn a_worktree_is_known_by_its_whole_path_as_the_shell_writes_it() {
+    let sandbox = Sandbox::project("");
+    let tree = sandbox.ok("git worktree add -q ../tree; cd ../tree; pwd");
+    let work = format!("cd {} && sleep 0.02 && echo no > state.txt", tree.trim());
+    sandbox.turn().bash(&work).stop("Changed state.txt.").blocks(&["/tree failed"]);
+}

@@ -6,6 +6,7 @@ use crate::model::{Action, Call, Outcome};
 use crate::prose;
 use crate::runner::{self, Purpose};
 use crate::shell::{self, Simple};
+use crate::sys::platform::path_from_shell;
 
 #[derive(Debug, PartialEq)]
 pub enum Seen<'a> {
@@ -150,14 +151,16 @@ fn written<'a>(call: &'a Call, line: &str, root: Option<&Path>) -> Option<&'a st
 /// The path from the top, if it is of the work tree's own code.
 fn own_code<'a>(path: &'a str, root: Option<&Path>) -> Option<&'a str> {
     let relative = root.and_then(|root| Path::new(path).strip_prefix(root).ok()?.to_str()).unwrap_or(path);
-    let is_aside =
-        relative.split_once('/').is_some_and(|(top, _)| ASIDES.split(' ').any(|folder| folder == top));
+    let is_aside = relative
+        .split_once(['/', '\\'])
+        .is_some_and(|(top, _)| ASIDES.split(' ').any(|folder| folder == top));
     (prose::is_code(path) && !is_aside && !is_outside(path, root)).then_some(relative)
 }
 
 fn is_outside(path: &str, root: Option<&Path>) -> bool {
     let is_absolute = path.starts_with(['~', '$']) || Path::new(path).has_root();
-    is_absolute && root.is_none_or(|root| !Path::new(path).starts_with(root))
+    let holds_it = |root| Path::new(path).starts_with(root) || path_from_shell(path).starts_with(root);
+    is_absolute && !root.is_some_and(holds_it)
 }
 
 #[cfg(test)]

@@ -55,6 +55,16 @@ pub fn posix_shell() -> Option<PathBuf> {
     Some("/bin/sh".into())
 }
 
+/// The same shell, as it is called from within.
+pub const SHELL_WITHIN: &str = "/bin/sh";
+
+/// Starts a POSIX shell, which gets each argument as it is.
+pub fn posix_command<'a>(shell: &Path, args: impl IntoIterator<Item = &'a str>) -> Command {
+    let mut command = Command::new(shell);
+    command.args(args);
+    command
+}
+
 pub fn shell_command(line: &str) -> Command {
     let mut command = Command::new("/bin/sh");
     command.arg("-c").arg(line);
@@ -64,6 +74,21 @@ pub fn shell_command(line: &str) -> Command {
 /// A path as the POSIX shell wants it, before quoting.
 pub fn shell_path(path: &str) -> String {
     path.to_owned()
+}
+
+/// What a path in a shell line means to this process.
+pub fn path_from_shell(path: &str) -> PathBuf {
+    path.into()
+}
+
+/// The same for a program or a script, which may be one of the shell's own.
+pub fn file_from_shell(cwd: &Path, path: &str) -> PathBuf {
+    cwd.join(path)
+}
+
+/// Whether the shell can start a program, given by name or by path. `search` is its PATH.
+pub fn shell_finds(program: &str, search: Option<&str>, cwd: &Path) -> bool {
+    which::which_in(program, search, cwd).is_ok()
 }
 
 /// Starts a child whose descendants can be killed with it.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fs::{File, Metadata};
 use std::io;
+use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -49,23 +50,78 @@ pub fn posix_shell() -> Option<PathBuf> {
     })
 }
 
+/// The same shell, as it is called from within. The `bash.exe` that we start is a Windows program, whose
+/// arguments Git Bash would rewrite.
+pub const SHELL_WITHIN: &str = "/usr/bin/bash";
+
+/// Starts a POSIX shell, which gets each argument as it is.
+///
+/// Git Bash splits its command line by rules of its own. Outside double quotes it expands patterns and
+/// braces and reads `'` as a quote, and inside them every backslash may escape.
+pub fn posix_command<'a>(shell: &Path, args: impl IntoIterator<Item = &'a str>) -> Command {
+    let mut command = Command::new(shell);
+    for arg in args {
+        command.raw_arg(format!("\"{}\"", arg.replace('\\', r"\\").replace('"', "\\\"")));
+    }
+    command
+}
+
 pub fn shell_command(line: &str) -> Command {
-    let (program, flags): (PathBuf, &[&str]) = match posix_shell() {
-        Some(bash) => (bash, &["-c"]),
-        // `npm` is a script, npm.ps1, which the default policy refuses.
-        None => (
-            which::which("pwsh").unwrap_or_else(|_| "powershell".into()),
-            &["-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command"],
-        ),
-    };
-    let mut command = Command::new(program);
-    command.args(flags).arg(line);
+    if let Some(bash) = posix_shell() {
+        return posix_command(&bash, ["-c", line]);
+    }
+    let mut command = Command::new(which::which("pwsh").unwrap_or_else(|_| "powershell".into()));
+    // `npm` is a script, npm.ps1, which the default policy refuses.
+    command.args(["-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command", line]);
     command
 }
 
 /// A path as the POSIX shell wants it, before quoting.
 pub fn shell_path(path: &str) -> String {
     path.replace('\\', "/")
+}
+
+/// What a path in a shell line means to this process. Git Bash writes `C:\a` as `/c/a`.
+pub fn path_from_shell(path: &str) -> PathBuf {
+    match path.as_bytes() {
+        [b'/', drive] | [b'/', drive, b'/', ..] if drive.is_ascii_alphabetic() => {
+            format!("{}:/{}", char::from(*drive).to_ascii_uppercase(), path[2..].trim_start_matches('/'))
+                .into()
+        }
+        _ => path.into(),
+    }
+}
+
+/// The same for a program or a script, which may be one of the shell's own, and may lack its `.exe`.
+pub fn file_from_shell(cwd: &Path, path: &str) -> PathBuf {
+    let path = path_from_shell(path);
+    let file = match (path.strip_prefix("/"), shell_root()) {
+        (Ok(rest), Some(root)) if rest.starts_with("bin") => root.join("usr").join(rest),
+        (Ok(rest), Some(root)) => root.join(rest),
+        _ => cwd.join(&path),
+    };
+    let program = file.with_added_extension("exe");
+    if !file.exists() && program.is_file() { program } else { file }
+}
+
+/// Whether the shell can start a program, given by name or by path. `search` is PATH before Git Bash adds
+/// its own tools, which a terminal's lacks. Git Bash also runs scripts that have no extension.
+pub fn shell_finds(program: &str, search: Option<&str>, cwd: &Path) -> bool {
+    if which::which_in(program, search, cwd).is_ok() {
+        return true;
+    }
+    let Some(root) = shell_root() else { return false };
+    if program.contains(['/', '\\']) {
+        return file_from_shell(cwd, program).is_file();
+    }
+    let own = ["usr/bin", "mingw64/bin", "clangarm64/bin"].map(|folder| root.join(folder));
+    let mut folders = own.into_iter().chain(std::env::split_paths(search.unwrap_or_default()));
+    folders.any(|folder| folder.join(program).is_file() || folder.join(format!("{program}.exe")).is_file())
+}
+
+/// The folder that Git Bash calls `/`.
+fn shell_root() -> Option<PathBuf> {
+    posix_shell()?.ancestors().skip(2).find(|dir| dir.join(r"usr\bin").is_dir()).map(Path::to_owned)
 }
 
 /// Starts a child whose descendants can be killed with it.
@@ -135,4 +191,23 @@ pub fn replace_file(new: &Path, target: &Path) -> io::Result<()> {
     let aside = target.with_extension("old");
     fs_err::rename(target, &aside)?;
     fs_err::rename(new, target).inspect_err(|_| drop(std::fs::rename(&aside, target)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn git_bashs_drives_are_drives() {
+        for (written, meant) in [("/c/a b", r"C:\a b"), ("/d", r"D:\"), ("/cd/a", "/cd/a"), ("c/a", "c/a")] {
+            assert_eq!(path_from_shell(written), Path::new(meant));
+        }
+    }
+
+    #[test]
+    fn a_resolved_path_is_one_that_git_takes() {
+        let dir = tempfile::tempdir().unwrap();
+        let resolved = canonicalize(dir.path()).unwrap();
+        assert!(resolved.is_dir() && !resolved.to_str().unwrap().contains('?'), "{}", resolved.display());
+    }
 }
