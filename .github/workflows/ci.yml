@@ -20,18 +20,21 @@ jobs:
       - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
       - run: bash .ci/run
 
-  # The tests in tests/it need Linux, so these get the lints, the unit tests and tests/portable.rs.
+  # Every test but those with a real client, and those whose subject the system lacks.
   others:
     strategy:
       fail-fast: false
       matrix:
         runner: [macos-15, macos-15-intel, windows-2025, windows-11-arm]
     runs-on: ${{ matrix.runner }}
+    timeout-minutes: 90
     defaults:
       run:
         shell: bash
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
+      - if: runner.os == 'macOS'
+        run: brew install fish
       - run: cargo clippy --locked --all-targets -- -D warnings
-      - run: cargo test --locked --lib --test portable
+      - run: cargo test --locked --no-fail-fast

@@ -7,7 +7,7 @@ const CONFIG: &str = ".claude/stopguard.toml";
 
 fn installed(packages: usize) -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.script("../bin/make", "#!/bin/sh\n");
+    sandbox.program("make", "#!/bin/sh\n");
     for number in 0..packages {
         sandbox.write(&format!("svc/p{number}/Makefile"), "test:\n\t./check\n");
     }
@@ -72,7 +72,10 @@ fn many_different_commands_are_all_listed_on_one_screen() {
     let shown = with_many_lines("tool0 --check").ok("stopguard init --yes");
     let rows: usize = shown.lines().map(|line| line.chars().count().div_ceil(80).max(1)).sum();
     assert!(rows <= 40, "{shown}");
-    assert_has(&shown, &["Under packages/:", ".claude/settings.local.json"]);
+    assert_has(
+        &shown,
+        &["Under packages/:", if cfg!(unix) { ".claude/settings.local.json" } else { "this is Windows" }],
+    );
     (0..24).for_each(|number| assert_has(&shown, &[&format!("tool{number} --check in part-{number}")]));
 }
 

@@ -13,7 +13,9 @@ use sha2::{Digest, Sha256};
 
 #[cfg(target_os = "linux")]
 pub use rig::{Rig, bash, client_is_at_least, npm_install, text, tool};
-pub use sandbox::{BINARY, Run, Sandbox};
+#[cfg(unix)]
+pub use sandbox::BINARY;
+pub use sandbox::{Run, Sandbox};
 pub use session::{Answer, Session};
 
 /// A program of this machine. Without it the test is skipped loudly, and under CI it fails.
