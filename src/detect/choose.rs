@@ -33,6 +33,8 @@ pub struct Candidate<'a> {
     pub line: String,
     /// The file that it came from.
     pub source: String,
+    /// The variables that CI gives it, and the line doesn't.
+    pub unset: Vec<String>,
     authority: Authority,
     /// The CI job, or the script, that it is one step of.
     sequence: Option<usize>,
@@ -65,8 +67,9 @@ impl<'a> Choice<'a> {
         for job in ci::jobs(tree) {
             let sequence = Some(choice.new_sequence());
             let authority = if job.is_side { Authority::SideCi } else { Authority::Ci };
-            for (folder, line) in job.lines {
-                choice.consider(Candidate { folder, line, source: job.file.clone(), authority, sequence }, 0);
+            for ci::Line { folder, text: line, unset } in job.lines {
+                let source = job.file.clone();
+                choice.consider(Candidate { folder, line, source, unset, authority, sequence }, 0);
             }
         }
         for folder in packages {
@@ -74,6 +77,7 @@ impl<'a> Choice<'a> {
                 folder: folder.clone(),
                 line,
                 source: folder.path_of(file),
+                unset: Vec::new(),
                 authority,
                 sequence: None,
             };

@@ -14,7 +14,7 @@ use crate::runner;
 /// How many recipes and scripts one line may lead through.
 const MOST_CALLS: usize = 400;
 /// These check nothing, whatever their arguments say.
-const IDLE: &[&str] = &[
+pub const IDLE: &[&str] = &[
     "echo", "printf", "true", ":", "exit", "test", "[", "[[", "set", "export", "unset", "source", ".",
     "command", "which", "hash", "type", "mkdir", "rm", "rimraf", "cp", "mv", "touch", "cat", "ls", "grep",
     "tee", "for", "case", "trap",
@@ -263,7 +263,7 @@ fn leaf(folder: &Folder, words: Vec<String>, trace: &mut Trace) {
 }
 
 /// Where the program stands, after any wrappers.
-fn program_at(words: &[String]) -> usize {
+pub fn program_at(words: &[String]) -> usize {
     let is_wrapping = |word: &String| {
         WRAPPERS.contains(&word.as_str()) || word == "run" || word.starts_with('-') || word.contains('=')
     };

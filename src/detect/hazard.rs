@@ -13,6 +13,8 @@ pub enum Hazard {
     Browser,
     #[error("it installs, publishes or uses other machines")]
     Reaches,
+    #[error("it changes a database")]
+    Database,
     #[error("it needs a clean work tree")]
     NeedsCleanTree,
     #[error("it builds a release, or for another platform")]
@@ -128,6 +130,13 @@ const REACHERS: &[&str] = &[
     "wrangler deploy",
     "firebase",
     "heroku",
+    "gh-pages",
+    "surge",
+    "sftp",
+    "rclone",
+    "gsutil",
+    "az",
+    "ansible-playbook",
     "flyctl",
     "twine",
     "goreleaser",
@@ -168,6 +177,44 @@ const REACHERS: &[&str] = &[
     "pnpm dlx",
     "yarn dlx",
 ];
+const DATABASE_CLIENTS: &[&str] = &["psql", "dropdb", "pg_restore", "mysql", "mongosh", "redis-cli"];
+/// Programs that manage a database, and their words that change it.
+const MIGRATORS: &[&str] = &[
+    "prisma",
+    "drizzle-kit",
+    "knex",
+    "sequelize",
+    "sequelize-cli",
+    "typeorm",
+    "mikro-orm",
+    "supabase",
+    "alembic",
+    "flyway",
+    "liquibase",
+    "diesel",
+    "sqlx",
+    "dbmate",
+    "goose",
+    "migrate",
+    "manage.py",
+    "artisan",
+    "rails",
+    "rake",
+];
+const MIGRATIONS: &[&str] = &[
+    "push",
+    "reset",
+    "drop",
+    "flush",
+    "wipe",
+    "seed",
+    "migrate",
+    "migration",
+    "up",
+    "down",
+    "upgrade",
+    "downgrade",
+];
 /// CI installs these for itself. Without them, the language's own command serves.
 const ADD_ONS: &[(&str, &str)] = &[
     ("cargo nextest", "cargo-nextest"),
@@ -192,8 +239,13 @@ pub fn of_command(folder: &Folder, words: &[String]) -> Option<Hazard> {
         Some(Hazard::Fixes)
     } else if command.needs_a_browser() {
         Some(Hazard::Browser)
-    } else if command.has_any(REACHERS) || command.says_any(&["publish", "deploy", "upload", "install"]) {
+    } else if command.has_any(REACHERS)
+        || command.says_any(&["publish", "deploy", "upload", "install"])
+        || command.copies_to_a_host()
+    {
         Some(Hazard::Reaches)
+    } else if command.changes_a_database() {
+        Some(Hazard::Database)
     } else if command.has("git diff") && command.has_any(&["--exit-code", "--quiet"]) {
         Some(Hazard::NeedsCleanTree)
     } else if command.is_another_build() {
@@ -294,6 +346,19 @@ impl<'a> Words<'a> {
         self.has_any(FIX_FLAGS)
             || SHORT_FIX.iter().any(|(programs, flags)| self.has_any(programs) && self.has_any(flags))
             || (self.has_any(FORMATTERS) && !self.has_any(ONLY_CHECKS))
+    }
+
+    fn copies_to_a_host(&self) -> bool {
+        self.has("rsync") && self.0.iter().any(|word| word.contains(':'))
+    }
+
+    fn changes_a_database(&self) -> bool {
+        // What follows `test` names tests.
+        let words: Vec<_> = self.0.iter().copied().take_while(|word| *word != "test").collect();
+        let after_migrator = words.iter().skip_while(|word| !MIGRATORS.contains(word)).skip(1);
+        let mut verbs = after_migrator.flat_map(|word| word.split(':'));
+        words.iter().any(|word| DATABASE_CLIENTS.contains(word))
+            || verbs.any(|verb| MIGRATIONS.contains(&verb))
     }
 
     fn needs_a_browser(&self) -> bool {

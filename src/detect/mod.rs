@@ -3,6 +3,7 @@
 //! `ci`, `recipes` and `ecosystems` offer lines. `follow` finds what each one really starts, `hazard` refuses
 //! what must not run at every stop, `choose` picks from the rest, and `reach` writes each pick's `paths`.
 
+mod builds;
 mod choose;
 mod ci;
 mod ecosystems;
@@ -21,6 +22,8 @@ mod task_files;
 #[cfg(test)]
 mod tests;
 mod tree;
+
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 
@@ -80,6 +83,7 @@ pub fn survey(project: &Project, hooks: &[String]) -> Result<Survey> {
     let in_hooks = work_of_hooks(&tree, hooks);
 
     let mut checks: Vec<Check> = Vec::new();
+    let mut unset = BTreeSet::new();
     for (pick, paths) in choice.picks.iter().zip(paths) {
         let purpose = pick.trace.main_purpose();
         let folder = &pick.candidate.folder.path;
@@ -101,15 +105,19 @@ pub fn survey(project: &Project, hooks: &[String]) -> Result<Survey> {
         let has_tests =
             checks.iter().any(|check| check.purpose == Purpose::Tests && check.command.cwd == command.cwd);
         let is_slow_suite = has_tests && command.run.contains("integration");
-        checks.push(Check {
-            command,
-            purpose,
-            is_default: !pick.is_extra && !is_slow_suite,
-            is_in_a_hook: in_hooks.iter().any(is_same),
-        });
+        let may_deploy = purpose == Purpose::Build && !pick.trace.leaves.iter().all(builds::only_makes_files);
+        let is_default = !pick.is_extra && !is_slow_suite && !may_deploy;
+        if is_default {
+            unset.extend(pick.candidate.unset.iter().map(String::as_str));
+        }
+        checks.push(Check { command, purpose, is_default, is_in_a_hook: in_hooks.iter().any(is_same) });
     }
     checks.sort_by_key(|check| ORDER.iter().position(|it| *it == check.purpose));
 
+    if !unset.is_empty() {
+        let names = crate::text::clip(&Vec::from_iter(unset).join(", "), 80);
+        notes.push(format!("CI also sets {names}; add what a command needs to its `run`"));
+    }
     let left_out =
         choice.left_out().map(|(it, why)| format!("Left out `{}` of {}: {why}", it.line, it.source));
     notes.extend(tree.problems().into_iter().chain(left_out));

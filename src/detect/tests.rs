@@ -143,6 +143,11 @@ fn what_watches_fixes_deploys_or_needs_a_browser_is_refused_however_deep_it_lies
         "jest && git diff --exit-code",
         "npm run gone",
         "npx jest",
+        "prisma migrate reset --force && jest",
+        "drizzle-kit push && jest",
+        "rails db:drop && jest",
+        "psql -f wipe.sql && jest",
+        "jest && rsync -a dist/ host:/www",
     ] {
         let direct = scripts(&[("test", line)]);
         let nested = scripts(&[("test", "cross-env A=1 npm run a"), ("a", "run-s b:*"), ("b:1", "sh c.sh")]);
@@ -158,6 +163,34 @@ fn what_watches_fixes_deploys_or_needs_a_browser_is_refused_however_deep_it_lies
             assert_eq!(found(files), [""; 0], "{files:?}");
         }
     }
+}
+
+#[test]
+fn a_build_runs_by_default_only_if_all_of_it_is_known_to_make_files() {
+    let ways = |step: &str| {
+        let chained = scripts(&[("build", &format!("tsc && {step}"))]);
+        [chained, scripts(&[("build", "tsc"), ("postbuild", step)])].map(|it| found(&[("package.json", &it)]))
+    };
+    for step in ["gh-pages -d dist", "prisma db push", "shipit now", "eas build", "node send.js", "cargo run"]
+    {
+        assert_eq!(ways(step), [[""; 0]; 2], "{step}");
+    }
+    for step in ["vite build", "cross-env A=1 webpack", "prisma generate", "cp -r public dist"] {
+        assert_eq!(ways(step), [["npm run build"]; 2], "{step}");
+    }
+    let unknown = survey_of(&[("package.json", &scripts(&[("build", "node build.js")]))], &[]);
+    assert_eq!(unknown.checks[0].command.run, "npm run build", "it is still offered");
+    assert_eq!(found(&[("Makefile", "test:\n\tpython3 manage.py test migration")]), ["make test"]);
+}
+
+#[test]
+fn the_variables_of_ci_are_carried_or_named() {
+    let env = json!({"APP_ENV": "test", "PAY_ENV": "live", "DB_URL": "pg://db", "FORCE_COLOR": "1"});
+    let ci =
+        json!({"on": "push", "jobs": {"a": {"steps": [{"run": "go test ./...", "env": env}]}}}).to_string();
+    let files = [(CI, ci.as_str()), ("go.mod", "")];
+    assert_eq!(found(&files), ["APP_ENV=test go test ./..."]);
+    assert!(survey_of(&files, &[]).notes[0].starts_with("CI also sets DB_URL, PAY_ENV;"));
 }
 
 #[test]

@@ -77,7 +77,14 @@ struct WrittenStep {
 pub struct Job<'a> {
     pub file: String,
     pub is_side: bool,
-    pub lines: Vec<(Folder<'a>, String)>,
+    pub lines: Vec<Line<'a>>,
+}
+
+pub struct Line<'a> {
+    pub folder: Folder<'a>,
+    pub text: String,
+    /// The variables that CI gives it and that may matter, but that can't be carried here.
+    pub unset: Vec<String>,
 }
 
 /// The everyday jobs first.

@@ -1,14 +1,18 @@
 //! Turns a CI step into lines that mean the same on a developer's machine.
 
-use super::WrittenStep;
+use super::{Line, WrittenStep};
 use crate::detect::ecosystems::python;
 use crate::detect::script::{self, Step};
 use crate::detect::tree::Folder;
 use crate::shell::{Part, Word};
 
-/// The job's variables that a check may depend on. Most others are about CI itself, or are secret.
+/// The job's variables that a check may depend on. Others may name CI's own services, or be secret.
 const CARRIED: &[&str] =
-    &["PYTHONPATH", "DJANGO_SETTINGS_MODULE", "NODE_ENV", "NODE_OPTIONS", "RAILS_ENV", "MIX_ENV", "TZ"];
+    &["PYTHONPATH", "DJANGO_SETTINGS_MODULE", "NODE_ENV", "NODE_OPTIONS", "TZ", "TESTING"];
+/// A variable whose name ends in one of these says which settings the project loads, as `APP_ENV=test` does.
+const MODES: &[&str] = &["ENV", "ENVIRONMENT"];
+/// A variable with one of these in its name is about CI's tools or looks.
+const COSMETIC: &[&str] = &["CI", "COLOR", "VERSION", "CARGO", "RUST", "GITHUB", "GH", "PIP", "UV", "CACHE"];
 /// A check runs without these flags, so they go when only CI knows their value.
 const OPTIONAL: &[&str] = &[
     "--python",
@@ -44,14 +48,15 @@ const SWITCHES: &[&str] = &[
 /// The programs of a build, of an environment and of a dependency are not the project's files.
 const INSTALLED: &[&str] = &["venv/", "node_modules/", "vendor/bin/"];
 
-pub fn lines<'a>(top: &Folder<'a>, step: &WrittenStep) -> Vec<(Folder<'a>, String)> {
+pub fn lines<'a>(top: &Folder<'a>, step: &WrittenStep) -> Vec<Line<'a>> {
     let Some(start) = top.enter(&step.folder.replace("${GITHUB_WORKSPACE}", ".")) else { return Vec::new() };
     let text = unconditional(&step.script);
-    let carried = step
-        .variables
-        .iter()
-        .filter(|(name, value)| CARRIED.contains(&name.as_str()) && !value.contains('$'));
-    let carried: Vec<_> = carried.map(|(name, value)| format!("{name}={}", script::line(&[value]))).collect();
+    let (carried, others): (Vec<_>, Vec<_>) =
+        step.variables.iter().partition(|(name, value)| is_carried(name, value));
+    let carried: Vec<_> =
+        carried.iter().map(|(name, value)| format!("{name}={}", script::line(&[value]))).collect();
+    let may_matter = |name: &String| !name.split('_').any(|part| COSMETIC.contains(&part));
+    let unset: Vec<_> = others.into_iter().map(|(name, _)| name.clone()).filter(may_matter).collect();
     let line = |step: Step<'a>| {
         let folder = step.folder.clone().filter(|_| step.counts)?;
         let program = step.simple.words[0].literal()?;
@@ -69,9 +74,17 @@ pub fn lines<'a>(top: &Folder<'a>, step: &WrittenStep) -> Vec<(Folder<'a>, Strin
             command += " --no-fix";
         }
         let command = python::in_environment(&folder, &command);
-        Some((folder, [assignments, vec![&command]].concat().join(" ")))
+        Some(Line { folder, text: [assignments, vec![&command]].concat().join(" "), unset: unset.clone() })
     };
     script::steps(&start, &text).into_iter().filter_map(line).collect()
+}
+
+fn is_carried(name: &str, value: &str) -> bool {
+    let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let is_mode = is_name && name.rsplit('_').next().is_some_and(|end| MODES.contains(&end));
+    // Other modes, such as `staging`, may load the settings of a real service.
+    let is_local = ["test", "dev", "ci", "local"].iter().any(|start| value.to_lowercase().starts_with(start));
+    !value.contains('$') && (CARRIED.contains(&name) || (is_mode && is_local))
 }
 
 /// The script without its `if`s, loops and `case`s, whose outcome only CI knows.
