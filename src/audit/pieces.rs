@@ -18,10 +18,9 @@ use super::turns::Turns;
 use crate::agent;
 use crate::transcript::{self, Entry};
 
-/// Each may hold a line of 16 MB.
+/// Each costs memory: a long line, and the events of two pieces.
 const MOST_THREADS: usize = 3;
-/// Each thread holds the events of two pieces, with the output of their shell calls.
-pub const PIECE_SIZE: u64 = 2 << 20;
+pub const PIECE_SIZE: u64 = 1 << 20;
 
 #[derive(Debug)]
 pub struct Piece<'a> {
