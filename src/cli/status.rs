@@ -54,7 +54,16 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
     let config = Layers::read(env, project).and_then(|layers| Ok((layers.config()?, layers)));
     match &config {
         Ok((config, layers)) => {
-            show_checks(config, judge.scope != Scope::User || trust::is_approved(env, project, layers));
+            show_commands(config);
+            if judge.scope != Scope::User || trust::is_approved(env, project, layers) {
+                show_modes(config);
+            } else {
+                ui::row(
+                    "",
+                    paint(YELLOW, "the repository's config and all commands wait for `stopguard trust`"),
+                );
+                show_modes(&trust::unapproved_config(layers)?);
+            }
         }
         Err(error) => ui::row("config", format!("{} {error:#}", paint(RED, "broken:"))),
     }
@@ -98,7 +107,7 @@ pub fn not_loaded(project: &Project, version: Version) -> String {
     format!("not loaded by a session that starts in this folder. {remedy}, or start Claude Code at the top.")
 }
 
-fn show_checks(config: &Config, is_trusted: bool) {
+fn show_commands(config: &Config) {
     for command in config.commands.iter().take(MOST_COMMANDS) {
         let run = text::one_line(&command.run, 40);
         ui::row(
@@ -111,9 +120,9 @@ fn show_checks(config: &Config, is_trusted: bool) {
         count if count > MOST_COMMANDS => ui::row("", format!("and {} more", count - MOST_COMMANDS)),
         _ => {}
     }
-    if !is_trusted {
-        ui::row("", paint(YELLOW, "the repository's config and all commands wait for `stopguard trust`"));
-    }
+}
+
+fn show_modes(config: &Config) {
     for (name, mode) in config.modes() {
         let files =
             if name == "tasks" { text::one_line(&config.tasks.files.join(", "), 58) } else { String::new() };

@@ -9,7 +9,7 @@ use super::{Layer, Layers};
 use crate::model::Scope;
 
 /// Keys that have no value until someone sets one.
-const OPTIONAL_KEYS: [&str; 3] = ["tasks.progress_file", "tasks.questions_file", "summary.unmentioned"];
+const OPTIONAL_KEYS: [&str; 2] = ["tasks.progress_file", "tasks.questions_file"];
 const OPTIONAL_IN_A_COMMAND: [&str; 3] = ["cwd", "report", "subagents"];
 
 #[derive(Debug, Clone)]
@@ -26,7 +26,9 @@ pub fn settings(layers: &Layers) -> Result<Vec<Setting>> {
     for layer in &layers.0 {
         sources.extend(settings_in(layer)?.into_iter().map(|setting| (setting.key, layer.scope)));
     }
-    let values = flatten("", toml::Table::try_from(layers.config()?)?);
+    let mut config = layers.config()?;
+    config.summary.unmentioned = Some(config.summary.unmentioned());
+    let values = flatten("", toml::Table::try_from(config)?);
     Ok(values
         .into_iter()
         .map(|(key, value)| Setting { source: sources.get(&key).copied(), key, value })

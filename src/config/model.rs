@@ -217,6 +217,17 @@ pub enum Unmentioned {
     All,
 }
 
+impl Summary {
+    /// Its default depends on the mode.
+    pub fn unmentioned(&self) -> Unmentioned {
+        self.unmentioned.unwrap_or(if self.mode == Mode::Block {
+            Unmentioned::All
+        } else {
+            Unmentioned::Notable
+        })
+    }
+}
+
 impl Default for Summary {
     fn default() -> Self {
         Self { mode: Mode::Warn, ignore: Globs::default(), unmentioned: None }

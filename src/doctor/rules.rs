@@ -309,7 +309,7 @@ rules! {
     COMMANDS_UNTRUSTED "commands-untrusted" Warning
         "Under a user-scope install, this repository's config has not been approved as it is now."
         "none of it applies, and its commands are skipped"
-        "run `stopguard trust`, which shows all that it would approve";
+        "read it, or `stopguard config show`, and then run `stopguard trust`, which approves it at once";
     LAST_FIRED "last-fired" Note
         "When the guard last ran in this project, and why it last stood down."
         ""

@@ -92,3 +92,14 @@ fn the_replay_leaves_a_wait_for_a_job_alone_even_if_a_person_answered_first() {
         assert_eq!(sandbox.json("stopguard audit --replay --json t.jsonl")["replay"]["sent_back"], sent_back);
     }
 }
+
+#[test]
+fn status_and_config_show_the_values_that_hold() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("stopguard init --yes --no-verify --scope user");
+    assert_eq!(sandbox.ok("stopguard config get summary.unmentioned"), "notable\n");
+    sandbox.write(".claude/stopguard.toml", "claims.mode = 'off'\nsummary.mode = 'block'\n");
+    assert_has(&sandbox.ok("stopguard status"), &["claims     block", "wait for `stopguard trust`"]);
+    assert_has(&sandbox.ok("stopguard trust && stopguard status"), &["claims     off"]);
+    assert_eq!(sandbox.ok("stopguard config get summary.unmentioned"), "all\n");
+}

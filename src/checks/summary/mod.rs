@@ -9,7 +9,7 @@ use anyhow::Result;
 use self::generated::{has_generated_mark, has_generated_name};
 use self::notable::Notable;
 use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Needs, Wait};
-use crate::config::{Config, Mode, Unmentioned};
+use crate::config::{Config, Unmentioned};
 use crate::prose::{self, Mentions};
 use crate::worktree::changes::{Change, Changes};
 use crate::worktree::snapshot::Content;
@@ -94,7 +94,7 @@ fn unmentioned<'a>(
 }
 
 fn wants_every_file(config: &Config) -> bool {
-    config.summary.unmentioned.map_or(config.summary.mode == Mode::Block, |which| which == Unmentioned::All)
+    config.summary.unmentioned() == Unmentioned::All
 }
 
 fn is_exempt(config: &Config, path: &str) -> bool {

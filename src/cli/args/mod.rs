@@ -98,7 +98,7 @@ pub enum Command {
     Pause(Pause),
     /// End a pause
     Resume,
-    /// Approve this repository's commands for a user-scope guard
+    /// Approve this repository's config and commands at once, and list them
     Trust,
     /// Exit 0 in a session that would be guarded, else 1
     #[command(
