@@ -1,17 +1,15 @@
 //! Streams any agent's transcript as entries, in bounded memory. Each agent supplies the [`Format`] of a line.
 
 mod entry;
+mod line;
 pub mod probe;
 pub mod timeline;
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead};
 
 pub use entry::{Context, Entry, HookRun, Outcome, ToolResult};
 
 use crate::json::replace_lone_surrogates;
-
-/// A longer line is skipped.
-const LINE_LIMIT: u64 = 16 << 20;
 
 pub trait Format {
     /// Calls `visit` for what the line says. Returns false, without a call, if the line is no record.
@@ -38,13 +36,9 @@ pub fn read_while(
 ) -> io::Result<()> {
     let (mut line, mut offset, mut goes_on) = (Vec::new(), 0, true);
     while goes_on {
-        line.clear();
-        let mut length = input.by_ref().take(LINE_LIMIT).read_until(b'\n', &mut line)? as u64;
+        let length = line::read(&mut input, &mut line)?;
         if length == 0 {
             break;
-        }
-        if length == LINE_LIMIT && line.last() != Some(&b'\n') {
-            length += input.skip_until(b'\n')? as u64;
         }
         let mut visit = |entry: Entry, context: &Context| goes_on = visit(offset, entry, context);
         let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&line).trim_ascii();

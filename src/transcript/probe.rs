@@ -1,12 +1,12 @@
 //! Single facts from a transcript, without reading its records.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
-use super::LINE_LIMIT;
+use super::line;
 
 /// The end of a file is searched in pieces of this size.
 const PIECE: u64 = 1 << 18;
@@ -19,9 +19,9 @@ pub fn open(transcript: &Path) -> Option<File> {
 }
 
 pub fn first_record<T: DeserializeOwned>(transcript: &Path) -> Option<T> {
-    let mut line = Vec::new();
-    BufReader::new(open(transcript)?.take(LINE_LIMIT)).read_until(b'\n', &mut line).ok()?;
-    crate::json::payload(&line).ok()
+    let mut first = Vec::new();
+    line::read(&mut BufReader::new(open(transcript)?), &mut first).ok()?;
+    crate::json::payload(&first).ok()
 }
 
 /// The short string that a key last has. Inside a message the quotes are escaped, so none is taken for it.
