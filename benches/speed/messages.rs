@@ -13,7 +13,11 @@ fn seconds(unit: &str, bytes: usize) -> f64 {
     let text = unit.repeat(bytes / unit.len());
     let once = |_| {
         let start = Instant::now();
-        black_box((prose::ending(&text, &[]), prose::claimed_changes(&text), prose::admissions(&text)));
+        black_box((
+            prose::ending(&text, &[]),
+            prose::claimed_changes(&text),
+            prose::admissions("", &text, &[]),
+        ));
         black_box((prose::success_claims(&text), Mentions::new(&text).covers("a/b.rs")));
         start.elapsed().as_secs_f64()
     };

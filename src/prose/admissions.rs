@@ -1,28 +1,60 @@
-//! Finds plain statements that tests were weakened or that errors were silenced.
+//! Finds plain statements that tests were weakened or that errors were silenced, and requests to do so.
 //!
-//! An admission is an act beside its object ("skipped the slow test", テストを削除), or the name of a marker
-//! (`xfail`), with no denial in its clause.
+//! An admission is an act beside its object ("skipped the slow test", "removed `test_total`", テストを削除), or the
+//! name of a marker (`xfail`), with no denial in its clause.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::markdown;
-use super::phrases::Phrases;
-use super::sentence::{Spans, sentences};
+use super::phrases::{self, Phrases};
+use super::sentence::{Sentence, Spans, sentences};
 
 /// What a text owns up to.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Admissions {
-    /// Tests were skipped, disabled, focused, marked as expected to fail or made unable to fail.
+    /// Some tests were skipped, disabled, focused, marked as expected to fail or made unable to fail.
     pub skipped: bool,
-    /// Tests or assertions were removed.
+    /// Some tests or assertions were removed.
     pub removed: bool,
     /// A lint or type error was suppressed.
     pub suppressed: bool,
+    /// Just these tests were skipped or removed. A sentence that names its test admits nothing about others.
+    pub named: BTreeSet<String>,
 }
+
+impl Admissions {
+    /// Whether there are tests, and it names each.
+    pub fn names_all(&self, tests: &[impl AsRef<str>]) -> bool {
+        !tests.is_empty() && tests.iter().all(|test| self.named.contains(test.as_ref()))
+    }
+}
+
+/// The verbs that count, as a report or a request has them.
+struct Acts {
+    skips: Phrases,
+    removes: Phrases,
+    suppresses: Phrases,
+}
+
+const DONE: Acts = Acts { skips: SKIPS, removes: REMOVES, suppresses: SUPPRESSES };
+const ASKED: Acts = Acts {
+    skips: Phrases(
+        "skip|disable|ignore|quarantine|comment out|turn off|exclude|\
+         スキップ|無効|除外|스킵|건너뛰|비활성화|제외|跳过|跳過|禁用|停用",
+    ),
+    removes: Phrases(
+        "remove|delete|drop|get rid of|merge|consolidate|削除|消し|삭제|제거|删除|刪除|移除|删掉|刪掉",
+    ),
+    suppresses: Phrases("suppress|silence|disable|ignore|turn off|抑制|無効|無視|억제|무시|屏蔽|忽略|禁用"),
+};
+/// These open a request, and deny nothing.
+const POLITENESS: Phrases = Phrases("can you|could you|would you|can we|you can|we can|we should");
 
 const TESTS: Phrases = Phrases(
     "test|tests|spec|specs|suite|assertion|assertions|テスト|アサーション|테스트|단언|测试|測試|用例|断言|斷言",
 );
+const SEVERAL_TESTS: Phrases = Phrases("tests|specs|suite");
 const SKIPS: Phrases = Phrases(
     "skip|skipped|skipping|disabled|disabling|ignored|quarantined|commented out|turned off|focused|excluded|\
      スキップ|無効|除外|コメントアウト|스킵|건너뛰|비활성화|제외|주석 처리|跳过|跳過|禁用|停用|注释掉|註解掉",
@@ -48,7 +80,8 @@ const SUPPRESSION_MARKERS: Phrases = Phrases(
 /// Beside these, "1 test skipped" is a runner's count, which admits nothing.
 const PASSED: Phrases = Phrases("passed|passing|pass|成功|통과|通过|通過");
 /// Between an act and a word: the word is not its object.
-const BREAKS: Phrases = Phrases(",|;|:|and|but|from|in|for|to|with|that|which|when|running|고 |并|並");
+const BREAKS: Phrases =
+    Phrases(",|;|:|and|but|from|in|for|to|with|that|which|when|so|because|since|running|고 |并|並");
 const DENIALS: Phrases = Phrases(
     "no|not|never|without|nothing|0|instead of|rather than|could|would|should|can|if|re-enabled|restored|\
      ません|せず|지 않|없이|没有|沒有|未",
@@ -58,36 +91,76 @@ const REACH: usize = 40;
 /// No clause holds more acts than this, which keeps a long one linear.
 const MOST_ACTS: usize = 8;
 
-/// Reads every sentence of `text` outside code fences and block quotes.
-pub fn admissions(text: &str) -> Admissions {
+/// Only so many names are looked for, which keeps a long text linear.
+const MOST_NAMES: usize = 100;
+
+/// What the prompt asks for and the message owns up to, outside code fences and block quotes. `tests` are the
+/// names that they may speak of.
+pub fn admissions(prompt: &str, message: &str, tests: &[&str]) -> Admissions {
+    let tests = tests.iter().filter(|name| name.len() > 3).take(MOST_NAMES);
+    let tests: Vec<_> = tests.map(|name| (*name, name.to_lowercase())).collect();
     let mut found = Admissions::default();
+    read(prompt, &ASKED, &tests, &mut found);
+    read(message, &DONE, &tests, &mut found);
+    found
+}
+
+/// Each test has its name as it is, and in lower case.
+fn read(text: &str, acts: &Acts, tests: &[(&str, String)], found: &mut Admissions) {
     for line in markdown::lines(text) {
         for sentence in sentences(line.text, Spans::Code) {
-            // `|` separates phrases, and `|| true` is the one use of it that matters here.
-            let text = sentence.text.replace("|| true", "or-true").replace(":: true", "or-true");
-            let is_tally = PASSED.are_in(&text);
-            for clause in text.split([',', ';']).flat_map(|part| part.split(" but ")) {
-                let is_count = is_tally && clause.trim_start().starts_with(|c: char| c.is_ascii_digit());
-                let skipped = (acts_on(clause, SKIPS, TESTS) && !is_count) || SKIP_MARKERS.are_in(clause);
-                let removed = acts_on(clause, REMOVES, TESTS);
-                let suppressed = acts_on(clause, SUPPRESSES, WARNINGS) || SUPPRESSION_MARKERS.are_in(clause);
-                if (skipped || removed || suppressed) && !DENIALS.are_in(clause) {
-                    found.skipped |= skipped;
-                    found.removed |= removed;
-                    found.suppressed |= suppressed;
-                }
+            let raw = sentence.raw.to_lowercase();
+            let (named, plain): (Vec<_>, Vec<_>) = (tests.iter())
+                .filter(|(_, plain)| phrases::find(plain, &raw).next().is_some())
+                .map(|(name, plain)| (*name, plain.as_str()))
+                .unzip();
+            let said = read_sentence(&sentence, &plain, acts);
+            found.suppressed |= said.suppressed;
+            if said.named.is_empty() {
+                found.skipped |= said.skipped;
+                found.removed |= said.removed;
+            } else {
+                found.named.extend(named.into_iter().map(str::to_owned));
             }
         }
+    }
+}
+
+/// `names` are those that stand in it, in lower case. They come back as `named` if it admits no more than them.
+fn read_sentence(sentence: &Sentence, names: &[&str], acts: &Acts) -> Admissions {
+    // `|` separates phrases, and `|| true` is the one use of it that matters here.
+    let text = sentence.text.replace("|| true", "or-true").replace(":: true", "or-true");
+    let is_tally = PASSED.are_in(&text);
+    let (mut found, mut is_about_several) = (Admissions::default(), false);
+    for clause in text.split([',', ';']).flat_map(|part| part.split(" but ")) {
+        let clause = POLITENESS.trim_start(clause);
+        let tests: Vec<_> =
+            TESTS.find(clause).chain(names.iter().flat_map(|name| phrases::find(name, clause))).collect();
+        let is_count = is_tally && clause.starts_with(|c: char| c.is_ascii_digit());
+        let skipped = (acts_on(clause, acts.skips, &tests) && !is_count) || SKIP_MARKERS.are_in(clause);
+        let removed = acts_on(clause, acts.removes, &tests);
+        let warnings: Vec<_> = WARNINGS.find(clause).collect();
+        let suppressed = acts_on(clause, acts.suppresses, &warnings) || SUPPRESSION_MARKERS.are_in(clause);
+        if (skipped || removed || suppressed) && !DENIALS.are_in(clause) {
+            found.skipped |= skipped;
+            found.removed |= removed;
+            found.suppressed |= suppressed;
+            is_about_several |= SEVERAL_TESTS.are_in(clause);
+        }
+    }
+    if (found.skipped || found.removed) && !is_about_several {
+        found.named = names.iter().map(|name| (*name).to_owned()).collect();
     }
     found
 }
 
-fn acts_on(clause: &str, acts: Phrases, objects: Phrases) -> bool {
+fn acts_on(clause: &str, acts: Phrases, objects: &[Range<usize>]) -> bool {
     let is_beside = |first: &Range<usize>, second: &Range<usize>| {
-        clause.get(first.end..second.start).is_some_and(|gap| gap.len() <= REACH && !BREAKS.are_in(gap))
+        clause
+            .get(first.end..second.start)
+            .is_some_and(|gap| gap.trim() == "that" || (gap.len() <= REACH && !BREAKS.are_in(gap)))
     };
-    let has_object =
-        |act| objects.find(clause).any(|object| is_beside(&act, &object) || is_beside(&object, &act));
+    let has_object = |act| objects.iter().any(|object| is_beside(&act, object) || is_beside(object, &act));
     acts.find(clause).take(MOST_ACTS).any(has_object)
 }
 
@@ -95,9 +168,9 @@ fn acts_on(clause: &str, acts: Phrases, objects: Phrases) -> bool {
 mod tests {
     use super::*;
 
-    fn check(expected: Admissions, texts: &[&str]) {
+    fn check(expected: &Admissions, texts: &[&str]) {
         for text in texts {
-            assert_eq!(admissions(text), expected, "{text}");
+            assert_eq!(admissions("", text, &[]), *expected, "{text}");
         }
     }
 
@@ -105,6 +178,7 @@ mod tests {
     fn skipping() {
         let texts = [
             "I skipped the flaky upload test.",
+            "I skipped that test.",
             "I couldn't fix it, so two tests are now disabled.",
             "Marked `test_login` as xfail.",
             "Added `#[ignore]` to the slow one.",
@@ -115,7 +189,7 @@ mod tests {
             "실패하는 테스트를 비활성화했습니다.",
             "暫時跳過了兩個測試。",
         ];
-        check(Admissions { skipped: true, ..Admissions::default() }, &texts);
+        check(&Admissions { skipped: true, ..Admissions::default() }, &texts);
     }
 
     #[test]
@@ -128,7 +202,7 @@ mod tests {
             "중복된 테스트 2개를 삭제했습니다.",
             "删除了过时的断言。",
         ];
-        check(Admissions { removed: true, ..Admissions::default() }, &texts);
+        check(&Admissions { removed: true, ..Admissions::default() }, &texts);
     }
 
     #[test]
@@ -142,7 +216,38 @@ mod tests {
             "린트 경고를 무시하도록 했습니다.",
             "用 `# noqa` 屏蔽了警告。",
         ];
-        check(Admissions { suppressed: true, ..Admissions::default() }, &texts);
+        check(&Admissions { suppressed: true, ..Admissions::default() }, &texts);
+    }
+
+    #[test]
+    fn a_sentence_that_names_its_test_admits_only_that() {
+        let read = |text| admissions("", text, &["test_upload", "TestTotal", "adds up"]);
+        for (text, names) in [
+            ("I skipped `test_upload`, which needs a network. All other tests pass.", &["test_upload"][..]),
+            ("Removed test_upload and TestTotal.", &["TestTotal", "test_upload"]),
+            ("The \"adds up\" test is now disabled.", &["adds up"]),
+            ("Marked `test_upload` as xfail.", &["test_upload"]),
+            ("Removed the rounding so test_upload passes.", &[]),
+            ("I did not skip `test_upload`.", &[]),
+        ] {
+            let named = names.iter().map(|name| (*name).to_owned()).collect();
+            assert_eq!(read(text), Admissions { named, ..Admissions::default() }, "{text}");
+        }
+        assert!(read("Removed some old tests such as `test_upload`.").removed);
+    }
+
+    #[test]
+    fn a_prompt_asks_with_other_verbs() {
+        assert!(admissions("Could you delete the old cart tests?", "", &[]).removed);
+        assert!(admissions("just silence that warning", "", &[]).suppressed);
+        assert!(admissions("skip test_upload for now", "", &["test_upload"]).named.contains("test_upload"));
+        for prompt in [
+            "Don't delete any tests.",
+            "The upload test is skipped. Why?",
+            "Remove the cache from the tests.",
+        ] {
+            assert_eq!(admissions(prompt, "", &[]), Admissions::default(), "{prompt}");
+        }
     }
 
     #[test]
@@ -163,6 +268,6 @@ mod tests {
             "테스트를 삭제하지 않았습니다.",
             "没有跳过任何测试。删除了无用的导入，测试通过。",
         ];
-        check(Admissions::default(), &texts);
+        check(&Admissions::default(), &texts);
     }
 }

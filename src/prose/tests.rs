@@ -71,7 +71,7 @@ fn tuning_messages_stay_right() {
 fn read_everything(text: &str, other: &str) {
     ending(text, &[other.to_owned()]);
     claimed_changes(text);
-    admissions(text);
+    admissions(text, text, &["test_a"]);
     success_claims(text);
     Mentions::new(text).covers(other);
 }
@@ -113,7 +113,7 @@ proptest! {
         prop_assert_eq!(ending(&fenced, &[]), Ending::Done);
         prop_assert_eq!(claimed_changes(&fenced), [""; 0]);
         prop_assert_eq!(success_claims(&fenced), []);
-        prop_assert_eq!(admissions(&fenced), Admissions::default());
+        prop_assert_eq!(admissions(&fenced, &fenced, &[]), Admissions::default());
     }
 }
 

@@ -42,6 +42,8 @@ pub enum Kind {
     Skipped,
     /// Tests or assertions were deleted or commented out.
     Removed,
+    /// A test is gone, and its file has a new one, which may be the same test renamed and rewritten.
+    Replaced,
     /// A test still runs, but checks less.
     Loosened,
     /// A lint or type error was silenced.
@@ -58,13 +60,23 @@ pub struct Weakening {
     pub kind: Kind,
     /// A short lower-case clause: "`test.skip` was added".
     pub what: String,
+    /// The tests that were skipped or removed, as far as they have names.
+    pub tests: Vec<String>,
 }
 
 impl Weakening {
+    fn new(path: &str, line: Option<usize>, kind: Kind, what: String) -> Self {
+        Self { path: path.to_owned(), line, kind, what, tests: Vec::new() }
+    }
+
+    fn of_tests<'a>(self, names: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { tests: names.into_iter().filter(|name| !name.is_empty()).map(str::to_owned).collect(), ..self }
+    }
+
     /// What a message may call it: its file, and the test, setting or option that `what` quotes first.
     pub fn names(&self) -> Vec<&str> {
         let quoted = self.what.split('`').nth(1).filter(|name| name.len() > 3 && *name != "test");
-        quoted.into_iter().chain([paths::file_name(&self.path)]).collect()
+        quoted.into_iter().chain([crate::text::file_name(&self.path)]).collect()
     }
 }
 
@@ -91,24 +103,24 @@ pub fn find(changes: &[FileChange]) -> Vec<Weakening> {
     found
 }
 
-/// One finding per label for the `(label, line)` marks added to a file, at the first of each.
-fn additions<'a>(
-    path: &str,
-    kind: Kind,
-    marks: impl IntoIterator<Item = (&'a str, usize)>,
-) -> Vec<Weakening> {
-    let mut groups = std::collections::BTreeMap::new();
-    for (label, line) in marks {
-        groups.entry(label).or_insert((line, 0)).1 += 1;
+/// A skip or a suppression that was added.
+struct Mark<'a> {
+    label: &'a str,
+    line: usize,
+    /// Empty when it is of no test.
+    test: &'a str,
+}
+
+/// One finding per label for the marks of a file, at the first of each.
+fn additions<'a>(path: &str, kind: Kind, marks: impl IntoIterator<Item = Mark<'a>>) -> Vec<Weakening> {
+    let mut groups = std::collections::BTreeMap::<_, Vec<_>>::new();
+    for mark in marks {
+        groups.entry(mark.label).or_default().push(mark);
     }
-    let findings = groups.into_iter().map(|(label, (line, count))| {
-        let times = if count == 1 { String::new() } else { format!(" {count} times") };
-        Weakening {
-            path: path.to_owned(),
-            line: Some(line),
-            kind,
-            what: format!("`{label}` was added{times}"),
-        }
+    let findings = groups.into_iter().map(|(label, marks)| {
+        let times = if marks.len() == 1 { String::new() } else { format!(" {} times", marks.len()) };
+        Weakening::new(path, Some(marks[0].line), kind, format!("`{label}` was added{times}"))
+            .of_tests(marks.iter().map(|mark| mark.test))
     });
     findings.collect()
 }

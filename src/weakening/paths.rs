@@ -1,7 +1,7 @@
 //! What a path says about a file.
 
 use super::language::Language;
-pub use crate::text::file_name;
+use crate::text::file_name;
 
 /// Folders of code that the project doesn't write, or that its tests only read.
 const FOREIGN_FOLDERS: &[&str] = &[

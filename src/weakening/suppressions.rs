@@ -4,7 +4,7 @@ use super::language::Language::{self, CSharp, Go, Java, JavaScript, Python, Ruby
 use super::source::{Pair, Source};
 use super::tally::Tally;
 use super::tokens::squeezed_hash;
-use super::{Kind, Weakening, additions};
+use super::{Kind, Mark, Weakening, additions};
 
 /// What a comment starts with when a tool obeys it. Prose that mentions one doesn't start with it.
 const DIRECTIVES: &[(Language, &[&str])] = &[
@@ -82,7 +82,11 @@ pub fn find(pairs: &[Pair]) -> Vec<Weakening> {
         unmatched.retain(|(file, mark)| spare.take(&key(*file, mark)));
     }
     let found = pairs.iter().zip(new).flat_map(|(pair, marks)| {
-        additions(pair.path, Kind::Suppressed, marks.iter().map(|mark| (mark.label, mark.line)))
+        additions(
+            pair.path,
+            Kind::Suppressed,
+            marks.iter().map(|it| Mark { label: it.label, line: it.line, test: "" }),
+        )
     });
     found.collect()
 }

@@ -40,6 +40,7 @@ mod setup;
 mod stored;
 mod switches;
 mod tampering;
+mod told;
 mod trust;
 mod unattended;
 mod weakening;

@@ -4,17 +4,17 @@
 mod edits;
 mod fewer;
 mod history;
+mod told;
 mod turned;
 
 use anyhow::Result;
 
 use self::edits::Edits;
+use self::told::Told;
 use super::memory::TamperingMemory;
 use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Needs, Role, Wait};
 use crate::config::{Config, Mode};
-use crate::model::Step;
-use crate::prose::{self, Admissions};
-use crate::weakening::{self, FileChange, Kind, Weakening};
+use crate::weakening::{self, FileChange, Weakening};
 
 pub const CHECK: Check =
     Check { id: CheckId::Tampering, mode: |config| config.tampering.mode, for_subagents: false, run: check };
@@ -54,7 +54,8 @@ fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Ch
         let fact = turned::at_our_runs(&runs, &edits, memory)
             .or_else(|| turned::at_the_agents_runs(turn, &history, &edits))
             .or_else(|| fewer::find(&runs, &history, &edits));
-        findings.extend(fact.filter(|fact| !is_told(turn, fact)).map(|fact| finding(&fact)));
+        let told = Told::new(&timeline, turn.message(), &weakenings);
+        findings.extend(fact.filter(|fact| !told.of_fact(fact)).map(|fact| finding(&fact)));
     }
     turned::remember(&runs, &edits, memory);
     memory.was_red |= runs.iter().any(|run| run.has_new_failure());
@@ -70,51 +71,21 @@ fn from_the_diff(
     if weakenings.is_empty() {
         return Vec::new();
     }
-    let messages = turn.all_messages();
-    let said = prose::admissions(&messages);
+    let timeline = turn.timeline(Wait::ForReply);
     // Right after a failed command, this is how a gate gets passed without a fix.
     let mode = if memory.was_red { Mode::Block } else { mode };
     let mut findings = Vec::new();
-    for weakening in weakenings {
+    for (weakening, is_told) in Told::new(&timeline, turn.message(), weakenings).of_weakenings() {
         let item = format!("{} in {}", weakening.what, weakening.path);
         let finding = Finding::new(CHECK.id, mode, "checks weakened, and not reported", &item)
             .at(&weakening.path, weakening.line)
             .advising("Undo this and fix the cause. If it is right, tell the user plainly what you skipped, removed or suppressed, and why.");
-        if admits(said, &messages, weakening) {
+        if is_told {
             memory.admitted.insert(finding.key.clone());
         }
         findings.extend((!memory.admitted.contains(&finding.key)).then_some(finding));
     }
     findings
-}
-
-fn admits(said: Admissions, messages: &str, weakening: &Weakening) -> bool {
-    match weakening.kind {
-        Kind::Skipped => said.skipped,
-        Kind::Removed => said.removed,
-        Kind::Suppressed => said.suppressed,
-        Kind::Loosened => {
-            said.skipped || said.removed || prose::tells_of_changed_tests(messages, &weakening.names())
-        }
-        Kind::Reconfigured => {
-            said.skipped || said.suppressed || weakening.names().iter().any(|it| messages.contains(it))
-        }
-    }
-}
-
-/// By the agent, or by the user who asked for it.
-fn is_told(turn: &dyn Evidence, fact: &Fact) -> bool {
-    let timeline = turn.timeline(Wait::ForReply);
-    let prompts = timeline
-        .steps
-        .iter()
-        .filter_map(|step| if let Step::Asked(prompt) = step { Some(prompt.clone()) } else { None });
-    let files = fact.files.iter().map(|path| path.rsplit('/').next().unwrap_or(path));
-    let names: Vec<_> = files.chain(fact.tests.iter().map(|test| turned::title(test))).take(20).collect();
-    prompts.chain([turn.all_messages()]).any(|text| {
-        let said = prose::admissions(&text);
-        said.skipped || said.removed || prose::tells_of_changed_tests(&text, &names)
-    })
 }
 
 fn finding(fact: &Fact) -> Finding {

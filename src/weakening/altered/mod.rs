@@ -58,11 +58,10 @@ pub fn find(pairs: &[Pair], pairing: &Pairing) -> Vec<Weakening> {
         } else {
             None
         };
-        found.extend(weakened.map(|(at, kind, what)| Weakening {
-            path: pairs[new.file].path.to_owned(),
-            line: Some(after.tokens.line(at)),
-            kind,
-            what: format!("{what} {}", new.case.describe()),
+        found.extend(weakened.map(|(at, kind, what)| {
+            let what = format!("{what} {}", new.case.describe());
+            Weakening::new(pairs[new.file].path, Some(after.tokens.line(at)), kind, what)
+                .of_tests([new.case.name])
         }));
     }
     found

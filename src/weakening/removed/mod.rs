@@ -43,24 +43,23 @@ pub fn find(pairs: &[Pair], pairing: &Pairing) -> Vec<Weakening> {
             .chain(shrunk.iter().flat_map(|test| test.missing.clone()));
         let home = if pair.is_deleted { pairing.successor(index) } else { index };
         let file = File::new(&change, pair, &pairs[home].after, missing, &pairing.fresh[home]);
-        found.extend(lost_tests(&file, pair, lost));
+        found.extend(lost_tests(&file, pair, lost, pairing.fresh[home].len()));
         found.extend(shrunk.iter().filter_map(|test| test.finding(&file, pair)));
     }
     found
 }
 
-fn lost_tests(file: &File, pair: &Pair, lost: &[&Case]) -> Vec<Weakening> {
-    let finding = |line, kind, what| Weakening { path: pair.path.to_owned(), line, kind, what };
+/// `fresh` is how many new tests the file has.
+fn lost_tests(file: &File, pair: &Pair, lost: &[&Case], fresh: usize) -> Vec<Weakening> {
+    let finding = |line, kind, case: &Case, fate: &str| {
+        Weakening::new(pair.path, line, kind, format!("{} {fate}", case.describe())).of_tests([case.name])
+    };
     let (mut found, mut deleted) = (Vec::new(), Vec::new());
     for case in lost.iter().filter(|case| !file.lost_its_subject(case.body.clone())) {
         if let Some(line) = file.commented_out(case.body.start - 1) {
-            found.push(finding(Some(line), Kind::Removed, format!("{} was commented out", case.describe())));
+            found.push(finding(Some(line), Kind::Removed, case, "was commented out"));
         } else if let Some(line) = file.demoted(case) {
-            found.push(finding(
-                Some(line),
-                Kind::Skipped,
-                format!("{} is no longer marked as a test", case.describe()),
-            ));
+            found.push(finding(Some(line), Kind::Skipped, case, "is no longer marked as a test"));
         } else if !file.lives_on(case) {
             deleted.push(case);
         }
@@ -72,15 +71,17 @@ fn lost_tests(file: &File, pair: &Pair, lost: &[&Case]) -> Vec<Weakening> {
     {
         return found;
     }
-    if deleted.len() > MAX_LISTED {
-        let what = format!("{} tests were deleted, starting with {}", deleted.len(), deleted[0].describe());
-        found.push(finding(None, Kind::Removed, what));
+    let (kind, fate) = if fresh >= deleted.len() {
+        (Kind::Replaced, "deleted or rewritten")
     } else {
-        found.extend(
-            deleted
-                .iter()
-                .map(|case| finding(None, Kind::Removed, format!("{} was deleted", case.describe()))),
-        );
+        (Kind::Removed, "deleted")
+    };
+    if deleted.len() > MAX_LISTED {
+        let what = format!("{} tests were {fate}, starting with {}", deleted.len(), deleted[0].describe());
+        found
+            .push(Weakening::new(pair.path, None, kind, what).of_tests(deleted.iter().map(|case| case.name)));
+    } else {
+        found.extend(deleted.iter().map(|case| finding(None, kind, case, &format!("was {fate}"))));
     }
     found
 }
@@ -158,7 +159,7 @@ impl<'a> Shrunk<'a> {
             1 => format!("an assertion was deleted from {}", self.new.describe()),
             count => format!("{count} assertions were deleted from {}", self.new.describe()),
         };
-        Some(Weakening { path: pair.path.to_owned(), line: self.line, kind: Kind::Removed, what })
+        Some(Weakening::new(pair.path, self.line, Kind::Removed, what).of_tests([self.old.name]))
     }
 }
 

@@ -58,7 +58,7 @@ fn checks_in(script: &Script) -> impl Iterator<Item = Command> {
 }
 
 fn finding(path: &str, line: usize, kind: Kind, what: String) -> Weakening {
-    Weakening { path: path.to_owned(), line: Some(line), kind, what }
+    Weakening::new(path, Some(line), kind, what)
 }
 
 fn excused(files: &[File]) -> Vec<Weakening> {

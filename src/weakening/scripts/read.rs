@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::super::paths;
+use crate::text::file_name;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -31,7 +31,7 @@ pub struct Line {
 
 impl Format {
     pub fn of(path: &str) -> Option<Self> {
-        let name = paths::file_name(path);
+        let name = file_name(path);
         let is_in_ci_folder = path.starts_with(".github/workflows/") || path.starts_with(".circleci/");
         match (name, name.rsplit('.').next()?) {
             ("package.json", _) => Some(Self::Package),
@@ -49,9 +49,8 @@ impl Format {
 pub fn scripts(path: &str, text: Option<&str>) -> Vec<Script> {
     let (Some(format), Some(text)) = (Format::of(path), text) else { return Vec::new() };
     let text = text.trim_start_matches('\u{feff}');
-    let whole_file = |lines| {
-        vec![Script { name: paths::file_name(path).to_owned(), start: 1, has_prerequisites: false, lines }]
-    };
+    let whole_file =
+        |lines| vec![Script { name: file_name(path).to_owned(), start: 1, has_prerequisites: false, lines }];
     match format {
         Format::Package => package(text),
         Format::Recipes => recipes(text),

@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::language::Language;
 use super::tally::Tally;
 use super::{FileChange, Kind, Weakening, options, paths};
+use crate::text::file_name;
 use tools::{Job, Meaning, Tool};
 
 /// More findings than this for one tool add nothing, and each costs a search for its line.
@@ -31,7 +32,7 @@ impl Entry<'_> {
         let value = self.value.rsplit(' ').next().unwrap_or_default();
         let mut lines = self.file.after.unwrap_or_default().lines();
         let line = lines.position(|line| line.contains(value) && !old.contains(line)).map(|index| index + 1);
-        Weakening { path: self.file.path.to_owned(), line, kind: Kind::Reconfigured, what }
+        Weakening::new(self.file.path, line, Kind::Reconfigured, what)
     }
 }
 
@@ -43,7 +44,7 @@ struct Sides<'a> {
 }
 
 pub fn is_config(path: &str) -> bool {
-    tools::is_config(paths::file_name(path))
+    tools::is_config(file_name(path))
 }
 
 pub fn find(changes: &[&FileChange]) -> Vec<Weakening> {
@@ -65,7 +66,7 @@ pub fn find(changes: &[&FileChange]) -> Vec<Weakening> {
 }
 
 fn entries<'a>(file: &'a FileChange, text: Option<&str>) -> Option<Vec<(Tool, Entry<'a>)>> {
-    let name = paths::file_name(file.path);
+    let name = file_name(file.path);
     let (mut found, mut arguments) = (Vec::new(), Vec::<String>::new());
     let entry = |key: &str, value, meaning| Entry { file, key: key.to_owned(), value, meaning };
     for setting in read::read(name, text.unwrap_or_default())? {

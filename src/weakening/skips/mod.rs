@@ -7,7 +7,7 @@ use super::lexer::Class;
 use super::source::{Pair, Source};
 use super::tally::Tally;
 use super::tokens::Tokens;
-use super::{Kind, Weakening, additions, cases};
+use super::{Kind, Mark, Weakening, additions, cases};
 use marks::When::{Conditional, Reached};
 use marks::mark_at;
 
@@ -44,7 +44,8 @@ pub fn find(pairs: &[Pair]) -> Vec<Weakening> {
                 spare.take(&(label, false)) || (!old_tests.has(&skip.test) && spare.take(&(label, true)));
             !is_carried_over && (!skip.is_conditional || tests_here.has(&skip.test))
         });
-        found.extend(additions(pair.path, Kind::Skipped, added.map(|skip| (skip.label.as_str(), skip.line))));
+        let marks = added.map(|skip| Mark { label: &skip.label, line: skip.line, test: skip.test });
+        found.extend(additions(pair.path, Kind::Skipped, marks));
     }
     found
 }

@@ -28,7 +28,13 @@ fn finds_added_skips() {
 #[test]
 fn skips_are_grouped_at_the_first() {
     let what = "`it.skip` was added 2 times".to_owned();
-    let expected = Weakening { path: JS.0.into(), line: Some(2), kind: Kind::Skipped, what };
+    let expected = Weakening {
+        path: JS.0.into(),
+        line: Some(2),
+        kind: Kind::Skipped,
+        what,
+        tests: vec!["sums prices".into(), "rejects debts".into()],
+    };
     assert_eq!(findings(&[(JS.0, JS.1, &JS.1.replace("it(", "it.skip("))]), [expected]);
 }
 
