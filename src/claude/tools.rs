@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::tasks::StoredTask;
-use crate::model::{Access, Action, Call};
+use crate::model::{Access, Action, Call, Edited};
 use crate::shell;
 
 /// Any other tool, an MCP server's included, may write.
@@ -46,6 +46,8 @@ pub struct ToolInput {
     pub run_in_background: Option<bool>,
     #[serde(alias = "notebook_path", alias = "relative_path", alias = "path")]
     pub file_path: Option<String>,
+    pub old_string: Option<String>,
+    pub new_string: Option<String>,
     pub subagent_type: Option<String>,
     pub todos: Option<Vec<StoredTask>>,
     /// Other tools give these names to other types.
@@ -61,6 +63,8 @@ impl ToolCall {
             command,
             run_in_background,
             file_path,
+            old_string,
+            new_string,
             subagent_type,
             todos,
             task_id,
@@ -73,7 +77,9 @@ impl ToolCall {
                 (Action::Shell { line, background: run_in_background == Some(true) }, only_reads)
             }
             ("Edit" | "MultiEdit" | "NotebookEdit" | "Write", _, Some(path)) => {
-                (Action::Edit { path }, false)
+                let texts = old_string.zip(new_string);
+                let edited = texts.map_or(Edited::Anything, |(old, new)| Edited::between(&old, &new));
+                (Action::Edit { path, edited }, false)
             }
             ("Agent" | "Task", ..) => {
                 (Action::Delegate, subagent_type.is_some_and(|it| READING_AGENTS.contains(&it.as_str())))

@@ -113,7 +113,9 @@ impl Survey<'_> {
         timeline: &Timeline,
     ) -> Result<Vec<(String, Timestamp)>> {
         let edited = timeline.writes().filter_map(|call| match &call.action {
-            Action::Edit { path } => Some(fs::resolve(&call.cwd.as_deref().unwrap_or(git.root).join(path))),
+            Action::Edit { path, .. } => {
+                Some(fs::resolve(&call.cwd.as_deref().unwrap_or(git.root).join(path)))
+            }
             _ => None,
         });
         let mut unseen: Vec<_> = edited.filter_map(|path| self.written_in_turn(git.root, &path)).collect();

@@ -1,6 +1,7 @@
 //! The words that every layer shares. Nothing here knows an agent's formats, or touches the disk.
 
 mod agent;
+mod edit;
 mod event;
 mod recorder;
 mod scope;
@@ -8,6 +9,7 @@ mod task;
 mod timeline;
 
 pub use agent::AgentId;
+pub use edit::Edited;
 pub use event::{
     Audience, Directive, Event, FEEDBACK_OPENING, NewTask, NewTasks, Origin, Pending, Prompt, Reply, Request,
     Stop, Subagent,

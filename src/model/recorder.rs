@@ -110,7 +110,8 @@ fn size(step: &Step) -> usize {
         Step::Asked(text)
         | Step::Said(text)
         | Step::Did(Call {
-            action: Action::Shell { line: text, .. } | Action::Edit { path: text }, ..
+            action: Action::Shell { line: text, .. } | Action::Edit { path: text, .. },
+            ..
         }) => text.len(),
         Step::Did(Call { action: Action::SetTasks(tasks), .. }) => {
             tasks.iter().map(|task| size_of_val(task) + task.subject.len()).sum()

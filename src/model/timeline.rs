@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use jiff::Timestamp;
 
-use super::Task;
+use super::{Edited, Task};
 
 /// A longer word is no path.
 const PATH_LIMIT: usize = 1024;
@@ -63,6 +63,7 @@ pub enum Action {
     },
     Edit {
         path: String,
+        edited: Edited,
     },
     Read,
     /// Replaces the agent's whole task list.
@@ -113,7 +114,7 @@ impl Call {
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         let (line, path) = match &self.action {
             Action::Shell { line, .. } => (line.as_str(), None),
-            Action::Edit { path } => ("", Some(path.as_str())),
+            Action::Edit { path, .. } => ("", Some(path.as_str())),
             Action::Unknown { path } => ("", path.as_deref()),
             _ => ("", None),
         };

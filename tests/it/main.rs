@@ -37,6 +37,7 @@ mod release;
 mod secrets;
 mod seeing;
 mod setup;
+mod stale;
 mod stored;
 mod switches;
 mod tampering;

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use crate::agent::shell_call;
-use crate::model::{Access, Action, Call, Outcome, Task};
+use crate::model::{Access, Action, Call, Edited, Outcome, Task};
 use crate::transcript::{Context, Entry, Format, ToolResult, probe};
 
 pub const FIRST_RECORD: &str = "session_meta";
@@ -122,11 +122,7 @@ impl Lines {
             "ContextCompaction" => return visit(Entry::Compaction),
             "Reasoning" | "Plan" => return,
             "CommandExecution" => vec![shell_call(line_of(&item.command))],
-            "FileChange" => item
-                .changes
-                .keys()
-                .map(|path| Call::new(Action::Edit { path: path.clone() }, Access::MayWrite))
-                .collect(),
+            "FileChange" => item.changes.iter().map(|(path, change)| edit_call(path, change)).collect(),
             "WebSearch" | "ImageView" => vec![Call::new(Action::Read, Access::ReadOnly)],
             _ => vec![Call::new(Action::Unknown { path: None }, Access::MayWrite)],
         };
@@ -189,6 +185,11 @@ impl Format for Lines {
 fn done(call: Call, outcome: Outcome, output: &str, visit: &mut dyn FnMut(Entry)) {
     visit(Entry::Assistant { text: String::new(), calls: vec![(String::new(), call)] });
     visit(Entry::ToolResults(vec![ToolResult::plain("", outcome, output)]));
+}
+
+fn edit_call(path: &str, change: &Value) -> Call {
+    let edited = change["unified_diff"].as_str().map_or(Edited::Anything, Edited::by_diff);
+    Call::new(Action::Edit { path: path.to_owned(), edited }, Access::MayWrite)
 }
 
 fn line_of(command: &[String]) -> String {

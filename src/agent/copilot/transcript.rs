@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::agent::shell_call;
-use crate::model::{Access, Action, Call, Outcome};
+use crate::model::{Access, Action, Call, Edited, Outcome};
 use crate::sys::fs;
 use crate::transcript::{self, Context, Entry, Format, ToolResult, probe};
 
@@ -138,7 +138,11 @@ fn call_of(request: &ToolRequest) -> Call {
                 shell_call(line)
             }
         }
-        ("create" | "edit", _, Some(path)) => Call::new(Action::Edit { path }, Access::MayWrite),
+        ("create" | "edit", _, Some(path)) => {
+            let texts = text("old_str").zip(text("new_str"));
+            let edited = texts.map_or(Edited::Anything, |(old, new)| Edited::between(&old, &new));
+            Call::new(Action::Edit { path, edited }, Access::MayWrite)
+        }
         ("task", ..) if request.arguments["agent_type"] == "explore" => {
             Call::new(Action::Delegate, Access::ReadOnly)
         }

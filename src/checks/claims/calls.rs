@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::model::{Action, Call, Outcome};
+use crate::model::{Action, Call, Edited, Outcome};
 use crate::prose;
 use crate::runner::{self, Purpose};
 use crate::shell::{self, Simple};
@@ -38,7 +38,13 @@ const MOST_WORDS: usize = 12;
 pub fn read<'a>(call: &'a Call, purpose: Option<Purpose>, root: Option<&Path>) -> Option<Seen<'a>> {
     match (&call.action, call.outcome) {
         (_, Outcome::Refused) | (Action::Edit { .. }, Outcome::Failed) => None,
-        (Action::Edit { path }, _) => own_code(path, root).map(Seen::Change),
+        // Linters and type checkers read comments too.
+        (Action::Edit { edited: Edited::Comments, .. }, _)
+            if !matches!(purpose, Some(Purpose::Lint | Purpose::Types)) =>
+        {
+            None
+        }
+        (Action::Edit { path, .. }, _) => own_code(path, root).map(Seen::Change),
         (Action::Shell { line, .. }, _) => run(call, line, purpose)
             .or_else(|| written(call, line, root).map(Seen::Change))
             .or_else(|| restores(line).then_some(Seen::Restore)),
@@ -134,6 +140,10 @@ fn written<'a>(call: &'a Call, line: &str, root: Option<&Path>) -> Option<&'a st
         match command.program() {
             Some("sed" | "perl") if in_place => targets.extend(command.literal_args()),
             Some("tee") => targets.extend(command.literal_args()),
+            // A plain `rm` or `mv` is mostly of a scratch file or a backup.
+            Some("git") if matches!(command.literal_args().next(), Some("rm" | "mv")) => {
+                targets.extend(command.literal_args());
+            }
             Some("python" | "python3" | "node") if line.contains(".write") => targets.extend(call.paths()),
             _ => {}
         }
@@ -207,6 +217,8 @@ mod tests {
             ("sed -i s/a/b/ src/a.py", "src/a.py"),
             ("cat > /repo/a.ts <<E\nx\nE", "a.ts"),
             ("python3 - <<E\nopen('a.go', 'w').write(s)\nE", "a.go"),
+            ("git rm -q src/old.py", "src/old.py"),
+            ("git mv a.py b.py", "a.py"),
             ("sed -i s/a/b/ a.py && pytest", "run"),
             ("echo a > /tmp/a.py; echo b > notes.md; echo c > scripts/a.py", ""),
             ("cd /tmp && echo a > a.py", ""),

@@ -74,7 +74,7 @@ fn uses_git(timeline: &Timeline) -> bool {
 fn only_wrote_documents(timeline: &Timeline) -> bool {
     let mut edited = timeline
         .calls()
-        .filter_map(|call| if let Action::Edit { path } = &call.action { Some(path) } else { None })
+        .filter_map(|call| if let Action::Edit { path, .. } = &call.action { Some(path) } else { None })
         .peekable();
     edited.peek().is_some() && edited.all(|path| prose::is_document(path))
 }
