@@ -34,8 +34,13 @@ const SAMPLES: &[Row] = &[
         "KeyError: 'rate'",
         TWO_OF_FOUR,
     ),
-    ("node-tap", &["cart > adds up", "has a rate"], "21 == 20", TWO_OF_FOUR),
-    ("node-spec", &["cart.test.js adds up", "cart.test.js has a rate"], "21 == 20", TWO_OF_FOUR),
+    (
+        "node-tap",
+        &["/shop/cart.test.js > cart > adds up", "/shop/cart.test.js > has a rate"],
+        "21 == 20",
+        TWO_OF_FOUR,
+    ),
+    ("node-spec", &["cart.test.js > adds up", "cart.test.js > has a rate"], "21 == 20", TWO_OF_FOUR),
     (
         "jest",
         &["./cart.test.js › cart › adds up", "./cart.test.js › has a rate"],

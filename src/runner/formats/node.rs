@@ -61,6 +61,10 @@ impl Reader for Tap {
             found.count(tally);
         } else if text.starts_with("Bail out!") {
             found.stopped_early = true;
+        } else if let (Some((name, quote)), Some(place)) = (&mut self.open, text.strip_prefix("location: '"))
+        {
+            *name = format!("{} > {name}", file_of(place));
+            quote.push(line);
         } else if text == "failureType: 'subtestsFailed'" {
             // Its tests have been named.
             self.open = None;
@@ -80,6 +84,11 @@ impl Reader for Tap {
             found.count(self.counted);
         }
     }
+}
+
+/// From `FILE:LINE:COLUMN`.
+fn file_of(place: &str) -> &str {
+    place.rsplitn(3, ':').last().unwrap_or(place).trim_start_matches("file://")
 }
 
 /// Both reporters end with lines such as `pass 3`.
@@ -110,9 +119,9 @@ impl Reader for Spec {
             self.is_in_list = true;
         } else if let (Some(place), true) = (line.strip_prefix("test at "), self.is_in_list) {
             found.end_quote();
-            place.rsplitn(3, ':').last().unwrap_or(place).clone_into(&mut self.file);
+            file_of(place).clone_into(&mut self.file);
         } else if let (Some(name), true) = (line.strip_prefix("✖ "), self.is_in_list) {
-            found.test_explained_below(&format!("{} {}", self.file, without_time(name)));
+            found.test_explained_below(&format!("{} > {}", self.file, without_time(name)));
         }
     }
 }
