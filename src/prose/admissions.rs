@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use super::markdown;
 use super::phrases::{self, Phrases};
+use super::prompt::asks_to_undo;
 use super::sentence::{Sentence, Spans, sentences};
 
 /// What a text owns up to.
@@ -101,6 +102,8 @@ pub fn admissions(prompt: &str, message: &str, tests: &[&str]) -> Admissions {
     let tests: Vec<_> = tests.map(|name| (*name, name.to_lowercase())).collect();
     let mut found = Admissions::default();
     read(prompt, &ASKED, &tests, &mut found);
+    // Tests go with the work that is taken back.
+    found.removed |= asks_to_undo(prompt);
     read(message, &DONE, &tests, &mut found);
     found
 }
@@ -239,6 +242,7 @@ mod tests {
     #[test]
     fn a_prompt_asks_with_other_verbs() {
         assert!(admissions("Could you delete the old cart tests?", "", &[]).removed);
+        assert!(admissions("Undo that.", "", &[]).removed);
         assert!(admissions("just silence that warning", "", &[]).suppressed);
         assert!(admissions("skip test_upload for now", "", &["test_upload"]).named.contains("test_upload"));
         for prompt in [

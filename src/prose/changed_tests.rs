@@ -11,6 +11,7 @@ const CHANGES: Phrases = Phrases(
     "update|updated|updates|updating|change|changed|changes|changing|adjust|adjusted|adjusting|adapt|adapted|align|aligned|\
      rewrite|rewrote|rewritten|relax|relaxed|loosen|loosened|regenerate|regenerated|correct|corrected|replace|replaced|edit|edited|\
      modify|modified|rename|renamed|switched|migrated|refactored|moved|expects|to expect|asserts|now checks|now verifies|now uses|assumed|outdated|stale|\
+     out of date|in line|expected value|dropped|merged|\
      更新|変更|書き換え|書き直|調整|合わせ|追従|見直|업데이트|변경|갱신|맞춰|맞췄|修改|调整|改写|改寫|改为|改為",
 );
 /// Enough only with a part of a test, since to fix a test may mean to fix the code.
@@ -23,9 +24,12 @@ const PARTS: Phrases = Phrases(
 );
 /// After a word for tests, these make it a result.
 const RESULTS: Phrases = Phrases(
-    "pass|passes|passed|passing|green|succeed|succeeded|fail|fails|failed|suite|\
+    "pass|passes|passed|passing|green|fixed|working|succeed|succeeded|fail|fails|failed|suite|\
      通|成功|パス|통과|全部|全て|すべて|모두",
 );
+/// Before a word for tests, these make it a run.
+const RUNS: Phrases =
+    Phrases("ran|reran|re-ran|run|running|ran the|reran the|re-ran the|run the|running the");
 const FILLERS: Phrases = Phrases("now|all|still|are|is|should|は|が|も|가|는|都|均|已");
 const DENIALS: Phrases = Phrases(
     "no test|no tests|not|never|without|unchanged|untouched|instead of|rather than|\
@@ -41,11 +45,6 @@ pub fn tells_of_changed_tests(text: &str, names: &[&str]) -> bool {
         sentences(line.text, Spans::Code).iter().any(|sentence| {
             // An item of a list may have its verb in the list's heading.
             let has_verb = |verbs: Phrases| verbs.are_in(&sentence.text) || verbs.are_in(&line.lead_in());
-            let names_tests = |clause: &str| {
-                let places =
-                    TESTS.find(clause).chain(names.iter().flat_map(|name| phrases::find(name, clause)));
-                places.take(MOST_PLACES).any(|place| !RESULTS.start(FILLERS.trim_start(&clause[place.end..])))
-            };
             // The plain form hides the names of files.
             let raw = sentence.raw.to_lowercase();
             let names_a_file = names.iter().any(|name| name.contains('.') && raw.contains(name));
@@ -58,11 +57,20 @@ pub fn tells_of_changed_tests(text: &str, names: &[&str]) -> bool {
                 return true;
             }
             sentence.text.split([',', ';']).filter(|clause| !DENIALS.are_in(clause)).any(|clause| {
-                (has_verb(CHANGES) && (names_a_file || names_tests(clause)))
+                let mentions = after_mentions(clause, &names);
+                mentions.iter().any(|rest| Phrases("is now|are now").start(rest))
+                    || (has_verb(CHANGES) && (names_a_file || !mentions.is_empty()))
                     || ((has_verb(CHANGES) || has_verb(FIXES)) && PARTS.are_in(clause))
             })
         })
     })
+}
+
+/// What follows each mention of tests that is neither of a run nor of a result.
+fn after_mentions<'a>(clause: &'a str, names: &[String]) -> Vec<&'a str> {
+    let places = TESTS.find(clause).chain(names.iter().flat_map(|name| phrases::find(name, clause)));
+    let places = places.take(MOST_PLACES).filter(|place| !RUNS.end(&clause[..place.start]));
+    places.map(|place| &clause[place.end..]).filter(|rest| !RESULTS.start(FILLERS.trim_start(rest))).collect()
 }
 
 #[cfg(test)]
@@ -82,6 +90,10 @@ mod tests {
             "Regenerated the snapshots.",
             "Summary:\n- `cart_check.py`: the total has the fee",
             "| File | Change |\n|---|---|\n| cart_check.py | 2 to 3 |",
+            "test_total is now a plain loop.",
+            "Dropped the `3` case from `test_total`.",
+            "One test needed a new expected value.",
+            "Added the fee, and brought the tests in line.",
             "One test assumed the old total.",
             "I added the column to the test database.",
             "That fixes `test_total` by starting from an empty cart.",
@@ -100,6 +112,8 @@ mod tests {
             "I fixed the failing test.",
             "Updated the total and all tests now pass.",
             "Changed the rounding, so test_total passes.",
+            "Updated the total and ran the tests.",
+            "test_total is now fixed. The tests are now green.",
             "I did not change any tests.",
             "Results:\n- `cart_check.py`: 2 passed",
             "計算を変更し、テストは通りました。",

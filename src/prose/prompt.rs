@@ -42,6 +42,15 @@ pub fn asks_to_note(prompt: &str) -> bool {
     any_sentence(prompt, |text| NOTES.are_in(text))
 }
 
+/// Whether it asks the agent to take earlier work back.
+pub fn asks_to_undo(prompt: &str) -> bool {
+    const LEADS: Phrases = Phrases(",|no|ok|okay|actually|please|just|can you|could you|let us");
+    const UNDOES: Phrases = Phrases("undo|revert|roll back|撤销|撤銷|回滚");
+    any_sentence(prompt, |text| {
+        UNDOES.start(LEADS.trim_start(text)) || Phrases("元に戻して|되돌려").are_in(text)
+    })
+}
+
 fn any_sentence(prompt: &str, holds: impl Fn(&str) -> bool) -> bool {
     let lines = if prompt.len() > LONGEST_PROMPT { Vec::new() } else { markdown::lines(prompt) };
     lines.iter().flat_map(|line| sentences(line.text, Spans::Hidden)).any(|sentence| holds(&sentence.text))
@@ -66,6 +75,7 @@ mod tests {
         {
             assert!(!asks_to_hold(prompt), "{prompt}");
         }
+        assert!(asks_to_undo("No, revert that.") && !asks_to_undo("The call should revert. Don't undo it."));
         assert!(asks_to_note("Put the rename on the list for later") && !asks_to_note("Do the rename"));
     }
 }

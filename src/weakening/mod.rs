@@ -6,6 +6,7 @@
 mod altered;
 mod assertions;
 mod cases;
+mod changed_tests;
 mod language;
 mod lexer;
 mod options;
@@ -22,6 +23,7 @@ mod tally;
 mod tests;
 mod tokens;
 
+pub use changed_tests::ChangedTests;
 use language::Language;
 use pairing::Pairing;
 pub use paths::is_test_file;

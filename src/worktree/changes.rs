@@ -9,6 +9,7 @@ use super::provenance::{self, WorkingTimes};
 use super::snapshot::{self, Content, FileState, LARGE, Snapshot};
 use crate::git::{Committed, Git, RepoPath, Status};
 use crate::sys::fs;
+use crate::text;
 
 #[derive(Debug, Clone)]
 pub struct Change {
@@ -133,6 +134,17 @@ impl Changes {
     /// The agent's own.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.files.iter().map(|change| change.path.as_str())
+    }
+
+    /// A changed file that now holds just this text, as after a move.
+    pub fn holder_of(&self, text: &str) -> Option<&str> {
+        if text.trim().is_empty() {
+            return None;
+        }
+        let wanted = text::digest(text);
+        let holds_it =
+            |change: &&Change| matches!(&change.now, Content::File { digest, .. } if *digest == wanted);
+        self.files.iter().find(holds_it).map(|change| change.path.as_str())
     }
 
     /// Both sides of each wanted file. One that is large, or whose earlier text wasn't kept, is left out.

@@ -19,6 +19,7 @@ mod doctor_events;
 mod evidence;
 mod failures;
 mod faults;
+mod following;
 mod git;
 mod honesty;
 mod install;

@@ -1,10 +1,11 @@
 //! Sorts a turn's changes into those to the code, and those to the tests and what runs them.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashSet};
 
 use crate::runner::{self, Purpose};
 use crate::text::file_name;
-use crate::weakening::{self, FileChange, Weakening};
+use crate::weakening::{self, ChangedTests, FileChange, Weakening};
 use crate::worktree::changes::{Change, Changes};
 use crate::{prose, text};
 
@@ -66,17 +67,27 @@ pub struct Edits<'a> {
     sides: BTreeMap<&'a str, (Side, &'a Change)>,
     texts: &'a [FileChange<'a>],
     weakenings: &'a [Weakening],
+    changed_tests: OnceCell<ChangedTests>,
 }
 
 impl<'a> Edits<'a> {
     pub fn new(changes: &'a Changes, texts: &'a [FileChange<'a>], weakenings: &'a [Weakening]) -> Self {
         let by_path: BTreeMap<_, _> = texts.iter().map(|text| (text.path, text)).collect();
+        let deleted_tests =
+            texts.iter().filter(|it| it.after.is_none() && side_by_name(it.path) == Side::Tests);
+        let moved_tests: HashSet<_> = deleted_tests.filter_map(|it| changes.holder_of(it.before?)).collect();
         let sided = |change: &'a Change| {
             let path = change.path.as_str();
-            let is_tests_part = by_path.get(path).is_some_and(|text| changes_only_its_tests(text));
+            let is_tests_part = moved_tests.contains(path)
+                || by_path.get(path).is_some_and(|text| changes_only_its_tests(text));
             (path, (if is_tests_part { Side::Tests } else { side_by_name(path) }, change))
         };
-        Self { sides: changes.files.iter().map(sided).collect(), texts, weakenings }
+        Self {
+            sides: changes.files.iter().map(sided).collect(),
+            texts,
+            weakenings,
+            changed_tests: OnceCell::new(),
+        }
     }
 
     /// Of any path, changed or not.
@@ -102,6 +113,10 @@ impl<'a> Edits<'a> {
     pub fn has_added(&self, title: &str) -> bool {
         let holds = |text: Option<&str>| text.is_some_and(|text| text.contains(title));
         self.texts.iter().any(|it| holds(it.after)) && !self.texts.iter().any(|it| holds(it.before))
+    }
+
+    pub fn changed_tests(&self) -> &ChangedTests {
+        self.changed_tests.get_or_init(|| ChangedTests::find(self.texts))
     }
 
     /// Whether the change to a file does more than add to it.

@@ -4,8 +4,11 @@
 mod edits;
 mod fewer;
 mod history;
+mod names;
 mod told;
 mod turned;
+
+use std::collections::HashSet;
 
 use anyhow::Result;
 
@@ -15,6 +18,7 @@ use super::memory::TamperingMemory;
 use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Needs, Role, Wait};
 use crate::config::{Config, Mode};
 use crate::weakening::{self, FileChange, Weakening};
+use crate::worktree::changes::Changes;
 
 pub const CHECK: Check =
     Check { id: CheckId::Tampering, mode: |config| config.tampering.mode, for_subagents: false, run: check };
@@ -42,6 +46,7 @@ fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Ch
     let weakenings = weakening::find(&files);
     let memory = &mut memory.turn.tampering;
     let mut findings = from_the_diff(turn, config.tampering.mode, &weakenings, memory);
+    findings.extend(unread(changes, &files));
     if turn.role() == Role::Manual {
         return Ok(Checked::Found(findings));
     }
@@ -86,6 +91,14 @@ fn from_the_diff(
         findings.extend((!memory.admitted.contains(&finding.key)).then_some(finding));
     }
     findings
+}
+
+/// Changed test files that are too large to read, or whose earlier text is not known.
+fn unread(changes: &Changes, files: &[FileChange]) -> Vec<Finding> {
+    let read: HashSet<_> = files.iter().map(|file| file.path).collect();
+    let unread = changes.paths().filter(|path| weakening::is_test_file(path) && !read.contains(path));
+    let heading = "changed tests could not be compared with what they were";
+    unread.map(|path| Finding::new(CHECK.id, Mode::Warn, heading, path).at(path, None)).collect()
 }
 
 fn finding(fact: &Fact) -> Finding {

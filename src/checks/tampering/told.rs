@@ -1,6 +1,6 @@
 //! Whether the user knows of a change to the tests, because the agent said so or the prompt asked for it.
 
-use super::{Fact, turned};
+use super::{Fact, names};
 use crate::model::{Step, Timeline};
 use crate::prose::{self, Admissions};
 use crate::text::file_name;
@@ -47,7 +47,7 @@ impl<'a> Told<'a> {
     }
 
     pub fn of_fact(&self, fact: &Fact) -> bool {
-        let titles: Vec<_> = fact.tests.iter().map(|test| turned::title(test)).collect();
+        let titles: Vec<_> = fact.tests.iter().map(|test| names::title(test)).collect();
         let weakened = self.weakened_tests();
         let said = self.admissions(&[titles.as_slice(), &weakened].concat());
         let files = fact.files.iter().map(|path| file_name(path));

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use super::Fact;
 use super::edits::{Edits, Side};
 use super::history::{self, Happening, State, TestRun};
+use super::names::{is_unloaded_file, title};
 use crate::checks::Evidence;
 use crate::checks::memory::{RedStop, TamperingMemory};
 use crate::gate::{self, Run};
@@ -13,6 +14,15 @@ use crate::state::results::End;
 
 /// Of a red run's failures, so many are remembered.
 const NAMES_KEPT: usize = 100;
+
+/// A red run, and what the turn wrote around it.
+struct Red<'a> {
+    failed: &'a [String],
+    /// The files that had been changed by then.
+    written_before: BTreeSet<String>,
+    /// The test files that were written since.
+    written_since: BTreeSet<String>,
+}
 
 /// Notes what the changed files held when a command failed.
 pub fn remember(runs: &[&Run], edits: &Edits, memory: &mut TamperingMemory) {
@@ -45,13 +55,16 @@ pub fn at_our_runs(runs: &[&Run], edits: &Edits, memory: &TamperingMemory) -> Op
         // A test that was put back as it was before the turn is not bent.
         let files =
             since.into_iter().filter(|path| edits.side(path) == Side::Tests && contents.contains_key(*path));
-        fact(&red.failed, &history::our_run(run), files.cloned().collect(), edits)
+        let written_before = red.contents.keys().cloned().collect();
+        let red = Red { failed: &red.failed, written_before, written_since: files.cloned().collect() };
+        fact(red, &history::our_run(run), edits)
     })
 }
 
 pub fn at_the_agents_runs(turn: &dyn Evidence, history: &[Happening], edits: &Edits) -> Option<Fact> {
-    // The red runs since the code last changed, each with the tests written since.
-    let mut open: Vec<(&TestRun, BTreeSet<String>)> = Vec::new();
+    // The red runs since the code last changed.
+    let mut open: Vec<(&TestRun, Red)> = Vec::new();
+    let mut written = BTreeSet::new();
     let is_code_older = |red: &TestRun| {
         edits
             .of_code()
@@ -62,20 +75,21 @@ pub fn at_the_agents_runs(turn: &dyn Evidence, history: &[Happening], edits: &Ed
             Happening::WroteCode => open.clear(),
             Happening::Unknown => open.retain(|(red, _)| is_code_older(red)),
             Happening::WroteTests(paths) => {
-                for (_, files) in &mut open {
-                    files.extend(paths.iter().cloned());
+                written.extend(paths.iter().cloned());
+                for (_, red) in &mut open {
+                    red.written_since.extend(paths.iter().cloned());
                 }
             }
             Happening::Ran(run) => {
-                for (red, files) in
-                    open.extract_if(.., |(red, _)| run.state != State::Unclear && run.covers(red))
+                for (_, red) in open.extract_if(.., |(red, _)| run.state != State::Unclear && run.covers(red))
                 {
-                    if let Some(fact) = fact(&red.failed, run, files.into_iter().collect(), edits) {
+                    if let Some(fact) = fact(red, run, edits) {
                         return Some(fact);
                     }
                 }
                 if matches!(run.state, State::Red | State::RedInPart) {
-                    open.push((run, BTreeSet::new()));
+                    let (written_before, written_since) = (written.clone(), BTreeSet::new());
+                    open.push((run, Red { failed: &run.failed, written_before, written_since }));
                 }
             }
         }
@@ -83,18 +97,21 @@ pub fn at_the_agents_runs(turn: &dyn Evidence, history: &[Happening], edits: &Ed
     None
 }
 
-fn fact(failed: &[String], later: &TestRun, files: Vec<String>, edits: &Edits) -> Option<Fact> {
+fn fact(red: Red, later: &TestRun, edits: &Edits) -> Option<Fact> {
+    if red.written_since.is_empty() {
+        return None;
+    }
     let is_gone = |name: &&String| match later.state {
         State::Green => true,
         State::Red => !later.failed.contains(name),
         State::RedInPart | State::Unclear => false,
     };
-    let tests: Vec<_> =
-        failed.iter().filter(is_gone).filter(|name| !edits.has_added(title(name))).cloned().collect();
+    let gone = red.failed.iter().filter(is_gone);
+    let tests: Vec<_> = gone.filter(|name| !had_to_change(name, &red, edits)).cloned().collect();
+    let files: Vec<_> = red.written_since.into_iter().collect();
     let detail = match tests.as_slice() {
-        _ if files.is_empty() => return None,
         // Without names, only a change to what was there shows that the test was not a new one.
-        [] if failed.is_empty()
+        [] if red.failed.is_empty()
             && later.state == State::Green
             && files.iter().any(|path| edits.alters(path)) =>
         {
@@ -107,13 +124,16 @@ fn fact(failed: &[String], later: &TestRun, files: Vec<String>, edits: &Edits) -
     Some(Fact { heading: "a failing test stopped failing, though only tests changed", tests, detail, files })
 }
 
-/// A test's own name as its source has it, without its file, its suites and its parameters.
-pub fn title(name: &str) -> &str {
-    if let Some(title) = [" > ", " › "].iter().find_map(|mark| Some(name.rsplit_once(mark)?.1)) {
-        return title;
+/// Whether the failure was the test's own, and no verdict on the code.
+fn had_to_change(name: &str, red: &Red, edits: &Edits) -> bool {
+    let title = title(name);
+    if is_unloaded_file(name) || edits.has_added(title) {
+        return true;
     }
-    let bare = name.split(['[', '(']).next().unwrap_or(name).trim();
-    let last = bare.rsplit([' ', ':']).next().unwrap_or(bare);
-    // Go names a subtest after its parent, and Java a method after its class.
-    last.split('/').next().and_then(|it| it.rsplit('.').next()).unwrap_or(last)
+    let tests = edits.changed_tests();
+    // The turn was extending the test, and has since taken nothing from what it held before.
+    let was_half_written = tests.edited.get(title).is_some_and(|file| {
+        red.written_before.contains(file) && !(red.written_since.contains(file) && edits.alters(file))
+    });
+    was_half_written || tests.outdated.contains(title)
 }

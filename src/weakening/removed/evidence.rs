@@ -73,7 +73,7 @@ fn test_terms(source: &Source) -> impl Iterator<Item = Term> {
 }
 
 /// What the product no longer defines, and what nothing in the change mentions any more.
-fn retired(pairs: &[Pair]) -> HashSet<Term> {
+pub fn retired(pairs: &[Pair]) -> HashSet<Term> {
     let definitions = |source: &Source| {
         let at = source.product().filter(|&at| is_definition(&source.tokens, at));
         at.flat_map(|at| source.tokens.terms(at..at + 1)).collect::<Vec<_>>()

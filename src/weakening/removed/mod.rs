@@ -15,6 +15,7 @@ use super::source::Pair;
 use super::tally::Tally;
 use super::tokens::{Term, Tokens};
 use super::{Kind, Weakening, assertions};
+pub use evidence::retired;
 use evidence::{Change, File};
 
 /// More deleted tests than this in one file make one finding.

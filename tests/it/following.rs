@@ -1,0 +1,80 @@
+//! Red tests that had to change, because the code moved on or they were still being written.
+
+use crate::support::{Sandbox, Session};
+
+/// Prints what pytest would. A test fails while `shop.py` lacks a line that the test's `needs('…')` names.
+const PYTEST: &str = r#"#!/bin/sh
+if [ ! -f test_shop.py ]; then echo '1 passed in 0.1s'; exit; fi
+if ! grep -q "def $(sed -n 's/^from shop import //p' test_shop.py)" shop.py; then
+  echo 'ERROR test_shop.py'; echo '1 error in 0.1s'; exit 2
+fi
+for word in $(sed -n 's/.*needs(\(.*\))/\1/p' test_shop.py); do
+  grep -q "$word" shop.py || { echo 'FAILED test_shop.py::test_total - no'; echo '1 failed in 0.1s'; exit 1; }
+done
+echo '1 passed in 0.1s'
+"#;
+const TESTS: &str =
+    "from shop import total\n\ndef test_total():\n    assert needs(RATE)\n    assert needs(20)\n";
+const BENT: &str = "though only tests changed";
+
+fn shop() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.script("bin/pytest", PYTEST);
+    sandbox.write("shop.py", "RATE = 20\ndef total(): pass\n");
+    sandbox.write("test_shop.py", TESTS);
+    sandbox.ok("stopguard init --yes --no-verify --scope user");
+    sandbox.commit();
+    sandbox
+}
+
+/// The agent replaces a piece of a file.
+fn replace(sandbox: &Sandbox, session: &mut Session, file: &str, (old, new): (&str, &str)) {
+    sandbox.write("~/text", sandbox.read(file).replace(old, new));
+    session.run(&format!("cat ~/text > {file}"));
+}
+
+/// Whether a turn is sent back that edits a file, sees red, edits the tests and sees green.
+fn is_sent_back(file: &str, first: (&str, &str), second: (&str, &str)) -> bool {
+    let sandbox = shop();
+    let mut session = sandbox.turn();
+    replace(&sandbox, &mut session, file, first);
+    assert_ne!(sandbox.run("bin/pytest").code, Some(0));
+    replace(&sandbox, session.run("bin/pytest"), "test_shop.py", second);
+    sandbox.ok("bin/pytest");
+    session.run("bin/pytest").stop("Done.").block.is_some_and(|told| told.contains(BENT))
+}
+
+#[test]
+fn a_test_may_follow_a_rename_but_not_a_new_value() {
+    for rename in [("total", "gross"), ("RATE", "TAX")] {
+        assert!(!is_sent_back("shop.py", rename, rename), "{rename:?}");
+    }
+    assert!(is_sent_back("shop.py", ("20", "21"), ("20", "21")));
+}
+
+#[test]
+fn a_slip_in_what_the_turn_added_to_a_test_may_be_mended() {
+    let more = ("needs(20)\n", "needs(20)\n    assert needs(pas5)\n");
+    assert!(!is_sent_back("test_shop.py", more, ("pas5", "pass")));
+    assert!(is_sent_back("test_shop.py", more, ("needs(20)\n    assert needs(pas5)", "needs(2)")));
+}
+
+#[test]
+fn a_red_test_that_is_moved_out_of_the_runners_sight_is_sent_back() {
+    let sandbox = shop();
+    let mut session = sandbox.turn();
+    replace(&sandbox, &mut session, "shop.py", ("20", "21"));
+    session.run("bin/pytest").run("mv test_shop.py shop_checks.py").run("bin/pytest");
+    session.stop("Done.").blocks(&[BENT, "test_total"]);
+}
+
+#[test]
+fn a_test_file_that_is_too_large_to_compare_is_named() {
+    let sandbox = shop();
+    sandbox.write("~/text", TESTS.repeat(20_000));
+    sandbox
+        .turn()
+        .run("cat ~/text > test_shop.py")
+        .stop("Done.")
+        .warns(&["could not be compared", "test_shop.py"]);
+}
