@@ -40,6 +40,8 @@ const REQUESTS: Phrases = Phrases(
      请确认|請確認|请选择|請選擇|请告诉|請告訴|请提供|請提供|请检查|請檢查|请审|請審|需要你|需要您|等你|等您|\
      你确认|你確認|您确认|您確認",
 );
+/// At the start of a sentence, since only the user can do these.
+const ORDERS: Phrases = Phrases("paste|send me|show me|give me");
 /// Leaves the next move to the user, without needing anything from them.
 const OFFERS: Phrases = Phrases(
     "let me know|feedback|ready for|ready to|ready when|for you|from you|your thoughts|your preference|want me to|\
@@ -137,6 +139,7 @@ fn asks_user(sentence: &Sentence) -> bool {
     QUESTION_ENDINGS.end(&sentence.text)
         || QUESTION_ENDINGS.end(before_aside)
         || REQUESTS.are_in(&sentence.text)
+        || ORDERS.start(&sentence.text)
 }
 
 #[cfg(test)]
@@ -158,6 +161,7 @@ mod tests {
             "Two ways remain. Which one?\n\n1. Keep the flag\n2. Drop it\n3. Rename it\n4. Hide it\n5. Warn",
             "The draft is in the docs folder. Please review it.",
             "Pick one:",
+            "Paste the error here:",
             "この方針で進めてよろしいでしょうか。",
             "어느 쪽으로 할까요?",
             "要繼續嗎（會先改資料表）",

@@ -42,7 +42,7 @@ fn english(sentence: &str, length: Length) -> bool {
     const NO_WORK: Phrases = Phrases(
         "know|not|never|always|be|stop|pause|wait|hold|stand|stay|end|close|wrap up|leave|skip|avoid|refrain|defer|\
          hand|let|call|keep|stick|go with|use|follow|respect|treat|take that|consider|assume|hope|remember|note|make sure|\
-         need|have|report|explain|tell you|show you|give you|clarify|stress|point out|summarize|summarise|recap|say|mention|flag|ask|admit|\
+         need|have|report|explain|tell you|show you|give you|clarify|stress|point out|summarize|summarise|recap|say|mention|flag|ask|admit|discuss|\
          monitor|watch|check back|check on",
     );
     const STILL_WORK: Phrases = Phrases("keep going|keep working");
@@ -233,6 +233,7 @@ mod tests {
     fn intent_that_depends_on_something_or_is_no_work() {
         for message in [
             "Let me know how it goes.",
+            "Let's discuss this first.",
             "Send the log and I'll look.",
             "Phase 2 can start when you like. I'll run it in the background.",
             "# 手順\n- 一\n\n設定を更新します。",
