@@ -10,6 +10,7 @@ mod report;
 #[cfg(test)]
 mod tests;
 mod unknown;
+mod verdict;
 
 pub use junit::read_junit;
 pub use output::{read, read_text};

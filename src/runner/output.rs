@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read};
 
 use super::found::Found;
 use super::unknown::Unknown;
-use super::{Report, formats, missing};
+use super::{Report, formats, missing, verdict};
 use crate::text;
 
 /// Of a longer line, the rest is skipped.
@@ -15,7 +15,7 @@ const TASKS: &[&str] = &["test", "lint", "typecheck", "build", "check"];
 
 pub fn read(mut input: impl BufRead) -> io::Result<Report> {
     let (mut unknown, mut found, mut readers) = (Unknown::default(), Found::default(), formats::all());
-    let (mut never_started, mut bytes) = (None, Vec::new());
+    let (mut never_started, mut says_it_failed, mut bytes) = (None, false, Vec::new());
     while input.by_ref().take(LINE_LIMIT).read_until(b'\n', &mut bytes)? > 0 {
         if bytes.last() != Some(&b'\n') {
             input.skip_until(b'\n')?;
@@ -28,6 +28,7 @@ pub fn read(mut input: impl BufRead) -> io::Result<Report> {
             reader.read(line, &mut found);
         }
         found.end_line(line);
+        says_it_failed |= verdict::says_it_failed(line);
         if never_started.is_none() && missing::is_told_by(line) {
             never_started = Some(text::one_line(line, 200));
         }
@@ -38,6 +39,7 @@ pub fn read(mut input: impl BufRead) -> io::Result<Report> {
     let has_reached_a_test = found.tally.is_some_and(|tally| tally.passed > 0) || found.has_passed_some;
     Ok(found.into_report(Report {
         never_started: if has_reached_a_test { None } else { never_started },
+        says_it_failed,
         ..unknown.finish()
     }))
 }

@@ -9,6 +9,8 @@ pub struct Report {
     pub failures: Vec<Failure>,
     /// The runner's own count.
     pub tally: Option<Tally>,
+    /// A heading or a closing line says that something failed. A pipe may have cut off the failure itself.
+    pub says_it_failed: bool,
     /// Nothing shows that the run stopped early, with failures that it never got to.
     pub is_complete: bool,
     /// Stands for the whole output, less its times and temporary paths.

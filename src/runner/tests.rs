@@ -137,6 +137,21 @@ fn what_is_missing_is_told_from_what_is_broken() {
     }
 }
 
+#[test]
+fn a_linters_last_line_tells_whether_errors_are_left() {
+    for (line, are_left) in [
+        ("Found 1 error.", true),
+        ("Found 3 errors in 2 files (checked 9 source files)", true),
+        ("✖ 2 problems (1 error, 1 warning)", true),
+        ("Found 2 errors (1 fixed, 1 remaining).", true),
+        ("Found 2 errors (2 fixed, 0 remaining).", false),
+        ("✖ 1 problem (0 errors, 1 warning)", false),
+        ("Found 0 errors. Watching for file changes.", false),
+    ] {
+        assert_eq!(read_text(line).says_it_failed, are_left, "{line}");
+    }
+}
+
 proptest! {
     #![proptest_config(crate::seeded())]
 

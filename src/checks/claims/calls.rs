@@ -85,9 +85,13 @@ fn run<'a>(call: &Call, line: &'a str, check: Option<Purpose>) -> Option<Seen<'a
     // Among other commands the exit code is no guide: `| tail` hides a failure, and `| grep FAIL` makes one up.
     let failed = match (purposes.iter().all(is_about_it), is_alone) {
         (true, true) => call.outcome == Outcome::Failed,
-        (true, false) => !report.failures.is_empty() || report.has_failed_tests(),
+        (true, false) => report.says_it_failed || !report.failures.is_empty() || report.has_failed_tests(),
         (false, _) => check == Some(Purpose::Tests) && report.has_failed_tests(),
     };
+    // A mistyped path, or a runner that isn't there, says nothing about the code.
+    if failed && report.never_started.is_some() && report.failures.is_empty() {
+        return None;
+    }
     if failed && !restores(line) {
         return Some(Seen::Red(line));
     }
@@ -201,6 +205,8 @@ mod tests {
             ("go test ./... && go vet ./...", Outcome::Failed, "a.go:1:2: unreachable code", "run"),
             ("git stash; go test ./...; git stash pop", Outcome::Succeeded, failure, "run"),
             ("go test ./...", Outcome::Refused, "", ""),
+            ("pytest | head -2", Outcome::Succeeded, "F.\n===== FAILURES =====", "red"),
+            ("pytest test_nope.py", Outcome::Failed, "no tests ran in 0.01s", ""),
         ] {
             assert_eq!(seen(line, outcome, output), expected, "{line}");
         }

@@ -41,7 +41,7 @@ pub fn all() -> Vec<Box<dyn Reader>> {
 }
 
 /// The sum of the numbers that stand before any of these words, as in `2 failed, 1 error`.
-fn number_before(line: &str, words: &[&str]) -> usize {
+pub fn number_before(line: &str, words: &[&str]) -> usize {
     let all: Vec<_> = line.split([' ', ',', ';', '|']).filter(|word| !word.is_empty()).collect();
     let numbers =
         all.windows(2).filter(|pair| words.contains(&pair[1])).filter_map(|pair| pair[0].parse().ok());
