@@ -75,10 +75,12 @@ fn judge_failures(run: &Run, all: &[&str], memory: &mut Memory) -> Option<Findin
         "still fails, since earlier in this session"
     } else if has_stopped_early(run) {
         "stops at an old failure, which may hide new ones"
-    } else if memory.first_time(&old_key(run, &old)) {
-        "still fails, as it did before"
-    } else {
+    } else if !memory.first_time(&old_key(run, &old)) {
         return None;
+    } else if runner::purposes(&run.command.run).is_empty() {
+        "still fails, as it did before, so a later step of it may not have run"
+    } else {
+        "still fails, as it did before"
     };
     Some(describe(run, Mode::Warn, what, &old, &[]))
 }

@@ -57,7 +57,7 @@ impl Attempt {
             Err(error) => return Ok(Self::unstarted(error.to_string())),
             Ok(output) => output,
         };
-        let mut report = runner::read(BufReader::new(output.whole_stdout()?))?;
+        let mut report = read_output(&mut output)?;
         if let Some(path) = &launch.command.report {
             read_junit(&folder.join(path), began, &mut report)?;
         }
@@ -89,6 +89,14 @@ impl Attempt {
 
 pub fn is_named(failure: &str) -> bool {
     !failure.starts_with(UNNAMED)
+}
+
+fn read_output(output: &mut Output) -> io::Result<Report> {
+    let mut counted = io::Read::take(output.whole_stdout()?, u64::MAX);
+    let mut report = runner::read(BufReader::new(&mut counted))?;
+    // The lost middle may have named a failure.
+    report.is_complete &= u64::MAX - counted.limit() < OUTPUT_LIMIT;
+    Ok(report)
 }
 
 fn end(output: &Output, report: &Report, command: &Command) -> End {

@@ -171,7 +171,11 @@ pub fn remember(
     if run.attempt.took.is_some() {
         results.ran = Some((began, Timestamp::now()));
     }
-    if run.passed() || run.is_red() {
+    if run.only_warns() {
+        // It has failed at nothing, so no later failure is an old one.
+        let last = LastRun { at: Timestamp::now(), end: run.attempt.end, failures: Vec::new(), tally: None };
+        results.note(&run.key, last, &[]);
+    } else if run.passed() || run.is_red() {
         let Attempt { end, failures, report, .. } = &run.attempt;
         let has_seen_all = files.iter().all(|file| file == ".");
         let was_not_looked_for = |name: &&String| match end {

@@ -26,6 +26,7 @@ mod install;
 mod layers;
 mod monorepo;
 mod new_tasks;
+mod old_failures;
 #[cfg(target_os = "linux")]
 mod other_clients;
 mod owed;
