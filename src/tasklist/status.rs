@@ -37,12 +37,9 @@ const WORDS: [(Status, &str); 3] = [
     ),
 ];
 
-/// These decide only when no word does. A lone ❌ or 🔴 may mean "cancelled" or "blocked".
-const SYMBOLS: [(Status, &str); 3] = [
-    (Status::Done, "✅✔✓☑☒🟢🟩"),
-    (Status::Exempt, "❌🚫⛔⏸⏭🔴🛑"),
-    (Status::Open, "⬜☐□◻🔲🔳⚪🚧🔄⏳⌛🟡🟨🔨"),
-];
+/// These decide only when no word does. A lone ❌ or 🔴 is unknown, since it may mean "not started" or "cancelled".
+const SYMBOLS: [(Status, &str); 3] =
+    [(Status::Done, "✅✔✓☑☒🟢🟩"), (Status::Exempt, "🚫⛔⏸⏭🛑"), (Status::Open, "⬜☐□◻🔲🔳⚪🚧🔄⏳⌛🟡🟨🔨")];
 
 /// Splits `[x] title` into the mark, whatever it is, and the rest.
 pub fn split_box(text: &str) -> Option<(&str, &str)> {
