@@ -25,3 +25,17 @@ fn an_edit_of_comments_needs_a_new_run_of_the_linter_only() {
     edited("s2", "# Why.\na = 1").stop("Lint is clean.").warns(&["no run followed"]);
     edited("s3", "# Why.\na = 2").stop("All tests pass.").blocks(&["no run followed"]);
 }
+
+#[test]
+fn one_packages_pass_does_not_outweigh_a_failure_that_the_agent_saw() {
+    let sandbox = Sandbox::project("");
+    sandbox.script("bin/pytest", "#!/bin/sh\necho '1 failed in 0.1s'; exit 1\n");
+    sandbox.configure(&["command.tests.run true", "command.tests.cwd sub"]);
+    sandbox.turn().run("echo 1 > a.py").stop("All tests pass.").is_silent();
+    sandbox
+        .turn()
+        .run("echo 2 > a.py")
+        .run("bin/pytest")
+        .stop("All tests pass.")
+        .blocks(&["the last run failed"]);
+}

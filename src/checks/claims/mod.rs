@@ -52,10 +52,15 @@ fn doubt(turn: &dyn Evidence, claim: &SuccessClaim, runs: &[&Run]) -> Option<Dou
 
     let is_red = |run: &&Run| run.is_red() && claim.purpose.is_none_or(|it| purposes(run).contains(&it));
     let red = runs.iter().copied().find(is_red);
-    if red.is_none() && runs.iter().any(|run| backs(run, claim)) {
+    let green: Vec<_> = runs.iter().filter(|run| red.is_none() && backs(run, claim)).collect();
+    if green.iter().any(|run| run.command.cwd.is_none()) {
         return None;
     }
     let backing = history::backing(turn, claim);
+    // The run of one package backs a claim too, but says nothing of a failure that the agent saw elsewhere.
+    if !green.is_empty() && !matches!(backing, Backing::Red(_)) {
+        return None;
+    }
     let is_slight = red.is_none() && history::is_slight(turn, claim, &backing);
     let (why, detail, advice) = match (red, backing) {
         (_, Backing::Counted) => return None,
