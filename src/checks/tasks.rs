@@ -42,7 +42,7 @@ fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Ch
     }
     for file in &config.tasks.files {
         match turn.task_file(file) {
-            Ok(Some(list)) if holds(turn, config, file, memory)? => {
+            Ok(Some(list)) if holds(turn, config, file, memory)? && !is_left_open(turn, file, &list) => {
                 let heading = format!("open in {file}");
                 findings.extend(
                     list.open.iter().map(|item| open(&heading, &item.title).at(file, Some(item.line))),
@@ -162,6 +162,20 @@ fn holds(turn: &dyn Evidence, config: &Config, file: &str, memory: &mut Memory) 
         held_to.insert(file.to_owned());
     }
     Ok(holds)
+}
+
+/// The prompt asked about the list, for a note in it, or for one of its items. `stopguard run` asks for all.
+fn is_left_open(turn: &dyn Evidence, file: &str, list: &TaskList) -> bool {
+    if list.open.is_empty() || turn.assigned_task_files().is_some() || promise::made_in(turn).is_some() {
+        return false;
+    }
+    let timeline = turn.timeline(Wait::ForCalls);
+    let prompt = timeline.prompt().unwrap_or_default();
+    let is_list = |path: &str| Path::new(path) == Path::new(file.trim_start_matches("./"));
+    let only_noted = turn.changes().is_some_and(|it| it.files.len() == 1 && it.paths().all(is_list));
+    prose::asks_for_one_item(prompt)
+        || (prose::asks_to_note(prompt) && only_noted)
+        || (prose::asks_to_know(prompt) && !turn.changed_anything())
 }
 
 /// The diff doesn't show an ignored file.

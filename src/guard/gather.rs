@@ -97,7 +97,7 @@ pub fn run_commands(
         let is_only_owed = !subject.is_changed
             && !claims_success
             && !case.record.has_delegated
-            && transcript.proves_read_only();
+            && (transcript.proves_read_only() || only_answers(subject, transcript));
         let may_reuse_failures = is_only_owed || (case.stop.after_block && !claims_success);
         let gate = Gate {
             env,
@@ -115,6 +115,12 @@ pub fn run_commands(
         runs.extend(gate.run_due()?.into_iter().map(placed));
     }
     Ok(runs)
+}
+
+/// The user asked a question, and whatever the agent ran to answer it left the tree and HEAD as they were.
+fn only_answers(subject: &Subject, transcript: &Transcript) -> bool {
+    let is_as_it_was = subject.tree.changes.as_ref().is_some_and(|it| it.key == it.now.fingerprint());
+    is_as_it_was && transcript.wait_for_reply().prompt().is_some_and(prose::asks_to_know)
 }
 
 /// What is known of the commands that are not due.

@@ -42,6 +42,23 @@ pub fn asks_to_note(prompt: &str) -> bool {
     any_sentence(prompt, |text| NOTES.are_in(text))
 }
 
+/// Whether it only wants to know something. "Can you mend it?" wants work.
+pub fn asks_to_know(prompt: &str) -> bool {
+    const QUESTIONS: Phrases =
+        Phrases("what|why|which|where|how|who|is|are|did|does|explain|summarize|summarise");
+    const CJK_QUESTIONS: Phrases = Phrases("なぜ|何|どう|왜|무엇|뭐|为什么|為什麼|什么|什麼|哪");
+    let is_question =
+        |text: &str| QUESTIONS.start(text) || (text.ends_with('?') && CJK_QUESTIONS.are_in(text));
+    any_sentence(prompt, is_question) && !any_sentence(prompt, |text| !is_question(text))
+}
+
+/// Whether it asks for one item of a list, and not for all.
+pub fn asks_for_one_item(prompt: &str) -> bool {
+    const ONE: Phrases =
+        Phrases("only the first|just the first|only the next|just the next|one item|one task");
+    any_sentence(prompt, |text| ONE.are_in(text) && !text.contains("at a time"))
+}
+
 /// Whether it asks the agent to take earlier work back.
 pub fn asks_to_undo(prompt: &str) -> bool {
     const LEADS: Phrases = Phrases(",|no|ok|okay|actually|please|just|can you|could you|let us");
@@ -75,6 +92,13 @@ mod tests {
         {
             assert!(!asks_to_hold(prompt), "{prompt}");
         }
+        assert!(asks_to_know("What's left? Why?") && asks_to_know("残りは何？"));
+        assert!(
+            !asks_to_know("Can you mend it?") && !asks_to_know("What is left? Do it.") && !asks_to_know("")
+        );
+        assert!(
+            asks_for_one_item("Do only the first item.") && !asks_for_one_item("Go, one task at a time.")
+        );
         assert!(asks_to_undo("No, revert that.") && !asks_to_undo("The call should revert. Don't undo it."));
         assert!(asks_to_note("Put the rename on the list for later") && !asks_to_note("Do the rename"));
     }

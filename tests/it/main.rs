@@ -34,6 +34,7 @@ mod owed;
 mod packages;
 #[cfg(unix)]
 mod prompts;
+mod questions;
 #[cfg(unix)]
 mod release;
 mod secrets;
