@@ -141,6 +141,7 @@ fn how_it_ended(run: &Run) -> String {
     let report = &run.attempt.report;
     match run.attempt.end {
         End::Passed => format!("`{line}` passed"),
+        End::Failed(Some(0)) => format!("`{line}` printed failures"),
         End::Failed(Some(code)) => format!("`{line}` exited with {code}"),
         End::Failed(None) => format!("`{line}` was killed by a signal"),
         End::TimedOut => {

@@ -13,7 +13,7 @@ use crate::runner::{self, Failure, Kind, Report};
 use crate::state::results::{End, LastRun};
 use crate::sys::fs;
 use crate::sys::process::{Job, Output};
-use crate::{mask, state, text};
+use crate::{mask, shell, state, text};
 
 /// Of a longer output, the middle is lost.
 const OUTPUT_LIMIT: u64 = 32 * fs::MB;
@@ -102,6 +102,7 @@ fn read_output(output: &mut Output) -> io::Result<Report> {
 fn end(output: &Output, report: &Report, command: &Command) -> End {
     match output.code() {
         _ if output.status.is_none() => End::TimedOut,
+        Some(0) if report.tally.is_some_and(|it| it.failed > 0) && has_pipe(command) => End::Failed(Some(0)),
         Some(0) => End::Passed,
         Some(code) if command.warn_on.iter().any(|it| i32::from(*it) == code) => End::Failed(Some(code)),
         _ if report.never_started.is_some() => End::CannotStart,
@@ -109,6 +110,11 @@ fn end(output: &Output, report: &Report, command: &Command) -> End {
         Some(126 | 127) if report.failures.is_empty() => End::CannotStart,
         code => End::Failed(code),
     }
+}
+
+/// The exit code of `pytest | tail` is that of `tail`.
+fn has_pipe(command: &Command) -> bool {
+    shell::split(&command.run).last().is_some_and(|last| last.after == "|")
 }
 
 fn failures(end: End, report: &Report) -> Vec<String> {

@@ -3,6 +3,7 @@
 mod attempt;
 mod launch;
 pub mod leftovers;
+mod moves;
 mod powershell;
 mod run;
 mod touched;
@@ -101,7 +102,11 @@ impl Gate<'_> {
                 log: self.session.as_ref().map(|session| self.log_file(session.id, command)).as_deref(),
             })?,
         };
-        let before = self.baseline.and_then(|baseline| baseline.get(&key)).cloned();
+        let mut before = self.baseline.and_then(|baseline| baseline.get(&key)).cloned();
+        if let Some(before) = &mut before {
+            let folder = self.project.root.join(command.cwd.as_deref().unwrap_or_default());
+            moves::follow(&mut before.failures, &attempt.failures, &folder);
+        }
         let run = Run { before, has_worked, ..Run::new(command, attempt) };
         remember(self.env, self.project, &run, files, &trees, self.began);
         Ok(run)

@@ -91,6 +91,8 @@ pub fn excuse_others_work<'a>(
         if !changed_file.map_or(took_part, |file| timeline.names(file)) {
             finding.mode = Mode::Warn;
             finding.heading.push_str(" (another session also works here)");
+        } else if finding.check == CheckId::Command {
+            finding.advice.push_str(" Another session also works in this tree: leave its files alone.");
         }
     }
 }

@@ -31,7 +31,12 @@ pub fn keep_turn_open(
     let mut keys = Vec::new();
     for subject in subjects {
         let (tree, old_keys) = (&subject.tree, subject.tree.keys());
-        let has_run = runs.iter().any(|run| run.place == subject.place && run.attempt.took.is_some());
+        let runs_here = || runs.iter().filter(|run| run.place == subject.place);
+        // Even if the work is undone, the command must run again: its red result would pass for an old failure.
+        if runs_here().any(Run::has_new_failure) {
+            case.record.trees.entry(tree.project.root.clone()).or_default().owed.add(subject.touched.clone());
+        }
+        let has_run = runs_here().any(|run| run.attempt.took.is_some());
         // If git fails now, what the commands wrote is only taken for a change.
         let after = if has_run {
             authorship::disown_command_output(case, survey, tree, transcript).unwrap_or(None)
@@ -54,8 +59,17 @@ pub fn keep_turn_open(
 pub fn settle(case: &mut Case, subjects: Vec<Subject>, runs: &[Run]) {
     for subject in subjects {
         let Some(tree) = case.record.trees.get_mut(&subject.tree.project.root) else { continue };
-        if !runs.iter().any(|run| run.place == subject.place && run.is_only_owed && run.has_new_failure()) {
+        let failing: Vec<_> =
+            runs.iter().filter(|run| run.place == subject.place && run.has_new_failure()).collect();
+        if !failing.iter().any(|run| run.is_only_owed) {
             tree.owed = Touched::default();
+        }
+        if let (Some(start), false) = (&tree.at_start, failing.is_empty()) {
+            let mut results = Results::load(case.hook.env, &subject.tree.project);
+            for run in failing {
+                results.note_way_back(&run.key, start.fingerprint(), run.before.clone());
+            }
+            results.save(case.hook.env, &subject.tree.project);
         }
         tree.at_end = subject.tree.changes.map(|changes| changes.now);
     }

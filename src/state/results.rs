@@ -53,6 +53,9 @@ struct History {
     last_on: Vec<String>,
     /// The trees that it passed on, newest last.
     passes: Vec<(String, Option<Tally>)>,
+    /// The tree from before the work that made it fail, and what was known of it then.
+    #[serde(default)]
+    way_back: Option<(String, Option<LastRun>)>,
 }
 
 impl Results {
@@ -88,9 +91,13 @@ impl Results {
     pub fn baseline(&self, tree: Option<&str>) -> Baseline {
         let trees = Vec::from_iter(tree.map(str::to_owned));
         let result = |(key, history): (&String, &History)| {
-            (key.clone(), self.on(key, &trees).unwrap_or_else(|| history.last.clone()))
+            let otherwise = || match &history.way_back {
+                Some((start, before)) if trees.contains(start) => before.clone(),
+                _ => Some(history.last.clone()),
+            };
+            Some((key.clone(), self.on(key, &trees).or_else(otherwise)?))
         };
-        self.commands.iter().map(result).collect()
+        self.commands.iter().filter_map(result).collect()
     }
 
     pub fn baseline_before(&self, time: Timestamp) -> Baseline {
@@ -100,7 +107,8 @@ impl Results {
     }
 
     pub fn note(&mut self, command: &str, last: LastRun, trees: &[String]) {
-        let mut passes = self.commands.remove(command).map(|history| history.passes).unwrap_or_default();
+        let (mut passes, way_back) =
+            self.commands.remove(command).map(|it| (it.passes, it.way_back)).unwrap_or_default();
         passes.retain(|(tree, _)| !trees.contains(tree));
         if last.end == End::Passed {
             passes.extend(trees.iter().map(|tree| (tree.clone(), last.tally)));
@@ -113,7 +121,14 @@ impl Results {
         {
             self.commands.remove(&oldest);
         }
-        self.commands.insert(command.to_owned(), History { last, last_on: trees.to_vec(), passes });
+        self.commands.insert(command.to_owned(), History { last, last_on: trees.to_vec(), passes, way_back });
+    }
+
+    /// A user may throw failing work away. Its failures are no old ones on the tree that they go back to.
+    pub fn note_way_back(&mut self, command: &str, tree: String, known: Option<LastRun>) {
+        if let Some(history) = self.commands.get_mut(command) {
+            history.way_back = Some((tree, known));
+        }
     }
 
     /// What ran on the tree named `old` holds for `new` as well.

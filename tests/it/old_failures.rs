@@ -16,7 +16,7 @@ fn a_run_that_only_warns_leaves_no_failure_old() {
     for _ in 0..2 {
         let mut session = sandbox.turn();
         session.bash("echo no > state.txt").stop("Done.").blocks(&["exited with 2"]);
-        session.bash("echo ok $$ > state.txt").stop("Done.").warns(&["warns"]);
+        session.bash("echo ok again > state.txt").stop("Done.").warns(&["warns"]);
     }
 }
 
@@ -25,4 +25,35 @@ fn a_script_of_unknown_steps_may_have_stopped_at_the_old_failure() {
     let sandbox = project("#!/bin/sh\necho 'not ok 1 - old'; exit 1\n", &["command.tests.run 'sh all'"]);
     sandbox.run("cp test.sh all; stopguard check");
     sandbox.turn().bash("echo >> state.txt").stop("Done.").warns(&["a later step of it may not have run"]);
+}
+
+#[test]
+fn a_failure_that_was_thrown_away_is_new_when_it_comes_back() {
+    for by_the_agent in [true, false] {
+        let sandbox = Sandbox::project("");
+        let mut session = sandbox.turn();
+        session.bash("echo no > state.txt").stop("Done.").blocks(&["FAIL"]);
+        if by_the_agent {
+            session.bash("git checkout -q .").stop("Undone.").is_silent();
+        } else {
+            session.stop("It is red on purpose.").warns(&["changed nothing"]);
+            sandbox.ok("git checkout -q .");
+        }
+        sandbox.turn().bash("echo bad > state.txt").stop("Done.").blocks(&["FAIL"]);
+    }
+}
+
+#[test]
+fn an_old_failure_stays_old_when_its_file_moves() {
+    let sandbox = project("#!/bin/sh\necho \"FAILED $(ls test_*.py)::test_old\"; exit 1\n", &[]);
+    sandbox.run("touch test_a.py; stopguard check");
+    sandbox.turn().bash("mv test_a.py test_b.py").stop("Done.").warns(&["as it did before"]);
+}
+
+#[test]
+fn a_pipe_hides_no_failure() {
+    let script = "#!/bin/sh\ngrep -q ^ok state.txt || echo '1 failed, 1 passed in 0.1s'\n";
+    let sandbox = project(script, &["command.tests.run './test.sh | tail'"]);
+    sandbox.turn().bash("echo ok 2 > state.txt").stop("Done.").is_silent();
+    sandbox.turn().bash("echo no > state.txt").stop("Done.").blocks(&["printed failures"]);
 }
