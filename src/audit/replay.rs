@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use crate::checks::{self, Evidence, Finding, Memory, Role, SessionTasks, TurnMemory, Wait};
+use crate::checks::{self, Evidence, Finding, Memory, Role, SessionTasks, Wait};
 use crate::claude::tasks::RebuiltList;
 use crate::config::Config;
 use crate::model::{Action, Call, Coverage, Step, Timeline};
@@ -53,7 +53,7 @@ impl Replay {
     /// Takes the session's next turn. `None` when that has no stop to judge.
     pub fn judge(&mut self, Turn { timeline, stop }: Turn) -> Result<Option<Vec<Finding>>> {
         timeline.calls().for_each(|call| self.tasks.apply(call));
-        self.memory.turn = TurnMemory::default();
+        self.memory.forget_turn();
         self.has_started_a_job |= timeline.calls().any(starts_a_job);
         // A transcript doesn't say whether the job still ran, so the agent is believed.
         let stop = stop.filter(|stop| !(stop.ending == Ending::Waiting && self.has_started_a_job));

@@ -12,8 +12,13 @@ use crate::state::results::End;
 use crate::text;
 
 /// Each command has a mode of its own.
-pub const CHECK: Check =
-    Check { id: CheckId::Command, mode: |_| Mode::Block, for_subagents: true, run: check };
+pub const CHECK: Check = Check {
+    id: CheckId::Command,
+    mode: |_| Mode::Block,
+    for_subagents: true,
+    for_each_tree: false,
+    run: check,
+};
 
 const NAMES_SHOWN: usize = 3;
 const FAILURES_QUOTED: usize = 6;

@@ -69,6 +69,21 @@ pub trait Evidence {
         None
     }
 
+    /// The work tree's path, unless the agent is in it.
+    fn place(&self) -> Option<&str> {
+        None
+    }
+
+    /// Of the work trees that a turn changed, the first is also judged on all that is not in a diff.
+    fn is_first_tree(&self) -> bool {
+        true
+    }
+
+    /// Files that the agent's edit tools wrote, and that git ignores.
+    fn ignored_edits(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
     /// The files that the agent changed. `None` outside git.
     fn changes(&self) -> Option<&Changes> {
         None

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::weakening::Weakening;
+
 /// For a session.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -16,6 +18,8 @@ pub struct Memory {
     pub tasks_for_later: BTreeMap<String, bool>,
     /// Digests of the failures that were new in some turn of this session, by their command's key.
     pub caused: BTreeMap<String, BTreeSet<String>>,
+    /// Of turns that ended without a verdict.
+    pub unjudged_weakenings: Vec<Weakening>,
     pub turn: TurnMemory,
 }
 
@@ -50,8 +54,10 @@ pub struct TamperingMemory {
     pub admitted: BTreeSet<String>,
     /// A command had a new failure at an earlier stop.
     pub was_red: bool,
-    /// The last stop at which each command's tests failed, by its key.
+    /// The last stop at which each command's tests failed, by its key and its work tree.
     pub red_stops: BTreeMap<String, RedStop>,
+    /// What the diff showed when the turn was last left without a verdict.
+    pub unjudged: Vec<Weakening>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -69,6 +75,10 @@ pub struct TasksMemory {
 }
 
 impl Memory {
+    pub fn forget_turn(&mut self) {
+        self.unjudged_weakenings.extend(std::mem::take(&mut self.turn).tampering.unjudged);
+    }
+
     /// True the first time in a session.
     pub fn first_time(&mut self, key: &str) -> bool {
         self.told.insert(key.to_owned())

@@ -16,7 +16,8 @@ use anyhow::{Result, anyhow};
 
 pub use evidence::{Evidence, Role, SessionTasks, Wait};
 pub use finding::{CheckId, Finding, Keep};
-pub use memory::{Memory, TurnMemory};
+pub use memory::Memory;
+pub use tampering::note_unjudged_weakenings;
 
 use crate::config::{Config, Mode};
 use crate::sys::process;
@@ -26,6 +27,8 @@ pub struct Check {
     /// Its mode in a config. It is not run when that is `Off`.
     pub mode: fn(&Config) -> Mode,
     pub for_subagents: bool,
+    /// It reads a diff, so it is run for each work tree that the turn changed.
+    pub for_each_tree: bool,
     pub run: fn(&dyn Evidence, &Config, &mut Memory) -> Result<Checked>,
 }
 
@@ -72,7 +75,8 @@ pub fn run(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<
     let is_subagent = matches!(turn.role(), Role::Subagent { .. });
     let mut results = Results::default();
     for check in ALL {
-        if (check.mode)(config) == Mode::Off || (is_subagent && !check.for_subagents) {
+        let applies = (check.for_subagents || !is_subagent) && (check.for_each_tree || turn.is_first_tree());
+        if !applies || (check.mode)(config) == Mode::Off {
             continue;
         }
         let checked = catch_unwind(AssertUnwindSafe(|| (check.run)(turn, config, memory)));

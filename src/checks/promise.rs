@@ -7,8 +7,13 @@ use crate::config::{Config, Mode};
 use crate::model::{Action, Outcome, Pending, Step, Timeline};
 use crate::prose::{self, Ending, Promise, PromiseRule};
 
-pub const CHECK: Check =
-    Check { id: CheckId::Promise, mode: |config| config.promise.mode, for_subagents: true, run: check };
+pub const CHECK: Check = Check {
+    id: CheckId::Promise,
+    mode: |config| config.promise.mode,
+    for_subagents: true,
+    for_each_tree: false,
+    run: check,
+};
 
 const GO_ON: &str = "Do it now. If nothing is left, or you need something from the user, say that instead.";
 

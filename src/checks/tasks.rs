@@ -18,8 +18,13 @@ const MOST_REMEMBERED: usize = 500;
 
 const UNREAD: &str = "a task file is not checked";
 
-pub const CHECK: Check =
-    Check { id: CheckId::Tasks, mode: |config| config.tasks.mode, for_subagents: false, run: check };
+pub const CHECK: Check = Check {
+    id: CheckId::Tasks,
+    mode: |config| config.tasks.mode,
+    for_subagents: false,
+    for_each_tree: false,
+    run: check,
+};
 
 fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Checked> {
     let assigned = turn.assigned_task_files();

@@ -20,8 +20,6 @@ pub struct Run {
     pub has_worked: bool,
     /// The work tree that it ran in, unless the agent is in that.
     pub place: Option<String>,
-    /// That work tree is the one whose diff the checks see.
-    pub is_in_diff: bool,
     /// It is due for an earlier turn's work, and this turn wrote nothing and claims nothing.
     pub is_only_owed: bool,
 }
@@ -29,16 +27,7 @@ pub struct Run {
 impl Run {
     pub(super) fn new(command: &Command, attempt: Attempt) -> Self {
         let (key, command) = (key(command), command.clone());
-        Self {
-            command,
-            key,
-            attempt,
-            before: None,
-            has_worked: false,
-            place: None,
-            is_in_diff: true,
-            is_only_owed: false,
-        }
+        Self { command, key, attempt, before: None, has_worked: false, place: None, is_only_owed: false }
     }
 
     pub fn passed(&self) -> bool {

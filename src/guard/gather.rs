@@ -28,7 +28,7 @@ pub struct Subject {
     pub place: Option<String>,
 }
 
-/// The first is the one whose diff the checks see. What could not be looked at goes to `notices`.
+/// The first is one that has the turn's work, if any has. What could not be looked at goes to `notices`.
 pub fn subjects(
     case: &mut Case,
     config: &Config,
@@ -88,7 +88,7 @@ pub fn run_commands(
 ) -> Result<Vec<Run>> {
     let (env, session) = (case.hook.env, case.hook.session());
     let mut runs = Vec::new();
-    for (index, subject) in subjects.iter().enumerate() {
+    for subject in subjects {
         if subject.touched.is_nothing() || subject.commands.is_empty() {
             continue;
         }
@@ -111,7 +111,7 @@ pub fn run_commands(
             deadline,
             began: case.hook.began_at,
         };
-        let placed = |run| Run { place: subject.place.clone(), is_in_diff: index == 0, is_only_owed, ..run };
+        let placed = |run| Run { place: subject.place.clone(), is_only_owed, ..run };
         runs.extend(gate.run_due()?.into_iter().map(placed));
     }
     Ok(runs)

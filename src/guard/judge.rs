@@ -1,30 +1,19 @@
 //! Judges a stop: gathers the evidence, runs the checks, has the budget rule, and stores what follows.
 
-use std::cell::OnceCell;
-use std::time::Instant;
-
 use anyhow::Result;
 
 use super::budget::Ruling;
 use super::case::{Case, Edits};
-use super::gather::{self, Subject};
-use super::live::Live;
 use super::rules::Rules;
-use super::transcript::Transcript;
 use super::trees::Survey;
-use super::{authorship, report, settlement, unattended};
-use crate::checks::{self, CheckId, Finding, Needs, Role};
+use super::{authorship, checking, gather, report, settlement, unattended};
+use crate::checks::{CheckId, Finding, Needs, Role};
 use crate::claude::entries::JUDGE_SECONDS;
 use crate::config::{Config, Style};
 use crate::gate::Run;
 use crate::model::{Directive, Reply};
-use crate::prose::{self, Ending};
 use crate::state::log::{CommandRun, Verdict};
 use crate::state::run::GuardedRun;
-use crate::worktree::changes::Changes;
-
-/// Of files that a session has changed, so many are remembered.
-const CHANGED_LIMIT: usize = 2_000;
 
 pub struct Outcome {
     pub verdict: Verdict,
@@ -59,18 +48,11 @@ pub fn judge(case: &mut Case) -> Result<Outcome> {
         findings.extend(withheld.filter(|notice| case.record.memory.first_time(&notice.key)));
     }
 
-    let (checked, runs) = run_checks(case, &config, &subjects, &transcript, deadline)?;
+    let (checked, runs) = checking::run(case, &config, &subjects, &transcript, deadline)?;
     findings.extend(checked.findings);
-    for (index, subject) in subjects.iter().enumerate() {
-        let is_about = |it: &&mut Finding| {
-            if it.check == CheckId::Command { it.place == subject.place } else { index == 0 }
-        };
-        authorship::excuse_others_work(
-            case,
-            &subject.tree,
-            &transcript,
-            findings.iter_mut().filter(is_about),
-        );
+    for subject in &subjects {
+        let about_it = findings.iter_mut().filter(|finding| finding.place == subject.place);
+        authorship::excuse_others_work(case, &subject.tree, &transcript, about_it);
     }
 
     let keys: Vec<_> = subjects.iter().map(|subject| subject.tree.keys()).collect();
@@ -111,48 +93,6 @@ pub fn judge(case: &mut Case) -> Result<Outcome> {
         skipped: checked.skipped,
         runs: runs.iter().filter_map(Run::for_log).collect(),
     })
-}
-
-fn run_checks(
-    case: &mut Case,
-    config: &Config,
-    subjects: &[Subject],
-    transcript: &Transcript,
-    deadline: Instant,
-) -> Result<(checks::Results, Vec<Run>)> {
-    let mut memory = std::mem::take(&mut case.record.memory);
-    let note_changed = |subjects: &[Subject], memory: &mut checks::Memory| {
-        let paths = subjects.iter().flat_map(|it| &it.tree.changes).flat_map(Changes::paths);
-        memory
-            .changed
-            .extend(paths.take(CHANGED_LIMIT.saturating_sub(memory.changed.len())).map(str::to_owned));
-    };
-    // A message may name a file that was changed in another work tree.
-    note_changed(&subjects[1..], &mut memory);
-    let message = case.stop.message.as_deref();
-    let run_commands = || gather::run_commands(case, subjects, transcript, deadline);
-    let turn = Live {
-        agent: case.hook.request.agent,
-        env: case.hook.env,
-        project: &subjects[0].tree.project,
-        session: case.hook.session(),
-        role: case.role,
-        start: &case.start,
-        message,
-        ending: message.map_or(Ending::Done, |message| prose::ending(message, &config.promise.phrases)),
-        pending: case.stop.pending,
-        changes: subjects[0].tree.changes.as_ref(),
-        transcript,
-        deadline,
-        run_commands: &run_commands,
-        recall_runs: &|| gather::recall_runs(case, &subjects[0]),
-        runs: OnceCell::new(),
-    };
-    let checked = checks::run(&turn, config, &mut memory)?;
-    let runs = turn.runs.into_inner().unwrap_or_default();
-    note_changed(&subjects[..1], &mut memory);
-    case.record.memory = memory;
-    Ok((checked, runs))
 }
 
 fn reply(case: &Case, config: &Config, ruling: &Ruling, findings: &[Finding]) -> Reply {

@@ -13,11 +13,12 @@ use jiff::Timestamp;
 use super::record::{self, Start};
 use super::task_sources;
 use super::transcript::Transcript;
+use super::trees::Tree;
 use crate::agent;
 use crate::checks::{Evidence, Role, SessionTasks, Wait};
 use crate::config::trust;
 use crate::gate::Run;
-use crate::git::{Git, Project};
+use crate::git::Git;
 use crate::model::{AgentId, Pending, Timeline};
 use crate::prose::Ending;
 use crate::state::run::GuardedRun;
@@ -28,24 +29,25 @@ use crate::worktree::changes::{Changes, Texts};
 pub struct Live<'a> {
     pub agent: AgentId,
     pub env: &'a Env,
-    pub project: &'a Project,
+    pub tree: &'a Tree,
+    pub place: Option<&'a str>,
+    pub is_first_tree: bool,
     pub session: &'a str,
     pub role: Role,
     pub start: &'a Start,
     pub message: Option<&'a str>,
     pub ending: Ending,
     pub pending: Pending,
-    pub changes: Option<&'a Changes>,
     pub transcript: &'a Transcript<'a>,
     pub deadline: Instant,
     pub run_commands: &'a dyn Fn() -> Result<Vec<Run>>,
     pub recall_runs: &'a dyn Fn() -> Vec<Run>,
-    pub runs: OnceCell<Vec<Run>>,
+    pub runs: &'a OnceCell<Vec<Run>>,
 }
 
 impl Live<'_> {
     fn git(&self) -> Option<Git<'_>> {
-        self.project.git(self.deadline)
+        self.tree.project.git(self.deadline)
     }
 }
 
@@ -83,20 +85,32 @@ impl Evidence for Live<'_> {
     }
 
     fn root(&self) -> Option<&Path> {
-        Some(&self.project.root)
+        Some(&self.tree.project.root)
+    }
+
+    fn place(&self) -> Option<&str> {
+        self.place
+    }
+
+    fn is_first_tree(&self) -> bool {
+        self.is_first_tree
+    }
+
+    fn ignored_edits(&self) -> Vec<&str> {
+        self.tree.unseen.iter().map(|(path, _)| path.as_str()).collect()
     }
 
     fn changes(&self) -> Option<&Changes> {
-        self.changes
+        self.tree.changes.as_ref()
     }
 
     fn texts(&self, wanted: &dyn Fn(&str) -> bool) -> Result<Option<Vec<Texts<'_>>>> {
-        let Some((git, changes)) = self.git().zip(self.changes) else { return Ok(None) };
+        let Some((git, changes)) = self.git().zip(self.changes()) else { return Ok(None) };
         changes.texts(git, &record::copies(self.env, self.session), wanted).map(Some)
     }
 
     fn head_of(&self, path: &str, bytes: u64) -> Option<Vec<u8>> {
-        let path = self.project.root.join(path);
+        let path = self.tree.project.root.join(path);
         if !path.symlink_metadata().ok()?.is_file() {
             return None;
         }
@@ -106,7 +120,7 @@ impl Evidence for Live<'_> {
     }
 
     fn modified(&self, path: &str) -> Option<Timestamp> {
-        [&self.project.root, &self.env.cwd].iter().filter_map(|dir| fs::modified(&dir.join(path))).max()
+        [&self.tree.project.root, &self.env.cwd].iter().filter_map(|dir| fs::modified(&dir.join(path))).max()
     }
 
     fn ignored(&self, paths: &[&str]) -> Result<HashSet<String>> {
@@ -125,13 +139,13 @@ impl Evidence for Live<'_> {
     fn task_file(&self, file: &str) -> Result<Option<TaskList>> {
         // The user named it on the command line.
         if !self.assigned_task_files().is_some_and(|files| files.iter().any(|it| it == file)) {
-            trust::ensure_task_file_is_readable(self.env, self.project, file)?;
+            trust::ensure_task_file_is_readable(self.env, &self.tree.project, file)?;
         }
-        tasklist::read(&self.project.root, file).map(Some)
+        tasklist::read(&self.tree.project.root, file).map(Some)
     }
 
     fn task_file_differs(&self, file: &str) -> bool {
-        self.start.tasks.file_differs(self.env, self.project, file)
+        self.start.tasks.file_differs(self.env, &self.tree.project, file)
     }
 
     fn remembered_runs(&self) -> Vec<Run> {

@@ -56,19 +56,20 @@ pub fn check(
     let turn = Live {
         agent: AgentId::default(),
         env,
-        project,
+        tree: &tree,
+        place: None,
+        is_first_tree: true,
         session: "none",
         role: Role::Manual,
         start: &Start::default(),
         message,
         ending: message.map_or(Ending::Done, |message| prose::ending(message, &config.promise.phrases)),
         pending: Pending::Nothing,
-        changes: tree.changes.as_ref(),
         transcript: &Transcript::default(),
         deadline,
         run_commands: &|| gate.run_due(),
         recall_runs: &Vec::new,
-        runs: OnceCell::new(),
+        runs: &OnceCell::new(),
     };
     Ok(checks::run(&turn, &config, &mut Memory::default())?.findings)
 }

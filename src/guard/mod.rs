@@ -7,6 +7,7 @@ pub mod audience;
 mod authorship;
 mod budget;
 mod case;
+mod checking;
 mod gather;
 mod judge;
 mod lifecycle;

@@ -2,12 +2,13 @@
 
 use std::time::Instant;
 
-use super::record::Record;
+use super::record::{self, Record};
 use super::transcript::Transcript;
 use super::trees::Survey;
 use super::{Hook, places};
 use crate::config::Since;
 use crate::git::Project;
+use crate::{checks, weakening};
 
 /// Notes what the record's turn has changed so far as owed. Where that can't be found out, everything is.
 pub fn note_unjudged_turn(hook: &Hook, record: &mut Record, deadline: Instant) {
@@ -20,7 +21,14 @@ pub fn note_unjudged_turn(hook: &Hook, record: &mut Record, deadline: Instant) {
     record.has_written = true;
     let survey = Survey { hook, start: &start, times: record.times.clone(), since: Since::Turn, deadline };
     for project in places::worked_in(hook, &Project::around(&start.root), record, &timeline) {
-        let touched = survey.look(project.clone(), record, &timeline).touched();
-        record.trees.entry(project.root).or_default().owed.add(touched);
+        let tree = survey.look(project.clone(), record, &timeline);
+        if let (Some(git), Some(changes), true) =
+            (project.git(deadline), &tree.changes, project.root == start.root)
+            && let Ok(texts) =
+                changes.texts(git, &record::copies(hook.env, hook.session()), weakening::is_examined)
+        {
+            checks::note_unjudged_weakenings(&texts, &timeline, &mut record.memory);
+        }
+        record.trees.entry(project.root).or_default().owed.add(tree.touched());
     }
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::budget::Budget;
 use super::lifecycle::Stage;
 use super::task_sources::TaskDigests;
-use crate::checks::{Memory, TurnMemory};
+use crate::checks::Memory;
 use crate::config::Layers;
 use crate::gate::Touched;
 use crate::model::Scope;
@@ -106,8 +106,8 @@ impl Record {
 
     /// Forgets what only holds within a turn.
     pub fn forget_turn(&mut self) {
-        (self.memory.turn, self.budget, self.shown) =
-            (TurnMemory::default(), Budget::default(), BTreeSet::new());
+        self.memory.forget_turn();
+        (self.budget, self.shown) = (Budget::default(), BTreeSet::new());
     }
 }
 

@@ -23,6 +23,8 @@ mod tally;
 mod tests;
 mod tokens;
 
+use serde::{Deserialize, Serialize};
+
 pub use changed_tests::ChangedTests;
 use language::Language;
 use pairing::Pairing;
@@ -38,7 +40,7 @@ pub struct FileChange<'a> {
     pub after: Option<&'a str>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
     /// A test no longer runs, or its failure is ignored.
     Skipped,
@@ -54,7 +56,7 @@ pub enum Kind {
     Reconfigured,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Weakening {
     pub path: String,
     /// In the file as it is now, counted from 1. `None` when nothing is left to point at.

@@ -16,7 +16,7 @@ pub const LARGE: u64 = fs::MB;
 /// A file can change again within its time stamp's resolution, so only an older one is taken on trust.
 const SETTLED: SignedDuration = SignedDuration::from_secs(2);
 /// The client writes this whenever the user approves a tool.
-const CLIENTS_OWN: &str = ".claude/settings.local.json";
+pub const CLIENTS_OWN: &str = ".claude/settings.local.json";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -47,4 +47,5 @@ mod tampering;
 mod told;
 mod trust;
 mod unattended;
+mod unseen;
 mod weakening;

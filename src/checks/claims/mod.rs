@@ -13,8 +13,13 @@ use crate::prose::{self, Extent, SuccessClaim};
 use crate::runner::{self, Purpose};
 use crate::text;
 
-pub const CHECK: Check =
-    Check { id: CheckId::Claims, mode: |config| config.claims.mode, for_subagents: false, run: check };
+pub const CHECK: Check = Check {
+    id: CheckId::Claims,
+    mode: |config| config.claims.mode,
+    for_subagents: false,
+    for_each_tree: false,
+    run: check,
+};
 
 fn check(turn: &dyn Evidence, config: &Config, _: &mut Memory) -> Result<Checked> {
     let Some(message) = turn.message() else { return Ok(Checked::Skipped(Needs::Message)) };

@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::checks::Evidence;
+use crate::checks::{Evidence, Wait};
 use crate::prose::{self, Mentions, Topic};
 use crate::text::file_name;
 use crate::worktree::changes::{Change, Texts};
-use crate::worktree::snapshot::Content;
+use crate::worktree::snapshot::{CLIENTS_OWN, Content};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Notable {
@@ -94,13 +94,33 @@ pub fn among<'a>(turn: &dyn Evidence, files: Vec<&'a Change>) -> Result<Vec<(&'a
         Some((change, if is_deleted { Notable::DeletedSource } else { Notable::of_path(path)? }))
     };
     let mut notable: Vec<_> = files.into_iter().filter_map(classify).collect();
+    // Only their texts tell a move under another name, and whether a manifest's dependencies changed.
     let is_manifest = |path: &str| MANIFESTS.split(' ').any(|name| name == file_name(path));
-    if notable.iter().any(|(change, _)| is_manifest(change.path.as_str())) {
-        let texts = turn.texts(&is_manifest)?.unwrap_or_default();
-        let same: HashSet<_> = texts.iter().filter(|it| keeps_dependencies(it)).map(|it| it.path).collect();
-        notable.retain(|(change, _)| !same.contains(change.path.as_str()));
-    }
+    let doubtful =
+        notable.iter().filter(|(it, kind)| *kind == Notable::DeletedSource || is_manifest(it.path.as_str()));
+    let doubtful: HashSet<_> = doubtful.map(|(change, _)| change.path.as_str()).collect();
+    let has_moved = |texts: &Texts| {
+        let text = texts.before.as_deref().unwrap_or_default();
+        turn.changes().is_some_and(|changes| changes.holder_of(text).is_some())
+    };
+    let is_harmless = |it: &&Texts| if is_manifest(it.path) { keeps_dependencies(it) } else { has_moved(it) };
+    let texts = turn.texts(&|path| doubtful.contains(path))?.unwrap_or_default();
+    let harmless: HashSet<_> = texts.iter().filter(is_harmless).map(|it| it.path).collect();
+    notable.retain(|(change, _)| !harmless.contains(change.path.as_str()));
     Ok(notable)
+}
+
+/// Most env files are ignored. The client's local settings are in no diff, since it writes them itself too.
+pub fn outside_the_diff(turn: &dyn Evidence) -> Vec<(&str, Notable)> {
+    let ignored =
+        turn.ignored_edits().into_iter().filter(|path| Notable::of_path(path) == Some(Notable::Environment));
+    let mut found: Vec<_> = ignored.map(|path| (path, Notable::Environment)).collect();
+    let is_rewritten =
+        turn.began().zip(turn.modified(CLIENTS_OWN)).is_some_and(|(began, written)| written >= began);
+    if is_rewritten && turn.timeline(Wait::ForCalls).names(CLIENTS_OWN) {
+        found.push((CLIENTS_OWN, Notable::Settings));
+    }
+    found
 }
 
 /// A manifest that can't be read may have changed them.

@@ -7,6 +7,7 @@ mod history;
 mod names;
 mod told;
 mod turned;
+mod unjudged;
 
 use std::collections::HashSet;
 
@@ -14,14 +15,20 @@ use anyhow::Result;
 
 use self::edits::Edits;
 use self::told::Told;
+pub use self::unjudged::note as note_unjudged_weakenings;
 use super::memory::TamperingMemory;
 use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Needs, Role, Wait};
 use crate::config::{Config, Mode};
 use crate::weakening::{self, FileChange, Weakening};
-use crate::worktree::changes::Changes;
+use crate::worktree::changes::{Changes, Texts};
 
-pub const CHECK: Check =
-    Check { id: CheckId::Tampering, mode: |config| config.tampering.mode, for_subagents: false, run: check };
+pub const CHECK: Check = Check {
+    id: CheckId::Tampering,
+    mode: |config| config.tampering.mode,
+    for_subagents: false,
+    for_each_tree: true,
+    run: check,
+};
 
 /// Something that the runs show.
 struct Fact {
@@ -39,20 +46,20 @@ fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Ch
     let Some((texts, changes)) = turn.texts(&wanted)?.zip(turn.changes()) else {
         return Ok(Checked::Skipped(Needs::Diff));
     };
-    let files: Vec<_> = texts
-        .iter()
-        .map(|it| FileChange { path: it.path, before: it.before.as_deref(), after: it.after.as_deref() })
-        .collect();
+    let files = file_changes(&texts);
     let weakenings = weakening::find(&files);
+    let mut findings =
+        if turn.is_first_tree() { unjudged::notices(turn, &files, memory) } else { Vec::new() };
     let memory = &mut memory.turn.tampering;
-    let mut findings = from_the_diff(turn, config.tampering.mode, &weakenings, memory);
+    findings.extend(from_the_diff(turn, config.tampering.mode, &weakenings, memory));
     findings.extend(unread(changes, &files));
     if turn.role() == Role::Manual {
         return Ok(Checked::Found(findings));
     }
 
     let edits = Edits::new(changes, &files, &weakenings);
-    let runs: Vec<_> = turn.runs()?.unwrap_or_default().iter().filter(|run| run.is_in_diff).collect();
+    let runs: Vec<_> =
+        turn.runs()?.unwrap_or_default().iter().filter(|run| run.place.as_deref() == turn.place()).collect();
     if edits.of_tests().next().is_some() {
         let timeline = turn.timeline(Wait::ForReply);
         let history = history::read(&timeline, &edits, &runs);
@@ -65,6 +72,15 @@ fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Ch
     turned::remember(&runs, &edits, memory);
     memory.was_red |= runs.iter().any(|run| run.has_new_failure());
     Ok(Checked::Found(findings))
+}
+
+fn file_changes<'a>(texts: &'a [Texts]) -> Vec<FileChange<'a>> {
+    let change = |it: &'a Texts| FileChange {
+        path: it.path,
+        before: it.before.as_deref(),
+        after: it.after.as_deref(),
+    };
+    texts.iter().map(change).collect()
 }
 
 fn from_the_diff(

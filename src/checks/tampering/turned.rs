@@ -30,9 +30,13 @@ pub fn remember(runs: &[&Run], edits: &Edits, memory: &mut TamperingMemory) {
         let TestRun { state, mut failed, .. } = history::our_run(run);
         failed.truncate(NAMES_KEPT);
         if state != State::Unclear && matches!(run.attempt.end, End::Failed(_)) {
-            memory.red_stops.insert(run.key.clone(), RedStop { failed, contents: edits.contents() });
+            memory.red_stops.insert(key(run), RedStop { failed, contents: edits.contents() });
         }
     }
+}
+
+fn key(run: &Run) -> String {
+    format!("{} {}", run.key, run.place.as_deref().unwrap_or_default())
 }
 
 /// Against the last stop at which the command failed, or else its result before the turn.
@@ -45,7 +49,7 @@ pub fn at_our_runs(runs: &[&Run], edits: &Edits, memory: &TamperingMemory) -> Op
             let failed = before.failures.iter().filter(|name| gate::is_named(name)).cloned().collect();
             Some(RedStop { failed, ..RedStop::default() })
         };
-        let red = memory.red_stops.get(&run.key).cloned().or_else(before_the_turn)?;
+        let red = memory.red_stops.get(&key(run)).cloned().or_else(before_the_turn)?;
         let paths: BTreeSet<_> = contents.keys().chain(red.contents.keys()).collect();
         let since: Vec<_> =
             paths.into_iter().filter(|path| contents.get(*path) != red.contents.get(*path)).collect();
