@@ -1,17 +1,13 @@
-//! Faults in a hook's command line: what keeps it from starting, and what will one day.
-
-use std::path::{Path, PathBuf};
+//! Faults in a hook's command line: what will break it one day, or hides its result. `start` has what stops it now.
 
 use super::invocation::Invocation;
-use super::report::{Finding, Hook, Repair, Report, below};
+use super::report::{Finding, Hook, Report, below};
 use super::rules::{self, Level};
-use super::{Patient, events, script, variables};
+use super::script::{self, Script};
+use super::{Patient, events, start, variables};
 use crate::claude::client::Version;
 use crate::claude::places::Owner;
-use crate::claude::settings;
-use crate::json::Edit;
-use crate::shell::{self, Part, Word};
-use crate::sys::platform;
+use crate::shell::{Part, Word};
 use crate::text;
 
 pub fn examine(patient: &Patient, report: &mut Report) {
@@ -24,7 +20,8 @@ pub fn examine(patient: &Patient, report: &mut Report) {
             continue;
         }
         let invocations = Invocation::all(patient, &hook);
-        let mut faults = start_faults(patient, &hook, &invocations);
+        let script = Script::of(patient, &hook);
+        let faults = start::faults(patient, &hook, &invocations);
         if let Some(fatal) = faults.first().filter(|it| it.stops_the_hook) {
             let finding = report.add(fatal.finding.clone());
             report.hooks[index].stopped_by.push(finding);
@@ -34,19 +31,19 @@ pub fn examine(patient: &Patient, report: &mut Report) {
         let harmless = if hook.event.is_stop() { Level::Warning } else { Level::Note };
         let mut others = Vec::new();
         if !has(rules::UNQUOTED_PATH) {
-            others.extend(unquoted_variable(&hook).map(|it| it.at_most(harmless)));
+            others.extend(start::unquoted_variable(&hook).map(|it| it.at_most(harmless)));
         }
         if !has(rules::UNEXPANDED) {
             others.extend(variables::never_set(patient, &hook));
         }
         others.extend(invocations.iter().flat_map(|it| fragile(&hook, it)));
-        others.extend(result_swallowed(patient, &hook));
+        others.extend(script.as_ref().and_then(|script| result_swallowed(&hook, script)));
         others.extend(in_milliseconds(patient, &hook).map(|it| it.at_most(harmless)));
-        others.extend(script::syntax(patient, &hook));
+        others.extend(script::syntax(patient, &hook, script.as_ref()));
         if !has_stop_hook {
-            others.extend(meant_for_stop(patient, &hook));
+            others.extend(meant_for_stop(patient, &hook, script.as_ref()));
         }
-        for finding in faults.drain(..).map(|it| it.finding).chain(others) {
+        for finding in faults.into_iter().map(|it| it.finding).chain(others) {
             report.add(finding);
         }
     }
@@ -58,37 +55,14 @@ pub fn examine(patient: &Patient, report: &mut Report) {
     }
 }
 
-struct StartFault {
-    finding: Finding,
-    stops_the_hook: bool,
-}
-
-/// For each command of the line, why it can't start.
-fn start_faults(patient: &Patient, hook: &Hook, invocations: &[Invocation]) -> Vec<StartFault> {
-    if let Some(finding) = unsupported(patient, hook) {
-        return vec![StartFault { finding, stops_the_hook: true }];
-    }
-    // What follows `||` is a fallback, perhaps for another system.
-    let needed = invocations.iter().enumerate().filter(|(index, it)| *index == 0 || it.after != "||");
-    let fault = |(index, invocation): (usize, &Invocation)| {
-        let finding = cannot_start(patient, hook, invocation)?;
-        // An earlier command may build what a later one runs.
-        let is_sure = invocation.stands_alone() && (index == 0 || invocation.after == "|");
-        let finding = if is_sure { finding } else { finding.at_most(Level::Warning) };
-        Some(StartFault { stops_the_hook: finding.level == Level::Error, finding })
-    };
-    needed.filter_map(fault).collect()
-}
-
 /// With no Stop hook at all, one that is named for Stop, or that holds only subagents, was probably meant as one.
-fn meant_for_stop(patient: &Patient, hook: &Hook) -> Option<Finding> {
-    let name = script::of(patient, hook)
-        .and_then(|(path, _)| Some(path.file_name()?.to_string_lossy().to_lowercase()));
-    let name = name.unwrap_or_default();
+fn meant_for_stop(patient: &Patient, hook: &Hook, script: Option<&Script>) -> Option<Finding> {
+    let name = script.and_then(|script| script.path.file_name()).unwrap_or_default();
+    let name = name.to_string_lossy().to_lowercase();
     let is_named_so = name.split(|c: char| !c.is_alphabetic()).any(|word| word == "stop");
     let holds_subagents = hook.event == events::SUBAGENT_STOP
         && hook.matcher.is_empty()
-        && script::means_to_block(patient, hook);
+        && script::means_to_block(hook, script);
     let is_deliberate = ["agent", "fail", "session"].iter().any(|word| name.contains(word));
     if is_deliberate || !(is_named_so || holds_subagents) || !matches!(hook.owner, Owner::Scope(_)) {
         return None;
@@ -96,138 +70,6 @@ fn meant_for_stop(patient: &Patient, hook: &Hook) -> Option<Finding> {
     let source = patient.source_of(hook)?;
     let message = format!("there is a {} hook, but no Stop hook", hook.event_name());
     Some(source.fault(rules::WRONG_EVENT, source.span_of(hook.pointer.get(..2)?)?, message))
-}
-
-fn unsupported(patient: &Patient, hook: &Hook) -> Option<Finding> {
-    if hook.is_powershell() && patient.powershell().is_none() {
-        return Some(hook.fault(rules::PROGRAM_MISSING, "`shell` is powershell, which is not on PATH"));
-    }
-    let has_args = settings::exec_args(&hook.node).is_some_and(|args| !args.is_empty());
-    (has_args && patient.version < Version::EXEC_FORM).then(|| {
-        hook.fault(rules::ARGS_UNSUPPORTED, format!("Claude Code {} ignores `args`", patient.version))
-    })
-}
-
-fn cannot_start(patient: &Patient, hook: &Hook, invocation: &Invocation) -> Option<Finding> {
-    let lookup = |name: &str| variables::value(patient, hook, name);
-    let splits = |name: &str| lookup(name).is_some_and(|value| value.contains(char::is_whitespace));
-    let words: Vec<_> = [&invocation.program].into_iter().chain(&invocation.script).collect();
-    for part in words.iter().flat_map(|word| &word.parts) {
-        match part {
-            Part::Variable { name, quoted: false, .. } if splits(name) => {
-                let plain = || hook.fault(rules::UNQUOTED_PATH, format!("`${name}` is not in quotes"));
-                return Some(unquoted_variable(hook).unwrap_or_else(plain));
-            }
-            Part::Variable { name, default: None, .. } if variables::is_unset(patient, hook, name) => {
-                return Some(hook.fault(rules::UNEXPANDED, format!("`${name}` is not set for this hook")));
-            }
-            _ => {}
-        }
-    }
-    let program = invocation.program.expand(lookup)?;
-    if !program.contains('/') && !patient.finds(&program) {
-        return Some(
-            hook.fault(rules::PROGRAM_MISSING, format!("`{}` is not on PATH", text::one_line(&program, 80))),
-        );
-    }
-    for word in words {
-        let is_run = *word == invocation.program;
-        let Some(name) = word.expand(lookup).filter(|name| name.contains('/') || !is_run) else { continue };
-        let path: PathBuf = platform::file_from_shell(&invocation.cwd, &name).components().collect();
-        // A plugin fills its data folder as it runs.
-        if matches!(&hook.owner, Owner::Plugin(plugin) if path.starts_with(&plugin.data)) && !path.exists() {
-            return Some(
-                hook.fault(rules::SCRIPT_MISSING, format!("{name} doesn't exist yet")).at_most(Level::Note),
-            );
-        }
-        if !path.is_file() {
-            return Some(missing(patient, hook, invocation, word, &name, &path));
-        }
-        let interpreter = invocation.program.file_name().filter(|_| !is_run);
-        if let Some(finding) = script::cannot_start(patient, &path, interpreter, invocation.exec_form) {
-            return Some(finding);
-        }
-    }
-    None
-}
-
-/// The likeliest reason why `path`, which `word` names as `name`, is not there.
-fn missing(
-    patient: &Patient,
-    hook: &Hook,
-    invocation: &Invocation,
-    word: &Word,
-    name: &str,
-    path: &Path,
-) -> Finding {
-    let lookup = |name: &str| variables::value(patient, hook, name);
-    let main_root = patient.project.main_root();
-    let from_top = word.expand(|name| {
-        if name == "CLAUDE_PROJECT_DIR" { main_root.to_str().map(str::to_owned) } else { lookup(name) }
-    });
-    let later = invocation
-        .args
-        .iter()
-        .filter(|it| it.span.start > word.span.start)
-        .filter_map(|it| it.expand(lookup));
-    let mut rejoined = later.scan(name.to_owned(), |joined, next| {
-        *joined = format!("{joined} {next}");
-        Some(invocation.cwd.join(&joined))
-    });
-    if name.starts_with('~') || name.contains('$') || name.contains('"') {
-        hook.fault(rules::UNEXPANDED, format!("`{name}` is not expanded here"))
-    } else if from_top.is_some_and(|top| top != name && Path::new(&top).is_file()) {
-        hook.fault(
-            rules::PROJECT_DIR_IS_SUBFOLDER,
-            format!("from here the command looks for {}", path.display()),
-        )
-    } else if rejoined.any(|path| path.is_file()) {
-        hook.fault(rules::UNQUOTED_PATH, "the script's path has a space, and no quotes")
-    } else {
-        let what = if path.is_dir() { "is a folder" } else { "doesn't exist" };
-        let exits_with_2 =
-            invocation.program.file_name().is_some_and(|it| it == "sh" || it.starts_with("python"));
-        let is_refusal =
-            exits_with_2 && *word != invocation.program && hook.event.can_block() && !hook.event.is_stop();
-        let danger = if is_refusal {
-            ". Its interpreter can then exit with 2, which is a block every time"
-        } else {
-            ""
-        };
-        hook.fault(rules::SCRIPT_MISSING, format!("{} {what}{danger}", patient.env.short(path)))
-    }
-}
-
-/// For one of the client's folder variables outside quotes.
-fn unquoted_variable(hook: &Hook) -> Option<Finding> {
-    let line = hook.command().filter(|_| hook.node.get("args").is_none() && !hook.is_powershell())?;
-    let folder_in = |word: &Word| {
-        word.parts.iter().find_map(|part| match part {
-            Part::Variable { name, quoted: false, .. } if variables::FOLDERS.contains(&name.as_str()) => {
-                Some(name.clone())
-            }
-            _ => None,
-        })
-    };
-    let words: Vec<_> = shell::split(line)
-        .into_iter()
-        .flat_map(|simple| simple.words)
-        .filter(|it| folder_in(it).is_some())
-        .collect();
-    let name = folder_in(words.first()?)?;
-    // Quotes around the whole word are right only if nothing in it is special already.
-    let is_plain =
-        |word: &Word| !line[word.span.clone()].contains(['"', '\'', '\\', '*', '?', '~', '`', '(']);
-    let quoted = words.iter().all(is_plain).then(|| {
-        let quote = |mut line: String, word: &Word| {
-            line.insert(word.span.end, '"');
-            line.insert(word.span.start, '"');
-            line
-        };
-        Edit::Replace(below(&hook.pointer, "command"), words.iter().rev().fold(line.to_owned(), quote).into())
-    });
-    let finding = hook.fault(rules::UNQUOTED_PATH, format!("`${name}` is not in quotes"));
-    Some(finding.repaired_by(quoted.map(|edit| Repair::Edits(vec![edit]))))
 }
 
 fn fragile(hook: &Hook, invocation: &Invocation) -> Vec<Finding> {
@@ -243,8 +85,8 @@ fn fragile(hook: &Hook, invocation: &Invocation) -> Vec<Finding> {
     let is_relative = |path: &&str| !path.starts_with(['/', '~', '$']) && !path.contains(':');
     if words().chain(invocation.args.first()).any(has_backslashes) {
         findings.push(hook.fault(rules::BACKSLASHES, "the path has backslashes outside quotes"));
-    } else if let Some(path) =
-        invocation.file_word().and_then(Word::literal).filter(is_relative).filter(|_| !invocation.moved)
+    } else if !invocation.moved
+        && let Some(path) = invocation.file_word().and_then(Word::literal).filter(is_relative)
     {
         findings.push(hook.fault(rules::RELATIVE_PATH, format!("`{path}` is a relative path")));
     }
@@ -257,13 +99,23 @@ fn fragile(hook: &Hook, invocation: &Invocation) -> Vec<Finding> {
     findings
 }
 
-fn result_swallowed(patient: &Patient, hook: &Hook) -> Option<Finding> {
-    let (path, invocation) = script::of(patient, hook)?;
-    let (how, script) = (swallowed(&invocation)?, script::read(&path)?);
-    let by_code = script.contains("exit 2") || script.contains("exit(2)");
-    let by_json = script.contains("decision") || script.contains("permissionDecision");
-    let matters = hook.event.can_block() && ((how.exit_code && by_code) || (how.stdout && by_json));
-    matters.then(|| hook.fault(rules::RESULT_SWALLOWED, how.message))
+/// Whether the command line hides the exit code or the output with which its script would block.
+fn result_swallowed(hook: &Hook, Script { text, invocation, .. }: &Script) -> Option<Finding> {
+    let by_code = text.contains("exit 2") || text.contains("exit(2)");
+    let by_json = text.contains("decision") || text.contains("permissionDecision");
+    let is_redirected =
+        invocation.redirects.iter().any(|(operator, _)| operator.contains('>') && !operator.starts_with('2'));
+    let loses_json = by_json && is_redirected;
+    let passes_it_on =
+        invocation.rest.iter().any(|it| it.program() == Some("exit") && !it.literal_args().eq(["0"]));
+    let next = invocation.rest.iter().map(|it| it.after.as_str()).find(|after| *after != "&&");
+    let (matters, message) = match if passes_it_on { None } else { next } {
+        Some("&") => (by_code || by_json, "the script is sent to the background"),
+        Some("|") => (by_code || loses_json, "a pipe replaces the script's exit code"),
+        Some(_) => (by_code || loses_json, "a later command replaces the script's exit code"),
+        None => (loses_json, "the script's output is redirected"),
+    };
+    (matters && hook.event.can_block()).then(|| hook.fault(rules::RESULT_SWALLOWED, message))
 }
 
 fn pinned_folder(path: &str) -> Option<&str> {
@@ -272,28 +124,6 @@ fn pinned_folder(path: &str) -> Option<&str> {
         .into_iter()
         .find(|it| path.contains(it))
         .or_else(|| path.rsplit('/').skip(1).find(is_version))
-}
-
-/// What a command line hides of its script's result.
-struct Swallowed {
-    message: &'static str,
-    exit_code: bool,
-    stdout: bool,
-}
-
-fn swallowed(invocation: &Invocation) -> Option<Swallowed> {
-    let hides = |message, exit_code, stdout| Some(Swallowed { message, exit_code, stdout });
-    let is_redirected =
-        invocation.redirects.iter().any(|(operator, _)| operator.contains('>') && !operator.starts_with('2'));
-    let passes_it_on =
-        invocation.rest.iter().any(|it| it.program() == Some("exit") && !it.literal_args().eq(["0"]));
-    let next = invocation.rest.iter().map(|it| it.after.as_str()).find(|after| *after != "&&");
-    match next.filter(|_| !passes_it_on) {
-        Some("&") => hides("the script is sent to the background", true, true),
-        Some("|") => hides("a pipe replaces the script's exit code", true, is_redirected),
-        Some(_) => hides("a later command replaces the script's exit code", true, is_redirected),
-        None => hides("the script's output is redirected", false, is_redirected),
-    }
 }
 
 fn in_milliseconds(patient: &Patient, hook: &Hook) -> Option<Finding> {

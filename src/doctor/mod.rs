@@ -22,6 +22,7 @@ mod schema;
 mod script;
 mod sightings;
 mod source;
+mod start;
 mod strays;
 mod switches;
 pub mod trial;

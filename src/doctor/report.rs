@@ -146,7 +146,12 @@ impl Hook {
     pub fn command(&self) -> Option<&str> {
         let is_other =
             self.node.get("type").and_then(Node::as_str).is_some_and(settings::is_other_handler_type);
-        self.node.get("command")?.as_str().filter(|_| !is_other)
+        if is_other { None } else { self.node.get("command")?.as_str() }
+    }
+
+    /// The command, if a POSIX shell reads it.
+    pub fn shell_line(&self) -> Option<&str> {
+        if self.node.get("args").is_some() || self.is_powershell() { None } else { self.command() }
     }
 
     /// What it does, of whatever type it is, with secrets masked.

@@ -15,24 +15,34 @@ use crate::sys::{fs, platform};
 const COMMON_TOOLS: &[&str] = &["jq", "yq", "python", "python3", "node", "npx", "uv", "gh"];
 
 /// `None` for a binary, or a file that can't be read.
-pub fn read(path: &Path) -> Option<String> {
+fn read(path: &Path) -> Option<String> {
     let bytes = fs::read(path, fs::MB).ok()??;
     (!bytes.contains(&0)).then(|| String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// The hook's own script, if it has one that exists, and the command that starts it.
-pub fn of(patient: &Patient, hook: &Hook) -> Option<(PathBuf, Invocation)> {
-    Invocation::all(patient, hook).into_iter().find_map(|invocation| {
-        let name = invocation.file_word()?.expand(|name| variables::value(patient, hook, name))?;
-        let path: PathBuf = platform::file_from_shell(&invocation.cwd, &name).components().collect();
-        read(&path).map(|_| (path, invocation))
-    })
+/// A hook's own script.
+pub struct Script {
+    pub path: PathBuf,
+    pub text: String,
+    /// The command that starts it.
+    pub invocation: Invocation,
+}
+
+impl Script {
+    /// `None` if the hook has none that exists.
+    pub fn of(patient: &Patient, hook: &Hook) -> Option<Self> {
+        Invocation::all(patient, hook).into_iter().find_map(|invocation| {
+            let name = invocation.file_word()?.expand(|name| variables::value(patient, hook, name))?;
+            let path: PathBuf = platform::file_from_shell(&invocation.cwd, &name).components().collect();
+            Some(Self { text: read(&path)?, path, invocation })
+        })
+    }
 }
 
 /// Whether the hook's text shows that it means to block.
-pub fn means_to_block(patient: &Patient, hook: &Hook) -> bool {
-    let script = of(patient, hook).and_then(|(path, _)| read(&path)).unwrap_or_default();
-    let has = |sign: &&str| script.contains(sign) || hook.command().unwrap_or_default().contains(sign);
+pub fn means_to_block(hook: &Hook, script: Option<&Script>) -> bool {
+    let texts = [hook.command().unwrap_or_default(), script.map_or("", |script| &script.text)];
+    let has = |sign: &&str| texts.iter().any(|text| text.contains(sign));
     let at_a_stop = ["decision", "additionalContext", "stopguard"];
     ["exit 2", "exit(2)", "\"decision\"", "permissionDecision"].iter().any(has)
         || (hook.event.is_stop() && at_a_stop.iter().any(has))
@@ -47,9 +57,9 @@ pub fn fault(rule: &'static rules::Rule, path: &Path, message: impl Into<String>
 /// `interpreter` is the program that is given the file, when it isn't run by itself.
 pub fn cannot_start(
     patient: &Patient,
+    invocation: &Invocation,
     path: &Path,
     interpreter: Option<&str>,
-    exec_form: bool,
 ) -> Option<Finding> {
     if interpreter.is_none() && !platform::is_executable(&path.metadata().ok()?) {
         return Some(
@@ -58,8 +68,10 @@ pub fn cannot_start(
         );
     }
     let text = read(path).filter(|text| !bundle::is_a_launcher(text.as_bytes()))?;
-    let shebang =
-        text.strip_prefix("#!").and_then(|rest| rest.split('\n').next()).filter(|_| interpreter.is_none());
+    let shebang = match interpreter {
+        None => text.strip_prefix("#!").and_then(|rest| rest.split('\n').next()),
+        Some(_) => None,
+    };
     let is_shell = interpreter.is_some_and(|name| SHELLS.contains(&name));
     // Git Bash takes carriage returns in its stride.
     if platform::HAS_SHEBANGS
@@ -70,7 +82,9 @@ pub fn cannot_start(
         // A shell that is given the file still starts, and what it then does can't be told.
         return Some(if is_shell { finding.at_most(Level::Warning) } else { finding });
     }
-    if let Some(line) = shebang.filter(|_| platform::HAS_SHEBANGS) {
+    if platform::HAS_SHEBANGS
+        && let Some(line) = shebang
+    {
         let mut words = line.split_whitespace();
         let first = words.next()?;
         let program = if first.ends_with("/env") {
@@ -85,34 +99,34 @@ pub fn cannot_start(
     // The shell runs a file without a shebang as a shell script.
     let is_other_language =
         ["py", "js", "mjs", "cjs", "ts", "rb"].iter().any(|it| fs::has_extension(path, it));
-    (interpreter.is_none() && shebang.is_none() && (exec_form || is_other_language))
+    (interpreter.is_none() && shebang.is_none() && (invocation.exec_form || is_other_language))
         .then(|| fault(rules::NO_SHEBANG, path, "the script doesn't begin with `#!`"))
 }
 
 /// What the shell that really runs the command line, or its script, will trip over.
-pub fn syntax(patient: &Patient, hook: &Hook) -> Vec<Finding> {
-    let line = hook
-        .command()
-        .filter(|_| hook.node.get("args").is_none() && !hook.is_powershell())
-        .unwrap_or_default();
-    let mut findings: Vec<_> =
-        bashism(&shell::split(line)).map(|(_, what)| hook.fault(rules::BASHISM, what)).into_iter().collect();
-    let Some((path, invocation)) = of(patient, hook) else { return findings };
-    let text = read(&path).unwrap_or_default();
-    let invocation = Some(invocation).filter(|it| it.script.is_some());
+pub fn syntax(patient: &Patient, hook: &Hook, script: Option<&Script>) -> Vec<Finding> {
+    let in_line = bashism(&shell::split(hook.shell_line().unwrap_or_default()));
+    let mut findings = Vec::from_iter(in_line.map(|(_, what)| hook.fault(rules::BASHISM, what)));
+    let Some(Script { path, text, invocation }) = script else { return findings };
+    let interpreter = invocation.script.as_ref().and(invocation.program.file_name());
     let declared = text.strip_prefix("#!").and_then(|rest| {
         rest.lines().next()?.split(['/', ' ']).rfind(|it| !it.is_empty() && !it.starts_with('-'))
     });
-    let runner = invocation.as_ref().and_then(|it| it.program.file_name()).or(declared).unwrap_or("sh");
+    let runner = interpreter.or(declared).unwrap_or("sh");
     if !SHELLS.contains(&runner) {
         return findings;
     }
-    let commands = shell::split(&text);
-    let at = |rule, span, message| Finding::at(rule, Location::in_text(&path, &text, span), message);
-    findings.extend(bashism(&commands).filter(|_| runner == "sh").map(|(span, what)| match declared {
-        Some("bash") => hook.fault(rules::BASHISM, format!("`sh` overrides the script's `#!` line; {what}")),
-        _ => at(rules::BASHISM, span, what),
-    }));
+    let at = |rule, span, message| Finding::at(rule, Location::in_text(path, text, span), message);
+    if runner == "sh"
+        && let Some((span, what)) = bashism(&shell::split(text))
+    {
+        findings.push(match declared {
+            Some("bash") => {
+                hook.fault(rules::BASHISM, format!("`sh` overrides the script's `#!` line; {what}"))
+            }
+            _ => at(rules::BASHISM, span, what),
+        });
+    }
     let is_checked_for = |tool: &str| {
         ["-v ", "which ", "type ", "hash "].iter().any(|how| text.contains(&format!("{how}{tool}")))
     };
@@ -138,7 +152,9 @@ pub fn syntax(patient: &Patient, hook: &Hook) -> Vec<Finding> {
 
 fn bashism(commands: &[Simple]) -> Option<(std::ops::Range<usize>, String)> {
     let shell = platform::posix_shell().map(|path| fs::resolve(&path))?;
-    shell.ends_with("dash").then_some(())?;
+    if !shell.ends_with("dash") {
+        return None;
+    }
     commands.iter().find_map(|simple| {
         let is_bash_only =
             |word: &&shell::Word| matches!(word.literal(), Some("[[" | "source" | "declare" | "function"));

@@ -4,6 +4,7 @@ use super::Patient;
 use super::report::{Finding, Hook, Report, Verdict, below};
 use super::rules::{self, Level};
 use super::schema::LAST_STRICT;
+use super::script::{self, Script};
 use super::source::Source;
 use crate::claude::client::Version;
 use crate::claude::places::{self, Owner};
@@ -115,7 +116,7 @@ fn twins(patient: &Patient, report: &mut Report) {
         if !kept.is_set("async") || kept.is_set("asyncRewake") {
             continue;
         }
-        let means_to_block = super::script::means_to_block(patient, kept);
+        let means_to_block = script::means_to_block(kept, Script::of(patient, kept).as_ref());
         if !(hook.event.is_stop() || (hook.event.can_block() && means_to_block)) {
             continue;
         }

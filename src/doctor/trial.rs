@@ -11,7 +11,8 @@ use anyhow::Result;
 use super::outcome::{self, Outcome};
 use super::report::{Finding, Hook, Report, Verdict, below};
 use super::rules::{self, Level, Rule};
-use super::{Patient, payload, script, variables};
+use super::script::{self, Script};
+use super::{Patient, payload, variables};
 use crate::claude::client::Version;
 use crate::claude::places::Owner;
 use crate::claude::settings;
@@ -121,14 +122,14 @@ pub fn run(patient: &Patient, report: &mut Report) -> Result<()> {
 fn blame(patient: &Patient, hook: &Hook, rule: &'static Rule, message: String) -> Finding {
     let timeout =
         patient.source_of(hook).and_then(|it| Some(it.locate(it.span_of(&below(&hook.pointer, "timeout"))?)));
-    match script::of(patient, hook) {
+    match Script::of(patient, hook) {
         _ if rule == rules::TIMED_OUT => {
             Finding::at(rule, timeout.unwrap_or_else(|| hook.location.clone()), message)
         }
         _ if rule == rules::ASYNC_HOOK || (rule == rules::STDOUT_NOT_JSON && adds_output(hook)) => {
             hook.fault(rule, message)
         }
-        Some((path, _)) => script::fault(rule, &path, message),
+        Some(script) => script::fault(rule, &script.path, message),
         None => hook.fault(rule, message),
     }
 }

@@ -1,0 +1,169 @@
+//! Why a command of a hook's line can't start.
+
+use std::path::{Path, PathBuf};
+
+use super::invocation::Invocation;
+use super::report::{Finding, Hook, Repair, below};
+use super::rules::{self, Level};
+use super::{Patient, script, variables};
+use crate::claude::client::Version;
+use crate::claude::places::Owner;
+use crate::claude::settings;
+use crate::json::Edit;
+use crate::shell::{self, Part, Word};
+use crate::sys::platform;
+use crate::text;
+
+pub struct StartFault {
+    pub finding: Finding,
+    pub stops_the_hook: bool,
+}
+
+/// For each command of the line, why it can't start.
+pub fn faults(patient: &Patient, hook: &Hook, invocations: &[Invocation]) -> Vec<StartFault> {
+    if let Some(finding) = unsupported(patient, hook) {
+        return vec![StartFault { finding, stops_the_hook: true }];
+    }
+    // What follows `||` is a fallback, perhaps for another system.
+    let needed = invocations.iter().enumerate().filter(|(index, it)| *index == 0 || it.after != "||");
+    let fault = |(index, invocation): (usize, &Invocation)| {
+        let finding = cannot_start(patient, hook, invocation)?;
+        // An earlier command may build what a later one runs.
+        let is_sure = invocation.stands_alone() && (index == 0 || invocation.after == "|");
+        let finding = if is_sure { finding } else { finding.at_most(Level::Warning) };
+        Some(StartFault { stops_the_hook: finding.level == Level::Error, finding })
+    };
+    needed.filter_map(fault).collect()
+}
+
+fn unsupported(patient: &Patient, hook: &Hook) -> Option<Finding> {
+    if hook.is_powershell() && patient.powershell().is_none() {
+        return Some(hook.fault(rules::PROGRAM_MISSING, "`shell` is powershell, which is not on PATH"));
+    }
+    let has_args = settings::exec_args(&hook.node).is_some_and(|args| !args.is_empty());
+    (has_args && patient.version < Version::EXEC_FORM).then(|| {
+        hook.fault(rules::ARGS_UNSUPPORTED, format!("Claude Code {} ignores `args`", patient.version))
+    })
+}
+
+fn cannot_start(patient: &Patient, hook: &Hook, invocation: &Invocation) -> Option<Finding> {
+    let lookup = |name: &str| variables::value(patient, hook, name);
+    let splits = |name: &str| lookup(name).is_some_and(|value| value.contains(char::is_whitespace));
+    let words: Vec<_> = [&invocation.program].into_iter().chain(&invocation.script).collect();
+    for part in words.iter().flat_map(|word| &word.parts) {
+        match part {
+            Part::Variable { name, quoted: false, .. } if splits(name) => {
+                let plain = || hook.fault(rules::UNQUOTED_PATH, format!("`${name}` is not in quotes"));
+                return Some(unquoted_variable(hook).unwrap_or_else(plain));
+            }
+            Part::Variable { name, default: None, .. } if variables::is_unset(patient, hook, name) => {
+                return Some(hook.fault(rules::UNEXPANDED, format!("`${name}` is not set for this hook")));
+            }
+            _ => {}
+        }
+    }
+    let program = invocation.program.expand(lookup)?;
+    if !program.contains('/') && !patient.finds(&program) {
+        return Some(
+            hook.fault(rules::PROGRAM_MISSING, format!("`{}` is not on PATH", text::one_line(&program, 80))),
+        );
+    }
+    for word in words {
+        let is_run = *word == invocation.program;
+        let Some(name) = word.expand(lookup).filter(|name| name.contains('/') || !is_run) else { continue };
+        let path: PathBuf = platform::file_from_shell(&invocation.cwd, &name).components().collect();
+        // A plugin fills its data folder as it runs.
+        if matches!(&hook.owner, Owner::Plugin(plugin) if path.starts_with(&plugin.data)) && !path.exists() {
+            return Some(
+                hook.fault(rules::SCRIPT_MISSING, format!("{name} doesn't exist yet")).at_most(Level::Note),
+            );
+        }
+        if !path.is_file() {
+            return Some(missing(patient, hook, invocation, word, &name, &path));
+        }
+        let interpreter = if is_run { None } else { invocation.program.file_name() };
+        if let Some(finding) = script::cannot_start(patient, invocation, &path, interpreter) {
+            return Some(finding);
+        }
+    }
+    None
+}
+
+/// The likeliest reason why `path`, which `word` names as `name`, is not there.
+fn missing(
+    patient: &Patient,
+    hook: &Hook,
+    invocation: &Invocation,
+    word: &Word,
+    name: &str,
+    path: &Path,
+) -> Finding {
+    let lookup = |name: &str| variables::value(patient, hook, name);
+    let main_root = patient.project.main_root();
+    let from_top = word.expand(|name| {
+        if name == "CLAUDE_PROJECT_DIR" { main_root.to_str().map(str::to_owned) } else { lookup(name) }
+    });
+    let later = invocation
+        .args
+        .iter()
+        .filter(|it| it.span.start > word.span.start)
+        .filter_map(|it| it.expand(lookup));
+    let mut rejoined = later.scan(name.to_owned(), |joined, next| {
+        *joined = format!("{joined} {next}");
+        Some(invocation.cwd.join(&joined))
+    });
+    if name.starts_with('~') || name.contains('$') || name.contains('"') {
+        hook.fault(rules::UNEXPANDED, format!("`{name}` is not expanded here"))
+    } else if from_top.is_some_and(|top| top != name && Path::new(&top).is_file()) {
+        hook.fault(
+            rules::PROJECT_DIR_IS_SUBFOLDER,
+            format!("from here the command looks for {}", path.display()),
+        )
+    } else if rejoined.any(|path| path.is_file()) {
+        hook.fault(rules::UNQUOTED_PATH, "the script's path has a space, and no quotes")
+    } else {
+        let what = if path.is_dir() { "is a folder" } else { "doesn't exist" };
+        let exits_with_2 =
+            invocation.program.file_name().is_some_and(|it| it == "sh" || it.starts_with("python"));
+        let is_refusal =
+            exits_with_2 && *word != invocation.program && hook.event.can_block() && !hook.event.is_stop();
+        let danger = if is_refusal {
+            ". Its interpreter can then exit with 2, which is a block every time"
+        } else {
+            ""
+        };
+        hook.fault(rules::SCRIPT_MISSING, format!("{} {what}{danger}", patient.env.short(path)))
+    }
+}
+
+/// For one of the client's folder variables outside quotes.
+pub fn unquoted_variable(hook: &Hook) -> Option<Finding> {
+    let line = hook.shell_line()?;
+    let folder_in = |word: &Word| {
+        word.parts.iter().find_map(|part| match part {
+            Part::Variable { name, quoted: false, .. } if variables::FOLDERS.contains(&name.as_str()) => {
+                Some(name.clone())
+            }
+            _ => None,
+        })
+    };
+    let words: Vec<_> = shell::split(line)
+        .into_iter()
+        .flat_map(|simple| simple.words)
+        .filter(|it| folder_in(it).is_some())
+        .collect();
+    let name = folder_in(words.first()?)?;
+    // Quotes around the whole word are right only if nothing in it is special already.
+    let is_plain =
+        |word: &Word| !line[word.span.clone()].contains(['"', '\'', '\\', '*', '?', '~', '`', '(']);
+    let quoted = words.iter().all(is_plain).then(|| {
+        let quote = |mut line: String, word: &Word| {
+            line.insert(word.span.end, '"');
+            line.insert(word.span.start, '"');
+            line
+        };
+        Edit::Replace(below(&hook.pointer, "command"), words.iter().rev().fold(line.to_owned(), quote).into())
+    });
+    let finding = hook.fault(rules::UNQUOTED_PATH, format!("`${name}` is not in quotes"));
+    Some(finding.repaired_by(quoted.map(|edit| Repair::Edits(vec![edit]))))
+}
