@@ -1,7 +1,7 @@
 //! Asks the client itself which hooks it runs, and lets its answer overrule the rules.
 //!
-//! In the rehearsal each hook of an event that it can provoke is replaced by a probe that leaves a file. For a hook that should have
-//! run and didn't, keys are taken away by halves until the one at fault is found.
+//! In the rehearsal each hook of an event that it can provoke is replaced by a probe that leaves a file.
+//! For a hook that should have run and didn't, keys are taken away by halves until the one at fault is found.
 
 use std::collections::BTreeSet;
 
@@ -124,19 +124,11 @@ impl Stage<'_> {
     fn play(&self, without: &[Suspect]) -> Result<Round> {
         let rehearsal = Rehearsal::new(self.patient.env, self.patient.project, self.client)?;
         let mark = |index: usize| rehearsal.scratch(&format!("fired-{index}"));
+        let probe =
+            |index| format!("echo >{}", shell::quote(&platform::shell_path(&mark(index).to_string_lossy())));
         for (number, source) in self.patient.sources.iter().enumerate() {
-            let own = || self.probed.iter().filter(|(_, hook)| hook.source == Some(number));
-            let probes: Vec<_> = own()
-                .map(|(index, hook)| {
-                    (
-                        hook,
-                        format!(
-                            "echo >{}",
-                            shell::quote(&platform::shell_path(&mark(*index).to_string_lossy()))
-                        ),
-                    )
-                })
-                .collect();
+            let own = self.probed.iter().filter(|(_, hook)| hook.source == Some(number));
+            let probes: Vec<_> = own.map(|(index, hook)| (hook, probe(*index))).collect();
             let edit = |settings: &mut Value| {
                 // A hook that a duplicate key hides has the pointer of another.
                 let is_visible = |hook: &Hook| {
@@ -146,13 +138,13 @@ impl Stage<'_> {
                     place_probe(settings, hook, line);
                 }
                 for suspect in without {
-                    let Suspect::Key(owner, pointer) = suspect else { continue };
-                    let Some((key, parents)) = pointer.split_last().filter(|_| *owner == number) else {
-                        continue;
-                    };
-                    value_at(settings, parents)
-                        .and_then(Value::as_object_mut)
-                        .map(|parent| parent.shift_remove(key));
+                    if let Suspect::Key(owner, pointer) = suspect
+                        && *owner == number
+                        && let Some((key, parents)) = pointer.split_last()
+                        && let Some(Value::Object(parent)) = value_at(settings, parents)
+                    {
+                        parent.shift_remove(key);
+                    }
                 }
             };
             let is_probe = |handler: &Value| {
@@ -204,14 +196,11 @@ impl Stage<'_> {
         }
         let message = |name: &str| format!("the client runs the hook only without `{name}`");
         let finding = match culprit {
-            Some(Suspect::Key(source, pointer)) => {
-                let source = &self.patient.sources[source];
-                source.fault(
-                    rules::CLIENT_IGNORES,
-                    source.span_of(&pointer).unwrap_or(0..0),
-                    message(&pointer.join(".")),
-                )
-            }
+            Some(Suspect::Key(source, pointer)) => self.patient.sources[source].fault_at(
+                rules::CLIENT_IGNORES,
+                &pointer,
+                message(&pointer.join(".")),
+            ),
             Some(Suspect::Variable(name)) => Finding::new(rules::CLIENT_IGNORES, None, message(&name)),
             None => hook
                 .fault(rules::CLIENT_IGNORES, "the client doesn't run this hook, even with no other setting"),

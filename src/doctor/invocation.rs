@@ -63,9 +63,13 @@ pub struct Invocation {
 impl Invocation {
     /// In order, as far as the line can be followed without running it.
     pub fn all(patient: &Patient, hook: &Hook) -> Vec<Self> {
-        let Some(line) = hook.command().filter(|_| !hook.is_powershell()) else { return Vec::new() };
+        if hook.is_powershell() {
+            return Vec::new();
+        }
+        let Some(line) = hook.command() else { return Vec::new() };
         let lookup = |name: &str| variables::value(patient, hook, name);
-        if let Some(args) = settings::exec_args(&hook.node).filter(|_| patient.version >= Version::EXEC_FORM)
+        if patient.version >= Version::EXEC_FORM
+            && let Some(args) = settings::exec_args(&hook.node)
         {
             let command = Simple {
                 words: [line].iter().chain(&args).map(|it| exec_word(it)).collect(),

@@ -119,9 +119,6 @@ fn file_faults(source: &Source, version: Version) -> Vec<Finding> {
 fn entry_faults(source: &Source, sighting: &Sighting, version: Version) -> Vec<Finding> {
     let Sighting { hook, event_pointer, hidden_by } = sighting;
     let Some(root) = &source.root else { return Vec::new() };
-    let at = |rule, pointer: &[String], message: String| {
-        source.fault(rule, source.span_of(pointer).unwrap_or(0..0), message)
-    };
     if let Some((key, span)) = hidden_by {
         let message =
             format!("this `{key}` replaces the one that holds the hook on line {}", hook.location.line);
@@ -129,7 +126,7 @@ fn entry_faults(source: &Source, sighting: &Sighting, version: Version) -> Vec<F
     }
     let (name, hooks) = match (event_pointer.as_slice(), root.get("hooks")) {
         ([top, ..], Some(hooks)) if top == "hooks" && hooks.members().is_none() => {
-            return vec![at(
+            return vec![source.fault_at(
                 rules::HOOKS_NOT_AN_OBJECT,
                 &event_pointer[..1],
                 format!("`hooks` is {}", hooks.type_name()),
@@ -137,12 +134,14 @@ fn entry_faults(source: &Source, sighting: &Sighting, version: Version) -> Vec<F
         }
         ([top, name], Some(hooks)) if top == "hooks" => (name, hooks),
         (path, _) => {
-            let finding = at(rules::OUTSIDE_HOOKS, path, format!("the hook stands at `{}`", path.join(".")));
-            return vec![
-                finding.repaired_by(
-                    move_into_hooks(root, hook.event.name).filter(|_| path == [hook.event.name]),
-                ),
-            ];
+            let finding = source.fault_at(
+                rules::OUTSIDE_HOOKS,
+                path,
+                format!("the hook stands at `{}`", path.join(".")),
+            );
+            let repair =
+                if path == [hook.event.name] { move_into_hooks(root, hook.event.name) } else { None };
+            return vec![finding.repaired_by(repair)];
         }
     };
     if name != hook.event.name || version < hook.event.since {
@@ -150,7 +149,8 @@ fn entry_faults(source: &Source, sighting: &Sighting, version: Version) -> Vec<F
     }
     let Some(groups) = hooks.get(name) else { return Vec::new() };
     if groups.elements().is_none() {
-        let finding = at(rules::INVALID_ENTRY, event_pointer, format!("`{name}` must be a list"));
+        let finding =
+            source.fault_at(rules::INVALID_ENTRY, event_pointer, format!("`{name}` must be a list"));
         return vec![finding.repaired_by(wrap(groups, event_pointer))];
     }
     let group_pointer: Pointer = hook.pointer.iter().take(3).cloned().collect();
@@ -161,15 +161,18 @@ fn entry_faults(source: &Source, sighting: &Sighting, version: Version) -> Vec<F
     let faults = flaws.into_iter().map(|flaw| flaw.finding(source, rules::INVALID_ENTRY));
     let kind = hook.node.get("type").and_then(Node::as_str).filter(|kind| hook.event.refuses.contains(kind));
     let refused = kind.map(|kind| {
-        at(rules::TYPE_UNSUPPORTED, &below(&hook.pointer, "type"), format!("{name} runs no `{kind}` hook"))
+        source.fault_at(
+            rules::TYPE_UNSUPPORTED,
+            &below(&hook.pointer, "type"),
+            format!("{name} runs no `{kind}` hook"),
+        )
     });
     faults.chain(refused).chain(matcher::examine(source, hook, version)).collect()
 }
 
 fn unknown_event(source: &Source, sighting: &Sighting, hooks: &Node, version: Version) -> Finding {
     let (name, meant) = (&sighting.event_pointer[1], sighting.hook.event);
-    let span = source.span_of(&sighting.event_pointer).unwrap_or(0..0);
-    let fault = |message| source.fault(rules::UNKNOWN_EVENT, span, message);
+    let fault = |message| source.fault_at(rules::UNKNOWN_EVENT, &sighting.event_pointer, message);
     if meant == events::UNKNOWN && version > Version::NEWEST_KNOWN && name.starts_with(char::is_uppercase) {
         return fault(format!("`{name}` is no event, unless it is newer than stopguard"))
             .at_most(Level::Note);

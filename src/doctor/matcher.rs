@@ -72,9 +72,6 @@ pub fn example(hook: &Hook, version: Version) -> Option<String> {
 
 /// An error means that the hook never runs.
 pub fn examine(source: &Source, hook: &Hook, version: Version) -> Vec<Finding> {
-    let at = |rule, pointer: &[String], message| {
-        source.fault(rule, source.span_of(pointer).unwrap_or(0..0), message)
-    };
     let mut findings = Vec::new();
     let group = &hook.pointer[..hook.pointer.len().min(3)];
     if let Some(Objection { level, why, meant }) = objection(hook.event, &hook.matcher, version) {
@@ -86,7 +83,8 @@ pub fn examine(source: &Source, hook: &Hook, version: Version) -> Vec<Finding> {
         };
         let edits = meant.map(|it| vec![Edit::Replace(pointer.clone(), it.into())]);
         let edits = edits.or_else(|| rule_moved_to_if(source, hook, group));
-        findings.push(at(rule, &pointer, why).at_most(level).repaired_by(edits.map(Repair::Edits)));
+        findings
+            .push(source.fault_at(rule, &pointer, why).at_most(level).repaired_by(edits.map(Repair::Edits)));
     }
     let filter = hook.node.get("if").and_then(Node::as_str).unwrap_or_default();
     if filter.is_empty() || version < Version::OLDEST_SUPPORTED {
@@ -94,13 +92,13 @@ pub fn examine(source: &Source, hook: &Hook, version: Version) -> Vec<Finding> {
     }
     let pointer = below(&hook.pointer, "if");
     if hook.event.matches != Matches::ToolName {
-        findings.push(at(
+        findings.push(source.fault_at(
             rules::IF_ON_STOP,
             &pointer,
             format!("a {} hook has an `if` filter", hook.event.name),
         ));
     } else if let Some(why) = dead_filter(filter, &Pattern::of(&hook.matcher, version)) {
-        findings.push(at(rules::MATCHES_NOTHING, &pointer, why));
+        findings.push(source.fault_at(rules::MATCHES_NOTHING, &pointer, why));
     }
     findings
 }

@@ -14,6 +14,7 @@ mod matcher;
 mod other_agents;
 mod outcome;
 mod own;
+mod own_config;
 mod payload;
 pub mod repair;
 mod report;
@@ -74,7 +75,7 @@ impl<'a> Patient<'a> {
         let (patient, mut report) = Self::examine_with(env, project, client, focus, |_| None);
         if focus == Focus::AllEvents {
             unexamined::examine(&patient, &mut report);
-            report.findings.extend(own::stale_exceptions(&patient));
+            report.findings.extend(own_config::stale_exceptions(&patient));
         }
         (patient, report)
     }

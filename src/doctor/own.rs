@@ -2,23 +2,15 @@
 
 use jiff::Timestamp;
 
-use super::Patient;
-use super::invocation::Invocation;
 use super::report::{Finding, Report};
-use super::rules::{self, Level};
-use crate::claude::entries;
-use crate::claude::settings;
-use crate::config::{Layers, trust};
-use crate::detect::{self, Stale};
-use crate::diagnostic::{Location, SourceError};
+use super::{Patient, own_config, rules};
+use crate::claude::{entries, settings};
 use crate::guard::audience::DISABLE_VARS;
-use crate::install::task_entry;
-use crate::install::{Target, bundle};
-use crate::model::Scope;
+use crate::install::{Target, bundle, task_entry};
 use crate::state::log::{self, Decision, Verdict};
 use crate::state::switches::Pause;
-use crate::sys::{env, fs, platform};
-use crate::{shell, tasklist, text, transaction};
+use crate::sys::{env, fs};
+use crate::{text, transaction};
 
 pub fn examine(patient: &Patient, report: &mut Report) {
     let has_entries = |it: &Target| {
@@ -36,7 +28,7 @@ pub fn examine(patient: &Patient, report: &mut Report) {
         findings.extend(install(patient, target).into_iter().map(|finding| mended_by_init(target, finding)));
     }
     findings.extend(binary(patient).map(|finding| mended_by_init(narrowest, finding)));
-    findings.extend(config(patient, narrowest.scope));
+    findings.extend(own_config::examine(patient, narrowest.scope));
     findings.extend(switched_off(patient));
     findings.push(last_fired(patient));
     for finding in findings {
@@ -97,104 +89,18 @@ fn binary(patient: &Patient) -> Option<Finding> {
     }
 }
 
-fn config(patient: &Patient, scope: Scope) -> Vec<Finding> {
-    let (env, project) = (patient.env, patient.project);
-    let (layers, config) =
-        match Layers::read(env, project).and_then(|layers| layers.config().map(|config| (layers, config))) {
-            Ok(both) => both,
-            Err(error) => {
-                return vec![match error.downcast::<SourceError>() {
-                    Ok(error) => Finding::at(rules::CONFIG_BROKEN, error.location, error.message),
-                    Err(error) => Finding::new(rules::CONFIG_BROKEN, None, format!("{error:#}")),
-                }];
-            }
-        };
-    let about = |rule, needle: &str, message: String| match layers.locate(needle) {
-        Some(location) => Finding::at(rule, location, message),
-        None => Finding::new(rule, layers.0.last().map(|layer| layer.path.as_path()), message),
-    };
-    let mut findings = Vec::new();
-    let lookup = |name: &str| env.var(name).map(str::to_owned);
-    for command in config.active_commands() {
-        let folder = project.root.join(command.cwd.as_deref().unwrap_or_default());
-        let Some(invocation) = Invocation::first_of(shell::split(&command.run), &folder, &lookup) else {
-            continue;
-        };
-        let Some(program) = invocation.program.expand(lookup) else { continue };
-        let path = if program.contains('/') {
-            platform::file_from_shell(&invocation.cwd, &program)
-        } else {
-            program.clone().into()
-        };
-        if !patient.finds(&path.to_string_lossy()) {
-            findings.push(about(
-                rules::COMMAND_CANNOT_START,
-                &command.run,
-                format!("`{program}` is missing or not executable"),
-            ));
-        }
-    }
-    for file in config.tasks.files.iter().filter(|_| config.tasks.mode != crate::config::Mode::Off) {
-        findings.extend(
-            trust::ensure_task_file_is_readable(env, project, file)
-                .and_then(|()| tasklist::read(&project.root, file))
-                .err()
-                .map(|error| about(rules::TASK_FILE_UNUSABLE, file, format!("{error:#}"))),
-        );
-    }
-    if scope == Scope::User && !trust::is_approved(env, project, &layers) {
-        let first = config.active_commands().next().map_or("version", |command| &command.run);
-        findings.push(about(
-            rules::COMMANDS_UNTRUSTED,
-            first,
-            "the config is not approved in this repository".into(),
-        ));
-    }
-    findings
-}
-
-/// It reads the whole project, so it is no part of [`examine`], which a repair repeats.
-pub fn stale_exceptions(patient: &Patient) -> Vec<Finding> {
-    // A broken config has its own finding.
-    let Ok(layers) = Layers::read(patient.env, patient.project) else { return Vec::new() };
-    let Ok(config) = layers.config() else { return Vec::new() };
-    let finding = |stale: Stale| match locate_exception(&layers, &stale) {
-        Some(location) => Finding::at(rules::STALE_EXCEPTION, location, stale.describe()),
-        None => Finding::new(rules::STALE_EXCEPTION, None, stale.describe()),
-    };
-    match detect::stale_exceptions(patient.project, config.active_commands()) {
-        Ok(stale) => stale.into_iter().map(finding).collect(),
-        Err(error) => {
-            let message = format!("the exceptions in `paths` were not examined: {error:#}");
-            vec![Finding::new(rules::STALE_EXCEPTION, None, message).at_most(Level::Note)]
-        }
-    }
-}
-
-/// Many commands have the same pattern, so it is looked for after the command's name.
-fn locate_exception(layers: &Layers, stale: &Stale) -> Option<Location> {
-    layers.0.iter().rev().find_map(|layer| {
-        let command = layer.text.find(&format!("name = \"{}\"", stale.command.name))?;
-        let start = command + layer.text[command..].find(&stale.pattern)?;
-        Some(Location::in_text(&layer.path, &layer.text, start..start + stale.pattern.len()))
-    })
-}
-
 fn switched_off(patient: &Patient) -> Option<Finding> {
-    let by_variable = DISABLE_VARS.into_iter().find_map(|name| {
-        let file = match patient.setting_var(name) {
-            Some((source, value)) => env::is_truthy(&value).then_some(Some(source.file.path.as_path()))?,
-            None => patient.env.flag(name).then_some(None)?,
+    for name in DISABLE_VARS {
+        let (is_set, file) = match patient.setting_var(name) {
+            Some((source, value)) => (env::is_truthy(&value), Some(source.file.path.as_path())),
+            None => (patient.env.flag(name), None),
         };
-        Some(Finding::new(rules::GUARD_OFF, file, format!("{name} is set")))
-    });
-    by_variable.or_else(|| {
-        Some(Finding::new(
-            rules::GUARD_OFF,
-            None,
-            format!("the guard is {}", Pause::current(patient.env, patient.project)?.describe()),
-        ))
-    })
+        if is_set {
+            return Some(Finding::new(rules::GUARD_OFF, file, format!("{name} is set")));
+        }
+    }
+    let pause = Pause::current(patient.env, patient.project)?;
+    Some(Finding::new(rules::GUARD_OFF, None, format!("the guard is {}", pause.describe())))
 }
 
 fn last_fired(patient: &Patient) -> Finding {

@@ -108,7 +108,8 @@ pub fn syntax(file: &JsonFile) -> Option<JsonFile> {
             text.truncate(text.trim_end().len());
             continue;
         }
-        if let Some(comma) = comma.take().filter(|_| matches!(token, Token::CloseBrace | Token::CloseBracket))
+        if matches!(token, Token::CloseBrace | Token::CloseBracket)
+            && let Some(comma) = comma
         {
             text.replace_range(comma, "");
         }

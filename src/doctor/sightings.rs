@@ -67,7 +67,9 @@ fn walk(source: &Source, node: &Node, mut trail: Trail, found: &mut Vec<Sighting
             ["event", "type", "name"].iter().find_map(|key| events::meant_by(node.get(key)?.as_str()?));
         trail.event = named.map(|event| (event, trail.pointer.clone()));
     }
-    if let Some(matcher) = node.get("matcher").and_then(Node::as_str).filter(|_| trail.pointer.len() == 3) {
+    if trail.pointer.len() == 3
+        && let Some(matcher) = node.get("matcher").and_then(Node::as_str)
+    {
         matcher.clone_into(&mut trail.matcher);
     }
     let unknown =
@@ -105,7 +107,7 @@ fn walk(source: &Source, node: &Node, mut trail: Trail, found: &mut Vec<Sighting
         let pointer = below(&trail.pointer, &child.key);
         let event =
             trail.event.clone().or_else(|| Some((trail.event_meant_by(&child.key)?, pointer.clone())));
-        let later = node.members().and_then(|_| node.child(&child.key)).filter(|_| node.hides(child));
+        let later = if node.members().is_some() && node.hides(child) { node.child(&child.key) } else { None };
         let hidden_by = trail.hidden_by.clone().or(later.map(|it| (it.key.clone(), it.key_span.clone())));
         walk(
             source,

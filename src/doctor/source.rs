@@ -65,6 +65,11 @@ impl Source {
         Finding::at(rule, self.locate(span), message)
     }
 
+    /// A finding on the member at this path, or at the file's start if that isn't there.
+    pub fn fault_at(&self, rule: &'static Rule, path: &[String], message: impl Into<String>) -> Finding {
+        self.fault(rule, self.span_of(path).unwrap_or(0..0), message)
+    }
+
     /// The member at this path, from its name to its value's end.
     pub fn span_of(&self, path: &[String]) -> Option<Range<usize>> {
         let (key, parents) = path.split_last()?;
@@ -83,7 +88,8 @@ pub struct Flaw {
 
 impl Flaw {
     pub fn finding(self, source: &Source, rule: &'static Rule) -> Finding {
-        let span = source.span_of(&self.pointer).unwrap_or(0..0);
-        source.fault(rule, span, self.message).repaired_by(self.edit.map(|edit| Repair::Edits(vec![edit])))
+        source
+            .fault_at(rule, &self.pointer, self.message)
+            .repaired_by(self.edit.map(|edit| Repair::Edits(vec![edit])))
     }
 }

@@ -17,7 +17,7 @@ const NOT_MEANT: &[&str] =
 
 pub fn examine(patient: &Patient, report: &mut Report) {
     let mut seen: Vec<_> = patient.sources.iter().map(|source| fs::resolve(&source.file.path)).collect();
-    for (path, rule, message) in places(patient, report.hooks.is_empty()) {
+    for (path, rule, message) in places(patient, report) {
         let real = fs::resolve(&path);
         let file =
             (!seen.contains(&real)).then(|| SettingsFile::read(path, Owner::Scope(Scope::Project))).flatten();
@@ -37,8 +37,8 @@ pub fn examine(patient: &Patient, report: &mut Report) {
     }
 }
 
-/// `none_found` widens the search to the folders below.
-fn places(patient: &Patient, none_found: bool) -> Vec<(PathBuf, &'static Rule, String)> {
+/// With no hook in the report, the search widens to the folders below.
+fn places(patient: &Patient, report: &Report) -> Vec<(PathBuf, &'static Rule, String)> {
     let (env, project) = (patient.env, patient.project);
     let mut places = Vec::new();
     let default_dir = env.home.join(".claude");
@@ -49,7 +49,7 @@ fn places(patient: &Patient, none_found: bool) -> Vec<(PathBuf, &'static Rule, S
     let is_inside =
         |dir: &&Path| *dir != home && (project.repository.is_none() || dir.starts_with(&project.root));
     let above = env.cwd.ancestors().skip(1).take_while(is_inside).map(Path::to_owned);
-    let further = none_found.then(|| {
+    let further = report.hooks.is_empty().then(|| {
         fs::list(&env.cwd)
             .into_iter()
             .chain(project.root.parent().filter(|it| *it != home).map(Path::to_owned))

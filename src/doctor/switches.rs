@@ -26,7 +26,7 @@ pub fn examine(patient: &Patient, report: &mut Report) {
 
 fn at_key(source: &Source, rule: &'static rules::Rule, path: &[&str], message: &str) -> Finding {
     let path: Vec<_> = path.iter().map(|key| (*key).to_owned()).collect();
-    source.fault(rule, source.span_of(&path).unwrap_or(0..0), message)
+    source.fault_at(rule, &path, message)
 }
 
 fn broken_policy(patient: &Patient, report: &mut Report) {
@@ -81,12 +81,15 @@ fn managed_only(patient: &Patient, report: &mut Report) {
 }
 
 fn bare_mode(patient: &Patient, report: &mut Report) {
+    if patient.version < Version::OLDEST_SUPPORTED {
+        return;
+    }
     // Newer clients don't let a repository set these.
     let may_set = |source: &Source| {
         patient.version <= LAST_STRICT
             || matches!(source.file.owner, Owner::Scope(Scope::User) | Owner::Managed)
     };
-    for name in BARE_VARS.into_iter().filter(|_| patient.version >= Version::OLDEST_SUPPORTED) {
+    for name in BARE_VARS {
         let message = format!("{name} is set");
         let finding = match patient.setting_var(name).filter(|(source, _)| may_set(source)) {
             Some((source, value)) => {
@@ -121,21 +124,21 @@ fn twins(patient: &Patient, report: &mut Report) {
             continue;
         }
         let Some(source) = patient.source_of(kept) else { continue };
-        let span = source.span_of(&below(&kept.pointer, "async")).unwrap_or(0..0);
         // One that only notifies is rightly so.
         let level = if means_to_block { Level::Error } else { Level::Note };
-        report.add(
-            source
-                .fault(rules::ASYNC_HOOK, span, format!("the {} hook is `async`", hook.event.name))
-                .at_most(level),
-        );
+        let message = format!("the {} hook is `async`", hook.event.name);
+        report
+            .add(source.fault_at(rules::ASYNC_HOOK, &below(&kept.pointer, "async"), message).at_most(level));
         report.hooks[*index].once_started = Verdict::DoesNotBlock;
     }
 }
 
 fn trust(patient: &Patient, report: &mut Report) {
+    if !report.hooks.iter().any(Hook::is_loaded) {
+        return;
+    }
     let file = places::global_state(patient.env);
-    let Some(state) = settings::read(&file).filter(|_| report.hooks.iter().any(Hook::is_loaded)) else {
+    let Some(state) = settings::read(&file) else {
         return;
     };
     let is_trusted = |dir: &std::path::Path| {

@@ -101,11 +101,14 @@ pub fn run(patient: &Patient, report: &mut Report) -> Result<()> {
             report.findings[finding].level = Level::Warning;
         }
         report.hooks[*index].once_started = Verdict::Blocks;
+        if hook.is_ours() {
+            continue;
+        }
         let further = [
             (Occasion::AfterBlock, rules::BLOCKS_AGAIN, "it blocks again right after a block"),
             (Occasion::PrintJob, rules::REACHES_SCRIPTS, "it blocks scripted runs too"),
         ];
-        for (occasion, rule, message) in further.into_iter().filter(|_| !hook.is_ours()) {
+        for (occasion, rule, message) in further {
             if attempt(occasion)? == Outcome::Blocks {
                 report.add(blame(patient, hook, rule, message.into()));
             }

@@ -1,0 +1,97 @@
+//! The health of stopguard's own config.
+
+use super::Patient;
+use super::invocation::Invocation;
+use super::report::Finding;
+use super::rules::{self, Level};
+use crate::config::{Layers, Mode, trust};
+use crate::detect::{self, Stale};
+use crate::diagnostic::{Location, SourceError};
+use crate::model::Scope;
+use crate::sys::platform;
+use crate::{shell, tasklist};
+
+/// `scope` is that of the narrowest install.
+pub fn examine(patient: &Patient, scope: Scope) -> Vec<Finding> {
+    let (env, project) = (patient.env, patient.project);
+    let (layers, config) =
+        match Layers::read(env, project).and_then(|layers| layers.config().map(|config| (layers, config))) {
+            Ok(both) => both,
+            Err(error) => {
+                return vec![match error.downcast::<SourceError>() {
+                    Ok(error) => Finding::at(rules::CONFIG_BROKEN, error.location, error.message),
+                    Err(error) => Finding::new(rules::CONFIG_BROKEN, None, format!("{error:#}")),
+                }];
+            }
+        };
+    let about = |rule, needle: &str, message: String| match layers.locate(needle) {
+        Some(location) => Finding::at(rule, location, message),
+        None => Finding::new(rule, layers.0.last().map(|layer| layer.path.as_path()), message),
+    };
+    let mut findings = Vec::new();
+    let lookup = |name: &str| env.var(name).map(str::to_owned);
+    for command in config.active_commands() {
+        let folder = project.root.join(command.cwd.as_deref().unwrap_or_default());
+        let Some(invocation) = Invocation::first_of(shell::split(&command.run), &folder, &lookup) else {
+            continue;
+        };
+        let Some(program) = invocation.program.expand(lookup) else { continue };
+        let path = if program.contains('/') {
+            platform::file_from_shell(&invocation.cwd, &program)
+        } else {
+            program.clone().into()
+        };
+        if !patient.finds(&path.to_string_lossy()) {
+            findings.push(about(
+                rules::COMMAND_CANNOT_START,
+                &command.run,
+                format!("`{program}` is missing or not executable"),
+            ));
+        }
+    }
+    let task_files = if config.tasks.mode == Mode::Off { &[][..] } else { &config.tasks.files };
+    for file in task_files {
+        findings.extend(
+            trust::ensure_task_file_is_readable(env, project, file)
+                .and_then(|()| tasklist::read(&project.root, file))
+                .err()
+                .map(|error| about(rules::TASK_FILE_UNUSABLE, file, format!("{error:#}"))),
+        );
+    }
+    if scope == Scope::User && !trust::is_approved(env, project, &layers) {
+        let first = config.active_commands().next().map_or("version", |command| &command.run);
+        findings.push(about(
+            rules::COMMANDS_UNTRUSTED,
+            first,
+            "the config is not approved in this repository".into(),
+        ));
+    }
+    findings
+}
+
+/// It reads the whole project, so it is no part of [`examine`], which a repair repeats.
+pub fn stale_exceptions(patient: &Patient) -> Vec<Finding> {
+    // A broken config has its own finding.
+    let Ok(layers) = Layers::read(patient.env, patient.project) else { return Vec::new() };
+    let Ok(config) = layers.config() else { return Vec::new() };
+    let finding = |stale: Stale| match locate_exception(&layers, &stale) {
+        Some(location) => Finding::at(rules::STALE_EXCEPTION, location, stale.describe()),
+        None => Finding::new(rules::STALE_EXCEPTION, None, stale.describe()),
+    };
+    match detect::stale_exceptions(patient.project, config.active_commands()) {
+        Ok(stale) => stale.into_iter().map(finding).collect(),
+        Err(error) => {
+            let message = format!("the exceptions in `paths` were not examined: {error:#}");
+            vec![Finding::new(rules::STALE_EXCEPTION, None, message).at_most(Level::Note)]
+        }
+    }
+}
+
+/// Many commands have the same pattern, so it is looked for after the command's name.
+fn locate_exception(layers: &Layers, stale: &Stale) -> Option<Location> {
+    layers.0.iter().rev().find_map(|layer| {
+        let command = layer.text.find(&format!("name = \"{}\"", stale.command.name))?;
+        let start = command + layer.text[command..].find(&stale.pattern)?;
+        Some(Location::in_text(&layer.path, &layer.text, start..start + stale.pattern.len()))
+    })
+}
