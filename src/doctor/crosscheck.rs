@@ -18,6 +18,7 @@ use crate::json::{Node, Pointer};
 use crate::shell;
 use crate::sys::{platform, process};
 use crate::verify::rehearsal::{self, Play, Rehearsal};
+use crate::verify::{client_run, inert};
 
 /// Something that may be why a hook doesn't run.
 #[derive(Debug, Clone)]
@@ -53,7 +54,7 @@ pub fn examine(patient: &Patient, report: &mut Report) -> Result<()> {
     if probed.is_empty() {
         return Ok(());
     }
-    let obstacle = rehearsal::obstacle(patient.sources.iter().map(|source| &source.file));
+    let obstacle = inert::obstacle(patient.sources.iter().map(|source| &source.file));
     let why_not = match (patient.client, obstacle) {
         (Some(client), None) => match compare(&Stage { patient, client, probed }, report) {
             Err(error) if !process::is_interruption(&error) => format!("{error:#}"),
@@ -210,7 +211,7 @@ impl Stage<'_> {
 
     fn suspects(&self, hook: &Hook) -> Vec<Suspect> {
         let mut suspects: Vec<_> =
-            rehearsal::switches(self.patient.env).map(|name| Suspect::Variable(name.into())).collect();
+            client_run::switches(self.patient.env).map(|name| Suspect::Variable(name.into())).collect();
         for (number, source) in
             self.patient.sources.iter().enumerate().filter(|(_, it)| matches!(it.file.owner, Owner::Scope(_)))
         {
@@ -237,7 +238,7 @@ impl Stage<'_> {
 /// Makes the hook run `line`, whatever the tool or the occasion. Mistyped keys stay as they are.
 fn place_probe(settings: &mut Value, hook: &Hook, line: &str) {
     if let Some(handler) = value_at(settings, &hook.pointer) {
-        *handler = rehearsal::with_command(handler, line);
+        *handler = inert::with_command(handler, line);
         if let Some(keys) = handler.as_object_mut() {
             // The client may exit before a background probe has written.
             keys.retain(|key, value| !(key.starts_with("async") && *value == true));

@@ -1,6 +1,7 @@
 //! Proof that a hook fires: a rehearsal in the user's own client, and receipts from open sessions.
 
-mod inert;
+pub mod client_run;
+pub mod inert;
 pub mod other_agents;
 pub mod rehearsal;
 pub mod reload;
@@ -59,20 +60,29 @@ impl Proof {
 pub fn prove(env: &Env, project: &Project, client: Option<&Client>, target: &Target) -> Result<Proof> {
     let files = client.map(|client| places::loaded(env, project, client.version)).unwrap_or_default();
     let skipped = client.map_or(Some("`claude` was not found".to_owned()), |_| inert::obstacle(files.iter()));
-    let nonce = nonce();
-    let expected = guard::rehearsal_reason(&nonce, Some(target.scope));
-    let (method, result) = match client.filter(|_| skipped.is_none()) {
-        Some(client) => {
-            (Method::Rehearsal, rehearse(env, project, client, &files, target, &nonce, &expected))
+    let challenge = Challenge::new(target);
+    let (method, result) = match (client, &skipped) {
+        (Some(client), None) => {
+            (Method::Rehearsal, rehearse(env, project, client, &files, target, &challenge))
         }
-        None => (Method::Pipe, pipe(env, project, target, &nonce, &expected)),
+        _ => (Method::Pipe, pipe(env, project, target, &challenge)),
     };
     Proof::of(method, skipped, result)
 }
 
 /// Tells this proof's block from any other.
-fn nonce() -> String {
-    text::digest(format!("{:?} {}", std::time::SystemTime::now(), std::process::id()))
+struct Challenge {
+    /// What the guard is given.
+    nonce: String,
+    /// What it must block with.
+    reason: String,
+}
+
+impl Challenge {
+    fn new(target: &Target) -> Self {
+        let nonce = text::digest(format!("{:?} {}", std::time::SystemTime::now(), std::process::id()));
+        Self { reason: guard::rehearsal_reason(&nonce, Some(target.scope)), nonce }
+    }
 }
 
 /// The target's Stop entry, once it is known to run nothing but our own launcher or binary.
@@ -111,8 +121,7 @@ fn rehearse(
     client: &Client,
     files: &[SettingsFile],
     target: &Target,
-    nonce: &str,
-    expected: &str,
+    challenge: &Challenge,
 ) -> Result<()> {
     let entry = trusted_entry(env, project, target)?.to_value();
     let rehearsal = Rehearsal::new(env, project, client)?;
@@ -127,21 +136,26 @@ fn rehearse(
     if target.scope == Scope::Project {
         rehearsal.copy(&target.launcher(env))?;
     }
-    let told = rehearsal.run(Play::Prompt, &[(REHEARSAL_VAR, nonce)])?;
-    ensure!(told.iter().any(|text| text.contains(expected)), "the client stopped without being sent back");
+    let told = rehearsal.run(Play::Prompt, &[(REHEARSAL_VAR, &challenge.nonce)])?;
+    ensure!(
+        told.iter().any(|text| text.contains(&challenge.reason)),
+        "the client stopped without being sent back"
+    );
     ensure!(told.len() == 2, "the guard blocked, but did not release");
     Ok(())
 }
 
-fn pipe(env: &Env, project: &Project, target: &Target, nonce: &str, expected: &str) -> Result<()> {
+fn pipe(env: &Env, project: &Project, target: &Target, challenge: &Challenge) -> Result<()> {
     let entry = trusted_entry(env, project, target)?;
     let line = entry.get("command").and_then(Node::as_str).unwrap_or_default();
     let folders = [("CLAUDE_PROJECT_DIR", env.cwd.to_string_lossy().into_owned())];
     let answer = |follows_a_block: bool| -> Result<String> {
-        let payload =
-            json!({"hook_event_name": "Stop", "session_id": nonce, "stop_hook_active": follows_a_block});
+        let payload = json!({"hook_event_name": "Stop", "session_id": challenge.nonce, "stop_hook_active": follows_a_block});
         let mut command = hook_command(line, settings::exec_args(&entry).as_deref(), &folders);
-        command.current_dir(&env.cwd).env(REHEARSAL_VAR, nonce).env("PATH", project.outside_path(env));
+        command
+            .current_dir(&env.cwd)
+            .env(REHEARSAL_VAR, &challenge.nonce)
+            .env("PATH", project.outside_path(env));
         let output = Job::new(command, Duration::from_secs(10)).input(payload.to_string()).run()?;
         ensure!(
             output.succeeded(),
@@ -150,7 +164,7 @@ fn pipe(env: &Env, project: &Project, target: &Target, nonce: &str, expected: &s
         );
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     };
-    ensure!(answer(false)?.contains(expected), "the installed command did not block");
+    ensure!(answer(false)?.contains(&challenge.reason), "the installed command did not block");
     ensure!(answer(true)?.is_empty(), "the installed command blocked, but did not release");
     Ok(())
 }

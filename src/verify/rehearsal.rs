@@ -6,49 +6,19 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::mpsc;
-use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use super::client_run::{self, set_surroundings, write};
 use super::inert;
-pub use super::inert::{obstacle, with_command};
 use super::stub::{self, Stub};
 use crate::claude::client::Client;
 use crate::claude::places::{Owner, SettingsFile};
 use crate::git::Project;
 use crate::model::Scope;
-use crate::sys::process::Job;
 use crate::sys::{Env, fs};
-use crate::text;
-
-pub(super) const PATIENCE: Duration = Duration::from_secs(30);
-/// What a program needs in order to start.
-const INHERITED: &[&str] = &[
-    "USER",
-    "LOGNAME",
-    "SHELL",
-    "LANG",
-    "LOCALAPPDATA",
-    "SYSTEMROOT",
-    "SYSTEMDRIVE",
-    "COMSPEC",
-    "PATHEXT",
-    "PROGRAMFILES",
-    "CLAUDE_CODE_GIT_BASH_PATH",
-    "ASDF_DIR",
-];
-/// A client from npm may start through a version manager, which looks in these folders of the real home.
-const VERSION_MANAGERS: &[(&str, &str)] = &[
-    ("VOLTA_HOME", ".volta"),
-    ("NVM_DIR", ".nvm"),
-    ("ASDF_DATA_DIR", ".asdf"),
-    ("MISE_DATA_DIR", ".local/share/mise"),
-    ("MISE_CONFIG_DIR", ".config/mise"),
-];
-/// Where asdf and mise keep the user's choice of versions.
-const TOOL_VERSIONS: &str = ".tool-versions";
 
 /// What the file holds that the model reads, so that its being read can be seen.
 pub const PROP_TEXT: &str = "A file for the rehearsal.";
@@ -145,22 +115,12 @@ impl<'a> Rehearsal<'a> {
         set_surroundings(&mut command, self.env, self.project, &self.scratch("home"), &self.scratch("tmp"))?;
         command.env("CLAUDE_CONFIG_DIR", self.scratch("config"));
         command.env("ANTHROPIC_BASE_URL", stub.url());
-        // Whatever else an old client would fetch goes to the stub too.
-        command.env("HTTPS_PROXY", stub.url()).envs(vars.iter().copied()).envs([
-            ("NO_PROXY", "127.0.0.1"),
+        command.envs(vars.iter().copied()).envs([
             ("ANTHROPIC_API_KEY", "stopguard-rehearsal"),
             ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
             ("DISABLE_AUTOUPDATER", "1"),
         ]);
-        let output = Job::new(command, PATIENCE).merged().run().context("the client can't be started")?;
-        let told: Vec<_> = told.try_iter().collect();
-        match output.status {
-            None => bail!("the client didn't finish within {}", text::duration(PATIENCE)),
-            Some(_) if told.is_empty() => {
-                bail!("the client gave up: {}", text::one_line(&String::from_utf8_lossy(&output.stdout), 300))
-            }
-            Some(_) => Ok(told),
-        }
+        client_run::finish(command, &stub, &told)
     }
 
     /// Where a path of the project stands in the copy.
@@ -188,39 +148,4 @@ impl<'a> Rehearsal<'a> {
         }
         Ok(())
     }
-}
-
-/// The variables of this process that may decide whether hooks run.
-pub fn switches(env: &Env) -> impl Iterator<Item = &str> {
-    env.vars.iter().filter(|(name, value)| inert::is_switch(name, value)).map(|(name, _)| name.as_str())
-}
-
-/// Gives a client an environment built from a short list, with a home and a temporary folder of its own.
-pub(super) fn set_surroundings(
-    command: &mut Command,
-    env: &Env,
-    project: &Project,
-    home: &Path,
-    tmp: &Path,
-) -> Result<()> {
-    if let Ok(Some(versions)) = fs::read(&env.home.join(TOOL_VERSIONS), fs::MB) {
-        write(&home.join(TOOL_VERSIONS), versions)?;
-    }
-    command.env_clear().env("PATH", project.outside_path(env));
-    let names = INHERITED.iter().copied().chain(switches(env));
-    command.envs(names.filter_map(|name| Some((name, env.var(name)?))));
-    for (name, usual) in VERSION_MANAGERS {
-        let folder = env.var(name).map_or_else(|| env.home.join(usual), PathBuf::from);
-        command.envs(folder.is_dir().then_some((name, folder)));
-    }
-    // The launcher finds the binary's copy by this.
-    command.envs(env.data_dir.parent().map(|folder| ("XDG_DATA_HOME", folder)));
-    command.envs(["HOME", "USERPROFILE", "APPDATA"].map(|name| (name, home)));
-    command.envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, tmp)));
-    Ok(())
-}
-
-fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    path.parent().map(fs_err::create_dir_all).transpose()?;
-    Ok(fs_err::write(path, content)?)
 }

@@ -53,6 +53,11 @@ impl Drop for Stub {
     }
 }
 
+/// Null if it is not JSON.
+pub fn body(request: &mut Request) -> Value {
+    serde_json::from_reader(std::io::BufReader::new(request.as_reader())).unwrap_or_default()
+}
+
 pub fn text_block(text: &str) -> Value {
     json!({"type": "text", "text": text})
 }
@@ -78,8 +83,7 @@ fn answer(
     number: usize,
     reply: &mut impl FnMut(&Value) -> Value,
 ) -> (&'static str, String) {
-    let body: Value =
-        serde_json::from_reader(std::io::BufReader::new(request.as_reader())).unwrap_or_default();
+    let body = body(request);
     if !request.url().split('?').next().is_some_and(|path| path.ends_with("/v1/messages")) {
         return ("application/json", json!({"input_tokens": 1}).to_string());
     }
