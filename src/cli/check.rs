@@ -12,7 +12,7 @@ use crate::git::Project;
 use crate::guard::manual;
 use crate::sys::Env;
 use crate::ui::github::Annotation;
-use crate::ui::{self, BOLD, DIM, RED, YELLOW, paint};
+use crate::ui::{self, BOLD, DIM, RED, YELLOW, paint, progress};
 use crate::{mask, text};
 
 #[derive(Serialize)]
@@ -27,8 +27,9 @@ struct JsonFinding<'a> {
 }
 
 pub fn run(env: &Env, project: &Project, args: &Check) -> Result<Status> {
-    let findings =
-        ui::busy("Checking", || manual::check(env, project, args.message.as_deref(), args.since.as_deref()))?;
+    let findings = progress::busy("Checking", || {
+        manual::check(env, project, args.message.as_deref(), args.since.as_deref())
+    })?;
     let format = if args.json { Format::Json } else { args.format };
     match format {
         Format::Json => {

@@ -12,7 +12,7 @@ use crate::git::Project;
 use crate::sys::Env;
 use crate::text;
 use crate::transaction;
-use crate::ui::{self, BOLD, DIM, GREEN, RED, YELLOW, excerpt, paint, prompt};
+use crate::ui::{self, BOLD, DIM, GREEN, RED, YELLOW, excerpt, paint, progress, prompt};
 
 pub fn run(env: &Env, project: &Project, args: &Doctor) -> Result<Status> {
     if let Some(name) = &args.explain {
@@ -26,9 +26,9 @@ pub fn run(env: &Env, project: &Project, args: &Doctor) -> Result<Status> {
         fix(env, project, client.as_ref(), args.yes)?;
     }
     let (patient, mut report) = Patient::examine(env, project, client.as_ref(), Focus::AllEvents);
-    ui::busy("Rehearsing in Claude Code", || patient.rehearse(&mut report))?;
+    progress::busy("Rehearsing in Claude Code", || patient.rehearse(&mut report))?;
     if args.run && agrees_to_run(&report, args.yes)? {
-        ui::busy("Running the hooks", || trial::run(&patient, &mut report))?;
+        progress::busy("Running the hooks", || trial::run(&patient, &mut report))?;
     }
     if args.run {
         trial::note_untried(&mut report);

@@ -16,7 +16,7 @@ use crate::install::{Target, add};
 use crate::model::{AgentId, Scope};
 use crate::runner::Purpose;
 use crate::sys::{Env, fs, platform};
-use crate::ui::{self, prompt};
+use crate::ui::{self, progress, prompt};
 use crate::{tasklist, text};
 
 const MOST_NOTES: usize = 3;
@@ -171,12 +171,11 @@ fn offers(env: &Env, project: &Project, target: &Target, args: &Init) -> Result<
 fn checks(env: &Env, project: &Project, args: &Init) -> Vec<Check> {
     let hooks = own_hooks(env, project);
     let Survey { checks, notes } =
-        ui::busy("Looking for the project's checks", || detect::survey(project, &hooks)).unwrap_or_else(
-            |error| Survey {
+        progress::busy("Looking for the project's checks", || detect::survey(project, &hooks))
+            .unwrap_or_else(|error| Survey {
                 checks: Vec::new(),
                 notes: vec![format!("No checks were looked for: {error:#}")],
-            },
-        );
+            });
     let room = match checks.len() {
         _ if args.dry_run => usize::MAX,
         ..=FEW_CHECKS => MOST_NOTES,

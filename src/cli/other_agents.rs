@@ -14,7 +14,7 @@ use crate::git::Project;
 use crate::install::{Target, remove};
 use crate::model::{AgentId, Scope};
 use crate::sys::Env;
-use crate::ui::{self, RED, paint};
+use crate::ui::{self, RED, paint, progress};
 use crate::verify::{self, Proof};
 
 /// Consent can't have been given before the install, so its lack is the next step here, and no failure.
@@ -41,7 +41,7 @@ pub fn verify_all(env: &Env, project: &Project, as_json: bool) -> Result<Status>
     let mut targets = Target::in_other_agents(env, project);
     targets.sort_by_key(|target| target.agent);
     targets.dedup_by_key(|target| target.agent);
-    let has_claude = Target::all(env, project).iter().any(|target| remove::has_traces(env, target, false));
+    let has_claude = Target::all(env, project).iter().any(|target| remove::has_traces(env, target));
     let mut is_fine = if has_claude || targets.is_empty() {
         super::verify::run(env, project, as_json)? == Status::Fine
     } else {
@@ -111,7 +111,9 @@ pub fn ensure_guarded(env: &Env, project: &Project, agent: AgentId, line: &[OsSt
 }
 
 fn prove(env: &Env, project: &Project, target: &Target) -> Result<Proof> {
-    ui::busy(&format!("Rehearsing in {}", target.agent), || verify::other_agents::prove(env, project, target))
+    progress::busy(&format!("Rehearsing in {}", target.agent), || {
+        verify::other_agents::prove(env, project, target)
+    })
 }
 
 fn never_fires(env: &Env, target: &Target, obstacle: &Obstacle) -> String {

@@ -5,8 +5,9 @@ use anyhow::Result;
 use super::Status;
 use super::args::Uninstall;
 use crate::git::Project;
+use crate::install::Target;
 use crate::install::receipt::Receipt;
-use crate::install::{Target, remove};
+use crate::install::remove::{self, UsersEdits};
 use crate::model::Scope;
 use crate::sys::{Env, fs};
 use crate::text;
@@ -23,9 +24,10 @@ pub fn run(env: &Env, project: &Project, args: &Uninstall) -> Result<Status> {
     if !args.yes && !args.dry_run {
         prompt::require_terminal("pass --yes to go ahead, or --dry-run to see the changes")?;
     }
+    let edits = if args.purge { UsersEdits::Purge } else { UsersEdits::Keep };
     let mut ready = Vec::new();
     for target in &targets {
-        match remove::plan(env, target, args.purge, &ready) {
+        match remove::plan(env, target, edits, &ready) {
             Ok(plan) => {
                 let name = text::capitalised(&target.scope_name());
                 ui::say(paint(BOLD, format!("{name}, in {}:", target.root.display())));
@@ -57,7 +59,7 @@ pub fn run(env: &Env, project: &Project, args: &Uninstall) -> Result<Status> {
     ui::say("");
     let mut removed = 0;
     for target in ready {
-        match transaction::run_even_without_backups(env, || remove::plan(env, target, args.purge, &[])) {
+        match transaction::run_even_without_backups(env, || remove::plan(env, target, edits, &[])) {
             Ok(done) => {
                 removed += 1;
                 let is_shared =
@@ -88,17 +90,20 @@ fn targets(env: &Env, project: &Project, args: &Uninstall) -> Vec<Target> {
     let is_named = |target: &Target| args.agent.is_empty() || args.agent.contains(&target.agent);
     here.retain(is_named);
     here.retain(|target| args.scope.is_none_or(|scope| scope == target.scope));
-    let with_traces =
-        |purge| here.iter().filter(move |target| remove::has_traces(env, target, purge)).cloned();
+    let has_traces = |target: &&Target| remove::has_traces(env, target);
+    let is_wanted =
+        |target: &&Target| has_traces(target) || (args.purge && remove::has_leftovers(env, target));
     if !args.all {
-        let found: Vec<_> = with_traces(false).chain(with_traces(args.purge)).collect();
+        // An install goes before the mere leftovers of a narrower one.
+        let found: Vec<_> =
+            here.iter().filter(has_traces).chain(here.iter().filter(is_wanted)).cloned().collect();
         return remove::narrowest(env, &found);
     }
     let elsewhere = Receipt::all(env)
         .into_iter()
         .map(|receipt| receipt.target)
         .filter(|target| is_named(target) && !here.contains(target));
-    with_traces(args.purge).chain(elsewhere).collect()
+    here.iter().filter(is_wanted).cloned().chain(elsewhere).collect()
 }
 
 /// Removes everything of stopguard's own but the binary, which is not ours to remove.

@@ -10,7 +10,7 @@ use super::args::Upgrade;
 use crate::VERSION;
 use crate::model::Scope;
 use crate::sys::{Env, fs};
-use crate::ui;
+use crate::ui::{self, progress};
 use crate::upgrade::source::{self, Source};
 use crate::upgrade::{self, manager};
 
@@ -30,7 +30,9 @@ pub fn run(env: &Env, args: &Upgrade) -> Result<Status> {
             "this build knows no release address. Upgrade it with {how}, or name a source with --from URL or --from FOLDER.\n{THEN_REFRESH}"
         );
     };
-    if let Some(manager) = owner.filter(|_| !args.check) {
+    if !args.check
+        && let Some(manager) = owner
+    {
         bail!(
             "{} belongs to {}, so upgrade it with {}.\n{THEN_REFRESH}",
             binary.display(),
@@ -39,7 +41,7 @@ pub fn run(env: &Env, args: &Upgrade) -> Result<Status> {
         );
     }
     let source = Source::new(url, &env.cwd, args.to.as_deref())?;
-    let release = ui::busy("Looking for releases", || source.find())?;
+    let release = progress::busy("Looking for releases", || source.find())?;
     let order = source::compare(&release.version, VERSION);
     if order == Ordering::Equal || (order == Ordering::Less && args.to.is_none()) {
         ui::good(format!("stopguard {VERSION} is up to date."));
@@ -51,7 +53,7 @@ pub fn run(env: &Env, args: &Upgrade) -> Result<Status> {
         return Ok(Status::Fine);
     }
 
-    let bar = ui::byte_progress(0);
+    let bar = progress::bytes(0);
     let archive = source.download(&release, &|done, total| {
         bar.set_length(total.unwrap_or(done));
         bar.set_position(done);

@@ -12,7 +12,7 @@ use crate::doctor::{Finding, Focus, Patient};
 use crate::git::Project;
 use crate::install::{Target, remove};
 use crate::sys::Env;
-use crate::ui;
+use crate::ui::{self, progress};
 use crate::verify::reload::{self, Reload};
 use crate::verify::{self, Method, Proof};
 
@@ -22,7 +22,7 @@ pub const UNSEEN: [&rules::Rule; 4] =
 
 pub fn run(env: &Env, project: &Project, as_json: bool) -> Result<Status> {
     let mut targets = Target::all(env, project);
-    targets.retain(|target| remove::has_traces(env, target, false));
+    targets.retain(|target| remove::has_traces(env, target));
     ensure!(!targets.is_empty(), "stopguard is not installed here; run `stopguard init`");
     let client = Client::find(env);
     let version = client.as_ref().map_or(Version::NEWEST_KNOWN, |client| client.version);
@@ -50,10 +50,10 @@ pub fn prove(
     target: &Target,
     as_json: bool,
 ) -> Result<Status> {
-    let proof = ui::busy("Rehearsing in Claude Code", || verify::prove(env, project, client, target))?;
+    let proof = progress::busy("Rehearsing in Claude Code", || verify::prove(env, project, client, target))?;
     let (patient, mut report) = Patient::examine(env, project, client, Focus::Stops);
     if proof.failure.is_some() && !report.has_errors() {
-        ui::busy("Looking for the reason", || patient.rehearse(&mut report))?;
+        progress::busy("Looking for the reason", || patient.rehearse(&mut report))?;
     }
     let is_reason = |it: &Finding| it.level == Level::Error || it.rule == rules::INSTALL_STALE;
     // Without the client's word, the rules have the last one.
@@ -66,7 +66,7 @@ pub fn prove(
     report.findings.retain(|it| UNSEEN.contains(&it.rule) || (failure.is_some() && is_reason(it)));
 
     let open = if failure.is_none() { reload::open_sessions(env, project) } else { Vec::new() };
-    let reloads = ui::busy("Asking the open sessions", || reload::check(env, target, &open))?;
+    let reloads = progress::busy("Asking the open sessions", || reload::check(env, target, &open))?;
     let is_fine = failure.is_none() && !report.has_errors();
     if as_json {
         let session =

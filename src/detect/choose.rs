@@ -10,6 +10,7 @@ use super::parts::Parts;
 use super::recipes::Tool;
 use super::tree::{self, Folder, Tree};
 use super::{MOST_PACKAGES_APART, Purpose, ci, names, packages};
+use crate::text::file_name;
 
 /// How many runs of one program are taken from one CI job, which may try every set of features.
 const MOST_VARIANTS: usize = 4;
@@ -214,7 +215,7 @@ fn targets(tree: &Tree, work: &Work) -> Vec<String> {
     let Some(last) = work.program.as_deref().and_then(|program| program.rsplit(' ').next()) else {
         return Vec::new();
     };
-    let words: Vec<_> = work.words.iter().skip_while(|word| tree::file_name(word) != last).collect();
+    let words: Vec<_> = work.words.iter().skip_while(|word| file_name(word) != last).collect();
     let target = |pair: &[&String]| {
         if last == "test" && ["-p", "--package"].contains(&pair[0].as_str()) {
             return Some(pair[1].clone());

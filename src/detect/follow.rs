@@ -10,6 +10,7 @@ use super::recipes::{Call, Recipes, Tool};
 use super::tree::{self, Folder};
 use super::{Purpose, names, script};
 use crate::runner;
+use crate::text::file_name;
 
 /// How many recipes and scripts one line may lead through.
 const MOST_CALLS: usize = 400;
@@ -114,7 +115,9 @@ impl Follower {
             return Some(matching.map(|it| call.tool.line(folder, it)).collect());
         }
         let mut lines = recipes.get(name)?.clone();
-        if let Some(last) = lines.last_mut().filter(|_| !call.arguments.is_empty()) {
+        if !call.arguments.is_empty()
+            && let Some(last) = lines.last_mut()
+        {
             *last = format!("{last} {}", script::line(&call.arguments));
         }
         let hook = |when: &str| recipes.get(&format!("{when}{name}")).cloned().unwrap_or_default();
@@ -131,12 +134,12 @@ impl Follower {
         for step in script::steps(folder, text) {
             let folder = step.folder.as_ref().unwrap_or(folder);
             let words = step.words();
-            let Some(program) = words.first().map(|word| tree::file_name(word)) else { continue };
+            let Some(program) = words.first().map(|word| file_name(word)) else { continue };
             if let Some(call) = call_in(folder, &words) {
                 self.call(&call, trace);
             } else if let Some((file, text)) = script_file(folder, &words) {
                 let line = script::line(&words);
-                self.named(folder, (tree::file_name(file), &line), &[text], trace);
+                self.named(folder, (file_name(file), &line), &[text], trace);
             } else if program == "concurrently"
                 || (["sh", "bash"].contains(&program) && words.iter().any(|it| it == "-c"))
             {
@@ -228,7 +231,7 @@ fn script_file<'w>(folder: &Folder, words: &'w [String]) -> Option<(&'w str, Str
     let is_installed = file.contains("venv/") || file.contains("node_modules/");
     if !(is_interpreted || file.contains('/'))
         || is_installed
-        || Ecosystem::of_tool(tree::file_name(file)).is_some()
+        || Ecosystem::of_tool(file_name(file)).is_some()
     {
         return None;
     }
@@ -240,13 +243,13 @@ fn script_file<'w>(folder: &Folder, words: &'w [String]) -> Option<(&'w str, Str
 fn leaf(folder: &Folder, words: Vec<String>, trace: &mut Trace) {
     if !IDLE.contains(&words[0].as_str()) {
         trace.beware(hazard::of_command(folder, &words));
-        let known = words
-            .iter()
-            .enumerate()
-            .find_map(|(at, word)| Some((at, Ecosystem::of_tool(tree::file_name(word))?)));
+        let known =
+            words.iter().enumerate().find_map(|(at, word)| Some((at, Ecosystem::of_tool(file_name(word))?)));
         let at = known.map_or_else(|| program_at(&words), |(at, _)| at);
-        let mut program = tree::file_name(&words[at]).to_owned();
-        if let Some(subcommand) = words.get(at + 1).filter(|_| WITH_SUBCOMMANDS.contains(&program.as_str())) {
+        let mut program = file_name(&words[at]).to_owned();
+        if WITH_SUBCOMMANDS.contains(&program.as_str())
+            && let Some(subcommand) = words.get(at + 1)
+        {
             program = format!("{program} {subcommand}");
         }
         let purposes = runner::purposes(&script::line(&words));

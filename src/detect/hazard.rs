@@ -1,7 +1,8 @@
 //! Commands that must not run at every stop.
 
 use super::ecosystems::{node, python};
-use super::tree::{self, Folder};
+use super::tree::Folder;
+use crate::text::file_name;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum Hazard {
@@ -297,7 +298,7 @@ impl<'a> Words<'a> {
                 || ["--group", "--extra", "--with", "--features", "--package", "-p", "-k", "-tags"]
                     .contains(&before);
             if !is_value && !excludes(word) {
-                kept.push(if index == 0 || word.contains("bin/") { tree::file_name(word) } else { word });
+                kept.push(if index == 0 || word.contains("bin/") { file_name(word) } else { word });
             }
         }
         Self(kept)

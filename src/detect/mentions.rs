@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use super::ecosystems;
 use super::recipes::Tool;
 use super::tree::{self, Folder};
+use crate::text::file_name;
 
 pub const PROSE: &[&str] = &["md", "rst", "adoc"];
 const OTHER_CODE: &[&str] = &["c", "cc", "cpp", "h", "hpp", "lua", "pl", "zig", "dart", "hs", "ml"];
@@ -68,7 +69,7 @@ enum Kind {
 impl Kind {
     /// `None` for a file that names things without using them.
     fn of(file: &str) -> Option<Self> {
-        let (name, extension) = (tree::file_name(file), tree::extension(file));
+        let (name, extension) = (file_name(file), tree::extension(file));
         let has_recipes = [Tool::Make, Tool::Just, Tool::Mise, Tool::Task]
             .iter()
             .any(|tool| tool.file_names().contains(&name));
@@ -120,7 +121,7 @@ pub struct Mentions {
 impl Mentions {
     /// Returns how many bytes were read. `package` is the folder that the file's commands run in.
     pub fn add_file(&mut self, top: &Folder, package: &str, file: &str) -> u64 {
-        let (path, folder, name) = (top.tree.root.join(file), tree::parent(file), tree::file_name(file));
+        let (path, folder, name) = (top.tree.root.join(file), tree::parent(file), file_name(file));
         if let Ok(target) = path.read_link() {
             self.paths.extend(target.to_str().and_then(|target| tree::resolve(folder, target)));
             return 0;
@@ -173,7 +174,7 @@ impl Mentions {
         if let Some(at) = word.find("../") {
             self.paths.extend(folders.iter().filter_map(|folder| tree::resolve(folder, &word[at..])));
         }
-        let name = tree::file_name(word);
+        let name = file_name(word);
         let is_document = PROSE.contains(&tree::extension(name));
         self.reads_documents |= is_code && is_document && (name.contains('*') || name.starts_with('.'));
         // `@scope/name/file`, `name.module` and `./folder/file` each name their start.

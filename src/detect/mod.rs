@@ -37,6 +37,7 @@ use self::tree::{Folder, Tree};
 use crate::config::starter::{NewCommand, TEST_COMMAND};
 use crate::git::Project;
 use crate::runner::Purpose;
+use crate::text::file_name;
 
 /// The order in which checks run. The others may need the build.
 const ORDER: [Purpose; 4] = [Purpose::Build, Purpose::Lint, Purpose::Types, Purpose::Tests];
@@ -163,8 +164,8 @@ fn name(pick: &Pick, packages: &[Folder], is_taken: impl Fn(&str) -> bool) -> St
         Purpose::Tests => TEST_COMMAND,
     };
     let path = &pick.candidate.folder.path;
-    let last = tree::file_name(path);
-    let is_ambiguous = packages.iter().any(|it| it.path != *path && tree::file_name(&it.path) == last);
+    let last = file_name(path);
+    let is_ambiguous = packages.iter().any(|it| it.path != *path && file_name(&it.path) == last);
     let package =
         if is_ambiguous { path } else { last }.replace(|c: char| !c.is_alphanumeric() && c != '_', "-");
     let mut name = if package.is_empty() { kind.to_owned() } else { format!("{package}-{kind}") };

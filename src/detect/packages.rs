@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::ecosystems::{self, Ecosystem};
 use super::recipes::Tool;
 use super::tree::{self, Folder, Tree};
+use crate::text::file_name;
 
 const DEEPEST: usize = 4;
 /// A manifest below one of these is a sample or someone else's.
@@ -55,7 +56,7 @@ pub fn find(tree: &Tree) -> Vec<Folder<'_>> {
             && path.split('/').count() <= DEEPEST
             && !path.split('/').any(is_foreign)
     };
-    let marked = top.files().filter(|file| is_marker(tree::file_name(file))).map(tree::parent);
+    let marked = top.files().filter(|file| is_marker(file_name(file))).map(tree::parent);
     let paths: BTreeSet<_> =
         marked.filter(is_eligible).map(|path| (path.matches('/').count(), path)).collect();
     let below = paths.into_iter().filter_map(|(_, path)| top.enter(path));
@@ -67,8 +68,9 @@ pub fn ecosystems<'a>(folder: &Folder<'a>) -> Vec<(&'static Ecosystem, &'a str)>
     let present = ecosystems::ALL.iter().filter_map(|it| Some((it, it.manifest_in(folder)?)));
     let mut own: Vec<_> = present.filter(|(ecosystem, _)| !is_member(ecosystem, folder)).collect();
     // Python needs no manifest.
-    let python = Ecosystem::of_tool("pytest").filter(|_| folder.path.is_empty() && own.is_empty());
-    own.extend(python.map(|it| (it, "its test files")));
+    if folder.path.is_empty() && own.is_empty() {
+        own.extend(Ecosystem::of_tool("pytest").map(|python| (python, "its test files")));
+    }
     own
 }
 

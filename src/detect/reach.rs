@@ -13,6 +13,7 @@ use super::follow::Trace;
 use super::mentions::{self, Mentions, PROSE};
 use super::packages;
 use super::tree::{self, Folder, is_within};
+use crate::text::file_name;
 
 /// In a larger project nothing is excepted, since not all of it was read.
 const MOST_BYTES: u64 = 256 << 20;
@@ -53,9 +54,8 @@ impl<'a> Reach<'a> {
     pub fn read(packages: &[Folder<'a>]) -> Option<Self> {
         let top = packages.first().filter(|top| top.tree.is_whole)?.clone();
         let unit = |it: &Folder| {
-            let names = packages::names(it)
-                .into_iter()
-                .chain([it.path.clone(), tree::file_name(&it.path).to_owned()]);
+            let names =
+                packages::names(it).into_iter().chain([it.path.clone(), file_name(&it.path).to_owned()]);
             Unit {
                 is_package: true,
                 names: names.map(|name| mentions::normal(&name)).collect(),
@@ -199,7 +199,7 @@ fn reads_documents(trace: &Trace, mentions: &[&Mentions]) -> bool {
 /// Patterns for the documents at a package's top and in its folders of documents, less those that code names.
 fn documents(package: &Folder, mentions: &[&Mentions], apart: &[&str]) -> Vec<String> {
     let is_named = |path: &str| {
-        let name = mentions::normal(tree::file_name(path));
+        let name = mentions::normal(file_name(path));
         mentions
             .iter()
             .any(|it| it.names_in_code.contains(&name) || it.paths.contains(&package.path_of(path)))

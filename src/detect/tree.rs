@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::git::Project;
 use crate::sys::fs::{self, MB};
-pub use crate::text::file_name;
+use crate::text::file_name;
 use crate::{json, text};
 
 const SIZE_LIMIT: u64 = 8 * MB;

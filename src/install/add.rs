@@ -136,9 +136,8 @@ fn receipt(env: &Env, target: &Target, settings: &Settings, config: &Change) -> 
         receipt.settings = settings.before();
     }
     let written = |bytes: &Vec<u8>| ConfigOrigin::Written(config_digest(bytes));
-    if let Some(after) =
-        config.after.as_ref().filter(|_| config.before.iter().all(|it| written(it) == receipt.config))
-    {
+    let was_ours = config.before.iter().all(|it| written(it) == receipt.config);
+    if was_ours && let Some(after) = &config.after {
         receipt.config = written(after);
     }
     receipt

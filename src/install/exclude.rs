@@ -10,7 +10,10 @@ use crate::sys::fs;
 const BLOCK: &[u8] = b"# stopguard\n/.claude/settings.local.json\n/.claude/stopguard.local.toml";
 
 pub fn file(target: &Target) -> Option<PathBuf> {
-    let repository = Project::around(&target.root).repository.filter(|_| target.scope == Scope::Local)?;
+    if target.scope != Scope::Local {
+        return None;
+    }
+    let repository = Project::around(&target.root).repository?;
     Some(repository.common_dir.join("info").join("exclude"))
 }
 

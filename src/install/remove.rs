@@ -11,17 +11,26 @@ use crate::model::AgentId;
 use crate::sys::{Env, fs};
 use crate::transaction::{Change, Kind, Plan};
 
+/// What becomes of a config that the user has edited, and of the exclusion of a private file.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum UsersEdits {
+    Keep,
+    Purge,
+}
+
 /// Whether anything of an install is here, even what an interrupted run left.
-pub fn has_traces(env: &Env, target: &Target, purge: bool) -> bool {
+pub fn has_traces(env: &Env, target: &Target) -> bool {
     let has_launcher = || {
         fs::read(&target.launcher(env), fs::MB).ok().flatten().is_some_and(|it| bundle::is_a_launcher(&it))
     };
     entries::may_be_in(&target.settings_file())
         || Receipt::file(env, target).exists()
         || (target.has_own_launcher() && has_launcher())
-        || (purge
-            && target.agent.is_claude()
-            && (target.config_file(env).exists() || exclude::is_there(target)))
+}
+
+/// Whether there is something that only `--purge` removes.
+pub fn has_leftovers(env: &Env, target: &Target) -> bool {
+    target.agent.is_claude() && (target.config_file(env).exists() || exclude::is_there(target))
 }
 
 /// Every agent's install in the first scope of `found`, which is narrowest first. A project install goes with
@@ -34,8 +43,8 @@ pub fn narrowest(env: &Env, found: &[Target]) -> Vec<Target> {
     targets.flat_map(|target| target.extension(env).into_iter().chain([target.clone()])).collect()
 }
 
-/// `purge` also removes a config that was edited. `gone` are the installs that will have been removed by then.
-pub fn plan(env: &Env, target: &Target, purge: bool, gone: &[&Target]) -> Result<Plan> {
+/// `gone` are the installs that will have been removed by then.
+pub fn plan(env: &Env, target: &Target, edits: UsersEdits, gone: &[&Target]) -> Result<Plan> {
     let receipt = Receipt::load(env, target);
     let mut before = receipt.as_ref().map(|receipt| receipt.settings.clone()).unwrap_or_default();
     let settings = Change::of(target.settings_file(), Kind::Settings)?;
@@ -52,23 +61,26 @@ pub fn plan(env: &Env, target: &Target, purge: bool, gone: &[&Target]) -> Result
         Some(ConfigOrigin::Unknown) | None => starter::is_untouched(&String::from_utf8_lossy(bytes)),
     };
     let is_still_needed = target.siblings(env).iter().any(|sibling| !gone.contains(&sibling));
-    let is_edited = !purge && config.before.as_ref().is_some_and(|bytes| !is_ours(bytes));
+    let is_edited = edits == UsersEdits::Keep && config.before.as_ref().is_some_and(|bytes| !is_ours(bytes));
     let keeps_config = is_still_needed || is_edited;
     if is_edited && !is_still_needed {
         plan.notes
             .push(format!("{} has your edits, so it stays; --purge removes it", env.short(&config.path)));
     }
     // A private file that only we keep out of git must not turn up in the next commit.
-    let keeps_excluding = keeps_config || (!purge && left.is_some() && !before.existed);
+    let keeps_excluding = keeps_config || (edits == UsersEdits::Keep && left.is_some() && !before.existed);
     plan.changes.push(settings.to(left));
     plan.changes.push(if keeps_config { config } else { config.to(None) });
 
-    if let Some(file) = exclude::file(target).filter(|_| !keeps_excluding) {
+    if !keeps_excluding && let Some(file) = exclude::file(target) {
         let change = Change::of(file, Kind::Text)?;
         let rest = change.before.as_deref().map(exclude::remove);
-        let is_emptied = rest != change.before && rest.as_ref().is_some_and(Vec::is_empty);
-        plan.prune.extend(change.path.parent().filter(|_| is_emptied).map(std::path::Path::to_owned));
-        plan.changes.push(change.to(rest.filter(|_| !is_emptied)));
+        if rest != change.before && rest.as_ref().is_some_and(Vec::is_empty) {
+            plan.prune.extend(change.path.parent().map(std::path::Path::to_owned));
+            plan.changes.push(change.to(None));
+        } else {
+            plan.changes.push(change.to(rest));
+        }
     }
     if target.has_own_launcher() {
         let launcher = Change::of(target.launcher(env), Kind::Launcher)?;

@@ -141,7 +141,11 @@ impl Settings {
         if !self.existed || (is_emptied && !before.existed) {
             return Ok(None);
         }
-        Ok(Some(self.file.encoding.encode(before.blank.as_ref().filter(|_| is_emptied).unwrap_or(&text))))
+        let text = match &before.blank {
+            Some(blank) if is_emptied => blank,
+            _ => &text,
+        };
+        Ok(Some(self.file.encoding.encode(text)))
     }
 
     /// `unwanted` sees the file, and each entry of ours with those before it.

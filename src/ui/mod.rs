@@ -11,10 +11,8 @@ use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
-use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::{mask, text};
 
@@ -110,12 +108,11 @@ pub fn wrap(text: &str, indent: usize) -> String {
     // A name and its secret may end up on different lines.
     for paragraph in mask::text(text).split('\n') {
         for (index, word) in paragraph.split(' ').enumerate() {
-            let fits = |line: &&mut String| {
-                console::measure_text_width(line) + console::measure_text_width(word) < room
-            };
-            match lines.last_mut().filter(|_| index > 0).filter(fits) {
-                Some(line) => line.extend([" ", word]),
-                None => lines.push(word.to_owned()),
+            let fits =
+                |line: &str| console::measure_text_width(line) + console::measure_text_width(word) < room;
+            match lines.last_mut() {
+                Some(line) if index > 0 && fits(line) => line.extend([" ", word]),
+                _ => lines.push(word.to_owned()),
             }
         }
     }
@@ -125,20 +122,6 @@ pub fn wrap(text: &str, indent: usize) -> String {
 /// A command as it must be seen before it is approved: nothing cut, hidden or moved.
 pub fn verbatim(command: &str) -> String {
     text::escape(&mask::for_approval(command)).replace('\n', "\\n")
-}
-
-/// Runs `work` under a spinner, which only a terminal shows.
-pub fn busy<T>(message: &str, work: impl FnOnce() -> T) -> T {
-    let spinner = ProgressBar::new_spinner().with_message(text::one_line(message, 70));
-    spinner.enable_steady_tick(Duration::from_millis(80));
-    let result = work();
-    spinner.finish_and_clear();
-    result
-}
-
-pub fn byte_progress(total: u64) -> ProgressBar {
-    let style = ProgressStyle::with_template("{bar:30} {bytes} of {total_bytes}");
-    ProgressBar::new(total).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }
 
 fn marked(style: Style, mark: char, text: &dyn Display) {

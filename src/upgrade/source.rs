@@ -84,7 +84,7 @@ impl Source {
         let config = Agent::config_builder()
             .https_only(!is_plain)
             .max_redirects(if is_plain { 0 } else { 10 })
-            .proxy(Proxy::try_from_env().filter(|_| !is_loopback))
+            .proxy(if is_loopback { None } else { Proxy::try_from_env() })
             .tls_config(tls)
             .timeout_connect(Some(Duration::from_secs(20)))
             .timeout_recv_response(Some(Duration::from_secs(30)))

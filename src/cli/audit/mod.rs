@@ -18,7 +18,7 @@ use crate::install::Target;
 use crate::install::receipt::Receipt;
 use crate::sys::Env;
 use crate::text;
-use crate::ui::{self, BOLD, CYAN, DIM, YELLOW, paint};
+use crate::ui::{self, BOLD, CYAN, DIM, YELLOW, paint, progress};
 
 type Cell<'a> = &'a dyn Fn(&Figures) -> String;
 
@@ -47,7 +47,7 @@ pub fn run(env: &Env, project: &Project, args: &Args) -> Result<Status> {
         installed_at: receipts.iter().map(|receipt| receipt.installed_at).min(),
     };
     let bar =
-        ui::byte_progress(files.iter().filter_map(|file| file.metadata().ok()).map(|meta| meta.len()).sum());
+        progress::bytes(files.iter().filter_map(|file| file.metadata().ok()).map(|meta| meta.len()).sum());
     let audit = audit::run(&files, &options, |bytes| bar.inc(bytes));
     bar.finish_and_clear();
     let audit = audit?;

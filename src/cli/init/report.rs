@@ -12,7 +12,7 @@ use crate::model::{AgentId, Scope};
 use crate::sys::{Env, platform};
 use crate::transaction::{Kind, Plan};
 use crate::ui::diff::Detail;
-use crate::ui::{self, BOLD, paint};
+use crate::ui::{self, BOLD, paint, progress};
 use crate::{detect, shell, text};
 
 /// Where an install writes in a project.
@@ -86,8 +86,9 @@ pub fn files(asks: &Asks) {
 }
 
 pub fn stale_exceptions(project: &Project, commands: &[Command]) {
-    let stale =
-        ui::busy("Comparing `paths` with the project", || detect::stale_exceptions(project, commands.iter()));
+    let stale = progress::busy("Comparing `paths` with the project", || {
+        detect::stale_exceptions(project, commands.iter())
+    });
     match stale.as_deref() {
         Ok([]) => {}
         Ok([only]) => ui::note(format!("{}.", only.describe())),

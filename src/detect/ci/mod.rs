@@ -6,6 +6,7 @@ mod portable;
 use std::collections::BTreeSet;
 
 use super::tree::{Folder, Tree};
+use crate::text::file_name;
 
 /// A job with one of these in its name tests something else than the work tree as it is.
 const EXOTIC: &[&str] = &[
@@ -92,7 +93,7 @@ pub fn jobs(tree: &Tree) -> Vec<Job<'_>> {
     let top = tree.top();
     let mut ranked = Vec::new();
     for (file, job) in formats::jobs(&top) {
-        let stem = super::tree::file_name(&file).split('.').next().unwrap_or_default();
+        let stem = file_name(&file).split('.').next().unwrap_or_default();
         let name = format!("{stem} {}", job.name).to_lowercase();
         let words: Vec<_> =
             name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();

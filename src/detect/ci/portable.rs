@@ -58,7 +58,7 @@ pub fn lines<'a>(top: &Folder<'a>, step: &WrittenStep) -> Vec<Line<'a>> {
     let may_matter = |name: &String| !name.split('_').any(|part| COSMETIC.contains(&part));
     let unset: Vec<_> = others.into_iter().map(|(name, _)| name.clone()).filter(may_matter).collect();
     let line = |step: Step<'a>| {
-        let folder = step.folder.clone().filter(|_| step.counts)?;
+        let folder = step.folder.clone()?;
         let program = step.simple.words[0].literal()?;
         if program.contains('/') && !folder.has(program) && !INSTALLED.iter().any(|it| program.contains(it)) {
             return None;
@@ -76,7 +76,7 @@ pub fn lines<'a>(top: &Folder<'a>, step: &WrittenStep) -> Vec<Line<'a>> {
         let command = python::in_environment(&folder, &command);
         Some(Line { folder, text: [assignments, vec![&command]].concat().join(" "), unset: unset.clone() })
     };
-    script::steps(&start, &text).into_iter().filter_map(line).collect()
+    script::steps(&start, &text).into_iter().filter(|step| step.counts).filter_map(line).collect()
 }
 
 fn is_carried(name: &str, value: &str) -> bool {

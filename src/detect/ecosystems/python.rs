@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::{Ecosystem, Usual};
 use crate::detect::tree::{self, Folder, entries, strings};
 use crate::sys::process::Job;
+use crate::text::file_name;
 
 const SETTINGS: [&str; 3] = ["pyproject.toml", "setup.cfg", "tox.ini"];
 const MYPY_SETTINGS: [&str; 2] = ["mypy.ini", ".mypy.ini"];
@@ -21,6 +22,11 @@ enum Environment {
 }
 
 impl Environment {
+    /// Whether a lock file says all that it has.
+    fn is_locked(&self) -> bool {
+        matches!(self, Self::Uv | Self::Managed(_))
+    }
+
     fn of(folder: &Folder) -> Self {
         let locks = [("poetry.lock", "poetry"), ("pdm.lock", "pdm"), ("Pipfile", "pipenv")];
         let at = |(depth, folder): (usize, Folder)| {
@@ -85,8 +91,7 @@ pub fn commands(folder: &Folder) -> Vec<Usual> {
         let headings = [format!("[tool.{tool}"), format!("[tool:{tool}"), format!("[{tool}]")];
         folder.first(files).is_some() || headings.iter().any(|heading| settings.contains(heading))
     };
-    // A lock file says all that the environment has.
-    let is_locked = matches!(Environment::of(folder), Environment::Uv | Environment::Managed(_));
+    let is_locked = Environment::of(folder).is_locked();
     let uses = |tool: &str, files: &[&str]| {
         if is_locked {
             depends_on(folder, tool) && (is_named(folder, tool) || configures(tool, files))
@@ -130,7 +135,7 @@ pub fn ruff_fixes(folder: &Folder) -> bool {
 
 fn tests(folder: &Folder, uses_pytest: bool) -> Option<String> {
     let is_test = |file: &&str| {
-        let name = tree::file_name(file);
+        let name = file_name(file);
         tree::extension(name) == "py" && (name.starts_with("test") || name.ends_with("_test.py"))
     };
     // Those of a package below are that package's.
@@ -140,7 +145,6 @@ fn tests(folder: &Folder, uses_pytest: bool) -> Option<String> {
     };
     let test = folder.files().filter(is_test).filter(is_own).min_by_key(|file| file.matches('/').count())?;
     let environment = Environment::of(folder);
-    let is_locked = matches!(environment, Environment::Uv | Environment::Managed(_));
     if !uses_pytest && folder.has("manage.py") {
         return Some("python manage.py test".to_owned());
     }
@@ -156,7 +160,7 @@ fn tests(folder: &Folder, uses_pytest: bool) -> Option<String> {
     }
     // Unlike the bare program, the module finds a project that isn't installed.
     match environment {
-        _ if is_locked => uses_pytest.then(|| "pytest".to_owned()),
+        _ if environment.is_locked() => uses_pytest.then(|| "pytest".to_owned()),
         Environment::Virtual(programs) if has_program(folder, &programs, "pytest") => {
             Some("python -m pytest".to_owned())
         }
@@ -174,7 +178,7 @@ fn python_has_pytest() -> bool {
 }
 
 /// Whether the project asks for the tool, itself or through its lock file.
-pub fn depends_on(folder: &Folder, tool: &str) -> bool {
+fn depends_on(folder: &Folder, tool: &str) -> bool {
     let entry = format!("name = \"{tool}\"");
     let locks = |it: &Folder| {
         ["uv.lock", "poetry.lock", "pdm.lock"]
@@ -208,12 +212,12 @@ fn is_named(folder: &Folder, tool: &str) -> bool {
             && tree::extension(file) == "txt"
             && (!file.contains('/') || file.starts_with("requirements/"))
     };
-    let listed = folder.files().filter(is_list).filter_map(|file| folder.text(file));
+    let mut listed = folder.files().filter(is_list).filter_map(|file| folder.text(file));
     lists
         .flat_map(strings)
         .chain(tables.flat_map(entries).map(|(name, _)| name.as_str()))
         .any(|it| brings(it, tool))
-        || { listed }.any(|text| text.lines().any(|line| brings(line, tool)))
+        || listed.any(|text| text.lines().any(|line| brings(line, tool)))
 }
 
 /// Whether a requirement such as `mypy>=1.9` is the tool. A plugin of pytest brings pytest.

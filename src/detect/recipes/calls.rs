@@ -3,7 +3,8 @@
 use super::Tool;
 use crate::config::Globs;
 use crate::detect::ecosystems::node;
-use crate::detect::tree::{self, Folder};
+use crate::detect::tree::Folder;
+use crate::text::file_name;
 
 /// What pnpm, Yarn and Bun do themselves, even if a script has the name.
 const BUILT_IN: &[&str] =
@@ -49,7 +50,7 @@ impl<'a> Call<'a> {
             ..here(Tool::Node, names)
         };
         let before_flags = |names: &'_ [&'_ str]| names.iter().take_while(|it| !it.starts_with('-')).count();
-        Some(match (tree::file_name(words.first()?), &words[1..]) {
+        Some(match (file_name(words.first()?), &words[1..]) {
             ("make" | "gmake", rest) => make(folder, rest),
             ("just", [name, ..]) => here(Tool::Just, &[name]),
             ("mise", ["run" | "r", name, ..]) => here(Tool::Mise, &[name]),
@@ -75,18 +76,18 @@ impl<'a> Call<'a> {
 }
 
 fn make<'a>(folder: &Folder<'a>, words: &[&str]) -> Call<'a> {
-    let (mut place, mut names, mut arguments) = (None, Vec::new(), Vec::new());
+    let (mut place, mut names, mut sets_variables) = (None, Vec::new(), false);
     let mut words = words.iter().copied();
     while let Some(word) = words.next() {
         match word {
             "-C" | "--directory" => place = words.next(),
             _ if word.starts_with('-') || word.parse::<u32>().is_ok() => {}
-            _ if word.contains('=') => arguments.push(word.to_owned()),
+            _ if word.contains('=') => sets_variables = true,
             name => names.push(name.to_owned()),
         }
     }
     let folders = folder.enter(place.unwrap_or(".")).into_iter().collect();
-    let spread = if place.is_some() && arguments.is_empty() { Spread::Enters } else { Spread::Here };
+    let spread = if place.is_some() && !sets_variables { Spread::Enters } else { Spread::Here };
     Call { tool: Tool::Make, folders, spread, names, arguments: Vec::new() }
 }
 

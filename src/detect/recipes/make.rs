@@ -63,11 +63,9 @@ pub fn just_recipes(text: &str) -> Recipes {
     for line in text.replace("\\\n", " ").lines().filter(|line| !line.trim().is_empty()) {
         if line.starts_with([' ', '\t']) {
             let command = fill(line.trim_start_matches(['@', '-', ' ', '\t']), ["{{", "}}"], &variables);
-            current
-                .as_ref()
-                .and_then(|name| recipes.get_mut(name))
-                .into_iter()
-                .for_each(|it| it.push(command.clone()));
+            if let Some(lines) = current.as_ref().and_then(|name| recipes.get_mut(name)) {
+                lines.push(command);
+            }
             continue;
         }
         current = None;
@@ -102,7 +100,9 @@ pub fn fill(text: &str, [open, close]: [&str; 2], variables: &Variables) -> Stri
     for (index, piece) in text.split(open).enumerate() {
         depth += usize::from(index > 0);
         let mut rest = piece;
-        while let Some((inner, after)) = rest.split_once(close).filter(|_| depth > 0) {
+        while depth > 0
+            && let Some((inner, after)) = rest.split_once(close)
+        {
             depth -= 1;
             if depth == 0 {
                 filled.extend(variables.get(inner.trim()).map(String::as_str));
