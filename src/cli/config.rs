@@ -89,7 +89,10 @@ fn set(env: &Env, project: &Project, key: &str, value: &str, scope: Option<Scope
     if let Some(source) = source.filter(|source| *source > target.scope) {
         ui::note(format!("The {source} config sets it too, and wins here."));
     }
-    follow_up(env, project, was_approved && !key.starts_with("command"))
+    if was_approved {
+        keep_approval(env, project, key)?;
+    }
+    follow_up(env, project)
 }
 
 fn unset(env: &Env, project: &Project, key: &str, scope: Option<Scope>) -> Result<Status> {
@@ -101,7 +104,7 @@ fn unset(env: &Env, project: &Project, key: &str, scope: Option<Scope>) -> Resul
             return Err(not_set(&layers, key));
         }
         ui::say(format!("{key} was not set."));
-        return follow_up(env, project, false);
+        return follow_up(env, project);
     };
     let was_approved = trust::is_approved(env, project, &layers);
     transaction::run(env, || {
@@ -119,7 +122,10 @@ fn unset(env: &Env, project: &Project, key: &str, scope: Option<Scope>) -> Resul
     if let Some(source) = left.into_iter().find(|it| it.key == key).and_then(|it| it.source) {
         ui::note(format!("The {source} config still sets it."));
     }
-    follow_up(env, project, was_approved && !key.starts_with("command"))
+    if was_approved {
+        keep_approval(env, project, key)?;
+    }
+    follow_up(env, project)
 }
 
 /// The change to the layer's text, in the encoding that the file has.
@@ -137,12 +143,17 @@ fn ensure_still_valid(env: &Env, project: &Project, key: &str, edited: &Layer) -
     Ok(())
 }
 
-/// Brings the approval and the entries in line with an edit.
-fn follow_up(env: &Env, project: &Project, stays_approved: bool) -> Result<Status> {
-    let layers = Layers::read(env, project)?;
-    if stays_approved {
-        Asks::of(project, &layers)?.approve(env, project)?;
+/// The user's own edit needs no new approval, unless it changes what runs.
+fn keep_approval(env: &Env, project: &Project, key: &str) -> Result<()> {
+    if key.starts_with("command") {
+        return Ok(());
     }
+    Asks::of(project, &Layers::read(env, project)?)?.approve(env, project)
+}
+
+/// Says if an edit awaits approval, and brings the entries in line with it.
+fn follow_up(env: &Env, project: &Project) -> Result<Status> {
+    let layers = Layers::read(env, project)?;
     let only_user =
         Target::installed_for_any(env, project).first().is_some_and(|target| target.scope == Scope::User);
     if only_user && !trust::is_approved(env, project, &layers) {

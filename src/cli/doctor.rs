@@ -23,11 +23,11 @@ pub fn run(env: &Env, project: &Project, args: &Doctor) -> Result<Status> {
     }
     let client = Client::find(env);
     if args.fix {
-        fix(env, project, client.as_ref(), args.yes)?;
+        fix(env, project, client.as_ref(), args)?;
     }
     let (patient, mut report) = Patient::examine(env, project, client.as_ref(), Focus::AllEvents);
     progress::busy("Rehearsing in Claude Code", || patient.rehearse(&mut report))?;
-    if args.run && agrees_to_run(&report, args.yes)? {
+    if args.run && agrees_to_run(&report, args)? {
         progress::busy("Running the hooks", || trial::run(&patient, &mut report))?;
     }
     if args.run {
@@ -63,7 +63,7 @@ fn explain(name: &str) -> Result<Status> {
     Ok(Status::Fine)
 }
 
-fn fix(env: &Env, project: &Project, client: Option<&Client>, yes: bool) -> Result<()> {
+fn fix(env: &Env, project: &Project, client: Option<&Client>, args: &Doctor) -> Result<()> {
     let make_plan = || repair::plan(env, project, client);
     let plan = make_plan()?;
     if plan.needed().next().is_none() {
@@ -71,7 +71,7 @@ fn fix(env: &Env, project: &Project, client: Option<&Client>, yes: bool) -> Resu
         return Ok(());
     }
     ui::diff::show(env, &plan, ui::diff::Detail::Whole);
-    if yes || prompt::confirm("Make these repairs?", true)? {
+    if args.yes || prompt::confirm("Make these repairs?")? {
         let files = text::count(transaction::run(env, make_plan)?.changes.len(), "file");
         ui::good(format!("Repaired {files}. Backups are in {}.", env.short(&transaction::backup_dir(env))));
     }
@@ -79,7 +79,7 @@ fn fix(env: &Env, project: &Project, client: Option<&Client>, yes: bool) -> Resu
     Ok(())
 }
 
-fn agrees_to_run(report: &Report, yes: bool) -> Result<bool> {
+fn agrees_to_run(report: &Report, args: &Doctor) -> Result<bool> {
     if trial::candidates(report).next().is_none() {
         return Ok(false);
     }
@@ -87,7 +87,7 @@ fn agrees_to_run(report: &Report, yes: bool) -> Result<bool> {
     trial::candidates(report).for_each(|(_, hook)| {
         ui::say(format!("  {:<17} {}", hook.event_name(), ui::verbatim(&hook.describe_for_approval())));
     });
-    let agrees = yes || prompt::confirm("Run them?", false)?;
+    let agrees = args.yes || prompt::confirm_warily("Run them?")?;
     ui::say("");
     Ok(agrees)
 }
@@ -154,12 +154,10 @@ pub fn render(env: &Env, finding: &Finding) -> String {
         Level::Warning => annotate_snippets::Level::WARNING,
         Level::Note => annotate_snippets::Level::NOTE,
     };
-    let file = finding
-        .file
-        .as_ref()
-        .filter(|_| finding.location.is_none())
-        .map(|file| env.short(file))
-        .unwrap_or_default();
+    let file = match (&finding.file, &finding.location) {
+        (Some(file), None) => env.short(file),
+        _ => String::new(),
+    };
     let mut footers = vec![("file", file.as_str()), ("effect", finding.rule.effect), ("fix", &finding.fix)];
     footers.retain(|(_, text)| !text.is_empty());
     let (id, location) = (Some(finding.rule.name), finding.location.as_ref());

@@ -24,13 +24,13 @@ pub fn run(env: &Env, project: &Project, args: &Log) -> Result<Status> {
         ui::say(format!("The guard has not seen a stop{place}. If it should have, run `stopguard doctor`."));
     } else {
         for decision in recent {
-            show(decision, args.all);
+            show(decision, args);
         }
     }
     Ok(Status::Fine)
 }
 
-fn show(decision: &Decision, with_project: bool) {
+fn show(decision: &Decision, args: &Log) {
     let time = |millis| text::duration(Duration::from_millis(millis));
     ui::say(format!(
         "{}  {}  {}",
@@ -46,7 +46,8 @@ fn show(decision: &Decision, with_project: bool) {
         decision.session.chars().take(8).collect::<String>(),
         if decision.agent.is_some() { " (subagent)" } else { "" }
     );
-    let details = with_project
+    let details = args
+        .all
         .then(|| decision.project.clone())
         .into_iter()
         .chain([who, time(decision.millis)])

@@ -9,13 +9,11 @@ mod doctor;
 mod generated;
 mod hook;
 mod init;
-mod interview;
 mod log;
 mod other_agents;
 mod run;
 mod status;
 mod switches;
-mod trial;
 mod trust;
 mod uninstall;
 mod upgrade;
@@ -45,6 +43,12 @@ enum Status {
     Findings,
     /// The exit code of the program that `run` ran.
     OfChild(u8),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Format {
+    Text,
+    Json,
 }
 
 impl Status {
@@ -102,7 +106,7 @@ fn run(env: &Env, command: Command) -> Result<Status> {
     match command {
         Command::Init(args) => init::run(env, project, &args),
         Command::Uninstall(args) => uninstall::run(env, project, &args),
-        Command::Verify { json } => other_agents::verify_all(env, project, json),
+        Command::Verify { json } => verify::run(env, project, if json { Format::Json } else { Format::Text }),
         Command::Doctor(args) => doctor::run(env, project, &args),
         Command::Upgrade(args) => upgrade::run(env, &args),
         Command::Status => status::run(env, project),

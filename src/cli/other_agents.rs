@@ -5,13 +5,12 @@ use std::ffi::OsString;
 use anyhow::{Result, bail};
 use serde_json::json;
 
-use super::Status;
 use super::args::Init;
+use super::{Format, Status};
 use crate::agent::{Cause, Obstacle};
 use crate::config::{Layers, trust};
-use crate::doctor::{Focus, Patient};
 use crate::git::Project;
-use crate::install::{Target, remove};
+use crate::install::Target;
 use crate::model::{AgentId, Scope};
 use crate::sys::Env;
 use crate::ui::{self, RED, paint, progress};
@@ -36,39 +35,22 @@ pub fn after_install(env: &Env, project: &Project, target: &Target, args: &Init)
     Ok(Status::fine_if(is_fine))
 }
 
-/// `verify`, for each agent that has the guard here.
-pub fn verify_all(env: &Env, project: &Project, as_json: bool) -> Result<Status> {
-    let mut targets = Target::in_other_agents(env, project);
-    targets.sort_by_key(|target| target.agent);
-    targets.dedup_by_key(|target| target.agent);
-    let has_claude = Target::all(env, project).iter().any(|target| remove::has_traces(env, target));
-    let mut is_fine = if has_claude || targets.is_empty() {
-        super::verify::run(env, project, as_json)? == Status::Fine
+/// `verify` for one of their installs. True if it fires.
+pub fn verify(env: &Env, project: &Project, target: &Target, format: Format) -> Result<bool> {
+    let proof = prove(env, project, target)?;
+    let obstacles: Vec<_> =
+        target.obstacles(env, project).iter().map(|it| never_fires(env, target, it)).collect();
+    let fires = proof.failure.is_none() && obstacles.is_empty();
+    if format == Format::Json {
+        ui::emit(json!({
+            "ok": fires, "agent": target.agent, "scope": target.scope, "method": proof.method,
+            "skipped": proof.skipped, "failure": proof.failure, "obstacles": obstacles,
+        }));
     } else {
-        let (_, mut report) = Patient::examine(env, project, None, Focus::Stops);
-        report.findings.retain(|finding| super::verify::UNSEEN.contains(&finding.rule));
-        for finding in &report.findings {
-            ui::complain(super::doctor::render(env, finding));
-        }
-        !report.has_errors()
-    };
-    for target in &targets {
-        let proof = prove(env, project, target)?;
-        let obstacles: Vec<_> =
-            target.obstacles(env, project).iter().map(|it| never_fires(env, target, it)).collect();
-        let fires = proof.failure.is_none() && obstacles.is_empty();
-        is_fine &= fires;
-        if as_json {
-            ui::emit(json!({
-                "ok": fires, "agent": target.agent, "scope": target.scope, "method": proof.method,
-                "skipped": proof.skipped, "failure": proof.failure, "obstacles": obstacles,
-            }));
-        } else {
-            show(target, &proof);
-            obstacles.iter().for_each(ui::bad);
-        }
+        show(target, &proof);
+        obstacles.iter().for_each(ui::bad);
     }
-    Ok(Status::fine_if(is_fine))
+    Ok(fires)
 }
 
 /// The rows of `status` for these installs. True if all of them fire.

@@ -23,7 +23,7 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
 }
 
 /// One line for each thing that is approved.
-pub fn show(env: &Env, asks: &Asks) {
+fn show(env: &Env, asks: &Asks) {
     for command in &asks.commands {
         let cwd = command.cwd.as_ref().map(|cwd| format!(" (in {})", ui::verbatim(cwd))).unwrap_or_default();
         ui::say(format!("    {}{cwd}: {}", ui::verbatim(&command.name), ui::verbatim(&command.run)));

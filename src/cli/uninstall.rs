@@ -51,7 +51,7 @@ pub fn run(env: &Env, project: &Project, args: &Uninstall) -> Result<Status> {
         ui::say("\nDry run: nothing was written.");
         return Ok(Status::fine_if(ready.len() == targets.len()));
     }
-    if !args.yes && !prompt::confirm("Remove?", true)? {
+    if !args.yes && !prompt::confirm("Remove?")? {
         ui::say("Nothing was removed.");
         return Ok(Status::Findings);
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::{Status, doctor};
+use super::{Format, Status, doctor, other_agents};
 use crate::claude::client::{Client, Version};
 use crate::doctor::rules::{self, Level};
 use crate::doctor::{Finding, Focus, Patient};
@@ -17,19 +17,50 @@ use crate::verify::reload::{self, Reload};
 use crate::verify::{self, Method, Proof};
 
 /// A rehearsal runs no check, so it can't show these.
-pub const UNSEEN: [&rules::Rule; 4] =
+const UNSEEN: [&rules::Rule; 4] =
     [rules::CONFIG_BROKEN, rules::GUARD_OFF, rules::COMMAND_CANNOT_START, rules::COMMANDS_UNTRUSTED];
 
-pub fn run(env: &Env, project: &Project, as_json: bool) -> Result<Status> {
-    let mut targets = Target::all(env, project);
-    targets.retain(|target| remove::has_traces(env, target));
-    ensure!(!targets.is_empty(), "stopguard is not installed here; run `stopguard init`");
+/// For each agent that has the guard here.
+pub fn run(env: &Env, project: &Project, format: Format) -> Result<Status> {
+    let mut in_claude = Target::all(env, project);
+    in_claude.retain(|target| remove::has_traces(env, target));
+    let mut in_others = Target::in_other_agents(env, project);
+    in_others.sort_by_key(|target| target.agent);
+    in_others.dedup_by_key(|target| target.agent);
+    ensure!(
+        !in_claude.is_empty() || !in_others.is_empty(),
+        "stopguard is not installed here; run `stopguard init`"
+    );
+
+    let mut is_fine = match in_claude.first() {
+        Some(narrowest) => run_for_claude(env, project, narrowest, format)? == Status::Fine,
+        None => show_unseen(env, project),
+    };
+    for target in &in_others {
+        is_fine &= other_agents::verify(env, project, target, format)?;
+    }
+    Ok(Status::fine_if(is_fine))
+}
+
+/// Without Claude Code, whose proof includes them. True if none is an error.
+fn show_unseen(env: &Env, project: &Project) -> bool {
+    let (_, mut report) = Patient::examine(env, project, None, Focus::Stops);
+    report.findings.retain(|finding| UNSEEN.contains(&finding.rule));
+    for finding in &report.findings {
+        ui::complain(doctor::render(env, finding));
+    }
+    !report.has_errors()
+}
+
+fn run_for_claude(env: &Env, project: &Project, narrowest: &Target, format: Format) -> Result<Status> {
     let client = Client::find(env);
     let version = client.as_ref().map_or(Version::NEWEST_KNOWN, |client| client.version);
     let (loaded, installed) = (Target::loaded_here(env, project, version), Target::installed(env, project));
-    if let Some(target) = installed.first().filter(|_| loaded.is_empty()) {
+    if loaded.is_empty()
+        && let Some(target) = installed.first()
+    {
         let failure = format!("it is {}", super::status::not_loaded(project, version));
-        if as_json {
+        if format == Format::Json {
             ui::emit(json!({
                 "ok": false, "scope": target.scope, "method": null, "client": client.map(|it| it.version.to_string()),
                 "skipped": null, "failure": failure, "sessions": [], "findings": [],
@@ -39,7 +70,7 @@ pub fn run(env: &Env, project: &Project, as_json: bool) -> Result<Status> {
         }
         return Ok(Status::Findings);
     }
-    prove(env, project, client.as_ref(), loaded.first().unwrap_or(&targets[0]), as_json)
+    prove(env, project, client.as_ref(), loaded.first().unwrap_or(narrowest), format)
 }
 
 /// For a session that starts in `env.cwd`.
@@ -48,7 +79,7 @@ pub fn prove(
     project: &Project,
     client: Option<&Client>,
     target: &Target,
-    as_json: bool,
+    format: Format,
 ) -> Result<Status> {
     let proof = progress::busy("Rehearsing in Claude Code", || verify::prove(env, project, client, target))?;
     let (patient, mut report) = Patient::examine(env, project, client, Focus::Stops);
@@ -68,7 +99,7 @@ pub fn prove(
     let open = if failure.is_none() { reload::open_sessions(env, project) } else { Vec::new() };
     let reloads = progress::busy("Asking the open sessions", || reload::check(env, target, &open))?;
     let is_fine = failure.is_none() && !report.has_errors();
-    if as_json {
+    if format == Format::Json {
         let session =
             |it: &Reload| json!({"session": it.session, "pid": it.pid, "cwd": it.cwd, "state": state(it)});
         ui::emit(json!({

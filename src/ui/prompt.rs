@@ -19,7 +19,17 @@ pub fn require_terminal(remedy: &'static str) -> Result<(), NoTerminal> {
     if io::stdin().is_terminal() && io::stderr().is_terminal() { Ok(()) } else { Err(NoTerminal(remedy)) }
 }
 
-pub fn confirm(question: &str, default: bool) -> Result<bool> {
+/// Enter means yes.
+pub fn confirm(question: &str) -> Result<bool> {
+    yes_or_no(question, true)
+}
+
+/// Enter means no.
+pub fn confirm_warily(question: &str) -> Result<bool> {
+    yes_or_no(question, false)
+}
+
+fn yes_or_no(question: &str, default: bool) -> Result<bool> {
     require_terminal("pass --yes to go ahead")?;
     ask(|theme| {
         Confirm::with_theme(theme).with_prompt(question).default(default).wait_for_newline(true).interact()

@@ -1,23 +1,19 @@
-//! What `init` needs to know: from its flags, from the user, or from the defaults.
+//! The checks, task files and options that `init` offers in one list.
 
-use std::path::Path;
+use anyhow::Result;
 
-use anyhow::{Context, Result, ensure};
-
-use super::args::Init;
-use super::trial;
 use crate::claude::{entries, settings};
+use crate::cli::args::Init;
 use crate::config::Layers;
 use crate::config::starter::{Choices, NewCommand, TEST_COMMAND};
 use crate::detect::{self, Check, Survey};
 use crate::git::Project;
-use crate::guard::manual::Trial;
-use crate::install::{Target, add};
-use crate::model::{AgentId, Scope};
+use crate::install::Target;
+use crate::model::Scope;
 use crate::runner::Purpose;
-use crate::sys::{Env, fs, platform};
+use crate::sys::Env;
+use crate::text;
 use crate::ui::{self, progress, prompt};
-use crate::{tasklist, text};
 
 const MOST_NOTES: usize = 3;
 /// With more checks, their list needs the room of all notes but one.
@@ -25,123 +21,16 @@ const FEW_CHECKS: usize = 8;
 /// The events whose hooks people run their checks in.
 const CHECKING_EVENTS: [&str; 2] = ["Stop", "PostToolUse"];
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Asking {
-    Questions,
-    Nothing,
-}
-
-pub struct Answers {
-    /// The first agent's install, which writes the config.
-    pub target: Target,
-    pub more_targets: Vec<Target>,
-    pub choices: Choices,
-    pub trials: Vec<Trial>,
-}
-
 /// A line of the one list to pick from.
-enum Offer {
+pub enum Offer {
     Check(Check),
     TypedCommand,
     TaskFile { file: String, open: usize },
     Strict,
 }
 
-pub fn conduct(
-    env: &Env,
-    project: &Project,
-    args: &Init,
-    agents: &[AgentId],
-    asking: Asking,
-) -> Result<Answers> {
-    let scope = args.scope.map_or_else(|| scope(env, project, agents, asking), Ok)?;
-    let mut more_targets: Vec<_> =
-        agents.iter().map(|agent| Target::of(env, *agent, scope, project)).collect();
-    // A refusal should come before the questions.
-    for target in &more_targets {
-        add::plan(env, target, None)?;
-    }
-    let target = more_targets.remove(0);
-    let given = args.test.iter().filter(|run| !run.trim().is_empty());
-    let mut choices = Choices {
-        commands: given.map(|run| NewCommand::typed(TEST_COMMAND, run)).collect(),
-        task_files: args.tasks.iter().map(|file| task_file(env, project, file)).collect::<Result<_>>()?,
-        strict: args.strict,
-    };
-    let mut trials = Vec::new();
-    let offers = offers(env, project, &target, args)?;
-    if asking == Asking::Nothing {
-        take_defaults(offers, &mut choices);
-    } else {
-        let is_new = !offers.is_empty();
-        pick(offers, &mut choices)?;
-        let question = "Run the commands once now, to learn what already fails?";
-        if is_new && !choices.commands.is_empty() && prompt::confirm(question, true)? {
-            trials = trial::run(project, &mut choices.commands)?;
-        }
-    }
-    Ok(Answers { target, more_targets, choices, trials })
-}
-
-/// At least one, with Claude Code first. Nothing is asked of someone who has no other agent.
-pub fn agents(env: &Env, project: &Project, args: &Init, asking: Asking) -> Result<Vec<AgentId>> {
-    let in_order = |named: &[AgentId]| AgentId::ALL.into_iter().filter(|it| named.contains(it)).collect();
-    if !args.agent.is_empty() {
-        return Ok(in_order(&args.agent));
-    }
-    let is_on_path = |agent: &AgentId| which::which_in(agent.key(), env.var("PATH"), &env.cwd).is_ok();
-    let found: Vec<_> = AgentId::ALL.into_iter().filter(is_on_path).collect();
-    if asking == Asking::Nothing
-        || !cfg!(unix)
-        || args.scope == Some(Scope::Local)
-        || found.iter().all(AgentId::is_claude)
-    {
-        return Ok(vec![AgentId::Claude]);
-    }
-    let installed: Vec<_> = Target::installed_for_any(env, project).iter().map(|it| it.agent).collect();
-    let usual = if installed.is_empty() { &found } else { &installed };
-    let items = AgentId::ALL.map(|agent| (agent.to_string(), usual.contains(&agent)));
-    let picked = prompt::select_many("Which agents get the guard?", &items)?;
-    ensure!(!picked.is_empty(), "no agent was picked, so nothing was written");
-    Ok(picked.into_iter().map(|index| AgentId::ALL[index]).collect())
-}
-
-fn scope(env: &Env, project: &Project, agents: &[AgentId], asking: Asking) -> Result<Scope> {
-    let possible = Target::of_every_agent(env, project);
-    let has =
-        |agent: &AgentId, scope: &Scope| possible.iter().any(|it| it.agent == *agent && it.scope == *scope);
-    let mut offered: Vec<_> =
-        Scope::ALL.into_iter().filter(|scope| agents.iter().all(|it| has(it, scope))).collect();
-    offered
-        .sort_by_key(|scope| [Scope::Project, Scope::Local, Scope::User].iter().position(|it| it == scope));
-    let fresh = match project.repository {
-        Some(_) if offered.contains(&Scope::Project) && platform::posix_shell().is_some() => Scope::Project,
-        Some(_) if offered.contains(&Scope::Project) => Scope::Local,
-        _ => Scope::User,
-    };
-    let installed = Target::installed_for_any(env, project);
-    let default = installed
-        .iter()
-        .find(|it| agents.contains(&it.agent) && offered.contains(&it.scope))
-        .map_or(fresh, |it| it.scope);
-    if asking == Asking::Nothing {
-        return Ok(default);
-    }
-    let label = |scope: &Scope| match scope {
-        Scope::Project => "project: everyone who clones this repository".to_owned(),
-        Scope::Local => "local: only you, only here".to_owned(),
-        Scope::User => "user: only you, in every project".to_owned(),
-    };
-    let labels: Vec<_> = offered.iter().map(label).collect();
-    Ok(offered[prompt::select(
-        "Who gets the guard?",
-        &labels,
-        offered.iter().position(|it| *it == default).unwrap_or(0),
-    )?])
-}
-
 /// What the flags leave open. A config that is there already has answered it all.
-fn offers(env: &Env, project: &Project, target: &Target, args: &Init) -> Result<Vec<Offer>> {
+pub fn find(env: &Env, project: &Project, target: &Target, args: &Init) -> Result<Vec<Offer>> {
     let mut offers = Vec::new();
     if target.config_file(env).exists() {
         return Ok(offers);
@@ -212,7 +101,7 @@ fn own_hooks(env: &Env, project: &Project) -> Vec<String> {
 }
 
 /// A task file is used only when the user picks it.
-fn take_defaults(offers: Vec<Offer>, choices: &mut Choices) {
+pub fn take_defaults(offers: Vec<Offer>, choices: &mut Choices) {
     let (mut files, mut others) = (Vec::new(), Vec::new());
     for offer in offers {
         match offer {
@@ -230,7 +119,7 @@ fn take_defaults(offers: Vec<Offer>, choices: &mut Choices) {
     }
 }
 
-fn pick(offers: Vec<Offer>, choices: &mut Choices) -> Result<()> {
+pub fn pick(offers: Vec<Offer>, choices: &mut Choices) -> Result<()> {
     if offers.is_empty() {
         return Ok(());
     }
@@ -269,26 +158,4 @@ fn pick(offers: Vec<Offer>, choices: &mut Choices) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// The file's path from the project's top, whether it was given from there or from the current folder.
-fn task_file(env: &Env, project: &Project, given: &Path) -> Result<String> {
-    let from_here = env.cwd.join(given);
-    let path = if from_here.exists() || !project.root.join(given).exists() {
-        from_here
-    } else {
-        project.root.join(given)
-    };
-    let path = path
-        .parent()
-        .zip(path.file_name())
-        .map_or_else(|| path.clone(), |(dir, name)| fs::resolve(dir).join(name));
-    let relative = path.strip_prefix(&project.root).ok().and_then(Path::to_str);
-    let relative = platform::shell_path(
-        relative.with_context(|| format!("{} is outside the project", given.display()))?,
-    );
-    if let Err(error) = tasklist::read(&project.root, &relative) {
-        ui::note(format!("{error:#}, so it holds the agent to nothing yet."));
-    }
-    Ok(relative)
 }

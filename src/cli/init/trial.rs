@@ -44,7 +44,7 @@ pub fn run(project: &Project, commands: &mut Vec<NewCommand>) -> Result<Vec<Tria
             show_end(&attempt.report.last_lines);
         }
         if matches!(attempt.end, End::TimedOut | End::CannotStart)
-            && !prompt::confirm("Keep it all the same?", true)?
+            && !prompt::confirm("Keep it all the same?")?
         {
             continue;
         }

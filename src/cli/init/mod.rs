@@ -1,13 +1,16 @@
 //! `init`: detect, ask, show the plan, install, verify.
 
 mod commands;
+mod interview;
+mod offers;
 mod report;
+mod trial;
 
 use anyhow::{Result, ensure};
 
-use super::Status;
+use self::interview::{Answers, Asking};
 use super::args::Init;
-use super::interview::{self, Answers, Asking};
+use super::{Format, Status};
 use crate::claude::client::{Client, Version};
 use crate::config::trust::Asks;
 use crate::config::{Layer, Layers};
@@ -72,7 +75,7 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
         return Ok(Status::Fine);
     }
     let needs_approval = plan.needed().next().is_some() || !is_approved;
-    if asking == Asking::Questions && needs_approval && !prompt::confirm("Install?", true)? {
+    if asking == Asking::Questions && needs_approval && !prompt::confirm("Install?")? {
         ui::say("Nothing was written.");
         return Ok(Status::Findings);
     }
@@ -121,8 +124,8 @@ fn prove_in_claude(
         [Some(target.clone()), target.extension(env)].into_iter().flatten().find(|it| loaded.contains(it));
     let status = match &here {
         _ if args.no_verify => Status::Fine,
-        Some(here) => super::verify::prove(env, project, client, here, false)?,
-        None => super::verify::prove(top, project, client, target, false)?,
+        Some(here) => super::verify::prove(env, project, client, here, Format::Text)?,
+        None => super::verify::prove(top, project, client, target, Format::Text)?,
     };
     if loaded.is_empty() {
         ui::note("Start Claude Code at the project's top: here it would not load the guard.");
