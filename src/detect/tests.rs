@@ -474,5 +474,5 @@ fn only_task_files_with_open_items_are_offered() {
     {
         std::fs::write(dir.path().join(name), text).unwrap();
     }
-    assert_eq!(task_files(&dir.path().canonicalize().unwrap()), [("specs/01/tasks.md".to_owned(), 2)]);
+    assert_eq!(task_files(&crate::sys::fs::resolve(dir.path())), [("specs/01/tasks.md".to_owned(), 2)]);
 }
