@@ -72,6 +72,8 @@ impl Sandbox {
         let fixed = [
             ("TZ", "UTC"),
             ("GIT_CONFIG_NOSYSTEM", "1"),
+            // A newer git goes on writing under `.git` after a commit has returned.
+            ("GIT_CONFIG_PARAMETERS", "'maintenance.auto=false'"),
             ("GIT_AUTHOR_NAME", "t"),
             ("GIT_COMMITTER_NAME", "t"),
             ("GIT_AUTHOR_EMAIL", "t@example.com"),
@@ -245,7 +247,9 @@ impl Sandbox {
     pub fn plain(&self, text: &str) -> String {
         let places = own_places(&FOLDERS, EXE_SUFFIX).into_iter().zip(own_places(&LINUX_FOLDERS, ""));
         let text = platform::without_root(text, &self.root);
-        places.fold(text, |text, ((_, here), (_, on_linux))| text.replace(&here, &on_linux))
+        places.fold(text, |text, ((_, here), (_, on_linux))| {
+            text.replace(&format!("~/{here}"), &format!("~/{on_linux}"))
+        })
     }
 }
 
