@@ -36,7 +36,8 @@ copy=$(find "$work/wine/drive_c/users" -name stopguard.exe)
 printf '%s' '{"hook_event_name":"Stop","session_id":"s","cwd":"C:\\project","last_assistant_message":"I will continue."}' |
   isolated wine "$copy" hook --scope user | grep '"decision":"block"'
 
-isolated wine "$work/stopguard.exe" uninstall --all --purge --yes
+# By the copy itself, which can't be deleted while it runs.
+isolated wine "$copy" uninstall --all --purge --yes
 [ ! -e "$settings" ]
 [ ! -e "$copy" ]
 echo "The smoke test passed."

@@ -55,7 +55,7 @@ pub fn is_full(error: &anyhow::Error) -> bool {
 
 /// Removes a file if it is there.
 pub fn remove(path: &Path) -> io::Result<()> {
-    match fs_err::symlink_metadata(path).and_then(|_| fs_err::remove_file(path)) {
+    match fs_err::symlink_metadata(path).and_then(|_| platform::remove_file(path)) {
         Err(error) if is_absent(&error) => Ok(()),
         result => result,
     }

@@ -236,3 +236,10 @@ fn pytest_is_run_as_a_module_where_python_has_it() {
         assert_has(&sandbox.ok("stopguard init --dry-run"), &[expected]);
     }
 }
+
+#[test]
+fn the_guards_copy_can_uninstall_itself() {
+    let sandbox = Sandbox::project("");
+    sandbox.ok(r#""$COPY" uninstall --yes"#);
+    assert!(!sandbox.exists(".claude") && sandbox.is_gone("$DATA"));
+}

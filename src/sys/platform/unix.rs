@@ -157,3 +157,8 @@ pub fn create_private_file(path: &Path) -> io::Result<File> {
 pub fn replace_file(new: &Path, target: &Path) -> io::Result<()> {
     fs_err::rename(new, target)
 }
+
+/// Removes a file, which may be a running program.
+pub fn remove_file(path: &Path) -> io::Result<()> {
+    fs_err::remove_file(path)
+}

@@ -182,15 +182,27 @@ pub fn create_private_file(path: &Path) -> io::Result<File> {
     File::create(path)
 }
 
-/// Renames `new` over `target`. A running program can't be replaced, but it can be moved aside.
+/// Renames `new` over `target`, which may be a running program.
 pub fn replace_file(new: &Path, target: &Path) -> io::Result<()> {
     let Err(error) = fs_err::rename(new, target) else { return Ok(()) };
-    if target.extension().is_none_or(|extension| extension != "exe") {
-        return Err(error);
-    }
-    let aside = target.with_extension("old");
-    fs_err::rename(target, &aside)?;
+    let aside = move_program_aside(target).ok_or(error)?;
     fs_err::rename(new, target).inspect_err(|_| drop(std::fs::rename(&aside, target)))
+}
+
+/// Removes a file, which may be a running program.
+pub fn remove_file(path: &Path) -> io::Result<()> {
+    fs_err::remove_file(path).or_else(|error| move_program_aside(path).map(drop).ok_or(error))
+}
+
+/// A running program can be neither replaced nor removed, but it can be moved within its drive. In the
+/// temporary folder it keeps no folder of ours from going.
+fn move_program_aside(path: &Path) -> Option<PathBuf> {
+    if path.extension()? != "exe" {
+        return None;
+    }
+    let name = format!("stopguard-{}.old", std::process::id());
+    let places = [std::env::temp_dir().join(name), path.with_extension("old")];
+    places.into_iter().find(|aside| std::fs::rename(path, aside).is_ok())
 }
 
 #[cfg(test)]
