@@ -14,6 +14,7 @@ fn lines(records: &[Value]) -> String {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_advised_init_mends_the_install_that_is_broken() {
     for (file, line) in [
         (".codex/hooks.json", "stopguard init --agent codex --scope project"),

@@ -19,7 +19,7 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_stopguard");
 const TEST_SCRIPT: &str = "#!/bin/sh\necho run >> \"$HOME/runs\"\ngrep -q ^ok state.txt || { echo 'FAIL: state is broken'; exit 1; }\n";
 /// PATH holds only these, so that no test can find this machine's own `claude`.
 const TOOLS: &str = "awk bash cat chmod cp curl dd dirname env find git grep gzip head ln ls mkdir mktemp mv node pgrep ps rm sed \
-                     seq setsid sh sha256sum shasum sleep sort tail tar touch tr true truncate uname wc yes";
+                     seq sh sha256sum shasum sleep sort tail tar touch tr true uname wc yes";
 
 /// Each variable for a place of stopguard's own, with its path from the home folder.
 fn own_places(folders: &Folders, exe_suffix: &str) -> [(&'static str, String); 4] {
