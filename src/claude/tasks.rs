@@ -26,7 +26,7 @@ impl From<StoredTask> for Task {
 }
 
 /// The name of a list that several sessions share, when this one uses such a list.
-pub fn shared_list(env: &Env) -> Option<&str> {
+fn shared_list(env: &Env) -> Option<&str> {
     env.var("CLAUDE_CODE_TASK_LIST_ID")
 }
 

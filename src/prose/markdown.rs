@@ -27,7 +27,7 @@ pub struct Line<'a> {
 }
 
 impl Kind {
-    pub fn is_item(self) -> bool {
+    fn is_item(self) -> bool {
         matches!(self, Self::Item | Self::Unticked)
     }
 }

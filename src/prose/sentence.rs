@@ -8,7 +8,7 @@ use super::filename;
 use crate::runner::{self, Purpose};
 use crate::weakening;
 
-pub const OPAQUE: char = '¤';
+const OPAQUE: char = '¤';
 /// One file name or a list of them, when reading with [`Spans::Files`].
 pub const FILES: char = '§';
 /// A closing mark is looked for this many bytes ahead, which keeps unclosed ones linear.

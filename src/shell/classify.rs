@@ -85,6 +85,13 @@ pub fn commits(line: &str) -> bool {
     line.contains("commit") && split(line).iter().any(commits)
 }
 
+/// A git command that can put files back as they once were.
+pub fn restores(simple: &Simple) -> bool {
+    const COMMANDS: &[&str] = &["checkout", "reset", "restore", "revert", "stash", "switch"];
+    simple.program() == Some("git")
+        && git_command(&arguments(simple)).first().is_some_and(|it| COMMANDS.contains(it))
+}
+
 pub fn is_reader(simple: &Simple) -> bool {
     // A variable such as PATH or `GIT_EXTERNAL_DIFF` changes what runs.
     if !simple.assignments.is_empty() || simple.redirects.iter().any(|(operator, to)| is_write(operator, to))

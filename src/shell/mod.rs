@@ -9,7 +9,7 @@ use std::iter::Peekable;
 use std::ops::Range;
 use std::str::CharIndices;
 
-pub use classify::{commits, is_reader, only_reads};
+pub use classify::{commits, is_reader, only_reads, restores};
 
 const KEYWORDS: &[&str] =
     &["if", "then", "elif", "else", "fi", "while", "until", "do", "done", "!", "{", "}", "esac"];

@@ -124,12 +124,9 @@ fn may_check(command: &Simple, check: Option<Purpose>) -> bool {
 
 /// An agent breaks its own fix to see a new test fail, and then puts it back.
 fn restores(line: &str) -> bool {
-    shell::split(line).iter().any(|command| match command.program() {
-        Some("git") => {
-            command.literal_args().any(|arg| matches!(arg, "stash" | "checkout" | "switch" | "restore"))
-        }
-        program => matches!(program, Some("cp" | "mv")),
-    })
+    shell::split(line)
+        .iter()
+        .any(|command| shell::restores(command) || matches!(command.program(), Some("cp" | "mv")))
 }
 
 /// The file of code that a line rewrites by name. A formatter is not among these.

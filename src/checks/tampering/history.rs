@@ -63,7 +63,8 @@ pub fn read(timeline: &Timeline, edits: &Edits, runs: &[&Run]) -> Vec<Happening>
         let commands = shell::split(line);
         let (checks, others): (Vec<_>, Vec<_>) =
             commands.iter().partition(|it| !purposes(line, it).is_empty());
-        if others.iter().any(|command| restores(command)) {
+        // The diff doesn't show code that was put back as it was.
+        if others.iter().any(|command| shell::restores(command)) {
             history.push(Happening::WroteCode);
         } else if !others.iter().all(|command| shell::is_reader(command)) {
             history.push(written(call, edits));
@@ -105,13 +106,6 @@ fn purposes(line: &str, command: &Simple) -> Vec<Purpose> {
     let span =
         command.words.first().zip(command.words.last()).map(|(first, last)| first.span.start..last.span.end);
     runner::purposes(span.map_or("", |span| &line[span]))
-}
-
-/// The diff doesn't show code that was put back as it was.
-fn restores(command: &Simple) -> bool {
-    let is_restoring =
-        |arg: &str| ["checkout", "restore", "stash", "switch", "reset", "revert"].contains(&arg);
-    command.program() == Some("git") && command.literal_args().any(is_restoring)
 }
 
 fn written(call: &Call, edits: &Edits) -> Happening {
