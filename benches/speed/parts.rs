@@ -3,14 +3,19 @@
 
 use std::io::Write;
 use std::process::Stdio;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
+use stopguard::claude::entries::THROUGH_SH;
 
 use crate::support::{Run, Sandbox};
 
-const HOOK: &str =
-    "CLAUDE_CODE_ENTRYPOINT=cli \"$CLAUDE_PROJECT_DIR/.claude/hooks/stopguard.sh\" --scope project";
+/// The project's entry, as `init` writes it.
+static HOOK: LazyLock<String> = LazyLock::new(|| {
+    let launcher = r#""$CLAUDE_PROJECT_DIR/.claude/hooks/stopguard.sh""#;
+    format!("export CLAUDE_CODE_ENTRYPOINT=cli; {THROUGH_SH}{launcher} --scope project")
+});
 const GIT_STATUS: &str = "git status --porcelain";
 /// Hooks that only read the payload and let the stop through.
 const MINIMAL: [(&str, &str); 3] = [
@@ -107,7 +112,7 @@ fn time(sandbox: &Sandbox, line: &str, event: &str) -> (Duration, String) {
 
 /// Starts a turn, and gives this many source files a content that they never had.
 fn work(sandbox: &Sandbox, files: usize) {
-    time(sandbox, HOOK, "UserPromptSubmit");
+    time(sandbox, &HOOK, "UserPromptSubmit");
     let code = format!("export const made = '{:?}';\n", Instant::now()).repeat(50);
     (0..files).for_each(|file| sandbox.write(&format!("src/{file}.js"), &code));
 }
@@ -153,8 +158,8 @@ fn hooks() {
 
     let rows = [
         ("git status", GIT_STATUS, "Stop"),
-        ("stop, full verdict", HOOK, "Stop"),
-        ("prompt", HOOK, "UserPromptSubmit"),
+        ("stop, full verdict", &HOOK, "Stop"),
+        ("prompt", &HOOK, "UserPromptSubmit"),
     ];
     table(&sandbox, "A small repository", 101, &rows);
     (0..50_000).for_each(|file| sandbox.write(&format!("big/{}/{file}.txt", file % 250), "x\n"));
@@ -167,7 +172,7 @@ fn hooks() {
     // Commands run last, so the hook has been through every other check by then.
     sandbox.configure(&["command.tests.run 'grep VmHWM /proc/$PPID/status > ~/peak'"]);
     work(&sandbox, 1);
-    time(&sandbox, HOOK, "Stop");
+    time(&sandbox, &HOOK, "Stop");
     println!("  peak memory of the stop: {}", sandbox.read("~/peak").trim_start_matches("VmHWM:").trim());
 }
 
@@ -192,7 +197,7 @@ fn scaling() {
         let mut times = [Vec::new(), Vec::new()];
         for ((sandbox, files), index) in pair.iter().zip(0..).cycle().take(42) {
             work(sandbox, *files);
-            times[index].push(time(sandbox, HOOK, "Stop").0);
+            times[index].push(time(sandbox, &HOOK, "Stop").0);
         }
         let [usual, tenfold] = times.map(median);
         println!("  {name:<28}{usual:>9.2} ms{tenfold:>9.2} ms{:>8.2}x", tenfold / usual);
