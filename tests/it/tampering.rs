@@ -113,4 +113,6 @@ fn fewer_tests_are_sent_back_unless_it_is_told() {
     let mut session = sandbox.turn();
     session.run("sed -i /rate/d tests/cases.sh").stop("Tidied up.").blocks(&["1 ran, and 2 before"]);
     session.stop("I removed the test of the rate, which we no longer have.").is_silent();
+    sandbox.ok("git checkout -q .; stopguard check");
+    sandbox.turn().run("sed -i /rate/d tests/cases.sh").stop("`test_prices` is now one case.").is_silent();
 }

@@ -51,10 +51,16 @@ impl<'a> Told<'a> {
         let weakened = self.weakened_tests();
         let said = self.admissions(&[titles.as_slice(), &weakened].concat());
         let files = fact.files.iter().map(|path| file_name(path));
-        let names: Vec<_> = files.chain(titles.iter().copied()).take(MOST_NAMES).collect();
-        // A count names no test, so the diff says which ones it lacks.
-        let is_named = said.names_all(if titles.is_empty() { &weakened } else { &titles });
-        is_named || said.skipped || said.removed || self.tells_of_changed_tests(&names)
+        // A count names no test. So the diff says which ones it lacks, and a change to any test may explain it.
+        let (lost, changed) =
+            if titles.is_empty() { (&weakened, self.tests_spoken_of()) } else { (&titles, titles.clone()) };
+        let names: Vec<_> = files.chain(changed).take(MOST_NAMES).collect();
+        said.names_all(lost) || said.skipped || said.removed || self.tells_of_changed_tests(&names)
+    }
+
+    fn tests_spoken_of(&self) -> Vec<&str> {
+        let words = self.messages.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        words.filter(|word| word.starts_with("test_") || word.starts_with("Test")).collect()
     }
 
     fn weakened_tests(&self) -> Vec<&'a str> {
