@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::cases::Case;
 use super::pairing::Pairing;
-use super::source::Pair;
+use super::source::{Pair, Source};
 use super::{FileChange, removed};
 
 /// Tests by their names.
@@ -13,15 +14,27 @@ pub struct ChangedTests {
     pub edited: HashMap<String, String>,
     /// Those that used a name which the change took out of the code, as a rename does.
     pub outdated: HashSet<String>,
+    /// The files that hold tests now, and so are no helpers.
+    pub files: HashSet<String>,
+    /// Those of them that are new, or have gained whole tests and nothing else.
+    pub files_that_only_grew: HashSet<String>,
 }
 
 impl ChangedTests {
     pub fn find(changes: &[FileChange]) -> Self {
         let pairs: Vec<_> = changes.iter().filter_map(Pair::read).collect();
         let mut found = Self::default();
-        for (old, new) in Pairing::new(&pairs).kept {
+        let pairing = Pairing::new(&pairs);
+        for (old, new) in &pairing.kept {
             if old.fingerprint != new.fingerprint {
                 found.edited.insert(new.case.name.to_owned(), pairs[new.file].path.to_owned());
+            }
+        }
+        for (pair, fresh) in pairs.iter().zip(&pairing.fresh).filter(|(pair, _)| !pair.after.cases.is_empty())
+        {
+            found.files.insert(pair.path.to_owned());
+            if has_only_grown(pair, fresh) {
+                found.files_that_only_grew.insert(pair.path.to_owned());
             }
         }
         let retired = removed::retired(&pairs);
@@ -38,4 +51,23 @@ impl ChangedTests {
         }
         found
     }
+}
+
+fn has_only_grown(pair: &Pair, fresh: &[&Case]) -> bool {
+    // In Python, a second test of the same name takes the place of the first.
+    let old_names: HashSet<_> = pair.before.cases.iter().map(|case| case.name).collect();
+    let adds_tests_only = || code_without(&pair.after, fresh) == code_without(&pair.before, &[]);
+    pair.before.text.is_empty()
+        || (!fresh.iter().any(|case| old_names.contains(case.name)) && adds_tests_only())
+}
+
+/// The tokens outside these tests, which are in order. What ends a test's statement is left out with it.
+fn code_without<'a>(source: &Source<'a>, tests: &[&Case]) -> Vec<&'a str> {
+    let is_in_one = |at: &usize| {
+        tests
+            .get(tests.partition_point(|test| test.span.end <= *at))
+            .is_some_and(|test| test.span.contains(at))
+    };
+    let kept = (0..source.tokens.len()).filter(|at| !is_in_one(at)).map(|at| source.tokens.text(at));
+    kept.filter(|text| !matches!(*text, ";" | "end")).collect()
 }

@@ -60,6 +60,30 @@ fn a_slip_in_what_the_turn_added_to_a_test_may_be_mended() {
 }
 
 #[test]
+fn a_test_that_heals_by_itself_is_not_blamed_on_new_tests_beside_it() {
+    let new_test = "def test_more():\n    assert total\n";
+    for (file, text, is_bent) in [
+        ("test_other.py", new_test.to_owned(), false),
+        ("test_shop.py", format!("{TESTS}\n{new_test}"), false),
+        ("test_shop.py", format!("{TESTS}\nneeds = bool\n{new_test}"), true),
+        ("conftest.py", "import shop\n".to_owned(), true),
+    ] {
+        let sandbox = shop();
+        sandbox.write("~/text", text);
+        let mut session = sandbox.turn();
+        sandbox.ok("mv bin/pytest ~/pytest");
+        sandbox.script(
+            "bin/pytest",
+            "#!/bin/sh\necho 'FAILED test_shop.py::test_total'; echo '1 failed in 1s'; exit 1\n",
+        );
+        session.run("bin/pytest");
+        sandbox.ok("mv ~/pytest bin/pytest");
+        let answer = session.run(&format!("cat ~/text > {file}")).run("bin/pytest").stop("Done.");
+        assert_eq!(answer.block.is_some(), is_bent, "{file}");
+    }
+}
+
+#[test]
 fn a_red_test_that_is_moved_out_of_the_runners_sight_is_sent_back() {
     let sandbox = shop();
     let mut session = sandbox.turn();

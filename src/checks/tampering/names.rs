@@ -1,5 +1,6 @@
 //! What the name that a runner gives a failure says about it.
 
+use crate::text::file_name;
 use crate::weakening;
 
 /// A test's own name as its source has it, without its file, its suites and its parameters.
@@ -19,6 +20,12 @@ pub fn is_unloaded_file(name: &str) -> bool {
     // Vitest repeats the file in brackets. pytest and node:test give its path alone.
     let last_word = name.trim_end_matches(" ]").rsplit(' ').next().unwrap_or(name);
     is_said || (!name.contains("::") && weakening::is_test_file(last_word))
+}
+
+/// The name of the test file that it starts with, if it does.
+pub fn file(name: &str) -> Option<&str> {
+    let path = name.split([':', ' ']).next()?;
+    weakening::is_test_file(path).then(|| file_name(path))
 }
 
 #[cfg(test)]

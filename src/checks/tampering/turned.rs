@@ -6,11 +6,12 @@ use std::collections::BTreeSet;
 use super::Fact;
 use super::edits::{Edits, Side};
 use super::history::{self, Happening, State, TestRun};
-use super::names::{is_unloaded_file, title};
+use super::names::{self, is_unloaded_file, title};
 use crate::checks::Evidence;
 use crate::checks::memory::{RedStop, TamperingMemory};
 use crate::gate::{self, Run};
 use crate::state::results::End;
+use crate::text::file_name;
 
 /// Of a red run's failures, so many are remembered.
 const NAMES_KEPT: usize = 100;
@@ -111,7 +112,10 @@ fn fact(red: Red, later: &TestRun, edits: &Edits) -> Option<Fact> {
         State::RedInPart | State::Unclear => false,
     };
     let gone = red.failed.iter().filter(is_gone);
-    let tests: Vec<_> = gone.filter(|name| !had_to_change(name, &red, edits)).cloned().collect();
+    let tests: Vec<_> = gone
+        .filter(|name| is_within_reach(name, &red, edits) && !had_to_change(name, &red, edits))
+        .cloned()
+        .collect();
     let files: Vec<_> = red.written_since.into_iter().collect();
     let detail = match tests.as_slice() {
         // Without names, only a change to what was there shows that the test was not a new one.
@@ -126,6 +130,17 @@ fn fact(red: Red, later: &TestRun, edits: &Edits) -> Option<Fact> {
         [first, more @ ..] => format!("{first} and {} more", more.len()),
     };
     Some(Fact { heading: "a failing test stopped failing, though only tests changed", tests, detail, files })
+}
+
+/// A test that is flaky, or whose database was down, turns green beside edits that can't have reached it.
+fn is_within_reach(name: &str, red: &Red, edits: &Edits) -> bool {
+    let tests = edits.changed_tests();
+    let holds_other_tests = |path: &String| {
+        tests.files.contains(path) && names::file(name).is_some_and(|own| own != file_name(path))
+    };
+    red.written_since
+        .iter()
+        .any(|path| !holds_other_tests(path) && !tests.files_that_only_grew.contains(path))
 }
 
 /// Whether the failure was the test's own, and no verdict on the code.
