@@ -141,7 +141,8 @@ impl<'a> Sentence<'a> {
             Spans::Files if filename::is_file(name) => self.file(name),
             Spans::Code if !filename::is_file(name) => self.text.push_str(&code.to_lowercase()),
             Spans::Code if weakening::is_test_file(name) => self.text.push_str("test"),
-            Spans::Commands => self.command(code),
+            // A bare file name is no command, and most code spans are one.
+            Spans::Commands if name.contains('/') || !filename::is_file(name) => self.command(code),
             _ => self.text.push(OPAQUE),
         }
     }
