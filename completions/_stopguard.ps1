@@ -30,7 +30,7 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
             [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Install the guard, and prove that it fires')
             [CompletionResult]::new('uninstall', 'uninstall', [CompletionResultType]::ParameterValue, 'Remove the guard, and restore the settings exactly')
             [CompletionResult]::new('verify', 'verify', [CompletionResultType]::ParameterValue, 'Prove that the client fires the guard, and that open sessions reloaded')
-            [CompletionResult]::new('doctor', 'doctor', [CompletionResultType]::ParameterValue, 'Explain why a Stop hook, anyone''s, doesn''t fire or block')
+            [CompletionResult]::new('doctor', 'doctor', [CompletionResultType]::ParameterValue, 'Explain why a hook, anyone''s, doesn''t fire or block')
             [CompletionResult]::new('upgrade', 'upgrade', [CompletionResultType]::ParameterValue, 'Replace the binary with a newer release, and refresh every install')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Show where the guard is installed and what it checks')
             [CompletionResult]::new('log', 'log', [CompletionResultType]::ParameterValue, 'Show why recent stops were blocked, or weren''t')
@@ -210,7 +210,7 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
         }
         'stopguard;check' {
             [CompletionResult]::new('--message', '--message', [CompletionResultType]::ParameterName, 'A final message to judge as well')
-            [CompletionResult]::new('--since', '--since', [CompletionResultType]::ParameterName, 'Compare with this commit, not with HEAD')
+            [CompletionResult]::new('--since', '--since', [CompletionResultType]::ParameterName, 'Compare with where this branch left REV, not with HEAD')
             [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'The mildest finding that makes it exit with 1')
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to print the findings')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Act as if started in DIR')
@@ -283,7 +283,7 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
             [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Install the guard, and prove that it fires')
             [CompletionResult]::new('uninstall', 'uninstall', [CompletionResultType]::ParameterValue, 'Remove the guard, and restore the settings exactly')
             [CompletionResult]::new('verify', 'verify', [CompletionResultType]::ParameterValue, 'Prove that the client fires the guard, and that open sessions reloaded')
-            [CompletionResult]::new('doctor', 'doctor', [CompletionResultType]::ParameterValue, 'Explain why a Stop hook, anyone''s, doesn''t fire or block')
+            [CompletionResult]::new('doctor', 'doctor', [CompletionResultType]::ParameterValue, 'Explain why a hook, anyone''s, doesn''t fire or block')
             [CompletionResult]::new('upgrade', 'upgrade', [CompletionResultType]::ParameterValue, 'Replace the binary with a newer release, and refresh every install')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Show where the guard is installed and what it checks')
             [CompletionResult]::new('log', 'log', [CompletionResultType]::ParameterValue, 'Show why recent stops were blocked, or weren''t')

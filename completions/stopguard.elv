@@ -27,7 +27,7 @@ set edit:completion:arg-completer[stopguard] = {|@words|
             cand init 'Install the guard, and prove that it fires'
             cand uninstall 'Remove the guard, and restore the settings exactly'
             cand verify 'Prove that the client fires the guard, and that open sessions reloaded'
-            cand doctor 'Explain why a Stop hook, anyone''s, doesn''t fire or block'
+            cand doctor 'Explain why a hook, anyone''s, doesn''t fire or block'
             cand upgrade 'Replace the binary with a newer release, and refresh every install'
             cand status 'Show where the guard is installed and what it checks'
             cand log 'Show why recent stops were blocked, or weren''t'
@@ -187,7 +187,7 @@ set edit:completion:arg-completer[stopguard] = {|@words|
         }
         &'stopguard;check'= {
             cand --message 'A final message to judge as well'
-            cand --since 'Compare with this commit, not with HEAD'
+            cand --since 'Compare with where this branch left REV, not with HEAD'
             cand --fail-on 'The mildest finding that makes it exit with 1'
             cand --format 'How to print the findings'
             cand -C 'Act as if started in DIR'
@@ -251,7 +251,7 @@ set edit:completion:arg-completer[stopguard] = {|@words|
             cand init 'Install the guard, and prove that it fires'
             cand uninstall 'Remove the guard, and restore the settings exactly'
             cand verify 'Prove that the client fires the guard, and that open sessions reloaded'
-            cand doctor 'Explain why a Stop hook, anyone''s, doesn''t fire or block'
+            cand doctor 'Explain why a hook, anyone''s, doesn''t fire or block'
             cand upgrade 'Replace the binary with a newer release, and refresh every install'
             cand status 'Show where the guard is installed and what it checks'
             cand log 'Show why recent stops were blocked, or weren''t'

@@ -33,7 +33,7 @@ complete -c stopguard -n "__fish_stopguard_needs_command" -s V -l version -d 'Pr
 complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "init" -d 'Install the guard, and prove that it fires'
 complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "uninstall" -d 'Remove the guard, and restore the settings exactly'
 complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "verify" -d 'Prove that the client fires the guard, and that open sessions reloaded'
-complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "doctor" -d 'Explain why a Stop hook, anyone\'s, doesn\'t fire or block'
+complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "doctor" -d 'Explain why a hook, anyone\'s, doesn\'t fire or block'
 complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "upgrade" -d 'Replace the binary with a newer release, and refresh every install'
 complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "status" -d 'Show where the guard is installed and what it checks'
 complete -c stopguard -n "__fish_stopguard_needs_command" -f -a "log" -d 'Show why recent stops were blocked, or weren\'t'
@@ -178,7 +178,7 @@ complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_s
 complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "unset" -d 'Remove one value, or a whole command'
 complete -c stopguard -n "__fish_stopguard_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c stopguard -n "__fish_stopguard_using_subcommand check" -l message -d 'A final message to judge as well' -r
-complete -c stopguard -n "__fish_stopguard_using_subcommand check" -l since -d 'Compare with this commit, not with HEAD' -r
+complete -c stopguard -n "__fish_stopguard_using_subcommand check" -l since -d 'Compare with where this branch left REV, not with HEAD' -r
 complete -c stopguard -n "__fish_stopguard_using_subcommand check" -l fail-on -d 'The mildest finding that makes it exit with 1' -r -f -a "warn\t''
 block\t''"
 complete -c stopguard -n "__fish_stopguard_using_subcommand check" -l format -d 'How to print the findings' -r -f -a "text\t''
@@ -238,7 +238,7 @@ complete -c stopguard -n "__fish_stopguard_using_subcommand hook" -s h -l help -
 complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "init" -d 'Install the guard, and prove that it fires'
 complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "uninstall" -d 'Remove the guard, and restore the settings exactly'
 complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "verify" -d 'Prove that the client fires the guard, and that open sessions reloaded'
-complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "doctor" -d 'Explain why a Stop hook, anyone\'s, doesn\'t fire or block'
+complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "doctor" -d 'Explain why a hook, anyone\'s, doesn\'t fire or block'
 complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "upgrade" -d 'Replace the binary with a newer release, and refresh every install'
 complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "status" -d 'Show where the guard is installed and what it checks'
 complete -c stopguard -n "__fish_stopguard_using_subcommand help; and not __fish_seen_subcommand_from init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help" -f -a "log" -d 'Show why recent stops were blocked, or weren\'t'

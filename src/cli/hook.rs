@@ -72,8 +72,9 @@ fn answer(id: AgentId, args: &[String]) -> Result<Vec<Value>> {
     let flags = usize::from(scope.is_some()) + usize::from(entries::agent_of(args).is_some());
     ensure!(
         is_of_a_run || args.len() == 2 * flags,
-        "`hook` doesn't take `{}`; run `stopguard init`",
-        args.join(" ")
+        "`hook` doesn't take `{}`; run `stopguard init --agent {}`",
+        args.join(" "),
+        id.key()
     );
     let Some((mut env, mut request)) = agent.decode(&input)? else { return Ok(Vec::new()) };
     if agent.shares_environment(&request) {

@@ -54,7 +54,7 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Explain why a Stop hook, anyone's, doesn't fire or block
+    /// Explain why a hook, anyone's, doesn't fire or block
     #[command(after_help = "Examples:
   stopguard doctor
   stopguard doctor --run
@@ -228,7 +228,7 @@ pub struct Check {
     /// A final message to judge as well
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub message: Option<String>,
-    /// Compare with this commit, not with HEAD
+    /// Compare with where this branch left REV, not with HEAD
     #[arg(long, value_name = "REV")]
     pub since: Option<String>,
     /// The mildest finding that makes it exit with 1
