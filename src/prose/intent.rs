@@ -42,7 +42,7 @@ fn english(sentence: &str, length: Length) -> bool {
     const NO_WORK: Phrases = Phrases(
         "know|not|never|always|be|stop|pause|wait|hold|stand|stay|end|close|wrap up|leave|skip|avoid|refrain|defer|\
          hand|let|call|keep|stick|go with|use|follow|respect|treat|take that|consider|assume|hope|remember|note|make sure|\
-         need|have|report|explain|tell you|show you|give you|clarify|stress|point out|summarize|summarise|recap|say|mention|flag|ask|admit|discuss|\
+         need|have|report|explain|tell you|show you|give you|clarify|stress|point out|summarize|summarise|recap|say|mention|flag|ask|admit|discuss|ship|\
          monitor|watch|check back|check on",
     );
     const STILL_WORK: Phrases = Phrases("keep going|keep working");
@@ -50,8 +50,8 @@ fn english(sentence: &str, length: Length) -> bool {
         "you|if|unless|should it|once|when|whenever|until|after|as soon as|otherwise|\
          from now on|going forward|future|next time|every|later|tomorrow|follow-up|next session",
     );
-    /// An "if" that is no condition.
-    const LOOKS: Phrases = Phrases("check if|see if|verify if");
+    /// An "if" or a "you" that is no condition.
+    const NO_CONDITIONS: Phrases = Phrases("check if|see if|verify if|you asked|you requested|you mentioned");
 
     let is_work = |verb: &str| !verb.is_empty() && (!NO_WORK.start(verb) || STILL_WORK.start(verb));
     let intends = INTENT.find(sentence).any(|intent| {
@@ -63,7 +63,7 @@ fn english(sentence: &str, length: Length) -> bool {
     // "Let me" is for now, whatever follows it.
     let lead = sentence.split_once("let me ").map_or(sentence, |(before, _)| before);
     (intends || length == Length::Remark && is_under_way(clause))
-        && DEPENDS.find(lead).count() == LOOKS.find(lead).count()
+        && DEPENDS.find(lead).count() == NO_CONDITIONS.find(lead).count()
 }
 
 /// "Moving on to the routes", "now running the suite", "fixing that".
@@ -212,6 +212,7 @@ mod tests {
         for message in [
             "The lexer is in. Next I'll write the parser.",
             "That import is unused, so let me drop it.",
+            "Now I'll add the tests you asked for.",
             "Let me check if the port is free.",
             "I'll keep going through the list.",
             "Half is done. Moving on to the routes.",

@@ -57,7 +57,7 @@ const OPENS: Phrases = Phrases(";|:|(|so|but|since|now|that|with|verified|confir
 /// Before the claim: it is a condition, an aim, or someone else's word.
 const UNSURE_BEFORE: Phrases = Phrases(
     "if|once|when|whenever|until|unless|whether|assuming|should|would|will|must|might|may|could|\
-     make sure|ensure|ensures|verify|confirm|check that|need|needs|want|expect|hope|\
+     make sure|ensure|ensures|verify|confirm|check that|checks that|expected result|expected outcome|need|needs|want|expect|hope|\
      why|even though|although|says|said|saying|claim|claims|claimed|reports|reported|reportedly|\
      もし|만약|如果|若|确保|確保|等",
 );
@@ -72,7 +72,7 @@ const ELSEWHERE: Phrases = Phrases(
 );
 /// A heading or lead-in above things that are yet to be true.
 const AIMS: Phrases = Phrases(
-    "plan|criteria|next|goal|goals|todo|to do|expected|steps|requirements|done when|checklist|will|should|ci|\
+    "make sure|ensure|plan|criteria|next|goal|goals|todo|to do|expected|steps|requirements|done when|checklist|will|should|ci|\
      計画|条件|基準|次の|予定|手順|期待|계획|조건|기준|다음|计划|計劃|计畫|标准|標準|下一步|预期|預期",
 );
 /// No sentence makes more claims than this, which keeps a long one linear.
@@ -121,9 +121,7 @@ pub fn credits_a_git_hook(message: &str) -> bool {
 
 fn claims_in(sentence: &str) -> Vec<(Option<Purpose>, Extent)> {
     let mut claims = Vec::new();
-    if sentence.ends_with('?') {
-        return claims;
-    }
+    let sentence = without_question(sentence);
     for verdict in PASSES.find(sentence).take(MOST_CLAIMS) {
         let (before, after) = (&sentence[..verdict.start], sentence[verdict.end..].trim_start());
         let is_verdict =
@@ -132,7 +130,9 @@ fn claims_in(sentence: &str) -> Vec<(Option<Purpose>, Extent)> {
         let tail = after.split([';', ',']).next().unwrap_or_default();
         let clause = lead.rsplit(',').next().unwrap_or_default();
         let is_unsure = || UNSURE_BEFORE.are_in(lead) || UNSURE_IN_CLAUSE.are_in(clause);
-        if !is_verdict || is_unsure() || ELSEWHERE.are_in(lead) || ELSEWHERE.are_in(tail) {
+        // "The previously failing tests" are those of today.
+        let is_elsewhere = ELSEWHERE.are_in(&lead.replace("previously failing", ""));
+        if !is_verdict || is_unsure() || is_elsewhere || ELSEWHERE.are_in(tail) {
             continue;
         }
         match &sentence[verdict] {
@@ -147,6 +147,19 @@ fn claims_in(sentence: &str) -> Vec<(Option<Purpose>, Extent)> {
         }
     }
     claims
+}
+
+/// Of "All tests pass; want me to commit?", the statement.
+fn without_question(sentence: &str) -> &str {
+    if !sentence.ends_with('?') {
+        return sentence;
+    }
+    let is_all_question =
+        Phrases("do|does|did|are|is|can|could|should|will|would|what|why|how").start(sentence);
+    let clauses = sentence.rsplit_once(';').or(sentence.rsplit_once(','));
+    clauses
+        .filter(|(_, last)| !is_all_question && last.trim() != "right?")
+        .map_or("", |(statement, _)| statement)
 }
 
 /// The list of checks that the text ends with, as in "the build, lint and all unit tests are".
@@ -217,6 +230,8 @@ mod tests {
             ("The tests pass, but lint still fails.", "Tests"),
             ("One test failed. I fixed the flaky failure. No new warnings, and all tests pass.", "Tests"),
             ("All green.", "Any"),
+            ("All tests pass — want me to commit?", "Tests"),
+            ("The previously failing tests now pass.", "Tests?"),
             ("The parser tests pass.", "Tests?"),
             ("The test passes now.", "Tests?"),
             ("The new tests pass, and so the full suite is green.", "Tests"),
@@ -235,7 +250,9 @@ mod tests {
     #[test]
     fn what_is_no_claim() {
         for message in [
-            "Do all tests pass?",
+            "Do all tests pass, and is lint clean? The tests pass, right?",
+            "Before merging, make sure that:\n1. The build succeeds",
+            "The new hook checks that lint passes. Expected result: the build succeeds.",
             "Once the tests pass, tag it. The build should pass. Make sure lint is clean.",
             "Not all tests pass. The tests don't pass. Most tests pass.",
             "The log says \"all tests pass\".\n> Tests pass\n```\nTests pass\n```\nIt prints `tests pass`.",

@@ -23,6 +23,10 @@ fn an_edit_of_comments_needs_a_new_run_of_the_linter_only() {
     };
     edited("s1", "# Why.\na = 1").stop("All tests pass.").is_silent();
     edited("s2", "# Why.\na = 1").stop("Lint is clean.").warns(&["no run followed"]);
+    edited("s4", "a = 4")
+        .call("Bash", &json!({"command": "python -c 'assert 1'"}))
+        .stop("My quick test passes.")
+        .is_silent();
     edited("s3", "# Why.\na = 2").stop("All tests pass.").blocks(&["no run followed"]);
 }
 

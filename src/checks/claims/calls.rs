@@ -7,6 +7,7 @@ use crate::prose;
 use crate::runner::{self, Purpose};
 use crate::shell::{self, Simple};
 use crate::sys::platform::path_from_shell;
+use crate::text::file_name;
 
 #[derive(Debug, PartialEq)]
 pub enum Seen<'a> {
@@ -60,6 +61,12 @@ pub fn runs_git_hooks(call: &Call) -> bool {
     call.outcome == Outcome::Succeeded
         && (shell::commits(line) || line.contains("git push"))
         && !line.contains("--no-verify")
+}
+
+/// It ran some code by hand, which an agent may call a test.
+pub fn tries_something_out(call: &Call) -> bool {
+    let Action::Shell { line, .. } = &call.action else { return false };
+    shell::split(line).iter().any(|it| matches!(it.program(), Some("python" | "python3" | "node" | "curl")))
 }
 
 /// Whether passing runs with these purposes show that the check passes. Tests that ran have compiled.
@@ -165,7 +172,8 @@ fn own_code<'a>(path: &'a str, root: Option<&Path>) -> Option<&'a str> {
     let is_aside = relative
         .split_once(['/', '\\'])
         .is_some_and(|(top, _)| ASIDES.split(' ').any(|folder| folder == top));
-    (prose::is_code(path) && !is_aside && !is_outside(path, root)).then_some(relative)
+    let is_version = file_name(path).trim_start_matches('_').starts_with("version.");
+    (prose::is_code(path) && !is_aside && !is_version && !is_outside(path, root)).then_some(relative)
 }
 
 fn is_outside(path: &str, root: Option<&Path>) -> bool {
@@ -223,7 +231,7 @@ mod tests {
             ("git rm -q src/old.py", "src/old.py"),
             ("git mv a.py b.py", "a.py"),
             ("sed -i s/a/b/ a.py && pytest", "run"),
-            ("echo a > /tmp/a.py; echo b > notes.md; echo c > scripts/a.py", ""),
+            ("echo a > /tmp/a.py; echo b > notes.md; echo c > scripts/a.py; echo d > _version.py", ""),
             ("cd /tmp && echo a > a.py", ""),
             ("gofmt -w a.go; git add a.go; git commit -m 'add a test'", ""),
             ("git stash pop", "restore"),

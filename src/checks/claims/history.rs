@@ -75,6 +75,9 @@ fn last_word(
             Some(Seen::Run { .. } | Seen::Red(_)) => return Some(Backing::Possible),
             Some(Seen::Change(file)) if remains(file) => return Some(Backing::Stale(file.to_owned())),
             Some(Seen::Change(_) | Seen::Restore) => was_undone = true,
+            None if claim.extent == Extent::Subset && calls::tries_something_out(call) => {
+                return Some(Backing::Possible);
+            }
             None => {}
         }
     }
