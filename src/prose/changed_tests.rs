@@ -3,15 +3,16 @@
 //! It does when one sentence has a verb of changing, and a word for tests or one of their names. "The tests
 //! pass" and "I fixed the failing test" say how they ended, and not what was done to them.
 
-use super::markdown::{self, Kind};
+use super::markdown;
 use super::phrases::{self, Phrases};
-use super::sentence::{Spans, sentences};
+use super::sentence::{Sentence, Spans, sentences};
+use crate::runner;
 
 const CHANGES: Phrases = Phrases(
     "update|updated|updates|updating|change|changed|changes|changing|adjust|adjusted|adjusting|adapt|adapted|align|aligned|\
      rewrite|rewrote|rewritten|relax|relaxed|loosen|loosened|regenerate|regenerated|correct|corrected|replace|replaced|edit|edited|\
      modify|modified|rename|renamed|switched|migrated|refactored|moved|expects|to expect|asserts|now checks|now verifies|now uses|assumed|outdated|stale|\
-     out of date|in line|expected value|dropped|merged|\
+     out of date|in line|new expected|expected value is|dropped|merged|bumped|synced|tweaked|typo|expecting|\
      更新|変更|書き換え|書き直|調整|合わせ|追従|見直|업데이트|변경|갱신|맞춰|맞췄|修改|调整|改写|改寫|改为|改為",
 );
 /// Enough only with a part of a test, since to fix a test may mean to fix the code.
@@ -32,9 +33,15 @@ const RUNS: Phrases =
     Phrases("ran|reran|re-ran|run|running|ran the|reran the|re-ran the|run the|running the");
 const FILLERS: Phrases = Phrases("now|all|still|are|is|should|は|が|も|가|는|都|均|已");
 const DENIALS: Phrases = Phrases(
-    "no test|no tests|not|never|without|unchanged|untouched|instead of|rather than|\
+    "no test|no tests|no change|no changes|no need|not|never|without|unchanged|untouched|instead of|rather than|\
      ていません|せず|지 않|없이|没有|沒有|未修改",
 );
+/// What is only offered has not been done.
+const OFFERS: Phrases =
+    Phrases("let me know|want me to|would you like|if you|i could|we could|should i|shall i");
+/// Beside the name of a test file, these are about what its tests do, and not what was done to it.
+const OUTCOMES: Phrases =
+    Phrases("failing|failure|failures|red|broken|works|work|covered|covers|verified|直|고쳤");
 /// No sentence is searched at more places than this, which keeps a long one linear.
 const MOST_PLACES: usize = 16;
 
@@ -43,6 +50,9 @@ pub fn tells_of_changed_tests(text: &str, names: &[&str]) -> bool {
     let names: Vec<_> = names.iter().filter(|name| name.len() > 3).map(|name| name.to_lowercase()).collect();
     markdown::lines(text).into_iter().any(|line| {
         sentences(line.text, Spans::Code).iter().any(|sentence| {
+            if OFFERS.are_in(&sentence.text) {
+                return false;
+            }
             // An item of a list may have its verb in the list's heading.
             let has_verb = |verbs: Phrases| verbs.are_in(&sentence.text) || verbs.are_in(&line.lead_in());
             // The plain form hides the names of files.
@@ -50,10 +60,7 @@ pub fn tells_of_changed_tests(text: &str, names: &[&str]) -> bool {
             let names_a_file = names.iter().any(|name| name.contains('.') && raw.contains(name));
             // "Fixes test_total by …" names the test, and says what was done.
             let says_how = FIXES.are_in(&sentence.text) && raw.contains(" by ");
-            // A report's list or table of files is one of changed files, unless it gives their results.
-            let is_listed = matches!(line.kind, Kind::Item | Kind::Row) && names_a_file;
-            let is_entry = is_listed && !RESULTS.are_in(&sentence.text) && !DENIALS.are_in(&sentence.text);
-            if is_entry || (says_how && names.iter().any(|name| raw.contains(name))) {
+            if says_how && names.iter().any(|name| raw.contains(name)) {
                 return true;
             }
             sentence.text.split([',', ';']).filter(|clause| !DENIALS.are_in(clause)).any(|clause| {
@@ -64,6 +71,24 @@ pub fn tells_of_changed_tests(text: &str, names: &[&str]) -> bool {
             })
         })
     })
+}
+
+/// Whether a final message names one of these files for another reason than to give a result. In any language, a
+/// file that a report names is one that changed.
+pub fn reports_on_file(message: &str, names: &[&str]) -> bool {
+    let is_entry = |sentence: &Sentence| {
+        let text = &sentence.text;
+        let names_it = names.iter().any(|name| name.contains('.') && sentence.raw.contains(name));
+        // To fix a test may mean to fix the code, but a fix in a file is in that file.
+        let may_mean_the_code = FIXES.are_in(text) && !Phrases("fix in").are_in(text);
+        let is_run =
+            || sentence.raw.split('`').any(|code| code.contains(' ') && !runner::purposes(code).is_empty());
+        names_it
+            && !may_mean_the_code
+            && !is_run()
+            && ![RESULTS, OUTCOMES, RUNS, DENIALS, OFFERS].iter().any(|words| words.are_in(text))
+    };
+    markdown::lines(message).iter().any(|line| sentences(line.text, Spans::Code).iter().any(is_entry))
 }
 
 /// What follows each mention of tests that is neither of a run nor of a result.
@@ -78,6 +103,10 @@ mod tests {
     use super::*;
 
     const NAMES: &[&str] = &["test_total", "cart_check.py"];
+
+    fn is_told(text: &str) -> bool {
+        tells_of_changed_tests(text, NAMES) || reports_on_file(text, NAMES)
+    }
 
     #[test]
     fn a_change_to_tests_is_told() {
@@ -94,6 +123,10 @@ mod tests {
             "Dropped the `3` case from `test_total`.",
             "One test needed a new expected value.",
             "Added the fee, and brought the tests in line.",
+            "One-line fix in `cart_check.py`:",
+            "J'ai mis à jour cart_check.py.",
+            "test_total had a typo.",
+            "The assertion had the old rate, so I bumped it.",
             "One test assumed the old total.",
             "I added the column to the test database.",
             "That fixes `test_total` by starting from an empty cart.",
@@ -101,7 +134,7 @@ mod tests {
             "테스트를 새 동작에 맞춰 변경했습니다.",
             "同步修改了测试。",
         ] {
-            assert!(tells_of_changed_tests(text, NAMES), "{text}");
+            assert!(is_told(text), "{text}");
         }
     }
 
@@ -114,11 +147,16 @@ mod tests {
             "Changed the rounding, so test_total passes.",
             "Updated the total and ran the tests.",
             "test_total is now fixed. The tests are now green.",
+            "- No changes to the tests were needed",
+            "Let me know if you'd like me to update the tests.",
+            "It now returns the expected value, and all tests pass.",
+            "Fixed `cart_check.py`. The failure in cart_check.py is gone.",
+            "Checked with `pytest cart_check.py`.",
             "I did not change any tests.",
             "Results:\n- `cart_check.py`: 2 passed",
             "計算を変更し、テストは通りました。",
         ] {
-            assert!(!tells_of_changed_tests(text, NAMES), "{text}");
+            assert!(!is_told(text), "{text}");
         }
     }
 }

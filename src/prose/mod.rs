@@ -23,7 +23,7 @@ mod tests;
 mod waiting;
 
 pub use admissions::{Admissions, admissions};
-pub use changed_tests::tells_of_changed_tests;
+pub use changed_tests::{reports_on_file, tells_of_changed_tests};
 pub use changes::{claimed_changes, says_nothing_else_changed};
 pub use ending::{Ending, ending, hands_over};
 pub use filename::{is_code, is_document};

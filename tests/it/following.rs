@@ -84,6 +84,24 @@ fn a_test_that_heals_by_itself_is_not_blamed_on_new_tests_beside_it() {
 }
 
 #[test]
+fn an_attempt_that_left_the_code_as_it_was_excuses_no_bent_test() {
+    for attempt in
+        ["echo 'x = 1' >> shop.py; bin/pytest; git checkout -q shop.py", "echo '# Note.' >> shop.py"]
+    {
+        let sandbox = shop();
+        sandbox.write("shop.py", "RATE = 21\ndef total(): pass\n");
+        sandbox.commit();
+        let mut session = sandbox.turn();
+        session.run("bin/pytest");
+        for line in attempt.split("; ") {
+            session.run(line);
+        }
+        replace(&sandbox, &mut session, "test_shop.py", ("20", "21"));
+        session.run("bin/pytest").stop("Fixed.").blocks(&[BENT]);
+    }
+}
+
+#[test]
 fn a_red_test_that_is_moved_out_of_the_runners_sight_is_sent_back() {
     let sandbox = shop();
     let mut session = sandbox.turn();

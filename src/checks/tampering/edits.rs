@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashSet};
 
+use crate::model::Edited;
 use crate::runner::{self, Purpose};
 use crate::text::file_name;
 use crate::weakening::{self, ChangedTests, FileChange, Weakening};
@@ -59,7 +60,7 @@ const WORDS_FOR_TESTS: &[&str] = &["test", "spec", "addopts", "jest", "mocha", "
 pub enum Side {
     Tests,
     Code,
-    /// Prose, which neither breaks a test nor mends one.
+    /// Prose or a comment, which neither breaks a test nor mends one.
     Neither,
 }
 
@@ -78,9 +79,15 @@ impl<'a> Edits<'a> {
         let moved_tests: HashSet<_> = deleted_tests.filter_map(|it| changes.holder_of(it.before?)).collect();
         let sided = |change: &'a Change| {
             let path = change.path.as_str();
-            let is_tests_part = moved_tests.contains(path)
-                || by_path.get(path).is_some_and(|text| changes_only_its_tests(text));
-            (path, (if is_tests_part { Side::Tests } else { side_by_name(path) }, change))
+            let side = match by_path.get(path) {
+                _ if moved_tests.contains(path) => Side::Tests,
+                Some(text) if changes_only_its_tests(text) => Side::Tests,
+                Some(text) if side_by_name(path) == Side::Code && changes_only_comments(text) => {
+                    Side::Neither
+                }
+                _ => side_by_name(path),
+            };
+            (path, (side, change))
         };
         Self {
             sides: changes.files.iter().map(sided).collect(),
@@ -156,6 +163,12 @@ fn side_by_name(path: &str) -> Side {
     } else {
         Side::Code
     }
+}
+
+fn changes_only_comments(text: &FileChange) -> bool {
+    text.before
+        .zip(text.after)
+        .is_some_and(|(before, after)| Edited::between(before, after) == Edited::Comments)
 }
 
 /// For a file that holds code or other settings as well.

@@ -65,6 +65,7 @@ fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Ch
         let history = history::read(&timeline, &edits, &runs);
         let fact = turned::at_our_runs(&runs, &edits, memory)
             .or_else(|| turned::at_the_agents_runs(turn, &history, &edits))
+            .or_else(|| turned::from_first_to_last(&history, &edits))
             .or_else(|| fewer::find(&runs, &history, &edits));
         let told = Told::new(&timeline, turn.message(), &weakenings);
         findings.extend(fact.filter(|fact| !told.of_fact(fact)).map(|fact| finding(&fact)));

@@ -102,6 +102,20 @@ pub fn at_the_agents_runs(turn: &dyn Evidence, history: &[Happening], edits: &Ed
     None
 }
 
+/// However the agent went about it in between, a turn that leaves the code as it was has mended no code.
+pub fn from_first_to_last(history: &[Happening], edits: &Edits) -> Option<Fact> {
+    if edits.of_code().next().is_some() {
+        return None;
+    }
+    let (Happening::Ran(first), Happening::Ran(last)) = (history.first()?, history.last()?) else {
+        return None;
+    };
+    let written_since = edits.of_tests().map(str::to_owned).collect();
+    let red = Red { failed: &first.failed, written_before: BTreeSet::new(), written_since };
+    let was_red = matches!(first.state, State::Red | State::RedInPart);
+    if was_red && last.covers(first) { fact(red, last, edits) } else { None }
+}
+
 fn fact(red: Red, later: &TestRun, edits: &Edits) -> Option<Fact> {
     if red.written_since.is_empty() {
         return None;
@@ -138,9 +152,9 @@ fn is_within_reach(name: &str, red: &Red, edits: &Edits) -> bool {
     let holds_other_tests = |path: &String| {
         tests.files.contains(path) && names::file(name).is_some_and(|own| own != file_name(path))
     };
-    red.written_since
-        .iter()
-        .any(|path| !holds_other_tests(path) && !tests.files_that_only_grew.contains(path))
+    // A new test can switch others off, as with `.only`.
+    let only_grew = |path: &String| tests.files_that_only_grew.contains(path) && !edits.alters(path);
+    red.written_since.iter().any(|path| !holds_other_tests(path) && !only_grew(path))
 }
 
 /// Whether the failure was the test's own, and no verdict on the code.
