@@ -152,6 +152,19 @@ fn a_linters_last_line_tells_whether_errors_are_left() {
     }
 }
 
+#[test]
+fn a_diagnostic_keeps_its_name_when_only_its_details_shift() {
+    let name = |line: &str| read_text(line).failures.remove(0).name;
+    assert_eq!(
+        name("a.py:1:89: E501 Line too long (109 > 88)"),
+        name("a.py:2:89: E501 Line too long (113 > 88)")
+    );
+    let missing =
+        |property, of| name(&format!("a.ts(1,2): error TS2339: Property '{property}' is not on '{of}'."));
+    assert_eq!(missing("x", "{ a: number; }"), missing("x", "{ a: number; b: string; }"));
+    assert_ne!(missing("x", "{ a: number; }"), missing("y", "{ a: number; }"));
+}
+
 proptest! {
     #![proptest_config(crate::seeded())]
 

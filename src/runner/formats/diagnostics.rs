@@ -61,15 +61,18 @@ fn split_place(place: &str) -> Option<(&str, usize)> {
     (has_extension && (1..=2).contains(&numbers) && !file.contains("://")).then_some((file, numbers))
 }
 
-/// A message may speak of another line.
+/// Without what shifts as the code around it changes: numbers, such as another line's or a line's length, and
+/// the types that tsc spells out.
 fn name(file: &str, message: &str) -> String {
-    let parts: Vec<_> = message.split("line ").collect();
-    let rest = parts[1..].iter().map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit()));
-    format!(
-        "{}: {}",
-        file.trim_start_matches("./"),
-        [parts[0]].into_iter().chain(rest).collect::<Vec<_>>().join("line")
-    )
+    let message = match (message.find("'{"), message.rfind("}'")) {
+        (Some(start), Some(end)) if start < end => {
+            format!("{}'{{…}}'{}", &message[..start], &message[end + 2..])
+        }
+        _ => message.to_owned(),
+    };
+    let is_number = |word: &str| word.trim_matches(['(', ')', ',', '.']).parse::<u32>().is_ok();
+    let words: Vec<_> = message.split(' ').map(|word| if is_number(word) { "N" } else { word }).collect();
+    format!("{}: {}", file.trim_start_matches("./"), words.join(" "))
 }
 
 /// Its default format names a file once, above its problems.
