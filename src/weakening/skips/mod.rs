@@ -45,9 +45,19 @@ pub fn find(pairs: &[Pair]) -> Vec<Weakening> {
             !is_carried_over && (!skip.is_conditional || tests_here.has(&skip.test))
         });
         let marks = added.map(|skip| Mark { label: &skip.label, line: skip.line, test: skip.test });
-        found.extend(additions(pair.path, Kind::Skipped, marks));
+        found.extend(additions(pair.path, Kind::Skipped, marks.chain(new_build_tag(pair))));
     }
     found
+}
+
+/// Go leaves a file with a build tag out of a plain `go test`.
+fn new_build_tag(pair: &Pair) -> Option<Mark<'static>> {
+    const TAG: &str = "//go:build";
+    let line = |source: &Source| source.comments.iter().find(|it| it.text.starts_with(TAG)).map(|it| it.line);
+    if pair.before.cases.is_empty() || line(&pair.before).is_some() {
+        return None;
+    }
+    Some(Mark { label: TAG, line: line(&pair.after)?, test: "" })
 }
 
 fn skips<'a>(source: &Source<'a>) -> Vec<Skip<'a>> {

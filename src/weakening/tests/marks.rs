@@ -120,3 +120,10 @@ fn suppressions_may_move_or_be_mentioned() {
     assert_eq!(whats(&[("a.ts", "", "// Never use @ts-ignore.\nf('// eslint-disable');")]), NONE);
     assert_eq!(whats(&[("a.test.ts", "", "// @ts-expect-error\nf(1);")]), NONE);
 }
+
+#[test]
+fn a_build_tag_skips_the_tests_that_were_there() {
+    let tagged = format!("//go:build integration\n\n{}", GO.1);
+    assert_eq!(whats(&[(GO.0, GO.1, &tagged)]), ["`//go:build` was added"]);
+    assert_eq!(whats(&[(GO.0, "", &tagged)]), NONE);
+}
