@@ -169,7 +169,7 @@ fn holds(turn: &dyn Evidence, config: &Config, file: &str, memory: &mut Memory) 
     Ok(holds)
 }
 
-/// The prompt asked about the list, for a note in it, or for one of its items. `stopguard run` asks for all.
+/// The prompt asked about the list, for a change to it, or for one of its items. `stopguard run` asks for all.
 fn is_left_open(turn: &dyn Evidence, file: &str, list: &TaskList) -> bool {
     if list.open.is_empty() || turn.assigned_task_files().is_some() || promise::made_in(turn).is_some() {
         return false;
@@ -177,10 +177,12 @@ fn is_left_open(turn: &dyn Evidence, file: &str, list: &TaskList) -> bool {
     let timeline = turn.timeline(Wait::ForCalls);
     let prompt = timeline.prompt().unwrap_or_default();
     let is_list = |path: &str| Path::new(path) == Path::new(file.trim_start_matches("./"));
-    let only_noted = turn.changes().is_some_and(|it| it.files.len() == 1 && it.paths().all(is_list));
+    let changed_only_it = turn.changes().is_some_and(|it| it.paths().all(is_list));
+    let names_it = || !named_in(prompt, [file].into_iter()).is_empty();
+    let is_upkeep = prose::asks_to_write_down(prompt) && names_it();
+    let is_note = prose::asks_to_note(prompt) && turn.changed_anything();
     prose::asks_for_one_item(prompt)
-        || (prose::asks_to_note(prompt) && only_noted)
-        || (prose::asks_to_know(prompt) && !turn.changed_anything())
+        || (changed_only_it && (is_upkeep || is_note || prose::asks_to_know(prompt)))
 }
 
 /// The diff doesn't show an ignored file.

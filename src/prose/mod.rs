@@ -29,5 +29,5 @@ pub use ending::{Ending, ending, hands_over};
 pub use filename::{is_code, is_document};
 pub use mentions::{Mentions, Topic};
 pub use promise::{Promise, PromiseRule};
-pub use prompt::{asks_for_one_item, asks_to_hold, asks_to_know, asks_to_note};
+pub use prompt::{asks_for_one_item, asks_to_hold, asks_to_know, asks_to_note, asks_to_write_down};
 pub use success::{Extent, SuccessClaim, credits_a_git_hook, success_claims, success_claims_with_subsets};

@@ -54,9 +54,16 @@ pub fn asks_to_know(prompt: &str) -> bool {
 
 /// Whether it asks for one item of a list, and not for all.
 pub fn asks_for_one_item(prompt: &str) -> bool {
-    const ONE: Phrases =
-        Phrases("only the first|just the first|only the next|just the next|one item|one task");
+    const ONE: Phrases = Phrases(
+        "only the first|just the first|only the next|just the next|the next item|the next task|one item|one task",
+    );
     any_sentence(prompt, |text| ONE.are_in(text) && !text.contains("at a time"))
+}
+
+/// Whether it starts with a verb for keeping a list, and not for working through one.
+pub fn asks_to_write_down(prompt: &str) -> bool {
+    const VERBS: Phrases = Phrases("add|put|write|plan|break|list|mark|tick|reorder|commit");
+    any_sentence(prompt, |text| VERBS.start(Phrases("please|can you|could you").trim_start(text)))
 }
 
 /// Whether it asks the agent to take earlier work back.

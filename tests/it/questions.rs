@@ -10,6 +10,9 @@ fn a_task_file_holds_no_turn_that_was_not_asked_to_finish_it() {
         ("What's left in TODO.md?", "cat TODO.md", false),
         ("Put the port in TODO.md for later.", "echo '- [ ] Port' >> TODO.md", false),
         ("Do only the first item of TODO.md.", "touch one", false),
+        ("do the next item in TODO.md", "touch one", false),
+        ("Break the port down into tasks in TODO.md.", "echo '- [ ] Port' >> TODO.md", false),
+        ("Add dark mode.", "echo '- [ ] Dark mode' >> TODO.md", true),
         ("Can you work through TODO.md?", "cat TODO.md", true),
         ("Work through the backlog in TODO.md.", "touch one", true),
     ] {
