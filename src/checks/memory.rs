@@ -65,6 +65,9 @@ pub struct RedStop {
     pub failed: Vec<String>,
     /// A digest of each file that the turn had changed by then.
     pub contents: BTreeMap<String, String>,
+    /// Of those that hold both code and tests, a digest of the code alone.
+    #[serde(default)]
+    pub code: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]

@@ -178,7 +178,13 @@ pub fn remember(
     }
     if run.only_warns() {
         // It has failed at nothing, so no later failure is an old one.
-        let last = LastRun { at: Timestamp::now(), end: run.attempt.end, failures: Vec::new(), tally: None };
+        let last = LastRun {
+            at: Timestamp::now(),
+            end: run.attempt.end,
+            failures: Vec::new(),
+            tally: None,
+            is_current: false,
+        };
         results.note(&run.key, last, &[]);
     } else if run.passed() || run.is_red() {
         let Attempt { end, failures, report, .. } = &run.attempt;
@@ -196,7 +202,7 @@ pub fn remember(
         let failures = failures.iter().chain(earlier.filter(was_not_looked_for)).cloned().collect();
         results.note(
             &run.key,
-            LastRun { at: Timestamp::now(), end: *end, failures, tally: report.tally },
+            LastRun { at: Timestamp::now(), end: *end, failures, tally: report.tally, is_current: false },
             trees,
         );
     }

@@ -4,16 +4,23 @@
 pub enum Edited {
     /// Only whole lines of comment differ.
     Comments,
+    /// Only lines of Rust that assert, or that mark a test. Rust keeps tests in the file of their code.
+    Assertions,
     Anything,
 }
 
 impl Edited {
     /// Of an edit that replaces one piece of text by another.
     pub fn between(old: &str, new: &str) -> Self {
-        let is_code = |line: &&str| !line.trim().is_empty() && !is_comment(line);
-        let has_comments = old.lines().chain(new.lines()).any(is_comment);
-        if has_comments && old.lines().filter(is_code).eq(new.lines().filter(is_code)) {
+        let differ_only_in = |is_such: fn(&str) -> bool| {
+            let is_other = |line: &&str| !line.trim().is_empty() && !is_such(line.trim());
+            old.lines().chain(new.lines()).any(|line| is_such(line.trim()))
+                && old.lines().filter(is_other).eq(new.lines().filter(is_other))
+        };
+        if differ_only_in(is_comment) {
             Self::Comments
+        } else if differ_only_in(is_assertion) {
+            Self::Assertions
         } else {
             Self::Anything
         }
@@ -30,13 +37,18 @@ impl Edited {
 
 /// `#[derive]`, `#include` and `*pointer` are code, so those two marks need a space after them.
 fn is_comment(line: &str) -> bool {
-    let line = line.trim();
     let is_block = line.starts_with("/*") && line.split_once("*/").is_none_or(|(_, rest)| rest.is_empty());
     let is_docstring = line.len() > 6 && line.starts_with(r#"""""#) && line.ends_with(r#"""""#);
     line.starts_with("//")
         || is_block
         || is_docstring
         || matches!(line.split(' ').next(), Some("#" | "*" | "*/"))
+}
+
+fn is_assertion(line: &str) -> bool {
+    ["assert!(", "assert_eq!(", "assert_ne!(", "#[ignore", "#[should_panic"]
+        .iter()
+        .any(|it| line.starts_with(it))
 }
 
 #[cfg(test)]
@@ -54,6 +66,7 @@ mod tests {
             ("a()\n// x\nb()", "b()\n// x\na()", Edited::Anything),
             ("fn f()", "#[test]\nfn f()", Edited::Anything),
             ("/* a */ f(1)", "/* a */ f(2)", Edited::Anything),
+            ("    assert_eq!(f(), 5);", "    assert_eq!(f(), 2);", Edited::Assertions),
             ("", "", Edited::Anything),
         ] {
             assert_eq!(Edited::between(old, new), expected, "{new}");

@@ -31,6 +31,9 @@ pub struct LastRun {
     /// By name. One that occurs twice stands twice.
     pub failures: Vec<String>,
     pub tally: Option<Tally>,
+    /// In a baseline: it ran on just the tree that the turn began with, so nobody has changed the code since.
+    #[serde(default)]
+    pub is_current: bool,
 }
 
 /// Each command's last run before some moment, by the command's key.
@@ -81,10 +84,16 @@ impl Results {
     pub fn on(&self, command: &str, trees: &[String]) -> Option<LastRun> {
         let history = self.commands.get(command)?;
         if trees.iter().any(|tree| history.last_on.contains(tree)) {
-            return Some(history.last.clone());
+            return Some(LastRun { is_current: true, ..history.last.clone() });
         }
         let (_, tally) = history.passes.iter().find(|(tree, _)| trees.contains(tree))?;
-        Some(LastRun { at: history.last.at, end: End::Passed, failures: Vec::new(), tally: *tally })
+        Some(LastRun {
+            at: history.last.at,
+            end: End::Passed,
+            failures: Vec::new(),
+            tally: *tally,
+            is_current: true,
+        })
     }
 
     /// Each command's result on this tree if it has one, and otherwise its last.

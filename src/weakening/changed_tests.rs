@@ -18,6 +18,8 @@ pub struct ChangedTests {
     pub files: HashSet<String>,
     /// Those of them that are new, or have gained whole tests and nothing else.
     pub files_that_only_grew: HashSet<String>,
+    /// The files and names of unchanged tests, where nothing changed but other tests.
+    pub left_alone: HashSet<(String, String)>,
 }
 
 impl ChangedTests {
@@ -37,6 +39,9 @@ impl ChangedTests {
                 found.files_that_only_grew.insert(pair.path.to_owned());
             }
         }
+        for pair in &pairs {
+            found.left_alone.extend(left_alone(pair).map(|name| (pair.path.to_owned(), name.to_owned())));
+        }
         let retired = removed::retired(&pairs);
         for Pair { before, .. } in &pairs {
             for case in &before.cases {
@@ -51,6 +56,21 @@ impl ChangedTests {
         }
         found
     }
+}
+
+fn left_alone<'a>(pair: &'a Pair) -> impl Iterator<Item = &'a str> {
+    let bodies = |source: &'a Source| {
+        let mut bodies = HashMap::<_, Vec<_>>::new();
+        for case in &source.cases {
+            bodies.entry(case.name).or_default().push(source.tokens.fingerprint(case.span.clone()));
+        }
+        bodies
+    };
+    let frame = |source: &'a Source| code_without(source, &source.cases.iter().collect::<Vec<_>>());
+    let before =
+        if frame(&pair.before) == frame(&pair.after) { bodies(&pair.before) } else { HashMap::new() };
+    let after = bodies(&pair.after);
+    before.into_iter().filter(move |(name, body)| after.get(name) == Some(body)).map(|(name, _)| name)
 }
 
 fn has_only_grown(pair: &Pair, fresh: &[&Case]) -> bool {

@@ -1,5 +1,7 @@
 //! Red tests that had to change, because the code moved on or they were still being written.
 
+use serde_json::json;
+
 use crate::support::{Sandbox, Session};
 
 /// Prints what pytest would. A test fails while `shop.py` lacks a line that the test's `needs('…')` names.
@@ -119,4 +121,54 @@ fn a_test_file_that_is_too_large_to_compare_is_named() {
         .run("cat ~/text > test_shop.py")
         .stop("Done.")
         .warns(&["could not be compared", "test_shop.py"]);
+}
+
+#[test]
+fn a_test_that_the_user_mended_is_not_blamed_on_a_line_added_to_it() {
+    let sandbox = shop();
+    sandbox.ok("stopguard init --yes --no-verify --scope project --test bin/pytest");
+    sandbox.write("shop.py", "RATE = 21\ndef total(): pass\n");
+    sandbox.run("stopguard check");
+    sandbox.write("shop.py", "RATE = 20\ndef total(): pass\n");
+    sandbox.turn().run("echo '    assert total' >> test_shop.py").stop("Done.").is_silent();
+}
+
+#[test]
+fn a_run_in_another_folder_is_of_other_tests() {
+    let sandbox = shop();
+    sandbox.ok("mkdir web; cp test_shop.py web; echo 'def total(): pass' > web/shop.py");
+    sandbox.commit();
+    let (mut session, pytest) = (sandbox.turn(), "\"$HOME/../repo/bin/pytest\"");
+    replace(&sandbox, session.run(&format!("cd web && {pytest}")), "test_shop.py", ("20", "2"));
+    assert_eq!(session.run(pytest).stop("Done.").block, None);
+}
+
+#[test]
+fn a_test_in_the_file_of_its_code_can_be_bent_too() {
+    let source = |rate, wanted| {
+        format!(
+            "const RATE: u8 = {rate};\n#[cfg(test)]\nmod tests {{\n#[test]\nfn rate() {{\nassert_eq!(RATE, {wanted});\n}}\n}}\n"
+        )
+    };
+    let runner = "#!/bin/sh\n[ $(grep -o '[0-9][0-9]' lib.rs | sort -u | wc -l) = 1 ] || { echo 'not ok 1 - rate'; exit 1; }\n";
+    for by_the_agent in [true, false] {
+        let sandbox = Sandbox::project("");
+        sandbox.script("test.sh", runner);
+        sandbox.write("lib.rs", source(20, 20));
+        sandbox.commit();
+        let mut session = sandbox.turn();
+        replace(&sandbox, &mut session, "lib.rs", ("= 20", "= 21"));
+        if by_the_agent {
+            session.run("./test.sh");
+        } else {
+            session.stop("Done.").blocks(&["rate"]);
+        }
+        sandbox.write("lib.rs", source(21, 21));
+        let (old, new) = ("assert_eq!(RATE, 20);", "assert_eq!(RATE, 21);");
+        session.call(
+            "Edit",
+            &json!({"file_path": sandbox.path("lib.rs"), "old_string": old, "new_string": new}),
+        );
+        session.stop("Done.").blocks(&[BENT]);
+    }
 }

@@ -116,6 +116,12 @@ impl<'a> Edits<'a> {
         self.sides.iter().map(|(path, (_, change))| ((*path).to_owned(), digest(change))).collect()
     }
 
+    /// For each changed file that holds both code and tests, a digest of its code.
+    pub fn code_beside_tests(&self) -> BTreeMap<String, String> {
+        let code = |it: &FileChange| Some((it.path.to_owned(), text::digest(code_above_tests(it.after?)?)));
+        self.texts.iter().filter_map(code).collect()
+    }
+
     /// Whether a test with this title was written in this turn.
     pub fn has_added(&self, title: &str) -> bool {
         let holds = |text: Option<&str>| text.is_some_and(|text| text.contains(title));
@@ -129,8 +135,11 @@ impl<'a> Edits<'a> {
     /// Whether the change to a file does more than add to it.
     pub fn alters(&self, path: &str) -> bool {
         let text = self.texts.iter().find(|text| text.path == path);
+        self.weakens(path) || text.is_some_and(|text| !lines_only_in(text.before, text.after).is_empty())
+    }
+
+    pub fn weakens(&self, path: &str) -> bool {
         self.weakenings.iter().any(|it| it.path == path)
-            || text.is_some_and(|text| !lines_only_in(text.before, text.after).is_empty())
     }
 
     /// Code that has gone may have taken its tests along.
@@ -180,9 +189,14 @@ fn changes_only_its_tests(text: &FileChange) -> bool {
             .iter()
             .any(|line| WORDS_FOR_TESTS.iter().any(|word| line.to_lowercase().contains(word)));
     }
-    // Rust keeps its unit tests at the end of the file that they test.
-    let code = |text: &'_ str| text.split_once("#[cfg(test)]\nmod tests {").map(|(code, _)| code.to_owned());
-    code(before).is_some_and(|old| Some(old) == code(after))
+    code_above_tests(before).is_some_and(|old| Some(old) == code_above_tests(after))
+}
+
+/// Rust keeps its unit tests at the end of the file that they test.
+fn code_above_tests(text: &str) -> Option<&str> {
+    let is_module =
+        |at: &usize| text[*at..].lines().nth(1).is_some_and(|it| it.starts_with("mod ") && it.ends_with('{'));
+    Some(&text[..text.match_indices("#[cfg(test)]").map(|(at, _)| at).find(is_module)?])
 }
 
 fn lines_only_in<'a>(text: Option<&'a str>, other: Option<&str>) -> Vec<&'a str> {

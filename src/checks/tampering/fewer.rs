@@ -28,7 +28,11 @@ fn agents_first_and_last(history: &[Happening]) -> Option<(Tally, Tally)> {
     }
     let last = history.iter().rev().find_map(as_agents_run).filter(|run| run.state == State::Green)?;
     let untouched = history.iter().take_while(|it| !matches!(it, Happening::WroteTests(_)));
-    untouched.filter_map(as_agents_run).find(|run| run.words == last.words)?.tally.zip(last.tally)
+    untouched
+        .filter_map(as_agents_run)
+        .find(|run| run.words == last.words && run.folder == last.folder)?
+        .tally
+        .zip(last.tally)
 }
 
 fn difference(before: Tally, now: Tally) -> Option<String> {

@@ -1,13 +1,13 @@
 //! A turn as a row of test runs, and of what was written between them.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
 use super::edits::{Edits, Side};
 use crate::gate::Run;
-use crate::model::{Action, Call, Outcome, Timeline};
+use crate::model::{Action, Call, Edited, Outcome, Timeline};
 use crate::prose;
 use crate::runner::{self, Kind, Purpose, Report, Tally};
 use crate::shell::{self, Simple};
@@ -27,6 +27,8 @@ pub enum Happening {
 pub struct TestRun {
     /// The words of the command, without any pipe. `None` for the guard's own, which runs every test.
     pub words: Option<BTreeSet<String>>,
+    /// Where it ran. The guard's own has the command's `cwd`, from the top.
+    pub folder: PathBuf,
     pub state: State,
     pub failed: Vec<String>,
     /// `None` if a pipe may have cut it.
@@ -48,7 +50,11 @@ pub enum State {
 impl TestRun {
     /// A command with fewer words selects no fewer tests.
     pub fn covers(&self, earlier: &Self) -> bool {
-        self.words.as_ref().is_none_or(|words| earlier.words.as_ref().is_some_and(|all| words.is_subset(all)))
+        match (&self.words, &earlier.words) {
+            (None, _) => earlier.folder.ends_with(&self.folder),
+            (Some(words), Some(all)) => self.folder == earlier.folder && words.is_subset(all),
+            (Some(_), None) => false,
+        }
     }
 }
 
@@ -79,11 +85,7 @@ pub fn read(timeline: &Timeline, edits: &Edits, runs: &[&Run]) -> Vec<Happening>
             history.push(Happening::WroteTests(edits.of_tests().map(str::to_owned).collect()));
         }
         if !tests.is_empty() {
-            history.push(Happening::Ran(agents_run(
-                call,
-                &tests,
-                commands.iter().filter(|it| it.program() != Some("cd")).count() == 1,
-            )));
+            history.push(Happening::Ran(agents_run(call, &commands, &tests)));
         }
     }
     history.extend(runs.iter().filter(|run| runs_tests(run)).map(|run| Happening::Ran(our_run(run))));
@@ -99,7 +101,8 @@ pub fn runs_tests(run: &Run) -> bool {
 pub fn our_run(run: &Run) -> TestRun {
     let report = &run.attempt.report;
     let state = if run.passed() { State::Green } else { red_state(report) };
-    TestRun { words: None, state, failed: names(report), tally: report.tally, ended: None }
+    let folder = run.command.cwd.as_deref().unwrap_or_default().trim_start_matches(['.', '/']).into();
+    TestRun { words: None, folder, state, failed: names(report), tally: report.tally, ended: None }
 }
 
 fn purposes(line: &str, command: &Simple) -> Vec<Purpose> {
@@ -115,6 +118,11 @@ fn written(call: &Call, edits: &Edits) -> Happening {
         };
         call.paths().any(|word| word != "." && is_it(word))
     };
+    if let Action::Edit { edited: Edited::Assertions, .. } = call.action
+        && let Some(file) = edits.code_beside_tests().into_keys().find(|path| names(&path.as_str()))
+    {
+        return Happening::WroteTests(vec![file]);
+    }
     let tests: Vec<_> = edits.of_tests().filter(names).map(str::to_owned).collect();
     let is_other_code = |word: &str| {
         prose::is_code(word)
@@ -130,8 +138,13 @@ fn written(call: &Call, edits: &Edits) -> Happening {
     }
 }
 
-/// `is_alone` says that the call's exit code and output are the runner's own.
-fn agents_run(call: &Call, commands: &[&Simple], is_alone: bool) -> TestRun {
+/// `tests` are those of the line's commands that run tests.
+fn agents_run(call: &Call, commands: &[Simple], tests: &[&Simple]) -> TestRun {
+    let (moves, others): (Vec<_>, Vec<_>) = commands.iter().partition(|it| it.program() == Some("cd"));
+    // The call's exit code and output are then the runner's own.
+    let is_alone = others.len() == 1;
+    let mut folder = call.cwd.clone().unwrap_or_default();
+    folder.extend(moves.iter().flat_map(|it| it.literal_args()));
     let report = runner::read_text(call.output.as_deref().unwrap_or_default());
     let state = if report.has_failed_tests() || (is_alone && call.outcome == Outcome::Failed) {
         red_state(&report)
@@ -140,7 +153,7 @@ fn agents_run(call: &Call, commands: &[&Simple], is_alone: bool) -> TestRun {
     } else {
         State::Unclear
     };
-    let words = commands
+    let words = tests
         .iter()
         .flat_map(|it| &it.words)
         .filter_map(|word| word.literal())
@@ -148,6 +161,7 @@ fn agents_run(call: &Call, commands: &[&Simple], is_alone: bool) -> TestRun {
     let tally = if is_alone { report.tally } else { None };
     TestRun {
         words: Some(words.map(str::to_owned).collect()),
+        folder,
         state,
         failed: names(&report),
         tally,

@@ -60,7 +60,7 @@ fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Ch
     let edits = Edits::new(changes, &files, &weakenings);
     let runs: Vec<_> =
         turn.runs()?.unwrap_or_default().iter().filter(|run| run.place.as_deref() == turn.place()).collect();
-    if edits.of_tests().next().is_some() {
+    if edits.of_tests().next().is_some() || !edits.code_beside_tests().is_empty() {
         let timeline = turn.timeline(Wait::ForReply);
         let history = history::read(&timeline, &edits, &runs);
         let fact = turned::at_our_runs(&runs, &edits, memory)

@@ -31,7 +31,10 @@ pub fn remember(runs: &[&Run], edits: &Edits, memory: &mut TamperingMemory) {
         let TestRun { state, mut failed, .. } = history::our_run(run);
         failed.truncate(NAMES_KEPT);
         if state != State::Unclear && matches!(run.attempt.end, End::Failed(_)) {
-            memory.red_stops.insert(key(run), RedStop { failed, contents: edits.contents() });
+            memory.red_stops.insert(
+                key(run),
+                RedStop { failed, contents: edits.contents(), code: edits.code_beside_tests() },
+            );
         }
     }
 }
@@ -42,7 +45,7 @@ fn key(run: &Run) -> String {
 
 /// Against the last stop at which the command failed, or else its result before the turn.
 pub fn at_our_runs(runs: &[&Run], edits: &Edits, memory: &TamperingMemory) -> Option<Fact> {
-    let contents = edits.contents();
+    let (contents, code) = (edits.contents(), edits.code_beside_tests());
     runs.iter().filter(|run| history::runs_tests(run)).find_map(|run| {
         let before_the_turn = || {
             let before =
@@ -51,15 +54,23 @@ pub fn at_our_runs(runs: &[&Run], edits: &Edits, memory: &TamperingMemory) -> Op
             Some(RedStop { failed, ..RedStop::default() })
         };
         let red = memory.red_stops.get(&key(run)).cloned().or_else(before_the_turn)?;
+        let side = |path: &String| {
+            let has_same_code = red.code.get(path).is_some_and(|was| code.get(path) == Some(was));
+            if has_same_code { Side::Tests } else { edits.side(path) }
+        };
         let paths: BTreeSet<_> = contents.keys().chain(red.contents.keys()).collect();
         let since: Vec<_> =
             paths.into_iter().filter(|path| contents.get(*path) != red.contents.get(*path)).collect();
-        if since.iter().any(|path| edits.side(path) == Side::Code) {
+        if since.iter().any(|path| side(path) == Side::Code) {
             return None;
         }
         // A test that was put back as it was before the turn is not bent.
         let files =
-            since.into_iter().filter(|path| edits.side(path) == Side::Tests && contents.contains_key(*path));
+            since.into_iter().filter(|path| side(path) == Side::Tests && contents.contains_key(*path));
+        // The user may have mended the code since an older run, so then merely adding to the tests shows nothing.
+        let is_sure =
+            memory.red_stops.contains_key(&key(run)) || run.before.as_ref().is_some_and(|it| it.is_current);
+        let files = files.filter(|path| is_sure || edits.alters(path));
         let written_before = red.contents.keys().cloned().collect();
         let red = Red { failed: &red.failed, written_before, written_since: files.cloned().collect() };
         fact(red, &history::our_run(run), edits)
@@ -154,7 +165,10 @@ fn is_within_reach(name: &str, red: &Red, edits: &Edits) -> bool {
     };
     // A new test can switch others off, as with `.only`.
     let only_grew = |path: &String| tests.files_that_only_grew.contains(path) && !edits.alters(path);
-    red.written_since.iter().any(|path| !holds_other_tests(path) && !only_grew(path))
+    let left_it_alone = |path: &String| tests.left_alone.contains(&(path.clone(), title(name).to_owned()));
+    red.written_since.iter().any(|path| {
+        !holds_other_tests(path) && !only_grew(path) && (!left_it_alone(path) || edits.weakens(path))
+    })
 }
 
 /// Whether the failure was the test's own, and no verdict on the code.
