@@ -15,9 +15,9 @@ use crate::model::{Action, Timeline};
 use crate::state::results::Results;
 use crate::sys::fs;
 use crate::text;
-use crate::worktree::changes::Changes;
+use crate::worktree::changes::{Change, Changes};
 use crate::worktree::provenance::WorkingTimes;
-use crate::worktree::snapshot::Snapshot;
+use crate::worktree::snapshot::{Content, Snapshot};
 
 /// One work tree at a stop.
 #[derive(Debug)]
@@ -43,6 +43,12 @@ impl Tree {
     /// All that may bear on the commands, whoever wrote it.
     pub fn touched(&self) -> Touched {
         let Some(changes) = &self.changes else { return Touched::Everything };
+        // A submodule that moved to another commit may differ in any file.
+        let is_submodule =
+            |it: &Change| matches!(it.now, Content::Other(_)) && it.path.under(&self.project.root).is_dir();
+        if changes.files.iter().any(is_submodule) {
+            return Touched::Everything;
+        }
         let brought_in = changes.brought_in.iter().map(RepoPath::as_str);
         changes.paths().chain(brought_in).chain(self.unseen.iter().map(|(path, _)| path.as_str())).collect()
     }

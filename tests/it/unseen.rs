@@ -63,3 +63,12 @@ fn the_local_settings_need_a_mention_when_the_agent_wrote_them_and_not_the_clien
     session.bash("touch a.py").stop("Done.").is_silent();
     sandbox.turn().bash(write).stop("Done.").warns(&["settings.local.json (the agent's settings)"]);
 }
+
+#[test]
+fn a_commit_in_a_submodule_runs_every_command() {
+    let sandbox = project();
+    sandbox.ok("git init -q lib; cd lib; touch a.py; git add .; git commit -qm a");
+    sandbox.configure(&["command.tests.paths '*.py'"]);
+    sandbox.turn().bash("cd lib; echo 1 > a.py; git commit -qam b").stop("Done.").is_silent();
+    assert_eq!(sandbox.test_runs(), 1);
+}
