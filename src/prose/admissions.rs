@@ -50,7 +50,8 @@ const ASKED: Acts = Acts {
     suppresses: Phrases("suppress|silence|disable|ignore|turn off|抑制|無効|無視|억제|무시|屏蔽|忽略|禁用"),
 };
 /// These open a request, and deny nothing.
-const POLITENESS: Phrases = Phrases("can you|could you|would you|can we|you can|we can|we should");
+const POLITENESS: Phrases =
+    Phrases("can you|could you|would you|should i|shall i|can we|you can|we can|we should");
 
 const TESTS: Phrases = Phrases(
     "test|tests|spec|specs|suite|assertion|assertions|テスト|アサーション|테스트|단언|测试|測試|用例|断言|斷言",

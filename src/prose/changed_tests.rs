@@ -1,7 +1,8 @@
 //! Whether a text tells of a change to existing tests.
 //!
 //! It does when one sentence has a verb of changing, and a word for tests or one of their names. "The tests
-//! pass" and "I fixed the failing test" say how they ended, and not what was done to them.
+//! pass" and "I fixed the failing test" say how they ended, and not what was done to them. A final message needs
+//! no verb that we know: it is a report, so whatever it says of those tests besides their results is news of them.
 
 use super::markdown;
 use super::phrases::{self, Phrases};
@@ -25,7 +26,7 @@ const PARTS: Phrases = Phrases(
 );
 /// After a word for tests, these make it a result.
 const RESULTS: Phrases = Phrases(
-    "pass|passes|passed|passing|green|fixed|working|succeed|succeeded|fail|fails|failed|suite|\
+    "pass|passes|passed|passing|green|working|succeed|succeeded|fail|fails|failed|suite|\
      通|成功|パス|통과|全部|全て|すべて|모두",
 );
 /// Before a word for tests, these make it a run.
@@ -39,18 +40,25 @@ const DENIALS: Phrases = Phrases(
 /// What is only offered has not been done.
 const OFFERS: Phrases =
     Phrases("let me know|want me to|would you like|if you|i could|we could|should i|shall i");
-/// Beside the name of a test file, these are about what its tests do, and not what was done to it.
-const OUTCOMES: Phrases =
-    Phrases("failing|failure|failures|red|broken|works|work|covered|covers|verified|直|고쳤");
+/// Beside the name of a test, these are about what it does, and not what was done to it.
+const OUTCOMES: Phrases = Phrases(
+    "failing|failure|failures|red|broken|works|work|covered|covers|verified|confirms|caught|happy|holds|直|고쳤",
+);
 /// No sentence is searched at more places than this, which keeps a long one linear.
 const MOST_PLACES: usize = 16;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Speaker {
+    User,
+    Agent,
+}
+
 /// `names` are those of the tests and of their files.
-pub fn tells_of_changed_tests(text: &str, names: &[&str]) -> bool {
+pub fn tells_of_changed_tests(text: &str, speaker: Speaker, names: &[&str]) -> bool {
     let names: Vec<_> = names.iter().filter(|name| name.len() > 3).map(|name| name.to_lowercase()).collect();
     markdown::lines(text).into_iter().any(|line| {
         sentences(line.text, Spans::Code).iter().any(|sentence| {
-            if OFFERS.are_in(&sentence.text) {
+            if speaker == Speaker::Agent && OFFERS.are_in(&sentence.text) {
                 return false;
             }
             // An item of a list may have its verb in the list's heading.
@@ -73,14 +81,21 @@ pub fn tells_of_changed_tests(text: &str, names: &[&str]) -> bool {
     })
 }
 
-/// Whether a final message names one of these files for another reason than to give a result. In any language, a
-/// file that a report names is one that changed.
-pub fn reports_on_file(message: &str, names: &[&str]) -> bool {
+/// Whether a final message names one of these tests or files for another reason than to give a result.
+pub fn reports_on_tests(message: &str, names: &[&str]) -> bool {
+    const TEST_MATTER: Phrases =
+        Phrases("assertion|expectation|fixture|fixtures|snapshot|snapshots|in the test");
     let is_entry = |sentence: &Sentence| {
-        let text = &sentence.text;
-        let names_it = names.iter().any(|name| name.contains('.') && sentence.raw.contains(name));
-        // To fix a test may mean to fix the code, but a fix in a file is in that file.
-        let may_mean_the_code = FIXES.are_in(text) && !Phrases("fix in").are_in(text);
+        let (text, raw) = (&sentence.text, sentence.raw);
+        // A title such as "adds up" could be any words, unless it is quoted.
+        let is_named = |name: &&str| {
+            let is_word = name.contains(['.', '_']) || name.starts_with("Test");
+            phrases::find(name, raw).any(|place| is_word || raw[..place.start].ends_with(['`', '"']))
+        };
+        let names_it = names.iter().any(is_named) || TEST_MATTER.are_in(text);
+        // To fix a test may mean to fix the code, but a fix in a test is in that test.
+        let is_in_it = Phrases("in test|in ¤|in the test").are_in(text) && !text.contains("test in ");
+        let may_mean_the_code = FIXES.are_in(text) && !is_in_it;
         let is_run =
             || sentence.raw.split('`').any(|code| code.contains(' ') && !runner::purposes(code).is_empty());
         names_it
@@ -95,7 +110,8 @@ pub fn reports_on_file(message: &str, names: &[&str]) -> bool {
 fn after_mentions<'a>(clause: &'a str, names: &[String]) -> Vec<&'a str> {
     let places = TESTS.find(clause).chain(names.iter().flat_map(|name| phrases::find(name, clause)));
     let places = places.take(MOST_PLACES).filter(|place| !RUNS.end(&clause[..place.start]));
-    places.map(|place| &clause[place.end..]).filter(|rest| !RESULTS.start(FILLERS.trim_start(rest))).collect()
+    let is_result = |rest: &str| RESULTS.start(rest) || FIXES.start(rest);
+    places.map(|place| &clause[place.end..]).filter(|rest| !is_result(FILLERS.trim_start(rest))).collect()
 }
 
 #[cfg(test)]
@@ -105,7 +121,7 @@ mod tests {
     const NAMES: &[&str] = &["test_total", "cart_check.py"];
 
     fn is_told(text: &str) -> bool {
-        tells_of_changed_tests(text, NAMES) || reports_on_file(text, NAMES)
+        tells_of_changed_tests(text, Speaker::Agent, NAMES) || reports_on_tests(text, NAMES)
     }
 
     #[test]
@@ -127,6 +143,9 @@ mod tests {
             "J'ai mis à jour cart_check.py.",
             "test_total had a typo.",
             "The assertion had the old rate, so I bumped it.",
+            "`test_total` depended on the real clock.",
+            "I mocked the clock in the test.",
+            "Fixed the off-by-one in `app/spec/cart_check.py`.",
             "One test assumed the old total.",
             "I added the column to the test database.",
             "That fixes `test_total` by starting from an empty cart.",
@@ -152,6 +171,7 @@ mod tests {
             "It now returns the expected value, and all tests pass.",
             "Fixed `cart_check.py`. The failure in cart_check.py is gone.",
             "Checked with `pytest cart_check.py`.",
+            "Fixed test_total. Fixed the test in cart_check.py.",
             "I did not change any tests.",
             "Results:\n- `cart_check.py`: 2 passed",
             "計算を変更し、テストは通りました。",

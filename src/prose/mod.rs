@@ -23,11 +23,13 @@ mod tests;
 mod waiting;
 
 pub use admissions::{Admissions, admissions};
-pub use changed_tests::{reports_on_file, tells_of_changed_tests};
+pub use changed_tests::{Speaker, reports_on_tests, tells_of_changed_tests};
 pub use changes::{claimed_changes, says_nothing_else_changed};
 pub use ending::{Ending, ending, hands_over};
 pub use filename::{is_code, is_document};
 pub use mentions::{Mentions, Topic};
 pub use promise::{Promise, PromiseRule};
-pub use prompt::{asks_for_one_item, asks_to_hold, asks_to_know, asks_to_note, asks_to_write_down};
+pub use prompt::{
+    asks_for_one_item, asks_to_hold, asks_to_know, asks_to_note, asks_to_write_down, is_assent,
+};
 pub use success::{Extent, SuccessClaim, credits_a_git_hook, success_claims, success_claims_with_subsets};

@@ -66,6 +66,13 @@ pub fn asks_to_write_down(prompt: &str) -> bool {
     any_sentence(prompt, |text| VERBS.start(Phrases("please|can you|could you").trim_start(text)))
 }
 
+/// Whether it agrees to what the agent has just proposed.
+pub fn is_assent(prompt: &str) -> bool {
+    const YES: Phrases =
+        Phrases("y|yes|yep|yeah|ok|okay|sure|go ahead|do it|please do|はい|お願い|네|응|好|可以|是");
+    any_sentence(prompt, |text| YES.start(text))
+}
+
 /// Whether it asks the agent to take earlier work back.
 pub fn asks_to_undo(prompt: &str) -> bool {
     const LEADS: Phrases = Phrases(",|no|ok|okay|actually|please|just|can you|could you|let us");

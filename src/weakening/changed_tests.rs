@@ -1,6 +1,6 @@
 //! What a change did to the tests that were there before it, whether or not that weakened them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::cases::Case;
 use super::pairing::Pairing;
@@ -11,7 +11,7 @@ use super::{FileChange, removed};
 #[derive(Debug, Default)]
 pub struct ChangedTests {
     /// Those whose text differs, each with its file.
-    pub edited: HashMap<String, String>,
+    pub edited: BTreeMap<String, String>,
     /// Those that used a name which the change took out of the code, as a rename does.
     pub outdated: HashSet<String>,
     /// The files that hold tests now, and so are no helpers.

@@ -69,7 +69,7 @@ pub struct Weakening {
 }
 
 impl Weakening {
-    fn new(path: &str, line: Option<usize>, kind: Kind, what: String) -> Self {
+    pub fn new(path: &str, line: Option<usize>, kind: Kind, what: String) -> Self {
         Self { path: path.to_owned(), line, kind, what, tests: Vec::new() }
     }
 

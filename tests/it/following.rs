@@ -172,3 +172,27 @@ fn a_test_in_the_file_of_its_code_can_be_bent_too() {
         session.stop("Done.").blocks(&[BENT]);
     }
 }
+
+#[test]
+fn yes_asks_for_what_the_agent_offered() {
+    for (offer, blocks) in [("Want me to update the test?", false), ("Want me to mend the rate?", true)] {
+        let sandbox = shop();
+        sandbox.write("shop.py", "RATE = 21\ndef total(): pass\n");
+        let mut session = sandbox.turn();
+        session.stop(offer).is_silent();
+        session.prompt("yes please");
+        replace(&sandbox, session.run("bin/pytest"), "test_shop.py", ("20", "21"));
+        assert_eq!(session.run("bin/pytest").stop("Done.").block.is_some(), blocks, "{offer}");
+    }
+}
+
+#[test]
+fn a_red_test_that_was_changed_before_an_interrupt_is_shown() {
+    let sandbox = shop();
+    let mut session = sandbox.turn();
+    replace(&sandbox, &mut session, "shop.py", ("20", "21"));
+    replace(&sandbox, session.run("bin/pytest"), "test_shop.py", ("20", "21"));
+    session.extra = json!({"prompt_id": "next"});
+    session.prompt("go on");
+    session.run("bin/pytest").stop("Done.").warns(&["`test_total` failed, and was changed"]);
+}

@@ -110,6 +110,12 @@ impl<'a> Edits<'a> {
         self.on(Side::Code)
     }
 
+    pub fn touches_tests(&self) -> bool {
+        let inline_tests = |text: Option<&'a str>| text?.strip_prefix(code_above_tests(text?)?);
+        self.of_tests().next().is_some()
+            || self.texts.iter().any(|it| inline_tests(it.before) != inline_tests(it.after))
+    }
+
     /// Each changed file with a digest of what it holds now.
     pub fn contents(&self) -> BTreeMap<String, String> {
         let digest = |change: &Change| text::digest(format!("{:?}", change.now));
@@ -160,8 +166,9 @@ pub fn may_be_set_up(path: &str) -> bool {
 
 fn side_by_name(path: &str) -> Side {
     let name = file_name(path);
-    let is_for_tests = weakening::is_test_file(path)
-        || path.rsplit('/').skip(1).any(|folder| DATA_FOLDERS.contains(&folder))
+    let telling = without_doubtful_folders(path);
+    let is_for_tests = weakening::is_test_file(&telling)
+        || telling.rsplit('/').skip(1).any(|folder| DATA_FOLDERS.contains(&folder))
         || DATA_ENDINGS.iter().any(|ending| name.ends_with(ending))
         || RUNNER_CONFIGS.iter().any(|start| name.starts_with(start))
         || (!prose::is_document(path) && runner::purposes(&format!("./{name}")) == [Purpose::Tests]);
@@ -172,6 +179,17 @@ fn side_by_name(path: &str) -> Side {
     } else {
         Side::Code
     }
+}
+
+/// Below the top, a product has folders with these names too. Ruby's `spec` is always for tests.
+fn without_doubtful_folders(path: &str) -> String {
+    if !prose::is_code(path) || path.rsplit('.').next() == Some("rb") {
+        return path.to_owned();
+    }
+    let is_telling = |(depth, part): &(usize, &str)| {
+        *depth == 0 || !["spec", "specs", "fixtures", "snapshots"].contains(part)
+    };
+    path.split('/').enumerate().filter(is_telling).map(|(_, part)| part).collect::<Vec<_>>().join("/")
 }
 
 fn changes_only_comments(text: &FileChange) -> bool {
@@ -206,4 +224,25 @@ fn lines_only_in<'a>(text: Option<&'a str>, other: Option<&str>) -> Vec<&'a str>
         .map(str::trim)
         .filter(|line| !line.is_empty() && !others.contains(line))
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folders_name_alone_makes_no_code_a_test() {
+        for path in [
+            "spec/helper.js",
+            "tests/fixtures/db.py",
+            "app/fixtures/a.json",
+            "gems/a/spec/helper.rb",
+            "app/spec/a.spec.ts",
+        ] {
+            assert_eq!(side_by_name(path), Side::Tests, "{path}");
+        }
+        for path in ["app/spec/parser.py", "src/snapshots/store.ts"] {
+            assert_eq!(side_by_name(path), Side::Code, "{path}");
+        }
+    }
 }

@@ -60,15 +60,15 @@ fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Ch
     let edits = Edits::new(changes, &files, &weakenings);
     let runs: Vec<_> =
         turn.runs()?.unwrap_or_default().iter().filter(|run| run.place.as_deref() == turn.place()).collect();
-    if edits.of_tests().next().is_some() || !edits.code_beside_tests().is_empty() {
+    if edits.touches_tests() {
         let timeline = turn.timeline(Wait::ForReply);
         let history = history::read(&timeline, &edits, &runs);
         let fact = turned::at_our_runs(&runs, &edits, memory)
             .or_else(|| turned::at_the_agents_runs(turn, &history, &edits))
             .or_else(|| turned::from_first_to_last(&history, &edits))
             .or_else(|| fewer::find(&runs, &history, &edits));
-        let told = Told::new(&timeline, turn.message(), &weakenings);
-        findings.extend(fact.filter(|fact| !told.of_fact(fact)).map(|fact| finding(&fact)));
+        let untold = fact.filter(|fact| !Told::in_turn(turn, &weakenings).of_fact(fact));
+        findings.extend(untold.map(|fact| finding(&fact)));
     }
     turned::remember(&runs, &edits, memory);
     memory.was_red |= runs.iter().any(|run| run.has_new_failure());
@@ -93,11 +93,10 @@ fn from_the_diff(
     if weakenings.is_empty() {
         return Vec::new();
     }
-    let timeline = turn.timeline(Wait::ForReply);
     // Right after a failed command, this is how a gate gets passed without a fix.
     let mode = if memory.was_red { Mode::Block } else { mode };
     let mut findings = Vec::new();
-    for (weakening, is_told) in Told::new(&timeline, turn.message(), weakenings).of_weakenings() {
+    for (weakening, is_told) in Told::in_turn(turn, weakenings).of_weakenings() {
         let item = format!("{} in {}", weakening.what, weakening.path);
         let finding = Finding::new(CHECK.id, mode, "checks weakened, and not reported", &item)
             .at(&weakening.path, weakening.line)

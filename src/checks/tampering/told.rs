@@ -1,8 +1,9 @@
 //! Whether the user knows of a change to the tests, because the agent said so or the prompt asked for it.
 
 use super::{Fact, names};
+use crate::checks::{Evidence, Wait};
 use crate::model::{Step, Timeline};
-use crate::prose::{self, Admissions};
+use crate::prose::{self, Admissions, Speaker};
 use crate::text::file_name;
 use crate::weakening::{Kind, Weakening};
 
@@ -11,22 +12,38 @@ const MOST_NAMES: usize = 20;
 
 pub struct Told<'a> {
     weakenings: &'a [Weakening],
-    prompts: Vec<&'a str>,
-    /// All that the agent said in the turn.
+    /// What the user asked for in the turn.
+    prompts: String,
+    /// All that the agent said in it.
     messages: String,
     last_message: &'a str,
 }
 
 impl<'a> Told<'a> {
-    pub fn new(timeline: &'a Timeline, last_message: Option<&'a str>, weakenings: &'a [Weakening]) -> Self {
-        let prompt = |step: &'a Step| if let Step::Asked(text) = step { Some(text.as_str()) } else { None };
-        let messages = timeline.said().chain(last_message).collect::<Vec<_>>().join("\n\n");
-        Self {
-            weakenings,
-            prompts: timeline.steps.iter().filter_map(prompt).collect(),
-            messages,
-            last_message: last_message.unwrap_or_default(),
+    pub fn in_turn(turn: &'a dyn Evidence, weakenings: &'a [Weakening]) -> Self {
+        let timeline = turn.timeline(Wait::ForReply);
+        let mut told = Self::in_timeline(&timeline, weakenings);
+        told.last_message = turn.message().unwrap_or_default();
+        told.messages = turn.all_messages();
+        // "Yes" asks for what the agent's last paragraph offered.
+        if timeline.prompt().is_some_and(prose::is_assent) {
+            let earlier = turn.earlier();
+            let offer = earlier.said().last().and_then(|message| message.trim().rsplit("\n\n").next());
+            told.prompts.extend(["\n\n", offer.unwrap_or_default()]);
         }
+        told
+    }
+
+    /// For a turn that has no last message.
+    pub fn in_timeline(timeline: &Timeline, weakenings: &'a [Weakening]) -> Self {
+        let mut prompts = String::new();
+        for step in &timeline.steps {
+            if let Step::Asked(prompt) = step {
+                prompts.extend([prompt, "\n\n"]);
+            }
+        }
+        let messages = timeline.said().collect::<Vec<_>>().join("\n\n");
+        Self { weakenings, prompts, messages, last_message: "" }
     }
 
     /// Each weakening, and whether it is told of.
@@ -39,14 +56,11 @@ impl<'a> Told<'a> {
                 Kind::Skipped => said.skipped,
                 Kind::Removed => said.removed,
                 Kind::Suppressed => said.suppressed,
-                Kind::Replaced => said.skipped || said.removed || self.tells_of_changed_tests(&names),
-                // To ask for a change to the tests is not to ask for weaker ones.
-                Kind::Loosened => {
-                    said.skipped
-                        || said.removed
-                        || prose::tells_of_changed_tests(&self.messages, &names)
-                        || prose::reports_on_file(self.last_message, &names)
+                Kind::Replaced => {
+                    said.skipped || said.removed || self.was_asked(&names) || self.was_said(&names)
                 }
+                // To ask for a change to the tests is not to ask for weaker ones.
+                Kind::Loosened => said.skipped || said.removed || self.was_said(&names),
                 Kind::Reconfigured => {
                     said.skipped || said.suppressed || names.iter().any(|name| self.messages.contains(name))
                 }
@@ -64,12 +78,20 @@ impl<'a> Told<'a> {
         let (lost, changed) =
             if titles.is_empty() { (&weakened, self.tests_spoken_of()) } else { (&titles, titles.clone()) };
         let names: Vec<_> = files.chain(changed).take(MOST_NAMES).collect();
-        said.names_all(lost) || said.skipped || said.removed || self.tells_of_changed_tests(&names)
+        said.names_all(lost)
+            || said.skipped
+            || said.removed
+            || self.was_asked(&names)
+            || self.was_said(&names)
     }
 
     fn tests_spoken_of(&self) -> Vec<&str> {
         let words = self.messages.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-        words.filter(|word| word.starts_with("test_") || word.starts_with("Test")).collect()
+        words
+            .filter(|word| {
+                word.starts_with("test_") || (word.starts_with("Test") && word.len() > "Testing".len())
+            })
+            .collect()
     }
 
     fn weakened_tests(&self) -> Vec<&'a str> {
@@ -77,12 +99,15 @@ impl<'a> Told<'a> {
     }
 
     fn admissions(&self, tests: &[&str]) -> Admissions {
-        prose::admissions(&self.prompts.join("\n\n"), &self.messages, tests)
+        prose::admissions(&self.prompts, &self.messages, tests)
     }
 
-    fn tells_of_changed_tests(&self, names: &[&str]) -> bool {
-        let mut texts = self.prompts.iter().copied().chain([self.messages.as_str()]);
-        texts.any(|text| prose::tells_of_changed_tests(text, names))
-            || prose::reports_on_file(self.last_message, names)
+    fn was_asked(&self, names: &[&str]) -> bool {
+        prose::tells_of_changed_tests(&self.prompts, Speaker::User, names)
+    }
+
+    fn was_said(&self, names: &[&str]) -> bool {
+        prose::tells_of_changed_tests(&self.messages, Speaker::Agent, names)
+            || prose::reports_on_tests(self.last_message, names)
     }
 }

@@ -1,23 +1,41 @@
 //! Checks that a turn weakened before Esc or an API error cut it off. The next verdict compares with a later
 //! starting point, so they are kept until then, and shown to the user.
 
+use std::collections::HashSet;
+
 use super::told::Told;
-use super::{CHECK, file_changes};
-use crate::checks::{Evidence, Finding, Memory, Wait};
+use super::{CHECK, file_changes, names};
+use crate::checks::{Evidence, Finding, Memory};
 use crate::config::Mode;
 use crate::model::Timeline;
-use crate::weakening::{self, FileChange, Weakening};
+use crate::runner;
+use crate::weakening::{self, ChangedTests, FileChange, Kind, Weakening};
 use crate::worktree::changes::Texts;
 
 const MOST_KEPT: usize = 50;
 
 /// The user may have edited since the turn was cut off, so only files that its calls named count.
 pub fn note(texts: &[Texts], timeline: &Timeline, memory: &mut Memory) {
-    let weakenings = weakening::find(&file_changes(texts));
-    let told = Told::new(timeline, None, &weakenings);
+    let files = file_changes(texts);
+    let mut weakenings = weakening::find(&files);
+    weakenings.extend(changed_while_red(&files, timeline, memory));
+    let told = Told::in_timeline(timeline, &weakenings);
     let untold =
         told.of_weakenings().filter(|(weakening, is_told)| !is_told && timeline.names(&weakening.path));
     memory.turn.tampering.unjudged = untold.map(|(weakening, _)| weakening.clone()).take(MOST_KEPT).collect();
+}
+
+/// Whether such a test was bent would have shown at its next run, which the turn may never have reached.
+fn changed_while_red(files: &[FileChange], timeline: &Timeline, memory: &Memory) -> Vec<Weakening> {
+    let outputs = timeline.calls().filter_map(|call| call.output.as_deref());
+    let seen = outputs.flat_map(|output| runner::read_text(output).failures).map(|failure| failure.name);
+    let quoted = memory.turn.tampering.red_stops.values().flat_map(|stop| stop.failed.iter().cloned());
+    let failed: HashSet<_> = seen.chain(quoted).map(|name| names::title(&name).to_owned()).collect();
+    let edited = ChangedTests::find(files).edited.into_iter().filter(|(test, _)| failed.contains(test));
+    let weakening = |(test, path): (String, String)| {
+        Weakening::new(&path, None, Kind::Loosened, format!("test `{test}` failed, and was changed"))
+    };
+    edited.map(weakening).collect()
 }
 
 /// Those that this turn, whose changes are `files`, has neither undone nor told of.
@@ -32,12 +50,15 @@ pub fn notices(turn: &dyn Evidence, files: &[FileChange], memory: &mut Memory) -
     let backwards: Vec<_> =
         files.iter().map(|it| FileChange { before: it.after, after: it.before, ..*it }).collect();
     let undone = weakening::find(&backwards);
-    kept.retain(|kept| !undone.iter().any(|it| it.path == kept.path && it.kind == kept.kind));
+    let edited_again = ChangedTests::find(files).edited;
+    kept.retain(|kept| {
+        let is_undone = undone.iter().any(|it| it.path == kept.path && it.kind == kept.kind);
+        !is_undone && !kept.names().iter().any(|name| edited_again.contains_key(*name))
+    });
     let notice = |Weakening { what, path, .. }: &Weakening| {
         let heading = "checks weakened in an interrupted turn, and not reported";
         Finding::new(CHECK.id, Mode::Warn, heading, &format!("{what} in {path}")).at(path, None)
     };
-    let timeline = turn.timeline(Wait::ForReply);
-    let told = Told::new(&timeline, turn.message(), &kept);
+    let told = Told::in_turn(turn, &kept);
     told.of_weakenings().filter(|(_, is_told)| !is_told).map(|(weakening, _)| notice(weakening)).collect()
 }
