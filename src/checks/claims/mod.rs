@@ -2,6 +2,7 @@
 
 mod calls;
 mod history;
+mod writes;
 
 use anyhow::Result;
 
