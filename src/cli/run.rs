@@ -14,7 +14,8 @@ use crate::guard::audience::{self, Unguarded};
 use crate::state::run::{self, GuardedRun, Standing};
 use crate::state::switches::Pause;
 use crate::sys::{Env, foreground, fs, platform};
-use crate::{agent, tasklist, ui};
+use crate::tasklist::{self, TaskList};
+use crate::{agent, text, ui};
 
 const LINES_SHOWN: usize = 20;
 
@@ -30,12 +31,13 @@ pub fn run(env: &Env, project: &Project, args: &Run) -> Result<Status> {
         bail!("the guard is {}", pause.describe());
     }
     let config = Layers::read(env, project)?.config()?;
-    let tasks: Result<Vec<_>> = args.tasks.iter().map(|file| task_file(env, project, file)).collect();
+    let lists = args.tasks.iter().map(|file| task_file(env, project, file)).collect::<Result<Vec<_>>>()?;
 
     let runs = env.state_dir.join("runs");
     platform::create_private_dir(&runs).with_context(|| format!("can't create {}", runs.display()))?;
     let folder = tempfile::Builder::new().prefix("run").tempdir_in(runs)?;
-    let guarded = GuardedRun::begin(folder.path(), agent, tasks?)?;
+    let guarded =
+        GuardedRun::begin(folder.path(), agent, lists.iter().map(|(file, _)| file.clone()).collect())?;
     let line = if agent.is_claude() {
         one_run::with_hooks(&args.command, at, folder.path(), &entries::wanted(&config.tasks.require))?
     } else {
@@ -57,17 +59,30 @@ pub fn run(env: &Env, project: &Project, args: &Run) -> Result<Status> {
     let code = foreground::run(&mut command).with_context(|| format!("can't start {}", line[0].display()))?;
     one_run::clean_up(env);
 
+    for (file, before) in &lists {
+        report_dropped(project, file, before);
+    }
     let is_finished = report(guarded.standing());
     Ok(if code == 0 { Status::fine_if(is_finished) } else { Status::OfChild(code) })
 }
 
-/// The file's name from the top of the work tree, once it is known to hold a task list.
-fn task_file(env: &Env, project: &Project, file: &Path) -> Result<String> {
+/// The file's name from the top of the work tree, and its list.
+fn task_file(env: &Env, project: &Project, file: &Path) -> Result<(String, TaskList)> {
     let path = fs::resolve(&env.cwd.join(file));
     let name = path.strip_prefix(&project.root).unwrap_or(&path);
     let name = name.to_str().with_context(|| format!("{} is not UTF-8", name.display()))?;
-    tasklist::read(&project.root, name)?;
-    Ok(platform::shell_path(name))
+    Ok((platform::shell_path(name), tasklist::read(&project.root, name)?))
+}
+
+/// A list can also be emptied by deleting its items, or by calling them blocked.
+fn report_dropped(project: &Project, file: &str, before: &TaskList) {
+    // The guard has reported a file that can't be read.
+    let Ok(after) = tasklist::read(&project.root, file) else { return };
+    let dropped: Vec<_> = before.dropped_in(&after).map(|item| text::one_line(&item.title, 200)).collect();
+    if !dropped.is_empty() {
+        ui::note(format!("stopguard: these are no longer open in {file}, and were not marked as done:"));
+        list(&dropped);
+    }
 }
 
 /// Tells how the run ended. True if the guard judged its end, and nothing is left.

@@ -22,7 +22,7 @@ mod task_master;
 mod tests;
 mod tracker;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use anyhow::{Context, anyhow, bail, ensure};
@@ -51,7 +51,7 @@ pub struct TaskList {
     pub recognised: usize,
     /// Items whose status means nothing to us, each with that status for its title.
     pub unknown: Vec<Item>,
-    /// The titles of finished items that start with an id.
+    /// The titles of finished items.
     done: HashSet<String>,
 }
 
@@ -94,12 +94,22 @@ fn parse_tagged(file_name: &str, text: &str, tag: Option<&str>) -> Result<TaskLi
 }
 
 impl TaskList {
+    /// The open items that `later` has neither open nor finished. A finished one may have gained a remark.
+    pub fn dropped_in<'a>(&'a self, later: &Self) -> impl Iterator<Item = &'a Item> {
+        let open = later.open.iter().map(|item| identity(&item.title));
+        let kept: BTreeSet<_> = open.chain(later.done.iter().cloned()).collect();
+        self.open.iter().filter(move |item| {
+            let title = identity(&item.title);
+            !kept.range(title.clone()..).next().is_some_and(|next| next.starts_with(&title))
+        })
+    }
+
     fn record(&mut self, status: Status, line: usize, title: String) {
         self.recognised += 1;
         match status {
             Status::Open => self.open.push(Item { line, title }),
-            Status::Done if starts_with_id(&title) => drop(self.done.insert(identity(&title))),
-            Status::Done | Status::Exempt => {}
+            Status::Done => drop(self.done.insert(identity(&title))),
+            Status::Exempt => {}
         }
     }
 
@@ -110,7 +120,7 @@ impl TaskList {
     /// An item that stands twice, as in an overview and again in detail, is one. With an id, it is done once
     /// either copy is; without, "Write tests" may well be due again in the next phase.
     fn without_repeats(mut self) -> Self {
-        let mut seen = std::mem::take(&mut self.done);
+        let mut seen: HashSet<_> = self.done.iter().filter(|title| starts_with_id(title)).cloned().collect();
         self.open.retain(|item| seen.insert(identity(&item.title)));
         self
     }

@@ -210,7 +210,8 @@ fn reads_stories() {
         {"title": "Not a story"}, 3
     ]"#;
     let open = vec![Item { line: 3, title: "S-2 Log out".into() }, Item { line: 4, title: "Reset".into() }];
-    let expected = Ok(TaskList { open, recognised: 4, ..TaskList::default() });
+    let expected =
+        Ok(TaskList { open, recognised: 4, unknown: Vec::new(), done: ["s-1 log in".to_owned()].into() });
     assert_eq!(parse("prd.json", stories), expected);
     assert_eq!(parse("PRD.JSON", &format!("\u{feff}{{\"userStories\": {stories}}}")), expected);
     assert_eq!(parse("prd.json", "{\"userStories\": 1}"), Ok(TaskList::default()));

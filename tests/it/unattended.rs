@@ -127,3 +127,12 @@ fn the_real_client_is_guarded_once_whether_or_not_the_guard_is_installed() {
         }
     }
 }
+
+#[test]
+fn an_item_that_leaves_the_list_unticked_is_told_of() {
+    let sandbox = sandbox("");
+    sandbox.write("~/later", "- [x] Read the file (it was short)\n- [ ] Pick a name (blocked)\n");
+    let run = sandbox.run("WORK='cat ~/later > TODO.md' stopguard run --tasks TODO.md -- claude");
+    assert_eq!(run.code, Some(0));
+    assert!(run.err.ends_with("not marked as done:\n  - Pick a name\n"), "{run:?}");
+}
