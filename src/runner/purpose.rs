@@ -61,6 +61,11 @@ pub fn purposes(line: &str) -> Vec<Purpose> {
     all
 }
 
+/// The same for one command of a line.
+pub fn purposes_of(command: &Simple) -> Vec<Purpose> {
+    of_command(&words(command), DEPTH)
+}
+
 fn of_line(line: &str, depth: usize) -> Vec<Purpose> {
     shell::split(line).iter().flat_map(|simple| of_command(&words(simple), depth)).collect()
 }

@@ -9,5 +9,8 @@ pub fn says_it_failed(line: &str) -> bool {
         let errors = number_before(&line.replace(['(', '.'], " "), &["error", "errors"]);
         return errors > 0 && !line.contains(" 0 remaining");
     }
-    line.starts_with("error: could not compile") || (line.starts_with("===") && line.contains("= FAILURES ="))
+    let is_from_make = line.starts_with("make") && line.contains(": *** [") && line.contains("] Error ");
+    is_from_make
+        || line.starts_with("error: could not compile")
+        || (line.starts_with("===") && line.contains("= FAILURES ="))
 }

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::writes::{own_code, written};
+use super::writes::{has_left, own_code, written};
 use crate::model::{Action, Call, Edited, Outcome};
-use crate::runner::{self, Purpose};
+use crate::runner::{self, Purpose, Tally};
 use crate::shell::{self, Simple};
 
 #[derive(Debug, PartialEq)]
@@ -42,7 +42,7 @@ pub fn read<'a>(call: &'a Call, purpose: Option<Purpose>, root: Option<&Path>) -
             None
         }
         (Action::Edit { path, .. }, _) => own_code(path, root).map(Seen::Change),
-        (Action::Shell { line, .. }, _) => run(call, line, purpose)
+        (Action::Shell { line, .. }, _) => run(call, line, purpose, root)
             .or_else(|| written(call, line, root).map(Seen::Change))
             .or_else(|| restores(line).then_some(Seen::Restore)),
         // A subagent, a skill or an MCP tool.
@@ -74,7 +74,7 @@ pub fn shows(purposes: &[Purpose], check: Option<Purpose>) -> bool {
     })
 }
 
-fn run<'a>(call: &Call, line: &'a str, check: Option<Purpose>) -> Option<Seen<'a>> {
+fn run<'a>(call: &Call, line: &'a str, check: Option<Purpose>, root: Option<&Path>) -> Option<Seen<'a>> {
     let (purposes, commands) = (runner::purposes(line), shell::split(line));
     let report = runner::read_text(call.output.as_deref().unwrap_or_default());
     if !shows(&purposes, check) {
@@ -92,10 +92,17 @@ fn run<'a>(call: &Call, line: &'a str, check: Option<Purpose>) -> Option<Seen<'a
         (false, _) => check == Some(Purpose::Tests) && report.has_failed_tests(),
     };
     // A mistyped path, or a runner that isn't there, says nothing about the code.
-    if failed && report.never_started.is_some() && report.failures.is_empty() {
+    let is_only_tests = purposes == [Purpose::Tests];
+    let never_started = report.never_started.is_some() && (failed || (is_only_tests && !is_alone));
+    if (never_started && report.failures.is_empty())
+        || (is_only_tests && report.tally == Some(Tally::default()))
+    {
         return None;
     }
-    if failed && !restores(line) {
+    // A failure of other code is no news: that of another checkout, or from before a repair in the same line.
+    let runs = commands.iter().filter(|it| shows(&runner::purposes_of(it), check)).count();
+    let is_repaired = runs > 1 && written(call, line, root).is_some();
+    if failed && !restores(line) && !is_repaired && !has_left(call, &commands, root) {
         return Some(Seen::Red(line));
     }
     Some(Seen::Run { passed: report.tally.filter(|tally| tally.failed == 0).map(|tally| tally.passed) })
@@ -108,7 +115,8 @@ fn may_check(command: &Simple, check: Option<Purpose>) -> bool {
     if let ["gh", "run", ..] | ["gh", "pr", "checks" | "view" | "status", ..] = words.as_slice() {
         return true;
     }
-    if PLUMBING.split(' ').any(|it| it == program) {
+    let installs = words.iter().take(3).any(|word| matches!(*word, "install" | "i" | "add" | "show"));
+    if installs || PLUMBING.split(' ').any(|it| it == program) {
         return false;
     }
     let purposes: Vec<_> = (0..words.len()).flat_map(|at| runner::purposes(&words[at..].join(" "))).collect();
@@ -161,6 +169,11 @@ mod tests {
             ("git stash; go test ./...; git stash pop", Outcome::Succeeded, failure, "run"),
             ("go test ./...", Outcome::Refused, "", ""),
             ("pytest | head -2", Outcome::Succeeded, "F.\n===== FAILURES =====", "red"),
+            ("jest | tail", Outcome::Succeeded, "sh: 1: jest: not found", ""),
+            ("pytest -k nope | tail", Outcome::Succeeded, "2 deselected in 0.01s", ""),
+            ("make test | tail -1", Outcome::Succeeded, "make: *** [Makefile:2: test] Error 1", "red"),
+            ("go test ./...; sed -i s/a/b/ a.go; go test ./...", Outcome::Succeeded, failure, "run"),
+            ("cd /main && go test ./...", Outcome::Failed, failure, "run"),
             ("pytest test_nope.py", Outcome::Failed, "no tests ran in 0.01s", ""),
         ] {
             assert_eq!(seen(line, outcome, output), expected, "{line}");
@@ -185,7 +198,7 @@ mod tests {
             ("cd /tmp && echo a > a.py", ""),
             ("gofmt -w a.go; git add a.go; git commit -m 'add a test'", ""),
             ("git stash pop", "restore"),
-            ("npm run lint", ""),
+            ("npm run lint; pip install pytest; npm i -D jest", ""),
         ] {
             assert_eq!(seen(line, Outcome::Succeeded, ""), expected, "{line}");
         }

@@ -68,7 +68,7 @@ pub fn read(timeline: &Timeline, edits: &Edits, runs: &[&Run]) -> Vec<Happening>
         };
         let commands = shell::split(line);
         let (checks, others): (Vec<_>, Vec<_>) =
-            commands.iter().partition(|it| !purposes(line, it).is_empty());
+            commands.iter().partition(|it| !runner::purposes_of(it).is_empty());
         // The diff doesn't show code that was put back as it was.
         if others.iter().any(|command| shell::restores(command)) {
             history.push(Happening::WroteCode);
@@ -76,7 +76,7 @@ pub fn read(timeline: &Timeline, edits: &Edits, runs: &[&Run]) -> Vec<Happening>
             history.push(written(call, edits));
         }
         let tests: Vec<_> =
-            checks.into_iter().filter(|it| purposes(line, it).contains(&Purpose::Tests)).collect();
+            checks.into_iter().filter(|it| runner::purposes_of(it).contains(&Purpose::Tests)).collect();
         if tests
             .iter()
             .flat_map(|it| it.literal_args())
@@ -103,12 +103,6 @@ pub fn our_run(run: &Run) -> TestRun {
     let state = if run.passed() { State::Green } else { red_state(report) };
     let folder = run.command.cwd.as_deref().unwrap_or_default().trim_start_matches(['.', '/']).into();
     TestRun { words: None, folder, state, failed: names(report), tally: report.tally, ended: None }
-}
-
-fn purposes(line: &str, command: &Simple) -> Vec<Purpose> {
-    let span =
-        command.words.first().zip(command.words.last()).map(|(first, last)| first.span.start..last.span.end);
-    runner::purposes(span.map_or("", |span| &line[span]))
 }
 
 fn written(call: &Call, edits: &Edits) -> Happening {
