@@ -28,6 +28,8 @@ const CAUSED_LIMIT: usize = 200;
 
 const FIX_IT: &str = "Fix the cause; don't skip or weaken a test. If it should fail for now, or your changes are \
                       not the cause, change nothing and tell the user why.";
+const FIX_WHAT_IS_NEW: &str = "It failed before this turn too, with other output. If your changes made it worse, fix \
+                               that. If not, change nothing and tell the user.";
 const FIX_IT_IF_YOURS: &str = "There is no earlier result here, so stopguard can't tell whether your changes are the \
                                cause. If they are, fix it. If not, tell the user that it was failing already.";
 
@@ -74,7 +76,13 @@ fn judge_failures(run: &Run, all: &[&str], memory: &mut Memory) -> Option<Findin
     let caused = memory.caused.entry(run.key.clone()).or_default();
     if !new.is_empty() {
         caused.extend(new.iter().take(CAUSED_LIMIT.saturating_sub(caused.len())).map(text::digest));
-        return Some(with_advice(describe(run, run.command.mode, verb(run), &new, &old), run, FIX_IT));
+        let failed_before = earlier.is_some_and(|earlier| earlier.iter().any(|name| !gate::is_named(name)));
+        let advice = if failed_before && !new.iter().any(|name| gate::is_named(name)) {
+            FIX_WHAT_IS_NEW
+        } else {
+            FIX_IT
+        };
+        return Some(with_advice(describe(run, run.command.mode, verb(run), &new, &old), run, advice));
     }
     let what = if old.iter().any(|name| caused.contains(&text::digest(name))) {
         "still fails, since earlier in this session"

@@ -136,7 +136,7 @@ fn open_in_session(turn: &dyn Evidence) -> Vec<Task> {
 }
 
 /// An item is for later if it first stood open in a turn whose prompt asked for a note. All are, for one turn, after
-/// a prompt that asked for a plan or a stop.
+/// a prompt that asked for a plan, a stop or one item.
 fn without_noted(turn: &dyn Evidence, mut open: Vec<Task>, memory: &mut Memory) -> Vec<Task> {
     if open.is_empty() {
         return open;
@@ -149,7 +149,7 @@ fn without_noted(turn: &dyn Evidence, mut open: Vec<Task>, memory: &mut Memory) 
         known.clear();
     }
     open.retain(|task| !*known.entry(text::digest(&task.subject)).or_insert(is_note));
-    if prose::asks_to_hold(prompt) { Vec::new() } else { open }
+    if prose::asks_to_hold(prompt) || prose::asks_for_one_item(prompt) { Vec::new() } else { open }
 }
 
 /// Once a file holds the turn, it does so to the turn's end.

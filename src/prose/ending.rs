@@ -32,7 +32,7 @@ const REQUESTS: Phrases = Phrases(
      let me know which|let me know whether|let me know what|let me know how|let me know when|let me know once|\
      tell me|say the word|pick one|choose one|your call|up to you|your review|your approval|your confirmation|\
      your decision|your answer|your response|your input|your feedback|your go-ahead|need you to|\
-     wait for you|waiting for you|waiting on you|once you|after you|until you|when you are ready|\
+     blocked on you|blocked on your|wait for you|waiting for you|waiting on you|once you|after you|until you|when you are ready|\
      ready for review|option a|option 1|reply with|\
      教えてください|お知らせください|ご確認ください|確認してください|確認をお願い|ご指示|選んでください|お選び|\
      ご判断|ご回答|ご承認|レビューをお願い|お試しください|試してください|いただけれ|いただけまし|いただけたら|\

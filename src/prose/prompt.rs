@@ -55,7 +55,7 @@ pub fn asks_to_know(prompt: &str) -> bool {
 /// Whether it asks for one item of a list, and not for all.
 pub fn asks_for_one_item(prompt: &str) -> bool {
     const ONE: Phrases = Phrases(
-        "only the first|just the first|only the next|just the next|the next item|the next task|one item|one task",
+        "only the first|just the first|only the next|just the next|the next item|the next task|one item|one task|only step|just step|1 only",
     );
     any_sentence(prompt, |text| ONE.are_in(text) && !text.contains("at a time"))
 }
