@@ -84,7 +84,8 @@ pub fn judge(case: &mut Case) -> Result<Outcome> {
     if ruling == Ruling::Block {
         findings.retain(|finding| finding.blocks() || !shown.contains(&finding.key));
     }
-    let (verdict, why) = report::for_log(&ruling, &findings, did_work);
+    // A subagent's changes are only looked for when a command would run on them.
+    let (verdict, why) = report::for_log(&ruling, &findings, did_work || case.role != Role::Agent);
     Ok(Outcome {
         verdict,
         why,

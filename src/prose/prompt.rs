@@ -73,12 +73,15 @@ pub fn is_assent(prompt: &str) -> bool {
     any_sentence(prompt, |text| YES.start(text))
 }
 
-/// Whether it asks the agent to take earlier work back.
+/// Whether it asks the agent to take earlier work back, or to bring the tree to another commit's state.
 pub fn asks_to_undo(prompt: &str) -> bool {
     const LEADS: Phrases = Phrases(",|no|ok|okay|actually|please|just|can you|could you|let us");
-    const UNDOES: Phrases = Phrases("undo|revert|roll back|撤销|撤銷|回滚");
+    const UNDOES: Phrases = Phrases(
+        "undo|revert|roll back|stash|scrap|discard|throw away|start over|go back|cherry-pick|撤销|撤銷|回滚",
+    );
     any_sentence(prompt, |text| {
-        UNDOES.start(LEADS.trim_start(text)) || Phrases("元に戻して|되돌려").are_in(text)
+        text.split(" and ").any(|order| UNDOES.start(LEADS.trim_start(order)))
+            || Phrases("元に戻して|되돌려").are_in(text)
     })
 }
 
@@ -112,6 +115,9 @@ mod tests {
         );
         assert!(
             asks_for_one_item("Do only the first item.") && !asks_for_one_item("Go, one task at a time.")
+        );
+        assert!(
+            asks_to_undo("stash this for now") && asks_to_undo("Put it on a branch and go back to main.")
         );
         assert!(asks_to_undo("No, revert that.") && !asks_to_undo("The call should revert. Don't undo it."));
         assert!(asks_to_note("Put the rename on the list for later") && !asks_to_note("Do the rename"));
