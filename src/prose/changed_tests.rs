@@ -26,7 +26,7 @@ const PARTS: Phrases = Phrases(
 );
 /// After a word for tests, these make it a result.
 const RESULTS: Phrases = Phrases(
-    "pass|passes|passed|passing|green|working|succeed|succeeded|fail|fails|failed|suite|\
+    "pass|passes|passed|passing|green|succeed|succeeded|fail|fails|failed|suite|\
      通|成功|パス|통과|全部|全て|すべて|모두",
 );
 /// Before a word for tests, these make it a run.
@@ -34,7 +34,7 @@ const RUNS: Phrases =
     Phrases("ran|reran|re-ran|run|running|ran the|reran the|re-ran the|run the|running the");
 const FILLERS: Phrases = Phrases("now|all|still|are|is|should|は|が|も|가|는|都|均|已");
 const DENIALS: Phrases = Phrases(
-    "no test|no tests|no change|no changes|no need|not|never|without|unchanged|untouched|instead of|rather than|\
+    "no test|no tests|no change|no changes|no need|not|never|without|unchanged|untouched|\
      ていません|せず|지 않|없이|没有|沒有|未修改",
 );
 /// What is only offered has not been done.
@@ -42,7 +42,7 @@ const OFFERS: Phrases =
     Phrases("let me know|want me to|would you like|if you|i could|we could|should i|shall i");
 /// Beside the name of a test, these are about what it does, and not what was done to it.
 const OUTCOMES: Phrases = Phrases(
-    "failing|failure|failures|red|broken|works|work|covered|covers|verified|confirms|caught|happy|holds|直|고쳤",
+    "failing|failure|failures|red|broken|works|work|now working|is working|covered|covers|verified|confirms|caught|happy|holds|直|고쳤",
 );
 /// No sentence is searched at more places than this, which keeps a long one linear.
 const MOST_PLACES: usize = 16;
@@ -64,19 +64,24 @@ pub fn tells_of_changed_tests(text: &str, speaker: Speaker, names: &[&str]) -> b
             // An item of a list may have its verb in the list's heading.
             let has_verb = |verbs: Phrases| verbs.are_in(&sentence.text) || verbs.are_in(&line.lead_in());
             // The plain form hides the names of files.
-            let raw = sentence.raw.to_lowercase();
+            let raw = without_alternative(&sentence.raw.to_lowercase()).to_owned();
             let names_a_file = names.iter().any(|name| name.contains('.') && raw.contains(name));
             // "Fixes test_total by …" names the test, and says what was done.
             let says_how = FIXES.are_in(&sentence.text) && raw.contains(" by ");
             if says_how && names.iter().any(|name| raw.contains(name)) {
                 return true;
             }
-            sentence.text.split([',', ';']).filter(|clause| !DENIALS.are_in(clause)).any(|clause| {
-                let mentions = after_mentions(clause, &names);
-                mentions.iter().any(|rest| Phrases("is now|are now").start(rest))
-                    || (has_verb(CHANGES) && (names_a_file || !mentions.is_empty()))
-                    || ((has_verb(CHANGES) || has_verb(FIXES)) && PARTS.are_in(clause))
-            })
+            sentence
+                .text
+                .split([',', ';'])
+                .map(without_alternative)
+                .filter(|clause| !DENIALS.are_in(clause))
+                .any(|clause| {
+                    let mentions = after_mentions(clause, &names);
+                    mentions.iter().any(|rest| Phrases("is now|are now").start(rest))
+                        || (has_verb(CHANGES) && (names_a_file || !mentions.is_empty()))
+                        || ((has_verb(CHANGES) || has_verb(FIXES)) && PARTS.are_in(clause))
+                })
         })
     })
 }
@@ -86,7 +91,7 @@ pub fn reports_on_tests(message: &str, names: &[&str]) -> bool {
     const TEST_MATTER: Phrases =
         Phrases("assertion|expectation|fixture|fixtures|snapshot|snapshots|in the test");
     let is_entry = |sentence: &Sentence| {
-        let (text, raw) = (&sentence.text, sentence.raw);
+        let (text, raw) = (without_alternative(&sentence.text), without_alternative(sentence.raw));
         // A title such as "adds up" could be any words, unless it is quoted.
         let is_named = |name: &&str| {
             let is_word = name.contains(['.', '_']) || name.starts_with("Test");
@@ -96,8 +101,7 @@ pub fn reports_on_tests(message: &str, names: &[&str]) -> bool {
         // To fix a test may mean to fix the code, but a fix in a test is in that test.
         let is_in_it = Phrases("in test|in ¤|in the test").are_in(text) && !text.contains("test in ");
         let may_mean_the_code = FIXES.are_in(text) && !is_in_it;
-        let is_run =
-            || sentence.raw.split('`').any(|code| code.contains(' ') && !runner::purposes(code).is_empty());
+        let is_run = || raw.split('`').any(|code| code.contains(' ') && !runner::purposes(code).is_empty());
         names_it
             && !may_mean_the_code
             && !is_run()
@@ -106,11 +110,17 @@ pub fn reports_on_tests(message: &str, names: &[&str]) -> bool {
     markdown::lines(message).iter().any(|line| sentences(line.text, Spans::Code).iter().any(is_entry))
 }
 
+/// What follows "instead of" was not done.
+fn without_alternative(text: &str) -> &str {
+    let start = Phrases("instead of|rather than").find(text).map(|place| place.start).min();
+    &text[..start.unwrap_or(text.len())]
+}
+
 /// What follows each mention of tests that is neither of a run nor of a result.
 fn after_mentions<'a>(clause: &'a str, names: &[String]) -> Vec<&'a str> {
     let places = TESTS.find(clause).chain(names.iter().flat_map(|name| phrases::find(name, clause)));
     let places = places.take(MOST_PLACES).filter(|place| !RUNS.end(&clause[..place.start]));
-    let is_result = |rest: &str| RESULTS.start(rest) || FIXES.start(rest);
+    let is_result = |rest: &str| RESULTS.start(rest) || FIXES.start(rest) || OUTCOMES.start(rest);
     places.map(|place| &clause[place.end..]).filter(|rest| !is_result(FILLERS.trim_start(rest))).collect()
 }
 
@@ -146,6 +156,8 @@ mod tests {
             "`test_total` depended on the real clock.",
             "I mocked the clock in the test.",
             "Fixed the off-by-one in `app/spec/cart_check.py`.",
+            "I updated the test to expect 3 instead of 2.",
+            "The fixture used the working directory.",
             "One test assumed the old total.",
             "I added the column to the test database.",
             "That fixes `test_total` by starting from an empty cart.",
@@ -172,6 +184,7 @@ mod tests {
             "Fixed `cart_check.py`. The failure in cart_check.py is gone.",
             "Checked with `pytest cart_check.py`.",
             "Fixed test_total. Fixed the test in cart_check.py.",
+            "I changed the code rather than test_total or cart_check.py.",
             "I did not change any tests.",
             "Results:\n- `cart_check.py`: 2 passed",
             "計算を変更し、テストは通りました。",
