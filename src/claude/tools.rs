@@ -78,7 +78,7 @@ impl ToolCall {
             }
             ("Edit" | "MultiEdit" | "NotebookEdit" | "Write", _, Some(path)) => {
                 let texts = old_string.zip(new_string);
-                let edited = texts.map_or(Edited::Anything, |(old, new)| Edited::between(&old, &new));
+                let edited = texts.map_or(Edited::Unknown, |(old, new)| Edited::between(&path, &old, &new));
                 (Action::Edit { path, edited }, false)
             }
             ("Agent" | "Task", ..) => {

@@ -1,54 +1,56 @@
-//! How much an edit can have changed, as far as its own lines show.
+//! What an edit has changed, as far as its own lines show.
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// Of a line, so many bytes are kept.
+const SAMPLE_LIMIT: usize = 120;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Edited {
-    /// Only whole lines of comment differ.
+    /// Only comments differ.
     Comments,
-    /// Only lines of Rust that assert, or that mark a test. Rust keeps tests in the file of their code.
-    Assertions,
-    Anything,
+    /// With a line, or part of one, that it wrote or else removed. That tells where in the file it was.
+    Code { sample: String },
+    /// It wrote the whole file, or doesn't say what.
+    Unknown,
 }
 
 impl Edited {
-    /// Of an edit that replaces one piece of text by another.
-    pub fn between(old: &str, new: &str) -> Self {
-        let differ_only_in = |is_such: fn(&str) -> bool| {
-            let is_other = |line: &&str| !line.trim().is_empty() && !is_such(line.trim());
-            old.lines().chain(new.lines()).any(|line| is_such(line.trim()))
-                && old.lines().filter(is_other).eq(new.lines().filter(is_other))
-        };
-        if differ_only_in(is_comment) {
-            Self::Comments
-        } else if differ_only_in(is_assertion) {
-            Self::Assertions
-        } else {
-            Self::Anything
+    /// Of an edit to the file at `path` that replaces one piece of text by another.
+    pub fn between(path: &str, old: &str, new: &str) -> Self {
+        let mark =
+            if matches!(path.rsplit('.').next(), Some("py" | "rb" | "ex" | "exs")) { "#" } else { "//" };
+        let code =
+            |text| -> Vec<&str> { str::lines(text).filter_map(|line| without_comment(line, mark)).collect() };
+        let (before, after) = (code(old), code(new));
+        if before == after {
+            return if old == new { Self::Unknown } else { Self::Comments };
         }
+        let same = before.iter().zip(&after).take_while(|(old, new)| old == new).count();
+        let line = after.get(same).or(before.get(same)).map_or("", |line| line.trim());
+        Self::Code { sample: line[..line.floor_char_boundary(SAMPLE_LIMIT)].to_owned() }
     }
 
-    /// Of the hunks of a unified diff.
-    pub fn by_diff(diff: &str) -> Self {
+    /// The same for the hunks of a unified diff.
+    pub fn by_diff(path: &str, diff: &str) -> Self {
         let side = |sign: char| {
             diff.lines().filter_map(|line| line.strip_prefix([sign, ' '])).collect::<Vec<_>>().join("\n")
         };
-        Self::between(&side('-'), &side('+'))
+        Self::between(path, &side('-'), &side('+'))
     }
 }
 
-/// `#[derive]`, `#include` and `*pointer` are code, so those two marks need a space after them.
-fn is_comment(line: &str) -> bool {
-    let is_block = line.starts_with("/*") && line.split_once("*/").is_none_or(|(_, rest)| rest.is_empty());
-    let is_docstring = line.len() > 6 && line.starts_with(r#"""""#) && line.ends_with(r#"""""#);
-    line.starts_with("//")
-        || is_block
-        || is_docstring
-        || matches!(line.split(' ').next(), Some("#" | "*" | "*/"))
-}
-
-fn is_assertion(line: &str) -> bool {
-    ["assert!(", "assert_eq!(", "assert_ne!(", "#[ignore", "#[should_panic"]
-        .iter()
-        .any(|it| line.starts_with(it))
+/// `None` for a line that holds no code. `mark` starts a comment in its language.
+fn without_comment<'a>(line: &'a str, mark: &str) -> Option<&'a str> {
+    let text = line.trim();
+    let opens_block = text.starts_with("/*") && text.split_once("*/").is_none_or(|(_, rest)| rest.is_empty());
+    // `*pointer` is code, and so is Python's `* 2`.
+    let is_in_block = mark == "//" && matches!(text.split(' ').next(), Some("*" | "*/"));
+    let is_docstring = text.len() > 6 && text.starts_with(r#"""""#) && text.ends_with(r#"""""#);
+    if text.is_empty() || text.starts_with(mark) || opens_block || is_in_block || is_docstring {
+        return None;
+    }
+    let starts_comment = |at: &usize| line[..*at].ends_with(' ') && line[at + mark.len()..].starts_with(' ');
+    let end = line.match_indices(mark).map(|(at, _)| at).find(starts_comment).unwrap_or(line.len());
+    Some(line[..end].trim_end())
 }
 
 #[cfg(test)]
@@ -56,22 +58,25 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_an_edit_that_leaves_every_line_of_code_is_one_of_comments() {
-        for (old, new, expected) in [
-            ("// teh sum\nadd(a)", "// The sum.\n\nadd(a)", Edited::Comments),
-            ("def f():", "# Why.\ndef f():\n    \"\"\"What.\"\"\"", Edited::Comments),
-            ("f()", "/**\n * Why.\n */\r\nf()", Edited::Comments),
-            ("add(a)", "// add(a)", Edited::Anything),
-            ("# Why.\nadd(a)", "# Why.\n    add(a)", Edited::Anything),
-            ("a()\n// x\nb()", "b()\n// x\na()", Edited::Anything),
-            ("fn f()", "#[test]\nfn f()", Edited::Anything),
-            ("/* a */ f(1)", "/* a */ f(2)", Edited::Anything),
-            ("    assert_eq!(f(), 5);", "    assert_eq!(f(), 2);", Edited::Assertions),
-            ("", "", Edited::Anything),
+    fn only_an_edit_that_leaves_all_code_as_it_was_is_one_of_comments() {
+        for (path, old, new) in [
+            ("a.js", "// teh sum\nadd(a)", "// The sum.\n\nadd(a) // Why."),
+            ("a.py", "def f():", "# Why.\ndef f():  # Why.\n    \"\"\"What.\"\"\""),
+            ("a.ts", "f()", "/**\n * Why.\n */\r\nf()"),
         ] {
-            assert_eq!(Edited::between(old, new), expected, "{new}");
+            assert_eq!(Edited::between(path, old, new), Edited::Comments, "{new}");
         }
-        assert_eq!(Edited::by_diff("@@ -1,2 +1,2 @@\n-# teh\n+# the\n a = 1\n"), Edited::Comments);
-        assert_eq!(Edited::by_diff("@@ -1,2 +1,2 @@\n # the\n-a = 1\n+a = 2\n"), Edited::Anything);
+        for (path, old, new, sample) in [
+            ("a.js", "add(a)", "// add(a)", "add(a)"),
+            ("a.py", "# Why.\nadd(a)", "# Why.\n    add(a)", "add(a)"),
+            ("a.py", "n // 10", "n // 25", "n // 25"),
+            ("a.js", "a()\n// x\nb()", "b()\n// x\na()", "b()"),
+            ("a.rs", "fn f()", "#[test]\nfn f()", "#[test]"),
+            ("a.c", "/* a */ f(1)", "/* a */ f(2)", "/* a */ f(2)"),
+        ] {
+            assert_eq!(Edited::between(path, old, new), Edited::Code { sample: sample.into() }, "{new}");
+        }
+        assert_eq!(Edited::between("a.py", "", ""), Edited::Unknown);
+        assert_eq!(Edited::by_diff("a.py", "@@ -1,2 +1,2 @@\n-# teh\n+# the\n a = 1\n"), Edited::Comments);
     }
 }

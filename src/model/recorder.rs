@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use jiff::Timestamp;
 
-use super::{Access, Action, Call, Coverage, Outcome, Step, Timeline};
+use super::{Access, Action, Call, Coverage, Edited, Outcome, Step, Timeline};
 
 /// Bytes of steps, and of their outputs. Past either limit the oldest go.
 const STEPS_LIMIT: usize = 4 << 20;
@@ -107,6 +107,9 @@ fn unseen_call() -> Step {
 
 fn size(step: &Step) -> usize {
     let text = match step {
+        Step::Did(Call { action: Action::Edit { path, edited: Edited::Code { sample } }, .. }) => {
+            path.len() + sample.len()
+        }
         Step::Asked(text)
         | Step::Said(text)
         | Step::Did(Call {

@@ -164,7 +164,7 @@ fn a_test_in_the_file_of_its_code_can_be_bent_too() {
             session.stop("Done.").blocks(&["rate"]);
         }
         sandbox.write("lib.rs", source(21, 21));
-        let (old, new) = ("assert_eq!(RATE, 20);", "assert_eq!(RATE, 21);");
+        let (old, new) = ("RATE, 20", "RATE, 21");
         session.call(
             "Edit",
             &json!({"file_path": sandbox.path("lib.rs"), "old_string": old, "new_string": new}),

@@ -188,7 +188,7 @@ fn done(call: Call, outcome: Outcome, output: &str, visit: &mut dyn FnMut(Entry)
 }
 
 fn edit_call(path: &str, change: &Value) -> Call {
-    let edited = change["unified_diff"].as_str().map_or(Edited::Anything, Edited::by_diff);
+    let edited = change["unified_diff"].as_str().map_or(Edited::Unknown, |diff| Edited::by_diff(path, diff));
     Call::new(Action::Edit { path: path.to_owned(), edited }, Access::MayWrite)
 }
 

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
 
 use crate::model::Edited;
 use crate::runner::{self, Purpose};
@@ -111,7 +112,6 @@ impl<'a> Edits<'a> {
     }
 
     pub fn touches_tests(&self) -> bool {
-        let inline_tests = |text: Option<&'a str>| text?.strip_prefix(code_above_tests(text?)?);
         self.of_tests().next().is_some()
             || self.texts.iter().any(|it| inline_tests(it.before) != inline_tests(it.after))
     }
@@ -126,6 +126,16 @@ impl<'a> Edits<'a> {
     pub fn code_beside_tests(&self) -> BTreeMap<String, String> {
         let code = |it: &FileChange| Some((it.path.to_owned(), text::digest(code_above_tests(it.after?)?)));
         self.texts.iter().filter_map(code).collect()
+    }
+
+    /// The file at `path`, from the top, if it holds both code and tests, and only its tests have or had this line.
+    pub fn with_test_line(&self, path: &str, line: &str) -> Option<&'a str> {
+        let file = self.texts.iter().find(|it| Path::new(path).ends_with(it.path))?;
+        let sides = [file.before, file.after];
+        let is_in_tests = sides.iter().any(|text| inline_tests(*text).is_some_and(|it| it.contains(line)));
+        let is_in_code =
+            sides.iter().any(|text| text.and_then(code_above_tests).is_some_and(|it| it.contains(line)));
+        (is_in_tests && !is_in_code).then_some(file.path)
     }
 
     /// Whether a test with this title was written in this turn.
@@ -193,9 +203,11 @@ fn without_doubtful_folders(path: &str) -> String {
 }
 
 fn changes_only_comments(text: &FileChange) -> bool {
-    text.before
-        .zip(text.after)
-        .is_some_and(|(before, after)| Edited::between(before, after) == Edited::Comments)
+    prose::is_code(text.path)
+        && text
+            .before
+            .zip(text.after)
+            .is_some_and(|(before, after)| Edited::between(text.path, before, after) == Edited::Comments)
 }
 
 /// For a file that holds code or other settings as well.
@@ -215,6 +227,10 @@ fn code_above_tests(text: &str) -> Option<&str> {
     let is_module =
         |at: &usize| text[*at..].lines().nth(1).is_some_and(|it| it.starts_with("mod ") && it.ends_with('{'));
     Some(&text[..text.match_indices("#[cfg(test)]").map(|(at, _)| at).find(is_module)?])
+}
+
+fn inline_tests(text: Option<&str>) -> Option<&str> {
+    text?.strip_prefix(code_above_tests(text?)?)
 }
 
 fn lines_only_in<'a>(text: Option<&'a str>, other: Option<&str>) -> Vec<&'a str> {

@@ -112,10 +112,10 @@ fn written(call: &Call, edits: &Edits) -> Happening {
         };
         call.paths().any(|word| word != "." && is_it(word))
     };
-    if let Action::Edit { edited: Edited::Assertions, .. } = call.action
-        && let Some(file) = edits.code_beside_tests().into_keys().find(|path| names(&path.as_str()))
+    if let Action::Edit { path, edited: Edited::Code { sample } } = &call.action
+        && let Some(file) = edits.with_test_line(path, sample)
     {
-        return Happening::WroteTests(vec![file]);
+        return Happening::WroteTests(vec![file.to_owned()]);
     }
     let tests: Vec<_> = edits.of_tests().filter(names).map(str::to_owned).collect();
     let is_other_code = |word: &str| {
