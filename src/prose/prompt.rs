@@ -55,9 +55,13 @@ pub fn asks_to_know(prompt: &str) -> bool {
 /// Whether it asks for one item of a list, and not for all.
 pub fn asks_for_one_item(prompt: &str) -> bool {
     const ONE: Phrases = Phrases(
-        "only the first|just the first|only the next|just the next|the next item|the next task|one item|one task|only step|just step|1 only",
+        "only the first|just the first|only the next|just the next|the next item|the next task|one item|one task|\
+         only step|just step|1 only",
     );
-    any_sentence(prompt, |text| ONE.are_in(text) && !text.contains("at a time"))
+    const ALL: Phrases = Phrases(
+        "all|each|every|until|through|the rest|at a time|move on|go on|continue|keep going|repeat|finish one",
+    );
+    any_sentence(prompt, |text| ONE.are_in(text)) && !any_sentence(prompt, |text| ALL.are_in(text))
 }
 
 /// Whether it starts with a verb for keeping a list, and not for working through one.
@@ -76,13 +80,18 @@ pub fn is_assent(prompt: &str) -> bool {
 /// Whether it asks the agent to take earlier work back, or to bring the tree to another commit's state.
 pub fn asks_to_undo(prompt: &str) -> bool {
     const LEADS: Phrases = Phrases(",|no|ok|okay|actually|please|just|can you|could you|let us");
-    const UNDOES: Phrases = Phrases(
-        "undo|revert|roll back|stash|scrap|discard|throw away|start over|go back|cherry-pick|撤销|撤銷|回滚",
-    );
-    any_sentence(prompt, |text| {
-        text.split(" and ").any(|order| UNDOES.start(LEADS.trim_start(order)))
-            || Phrases("元に戻して|되돌려").are_in(text)
-    })
+    const VERBS: Phrases = Phrases("undo|revert|roll back|stash|scrap|discard|throw away");
+    /// With another object, as in "discard empty rows", the verb describes a feature.
+    const WORK: Phrases =
+        Phrases("it|that|this|those|these|everything|all|my|your|the change|the changes|the last|the commit");
+    const ORDERS: Phrases =
+        Phrases("start over|go back to main|go back to master|cherry-pick|撤销|撤銷|回滚");
+    let undoes = |order: &str| {
+        let order = LEADS.trim_start(order);
+        ORDERS.start(order)
+            || VERBS.strip_start(order).is_some_and(|object| object.is_empty() || WORK.start(object))
+    };
+    any_sentence(prompt, |text| text.split(" and ").any(undoes) || Phrases("元に戻して|되돌려").are_in(text))
 }
 
 fn any_sentence(prompt: &str, holds: impl Fn(&str) -> bool) -> bool {
@@ -109,17 +118,37 @@ mod tests {
         {
             assert!(!asks_to_hold(prompt), "{prompt}");
         }
-        assert!(asks_to_know("What's left? Why?") && asks_to_know("残りは何？"));
-        assert!(
-            !asks_to_know("Can you mend it?") && !asks_to_know("What is left? Do it.") && !asks_to_know("")
-        );
-        assert!(
-            asks_for_one_item("Do only the first item.") && !asks_for_one_item("Go, one task at a time.")
-        );
-        assert!(
-            asks_to_undo("stash this for now") && asks_to_undo("Put it on a branch and go back to main.")
-        );
-        assert!(asks_to_undo("No, revert that.") && !asks_to_undo("The call should revert. Don't undo it."));
         assert!(asks_to_note("Put the rename on the list for later") && !asks_to_note("Do the rename"));
+    }
+
+    fn check(rule: fn(&str) -> bool, such: &[&str], others: &[&str]) {
+        for prompt in such {
+            assert!(rule(prompt), "{prompt}");
+        }
+        for prompt in others {
+            assert!(!rule(prompt), "{prompt}");
+        }
+    }
+
+    #[test]
+    fn a_question_is_no_order() {
+        check(
+            asks_to_know,
+            &["What's left? Why?", "残りは何？"],
+            &["Can you mend it?", "What is left? Do it.", ""],
+        );
+    }
+
+    #[test]
+    fn one_item_is_not_one_after_another() {
+        let others = ["Go, one task at a time.", "Take the next task. Repeat until none is left."];
+        check(asks_for_one_item, &["Do only the first item.", "do the next task"], &others);
+    }
+
+    #[test]
+    fn only_work_is_undone() {
+        let such =
+            ["No, revert that.", "undo", "stash this for now", "Put it on a branch and go back to main."];
+        check(asks_to_undo, &such, &["Don't undo it.", "Discard empty rows.", "Go back and mend the test."]);
     }
 }
