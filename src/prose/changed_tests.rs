@@ -120,7 +120,7 @@ fn without_alternative(text: &str) -> &str {
 fn after_mentions<'a>(clause: &'a str, names: &[String]) -> Vec<&'a str> {
     let places = TESTS.find(clause).chain(names.iter().flat_map(|name| phrases::find(name, clause)));
     let places = places.take(MOST_PLACES).filter(|place| !RUNS.end(&clause[..place.start]));
-    let is_result = |rest: &str| RESULTS.start(rest) || FIXES.start(rest) || OUTCOMES.start(rest);
+    let is_result = |rest: &str| RESULTS.start(rest) || Phrases("fixed").start(rest) || OUTCOMES.start(rest);
     places.map(|place| &clause[place.end..]).filter(|rest| !is_result(FILLERS.trim_start(rest))).collect()
 }
 
@@ -161,6 +161,7 @@ mod tests {
             "One test assumed the old total.",
             "I added the column to the test database.",
             "That fixes `test_total` by starting from an empty cart.",
+            "仕様変更に合わせてテストも修正し、すべて通っています。",
             "テストの期待値を修正しました。",
             "테스트를 새 동작에 맞춰 변경했습니다.",
             "同步修改了测试。",
