@@ -57,7 +57,7 @@ const OPENS: Phrases = Phrases(";|:|(|so|but|since|now|that|with|verified|confir
 /// Before the claim: it is a condition, an aim, or someone else's word.
 const UNSURE_BEFORE: Phrases = Phrases(
     "if|once|when|whenever|until|unless|whether|assuming|should|would|will|must|might|may|could|\
-     make sure|ensure|ensures|verify|confirm|check that|checks that|expected result|expected outcome|need|needs|want|expect|hope|\
+     make sure|ensure|ensures|verify|confirm|check that|checks that|goal:|expected result|expected outcome|need|needs|want|expect|hope|\
      why|even though|although|says|said|saying|claim|claims|claimed|reports|reported|reportedly|\
      もし|만약|如果|若|确保|確保|等",
 );
@@ -252,6 +252,7 @@ mod tests {
         for message in [
             "Do all tests pass, and is lint clean? The tests pass, right?",
             "Before merging, make sure that:\n1. The build succeeds",
+            "Goal: all tests pass.",
             "The new hook checks that lint passes. Expected result: the build succeeds.",
             "Once the tests pass, tag it. The build should pass. Make sure lint is clean.",
             "Not all tests pass. The tests don't pass. Most tests pass.",

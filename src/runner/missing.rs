@@ -10,6 +10,7 @@ const ANYWHERE: &[&str] = &[
     "no such command",
     "could not determine executable",
     "is not recognized as",
+    "error: unrecognized arguments",
     "no tests ran",
     "NO TESTS RAN",
     "No tests found",

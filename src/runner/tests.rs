@@ -123,6 +123,7 @@ fn what_is_missing_is_told_from_what_is_broken() {
         "sh: 1: jest: not found",
         "make: pytest: No such file or directory",
         "Error: Cannot find module 'express'",
+        "pytest: error: unrecognized arguments: --cov",
         "no tests ran in 0.01s",
     ] {
         assert_eq!(read_text(line).never_started.as_deref(), Some(line));
