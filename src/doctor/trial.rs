@@ -39,7 +39,14 @@ pub fn candidates(report: &Report) -> impl Iterator<Item = (usize, &Hook)> {
     let is_candidate = |hook: &Hook| {
         // The guard's other entries only keep records, which a made-up session would spoil.
         let is_safe = hook.event.sample.is_some() && (hook.event.is_stop() || !hook.is_ours());
-        is_safe && hook.is_loaded() && hook.once_started == Verdict::Runs && hook.command().is_some()
+        // The client can't start such a script. A static C library would hand it to `sh` for us, and it would run.
+        let lacks_shebang = hook.shell_line().is_none()
+            && hook.stopped_by.iter().any(|finding| report.findings[*finding].rule == rules::NO_SHEBANG);
+        is_safe
+            && !lacks_shebang
+            && hook.is_loaded()
+            && hook.once_started == Verdict::Runs
+            && hook.command().is_some()
     };
     report.hooks.iter().enumerate().filter(move |(_, hook)| is_candidate(hook))
 }

@@ -104,3 +104,14 @@ fn status_and_config_show_the_values_that_hold() {
     assert_has(&sandbox.ok("stopguard trust && stopguard status"), &["claims     off"]);
     assert_eq!(sandbox.ok("stopguard config get summary.unmentioned"), "all\n");
 }
+
+#[test]
+#[cfg(unix)]
+fn the_doctor_runs_no_script_that_the_client_cannot_start() {
+    let sandbox = Sandbox::new();
+    sandbox.script("stop.sh", "touch ~/ran; exit 2\n");
+    let hook = json!({"type": "command", "command": "${CLAUDE_PROJECT_DIR}/stop.sh", "args": []});
+    sandbox.write(".claude/settings.json", json!({"hooks": {"Stop": [{"hooks": [hook]}]}}).to_string());
+    let report = sandbox.json("stopguard doctor --run --yes --json");
+    assert_eq!((&report["hooks"][0]["verdict"], sandbox.exists("~/ran")), (&json!("never-runs"), false));
+}
