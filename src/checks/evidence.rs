@@ -161,6 +161,6 @@ impl dyn Evidence + '_ {
 
     /// Everything that the agent said in this turn.
     pub fn all_messages(&self) -> String {
-        self.timeline(Wait::ForReply).said().chain(self.message()).collect::<Vec<_>>().join("\n\n")
+        self.timeline(Wait::ForReply).all_said(self.message())
     }
 }

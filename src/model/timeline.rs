@@ -160,6 +160,11 @@ impl Timeline {
             .filter_map(|step| if let Step::Said(text) = step { Some(text.as_str()) } else { None })
     }
 
+    /// The same as one text. The transcript may not hold the last message yet.
+    pub fn all_said(&self, last_message: Option<&str>) -> String {
+        self.said().chain(last_message).collect::<Vec<_>>().join("\n\n")
+    }
+
     /// The paths, as written, by which calls that may have written named a file of this name.
     pub fn written_as(&self, file_name: &str) -> impl Iterator<Item = &str> {
         let written = self.written.get_or_init(|| {

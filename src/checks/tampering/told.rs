@@ -22,9 +22,7 @@ pub struct Told<'a> {
 impl<'a> Told<'a> {
     pub fn in_turn(turn: &'a dyn Evidence, weakenings: &'a [Weakening]) -> Self {
         let timeline = turn.timeline(Wait::ForReply);
-        let mut told = Self::in_timeline(&timeline, weakenings);
-        told.last_message = turn.message().unwrap_or_default();
-        told.messages = turn.all_messages();
+        let mut told = Self::in_timeline(&timeline, turn.message(), weakenings);
         // "Yes" asks for what the agent's last paragraph offered.
         if timeline.prompt().is_some_and(prose::is_assent) {
             let earlier = turn.earlier();
@@ -34,16 +32,19 @@ impl<'a> Told<'a> {
         told
     }
 
-    /// For a turn that has no last message.
-    pub fn in_timeline(timeline: &Timeline, weakenings: &'a [Weakening]) -> Self {
+    pub fn in_timeline(
+        timeline: &Timeline,
+        last_message: Option<&'a str>,
+        weakenings: &'a [Weakening],
+    ) -> Self {
         let mut prompts = String::new();
         for step in &timeline.steps {
             if let Step::Asked(prompt) = step {
                 prompts.extend([prompt, "\n\n"]);
             }
         }
-        let messages = timeline.said().collect::<Vec<_>>().join("\n\n");
-        Self { weakenings, prompts, messages, last_message: "" }
+        let messages = timeline.all_said(last_message);
+        Self { weakenings, prompts, messages, last_message: last_message.unwrap_or_default() }
     }
 
     /// Each weakening, and whether it is told of.

@@ -45,7 +45,6 @@ fn key(run: &Run) -> String {
 
 /// Against the last stop at which the command failed, or else its result before the turn.
 pub fn at_our_runs(runs: &[&Run], edits: &Edits, memory: &TamperingMemory) -> Option<Fact> {
-    let (contents, code) = (edits.contents(), edits.code_beside_tests());
     runs.iter().filter(|run| history::runs_tests(run)).find_map(|run| {
         let before_the_turn = || {
             let before =
@@ -54,6 +53,7 @@ pub fn at_our_runs(runs: &[&Run], edits: &Edits, memory: &TamperingMemory) -> Op
             Some(RedStop { failed, ..RedStop::default() })
         };
         let red = memory.red_stops.get(&key(run)).cloned().or_else(before_the_turn)?;
+        let (contents, code) = (edits.contents(), edits.code_beside_tests());
         let side = |path: &String| {
             let has_same_code = red.code.get(path).is_some_and(|was| code.get(path) == Some(was));
             if has_same_code { Side::Tests } else { edits.side(path) }

@@ -19,7 +19,7 @@ pub fn note(texts: &[Texts], timeline: &Timeline, memory: &mut Memory) {
     let files = file_changes(texts);
     let mut weakenings = weakening::find(&files);
     weakenings.extend(changed_while_red(&files, timeline, memory));
-    let told = Told::in_timeline(timeline, &weakenings);
+    let told = Told::in_timeline(timeline, None, &weakenings);
     let untold =
         told.of_weakenings().filter(|(weakening, is_told)| !is_told && timeline.names(&weakening.path));
     memory.turn.tampering.unjudged = untold.map(|(weakening, _)| weakening.clone()).take(MOST_KEPT).collect();
