@@ -154,8 +154,7 @@ fn without_noted(turn: &dyn Evidence, mut open: Vec<Task>, memory: &mut Memory) 
 
 /// Once a file holds the turn, it does so to the turn's end.
 fn holds(turn: &dyn Evidence, config: &Config, file: &str, memory: &mut Memory) -> Result<bool> {
-    let path = Path::new(file.trim_start_matches("./"));
-    let in_diff = || turn.changes().is_some_and(|it| it.paths().any(|changed| Path::new(changed) == path));
+    let in_diff = || turn.changes().is_some_and(|it| it.paths().any(|path| is_task_file(path, file)));
     let held_to = &mut memory.turn.tasks.held_to;
     let holds = turn.role() == Role::Manual
         || held_to.contains(file)
@@ -176,13 +175,17 @@ fn is_left_open(turn: &dyn Evidence, file: &str, list: &TaskList) -> bool {
     }
     let timeline = turn.timeline(Wait::ForCalls);
     let prompt = timeline.prompt().unwrap_or_default();
-    let is_list = |path: &str| Path::new(path) == Path::new(file.trim_start_matches("./"));
-    let changed_only_it = turn.changes().is_some_and(|it| it.paths().all(is_list));
+    let changed_only_it = turn.changes().is_some_and(|it| it.paths().all(|path| is_task_file(path, file)));
     let names_it = || !named_in(prompt, [file].into_iter()).is_empty();
     let is_upkeep = prose::asks_to_write_down(prompt) && names_it();
     let is_note = prose::asks_to_note(prompt) && turn.changed_anything();
     prose::asks_for_one_item(prompt)
         || (changed_only_it && (is_upkeep || is_note || prose::asks_to_know(prompt)))
+}
+
+/// `path` is as the diff has it, and `file` as the config does.
+fn is_task_file(path: &str, file: &str) -> bool {
+    Path::new(path) == Path::new(file.trim_start_matches("./"))
 }
 
 /// The diff doesn't show an ignored file.

@@ -77,8 +77,7 @@ impl ToolCall {
                 (Action::Shell { line, background: run_in_background == Some(true) }, only_reads)
             }
             ("Edit" | "MultiEdit" | "NotebookEdit" | "Write", _, Some(path)) => {
-                let texts = old_string.zip(new_string);
-                let edited = texts.map_or(Edited::Unknown, |(old, new)| Edited::between(&path, &old, &new));
+                let edited = Edited::by_call(&path, old_string, new_string);
                 (Action::Edit { path, edited }, false)
             }
             ("Agent" | "Task", ..) => {

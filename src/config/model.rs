@@ -1,6 +1,7 @@
 //! What a config file may say. The doc comments are the descriptions in the JSON Schema.
 
 use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -154,6 +155,13 @@ pub struct Command {
     /// Exit codes that only warn.
     #[serde(default)]
     pub warn_on: Vec<u8>,
+}
+
+impl Command {
+    /// Where it runs in the work tree at `root`.
+    pub fn folder(&self, root: &Path) -> PathBuf {
+        root.join(self.cwd.as_deref().unwrap_or_default())
+    }
 }
 
 /// A last message that says the checks pass, with no passing run behind it.

@@ -31,7 +31,7 @@ pub fn examine(patient: &Patient, scope: Scope) -> Vec<Finding> {
     let mut findings = Vec::new();
     let lookup = |name: &str| env.var(name).map(str::to_owned);
     for command in config.active_commands() {
-        let folder = project.root.join(command.cwd.as_deref().unwrap_or_default());
+        let folder = command.folder(&project.root);
         let Some(invocation) = Invocation::first_of(shell::split(&command.run), &folder, &lookup) else {
             continue;
         };

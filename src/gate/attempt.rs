@@ -46,7 +46,7 @@ impl Attempt {
     }
 
     pub fn make(launch: Launch) -> Result<Self> {
-        let folder = launch.folder();
+        let folder = launch.command.folder(launch.root);
         let began = Timestamp::now();
         let job = Job::new(launch.process(), launch.timeout).merged().spool(OUTPUT_LIMIT);
         let mut output = match job.run() {

@@ -23,16 +23,12 @@ pub struct Launch<'a> {
 }
 
 impl Launch<'_> {
-    pub fn folder(&self) -> PathBuf {
-        self.root.join(self.command.cwd.as_deref().unwrap_or_default())
-    }
-
     pub fn process(&self) -> process::Command {
         let mut process = match platform::posix_shell() {
             Some(shell) => self.in_posix_shell(&shell),
             None => self.in_powershell(),
         };
-        process.current_dir(self.folder()).env(DISABLE_VAR, "1");
+        process.current_dir(self.command.folder(self.root)).env(DISABLE_VAR, "1");
         process
     }
 
@@ -58,7 +54,7 @@ impl Launch<'_> {
         format!(
             "exports() {{ {}; }}; exports; cd {} && exec \"$@\"",
             sources.join("; "),
-            quote(&self.folder())
+            quote(&self.command.folder(self.root))
         )
     }
 

@@ -104,8 +104,7 @@ impl Gate<'_> {
         };
         let mut before = self.baseline.and_then(|baseline| baseline.get(&key)).cloned();
         if let Some(before) = &mut before {
-            let folder = self.project.root.join(command.cwd.as_deref().unwrap_or_default());
-            moves::follow(&mut before.failures, &attempt.failures, &folder);
+            moves::follow(&mut before.failures, &attempt.failures, &command.folder(&self.project.root));
         }
         let run = Run { before, has_worked, ..Run::new(command, attempt) };
         remember(self.env, self.project, &run, files, &trees, self.began);

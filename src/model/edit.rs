@@ -29,6 +29,11 @@ impl Edited {
         Self::Code { sample: line[..line.floor_char_boundary(SAMPLE_LIMIT)].to_owned() }
     }
 
+    /// The same for a tool's call, which gives neither text when it writes a whole file.
+    pub fn by_call(path: &str, old: Option<String>, new: Option<String>) -> Self {
+        old.zip(new).map_or(Self::Unknown, |(old, new)| Self::between(path, &old, &new))
+    }
+
     /// The same for the hunks of a unified diff.
     pub fn by_diff(path: &str, diff: &str) -> Self {
         let side = |sign: char| {

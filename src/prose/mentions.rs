@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::filename::is_path_char;
 use super::phrases::Phrases;
-use crate::text::suffixes;
+use crate::text::{file_name, suffixes};
 
 /// Words that make a folder of the plain word beside them.
 const FOLDER_WORDS: &str = "folder folders directory directories dir package module crate \
@@ -75,7 +75,7 @@ impl Mentions {
     /// Whether the text names this repository-relative path, its file name, a folder above it or a glob.
     pub fn covers(&self, path: &str) -> bool {
         let path = path.to_lowercase();
-        let name = path.rsplit('/').next().unwrap_or_default();
+        let name = file_name(&path);
         let stem = name.split('.').next().unwrap_or_default();
         suffixes(&path).any(|suffix| self.paths.contains(suffix))
             || self.tails.contains(&path)

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::shell::{self, Simple};
+use crate::text::file_name;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Purpose {
@@ -86,7 +87,7 @@ fn of_command(words: &[&str], depth: usize) -> Vec<Purpose> {
     if args.iter().any(|arg| is_in(ONLY_ASKS, arg)) {
         return Vec::new();
     }
-    let name = path.rsplit('/').next().unwrap_or(path);
+    let name = file_name(path);
     // As in `vitest@3` and `python3.12`.
     let name = if name.starts_with("python3") { "python3" } else { name.split('@').next().unwrap_or(name) };
     let rest = after_options(args);
@@ -211,7 +212,7 @@ fn of_script(words: &[&str]) -> Vec<Purpose> {
     if path.starts_with("/tmp/") {
         return Vec::new();
     }
-    let by_name = of_task(path.rsplit('/').next().unwrap_or(path));
+    let by_name = of_task(file_name(path));
     match args {
         [task @ ("test" | "lint" | "build"), ..] if by_name.is_empty() => of_task(task),
         _ => by_name,

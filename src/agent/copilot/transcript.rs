@@ -139,8 +139,7 @@ fn call_of(request: &ToolRequest) -> Call {
             }
         }
         ("create" | "edit", _, Some(path)) => {
-            let texts = text("old_str").zip(text("new_str"));
-            let edited = texts.map_or(Edited::Unknown, |(old, new)| Edited::between(&path, &old, &new));
+            let edited = Edited::by_call(&path, text("old_str"), text("new_str"));
             Call::new(Action::Edit { path, edited }, Access::MayWrite)
         }
         ("task", ..) if request.arguments["agent_type"] == "explore" => {
