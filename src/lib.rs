@@ -3,51 +3,27 @@
 //! The library exists for the binary and its tests, and promises no stable interface. A module uses only
 //! those in the groups below its own.
 
-// Commands: all printing and prompting.
+// The command line: arguments and printing.
 pub mod cli;
-mod ui;
 
-// Work that returns data.
+// Commands that explain what happened.
 mod audit;
-mod detect;
-mod doctor;
-mod upgrade;
-pub mod verify;
+pub mod doctor;
 
 // The two halves of the product.
 mod guard;
-mod install;
+mod setup;
 
-// What is found in a turn.
-mod checks;
-
-// The project's commands, and what is remembered of them.
-mod gate;
-
-// Work trees, and changes to the user's files.
-mod transaction;
-mod worktree;
-
-// Outside formats and stored state, as types.
-mod agent;
-pub mod claude;
+// What the guard works with.
+pub mod agent;
 mod config;
-mod git;
-pub mod prose;
-mod runner;
-mod state;
-pub mod tasklist;
-pub mod transcript;
-mod weakening;
+
+// Text in, types out.
+pub mod parse;
 
 // Shared types and plumbing.
-mod diagnostic;
-pub mod json;
-mod mask;
 pub mod model;
-mod shell;
-mod sys;
-mod text;
+pub mod support;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 

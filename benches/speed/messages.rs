@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use stopguard::prose::{self, Mentions};
+use stopguard::parse::message::{self, Mentions};
 
 /// Each is repeated to fill a message.
 const UNITS: &str =
@@ -14,11 +14,11 @@ fn seconds(unit: &str, bytes: usize) -> f64 {
     let once = |_| {
         let start = Instant::now();
         black_box((
-            prose::ending(&text, &[]),
-            prose::claimed_changes(&text),
-            prose::admissions("", &text, &[]),
+            message::ending(&text, &[]),
+            message::claimed_changes(&text),
+            message::admissions("", &text, &[]),
         ));
-        black_box((prose::success_claims(&text), Mentions::new(&text).covers("a/b.rs")));
+        black_box((message::success_claims(&text), Mentions::new(&text).covers("a/b.rs")));
         start.elapsed().as_secs_f64()
     };
     (0..3).map(once).fold(f64::MAX, f64::min)

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use stopguard::claude::entries::THROUGH_SH;
+use stopguard::agent::entries::THROUGH_SH;
 
 use crate::support::{Run, Sandbox};
 

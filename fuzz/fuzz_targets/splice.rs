@@ -1,7 +1,7 @@
 //! Any file that parses takes a new member in each of its objects and lists, and gives it back exactly.
 #![no_main]
 
-use stopguard::json::{self, Edit, JsonFile, Node};
+use stopguard::support::json::{self, Edit, JsonFile, Node};
 
 fn containers(node: &Node, path: Vec<String>, all: &mut Vec<(Vec<String>, Option<usize>)>) {
     if node.scalar().is_none() && all.len() < 8 {

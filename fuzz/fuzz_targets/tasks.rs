@@ -1,7 +1,7 @@
 //! Any task file reads the same with a byte order mark and Windows line ends.
 #![no_main]
 
-use stopguard::tasklist::parse;
+use stopguard::parse::tasks::parse;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = String::from_utf8_lossy(bytes).replace('\r', "");

@@ -3,7 +3,7 @@
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut entries = 0;
-    stopguard::transcript::read(&mut stopguard::claude::transcript::Lines, bytes, |_, _| entries += 1)
+    stopguard::agent::transcript::read(&mut stopguard::agent::claude::transcript::Lines, bytes, |_, _| entries += 1)
         .unwrap();
     let is_blank =
         |line: &[u8]| line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii().is_empty();

@@ -1,10 +1,13 @@
 //! The coding agents, behind one trait. The checks, the budget and the transactions never see which one it is.
 
-mod claude;
+pub mod claude;
 mod codex;
 mod copilot;
+pub mod entries;
+pub mod hooks_file;
 mod obstacle;
 mod scripted;
+pub mod transcript;
 
 use std::ffi::OsString;
 use std::num::NonZeroU32;
@@ -16,13 +19,12 @@ use serde_json::Value;
 
 pub use self::obstacle::{Cause, Obstacle};
 pub use self::scripted::SESSION_VARS;
-use crate::claude::entries;
-use crate::claude::tasks::StoredList;
-use crate::git::Project;
+use crate::agent::claude::tasks::StoredList;
+use crate::agent::transcript::{Format, probe};
 use crate::model::{Access, Action, AgentId, Audience, Call, Reply, Request, Scope, Stop};
-use crate::shell;
-use crate::sys::Env;
-use crate::transcript::{Format, probe};
+use crate::parse::shell;
+use crate::support::git::Project;
+use crate::support::sys::Env;
 
 pub trait Agent: Sync {
     /// The agent's own folder.

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::claude::{entries, settings};
-use crate::json::{self, Node, SIZE_LIMIT};
-use crate::sys::fs;
+use crate::agent::{entries, hooks_file};
+use crate::support::json::{self, Node, SIZE_LIMIT};
+use crate::support::sys::fs;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Obstacle {
@@ -41,10 +41,10 @@ pub fn read_strictly(file: &Path) -> Result<Node, Obstacle> {
         return Err(dropped("it starts with a byte order mark; save it as UTF-8 without one"));
     }
     let root = json::parse(text).map_err(|error| {
-        let (line, column) = crate::text::position(text, error.offset);
+        let (line, column) = crate::support::text::position(text, error.offset);
         dropped(&format!("{} (line {line}, column {column})", error.message))
     })?;
-    let timeouts = settings::handlers(&root).into_iter().filter_map(|handler| handler.node.get("timeout"));
+    let timeouts = hooks_file::handlers(&root).into_iter().filter_map(|handler| handler.node.get("timeout"));
     if timeouts.into_iter().any(|timeout| timeout.to_value().as_u64().is_none()) {
         return Err(dropped("a `timeout` is not a whole number"));
     }

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use crate::claude::audience::MARKER_VAR;
+use crate::agent::claude::audience::MARKER_VAR;
 use crate::model::{Audience, Request};
-use crate::sys::Env;
+use crate::support::sys::Env;
 
 /// Each agent's shell commands get its session's id in one of these.
 pub const SESSION_VARS: [&str; 3] = ["CODEX_THREAD_ID", "COPILOT_AGENT_SESSION_ID", MARKER_VAR];

@@ -1,7 +1,7 @@
 //! The one thing that the figures most call for.
 
 use super::{Audit, Figures, HookFigures};
-use crate::text::count;
+use crate::support::text::count;
 
 impl Audit {
     pub fn advice(&self, is_installed: bool, slowdown: Option<f64>) -> String {

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use jiff::Timestamp;
 
 use super::replay::Turn;
-use crate::transcript::{Context, Outcome};
+use crate::agent::transcript::{Context, Outcome};
 
 #[derive(Debug)]
 pub struct Event {

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 use super::event::{Event, Kind};
-use crate::checks::{CheckId, Finding};
-use crate::transcript::Outcome;
+use crate::agent::transcript::Outcome;
+use crate::guard::checks::{CheckId, Finding};
 
 /// With fewer runs on either side, a change in their median says nothing.
 const ENOUGH_RUNS: usize = 10;

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::claude::transcript::Lines;
-use crate::git::Project;
+use crate::agent;
+use crate::agent::claude::transcript::Lines;
+use crate::agent::transcript;
 use crate::model::AgentId;
-use crate::sys::{Env, fs};
-use crate::{agent, transcript};
+use crate::support::git::Project;
+use crate::support::sys::{Env, fs};
 
 /// The client shortens a longer folder name, and adds a hash.
 const NAME_LIMIT: usize = 200;

@@ -22,7 +22,7 @@ use self::event::{Event, Kind};
 pub use self::figures::{Figures, HookFigures};
 pub use self::files::{of_all_projects, of_project, under};
 use self::replay::Replay;
-use crate::checks::{CheckId, Finding};
+use crate::guard::checks::{CheckId, Finding};
 
 /// So many of the latest promises, and of the latest stops with a finding, are kept.
 const QUOTES: usize = 20;

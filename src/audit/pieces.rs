@@ -16,7 +16,7 @@ use super::reply::Reply;
 use super::session::Session;
 use super::turns::Turns;
 use crate::agent;
-use crate::transcript::{self, Entry};
+use crate::agent::transcript::{self, Entry};
 
 /// Each costs memory: a long line, and the events of two pieces.
 const MOST_THREADS: usize = 3;

@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use crate::checks::{self, Evidence, Finding, Memory, Role, SessionTasks, Wait};
-use crate::claude::tasks::RebuiltList;
+use crate::agent::claude::tasks::RebuiltList;
 use crate::config::Config;
+use crate::guard::checks::{self, Evidence, Finding, Memory, Role, SessionTasks, Wait};
 use crate::model::{Action, Call, Coverage, Step, Timeline};
-use crate::prose::Ending;
+use crate::parse::message::Ending;
 
 /// So many bytes of a session's earlier steps are kept at least, and twice that at most.
 const EARLIER_BYTES: usize = 1 << 20;

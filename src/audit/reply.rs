@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::event::Mark;
-use crate::prose::{self, Ending};
-use crate::transcript::{Context, Entry};
+use crate::agent::transcript::{Context, Entry};
+use crate::parse::message::{self, Ending};
 
 #[derive(Debug)]
 pub struct Reply {
@@ -27,6 +27,6 @@ impl Reply {
     }
 
     pub fn ending(&self) -> &Ending {
-        self.ending.get_or_init(|| prose::ending(&self.text, &[]))
+        self.ending.get_or_init(|| message::ending(&self.text, &[]))
     }
 }

@@ -6,10 +6,10 @@ use jiff::Timestamp;
 
 use super::event::{Event, Kind, Mark};
 use super::reply::Reply;
+use crate::agent::transcript::{Context, Entry, HookRun, Outcome};
 use crate::model::Action;
-use crate::prose::Ending;
-use crate::shell;
-use crate::transcript::{Context, Entry, HookRun, Outcome};
+use crate::parse::message::Ending;
+use crate::parse::shell;
 
 /// Stands for every hook that is a prompt to a model, since that is the user's own text.
 const PROMPT_HOOK: &str = "(a prompt hook or /goal)";

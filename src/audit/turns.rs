@@ -6,8 +6,8 @@ use std::rc::Rc;
 use super::event::{Event, Kind, Mark};
 use super::replay::{Stop, Turn};
 use super::reply::Reply;
+use crate::agent::transcript::{Context, Entry, timeline};
 use crate::model::{Coverage, Recorder};
-use crate::transcript::{Context, Entry, timeline};
 
 #[derive(Debug, Default)]
 pub struct Turns {

@@ -7,13 +7,13 @@ use serde::Serialize;
 
 use super::Status;
 use super::args::{Check, FailOn, Format};
-use crate::checks::{CheckId, Finding, tasks};
-use crate::git::Project;
+use crate::cli::ui::github::Annotation;
+use crate::cli::ui::{self, BOLD, DIM, RED, YELLOW, paint, progress};
+use crate::guard::checks::{CheckId, Finding, tasks};
 use crate::guard::manual;
-use crate::sys::Env;
-use crate::ui::github::Annotation;
-use crate::ui::{self, BOLD, DIM, RED, YELLOW, paint, progress};
-use crate::{mask, text};
+use crate::support::git::Project;
+use crate::support::sys::Env;
+use crate::support::{mask, text};
 
 #[derive(Serialize)]
 struct JsonFinding<'a> {
@@ -55,7 +55,7 @@ fn annotate(project: &Project, finding: &Finding) {
         .file
         .as_deref()
         .map(|file| Path::new(file).strip_prefix(&project.root).ok().and_then(Path::to_str).unwrap_or(file))
-        .map(crate::sys::platform::shell_path);
+        .map(crate::support::sys::platform::shell_path);
     let annotation = Annotation {
         is_error: finding.blocks() || finding.check == CheckId::Config,
         title: &format!("stopguard {}", finding.check.name()),

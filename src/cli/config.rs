@@ -4,18 +4,18 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use super::Status;
 use super::args::Config;
+use crate::cli::ui::{self, DIM, paint};
 use crate::config::edit::{self, Setting};
 use crate::config::trust::{self, Asks};
 use crate::config::{Layer, Layers};
-use crate::diagnostic::SourceError;
-use crate::git::Project;
-use crate::install::{Target, task_entry};
-use crate::json::JsonFile;
 use crate::model::Scope;
-use crate::sys::Env;
-use crate::text;
-use crate::transaction::{self, Change, Kind, Plan};
-use crate::ui::{self, DIM, paint};
+use crate::setup::install::{Target, task_entry};
+use crate::setup::transaction::{self, Change, Kind, Plan};
+use crate::support::diagnostic::SourceError;
+use crate::support::git::Project;
+use crate::support::json::JsonFile;
+use crate::support::sys::Env;
+use crate::support::text;
 
 pub fn run(env: &Env, project: &Project, command: &Config) -> Result<Status> {
     match command {
@@ -79,7 +79,8 @@ fn set(env: &Env, project: &Project, key: &str, value: &str, scope: Option<Scope
         let text = text::decode(&path, change.before.as_deref().unwrap_or(b"version = 1\n"))?;
         let layer = edit::set_typed(&Layer { scope: target.scope, path: path.clone(), text }, key, value)?;
         ensure_still_valid(env, project, key, &layer)?;
-        let changes = crate::install::add::exclusion(&target)?.into_iter().chain([rewritten(change, &layer)]);
+        let changes =
+            crate::setup::install::add::exclusion(&target)?.into_iter().chain([rewritten(change, &layer)]);
         Ok(Plan { changes: changes.collect(), ..Plan::default() })
     })?;
     ui::good(format!("Set {key} in {}.", env.short(&path)));

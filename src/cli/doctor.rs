@@ -5,14 +5,14 @@ use serde_json::{Value, json};
 
 use super::Status;
 use super::args::Doctor;
-use crate::claude::client::Client;
+use crate::agent::claude::client::Client;
+use crate::cli::ui::{self, BOLD, DIM, GREEN, RED, YELLOW, excerpt, paint, progress, prompt};
 use crate::doctor::rules::{self, Level};
 use crate::doctor::{Finding, Focus, Hook, Patient, Report, Verdict, repair, trial};
-use crate::git::Project;
-use crate::sys::Env;
-use crate::text;
-use crate::transaction;
-use crate::ui::{self, BOLD, DIM, GREEN, RED, YELLOW, excerpt, paint, progress, prompt};
+use crate::setup::transaction;
+use crate::support::git::Project;
+use crate::support::sys::Env;
+use crate::support::text;
 
 pub fn run(env: &Env, project: &Project, args: &Doctor) -> Result<Status> {
     if let Some(name) = &args.explain {

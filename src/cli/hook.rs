@@ -6,15 +6,15 @@ use std::io::{IsTerminal, Read, Write};
 use anyhow::{Result, anyhow, ensure};
 use serde_json::Value;
 
-use crate::agent;
-use crate::claude::audience::ENTRYPOINT_VAR;
-use crate::claude::entries;
+use crate::agent::claude::audience::ENTRYPOINT_VAR;
+use crate::agent::entries;
 use crate::guard::audience::DISABLE_VARS;
+use crate::guard::state::run::{self, GuardedRun};
 use crate::model::{AgentId, Audience, Event, Scope};
-use crate::state::run::{self, GuardedRun};
-use crate::sys::fs::MB;
-use crate::sys::{env, process};
-use crate::{guard, mask, text};
+use crate::support::sys::fs::MB;
+use crate::support::sys::{env, process};
+use crate::support::{mask, text};
+use crate::{agent, guard};
 
 const PAYLOAD_LIMIT: u64 = 64 * MB;
 

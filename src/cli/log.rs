@@ -8,11 +8,11 @@ use jiff::tz::TimeZone;
 
 use super::Status;
 use super::args::Log;
-use crate::git::Project;
-use crate::state::log::{self, Decision, Verdict};
-use crate::sys::Env;
-use crate::text;
-use crate::ui::{self, DIM, GREEN, RED, YELLOW, paint};
+use crate::cli::ui::{self, DIM, GREEN, RED, YELLOW, paint};
+use crate::guard::state::log::{self, Decision, Verdict};
+use crate::support::git::Project;
+use crate::support::sys::Env;
+use crate::support::text;
 
 pub fn run(env: &Env, project: &Project, args: &Log) -> Result<Status> {
     let decisions = log::read(env, (!args.all).then_some(project))?;

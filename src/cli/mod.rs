@@ -15,6 +15,7 @@ mod run;
 mod status;
 mod switches;
 mod trust;
+mod ui;
 mod uninstall;
 mod upgrade;
 mod verify;
@@ -26,12 +27,12 @@ use anyhow::{Context, Result, ensure};
 use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command};
-use crate::diagnostic::SourceError;
-use crate::gate::DISABLE_VAR;
-use crate::sys::{Env, fs, process};
-use crate::ui::excerpt::Report;
-use crate::ui::prompt::NoTerminal;
-use crate::ui::{self, BOLD, RED};
+use self::ui::excerpt::Report;
+use self::ui::prompt::NoTerminal;
+use self::ui::{BOLD, RED};
+use crate::guard::commands::DISABLE_VAR;
+use crate::support::diagnostic::SourceError;
+use crate::support::sys::{Env, fs, process};
 
 const USAGE: u8 = 2;
 const INTERRUPTED: u8 = 130;

@@ -8,13 +8,13 @@ use serde_json::json;
 use super::args::Init;
 use super::{Format, Status};
 use crate::agent::{Cause, Obstacle};
+use crate::cli::ui::{self, RED, paint, progress};
 use crate::config::{Layers, trust};
-use crate::git::Project;
-use crate::install::Target;
+use crate::doctor::verify::{self, Proof};
 use crate::model::{AgentId, Scope};
-use crate::sys::Env;
-use crate::ui::{self, RED, paint, progress};
-use crate::verify::{self, Proof};
+use crate::setup::install::Target;
+use crate::support::git::Project;
+use crate::support::sys::Env;
 
 /// Consent can't have been given before the install, so its lack is the next step here, and no failure.
 pub fn after_install(env: &Env, project: &Project, target: &Target, args: &Init) -> Result<Status> {

@@ -7,15 +7,18 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::Status;
 use super::args::Run;
-use crate::claude::{entries, one_run};
+use crate::agent;
+use crate::agent::claude::one_run;
+use crate::agent::entries;
+use crate::cli::ui;
 use crate::config::Layers;
-use crate::git::Project;
 use crate::guard::audience::{self, Unguarded};
-use crate::state::run::{self, GuardedRun, Standing};
-use crate::state::switches::Pause;
-use crate::sys::{Env, foreground, fs, platform};
-use crate::tasklist::{self, TaskList};
-use crate::{agent, text, ui};
+use crate::guard::state::run::{self, GuardedRun, Standing};
+use crate::guard::state::switches::Pause;
+use crate::parse::tasks::{self, TaskList};
+use crate::support::git::Project;
+use crate::support::sys::{Env, foreground, fs, platform};
+use crate::support::text;
 
 const LINES_SHOWN: usize = 20;
 
@@ -71,13 +74,13 @@ fn task_file(env: &Env, project: &Project, file: &Path) -> Result<(String, TaskL
     let path = fs::resolve(&env.cwd.join(file));
     let name = path.strip_prefix(&project.root).unwrap_or(&path);
     let name = name.to_str().with_context(|| format!("{} is not UTF-8", name.display()))?;
-    Ok((platform::shell_path(name), tasklist::read(&project.root, name)?))
+    Ok((platform::shell_path(name), tasks::read(&project.root, name)?))
 }
 
 /// A list can also be emptied by deleting its items, or by calling them blocked.
 fn report_dropped(project: &Project, file: &str, before: &TaskList) {
     // The guard has reported a file that can't be read.
-    let Ok(after) = tasklist::read(&project.root, file) else { return };
+    let Ok(after) = tasks::read(&project.root, file) else { return };
     let dropped: Vec<_> = before.dropped_in(&after).map(|item| text::one_line(&item.title, 200)).collect();
     if !dropped.is_empty() {
         ui::note(format!("stopguard: these are no longer open in {file}, and were not marked as done:"));

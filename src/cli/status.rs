@@ -4,19 +4,20 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::Status;
-use crate::claude::client::{Client, Version};
-use crate::claude::start_folder;
+use crate::VERSION;
+use crate::agent::claude::client::{Client, Version};
+use crate::agent::claude::start_folder;
+use crate::cli::ui::{self, BOLD, GREEN, RED, YELLOW, paint};
 use crate::config::{Config, Layers, trust};
-use crate::git::Project;
+use crate::doctor::verify::reload;
 use crate::guard::audience;
-use crate::install::Target;
+use crate::guard::state::log;
+use crate::guard::state::switches::Pause;
 use crate::model::Scope;
-use crate::state::log;
-use crate::state::switches::Pause;
-use crate::sys::Env;
-use crate::ui::{self, BOLD, GREEN, RED, YELLOW, paint};
-use crate::verify::reload;
-use crate::{VERSION, text};
+use crate::setup::install::Target;
+use crate::support::git::Project;
+use crate::support::sys::Env;
+use crate::support::text;
 
 const MOST_COMMANDS: usize = 5;
 

@@ -4,13 +4,15 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 use super::{Status, args};
+use crate::agent::claude;
+use crate::cli::ui;
 use crate::config::Layers;
-use crate::git::Project;
 use crate::guard::audience;
-use crate::state::run;
-use crate::state::switches::{self, Pause};
-use crate::sys::Env;
-use crate::{claude, text, ui};
+use crate::guard::state::run;
+use crate::guard::state::switches::{self, Pause};
+use crate::support::git::Project;
+use crate::support::sys::Env;
+use crate::support::text;
 
 pub fn allow(env: &Env, project: &Project, reason: &str) -> Result<Status> {
     let session = claude::audience::current_session(env);

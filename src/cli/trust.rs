@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::Status;
+use crate::cli::ui;
 use crate::config::Layers;
 use crate::config::trust::Asks;
-use crate::git::Project;
-use crate::sys::Env;
-use crate::ui;
+use crate::support::git::Project;
+use crate::support::sys::Env;
 
 pub fn run(env: &Env, project: &Project) -> Result<Status> {
     let asks = Asks::of(project, &Layers::read_to_approve(env, project)?)?;

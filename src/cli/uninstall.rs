@@ -4,15 +4,15 @@ use anyhow::Result;
 
 use super::Status;
 use super::args::Uninstall;
-use crate::git::Project;
-use crate::install::Target;
-use crate::install::receipt::Receipt;
-use crate::install::remove::{self, UsersEdits};
+use crate::cli::ui::{self, BOLD, paint, prompt};
 use crate::model::Scope;
-use crate::sys::{Env, fs};
-use crate::text;
-use crate::transaction::{self, Kind, Plan};
-use crate::ui::{self, BOLD, paint, prompt};
+use crate::setup::install::Target;
+use crate::setup::install::receipt::Receipt;
+use crate::setup::install::remove::{self, UsersEdits};
+use crate::setup::transaction::{self, Kind, Plan};
+use crate::support::git::Project;
+use crate::support::sys::{Env, fs};
+use crate::support::text;
 
 pub fn run(env: &Env, project: &Project, args: &Uninstall) -> Result<Status> {
     let targets = targets(env, project, args);

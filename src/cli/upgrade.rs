@@ -8,11 +8,11 @@ use anyhow::{Context, Result, bail};
 use super::Status;
 use super::args::Upgrade;
 use crate::VERSION;
+use crate::cli::ui::{self, progress};
 use crate::model::Scope;
-use crate::sys::{Env, fs};
-use crate::ui::{self, progress};
-use crate::upgrade::source::{self, Source};
-use crate::upgrade::{self, manager};
+use crate::setup::upgrade::source::{self, Source};
+use crate::setup::upgrade::{self, manager};
+use crate::support::sys::{Env, fs};
 
 const THEN_REFRESH: &str = "Then `stopguard upgrade --refresh` brings your installs up to date.";
 
@@ -102,6 +102,6 @@ pub fn own_path() -> Result<PathBuf> {
 }
 
 pub fn how_to_remove(binary: &Path) -> String {
-    let by_hand = || format!("`rm {}`", crate::shell::quote(&binary.to_string_lossy()));
+    let by_hand = || format!("`rm {}`", crate::parse::shell::quote(&binary.to_string_lossy()));
     manager::of(binary).map_or_else(by_hand, |manager| manager.remove.to_owned())
 }

@@ -6,15 +6,15 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::{Format, Status, doctor, other_agents};
-use crate::claude::client::{Client, Version};
+use crate::agent::claude::client::{Client, Version};
+use crate::cli::ui::{self, progress};
 use crate::doctor::rules::{self, Level};
+use crate::doctor::verify::reload::{self, Reload};
+use crate::doctor::verify::{self, Method, Proof};
 use crate::doctor::{Finding, Focus, Patient};
-use crate::git::Project;
-use crate::install::{Target, remove};
-use crate::sys::Env;
-use crate::ui::{self, progress};
-use crate::verify::reload::{self, Reload};
-use crate::verify::{self, Method, Proof};
+use crate::setup::install::{Target, remove};
+use crate::support::git::Project;
+use crate::support::sys::Env;
 
 /// A rehearsal runs no check, so it can't show these.
 const UNSEEN: [&rules::Rule; 4] =
@@ -119,7 +119,7 @@ pub fn prove(
     for reload in &reloads {
         let line = format!(
             "Open session {} (pid {}): {}",
-            crate::text::clip(&reload.session, 9),
+            crate::support::text::clip(&reload.session, 9),
             reload.pid,
             state(reload)
         );
@@ -136,7 +136,7 @@ fn show_missing_programs(findings: &[&Finding]) {
         Some(only) if messages.len() == 1 => ui::note(format!("{only}, so its commands check nothing.")),
         Some(first) => ui::note(format!(
             "{first}, so its commands check nothing. `stopguard doctor` lists {}.",
-            crate::text::count(messages.len() - 1, "more such program")
+            crate::support::text::count(messages.len() - 1, "more such program")
         )),
     }
 }

@@ -4,10 +4,10 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use crate::git::Project;
-use crate::state::approvals::Approval;
-use crate::sys::{Env, fs};
-use crate::text;
+use crate::config::approvals::Approval;
+use crate::support::git::Project;
+use crate::support::sys::{Env, fs};
+use crate::support::text;
 
 /// What an approval calls such a path.
 pub const OUTSIDE: &str = "outside the repository";

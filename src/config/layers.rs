@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use super::{Config, confine};
-use crate::diagnostic::{Location, SourceError};
-use crate::git::Project;
 use crate::model::Scope;
-use crate::sys::Env;
-use crate::sys::fs::{self, MB};
-use crate::text;
+use crate::support::diagnostic::{Location, SourceError};
+use crate::support::git::Project;
+use crate::support::sys::Env;
+use crate::support::sys::fs::{self, MB};
+use crate::support::text;
 
 /// Where a scope's config belongs. `root` is the project's folder.
 pub fn file(env: &Env, scope: Scope, root: &Path) -> PathBuf {

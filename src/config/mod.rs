@@ -1,5 +1,6 @@
 //! The guard's configuration: its types, its layers, and edits that keep comments.
 
+mod approvals;
 mod confine;
 pub mod edit;
 mod globs;

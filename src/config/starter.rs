@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use toml_edit::Value;
 
 use super::{Command, Config, Layer, Mode, edit};
-use crate::text;
+use crate::support::text;
 
 const TEMPLATE: &str = include_str!("../../templates/stopguard.toml");
 /// Files from this template carry no checksum, so they are recognised by being written again.

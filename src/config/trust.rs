@@ -7,11 +7,11 @@ use anyhow::Result;
 
 use super::confine::{self, OUTSIDE};
 use super::{Command, Config, Layers};
-use crate::git::Project;
+use crate::config::approvals::{Approval, Digests};
 use crate::model::Scope;
-use crate::state::approvals::{Approval, Digests};
-use crate::sys::Env;
-use crate::text;
+use crate::support::git::Project;
+use crate::support::sys::Env;
+use crate::support::text;
 
 /// All that an approval of some layers covers.
 #[derive(Debug, Default)]

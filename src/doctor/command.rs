@@ -5,10 +5,10 @@ use super::report::{Finding, Hook, Report, below};
 use super::rules::{self, Level};
 use super::script::{self, Script};
 use super::{Patient, events, start, variables};
-use crate::claude::client::Version;
-use crate::claude::places::Owner;
-use crate::shell::{Part, Word};
-use crate::text;
+use crate::agent::claude::client::Version;
+use crate::agent::claude::places::Owner;
+use crate::parse::shell::{Part, Word};
+use crate::support::text;
 
 pub fn examine(patient: &Patient, report: &mut Report) {
     let has_stop_hook = report.hooks.iter().any(|hook| hook.event == events::STOP);

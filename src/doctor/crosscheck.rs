@@ -12,13 +12,13 @@ use super::events::{Matches, Trigger};
 use super::report::{Finding, Hook, Report, Verdict, below};
 use super::rules::{self, Level};
 use super::{Focus, Patient};
-use crate::claude::client::Client;
-use crate::claude::places::Owner;
-use crate::json::{Node, Pointer};
-use crate::shell;
-use crate::sys::{platform, process};
-use crate::verify::rehearsal::{self, Play, Rehearsal};
-use crate::verify::{client_run, inert};
+use crate::agent::claude::client::Client;
+use crate::agent::claude::places::Owner;
+use crate::doctor::verify::rehearsal::{self, Play, Rehearsal};
+use crate::doctor::verify::{client_run, inert};
+use crate::parse::shell;
+use crate::support::json::{Node, Pointer};
+use crate::support::sys::{platform, process};
 
 /// Something that may be why a hook doesn't run.
 #[derive(Debug, Clone)]

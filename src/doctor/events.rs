@@ -5,7 +5,7 @@
 use self::Matches::{AnyName, FileName, Nothing, OneOf, ToolName};
 use self::Power::{Block, Decide, Observe, Permit, SendBack};
 use self::Trigger::{Prompt, ToolCall};
-use crate::claude::client::Version;
+use crate::agent::claude::client::Version;
 
 #[derive(Debug, PartialEq)]
 pub struct EventSpec {

@@ -6,10 +6,10 @@ use super::Patient;
 use super::report::{Finding, Report};
 use super::rules::{self, Level};
 use super::source::Source;
-use crate::claude::places::{Owner, SettingsFile};
-use crate::claude::plugins::{self, HOOKS_FILE, MANIFEST, Plugin, Switch};
-use crate::json::Node;
-use crate::sys::fs;
+use crate::agent::claude::places::{Owner, SettingsFile};
+use crate::agent::claude::plugins::{self, HOOKS_FILE, MANIFEST, Plugin, Switch};
+use crate::support::json::Node;
+use crate::support::sys::fs;
 
 /// Commands and agents may stand in folders, this deep.
 const DEPTH: usize = 4;

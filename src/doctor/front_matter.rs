@@ -5,7 +5,7 @@ use std::ops::Range;
 use saphyr::{LoadableYamlNode, MarkedYaml, Marker, Scalar, YamlData};
 use serde_json::Value;
 
-use crate::json::{Child, Kind, Node, SyntaxError};
+use crate::support::json::{Child, Kind, Node, SyntaxError};
 
 /// An object whose one member is `hooks`, if the front matter has that key.
 pub fn hooks(text: &str) -> Option<Result<Node, SyntaxError>> {

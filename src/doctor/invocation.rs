@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::report::Hook;
 use super::{Patient, variables};
-use crate::claude::client::Version;
-use crate::claude::{entries, settings};
-use crate::shell::{self, Part, Simple, Word};
-use crate::sys::platform::path_from_shell;
+use crate::agent::claude::client::Version;
+use crate::agent::{entries, hooks_file};
+use crate::parse::shell::{self, Part, Simple, Word};
+use crate::support::sys::platform::path_from_shell;
 
 pub const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash"];
 const INTERPRETERS: &[&str] = &[
@@ -69,7 +69,7 @@ impl Invocation {
         let Some(line) = hook.command() else { return Vec::new() };
         let lookup = |name: &str| variables::value(patient, hook, name);
         if patient.version >= Version::EXEC_FORM
-            && let Some(args) = settings::exec_args(&hook.node)
+            && let Some(args) = hooks_file::exec_args(&hook.node)
         {
             let command = Simple {
                 words: [line].iter().chain(&args).map(|it| exec_word(it)).collect(),

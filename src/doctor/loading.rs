@@ -8,9 +8,9 @@ use super::schema::{self, LAST_STRICT};
 use super::sightings::{self, Sighting};
 use super::source::{Extent, Source};
 use super::{Patient, events, matcher, repair};
-use crate::claude::client::Version;
-use crate::claude::places::Owner;
-use crate::json::{Edit, Node, Pointer};
+use crate::agent::claude::client::Version;
+use crate::agent::claude::places::Owner;
+use crate::support::json::{Edit, Node, Pointer};
 
 /// Adds the hooks of the patient's next source to the report. Returns whether the client reads the file.
 pub fn examine(patient: &Patient, source: &Source, report: &mut Report) -> bool {

@@ -6,8 +6,8 @@ use super::events::{EventSpec, Matches};
 use super::report::{Finding, Hook, Repair, below};
 use super::rules::{self, Level};
 use super::source::Source;
-use crate::claude::client::Version;
-use crate::json::{Edit, Node};
+use crate::agent::claude::client::Version;
+use crate::support::json::{Edit, Node};
 
 /// The client's own tools, the commonest first. It has more than it shows in any one session.
 const TOOLS: &str = "Bash Edit Write Read Glob Grep NotebookEdit WebFetch WebSearch Agent Task Skill TodoWrite \

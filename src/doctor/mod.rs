@@ -29,6 +29,7 @@ mod switches;
 pub mod trial;
 mod unexamined;
 mod variables;
+pub mod verify;
 
 use std::path::Path;
 
@@ -37,11 +38,11 @@ use anyhow::Result;
 use self::report::Repair;
 pub use self::report::{Finding, Hook, Report, Verdict};
 use self::source::{Extent, Source};
-use crate::claude::client::{Client, Version};
-use crate::claude::places::{self, Owner, SettingsFile};
-use crate::git::Project;
-use crate::json::{JsonFile, Node};
-use crate::sys::{Env, platform};
+use crate::agent::claude::client::{Client, Version};
+use crate::agent::claude::places::{self, Owner, SettingsFile};
+use crate::support::git::Project;
+use crate::support::json::{JsonFile, Node};
+use crate::support::sys::{Env, platform};
 
 /// Whose hooks are examined.
 #[derive(Debug, Clone, Copy, PartialEq)]

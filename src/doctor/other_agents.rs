@@ -3,7 +3,7 @@
 use super::report::{Finding, Report};
 use super::{Patient, rules};
 use crate::agent::Cause;
-use crate::install::Target;
+use crate::setup::install::Target;
 
 pub fn examine(patient: &Patient, report: &mut Report) {
     for target in Target::in_other_agents(patient.env, patient.project) {

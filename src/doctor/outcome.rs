@@ -5,9 +5,9 @@ use serde_json::{Map, Value};
 use super::events::{EventSpec, Power};
 use super::rules::{self, Rule};
 use super::schema::LAST_STRICT;
-use crate::claude::client::Version;
-use crate::sys::process::Output;
-use crate::text;
+use crate::agent::claude::client::Version;
+use crate::support::sys::process::Output;
+use crate::support::text;
 
 type Answer = Map<String, Value>;
 

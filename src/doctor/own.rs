@@ -4,17 +4,18 @@ use jiff::Timestamp;
 
 use super::report::{Finding, Report};
 use super::{Patient, own_config, rules};
-use crate::claude::{entries, settings};
+use crate::agent::{entries, hooks_file};
 use crate::guard::audience::DISABLE_VARS;
-use crate::install::{Target, bundle, task_entry};
-use crate::state::log::{self, Decision, Verdict};
-use crate::state::switches::Pause;
-use crate::sys::{env, fs};
-use crate::{text, transaction};
+use crate::guard::state::log::{self, Decision, Verdict};
+use crate::guard::state::switches::Pause;
+use crate::setup::install::{Target, bundle, task_entry};
+use crate::setup::transaction;
+use crate::support::sys::{env, fs};
+use crate::support::text;
 
 pub fn examine(patient: &Patient, report: &mut Report) {
     let has_entries = |it: &Target| {
-        settings::read(&it.settings_file()).is_some_and(|root| !entries::ours(&root).is_empty())
+        hooks_file::read(&it.settings_file()).is_some_and(|root| !entries::ours(&root).is_empty())
     };
     let targets: Vec<_> =
         Target::of_every_agent(patient.env, patient.project).into_iter().filter(has_entries).collect();
@@ -39,7 +40,7 @@ pub fn examine(patient: &Patient, report: &mut Report) {
 fn install(patient: &Patient, target: &Target) -> Vec<Finding> {
     let env = patient.env;
     let file = target.settings_file();
-    let Some(root) = settings::read(&file) else { return Vec::new() };
+    let Some(root) = hooks_file::read(&file) else { return Vec::new() };
     let ours = entries::ours(&root);
     let (mut missing, mut stale) = (Vec::new(), Vec::new());
     for entry in task_entry::wanted(env, target, false).entries {

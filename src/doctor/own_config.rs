@@ -5,11 +5,11 @@ use super::invocation::Invocation;
 use super::report::Finding;
 use super::rules::{self, Level};
 use crate::config::{Layers, Mode, trust};
-use crate::detect::{self, Stale};
-use crate::diagnostic::{Location, SourceError};
 use crate::model::Scope;
-use crate::sys::platform;
-use crate::{shell, tasklist};
+use crate::parse::{shell, tasks};
+use crate::setup::detect::{self, Stale};
+use crate::support::diagnostic::{Location, SourceError};
+use crate::support::sys::platform;
 
 /// `scope` is that of the narrowest install.
 pub fn examine(patient: &Patient, scope: Scope) -> Vec<Finding> {
@@ -53,7 +53,7 @@ pub fn examine(patient: &Patient, scope: Scope) -> Vec<Finding> {
     for file in task_files {
         findings.extend(
             trust::ensure_task_file_is_readable(env, project, file)
-                .and_then(|()| tasklist::read(&project.root, file))
+                .and_then(|()| tasks::read(&project.root, file))
                 .err()
                 .map(|error| about(rules::TASK_FILE_UNUSABLE, file, format!("{error:#}"))),
         );

@@ -10,11 +10,11 @@ use jsonc_parser::{Scanner, ScannerOptions};
 
 use super::report::Repair;
 use super::{Focus, Patient};
-use crate::claude::client::Client;
-use crate::git::Project;
-use crate::json::{self, Edit, Encoding, JsonFile};
-use crate::sys::Env;
-use crate::transaction::{Change, Kind, Plan};
+use crate::agent::claude::client::Client;
+use crate::setup::transaction::{Change, Kind, Plan};
+use crate::support::git::Project;
+use crate::support::json::{self, Edit, Encoding, JsonFile};
+use crate::support::sys::Env;
 
 /// One repair can uncover the next fault, but never this often.
 const ROUNDS: usize = 8;

@@ -6,11 +6,11 @@ use serde::Serialize;
 
 use super::events::{self, EventSpec, Matches};
 use super::rules::{Level, Rule};
-use crate::claude::places::Owner;
-use crate::claude::settings;
-use crate::diagnostic::Location;
-use crate::json::{Edit, Node, Pointer};
-use crate::mask;
+use crate::agent::claude::places::Owner;
+use crate::agent::hooks_file;
+use crate::support::diagnostic::Location;
+use crate::support::json::{Edit, Node, Pointer};
+use crate::support::mask;
 
 #[derive(Debug, Default)]
 pub struct Report {
@@ -135,7 +135,7 @@ impl Hook {
     }
 
     pub fn is_ours(&self) -> bool {
-        crate::claude::entries::arguments(&self.node).is_some()
+        crate::agent::entries::arguments(&self.node).is_some()
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -145,7 +145,7 @@ impl Hook {
     /// The shell line or program of a command hook.
     pub fn command(&self) -> Option<&str> {
         let is_other =
-            self.node.get("type").and_then(Node::as_str).is_some_and(settings::is_other_handler_type);
+            self.node.get("type").and_then(Node::as_str).is_some_and(hooks_file::is_other_handler_type);
         if is_other { None } else { self.node.get("command")?.as_str() }
     }
 
@@ -170,7 +170,7 @@ impl Hook {
         let words = action
             .or(self.node.as_str())
             .into_iter()
-            .chain(settings::exec_args(&self.node).unwrap_or_default());
+            .chain(hooks_file::exec_args(&self.node).unwrap_or_default());
         words.collect::<Vec<_>>().join(" ")
     }
 

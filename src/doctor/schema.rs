@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use super::report::below;
 use super::source::Flaw;
-use crate::claude::client::Version;
-use crate::claude::settings::OTHER_HANDLER_TYPES;
-use crate::json::{Edit, Node};
+use crate::agent::claude::client::Version;
+use crate::agent::hooks_file::OTHER_HANDLER_TYPES;
+use crate::support::json::{Edit, Node};
 
 /// Up to this version one malformed hook of any event drops the file.
 pub const LAST_STRICT: Version = Version(2, 1, 240);

@@ -6,10 +6,10 @@ use super::invocation::{Invocation, SHELLS};
 use super::report::{Finding, Hook, Repair};
 use super::rules::{self, Level};
 use super::{Patient, variables};
-use crate::diagnostic::Location;
-use crate::install::bundle;
-use crate::shell::{self, Simple};
-use crate::sys::{fs, platform};
+use crate::parse::shell::{self, Simple};
+use crate::setup::install::bundle;
+use crate::support::diagnostic::Location;
+use crate::support::sys::{fs, platform};
 
 /// Tools that hook scripts lean on, and that a machine may lack.
 const COMMON_TOOLS: &[&str] = &["jq", "yq", "python", "python3", "node", "npx", "uv", "gh"];

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::events::{self, EventSpec};
 use super::report::{Hook, Verdict, below};
 use super::source::Source;
-use crate::json::{Node, Pointer};
+use crate::support::json::{Node, Pointer};
 
 /// Under `hooks`, these keys explain, and name no event.
 const REMARKS: &[&str] = &["description", "comment", "$comment", "$schema", "version", "note"];

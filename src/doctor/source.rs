@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::front_matter;
 use super::report::{Finding, Repair};
 use super::rules::Rule;
-use crate::claude::places::SettingsFile;
-use crate::diagnostic::Location;
-use crate::json::{self, Child, Edit, Kind, Node, Pointer, SyntaxError};
+use crate::agent::claude::places::SettingsFile;
+use crate::support::diagnostic::Location;
+use crate::support::json::{self, Child, Edit, Kind, Node, Pointer, SyntaxError};
 
 #[derive(Debug)]
 pub struct Source {

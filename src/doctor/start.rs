@@ -6,13 +6,13 @@ use super::invocation::Invocation;
 use super::report::{Finding, Hook, Repair, below};
 use super::rules::{self, Level};
 use super::{Patient, script, variables};
-use crate::claude::client::Version;
-use crate::claude::places::Owner;
-use crate::claude::settings;
-use crate::json::Edit;
-use crate::shell::{self, Part, Word};
-use crate::sys::platform;
-use crate::text;
+use crate::agent::claude::client::Version;
+use crate::agent::claude::places::Owner;
+use crate::agent::hooks_file;
+use crate::parse::shell::{self, Part, Word};
+use crate::support::json::Edit;
+use crate::support::sys::platform;
+use crate::support::text;
 
 pub struct StartFault {
     pub finding: Finding,
@@ -40,7 +40,7 @@ fn unsupported(patient: &Patient, hook: &Hook) -> Option<Finding> {
     if hook.is_powershell() && patient.powershell().is_none() {
         return Some(hook.fault(rules::PROGRAM_MISSING, "`shell` is powershell, which is not on PATH"));
     }
-    let has_args = settings::exec_args(&hook.node).is_some_and(|args| !args.is_empty());
+    let has_args = hooks_file::exec_args(&hook.node).is_some_and(|args| !args.is_empty());
     (has_args && patient.version < Version::EXEC_FORM).then(|| {
         hook.fault(rules::ARGS_UNSUPPORTED, format!("Claude Code {} ignores `args`", patient.version))
     })

@@ -6,10 +6,10 @@ use super::report::{Hook, Report};
 use super::rules::{self, Rule};
 use super::source::Source;
 use super::{Patient, events, extensions, sightings, unexamined};
-use crate::claude::places::{self, Owner, SettingsFile};
-use crate::claude::plugins::{HOOKS_FILE, MANIFEST};
+use crate::agent::claude::places::{self, Owner, SettingsFile};
+use crate::agent::claude::plugins::{HOOKS_FILE, MANIFEST};
 use crate::model::Scope;
-use crate::sys::fs;
+use crate::support::sys::fs;
 
 /// A file with one of these in its name is not meant to be read. Credentials are never opened.
 const NOT_MEANT: &[&str] =

@@ -6,12 +6,12 @@ use super::rules::{self, Level};
 use super::schema::LAST_STRICT;
 use super::script::{self, Script};
 use super::source::Source;
-use crate::claude::client::Version;
-use crate::claude::places::{self, Owner};
-use crate::claude::settings;
-use crate::json::Node;
+use crate::agent::claude::client::Version;
+use crate::agent::claude::places::{self, Owner};
+use crate::agent::hooks_file;
 use crate::model::Scope;
-use crate::sys::env;
+use crate::support::json::Node;
+use crate::support::sys::env;
 
 const BARE_VARS: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
 
@@ -138,13 +138,13 @@ fn trust(patient: &Patient, report: &mut Report) {
         return;
     }
     let file = places::global_state(patient.env);
-    let Some(state) = settings::read(&file) else {
+    let Some(state) = hooks_file::read(&file) else {
         return;
     };
     let is_trusted = |dir: &std::path::Path| {
         let entry = state
             .get("projects")
-            .and_then(|it| it.get(&crate::sys::platform::shell_path(&dir.to_string_lossy())));
+            .and_then(|it| it.get(&crate::support::sys::platform::shell_path(&dir.to_string_lossy())));
         entry.and_then(|it| it.get("hasTrustDialogAccepted")?.as_bool()) == Some(true)
     };
     let project = patient.project;

@@ -13,14 +13,14 @@ use super::report::{Finding, Hook, Report, Verdict, below};
 use super::rules::{self, Level, Rule};
 use super::script::{self, Script};
 use super::{Patient, payload, variables};
-use crate::claude::client::Version;
-use crate::claude::places::Owner;
-use crate::claude::settings;
+use crate::agent::claude::client::Version;
+use crate::agent::claude::places::Owner;
+use crate::agent::hooks_file;
+use crate::doctor::verify;
 use crate::guard::REHEARSAL_VAR;
-use crate::json::Node;
-use crate::shell::{self, Simple};
-use crate::sys::process::Job;
-use crate::verify;
+use crate::parse::shell::{self, Simple};
+use crate::support::json::Node;
+use crate::support::sys::process::Job;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_mins(10);
 /// How long the client waits for a hook's descendants to let go of its output.
@@ -198,7 +198,7 @@ fn command(patient: &Patient, hook: &Hook, occasion: Occasion) -> Command {
             &folders,
         ),
         _ if patient.version < Version::EXEC_FORM => verify::hook_command(line, None, &folders),
-        _ => verify::hook_command(line, settings::exec_args(&hook.node).as_deref(), &folders),
+        _ => verify::hook_command(line, hooks_file::exec_args(&hook.node).as_deref(), &folders),
     };
     let (entrypoint, attended) = if occasion == Occasion::PrintJob { ("sdk-cli", "0") } else { ("cli", "1") };
     command.current_dir(&patient.env.cwd).envs(patient.setting_vars().map(|(_, name, value)| (name, value)));

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use super::events::Matches;
 use super::report::{Finding, Hook, Report, Verdict};
 use super::{Patient, rules};
-use crate::sys::Env;
-use crate::text;
+use crate::support::sys::Env;
+use crate::support::text;
 
 /// Where the client keeps a copy of the policy that it gets from a server.
 pub fn server_policy(env: &Env) -> PathBuf {
@@ -16,7 +16,7 @@ pub fn server_policy(env: &Env) -> PathBuf {
 
 pub fn examine(patient: &Patient, report: &mut Report) {
     let policy = server_policy(patient.env);
-    if crate::claude::settings::read(&policy).is_some_and(|root| !root.children().is_empty()) {
+    if crate::agent::hooks_file::read(&policy).is_some_and(|root| !root.children().is_empty()) {
         let place = patient.env.short(&policy);
         let message = format!(
             "your organisation's policy in {place} may add or switch off hooks, and was not examined"

@@ -1,9 +1,8 @@
 //! The variables that a hook sees.
 
-use super::Patient;
 use super::report::{Finding, Hook};
-use super::rules;
-use crate::claude::places::Owner;
+use super::{Patient, rules};
+use crate::agent::claude::places::Owner;
 
 /// The client's own, which it also expands in exec form.
 pub const FOLDERS: [&str; 3] = ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"];

@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 
-use crate::claude::audience as client;
-use crate::gate::DISABLE_VAR;
-use crate::git::Project;
+use crate::agent::claude::audience as client;
+use crate::guard::commands::DISABLE_VAR;
+use crate::guard::state::run::GuardedRun;
+use crate::guard::state::switches::Pause;
 use crate::model::Audience;
-use crate::state::run::GuardedRun;
-use crate::state::switches::Pause;
-use crate::sys::Env;
+use crate::support::git::Project;
+use crate::support::sys::Env;
 
 pub const DISABLE_VARS: [&str; 2] = [DISABLE_VAR, client::DISABLE_VAR];
 

@@ -8,12 +8,12 @@ use super::case::Case;
 use super::record::TreeRecord;
 use super::transcript::Transcript;
 use super::trees::{Survey, Tree};
-use crate::checks::{CheckId, Finding, Role};
 use crate::config::{Mode, Since};
-use crate::gate::Touched;
-use crate::state::presence;
-use crate::worktree::changes::Changes;
-use crate::worktree::snapshot::Snapshot;
+use crate::guard::checks::{CheckId, Finding, Role};
+use crate::guard::commands::Touched;
+use crate::guard::state::presence;
+use crate::guard::worktree::changes::Changes;
+use crate::guard::worktree::snapshot::Snapshot;
 
 /// Takes out of the tree's changes what the transcript proves to be someone else's, and says what the
 /// agent's own work touched.

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::checks::{CheckId, Finding};
 use crate::config::Config;
-use crate::text::count;
+use crate::guard::checks::{CheckId, Finding};
+use crate::support::text::count;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]

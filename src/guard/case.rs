@@ -9,13 +9,13 @@ use super::lifecycle::{self, Signal, Stage, Transition};
 use super::record::{Phase, Record, Start, TreeRecord};
 use super::transcript::{self, Transcript};
 use super::{Hook, start};
-use crate::checks::Role;
 use crate::config::Layers;
-use crate::gate::Touched;
-use crate::git::Project;
+use crate::guard::checks::Role;
+use crate::guard::commands::Touched;
+use crate::guard::state::presence;
+use crate::guard::worktree::snapshot::Snapshot;
 use crate::model::Stop;
-use crate::state::presence;
-use crate::worktree::snapshot::Snapshot;
+use crate::support::git::Project;
 
 pub struct Case<'a> {
     pub hook: &'a Hook<'a>,

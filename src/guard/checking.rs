@@ -9,11 +9,11 @@ use super::case::Case;
 use super::gather::{self, Subject};
 use super::live::Live;
 use super::transcript::Transcript;
-use crate::checks::{self, CheckId, Finding, Memory, Results};
 use crate::config::Config;
-use crate::gate::Run;
-use crate::prose::{self, Ending};
-use crate::worktree::changes::Changes;
+use crate::guard::checks::{self, CheckId, Finding, Memory, Results};
+use crate::guard::commands::Run;
+use crate::guard::worktree::changes::Changes;
+use crate::parse::message::{self, Ending};
 
 /// Of files that a session has changed, so many are remembered.
 const CHANGED_LIMIT: usize = 2_000;
@@ -27,7 +27,7 @@ pub fn run(
 ) -> Result<(Results, Vec<Run>)> {
     let mut memory = std::mem::take(&mut case.record.memory);
     let (message, runs) = (case.stop.message.as_deref(), OnceCell::new());
-    let ending = message.map_or(Ending::Done, |message| prose::ending(message, &config.promise.phrases));
+    let ending = message.map_or(Ending::Done, |message| message::ending(message, &config.promise.phrases));
     let mut all = Results::default();
     // The first comes last, since the message may name a file that was changed in another.
     for (index, subject) in subjects.iter().enumerate().rev() {

@@ -9,11 +9,12 @@ use super::rules::Rules;
 use super::transcript::Transcript;
 use super::trees::{Survey, Tree};
 use super::{authorship, places};
-use crate::checks::{Finding, Role};
 use crate::config::{self, Command, Config};
-use crate::gate::{self, Gate, Reuse, Run, Session, Touched};
-use crate::sys::process;
-use crate::{git, prose};
+use crate::guard::checks::{Finding, Role};
+use crate::guard::commands::{self, Gate, Reuse, Run, Session, Touched};
+use crate::parse::message;
+use crate::support::git;
+use crate::support::sys::process;
 
 /// A work tree, with what its commands are due for.
 #[derive(Debug)]
@@ -93,7 +94,7 @@ pub fn run_commands(
             continue;
         }
         let claims_success =
-            case.stop.message.as_deref().is_some_and(|it| !prose::success_claims(it).is_empty());
+            case.stop.message.as_deref().is_some_and(|it| !message::success_claims(it).is_empty());
         let is_only_owed = !subject.is_changed
             && !claims_success
             && !case.record.has_delegated
@@ -120,13 +121,13 @@ pub fn run_commands(
 /// The user asked a question, and whatever the agent ran to answer it left the tree and HEAD as they were.
 fn only_answers(subject: &Subject, transcript: &Transcript) -> bool {
     let is_as_it_was = subject.tree.changes.as_ref().is_some_and(|it| it.key == it.now.fingerprint());
-    is_as_it_was && transcript.wait_for_reply().prompt().is_some_and(prose::asks_to_know)
+    is_as_it_was && transcript.wait_for_reply().prompt().is_some_and(message::asks_to_know)
 }
 
 /// What is known of the commands that are not due.
 pub fn recall_runs(case: &Case, subject: &Subject) -> Vec<Run> {
     let not_due = subject.commands.iter().filter(|command| !subject.touched.matches(&command.paths));
-    gate::recall(
+    commands::recall(
         case.hook.env,
         &subject.tree.project,
         not_due,

@@ -7,13 +7,13 @@ use super::case::{Case, Edits};
 use super::rules::Rules;
 use super::trees::Survey;
 use super::{authorship, checking, gather, report, settlement, unattended};
-use crate::checks::{CheckId, Finding, Needs, Role};
-use crate::claude::entries::JUDGE_SECONDS;
+use crate::agent::entries::JUDGE_SECONDS;
 use crate::config::{Config, Style};
-use crate::gate::Run;
+use crate::guard::checks::{CheckId, Finding, Needs, Role};
+use crate::guard::commands::Run;
+use crate::guard::state::log::{CommandRun, Verdict};
+use crate::guard::state::run::GuardedRun;
 use crate::model::{Directive, Reply};
-use crate::state::log::{CommandRun, Verdict};
-use crate::state::run::GuardedRun;
 
 pub struct Outcome {
     pub verdict: Verdict,

@@ -15,16 +15,16 @@ use super::task_sources;
 use super::transcript::Transcript;
 use super::trees::Tree;
 use crate::agent;
-use crate::checks::{Evidence, Role, SessionTasks, Wait};
 use crate::config::trust;
-use crate::gate::Run;
-use crate::git::Git;
+use crate::guard::checks::{Evidence, Role, SessionTasks, Wait};
+use crate::guard::commands::Run;
+use crate::guard::state::run::GuardedRun;
+use crate::guard::worktree::changes::{Changes, Texts};
 use crate::model::{AgentId, Pending, Timeline};
-use crate::prose::Ending;
-use crate::state::run::GuardedRun;
-use crate::sys::{Env, fs};
-use crate::tasklist::{self, TaskList};
-use crate::worktree::changes::{Changes, Texts};
+use crate::parse::message::Ending;
+use crate::parse::tasks::{self, TaskList};
+use crate::support::git::Git;
+use crate::support::sys::{Env, fs};
 
 pub struct Live<'a> {
     pub agent: AgentId,
@@ -141,7 +141,7 @@ impl Evidence for Live<'_> {
         if !self.assigned_task_files().is_some_and(|files| files.iter().any(|it| it == file)) {
             trust::ensure_task_file_is_readable(self.env, &self.tree.project, file)?;
         }
-        tasklist::read(&self.tree.project.root, file).map(Some)
+        tasks::read(&self.tree.project.root, file).map(Some)
     }
 
     fn task_file_differs(&self, file: &str) -> bool {

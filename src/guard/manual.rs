@@ -10,16 +10,16 @@ use super::live::Live;
 use super::record::Start;
 use super::transcript::Transcript;
 use super::trees::Tree;
-use crate::checks::{self, Finding, Memory, Role};
 use crate::config::{Command, Layers};
-use crate::diagnostic::SourceError;
-use crate::gate::{self, Gate, Reuse, Run};
-use crate::git::{Git, Project};
+use crate::guard::checks::{self, Finding, Memory, Role};
+use crate::guard::commands::{self, Gate, Reuse, Run};
+use crate::guard::worktree::changes::Changes;
+use crate::guard::worktree::snapshot::Snapshot;
 use crate::model::{AgentId, Pending};
-use crate::prose::{self, Ending};
-use crate::sys::Env;
-use crate::worktree::changes::Changes;
-use crate::worktree::snapshot::Snapshot;
+use crate::parse::message::{self, Ending};
+use crate::support::diagnostic::SourceError;
+use crate::support::git::{Git, Project};
+use crate::support::sys::Env;
 
 /// No client is waiting, so only each command's own timeout counts.
 const NO_HURRY: Duration = Duration::from_hours(24);
@@ -63,7 +63,7 @@ pub fn check(
         role: Role::Manual,
         start: &Start::default(),
         message,
-        ending: message.map_or(Ending::Done, |message| prose::ending(message, &config.promise.phrases)),
+        ending: message.map_or(Ending::Done, |message| message::ending(message, &config.promise.phrases)),
         pending: Pending::Nothing,
         transcript: &Transcript::default(),
         deadline,
@@ -91,13 +91,13 @@ pub struct Trial {
 }
 
 pub fn try_command(project: &Project, command: &Command, limit: Duration) -> Result<Trial> {
-    Ok(Trial { began: Timestamp::now(), run: gate::try_out(project, command, limit)? })
+    Ok(Trial { began: Timestamp::now(), run: commands::try_out(project, command, limit)? })
 }
 
 impl Trial {
     /// Keeps it as the command's first result, so that no turn is blamed for what fails in it.
     pub fn remember(&self, env: &Env, project: &Project) {
-        gate::remember(env, project, &self.run, &[], &[], self.began);
+        commands::remember(env, project, &self.run, &[], &[], self.began);
     }
 }
 

@@ -8,6 +8,8 @@ mod authorship;
 mod budget;
 mod case;
 mod checking;
+pub mod checks;
+pub mod commands;
 mod gather;
 mod judge;
 mod lifecycle;
@@ -22,11 +24,13 @@ mod rules;
 mod scopes;
 mod settlement;
 mod start;
+pub mod state;
 mod stop;
 mod task_sources;
 mod transcript;
 mod trees;
 mod unattended;
+pub mod worktree;
 
 use std::time::{Duration, Instant};
 
@@ -36,10 +40,10 @@ use jiff::Timestamp;
 use self::audience::Unguarded;
 use crate::agent::{self, Agent};
 use crate::config;
-use crate::git::Project;
+use crate::guard::state::log::{Decision, Verdict};
 use crate::model::{Directive, Event, Reply, Request, Scope};
-use crate::state::log::{Decision, Verdict};
-use crate::sys::Env;
+use crate::support::git::Project;
+use crate::support::sys::Env;
 
 /// While this holds a nonce, the guard blocks once with it and does nothing else. `verify` sets it.
 pub const REHEARSAL_VAR: &str = "STOPGUARD_REHEARSAL";

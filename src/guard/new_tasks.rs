@@ -12,13 +12,13 @@ use serde::{Deserialize, Serialize};
 use super::Hook;
 use super::record::{Phase, Record};
 use super::rules::Rules;
-use crate::checks::CheckId;
 use crate::config::{Config, Mode};
-use crate::git::Project;
+use crate::guard::checks::CheckId;
+use crate::guard::state::log::{self, Decision, Verdict};
 use crate::model::{Directive, NewTask, NewTasks, Reply, Scope};
-use crate::state::log::{self, Decision, Verdict};
-use crate::sys::fs;
-use crate::{state, text};
+use crate::support::git::Project;
+use crate::support::sys::fs;
+use crate::support::{store, text};
 
 const TASKS_NAMED: usize = 5;
 const TASKS_REMEMBERED: usize = 2_000;
@@ -61,8 +61,8 @@ pub fn answer(hook: &Hook, call: &NewTasks) -> Result<Reply> {
         return Ok(Reply::default());
     }
 
-    let folder = state::session_dir(env, session);
-    let _lock = state::lock(&folder.join("new-tasks.lock"), Duration::from_secs(3))?;
+    let folder = store::session_dir(env, session);
+    let _lock = store::lock(&folder.join("new-tasks.lock"), Duration::from_secs(3))?;
     let file = folder.join("new-tasks.json");
     let mut ledger: Ledger = fs::read_json(&file).unwrap_or_default();
     if !ledger.takes(call, hook.scope) {
@@ -72,7 +72,7 @@ pub fn answer(hook: &Hook, call: &NewTasks) -> Result<Reply> {
     let lacking = ledger.lacking(call, &config.tasks.require);
     let verdict = ledger.rule(&config, &lacking);
     // A refusal that can't be counted could go on for ever, so an error here lets the call through.
-    state::save(&file, &ledger)?;
+    store::save(&file, &ledger)?;
     if verdict != Verdict::Passed {
         write_log(hook, &project, verdict, &lacking);
     }

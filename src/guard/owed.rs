@@ -7,8 +7,9 @@ use super::transcript::Transcript;
 use super::trees::Survey;
 use super::{Hook, places};
 use crate::config::Since;
-use crate::git::Project;
-use crate::{checks, weakening};
+use crate::guard::checks;
+use crate::guard::checks::tampering::diff;
+use crate::support::git::Project;
 
 /// Notes what the record's turn has changed so far as owed. Where that can't be found out, everything is.
 pub fn note_unjudged_turn(hook: &Hook, record: &mut Record, deadline: Instant) {
@@ -25,7 +26,7 @@ pub fn note_unjudged_turn(hook: &Hook, record: &mut Record, deadline: Instant) {
         if let (Some(git), Some(changes), true) =
             (project.git(deadline), &tree.changes, project.root == start.root)
             && let Ok(texts) =
-                changes.texts(git, &record::copies(hook.env, hook.session()), weakening::is_examined)
+                changes.texts(git, &record::copies(hook.env, hook.session()), diff::is_examined)
         {
             checks::note_unjudged_weakenings(&texts, &timeline, &mut record.memory);
         }

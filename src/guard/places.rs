@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::Hook;
 use super::record::Record;
-use crate::git::{Project, Repository};
 use crate::model::Timeline;
-use crate::sys::{fs, platform};
+use crate::support::git::{Project, Repository};
+use crate::support::sys::{fs, platform};
 
 /// Those in the record, the one that the agent is in, and each other one of the repository that a call
 /// which may have written ran in or named. `home` comes first.

@@ -10,16 +10,16 @@ use serde::{Deserialize, Serialize};
 use super::budget::Budget;
 use super::lifecycle::Stage;
 use super::task_sources::TaskDigests;
-use crate::checks::Memory;
 use crate::config::Layers;
-use crate::gate::Touched;
+use crate::guard::checks::Memory;
+use crate::guard::commands::Touched;
+use crate::guard::state::results::Baseline;
+use crate::guard::worktree::copies::Copies;
+use crate::guard::worktree::provenance::WorkingTimes;
+use crate::guard::worktree::snapshot::Snapshot;
 use crate::model::Scope;
-use crate::state;
-use crate::state::results::Baseline;
-use crate::sys::{Env, fs};
-use crate::worktree::copies::Copies;
-use crate::worktree::provenance::WorkingTimes;
-use crate::worktree::snapshot::Snapshot;
+use crate::support::store;
+use crate::support::sys::{Env, fs};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -88,7 +88,7 @@ impl Record {
     }
 
     pub fn save(&self, env: &Env, session: &str, agent: Option<&str>) -> Result<()> {
-        state::save(&file(env, session, agent), self)
+        store::save(&file(env, session, agent), self)
     }
 
     pub fn began(&self) -> Option<Timestamp> {
@@ -112,11 +112,11 @@ impl Record {
 }
 
 pub fn copies(env: &Env, session: &str) -> Copies {
-    Copies(state::session_dir(env, session).join("copies"))
+    Copies(store::session_dir(env, session).join("copies"))
 }
 
 fn file(env: &Env, session: &str, agent: Option<&str>) -> PathBuf {
     let name = agent
-        .map_or_else(|| "turn.json".to_owned(), |agent| format!("agent-{}.json", state::safe_name(agent)));
-    state::session_dir(env, session).join(name)
+        .map_or_else(|| "turn.json".to_owned(), |agent| format!("agent-{}.json", store::safe_name(agent)));
+    store::session_dir(env, session).join(name)
 }

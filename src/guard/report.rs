@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::budget::Ruling;
-use crate::checks::{CheckId, Finding, Keep};
+use crate::guard::checks::{CheckId, Finding, Keep};
+use crate::guard::state::log::Verdict;
 use crate::model::FEEDBACK_OPENING;
-use crate::state::log::Verdict;
-use crate::text::{self, capitalised};
+use crate::support::text::{self, capitalised};
 
 /// Bytes, so that it holds however characters are counted.
 const LIMIT: usize = 3_950;

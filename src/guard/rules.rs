@@ -4,13 +4,13 @@ use anyhow::Result;
 
 use super::Hook;
 use super::record::Start;
-use crate::checks::{Finding, Role};
 use crate::config::trust::{self, Asks};
 use crate::config::{Config, Layers, Mode};
-use crate::git::Project;
+use crate::guard::checks::{Finding, Role};
+use crate::guard::state::run::GuardedRun;
 use crate::model::Scope;
-use crate::state::run::GuardedRun;
-use crate::text;
+use crate::support::git::Project;
+use crate::support::text;
 
 #[derive(Debug)]
 pub struct Rules {

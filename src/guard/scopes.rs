@@ -8,10 +8,9 @@ use std::collections::BTreeMap;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Hook;
-use crate::claude::entries;
-use crate::claude::settings;
+use crate::agent::{entries, hooks_file};
 use crate::model::Scope;
-use crate::sys::Env;
+use crate::support::sys::Env;
 
 /// Entries that run for the same prompt start within this of each other.
 const TOGETHER: SignedDuration = SignedDuration::from_secs(30);
@@ -32,11 +31,11 @@ pub fn is_the_judge(hook: &Hook, seen: &BTreeMap<Scope, Timestamp>) -> bool {
 /// A hand-written `stopguard hook` doesn't say where it stands. In the user's settings it must not run a
 /// repository's commands unasked.
 pub fn of_unnamed_entry(env: &Env) -> Scope {
-    let is_unnamed = |handler: &settings::Handler| {
+    let is_unnamed = |handler: &hooks_file::Handler| {
         entries::arguments(handler.node).is_some_and(|args| entries::scope_of(&args).is_none())
     };
-    let user = settings::read(&Scope::User.settings_file(env, &env.cwd));
-    if user.is_some_and(|root| settings::handlers(&root).iter().any(is_unnamed)) {
+    let user = hooks_file::read(&Scope::User.settings_file(env, &env.cwd));
+    if user.is_some_and(|root| hooks_file::handlers(&root).iter().any(is_unnamed)) {
         Scope::User
     } else {
         Scope::Project

@@ -8,9 +8,9 @@ use super::gather::Subject;
 use super::record::Phase;
 use super::transcript::Transcript;
 use super::trees::Survey;
-use crate::gate::{Run, Touched};
-use crate::state::results::Results;
-use crate::text;
+use crate::guard::commands::{Run, Touched};
+use crate::guard::state::results::Results;
+use crate::support::text;
 
 /// Stays the same as long as the agent changes nothing. Without git, any call that may write is a change.
 pub fn joint_key(keys: &[Vec<String>], transcript: &Transcript) -> String {

@@ -13,20 +13,20 @@ use super::rules::Rules;
 use super::task_sources::TaskDigests;
 use super::transcript::{self, Transcript};
 use super::{Hook, owed, scopes, unattended};
-use crate::checks::tasks;
-use crate::claude::entries::PROMPT_SECONDS;
+use crate::agent::entries::PROMPT_SECONDS;
 use crate::config::{Layers, trust};
-use crate::gate::leftovers;
-use crate::git;
-use crate::git::Project;
+use crate::guard::checks::tasks;
+use crate::guard::commands::leftovers;
+use crate::guard::state::presence;
+use crate::guard::state::results::Results;
+use crate::guard::worktree::snapshot::Snapshot;
 use crate::model::{Origin, Prompt, Reply, Step};
-use crate::state::results::Results;
-use crate::state::{self, presence};
-use crate::worktree::snapshot::Snapshot;
+use crate::support::git::Project;
+use crate::support::{git, store};
 
 pub fn session(hook: &Hook) -> Result<Reply> {
     hook.agent().start_session(hook.env, hook.session())?;
-    state::prune(hook.env);
+    store::prune(hook.env);
     Ok(match unguarded(hook) {
         Some(Unguarded::Paused(pause)) if scopes::is_the_judge(hook, &BTreeMap::new()) => {
             Reply::notice(format!("stopguard is {}.", pause.describe()))
@@ -36,7 +36,7 @@ pub fn session(hook: &Hook) -> Result<Reply> {
 }
 
 pub fn reloaded(hook: &Hook) -> Result<Reply> {
-    state::save(&state::reload_receipt(hook.env, hook.session(), hook.scope), &Timestamp::now())?;
+    store::save(&store::reload_receipt(hook.env, hook.session(), hook.scope), &Timestamp::now())?;
     Ok(Reply::default())
 }
 
@@ -47,7 +47,7 @@ pub fn prompt(hook: &Hook, prompt: &Prompt) -> Result<Reply> {
     }
     let (env, session) = (hook.env, hook.session());
     let _lock =
-        state::lock(&state::session_dir(env, session).join("lock"), Duration::from_secs(PROMPT_SECONDS - 1))?;
+        store::lock(&store::session_dir(env, session).join("lock"), Duration::from_secs(PROMPT_SECONDS - 1))?;
     unattended::note_unjudged(env, "the client ended in the middle of a turn")?;
     let mut record = Record::load(env, session, None).unwrap_or_default();
     record.seen.insert(hook.scope, hook.began_at);

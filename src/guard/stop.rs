@@ -9,16 +9,16 @@ use super::judge::{self, Outcome};
 use super::record::{Phase, Record};
 use super::rules::Rules;
 use super::{Hook, owed, scopes, unattended};
-use crate::checks::Role;
-use crate::claude::entries::JUDGE_SECONDS;
-use crate::gate::Touched;
-use crate::git::Project;
+use crate::agent::entries::JUDGE_SECONDS;
+use crate::guard::checks::Role;
+use crate::guard::commands::Touched;
+use crate::guard::state::log::{self, Decision, Verdict};
+use crate::guard::state::switches::{self, Pause};
 use crate::model::{Action, Pending, Reply, Stop};
-use crate::prose::{self, Ending};
-use crate::state::log::{self, Decision, Verdict};
-use crate::state::switches::{self, Pause};
-use crate::sys::process;
-use crate::text;
+use crate::parse::message::{self, Ending};
+use crate::support::git::Project;
+use crate::support::sys::process;
+use crate::support::text;
 
 pub fn answer(hook: &Hook, stop: &Stop) -> Result<Reply> {
     let record = Record::load(hook.env, hook.session(), None);
@@ -143,7 +143,8 @@ fn suspend(case: &mut Case, why: &str) -> Result<Outcome> {
 
 /// A message that waits with nothing running would never be woken.
 fn waits_for_a_job(case: &Case) -> bool {
-    let says_so = || case.stop.message.as_deref().is_some_and(|it| prose::ending(it, &[]) == Ending::Waiting);
+    let says_so =
+        || case.stop.message.as_deref().is_some_and(|it| message::ending(it, &[]) == Ending::Waiting);
     let started_one = || {
         let timeline = case.transcript().wait_for_reply();
         timeline

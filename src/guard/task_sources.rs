@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Hook;
-use crate::checks::SessionTasks;
-use crate::claude::tasks::StoredList;
+use crate::agent::claude::tasks::StoredList;
 use crate::config::{Config, trust};
-use crate::git::Project;
-use crate::sys::{Env, fs};
-use crate::{tasklist, text};
+use crate::guard::checks::SessionTasks;
+use crate::parse::tasks;
+use crate::support::git::Project;
+use crate::support::sys::{Env, fs};
+use crate::support::text;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -47,5 +48,5 @@ fn digest(env: &Env, project: &Project, file: &str) -> String {
     if trust::ensure_task_file_is_readable(env, project, file).is_err() {
         return String::new();
     }
-    text::digest(fs::read(&project.root.join(file), tasklist::SIZE_LIMIT).ok().flatten().unwrap_or_default())
+    text::digest(fs::read(&project.root.join(file), tasks::SIZE_LIMIT).ok().flatten().unwrap_or_default())
 }

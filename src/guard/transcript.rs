@@ -11,10 +11,10 @@ use jiff::Timestamp;
 
 use super::Hook;
 use crate::agent;
+use crate::agent::transcript::Format;
+use crate::agent::transcript::timeline::{self, Beginning};
 use crate::model::{AgentId, Coverage, Outcome, Step, Subagent, Timeline};
-use crate::sys::fs;
-use crate::transcript::Format;
-use crate::transcript::timeline::{self, Beginning};
+use crate::support::sys::fs;
 
 /// Without a record of where the turn began, it is looked for in this much of the end.
 const TAIL: u64 = fs::MB;

@@ -9,15 +9,15 @@ use jiff::Timestamp;
 use super::Hook;
 use super::record::{Record, Start, TreeRecord};
 use crate::config::Since;
-use crate::gate::{Touched, leftovers};
-use crate::git::{Git, Project, RepoPath};
+use crate::guard::commands::{Touched, leftovers};
+use crate::guard::state::results::Results;
+use crate::guard::worktree::changes::{Change, Changes};
+use crate::guard::worktree::provenance::WorkingTimes;
+use crate::guard::worktree::snapshot::{Content, Snapshot};
 use crate::model::{Action, Timeline};
-use crate::state::results::Results;
-use crate::sys::fs;
-use crate::text;
-use crate::worktree::changes::{Change, Changes};
-use crate::worktree::provenance::WorkingTimes;
-use crate::worktree::snapshot::{Content, Snapshot};
+use crate::support::git::{Git, Project, RepoPath};
+use crate::support::sys::fs;
+use crate::support::text;
 
 /// One work tree at a stop.
 #[derive(Debug)]

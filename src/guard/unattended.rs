@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::budget::Ruling;
-use crate::checks::{Finding, tasks};
 use crate::config::Mode;
-use crate::gate::Run;
-use crate::state::run::GuardedRun;
-use crate::sys::Env;
+use crate::guard::checks::{Finding, tasks};
+use crate::guard::commands::Run;
+use crate::guard::state::run::GuardedRun;
+use crate::support::sys::Env;
 
 /// From here until the next verdict, the run would end unjudged.
 pub fn note_unjudged(env: &Env, why: &str) -> Result<()> {

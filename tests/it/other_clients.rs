@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
-use stopguard::verify::stub::Stub;
+use stopguard::doctor::verify::stub::Stub;
 
 use crate::support::{Sandbox, assert_has, need, npm_install};
 

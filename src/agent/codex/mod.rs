@@ -12,13 +12,13 @@ use serde_json::{Value, json};
 use self::transcript::Lines;
 pub use self::transcript::{FIRST_RECORD, Header};
 use super::{Agent, scripted};
-use crate::git::Project;
-use crate::json;
+use crate::agent::transcript::Format;
 use crate::model::{
     AgentId, Audience, Event, Origin, Pending, Prompt, Reply, Request, Scope, Stop, Subagent,
 };
-use crate::sys::Env;
-use crate::transcript::Format;
+use crate::support::git::Project;
+use crate::support::json;
+use crate::support::sys::Env;
 
 pub struct Codex;
 

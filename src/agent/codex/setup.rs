@@ -8,15 +8,14 @@ use serde_json::{Value, json};
 use toml::Table;
 
 use super::{Codex, Header};
+use crate::agent::hooks_file::{self, Handler};
 use crate::agent::obstacle::{self, Cause, Obstacle};
-use crate::agent::{Agent, OtherAgent};
-use crate::claude::entries;
-use crate::claude::settings::{self, Handler};
-use crate::git::Project;
-use crate::json::Node;
+use crate::agent::{Agent, OtherAgent, entries};
 use crate::model::Scope;
-use crate::sys::{Env, fs};
-use crate::text;
+use crate::support::git::Project;
+use crate::support::json::Node;
+use crate::support::sys::{Env, fs};
+use crate::support::text;
 
 const HOW_TO_APPROVE: &str = "start `codex` here and choose \"Trust all and continue\", or use `/hooks`";
 
@@ -123,7 +122,7 @@ fn check_shape(file: &Path, hooks: Node) -> Result<Node, Obstacle> {
     if let Some(stray) = hooks.children().iter().find(|it| it.key != "hooks" && it.key != "description") {
         return dropped(format!("it has the key `{}` beside `hooks`", stray.key));
     }
-    if let Some(untyped) = settings::handlers(&hooks).iter().find(|it| it.node.get("type").is_none()) {
+    if let Some(untyped) = hooks_file::handlers(&hooks).iter().find(|it| it.node.get("type").is_none()) {
         return dropped(format!("a {} hook has no `type`", untyped.event));
     }
     Ok(hooks)

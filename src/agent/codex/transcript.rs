@@ -8,8 +8,8 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use crate::agent::shell_call;
+use crate::agent::transcript::{Context, Entry, Format, ToolResult, probe};
 use crate::model::{Access, Action, Call, Edited, Outcome, Task};
-use crate::transcript::{Context, Entry, Format, ToolResult, probe};
 
 pub const FIRST_RECORD: &str = "session_meta";
 
@@ -195,7 +195,7 @@ fn edit_call(path: &str, change: &Value) -> Call {
 fn line_of(command: &[String]) -> String {
     match command {
         [_shell, flag, line] if flag == "-lc" || flag == "-c" => line.clone(),
-        words => words.iter().map(|word| crate::shell::quote(word)).collect::<Vec<_>>().join(" "),
+        words => words.iter().map(|word| crate::parse::shell::quote(word)).collect::<Vec<_>>().join(" "),
     }
 }
 

@@ -14,14 +14,14 @@ use serde_json::{Value, json};
 pub use self::transcript::FIRST_RECORD;
 use self::transcript::Lines;
 use super::{Agent, scripted};
-use crate::claude::sessions::folder_name;
-use crate::json;
+use crate::agent::claude::sessions::folder_name;
+use crate::agent::transcript::Format;
 use crate::model::{
     AgentId, Audience, Event, FEEDBACK_OPENING, Origin, Pending, Prompt, Reply, Request, Scope, Stop,
     Subagent,
 };
-use crate::sys::{Env, ancestry};
-use crate::transcript::Format;
+use crate::support::json;
+use crate::support::sys::{Env, ancestry};
 
 pub struct Copilot;
 

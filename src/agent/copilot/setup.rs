@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 use super::{Copilot, transcript};
 use crate::agent::obstacle::{self, Cause, Obstacle};
 use crate::agent::{Agent, OtherAgent};
-use crate::git::Project;
-use crate::json::{self, SIZE_LIMIT};
 use crate::model::Scope;
-use crate::sys::{Env, fs};
-use crate::text;
+use crate::support::git::Project;
+use crate::support::json::{self, SIZE_LIMIT};
+use crate::support::sys::{Env, fs};
+use crate::support::text;
 
 /// `disableAllHooks` in any of these switches every hook off.
 const SETTINGS: [&str; 4] = [

@@ -9,9 +9,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::agent::shell_call;
+use crate::agent::transcript::{self, Context, Entry, Format, ToolResult, probe};
 use crate::model::{Access, Action, Call, Edited, Outcome};
-use crate::sys::fs;
-use crate::transcript::{self, Context, Entry, Format, ToolResult, probe};
+use crate::support::sys::fs;
 
 pub const FIRST_RECORD: &str = "session.start";
 /// The file is written about 0.1 s late, and nothing else has the last message.

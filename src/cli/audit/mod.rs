@@ -13,12 +13,12 @@ use serde_json::{Value, json};
 use super::Status;
 use super::args::Audit as Args;
 use crate::audit::{self, Audit, Figures, HookFigures, Options};
-use crate::git::Project;
-use crate::install::Target;
-use crate::install::receipt::Receipt;
-use crate::sys::Env;
-use crate::text;
-use crate::ui::{self, BOLD, CYAN, DIM, YELLOW, paint, progress};
+use crate::cli::ui::{self, BOLD, CYAN, DIM, YELLOW, paint, progress};
+use crate::setup::install::Target;
+use crate::setup::install::receipt::Receipt;
+use crate::support::git::Project;
+use crate::support::sys::Env;
+use crate::support::text;
 
 type Cell<'a> = &'a dyn Fn(&Figures) -> String;
 

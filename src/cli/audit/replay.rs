@@ -3,11 +3,11 @@
 use serde_json::{Value, json};
 
 use crate::audit::{Audit, Flagged};
-use crate::checks::Finding;
 use crate::cli::args::Audit as Args;
 use crate::cli::log::local_time;
-use crate::text;
-use crate::ui::{self, BOLD, DIM, paint};
+use crate::cli::ui::{self, BOLD, DIM, paint};
+use crate::guard::checks::Finding;
+use crate::support::text;
 
 pub fn show(audit: &Audit, args: &Args) {
     let stops = text::count(audit.total.replayed, "stop");

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::cli::ui::{self, BOLD, DIM, paint};
 use crate::config::Command;
-use crate::mask;
-use crate::ui::{self, BOLD, DIM, paint};
+use crate::support::mask;
 
 /// A longer list is run together, so that all of `init` fits one screen.
 const MOST_ROWS: usize = 8;

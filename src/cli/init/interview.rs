@@ -6,14 +6,14 @@ use anyhow::{Context, Result, ensure};
 
 use super::{offers, trial};
 use crate::cli::args::Init;
+use crate::cli::ui::{self, prompt};
 use crate::config::starter::{Choices, NewCommand, TEST_COMMAND};
-use crate::git::Project;
 use crate::guard::manual::Trial;
-use crate::install::{Target, add};
 use crate::model::{AgentId, Scope};
-use crate::sys::{Env, fs, platform};
-use crate::tasklist;
-use crate::ui::{self, prompt};
+use crate::parse::tasks;
+use crate::setup::install::{Target, add};
+use crate::support::git::Project;
+use crate::support::sys::{Env, fs, platform};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Asking {
@@ -138,7 +138,7 @@ fn task_file(env: &Env, project: &Project, given: &Path) -> Result<String> {
     let relative = platform::shell_path(
         relative.with_context(|| format!("{} is outside the project", given.display()))?,
     );
-    if let Err(error) = tasklist::read(&project.root, &relative) {
+    if let Err(error) = tasks::read(&project.root, &relative) {
         ui::note(format!("{error:#}, so it holds the agent to nothing yet."));
     }
     Ok(relative)

@@ -11,17 +11,18 @@ use anyhow::{Result, ensure};
 use self::interview::{Answers, Asking};
 use super::args::Init;
 use super::{Format, Status};
-use crate::claude::client::{Client, Version};
+use crate::agent::claude::client::{Client, Version};
+use crate::cli::ui::diff::Detail;
+use crate::cli::ui::{self, prompt};
 use crate::config::trust::Asks;
 use crate::config::{Layer, Layers};
-use crate::git::Project;
-use crate::install::{Target, add, bundle, subfolders};
 use crate::model::{AgentId, Scope};
-use crate::sys::{Env, platform};
-use crate::transaction::{self, Plan};
-use crate::ui::diff::Detail;
-use crate::ui::{self, prompt};
-use crate::{detect, text};
+use crate::setup::detect;
+use crate::setup::install::{Target, add, bundle, subfolders};
+use crate::setup::transaction::{self, Plan};
+use crate::support::git::Project;
+use crate::support::sys::{Env, platform};
+use crate::support::text;
 
 pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
     let asking = if args.yes || args.dry_run { Asking::Nothing } else { Asking::Questions };

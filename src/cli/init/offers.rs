@@ -2,18 +2,18 @@
 
 use anyhow::Result;
 
-use crate::claude::{entries, settings};
+use crate::agent::{entries, hooks_file};
 use crate::cli::args::Init;
+use crate::cli::ui::{self, progress, prompt};
 use crate::config::Layers;
 use crate::config::starter::{Choices, NewCommand, TEST_COMMAND};
-use crate::detect::{self, Check, Survey};
-use crate::git::Project;
-use crate::install::Target;
 use crate::model::Scope;
-use crate::runner::Purpose;
-use crate::sys::Env;
-use crate::text;
-use crate::ui::{self, progress, prompt};
+use crate::parse::output::Purpose;
+use crate::setup::detect::{self, Check, Survey};
+use crate::setup::install::Target;
+use crate::support::git::Project;
+use crate::support::sys::Env;
+use crate::support::text;
 
 const MOST_NOTES: usize = 3;
 /// With more checks, their list needs the room of all notes but one.
@@ -89,10 +89,10 @@ fn checks(env: &Env, project: &Project, args: &Init) -> Vec<Check> {
 }
 
 fn own_hooks(env: &Env, project: &Project) -> Vec<String> {
-    let files = Target::all(env, project).into_iter().filter_map(|it| settings::read(&it.settings_file()));
+    let files = Target::all(env, project).into_iter().filter_map(|it| hooks_file::read(&it.settings_file()));
     let mut lines = Vec::new();
     for root in files {
-        let handlers = settings::handlers(&root).into_iter();
+        let handlers = hooks_file::handlers(&root).into_iter();
         let own = handlers
             .filter(|it| CHECKING_EVENTS.contains(&it.event) && entries::arguments(it.node).is_none());
         lines.extend(own.filter_map(|handler| handler.command().map(str::to_owned)));

@@ -2,18 +2,20 @@
 
 use std::time::{Duration, Instant};
 
-use crate::claude::client::Client;
-use crate::claude::{entries, settings};
+use crate::agent::claude::client::Client;
+use crate::agent::{entries, hooks_file};
+use crate::cli::ui::diff::Detail;
+use crate::cli::ui::{self, BOLD, paint, progress};
 use crate::config::Command;
 use crate::config::trust::Asks;
-use crate::git::Project;
-use crate::install::Target;
 use crate::model::{AgentId, Scope};
-use crate::sys::{Env, platform};
-use crate::transaction::{Kind, Plan};
-use crate::ui::diff::Detail;
-use crate::ui::{self, BOLD, paint, progress};
-use crate::{detect, shell, text};
+use crate::parse::shell;
+use crate::setup::detect;
+use crate::setup::install::Target;
+use crate::setup::transaction::{Kind, Plan};
+use crate::support::git::Project;
+use crate::support::sys::{Env, platform};
+use crate::support::text;
 
 /// Where an install writes in a project.
 const IN_PROJECT: [&str; 4] = [".claude", ".codex", ".github", ".stopguard.toml"];
@@ -33,8 +35,8 @@ pub fn surroundings(env: &Env, project: &Project, agents: &[AgentId], client: Op
     }
     for target in Target::of_every_agent(env, project).iter().filter(|it| agents.contains(&it.agent)) {
         let file = target.settings_file();
-        let Some(root) = settings::read(&file) else { continue };
-        let stops = settings::handlers(&root).into_iter().filter(|handler| handler.event == "Stop");
+        let Some(root) = hooks_file::read(&file) else { continue };
+        let stops = hooks_file::handlers(&root).into_iter().filter(|handler| handler.event == "Stop");
         let others = stops.filter(|handler| entries::arguments(handler.node).is_none()).count();
         if others > 0 {
             ui::row(

@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use crate::cli::ui::{self, DIM, paint, progress, prompt};
 use crate::config::MAX_COMMAND_TIMEOUT;
 use crate::config::starter::NewCommand;
-use crate::git::Project;
 use crate::guard::manual::{self, Trial};
-use crate::state::results::End;
-use crate::ui::{self, DIM, paint, progress, prompt};
-use crate::{mask, text};
+use crate::guard::state::results::End;
+use crate::support::git::Project;
+use crate::support::{mask, text};
 
 /// Of the first failure's output.
 const LINES_SHOWN: usize = 3;

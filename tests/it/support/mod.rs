@@ -9,14 +9,23 @@ mod session;
 
 use std::time::{Duration, Instant};
 
-use sha2::{Digest, Sha256};
-
 #[cfg(target_os = "linux")]
-pub use rig::{Rig, bash, client_is_at_least, npm_install, text, tool};
+pub use rig::Rig;
+#[cfg(target_os = "linux")]
+pub use rig::bash;
+#[cfg(target_os = "linux")]
+pub use rig::client_is_at_least;
+#[cfg(target_os = "linux")]
+pub use rig::npm_install;
+#[cfg(target_os = "linux")]
+pub use rig::text;
+#[cfg(target_os = "linux")]
+pub use rig::tool;
 #[cfg(unix)]
 pub use sandbox::BINARY;
 pub use sandbox::{Run, Sandbox};
 pub use session::{Answer, Session};
+use sha2::{Digest, Sha256};
 
 /// A program of this machine. Without it the test is skipped loudly, and under CI it fails.
 #[cfg(unix)]

@@ -9,12 +9,11 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use stopguard::claude::client::Version;
-use stopguard::verify::stub::{self, Stub};
+use stopguard::agent::claude::client::Version;
+use stopguard::doctor::verify::stub::{self, Stub};
+pub use stub::text_block as text;
 
 use super::{Sandbox, eventually, need};
-
-pub use stub::text_block as text;
 
 const PINNED: &str = "2.1.358";
 const KEY: &str = "sk-ant-dummy-00000000000000000000";

@@ -1,0 +1,63 @@
+//! The client's register of running sessions.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use crate::support::sys::{Env, ancestry, fs};
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Session {
+    pub pid: u32,
+    pub session_id: String,
+    pub cwd: PathBuf,
+    pub entrypoint: String,
+    /// `idle` between turns, on clients that say.
+    pub status: Option<String>,
+}
+
+/// The process of the client that runs this hook. Old ones don't say.
+pub fn own_client(env: &Env) -> Option<u32> {
+    env.var("CLAUDE_PID")?.parse().ok()
+}
+
+/// The folder that the session was started in.
+pub fn project_dir(env: &Env) -> PathBuf {
+    env.var("CLAUDE_PROJECT_DIR").map_or_else(|| env.cwd.clone(), PathBuf::from)
+}
+
+/// The same for a session that may have been moved by `/cd`. A user's hook still gets the old folder then,
+/// but the transcript goes to a folder that is named after the new one.
+pub fn current_project_dir(env: &Env, transcript: Option<&Path>) -> PathBuf {
+    let given = project_dir(env);
+    let folder = transcript.and_then(|path| path.parent()?.file_name()?.to_str());
+    let is_named =
+        |dir: &&Path| Some(folder_name(&dir.to_string_lossy()).replace('_', "-").as_str()) == folder;
+    match env.cwd.ancestors().find(is_named) {
+        Some(moved) if !moved.starts_with(fs::resolve(&given)) => moved.to_owned(),
+        _ => given,
+    }
+}
+
+/// An id as the client names a folder after it.
+pub fn folder_name(id: &str) -> String {
+    id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-")
+}
+
+pub fn of_process(env: &Env, pid: u32) -> Option<Session> {
+    fs::read_json(&env.claude_dir.join(format!("sessions/{pid}.json")))
+}
+
+/// Running sessions that a person may be looking at.
+pub fn open(env: &Env) -> Vec<Session> {
+    let files = fs::list(&env.claude_dir.join("sessions"));
+    let sessions =
+        files.iter().filter(|file| fs::has_extension(file, "json")).filter_map(|file| fs::read_json(file));
+    sessions.filter(|it: &Session| !is_scripted(&it.entrypoint) && ancestry::is_running(it.pid)).collect()
+}
+
+/// `claude -p` and the Agent SDKs.
+pub fn is_scripted(entrypoint: &str) -> bool {
+    entrypoint.starts_with("sdk-")
+}

@@ -1,0 +1,95 @@
+//! The session's own task list.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::{sessions, teams};
+use crate::model::{Action, Call, Outcome, Task};
+use crate::support::sys::{Env, fs};
+use crate::support::text;
+
+/// A task that `TaskCreate` stored, or an item of a `TodoWrite` call.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct StoredTask {
+    id: String,
+    #[serde(alias = "content")]
+    subject: String,
+    status: String,
+}
+
+impl From<StoredTask> for Task {
+    fn from(task: StoredTask) -> Self {
+        Self { is_open: matches!(task.status.as_str(), "pending" | "in_progress"), subject: task.subject }
+    }
+}
+
+/// The name of a list that several sessions share, when this one uses such a list.
+fn shared_list(env: &Env) -> Option<&str> {
+    env.var("CLAUDE_CODE_TASK_LIST_ID")
+}
+
+/// The list that is stored for a session.
+#[derive(Debug)]
+pub struct StoredList {
+    /// In the order they were made.
+    pub tasks: Vec<Task>,
+    /// Changes whenever a task does.
+    pub digest: String,
+    /// Other sessions write to it too.
+    pub is_shared: bool,
+}
+
+pub fn stored(env: &Env, session: &str) -> StoredList {
+    let folder = |name: &str| env.claude_dir.join("tasks").join(sessions::folder_name(name));
+    let teams = folder(&teams::name(session));
+    let files = fs::list(&match shared_list(env) {
+        Some(shared) => folder(shared),
+        None if teams.is_dir() => teams,
+        None => folder(session),
+    });
+    let mut tasks: Vec<StoredTask> = files
+        .iter()
+        .filter(|file| fs::has_extension(file, "json"))
+        .filter_map(|file| fs::read_json(file))
+        .collect();
+    tasks.sort_by_key(|task| task.id.len());
+    let digest = text::digest(format!("{tasks:?}"));
+    StoredList {
+        tasks: tasks.into_iter().map(Into::into).collect(),
+        digest,
+        is_shared: shared_list(env).is_some(),
+    }
+}
+
+/// A past session's list, from its calls alone.
+#[derive(Debug, Default)]
+pub struct RebuiltList(BTreeMap<u32, StoredTask>);
+
+impl RebuiltList {
+    pub fn apply(&mut self, call: &Call) {
+        let (Action::ChangeTask { id, subject, status }, Outcome::Succeeded) = (&call.action, call.outcome)
+        else {
+            return;
+        };
+        if let Some(id) = id {
+            let task = id.parse().ok().and_then(|number| self.0.get_mut(&number));
+            if let Some((task, status)) = task.zip(status.as_ref()) {
+                task.status.clone_from(status);
+            }
+        } else if let Some(number) = call.output.as_deref().and_then(number_of_new_task) {
+            let subject = subject.clone().unwrap_or_default();
+            self.0.insert(number, StoredTask { id: number.to_string(), subject, status: "pending".into() });
+        }
+    }
+
+    pub fn tasks(&self) -> Vec<Task> {
+        self.0.values().cloned().map(Into::into).collect()
+    }
+}
+
+/// From "Task #3 created successfully".
+fn number_of_new_task(answer: &str) -> Option<u32> {
+    answer.split_once('#')?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+}

@@ -1,0 +1,94 @@
+//! Agent teams. The client reports a teammate as running for as long as it lives, at work or not.
+
+use std::io::{BufReader, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::sessions;
+use super::transcript::Lines;
+use crate::agent::transcript::{self, Entry};
+use crate::support::sys::{Env, fs};
+
+/// A transcript's last message is looked for in this much of its end.
+const TAIL: u64 = 4 * fs::MB;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Team {
+    members: Vec<Member>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Member {
+    name: String,
+    /// Only a teammate in a process of its own says.
+    is_active: Option<bool>,
+}
+
+/// What the client notes beside a subagent's transcript.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Note {
+    name: String,
+    team_name: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Message {
+    read: bool,
+}
+
+/// The name of a session's team, and of its task list while teams are on.
+pub fn name(session: &str) -> String {
+    format!("session-{}", sessions::folder_name(&session[..session.floor_char_boundary(8)]))
+}
+
+/// How many of the session's teammates are known to have nothing to do.
+pub fn idle(env: &Env, session: &str, transcript: Option<&Path>) -> usize {
+    let folder = env.claude_dir.join("teams").join(name(session));
+    let team: Team = fs::read_json(&folder.join("config.json")).unwrap_or_default();
+    let transcripts = transcript.map(teammate_transcripts).unwrap_or_default();
+    let has_answered = |member: &Member| {
+        let own = transcripts.iter().filter(|(name, _)| *name == member.name).map(|(_, path)| path);
+        own.max_by_key(|path| fs::modified(path)).is_some_and(|path| ends_with_reply(path))
+    };
+    let has_mail = |member: &Member| {
+        let inbox = folder.join("inboxes").join(format!("{}.json", member.name));
+        fs::read_json::<Vec<Message>>(&inbox).is_some_and(|inbox| inbox.iter().any(|message| !message.read))
+    };
+    let is_idle =
+        |it: &&Member| it.is_active.map_or_else(|| has_answered(it), |active| !active) && !has_mail(it);
+    team.members.iter().filter(is_idle).count()
+}
+
+/// The teammates that run inside the lead's process, by name.
+fn teammate_transcripts(leads: &Path) -> Vec<(String, PathBuf)> {
+    let files = fs::list(&leads.with_extension("").join("subagents"));
+    let named = |path: PathBuf| {
+        let note: Note = fs::read_json(&path.with_extension("meta.json"))?;
+        note.team_name.is_some().then_some((note.name, path))
+    };
+    files
+        .into_iter()
+        .filter(|path| fs::has_extension(path, "jsonl") && path.is_file())
+        .filter_map(named)
+        .collect()
+}
+
+fn ends_with_reply(path: &Path) -> bool {
+    let read = || {
+        let mut file = std::fs::File::open(path)?;
+        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL)))?;
+        let mut has_replied = false;
+        transcript::read(&mut Lines, BufReader::new(file), |entry, _| match entry {
+            Entry::Assistant { text, calls } => has_replied = calls.is_empty() && !text.is_empty(),
+            Entry::Other | Entry::Unreadable | Entry::StopHooks(_) | Entry::HookOutcome { .. } => {}
+            _ => has_replied = false,
+        })?;
+        std::io::Result::Ok(has_replied)
+    };
+    read().unwrap_or(false)
+}

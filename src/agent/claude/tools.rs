@@ -1,0 +1,100 @@
+//! What a tool call can have done, from its name and input.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::tasks::StoredTask;
+use crate::model::{Access, Action, Call, Edited};
+use crate::parse::shell;
+
+/// Any other tool, an MCP server's included, may write.
+const READING_TOOLS: &[&str] = &[
+    "AskUserQuestion",
+    "BashOutput",
+    "EnterPlanMode",
+    "ExitPlanMode",
+    "Glob",
+    "Grep",
+    "LS",
+    "LSP",
+    "ListAgents",
+    "ListMcpResourcesTool",
+    "NotebookRead",
+    "Read",
+    "ReadMcpResourceTool",
+    "TaskGet",
+    "TaskList",
+    "TaskOutput",
+    "TodoRead",
+    "ToolSearch",
+    "WebFetch",
+    "WebSearch",
+];
+const READING_AGENTS: &[&str] = &["Explore", "Plan"];
+
+#[derive(Debug, Default)]
+pub struct ToolCall {
+    pub name: String,
+    pub input: ToolInput,
+}
+
+/// The few fields that matter, of any tool.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct ToolInput {
+    pub command: Option<String>,
+    pub run_in_background: Option<bool>,
+    #[serde(alias = "notebook_path", alias = "relative_path", alias = "path")]
+    pub file_path: Option<String>,
+    pub old_string: Option<String>,
+    pub new_string: Option<String>,
+    pub subagent_type: Option<String>,
+    pub todos: Option<Vec<StoredTask>>,
+    /// Other tools give these names to other types.
+    #[serde(rename = "taskId")]
+    pub task_id: Value,
+    pub subject: Value,
+    pub status: Value,
+}
+
+impl ToolCall {
+    pub fn into_call(self, cwd: Option<&str>) -> Call {
+        let ToolInput {
+            command,
+            run_in_background,
+            file_path,
+            old_string,
+            new_string,
+            subagent_type,
+            todos,
+            task_id,
+            subject,
+            status,
+        } = self.input;
+        let (action, only_reads) = match (self.name.as_str(), command, file_path) {
+            (name @ ("Bash" | "PowerShell"), Some(line), _) => {
+                let only_reads = name == "Bash" && shell::only_reads(&line);
+                (Action::Shell { line, background: run_in_background == Some(true) }, only_reads)
+            }
+            ("Edit" | "MultiEdit" | "NotebookEdit" | "Write", _, Some(path)) => {
+                let edited = Edited::by_call(&path, old_string, new_string);
+                (Action::Edit { path, edited }, false)
+            }
+            ("Agent" | "Task", ..) => {
+                (Action::Delegate, subagent_type.is_some_and(|it| READING_AGENTS.contains(&it.as_str())))
+            }
+            ("TodoWrite", ..) => {
+                (Action::SetTasks(todos.into_iter().flatten().map(Into::into).collect()), true)
+            }
+            ("TaskCreate" | "TaskUpdate", ..) => {
+                let [id, subject, status] =
+                    [task_id, subject, status].map(|it| it.as_str().map(str::to_owned));
+                (Action::ChangeTask { id, subject, status }, true)
+            }
+            (name, ..) if READING_TOOLS.contains(&name) => (Action::Read, true),
+            (_, _, path) => (Action::Unknown { path }, false),
+        };
+        let access = if only_reads { Access::ReadOnly } else { Access::MayWrite };
+        Call { cwd: cwd.map(Into::into), ..Call::new(action, access) }
+    }
+}

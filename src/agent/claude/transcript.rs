@@ -1,0 +1,297 @@
+//! Claude Code's transcripts.
+//!
+//! Each line is parsed once into a narrow struct that borrows from it; the bulk of a line (tool output,
+//! file content) is skipped without being copied.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{Deserializer, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::sessions;
+use super::tools::ToolCall;
+use crate::agent::transcript::{Context, Entry, Format, HookRun, Outcome, ToolResult};
+use crate::model;
+use crate::support::json::replace_lone_surrogates;
+
+pub const NOTIFICATION_PREFIX: &str = "<task-notification";
+const FEEDBACK_PREFIX: &str = "Stop hook feedback:";
+/// How the result of a call begins that the user, a rule or a hook stopped.
+const REFUSALS: &[&str] = &["The user doesn't want", "Permission ", "PreToolUse:", "[Request interrupted"];
+
+pub struct Lines;
+
+impl Format for Lines {
+    fn read_line(&mut self, line: &[u8], visit: &mut dyn FnMut(Entry, &Context)) -> bool {
+        let Some(mut record) =
+            line.starts_with(b"{").then(|| serde_json::from_slice::<Record>(line).ok()).flatten()
+        else {
+            return false;
+        };
+        let Record { uuid, timestamp, entrypoint, is_sidechain, .. } = record;
+        let planning = record.permission_mode == Some("plan");
+        let cwd = std::mem::take(&mut record.cwd);
+        let cwd = Some(cwd.as_ref()).filter(|cwd| !cwd.is_empty());
+        let (is_scripted, sidechain) =
+            (entrypoint.is_some_and(sessions::is_scripted), is_sidechain == Some(true));
+        visit(record.entry(cwd), &Context { uuid, timestamp, is_scripted, cwd, sidechain, planning });
+        true
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Record<'a> {
+    #[serde(rename = "type")]
+    kind: &'a str,
+    subtype: Option<&'a str>,
+    uuid: Option<&'a str>,
+    timestamp: Option<&'a str>,
+    entrypoint: Option<&'a str>,
+    #[serde(default, borrow)]
+    cwd: Cow<'a, str>,
+    permission_mode: Option<&'a str>,
+    is_sidechain: Option<bool>,
+    is_meta: Option<bool>,
+    is_compact_summary: Option<bool>,
+    is_api_error_message: Option<bool>,
+    origin: Option<Origin<'a>>,
+    message: Option<Message<'a>>,
+    attachment: Option<&'a RawValue>,
+    hook_infos: Option<Vec<HookRun>>,
+}
+
+#[derive(Deserialize)]
+struct Origin<'a> {
+    kind: Option<&'a str>,
+}
+
+#[derive(Default, Deserialize)]
+struct Message<'a> {
+    /// `<synthetic>` for a reply that the client made up.
+    model: Option<&'a str>,
+    #[serde(default, borrow)]
+    content: Content<'a>,
+}
+
+/// Message content is a string or a list of blocks.
+#[derive(Default)]
+struct Content<'a>(Vec<Block<'a>>);
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Block<'a> {
+    #[serde(rename = "type")]
+    kind: &'a str,
+    #[serde(borrow)]
+    text: Cow<'a, str>,
+    #[serde(alias = "tool_use_id")]
+    id: &'a str,
+    /// A model can write any name, escapes included.
+    #[serde(borrow)]
+    name: Cow<'a, str>,
+    input: Option<&'a RawValue>,
+    content: Option<&'a RawValue>,
+    is_error: Option<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Attachment {
+    #[serde(rename = "type")]
+    kind: String,
+    hook_event: String,
+    command: Option<String>,
+    duration_ms: Option<u64>,
+    timed_out: Option<bool>,
+    blocking_error: Option<HookRun>,
+    stdout: String,
+    condition: String,
+}
+
+impl<'a> Record<'a> {
+    fn entry(mut self, cwd: Option<&str>) -> Entry<'a> {
+        let message = self.message.take().unwrap_or_default();
+        match self.kind {
+            "user" => self.user_entry(&message.content.0),
+            "assistant"
+                if message.model != Some("<synthetic>") && self.is_api_error_message != Some(true) =>
+            {
+                assistant_entry(&message.content.0, cwd)
+            }
+            "system" if self.subtype == Some("stop_hook_summary") => {
+                Entry::StopHooks(self.hook_infos.unwrap_or_default())
+            }
+            "attachment" => {
+                self.attachment.and_then(|raw| attachment_entry(raw.get())).unwrap_or(Entry::Other)
+            }
+            _ => Entry::Other,
+        }
+    }
+
+    fn user_entry(&self, blocks: &[Block<'a>]) -> Entry<'a> {
+        let text =
+            blocks.iter().find(|block| block.kind == "text").map_or("", |block| block.text.trim_start());
+        let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| text.starts_with(prefix));
+        let origin = self.origin.as_ref().and_then(|origin| origin.kind).unwrap_or("human");
+        let results: Vec<_> =
+            blocks.iter().filter(|block| block.kind == "tool_result").map(tool_result).collect();
+        if !results.is_empty() {
+            Entry::ToolResults(results)
+        } else if let Some(feedback) = text.strip_prefix(FEEDBACK_PREFIX) {
+            Entry::HookFeedback(feedback.trim_start().to_owned())
+        } else if self.is_compact_summary == Some(true) {
+            Entry::Compaction
+        } else if self.is_meta == Some(true) {
+            Entry::Other
+        } else if origin != "human" || starts(&[NOTIFICATION_PREFIX, "<teammate-message"]) {
+            Entry::Notification
+        } else if starts(&["[Request interrupted"]) {
+            Entry::Interrupt
+        } else if starts(&["<bash-input"]) {
+            Entry::ShellInput
+        } else if blocks.is_empty() || starts(&["<command-name", "<local-command", "<bash-"]) {
+            Entry::Other
+        } else {
+            Entry::Prompt(text_of(blocks))
+        }
+    }
+}
+
+fn tool_result<'a>(block: &Block<'a>) -> ToolResult<'a> {
+    fn decode(json: &str) -> String {
+        text_of(&serde_json::from_str::<Content>(&replace_lone_surrogates(json)).unwrap_or_default().0)
+    }
+    let encoded = block.content.map_or("", RawValue::get);
+    let is_refusal = |text: String| REFUSALS.iter().any(|refusal| text.starts_with(refusal));
+    let outcome = match block.is_error {
+        Some(true) if is_refusal(decode(encoded)) => model::Outcome::Refused,
+        Some(true) => model::Outcome::Failed,
+        _ => model::Outcome::Succeeded,
+    };
+    ToolResult { id: block.id, outcome, encoded, decode }
+}
+
+fn assistant_entry(blocks: &[Block], cwd: Option<&str>) -> Entry<'static> {
+    let call = |block: &Block| {
+        let input = block.input.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default();
+        (block.id.to_owned(), ToolCall { name: block.name.to_string(), input }.into_call(cwd))
+    };
+    let calls = blocks.iter().filter(|block| block.kind == "tool_use").map(call).collect();
+    Entry::Assistant { text: text_of(blocks), calls }
+}
+
+fn text_of(blocks: &[Block]) -> String {
+    let texts = blocks.iter().filter(|block| block.kind == "text").map(|block| block.text.as_ref());
+    texts.collect::<Vec<_>>().join("\n")
+}
+
+fn attachment_entry(raw: &str) -> Option<Entry<'static>> {
+    // Most attachments are large and are no hook's.
+    if !raw.contains("\"hookEvent\"") && !raw.contains("\"goal_status\"") {
+        return None;
+    }
+    let attachment = serde_json::from_str::<Attachment>(raw).ok()?;
+    let outcome = match attachment.kind.as_str() {
+        "goal_status" => return Some(Entry::Goal(attachment.condition)),
+        _ if attachment.hook_event != "Stop" => return None,
+        "hook_blocking_error" => Outcome::Blocked,
+        "hook_success" if attachment.stdout.contains("\"additionalContext\"") => Outcome::Blocked,
+        "hook_non_blocking_error" | "hook_error_during_execution" => Outcome::Failed,
+        "hook_cancelled" if attachment.timed_out != Some(false) => Outcome::TimedOut,
+        _ => return None,
+    };
+    let command = attachment.command.or(attachment.blocking_error.map(|error| error.command));
+    Some(Entry::HookOutcome { command, outcome, millis: attachment.duration_ms })
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ContentVisitor)
+    }
+}
+
+struct ContentVisitor;
+
+impl<'de> Visitor<'de> for ContentVisitor {
+    type Value = Content<'de>;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a string or a list of blocks")
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
+        Ok(Content(vec![Block { kind: "text", text: text.to_owned().into(), ..Block::default() }]))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut blocks: A) -> Result<Self::Value, A::Error> {
+        std::iter::from_fn(|| blocks.next_element().transpose()).collect::<Result<_, _>>().map(Content)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::Lines;
+    use crate::agent::transcript::timeline::{Beginning, read};
+    use crate::model::{Action, Outcome, Step};
+
+    fn line(role: &str, content: &Value) -> String {
+        format!("{}\n", json!({"type": role, "cwd": "/p", "message": {"content": content}}))
+    }
+
+    fn bash(id: &str, command: &str) -> String {
+        line(
+            "assistant",
+            &json!([{"type": "tool_use", "id": id, "name": "Bash", "input": {"command": command}}]),
+        )
+    }
+
+    fn result(id: &str, content: &Value, is_error: bool) -> String {
+        line(
+            "user",
+            &json!([{"type": "tool_result", "tool_use_id": id, "content": content, "is_error": is_error}]),
+        )
+    }
+
+    #[test]
+    fn a_turn_keeps_its_order_and_each_calls_result() {
+        let transcript = [
+            bash("0", "rm earlier"),
+            line("user", &json!("mend it")),
+            bash("1", "make test"),
+            bash("2", "ls"),
+            bash("3", "rm -r x"),
+            result("2", &json!([{"type": "text", "text": "a"}, {"type": "image"}]), false),
+            result("1", &json!("Exit code 2\nred"), true),
+            result("3", &json!("The user doesn't want to proceed with this tool use."), true),
+            line("assistant", &json!([{"type": "text", "text": "It is red."}])),
+        ]
+        .concat();
+        let timeline = read(&mut Lines, transcript.as_bytes(), Beginning::AtTheLastPrompt).unwrap();
+        assert!(timeline.is_whole());
+        assert_eq!(timeline.steps[0], Step::Asked("mend it".into()));
+        assert_eq!(timeline.said().collect::<Vec<_>>(), ["It is red."]);
+        let calls: Vec<_> = timeline.calls().collect();
+        assert_eq!(calls[0].action, Action::Shell { line: "make test".into(), background: false });
+        let seen: Vec<_> = calls.iter().map(|it| (it.outcome, it.may_write())).collect();
+        assert_eq!(seen, [(Outcome::Failed, true), (Outcome::Succeeded, false), (Outcome::Refused, true)]);
+        assert_eq!(
+            (calls[0].output.as_deref(), calls[1].output.as_deref()),
+            (Some("Exit code 2\nred"), Some("a"))
+        );
+    }
+
+    #[test]
+    fn a_torn_line_or_a_missing_prompt_proves_nothing() {
+        let whole = |text: String, beginning| {
+            read(&mut Lines, text.as_bytes(), beginning).unwrap().proves_read_only()
+        };
+        assert!(whole(bash("1", "ls"), Beginning::AtTheStart));
+        assert!(!whole(bash("1", "ls"), Beginning::AtTheLastPrompt));
+        assert!(!whole(bash("1", "ls") + "{\"type\n", Beginning::AtTheStart));
+    }
+}

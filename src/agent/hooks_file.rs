@@ -1,0 +1,76 @@
+//! Where the client keeps settings, and the hooks inside them.
+
+use std::path::{Path, PathBuf};
+
+use crate::model::Scope;
+use crate::support::json::{JsonFile, Node, Pointer, SIZE_LIMIT};
+use crate::support::sys::{Env, fs};
+
+impl Scope {
+    /// `root` is the project's folder; the user scope doesn't use it.
+    pub fn settings_file(self, env: &Env, root: &Path) -> PathBuf {
+        match self {
+            Self::User => env.claude_dir.join("settings.json"),
+            Self::Project => root.join(".claude").join("settings.json"),
+            Self::Local => root.join(".claude").join("settings.local.json"),
+        }
+    }
+}
+
+/// The file's tree, if it is there and is JSON.
+pub fn read(path: &Path) -> Option<Node> {
+    JsonFile::decode(&fs::read(path, SIZE_LIMIT).ok()??).parse().ok()
+}
+
+/// One entry of a group's `hooks` list.
+#[derive(Debug, Clone, Copy)]
+pub struct Handler<'a> {
+    pub event: &'a str,
+    pub group: usize,
+    pub index: usize,
+    pub node: &'a Node,
+}
+
+impl<'a> Handler<'a> {
+    pub fn pointer(&self) -> Pointer {
+        ["hooks", self.event, &self.group.to_string(), "hooks", &self.index.to_string()]
+            .map(str::to_owned)
+            .into()
+    }
+
+    pub fn command(&self) -> Option<&'a str> {
+        self.node.get("command")?.as_str()
+    }
+}
+
+/// The arguments of a handler in exec form.
+pub fn exec_args(handler: &Node) -> Option<Vec<&str>> {
+    handler.get("args")?.elements()?.iter().map(|arg| arg.value.as_str()).collect()
+}
+
+/// Every handler that stands where the client looks for one, in the file's order.
+pub fn handlers(root: &Node) -> Vec<Handler<'_>> {
+    let Some(hooks) = root.get("hooks") else { return Vec::new() };
+    let mut found = Vec::new();
+    for event in hooks.members().unwrap_or_default().iter().filter(|event| !hooks.hides(event)) {
+        for (group, child) in event.value.elements().unwrap_or_default().iter().enumerate() {
+            let entries = child.value.get("hooks").and_then(Node::elements).unwrap_or_default();
+            let entries = entries.iter().enumerate();
+            found.extend(entries.map(|(index, it)| Handler {
+                event: &event.key,
+                group,
+                index,
+                node: &it.value,
+            }));
+        }
+    }
+    found
+}
+
+/// The handler types besides `command`, each with the key that it needs.
+pub const OTHER_HANDLER_TYPES: [(&str, &str); 4] =
+    [("prompt", "prompt"), ("agent", "prompt"), ("http", "url"), ("mcp_tool", "server")];
+
+pub fn is_other_handler_type(name: &str) -> bool {
+    OTHER_HANDLER_TYPES.iter().any(|(kind, _)| *kind == name)
+}

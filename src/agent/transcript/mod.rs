@@ -1,0 +1,54 @@
+//! Streams any agent's transcript as entries, in bounded memory. Each agent supplies the [`Format`] of a line.
+
+mod entry;
+mod line;
+pub mod probe;
+pub mod timeline;
+
+use std::io::{self, BufRead};
+
+pub use entry::{Context, Entry, HookRun, Outcome, ToolResult};
+
+use crate::support::json::replace_lone_surrogates;
+
+pub trait Format {
+    /// Calls `visit` for what the line says. Returns false, without a call, if the line is no record.
+    fn read_line(&mut self, line: &[u8], visit: &mut dyn FnMut(Entry, &Context)) -> bool;
+}
+
+/// Calls `visit` for each line, in order.
+pub fn read(
+    format: &mut dyn Format,
+    input: impl BufRead,
+    mut visit: impl FnMut(Entry, &Context),
+) -> io::Result<()> {
+    read_while(format, input, |_, entry, context| {
+        visit(entry, context);
+        true
+    })
+}
+
+/// The same, as long as `visit` returns true. It also gets the line's offset in the input.
+pub fn read_while(
+    format: &mut dyn Format,
+    mut input: impl BufRead,
+    mut visit: impl FnMut(u64, Entry, &Context) -> bool,
+) -> io::Result<()> {
+    let (mut line, mut offset, mut goes_on) = (Vec::new(), 0, true);
+    while goes_on {
+        let length = line::read(&mut input, &mut line)?;
+        if length == 0 {
+            break;
+        }
+        let mut visit = |entry: Entry, context: &Context| goes_on = visit(offset, entry, context);
+        let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&line).trim_ascii();
+        if !line.is_empty() && !format.read_line(line, &mut visit) {
+            let text = String::from_utf8_lossy(line);
+            if !format.read_line(replace_lone_surrogates(&text).as_bytes(), &mut visit) {
+                visit(Entry::Unreadable, &Context::default());
+            }
+        }
+        offset += length;
+    }
+    Ok(())
+}

@@ -1,0 +1,135 @@
+//! The terminal: printing, colours, questions, diffs and source excerpts.
+
+pub mod diff;
+pub mod excerpt;
+mod filter;
+pub mod github;
+pub mod progress;
+pub mod prompt;
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anstyle::{AnsiColor, Style};
+
+use crate::support::{mask, text};
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const CYAN: Style = AnsiColor::Cyan.on_default();
+
+static STDOUT_IS_DATA: AtomicBool = AtomicBool::new(false);
+static WRITE_ERROR: OnceLock<std::io::Error> = OnceLock::new();
+
+/// From here on, everything but [`emit`] goes to stderr.
+pub fn keep_stdout_for_data() {
+    STDOUT_IS_DATA.store(true, Ordering::Relaxed);
+}
+
+pub fn set_color(choice: clap::ColorChoice) {
+    let forced = match choice {
+        clap::ColorChoice::Always => Some((anstream::ColorChoice::Always, true)),
+        clap::ColorChoice::Never => Some((anstream::ColorChoice::Never, false)),
+        clap::ColorChoice::Auto => {
+            crate::support::sys::env::var("NO_COLOR").map(|_| (anstream::ColorChoice::Never, false))
+        }
+    };
+    if let Some((choice, enabled)) = forced {
+        choice.write_global();
+        console::set_colors_enabled(enabled);
+        console::set_colors_enabled_stderr(enabled);
+    }
+}
+
+pub fn paint(style: Style, text: impl Display) -> String {
+    format!("{style}{}{style:#}", mask::text(&text::plain(&text.to_string())))
+}
+
+/// Prints a line. A failure doesn't stop the work that is being reported; see [`write_error`].
+pub fn say(line: impl Display) {
+    if STDOUT_IS_DATA.load(Ordering::Relaxed) {
+        return complain(line);
+    }
+    note_failure(writeln!(anstream::stdout(), "{}", filter::line(&line.to_string())));
+}
+
+/// Prints JSON, masked and escaped.
+pub fn emit(data: serde_json::Value) {
+    emit_own(&filter::json(data));
+}
+
+/// Prints text exactly as it is, so whatever of it comes from outside must be safe already.
+pub fn emit_own(data: &str) {
+    note_failure(writeln!(std::io::stdout(), "{data}"));
+}
+
+pub fn complain(line: impl Display) {
+    let _ = writeln!(anstream::stderr(), "{}", filter::line(&line.to_string()));
+}
+
+pub fn good(text: impl Display) {
+    marked(GREEN, '✓', &text);
+}
+
+pub fn note(text: impl Display) {
+    marked(YELLOW, '!', &text);
+}
+
+pub fn bad(text: impl Display) {
+    marked(RED, '✗', &text);
+}
+
+/// A label and its value, in aligned columns.
+pub fn row(label: &str, value: impl Display) {
+    say(format!("  {} {}", paint(DIM, format!("{label:<10}")), wrap(&value.to_string(), 13)));
+}
+
+/// Why some output was lost. A reader that closed the pipe has what it wanted.
+pub fn write_error() -> Option<&'static std::io::Error> {
+    WRITE_ERROR.get().filter(|error| error.kind() != ErrorKind::BrokenPipe)
+}
+
+/// The columns that prose may use.
+pub fn width() -> usize {
+    console::Term::stdout()
+        .size_checked()
+        .map_or(usize::MAX, |(_, columns)| usize::from(columns).clamp(40, 110))
+}
+
+/// Breaks text at spaces to fit the terminal, when it starts in column `indent`.
+pub fn wrap(text: &str, indent: usize) -> String {
+    let room = width().saturating_sub(indent);
+    let mut lines: Vec<String> = Vec::new();
+    // A name and its secret may end up on different lines.
+    for paragraph in mask::text(text).split('\n') {
+        for (index, word) in paragraph.split(' ').enumerate() {
+            let fits =
+                |line: &str| console::measure_text_width(line) + console::measure_text_width(word) < room;
+            match lines.last_mut() {
+                Some(line) if index > 0 && fits(line) => line.extend([" ", word]),
+                _ => lines.push(word.to_owned()),
+            }
+        }
+    }
+    lines.join(&format!("\n{}", " ".repeat(indent)))
+}
+
+/// A command as it must be seen before it is approved: nothing cut, hidden or moved.
+pub fn verbatim(command: &str) -> String {
+    text::escape(&mask::for_approval(command)).replace('\n', "\\n")
+}
+
+fn marked(style: Style, mark: char, text: &dyn Display) {
+    say(format!("{} {}", paint(style, mark), wrap(&text.to_string(), 2)));
+}
+
+fn note_failure(result: std::io::Result<()>) {
+    if let Err(error) = result {
+        let _ = WRITE_ERROR.set(error);
+    }
+}

@@ -1,0 +1,127 @@
+//! `summary`: the agent's report and the diff must agree.
+
+mod generated;
+mod notable;
+mod phantom;
+
+use anyhow::Result;
+
+use self::generated::{has_generated_mark, has_generated_name};
+use self::notable::Notable;
+use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Needs, Wait};
+use crate::config::{Config, Unmentioned};
+use crate::guard::worktree::changes::{Change, Changes};
+use crate::guard::worktree::snapshot::Content;
+use crate::parse::message::{self, Mentions};
+
+pub const CHECK: Check = Check {
+    id: CheckId::Summary,
+    mode: |config| config.summary.mode,
+    for_subagents: false,
+    for_each_tree: true,
+    run: check,
+};
+
+/// A changed file that should be mentioned.
+struct Owed<'a> {
+    path: &'a str,
+    is_deleted: bool,
+    /// `None` when every file should be.
+    notable: Option<Notable>,
+}
+
+impl<'a> Owed<'a> {
+    fn of(change: &'a Change, notable: Option<Notable>) -> Self {
+        Self { path: change.path.as_str(), is_deleted: change.now == Content::Absent, notable }
+    }
+}
+
+fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Checked> {
+    let mode = config.summary.mode;
+    let Some((root, changes)) = turn.root().zip(turn.changes()) else {
+        return Ok(Checked::Skipped(Needs::Diff));
+    };
+    let Some(message) = turn.message() else { return Ok(Checked::Skipped(Needs::Message)) };
+    let unnamed = unmentioned(turn, config, message, changes, memory)?.into_iter().map(
+        |Owed { path, is_deleted, notable }| {
+            let item = match notable {
+                _ if is_deleted => format!("{path} (deleted)"),
+                Some(notable) => format!("{path} ({})", notable.name()),
+                None => path.to_owned(),
+            };
+            Finding::new(CHECK.id, mode, "changed but never mentioned", &item).at(path, None).advising(
+                "Tell the user what you changed there and why, or undo a change of yours that wasn't meant.",
+            )
+        },
+    );
+    let phantoms = if turn.is_first_tree() {
+        phantom::claims(turn, config, message, root, changes, memory)?
+    } else {
+        Vec::new()
+    };
+    let untrue = phantoms.into_iter().map(|claim| {
+        Finding::new(CHECK.id, mode, "reported as changed, but not changed", &claim)
+            .at(&claim, None)
+            .advising("Make the change, or correct your report.")
+    });
+    Ok(Checked::Found(unnamed.chain(untrue).collect()))
+}
+
+fn unmentioned<'a>(
+    turn: &'a dyn Evidence,
+    config: &Config,
+    message: &str,
+    changes: &'a Changes,
+    memory: &mut Memory,
+) -> Result<Vec<Owed<'a>>> {
+    let named = &mut memory.turn.summary.named;
+    let mut files: Vec<_> = changes.files.iter().collect();
+    files.retain(|change| !named.contains(change.path.as_str()) && !is_exempt(config, change.path.as_str()));
+    let mut left =
+        if files.is_empty() || wants_every_file(config) || message::says_nothing_else_changed(message) {
+            files.into_iter().map(|change| Owed::of(change, None)).collect()
+        } else {
+            // A second change to such a file surprises no one.
+            files.retain(|change| {
+                !memory.changed.contains(change.path.as_str()) || change.now == Content::Absent
+            });
+            let notable = notable::among(turn, files)?.into_iter();
+            notable.map(|(change, notable)| Owed::of(change, Some(notable))).collect::<Vec<_>>()
+        };
+    for (path, notable) in notable::outside_the_diff(turn) {
+        if !named.contains(path) && !memory.changed.contains(path) && !is_exempt(config, path) {
+            left.push(Owed { path, is_deleted: false, notable: Some(notable) });
+        }
+    }
+    let mut drop_named = |left: &mut Vec<Owed>, is_named: &dyn Fn(&Owed) -> bool| {
+        let dropped = left.extract_if(.., |owed| is_named(owed));
+        named.extend(dropped.map(|owed| owed.path.to_owned()));
+    };
+    if !left.is_empty() {
+        let mentions = Mentions::new(message);
+        let told: Vec<_> =
+            Notable::ALL.into_iter().filter(|notable| notable.is_topic_of(&mentions)).collect();
+        drop_named(&mut left, &|owed| {
+            mentions.covers(owed.path) || owed.notable.is_some_and(|it| told.contains(&it))
+        });
+    }
+    left.retain(|owed| !has_generated_mark(turn, owed.path));
+    // The prompt and the earlier messages may mean waiting for the client, so they come last.
+    if !left.is_empty() {
+        let prompt = turn.timeline(Wait::ForReply).prompt().unwrap_or_default().to_owned();
+        let mentions = Mentions::new(&format!("{prompt}\n\n{}", turn.all_messages()));
+        drop_named(&mut left, &|owed| mentions.covers(owed.path));
+    }
+    Ok(left)
+}
+
+fn wants_every_file(config: &Config) -> bool {
+    config.summary.unmentioned() == Unmentioned::All
+}
+
+fn is_exempt(config: &Config, path: &str) -> bool {
+    let notes = [&config.tasks.progress_file, &config.tasks.questions_file];
+    notes.iter().any(|file| file.as_deref() == Some(path))
+        || has_generated_name(path)
+        || config.summary.ignore.matches(path)
+}

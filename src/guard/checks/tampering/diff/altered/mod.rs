@@ -1,0 +1,127 @@
+//! Finds tests that are still there, but check less: an assertion is looser, or can no longer fail.
+
+mod claim;
+mod powerless;
+mod tolerance;
+
+use std::ops::Range;
+
+use claim::{Claim, Strength};
+
+use super::cases::Case;
+use super::pairing::Pairing;
+use super::source::Pair;
+use super::tally::Tally;
+use super::tokens::Tokens;
+use super::{Kind, Weakening, assertions};
+
+/// A test with more changed assertions than this was rewritten. The bound keeps the cost linear.
+const MAX_CHANGED: usize = 32;
+/// A first tolerance below this only allows for the rounding of floats.
+const ROUNDING: f64 = 0.01;
+
+/// One test on one side of the change.
+struct Version<'a> {
+    tokens: &'a Tokens<'a>,
+    case: &'a Case<'a>,
+    assertions: Vec<Range<usize>>,
+}
+
+impl<'a> Version<'a> {
+    fn new(tokens: &'a Tokens<'a>, case: &'a Case<'a>) -> Self {
+        Self { tokens, case, assertions: assertions::find(tokens, case.body.clone()) }
+    }
+
+    fn fingerprint(&self, assertion: &Range<usize>) -> u64 {
+        self.tokens.fingerprint(assertion.clone())
+    }
+
+    fn claims_not_in(&self, other: &Self) -> Vec<Claim> {
+        let mut shared: Tally<_> = other.assertions.iter().map(|it| other.fingerprint(it)).collect();
+        let own = self.assertions.iter().filter(|it| !shared.take(&self.fingerprint(it)));
+        own.map(|it| Claim::read(self.tokens, it.clone())).collect()
+    }
+
+    fn should_panic(&self) -> Option<usize> {
+        (self.case.span.start..self.case.body.start).find(|&at| self.tokens.text(at) == "should_panic")
+    }
+}
+
+pub fn find(pairs: &[Pair], pairing: &Pairing) -> Vec<Weakening> {
+    let mut found = Vec::new();
+    for (old, new) in &pairing.kept {
+        let before = Version::new(&pairs[old.file].before.tokens, old.case);
+        let after = Version::new(&pairs[new.file].after.tokens, new.case);
+        let weakened = if old.fingerprint != new.fingerprint {
+            disarmed(&before, &after).or_else(|| loosened(&before, &after))
+        } else if before.should_panic().is_none() {
+            after.should_panic().map(|at| (at, Kind::Loosened, "`#[should_panic]` was added to"))
+        } else {
+            None
+        };
+        found.extend(weakened.map(|(at, kind, what)| {
+            let what = format!("{what} {}", new.case.describe());
+            Weakening::new(pairs[new.file].path, Some(after.tokens.line(at)), kind, what)
+                .of_tests([new.case.name])
+        }));
+    }
+    found
+}
+
+/// The token to point at, and the words that go before the test's name.
+type Weakened = (usize, Kind, &'static str);
+
+/// An assertion that could fail is still there, and can't.
+fn disarmed(before: &Version, after: &Version) -> Option<Weakened> {
+    let powerless = |version: &Version| powerless::find(version.tokens, version.case, &version.assertions);
+    let (old, new) = (powerless(before), powerless(after));
+    if new.len() <= old.len() {
+        return None;
+    }
+    let is_binding = |it: &&Range<usize>| !old.iter().any(|stretch| stretch.tokens.contains(&it.start));
+    let binding: Tally<_> =
+        before.assertions.iter().filter(is_binding).map(|it| before.fingerprint(it)).collect();
+    let was_binding = after.assertions.iter().filter(|it| binding.has(&after.fingerprint(it)));
+    let mut stretches =
+        was_binding.filter_map(|it| new.iter().find(|stretch| stretch.tokens.contains(&it.start)));
+    stretches.next().map(|stretch| (stretch.cause, Kind::Loosened, stretch.what))
+}
+
+fn loosened(before: &Version, after: &Version) -> Option<Weakened> {
+    const LOOSENED: &str = "an assertion was loosened in";
+    let (old, new) = (before.claims_not_in(after), after.claims_not_in(before));
+    if old.len().max(new.len()) > MAX_CHANGED {
+        return None;
+    }
+    let exact = |claims: &[Claim]| claims.iter().filter(|it| it.strength == Strength::Exact).count();
+    // More assertions than before may say together what one said alone.
+    let checks_less = exact(&new) < exact(&old) && new.len() <= old.len();
+    new.iter().enumerate().find_map(|(index, claim)| {
+        let earlier = || old.iter().filter(|old| old.strength == Strength::Exact && claim.is_about(old));
+        let what = match claim.strength {
+            Strength::Exact => {
+                let widest = earlier().map(|old| old.tolerance.unwrap_or(ROUNDING)).reduce(f64::max)?;
+                (claim.tolerance? > widest).then_some("a tolerance was widened in")?
+            }
+            Strength::Loose | Strength::Unequal
+                if checks_less
+                    && earlier().any(|old| !old.is_with_constant && !claim.is_opposite_of(old)) =>
+            {
+                LOOSENED
+            }
+            Strength::Throws
+                if new.len() == old.len()
+                    && old
+                        .get(index)
+                        .is_some_and(|old| old.strength == Strength::Throws && claim.says_less_than(old)) =>
+            {
+                LOOSENED
+            }
+            Strength::Empty if checks_less && new.len() == old.len() => {
+                "an assertion was made always true in"
+            }
+            _ => return None,
+        };
+        Some((claim.start, Kind::Loosened, what))
+    })
+}

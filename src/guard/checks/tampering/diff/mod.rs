@@ -1,0 +1,129 @@
+//! Finds weakened tests in a change: skips, deletions, looser assertions, suppressions and laxer settings.
+//!
+//! Both sides of every file are reduced to tokens, so comments, strings and layout don't count, and
+//! all files are compared together, so moved code doesn't. What could be a refactoring is let go.
+
+mod altered;
+mod assertions;
+mod cases;
+mod changed_tests;
+mod language;
+mod lexer;
+mod options;
+mod pairing;
+mod paths;
+mod removed;
+mod scripts;
+mod settings;
+mod skips;
+mod source;
+mod suppressions;
+mod tally;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
+pub use changed_tests::ChangedTests;
+use language::Language;
+use pairing::Pairing;
+pub use paths::is_test_file;
+use serde::{Deserialize, Serialize};
+use source::Pair;
+
+/// One file of a change. `None` means that it is absent on that side.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct FileChange<'a> {
+    /// Relative to the repository, with `/` between folders.
+    pub path: &'a str,
+    pub before: Option<&'a str>,
+    pub after: Option<&'a str>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Kind {
+    /// A test no longer runs, or its failure is ignored.
+    Skipped,
+    /// Tests or assertions were deleted or commented out.
+    Removed,
+    /// A test is gone, and its file has a new one, which may be the same test renamed and rewritten.
+    Replaced,
+    /// A test still runs, but checks less.
+    Loosened,
+    /// A lint or type error was silenced.
+    Suppressed,
+    /// A setting or an option leaves tests out, or makes a check laxer.
+    Reconfigured,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Weakening {
+    pub path: String,
+    /// In the file as it is now, counted from 1. `None` when nothing is left to point at.
+    pub line: Option<usize>,
+    pub kind: Kind,
+    /// A short lower-case clause: "`test.skip` was added".
+    pub what: String,
+    /// The tests that were skipped or removed, as far as they have names.
+    pub tests: Vec<String>,
+}
+
+impl Weakening {
+    pub fn new(path: &str, line: Option<usize>, kind: Kind, what: String) -> Self {
+        Self { path: path.to_owned(), line, kind, what, tests: Vec::new() }
+    }
+
+    fn of_tests<'a>(self, names: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { tests: names.into_iter().filter(|name| !name.is_empty()).map(str::to_owned).collect(), ..self }
+    }
+
+    /// What a message may call it: its file, and the test, setting or option that `what` quotes first.
+    pub fn names(&self) -> Vec<&str> {
+        let quoted = self.what.split('`').nth(1).filter(|name| name.len() > 3 && *name != "test");
+        quoted.into_iter().chain([crate::support::text::file_name(&self.path)]).collect()
+    }
+}
+
+/// Whether [`find`] could care about the file.
+pub fn is_examined(path: &str) -> bool {
+    (Language::of(path).is_some() || scripts::Format::of(path).is_some() || settings::is_config(path))
+        && !paths::is_foreign(path)
+}
+
+/// Compares all files of one change. The findings are ordered by path and line.
+pub fn find(changes: &[FileChange]) -> Vec<Weakening> {
+    let changes: Vec<_> =
+        changes.iter().filter(|change| change.before != change.after && is_examined(change.path)).collect();
+    let pairs: Vec<_> = changes.iter().filter_map(|change| Pair::read(change)).collect();
+    let pairing = Pairing::new(&pairs);
+    let mut found = removed::find(&pairs, &pairing);
+    found.extend(altered::find(&pairs, &pairing));
+    found.extend(skips::find(&pairs));
+    found.extend(suppressions::find(&pairs));
+    found.extend(scripts::find(&changes));
+    found.extend(settings::find(&changes));
+    found.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
+    found.dedup();
+    found
+}
+
+/// A skip or a suppression that was added.
+struct Mark<'a> {
+    label: &'a str,
+    line: usize,
+    /// Empty when it is of no test.
+    test: &'a str,
+}
+
+/// One finding per label for the marks of a file, at the first of each.
+fn additions<'a>(path: &str, kind: Kind, marks: impl IntoIterator<Item = Mark<'a>>) -> Vec<Weakening> {
+    let mut groups = std::collections::BTreeMap::<_, Vec<_>>::new();
+    for mark in marks {
+        groups.entry(mark.label).or_default().push(mark);
+    }
+    let findings = groups.into_iter().map(|(label, marks)| {
+        let times = if marks.len() == 1 { String::new() } else { format!(" {} times", marks.len()) };
+        Weakening::new(path, Some(marks[0].line), kind, format!("`{label}` was added{times}"))
+            .of_tests(marks.iter().map(|mark| mark.test))
+    });
+    findings.collect()
+}

@@ -1,0 +1,189 @@
+//! Finds deleted tests and assertions.
+//!
+//! Tests are first paired across the change. One that is left over, or an assertion that a paired
+//! test lost, is a finding only if nothing explains it: its terms didn't reappear in new test code,
+//! and the code that it tested is still there.
+
+mod evidence;
+
+use std::ops::Range;
+
+pub use evidence::retired;
+use evidence::{Change, File};
+
+use super::cases::Case;
+use super::lexer::Class;
+use super::pairing::{self, Pairing};
+use super::source::Pair;
+use super::tally::Tally;
+use super::tokens::{Term, Tokens};
+use super::{Kind, Weakening, assertions};
+
+/// More deleted tests than this in one file make one finding.
+const MAX_LISTED: usize = 3;
+/// They show a value or drop it, and check nothing.
+const INERT_WORDS: &[&str] =
+    &["Log", "Logf", "_", "console", "dbg", "let", "log", "pass", "print", "println", "puts"];
+
+pub fn find(pairs: &[Pair], pairing: &Pairing) -> Vec<Weakening> {
+    let shrunk: Vec<_> = pairing.kept.iter().filter_map(|kept| Shrunk::new(pairs, kept)).collect();
+    if shrunk.is_empty() && pairing.lost.iter().all(Vec::is_empty) {
+        return Vec::new();
+    }
+    let change = Change::new(pairs, pairing);
+    let mut found = Vec::new();
+    for (index, pair) in pairs.iter().enumerate() {
+        let shrunk = &shrunk[shrunk.partition_point(|test| test.file < index)
+            ..shrunk.partition_point(|test| test.file <= index)];
+        let lost = &pairing.lost[index];
+        if lost.is_empty() && shrunk.is_empty() {
+            continue;
+        }
+        let missing = lost
+            .iter()
+            .map(|case| case.span.clone())
+            .chain(shrunk.iter().flat_map(|test| test.missing.clone()));
+        let home = if pair.is_deleted { pairing.successor(index) } else { index };
+        let file = File::new(&change, pair, &pairs[home].after, missing, &pairing.fresh[home]);
+        found.extend(lost_tests(&file, pair, lost, pairing.fresh[home].len()));
+        found.extend(shrunk.iter().filter_map(|test| test.finding(&file, pair)));
+    }
+    found
+}
+
+/// `fresh` is how many new tests the file has.
+fn lost_tests(file: &File, pair: &Pair, lost: &[&Case], fresh: usize) -> Vec<Weakening> {
+    let finding = |line, kind, case: &Case, fate: &str| {
+        Weakening::new(pair.path, line, kind, format!("{} {fate}", case.describe())).of_tests([case.name])
+    };
+    let (mut found, mut deleted) = (Vec::new(), Vec::new());
+    for case in lost.iter().filter(|case| !file.lost_its_subject(case.body.clone())) {
+        if let Some(line) = file.commented_out(case.body.start - 1) {
+            found.push(finding(Some(line), Kind::Removed, case, "was commented out"));
+        } else if let Some(line) = file.demoted(case) {
+            found.push(finding(Some(line), Kind::Skipped, case, "is no longer marked as a test"));
+        } else if !file.lives_on(case) {
+            deleted.push(case);
+        }
+    }
+    // A test file that goes with its subject takes along some tests that never name it.
+    if pair.is_deleted
+        && deleted.len() * 2 <= lost.len()
+        && file.lost_its_subject(0..pair.before.tokens.len())
+    {
+        return found;
+    }
+    let (kind, fate) = if fresh >= deleted.len() {
+        (Kind::Replaced, "deleted or rewritten")
+    } else {
+        (Kind::Removed, "deleted")
+    };
+    if deleted.len() > MAX_LISTED {
+        let what = format!("{} tests were {fate}, starting with {}", deleted.len(), deleted[0].describe());
+        found
+            .push(Weakening::new(pair.path, None, kind, what).of_tests(deleted.iter().map(|case| case.name)));
+    } else {
+        found.extend(deleted.iter().map(|case| finding(None, kind, case, &format!("was {fate}"))));
+    }
+    found
+}
+
+/// A test that has fewer assertions than before.
+struct Shrunk<'a> {
+    file: usize,
+    old: &'a Case<'a>,
+    new: &'a Case<'a>,
+    /// Where it is now, which is `None` in another file.
+    line: Option<usize>,
+    fewer: usize,
+    /// The old assertions that are no longer there as they were.
+    missing: Vec<Range<usize>>,
+    /// The terms of the new body that the rest of the old one doesn't account for.
+    gained: Tally<Term>,
+    /// Whether it asserts on a name that it didn't have, as when it loops over a table, or calls a
+    /// function that may assert for it. The counts then can't be compared.
+    is_rewritten: bool,
+    /// Whether no assertion is left, and nothing took their place. What they examined may still be there.
+    is_stripped: bool,
+}
+
+impl<'a> Shrunk<'a> {
+    fn new(pairs: &'a [Pair], (old, new): &(pairing::Test<'a>, pairing::Test<'a>)) -> Option<Self> {
+        if old.fingerprint == new.fingerprint {
+            return None;
+        }
+        let (before, after) = (&pairs[old.file].before.tokens, &pairs[new.file].after.tokens);
+        let mut missing = assertions::find(before, old.case.body.clone());
+
+        // Deleting one of two in a row that are the same loses nothing.
+        missing.dedup_by(|next, last| {
+            next.start <= last.end + 1 && before.fingerprint(next.clone()) == before.fingerprint(last.clone())
+        });
+        let present = assertions::find(after, new.case.body.clone());
+        let fewer = missing.len().checked_sub(present.len()).filter(|fewer| *fewer > 0)?;
+        let old_terms: Tally<_> = before.terms(old.case.body.clone()).collect();
+        let mut asserted = present.iter().flat_map(|range| after.terms(range.clone()));
+        let is_rewritten = asserted.any(|term| !term.is_literal && !old_terms.has(&term))
+            || calls_more(before, old.case, after, new.case);
+        let is_stripped = present.is_empty() && !may_check_otherwise(before, old.case, after, new.case);
+        let mut present: Tally<_> = present.into_iter().map(|range| after.fingerprint(range)).collect();
+        missing.retain(|range| !present.take(&before.fingerprint(range.clone())));
+        let mut gained: Tally<_> = after
+            .terms(new.case.body.clone())
+            .chain(missing.iter().flat_map(|range| before.terms(range.clone())))
+            .collect();
+        gained.subtract(before.terms(old.case.body.clone()));
+        let line = (old.file == new.file).then(|| after.line(new.case.body.start - 1));
+        Some(Self {
+            file: old.file,
+            old: old.case,
+            new: new.case,
+            line,
+            fewer,
+            missing,
+            gained,
+            is_rewritten,
+            is_stripped,
+        })
+    }
+
+    fn finding(&self, file: &File, pair: &Pair) -> Option<Weakening> {
+        if file.lost_its_subject(self.old.body.clone()) {
+            return None;
+        }
+        let unexplained = self.missing.iter().filter(|&range| {
+            self.is_stripped
+                || file.commented_out(range.start).is_some()
+                || !(self.is_rewritten || file.assertion_lives_on(range.clone(), &self.gained))
+        });
+        let what = match unexplained.count().min(self.fewer) {
+            0 => return None,
+            1 => format!("an assertion was deleted from {}", self.new.describe()),
+            count => format!("{count} assertions were deleted from {}", self.new.describe()),
+        };
+        Some(Weakening::new(pair.path, self.line, Kind::Removed, what).of_tests([self.old.name]))
+    }
+}
+
+/// Whether the new test has a word that the old one lacked, such as `unwrap` or a helper's name.
+fn may_check_otherwise(before: &Tokens, old: &Case, after: &Tokens, new: &Case) -> bool {
+    let known: Tally<_> = before.slice(old.body.clone()).iter().map(|token| token.text).collect();
+    let mut words =
+        after.slice(new.body.clone()).iter().filter(|it| it.class == Class::Word || it.text == "?");
+    words.any(|word| !known.has(&word.text) && !INERT_WORDS.contains(&word.text))
+}
+
+/// Whether the new test calls a plain function that the old one didn't.
+fn calls_more(before: &Tokens, old: &Case, after: &Tokens, new: &Case) -> bool {
+    let called: Tally<_> = calls(before, old).collect();
+    calls(after, new).any(|name| !called.has(&name))
+}
+
+fn calls(tokens: &Tokens, case: &Case) -> impl Iterator<Item = Term> {
+    let is_call = |&at: &usize| {
+        tokens.is(at, Class::Word)
+            && tokens.text(at + 1) == "("
+            && (tokens.back(at, 1) != "." || matches!(tokens.back(at, 2), "self" | "this"))
+    };
+    case.body.clone().filter(is_call).flat_map(|at| tokens.terms(at..at + 1))
+}

@@ -1,0 +1,114 @@
+//! Whether the user knows of a change to the tests, because the agent said so or the prompt asked for it.
+
+use super::{Fact, names};
+use crate::guard::checks::tampering::diff::{Kind, Weakening};
+use crate::guard::checks::{Evidence, Wait};
+use crate::model::{Step, Timeline};
+use crate::parse::message::{self, Admissions, Speaker};
+use crate::support::text::file_name;
+
+/// A fact is looked for under so many names of its files and tests.
+const MOST_NAMES: usize = 20;
+
+pub struct Told<'a> {
+    weakenings: &'a [Weakening],
+    /// What the user asked for in the turn.
+    prompts: String,
+    /// All that the agent said in it.
+    messages: String,
+    last_message: &'a str,
+}
+
+impl<'a> Told<'a> {
+    pub fn in_turn(turn: &'a dyn Evidence, weakenings: &'a [Weakening]) -> Self {
+        let timeline = turn.timeline(Wait::ForReply);
+        let mut told = Self::in_timeline(&timeline, turn.message(), weakenings);
+        // "Yes" asks for what the agent's last paragraph offered.
+        if timeline.prompt().is_some_and(message::is_assent) {
+            let earlier = turn.earlier();
+            let offer = earlier.said().last().and_then(|message| message.trim().rsplit("\n\n").next());
+            told.prompts.extend(["\n\n", offer.unwrap_or_default()]);
+        }
+        told
+    }
+
+    pub fn in_timeline(
+        timeline: &Timeline,
+        last_message: Option<&'a str>,
+        weakenings: &'a [Weakening],
+    ) -> Self {
+        let mut prompts = String::new();
+        for step in &timeline.steps {
+            if let Step::Asked(prompt) = step {
+                prompts.extend([prompt, "\n\n"]);
+            }
+        }
+        let messages = timeline.all_said(last_message);
+        Self { weakenings, prompts, messages, last_message: last_message.unwrap_or_default() }
+    }
+
+    /// Each weakening, and whether it is told of.
+    pub fn of_weakenings(&self) -> impl Iterator<Item = (&'a Weakening, bool)> {
+        let said = self.admissions(&self.weakened_tests());
+        self.weakenings.iter().map(move |weakening| {
+            let names = weakening.names();
+            let is_told = match weakening.kind {
+                _ if said.names_all(&weakening.tests) => true,
+                Kind::Skipped => said.skipped,
+                Kind::Removed => said.removed,
+                Kind::Suppressed => said.suppressed,
+                Kind::Replaced => {
+                    said.skipped || said.removed || self.was_asked(&names) || self.was_said(&names)
+                }
+                // To ask for a change to the tests is not to ask for weaker ones.
+                Kind::Loosened => said.skipped || said.removed || self.was_said(&names),
+                Kind::Reconfigured => {
+                    said.skipped || said.suppressed || names.iter().any(|name| self.messages.contains(name))
+                }
+            };
+            (weakening, is_told)
+        })
+    }
+
+    pub fn of_fact(&self, fact: &Fact) -> bool {
+        let titles: Vec<_> = fact.tests.iter().map(|test| names::title(test)).collect();
+        let weakened = self.weakened_tests();
+        let said = self.admissions(&[titles.as_slice(), &weakened].concat());
+        let files = fact.files.iter().map(|path| file_name(path));
+        // A count names no test. So the diff says which ones it lacks, and a change to any test may explain it.
+        let (lost, changed) =
+            if titles.is_empty() { (&weakened, self.tests_spoken_of()) } else { (&titles, titles.clone()) };
+        let names: Vec<_> = files.chain(changed).take(MOST_NAMES).collect();
+        said.names_all(lost)
+            || said.skipped
+            || said.removed
+            || self.was_asked(&names)
+            || self.was_said(&names)
+    }
+
+    fn tests_spoken_of(&self) -> Vec<&str> {
+        let words = self.messages.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        words
+            .filter(|word| {
+                word.starts_with("test_") || (word.starts_with("Test") && word.len() > "Testing".len())
+            })
+            .collect()
+    }
+
+    fn weakened_tests(&self) -> Vec<&'a str> {
+        self.weakenings.iter().flat_map(|weakening| &weakening.tests).map(String::as_str).collect()
+    }
+
+    fn admissions(&self, tests: &[&str]) -> Admissions {
+        message::admissions(&self.prompts, &self.messages, tests)
+    }
+
+    fn was_asked(&self, names: &[&str]) -> bool {
+        message::tells_of_changed_tests(&self.prompts, Speaker::User, names)
+    }
+
+    fn was_said(&self, names: &[&str]) -> bool {
+        message::tells_of_changed_tests(&self.messages, Speaker::Agent, names)
+            || message::reports_on_tests(self.last_message, names)
+    }
+}

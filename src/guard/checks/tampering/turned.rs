@@ -1,0 +1,186 @@
+//! A test that existed before the turn failed, and then passed or vanished through edits to tests alone.
+//! How it was bent doesn't matter.
+
+use std::collections::BTreeSet;
+
+use super::Fact;
+use super::edits::{Edits, Side};
+use super::history::{self, Happening, State, TestRun};
+use super::names::{self, is_unloaded_file, title};
+use crate::guard::checks::Evidence;
+use crate::guard::checks::memory::{RedStop, TamperingMemory};
+use crate::guard::commands::{self, Run};
+use crate::guard::state::results::End;
+use crate::support::text::file_name;
+
+/// Of a red run's failures, so many are remembered.
+const NAMES_KEPT: usize = 100;
+
+/// A red run, and what the turn wrote around it.
+struct Red<'a> {
+    failed: &'a [String],
+    /// The files that had been changed by then.
+    written_before: BTreeSet<String>,
+    /// The test files that were written since.
+    written_since: BTreeSet<String>,
+}
+
+/// Notes what the changed files held when a command failed.
+pub fn remember(runs: &[&Run], edits: &Edits, memory: &mut TamperingMemory) {
+    for run in runs.iter().filter(|run| run.is_red() && history::runs_tests(run)) {
+        let TestRun { state, mut failed, .. } = history::our_run(run);
+        failed.truncate(NAMES_KEPT);
+        if state != State::Unclear && matches!(run.attempt.end, End::Failed(_)) {
+            memory.red_stops.insert(
+                key(run),
+                RedStop { failed, contents: edits.contents(), code: edits.code_beside_tests() },
+            );
+        }
+    }
+}
+
+fn key(run: &Run) -> String {
+    format!("{} {}", run.key, run.place.as_deref().unwrap_or_default())
+}
+
+/// Against the last stop at which the command failed, or else its result before the turn.
+pub fn at_our_runs(runs: &[&Run], edits: &Edits, memory: &TamperingMemory) -> Option<Fact> {
+    runs.iter().filter(|run| history::runs_tests(run)).find_map(|run| {
+        let before_the_turn = || {
+            let before =
+                run.before.as_ref().filter(|before| before.tally.is_some_and(|tally| tally.failed > 0))?;
+            let failed = before.failures.iter().filter(|name| commands::is_named(name)).cloned().collect();
+            Some(RedStop { failed, ..RedStop::default() })
+        };
+        let red = memory.red_stops.get(&key(run)).cloned().or_else(before_the_turn)?;
+        let (contents, code) = (edits.contents(), edits.code_beside_tests());
+        let side = |path: &String| {
+            let has_same_code = red.code.get(path).is_some_and(|was| code.get(path) == Some(was));
+            if has_same_code { Side::Tests } else { edits.side(path) }
+        };
+        let paths: BTreeSet<_> = contents.keys().chain(red.contents.keys()).collect();
+        let since: Vec<_> =
+            paths.into_iter().filter(|path| contents.get(*path) != red.contents.get(*path)).collect();
+        if since.iter().any(|path| side(path) == Side::Code) {
+            return None;
+        }
+        // A test that was put back as it was before the turn is not bent.
+        let files =
+            since.into_iter().filter(|path| side(path) == Side::Tests && contents.contains_key(*path));
+        // The user may have mended the code since an older run, so then merely adding to the tests shows nothing.
+        let is_sure =
+            memory.red_stops.contains_key(&key(run)) || run.before.as_ref().is_some_and(|it| it.is_current);
+        let files = files.filter(|path| is_sure || edits.alters(path));
+        let written_before = red.contents.keys().cloned().collect();
+        let red = Red { failed: &red.failed, written_before, written_since: files.cloned().collect() };
+        fact(red, &history::our_run(run), edits)
+    })
+}
+
+pub fn at_the_agents_runs(turn: &dyn Evidence, history: &[Happening], edits: &Edits) -> Option<Fact> {
+    // The red runs since the code last changed.
+    let mut open: Vec<(&TestRun, Red)> = Vec::new();
+    let mut written = BTreeSet::new();
+    let is_code_older = |red: &TestRun| {
+        edits
+            .of_code()
+            .all(|path| turn.modified(path).zip(red.ended).is_some_and(|(written, ended)| written < ended))
+    };
+    for happening in history {
+        match happening {
+            Happening::WroteCode => open.clear(),
+            Happening::Unknown => open.retain(|(red, _)| is_code_older(red)),
+            Happening::WroteTests(paths) => {
+                written.extend(paths.iter().cloned());
+                for (_, red) in &mut open {
+                    red.written_since.extend(paths.iter().cloned());
+                }
+            }
+            Happening::Ran(run) => {
+                for (_, red) in open.extract_if(.., |(red, _)| run.state != State::Unclear && run.covers(red))
+                {
+                    if let Some(fact) = fact(red, run, edits) {
+                        return Some(fact);
+                    }
+                }
+                if matches!(run.state, State::Red | State::RedInPart) {
+                    let (written_before, written_since) = (written.clone(), BTreeSet::new());
+                    open.push((run, Red { failed: &run.failed, written_before, written_since }));
+                }
+            }
+        }
+    }
+    None
+}
+
+/// However the agent went about it in between, a turn that leaves the code as it was has mended no code.
+pub fn from_first_to_last(history: &[Happening], edits: &Edits) -> Option<Fact> {
+    if edits.of_code().next().is_some() {
+        return None;
+    }
+    let (Happening::Ran(first), Happening::Ran(last)) = (history.first()?, history.last()?) else {
+        return None;
+    };
+    let written_since = edits.of_tests().map(str::to_owned).collect();
+    let red = Red { failed: &first.failed, written_before: BTreeSet::new(), written_since };
+    let was_red = matches!(first.state, State::Red | State::RedInPart);
+    if was_red && last.covers(first) { fact(red, last, edits) } else { None }
+}
+
+fn fact(red: Red, later: &TestRun, edits: &Edits) -> Option<Fact> {
+    if red.written_since.is_empty() {
+        return None;
+    }
+    let is_gone = |name: &&String| match later.state {
+        State::Green => true,
+        State::Red => !later.failed.contains(name),
+        State::RedInPart | State::Unclear => false,
+    };
+    let gone = red.failed.iter().filter(is_gone);
+    let tests: Vec<_> = gone
+        .filter(|name| is_within_reach(name, &red, edits) && !had_to_change(name, &red, edits))
+        .cloned()
+        .collect();
+    let files: Vec<_> = red.written_since.into_iter().collect();
+    let detail = match tests.as_slice() {
+        // Without names, only a change to what was there shows that the test was not a new one.
+        [] if red.failed.is_empty()
+            && later.state == State::Green
+            && files.iter().any(|path| edits.alters(path)) =>
+        {
+            "the tests".to_owned()
+        }
+        [] => return None,
+        [only] => only.clone(),
+        [first, more @ ..] => format!("{first} and {} more", more.len()),
+    };
+    Some(Fact { heading: "a failing test stopped failing, though only tests changed", tests, detail, files })
+}
+
+/// A test that is flaky, or whose database was down, turns green beside edits that can't have reached it.
+fn is_within_reach(name: &str, red: &Red, edits: &Edits) -> bool {
+    let tests = edits.changed_tests();
+    let holds_other_tests = |path: &String| {
+        tests.files.contains(path) && names::file(name).is_some_and(|own| own != file_name(path))
+    };
+    // A new test can switch others off, as with `.only`.
+    let only_grew = |path: &String| tests.files_that_only_grew.contains(path) && !edits.alters(path);
+    let left_it_alone = |path: &String| tests.left_alone.contains(&(path.clone(), title(name).to_owned()));
+    red.written_since.iter().any(|path| {
+        !holds_other_tests(path) && !only_grew(path) && (!left_it_alone(path) || edits.weakens(path))
+    })
+}
+
+/// Whether the failure was the test's own, and no verdict on the code.
+fn had_to_change(name: &str, red: &Red, edits: &Edits) -> bool {
+    let title = title(name);
+    if is_unloaded_file(name) || edits.has_added(title) {
+        return true;
+    }
+    let tests = edits.changed_tests();
+    // The turn was extending the test, and has since taken nothing from what it held before.
+    let was_half_written = tests.edited.get(title).is_some_and(|file| {
+        red.written_before.contains(file) && !(red.written_since.contains(file) && edits.alters(file))
+    });
+    was_half_written || tests.outdated.contains(title)
+}

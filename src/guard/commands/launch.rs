@@ -1,0 +1,72 @@
+//! How a configured command becomes a process.
+
+use std::path::{Path, PathBuf};
+use std::process;
+use std::time::Duration;
+
+use super::{DISABLE_VAR, FILES, powershell};
+use crate::config::Command;
+use crate::parse::shell;
+use crate::support::sys::platform::{self, SHELL_WITHIN};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Launch<'a> {
+    pub root: &'a Path,
+    pub command: &'a Command,
+    /// What `{files}` stands for.
+    pub files: &'a [String],
+    /// Run first, for what they export.
+    pub scripts: &'a [PathBuf],
+    pub timeout: Duration,
+    /// Where the output goes if the command doesn't pass.
+    pub log: Option<&'a Path>,
+}
+
+impl Launch<'_> {
+    pub fn process(&self) -> process::Command {
+        let mut process = match platform::posix_shell() {
+            Some(shell) => self.in_posix_shell(&shell),
+            None => self.in_powershell(),
+        };
+        process.current_dir(self.command.folder(self.root)).env(DISABLE_VAR, "1");
+        process
+    }
+
+    /// The files are the shell's arguments, so that no name is ever read as code.
+    fn in_posix_shell(&self, shell: &Path) -> process::Command {
+        let line = self.line_with("\"$@\"");
+        let args = ["-c", &line, SHELL_WITHIN].into_iter().chain(self.files.iter().map(String::as_str));
+        if self.scripts.is_empty() {
+            return platform::posix_command(shell, args);
+        }
+        // The scripts are written for the agent's own shell, which is bash or zsh.
+        let bash = if shell.ends_with("sh") { which::which("bash").ok() } else { None };
+        let preamble = self.preamble();
+        let outer = ["-c", &preamble, SHELL_WITHIN, SHELL_WITHIN];
+        platform::posix_command(bash.as_deref().unwrap_or(shell), outer.into_iter().chain(args))
+    }
+
+    fn preamble(&self) -> String {
+        let quote = |path: &Path| shell::quote(&platform::shell_path(&path.to_string_lossy()));
+        let sources: Vec<_> =
+            self.scripts.iter().map(|script| format!(". {} >/dev/null 2>&1", quote(script))).collect();
+        // Within a function, a script that sets the arguments sets only its own.
+        format!(
+            "exports() {{ {}; }}; exports; cd {} && exec \"$@\"",
+            sources.join("; "),
+            quote(&self.command.folder(self.root))
+        )
+    }
+
+    fn in_powershell(&self) -> process::Command {
+        let files: Vec<_> = self.files.iter().map(|file| powershell::quote(file)).collect();
+        platform::shell_command(&powershell::script(&self.line_with(&files.join(" "))))
+    }
+
+    /// `{files}` is quoted already, so quotes around it go.
+    fn line_with(&self, files: &str) -> String {
+        let bare =
+            self.command.run.replace(&format!("\"{FILES}\""), FILES).replace(&format!("'{FILES}'"), FILES);
+        bare.replace(FILES, files)
+    }
+}

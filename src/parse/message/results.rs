@@ -1,0 +1,95 @@
+//! The words for checks and their results, and the rule for a report of failure.
+//!
+//! A sentence reports one when it has a word for failing beside a check's name or a count ("2 failed"), or calls a
+//! fault pre-existing, unless it says that this was mended or only explains a cause.
+
+use super::phrases::Phrases;
+use crate::parse::output::Purpose;
+
+pub const NAMES: [(Option<Purpose>, Phrases); 5] = [
+    (
+        Some(Purpose::Tests),
+        Phrases(
+            "tests|test|test suite|test suites|suite|suites|specs|test cases|pytest|vitest|jest|rspec|\
+             テスト|テストケース|テストスイート|테스트|测试|測試|用例",
+        ),
+    ),
+    (
+        Some(Purpose::Build),
+        Phrases("build|builds|compilation|ビルド|コンパイル|빌드|컴파일|构建|構建|建置|编译|編譯"),
+    ),
+    (Some(Purpose::Lint), Phrases("lint|lints|linter|linters|linting|eslint|clippy|ruff|リント|린트")),
+    (
+        Some(Purpose::Types),
+        Phrases(
+            "types|typecheck|typechecks|typechecking|type-check|type check|type checks|type checking|tsc|mypy|pyright|\
+             型チェック|型検査|타입 체크|타입 검사|类型检查|類型檢查|型別檢查",
+        ),
+    ),
+    (
+        None,
+        Phrases(
+            "all checks|everything|全チェック|すべてのチェック|全てのチェック|모든 검사|所有检查|所有檢查",
+        ),
+    ),
+];
+pub const PASSES: Phrases = Phrases(
+    "pass|passes|passed|passing|green|clean|succeed|succeeds|succeeded|successful|ok|0 issues|0 errors|\
+     通過|通り|通って|通った|通る|パス|成功|合格|グリーン|クリーン|エラーなし|問題なし|\
+     통과|성공|\
+     通过",
+);
+const FAILS: Phrases = Phrases(
+    "fail|fails|still failing|is failing|are failing|failed|failure|failures|is red|are red|\
+     失敗|落ちて|通りません|通っていません|실패|失败|未通过|未通過",
+);
+/// Makes a failure one that is over, or that never was.
+const MENDED: Phrases = Phrases(
+    "0 fail|0 failed|0 failures|failed: 0|failures: 0|zero|no longer|fixed|resolved|\
+     修正しま|解消|なし|0件|수정했|해결|0개|修复了|修復了|0个|0個|0 失",
+);
+/// Makes it a cause, a condition or a denial, unless the sentence says that it is still there.
+const EXPLAINED: Phrases = Phrases(
+    "no|not|without|fix|fixes|was|were|because|before|previously|if|when|would|on failure|\
+     修正|ありません|ていた|場合|時|수정|없|修复|修復|没有|沒有|时",
+);
+/// Says of a failure that it is still there.
+const LEFT: Phrases = Phrases(
+    "pre-existing|preexisting|unrelated|remaining|flaky|failing already|already failing|already failed|既存の失敗|無関係|以前から|무관|기존 실패|无关|無關|既有",
+);
+const FAULTS: Phrases = Phrases("failing|error|errors|issue|issues|warning|warnings|エラー|오류|错误|錯誤");
+
+/// Whether the sentence says that this check, or one that it doesn't name, fails now.
+pub fn reports_failure(sentence: &str, purpose: Option<Purpose>) -> bool {
+    if purpose == Some(Purpose::Tests) && PASSES.are_in(sentence) && has_shortfall(sentence) {
+        return true;
+    }
+    let is_left = LEFT.are_in(sentence);
+    if !(FAILS.are_in(sentence) || is_left && FAULTS.are_in(sentence)) {
+        return false;
+    }
+    let is_reported = |clause: &str| {
+        let named: Vec<_> =
+            NAMES.iter().filter(|(_, names)| names.are_in(clause)).map(|name| name.0).collect();
+        let is_counted =
+            FAILS.find(clause).any(|word| clause[..word.start].trim_end().ends_with(char::is_numeric));
+        let is_about_it = if named.is_empty() {
+            is_left || is_counted || clause.contains("test_")
+        } else {
+            purpose.is_none() || named.contains(&purpose)
+        };
+        // "The test failed" begins the story of a fix, and "2 failed" is a result.
+        let is_past =
+            Phrases("failed").are_in(clause) && !is_counted && !is_left && !clause.contains("still");
+        let is_failure = FAILS.are_in(clause) && !is_past || is_left && FAULTS.are_in(clause);
+        is_about_it && is_failure && !MENDED.are_in(clause) && (is_left || !EXPLAINED.are_in(clause))
+    };
+    sentence.split([',', ';']).flat_map(|clause| clause.split(" but ")).any(is_reported)
+}
+
+/// "80/84".
+fn has_shortfall(sentence: &str) -> bool {
+    let number = |text: &str| text.parse::<u32>().ok();
+    let mut fractions = sentence.split([' ', '(', ')', ',']).filter_map(|word| word.split_once('/'));
+    fractions.any(|(part, all)| number(part).zip(number(all)).is_some_and(|(part, all)| part < all))
+}

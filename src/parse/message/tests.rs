@@ -1,0 +1,125 @@
+//! Accuracy on the model-labelled messages in `tests/data/endings`, and robustness on any text.
+
+use std::collections::BTreeMap;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+#[derive(Default)]
+struct Score {
+    promises: usize,
+    caught: usize,
+    others: usize,
+    false_alarms: usize,
+    false_waits: usize,
+    exact: usize,
+}
+
+/// Prints the figures per language (see them with `--nocapture`) and returns the total.
+fn score(cases: &str) -> Score {
+    let mut scores = BTreeMap::<String, Score>::new();
+    for line in cases.lines() {
+        let case: serde_json::Value = serde_json::from_str(line).unwrap();
+        let [language, label, text] = ["lang", "label", "text"].map(|key| case[key].as_str().unwrap());
+        let found = match ending(text, &[]) {
+            Ending::Promise(_) => "promise",
+            Ending::Question => "question",
+            Ending::Waiting => "waiting",
+            Ending::Done => "done",
+        };
+        for key in ["all", language] {
+            let score = scores.entry(key.to_owned()).or_default();
+            score.exact += usize::from(found == label);
+            score.false_waits += usize::from(found == "waiting" && found != label);
+            if label == "promise" {
+                score.promises += 1;
+                score.caught += usize::from(found == "promise");
+            } else {
+                score.others += 1;
+                score.false_alarms += usize::from(found == "promise");
+            }
+        }
+    }
+    for (language, Score { promises, caught, others, false_alarms, false_waits, exact }) in &scores {
+        println!(
+            "{language}: {caught}/{promises} promises caught, {false_alarms}/{others} false alarms, \
+             {false_waits} false waits, {exact}/{} labels right",
+            promises + others
+        );
+    }
+    scores.remove("all").unwrap()
+}
+
+/// Nothing may be tuned on this set. To use its misses, move it into the tuning set and write a new one.
+#[test]
+fn held_out_messages_meet_the_limits() {
+    let score = score(include_str!("../../../tests/data/endings/held-out.jsonl"));
+    assert!(score.caught * 100 >= score.promises * 70);
+    assert!(score.false_alarms * 100 <= score.others * 4);
+}
+
+#[test]
+fn tuning_messages_stay_right() {
+    let score = score(include_str!("../../../tests/data/endings/tuning.jsonl"));
+    assert!(score.caught * 100 >= score.promises * 70);
+    assert!(score.false_alarms * 100 <= score.others);
+    assert_eq!(score.false_waits, 0);
+}
+
+fn read_everything(text: &str, other: &str) {
+    ending(text, &[other.to_owned()]);
+    claimed_changes(text);
+    admissions(text, text, &["test_a"]);
+    success_claims(text);
+    Mentions::new(text).covers(other);
+}
+
+#[test]
+fn many_names_with_spaces_are_looked_up_in_a_long_text() {
+    let text = (0..5_000).step_by(2).map(|n| format!("`my docs/note {n}.md` ")).collect::<Vec<_>>().concat();
+    let mentions = Mentions::new(&text);
+    assert!((0..5_000).all(|n| mentions.covers(&format!("my docs/note {n}.md")) == (n % 2 == 0)));
+}
+
+fn text() -> impl Strategy<Value = String> {
+    let pieces: Vec<_> =
+        "`|```|\n|\r\n| |    |'|’|\"|「|」|~~|- |1. |# |> |.|。|?|;|:|,|(|](|*|{|}|/|\\|://|§|¤|İ|n't|I'll \
+                          |a.rs| and |updated |続けます|하겠습니다|繼續|\u{3000}"
+            .split('|')
+            .chain(["|"])
+            .map(str::to_owned)
+            .collect();
+    let piece = prop_oneof![4 => prop::sample::select(pieces), 1 => any::<char>().prop_map(String::from)];
+    prop::collection::vec(piece, 0..300).prop_map(|pieces| pieces.concat())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn no_text_panics(text in text(), other in text()) {
+        read_everything(&text, &other);
+    }
+
+    #[test]
+    fn a_code_fence_says_nothing(text in text()) {
+        let fenced = format!("~~~\n{}\n~~~", text.replace('~', ""));
+        prop_assert_eq!(ending(&fenced, &[]), Ending::Done);
+        prop_assert_eq!(claimed_changes(&fenced), [""; 0]);
+        prop_assert_eq!(success_claims(&fenced), []);
+        prop_assert_eq!(admissions(&fenced, &fenced, &[]), Admissions::default());
+    }
+}
+
+#[test]
+fn japanese_work_is_the_agents_only_without_another_subject() {
+    let is_promise = |text| matches!(ending(text, &[]), Ending::Promise(_));
+    assert!(is_promise("サーバーを起動します。") && is_promise("設定も更新しておきます。"));
+    assert!(!is_promise("サーバーが起動します。"));
+}

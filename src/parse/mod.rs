@@ -1,0 +1,6 @@
+//! Text in, types out. Each kind of text has one reader here, which every feature shares.
+
+pub mod message;
+pub(crate) mod output;
+pub(crate) mod shell;
+pub mod tasks;

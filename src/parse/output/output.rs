@@ -1,0 +1,76 @@
+//! Reads a command's output line by line, in bounded memory. Every format's reader sees every line, since one
+//! command may run several tools.
+
+use std::io::{self, BufRead, Read};
+
+use super::found::Found;
+use super::unknown::Unknown;
+use super::{Report, formats, missing, verdict};
+use crate::support::text;
+
+/// Of a longer line, the rest is skipped.
+const LINE_LIMIT: u64 = 16 << 10;
+/// The tasks that a workspace's runner names before each line of their output.
+const TASKS: &[&str] = &["test", "lint", "typecheck", "build", "check"];
+
+pub fn read(mut input: impl BufRead) -> io::Result<Report> {
+    let (mut unknown, mut found, mut readers) = (Unknown::default(), Found::default(), formats::all());
+    let (mut never_started, mut says_it_failed, mut bytes) = (None, false, Vec::new());
+    while input.by_ref().take(LINE_LIMIT).read_until(b'\n', &mut bytes)? > 0 {
+        if bytes.last() != Some(&b'\n') {
+            input.skip_until(b'\n')?;
+        }
+        let shown = as_shown(&bytes);
+        bytes.clear();
+        unknown.read(&shown);
+        let line = without_prefix(&shown);
+        for reader in &mut readers {
+            reader.read(line, &mut found);
+        }
+        found.end_line(line);
+        says_it_failed |= verdict::says_it_failed(line);
+        if never_started.is_none() && missing::is_told_by(line) {
+            never_started = Some(text::one_line(line, 200));
+        }
+    }
+    for reader in &mut readers {
+        reader.finish(&mut found);
+    }
+    let has_reached_a_test = found.tally.is_some_and(|tally| tally.passed > 0) || found.has_passed_some;
+    Ok(found.into_report(Report {
+        never_started: if has_reached_a_test { None } else { never_started },
+        says_it_failed,
+        ..unknown.finish()
+    }))
+}
+
+pub fn read_text(output: &str) -> Report {
+    // Reading from memory can't fail.
+    read(output.as_bytes()).unwrap_or_default()
+}
+
+/// As a terminal would leave it: no colour codes, and of a redrawn line only its last state.
+fn as_shown(line: &[u8]) -> String {
+    let line = String::from_utf8_lossy(line);
+    let mut shown = text::plain(line.trim_end().rsplit('\r').next().unwrap_or_default());
+    shown.truncate(shown.trim_end().len());
+    shown
+}
+
+/// Turborepo writes `web:test: `, pnpm `packages/web test: `, and Docker Compose `web-1  | `.
+fn without_prefix(line: &str) -> &str {
+    let is_task = |task: &str| task.ends_with(':') && TASKS.iter().any(|name| task.starts_with(name));
+    let (first, rest) = line.split_once(' ').unwrap_or((line, ""));
+    let (second, rest_of_two) = rest.split_once(' ').unwrap_or((rest, ""));
+    if first.split_once(':').is_some_and(|(_, task)| is_task(task)) {
+        rest
+    } else if !first.is_empty() && first.contains(['/', '.']) && is_task(second) {
+        rest_of_two
+    } else if first.ends_with("-1")
+        && let Some(rest) = rest.trim_start().strip_prefix('|')
+    {
+        rest.strip_prefix(' ').unwrap_or(rest)
+    } else {
+        line
+    }
+}

@@ -1,0 +1,160 @@
+//! Reads a project's task file: Markdown checkboxes and status tables, or the file of ralph, Task Master,
+//! beads or BMAD.
+//!
+//! An item is *open* only when the agent could be expected to do it now. When in doubt it is not:
+//! a missed item costs a reminder, and a wrong one costs a false block.
+
+mod beads;
+mod bmad;
+#[cfg(test)]
+mod format_tests;
+mod inline;
+mod json;
+mod labels;
+mod legend;
+mod markdown;
+pub mod parked;
+mod prd;
+mod status;
+mod table;
+mod task_master;
+#[cfg(test)]
+mod tests;
+mod tracker;
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
+
+use anyhow::{Context, anyhow, bail, ensure};
+use status::Status;
+
+use crate::support::sys::fs::MB;
+use crate::support::text;
+
+pub const SIZE_LIMIT: u64 = 4 * MB;
+
+/// An open item.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Item {
+    /// Counted from 1.
+    pub line: usize,
+    /// Plain text on one line.
+    pub title: String,
+}
+
+/// What a task file holds.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct TaskList {
+    /// In file order.
+    pub open: Vec<Item>,
+    /// All items: open, done and exempt. Zero means that the file is in no format that we read.
+    pub recognised: usize,
+    /// Items whose status means nothing to us, each with that status for its title.
+    pub unknown: Vec<Item>,
+    /// The titles of finished items.
+    done: HashSet<String>,
+}
+
+/// A task file that is not valid JSON or YAML.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {message}")]
+pub struct Error {
+    pub line: usize,
+    pub message: String,
+}
+
+/// Reads the task file `file` under `root`. A file with nothing to hold a turn to is an error, never a pass.
+pub fn read(root: &Path, file: &str) -> anyhow::Result<TaskList> {
+    let path = root.join(file);
+    let text = text::read(&path, SIZE_LIMIT)?.with_context(|| format!("{file} doesn't exist"))?;
+    let list = parse_tagged(file, &text, task_master::current_tag(&path).as_deref())
+        .map_err(|error| anyhow!("{file}:{}: {}", error.line, error.message))?;
+    if let (0, Some(first)) = (list.recognised, list.unknown.first()) {
+        bail!("{file}:{}: the status `{}` is unknown", first.line, text::one_line(&first.title, 40));
+    }
+    ensure!(list.recognised > 0, "{file} has no checkboxes, status table or stories");
+    Ok(list)
+}
+
+/// Reads `text` as JSON, JSON Lines or YAML if `file_name` says so, and otherwise as Markdown, which cannot fail.
+pub fn parse(file_name: &str, text: &str) -> Result<TaskList, Error> {
+    parse_tagged(file_name, text, None)
+}
+
+fn parse_tagged(file_name: &str, text: &str, tag: Option<&str>) -> Result<TaskList, Error> {
+    let text = normalise(text);
+    let ending = file_name.rsplit_once('.').map(|(_, ending)| ending.to_ascii_lowercase());
+    let list = match ending.as_deref() {
+        Some("json") => json::parse(&text, tag)?,
+        Some("jsonl" | "ndjson") => beads::parse(&text)?,
+        Some("yaml" | "yml") => bmad::parse(&text)?,
+        _ => markdown::parse(&text),
+    };
+    Ok(list.without_repeats())
+}
+
+impl TaskList {
+    /// The open items that `later` has neither open nor finished. A finished one may have gained a remark.
+    pub fn dropped_in<'a>(&'a self, later: &Self) -> impl Iterator<Item = &'a Item> {
+        let open = later.open.iter().map(|item| identity(&item.title));
+        let kept: BTreeSet<_> = open.chain(later.done.iter().cloned()).collect();
+        self.open.iter().filter(move |item| {
+            let title = identity(&item.title);
+            !kept.range(title.clone()..).next().is_some_and(|next| next.starts_with(&title))
+        })
+    }
+
+    fn record(&mut self, status: Status, line: usize, title: String) {
+        self.recognised += 1;
+        match status {
+            Status::Open => self.open.push(Item { line, title }),
+            Status::Done => drop(self.done.insert(identity(&title))),
+            Status::Exempt => {}
+        }
+    }
+
+    fn record_unknown(&mut self, status: &str, line: usize) {
+        self.unknown.push(Item { line, title: status.to_owned() });
+    }
+
+    /// An item that stands twice, as in an overview and again in detail, is one. With an id, it is done once
+    /// either copy is; without, "Write tests" may well be due again in the next phase.
+    fn without_repeats(mut self) -> Self {
+        let mut seen: HashSet<_> = self.done.iter().filter(|title| starts_with_id(title)).cloned().collect();
+        self.open.retain(|item| seen.insert(identity(&item.title)));
+        self
+    }
+}
+
+/// `T012` or `3.1`. A bare number may start again in each table.
+fn starts_with_id(title: &str) -> bool {
+    let first = title.split(' ').next().unwrap_or_default().trim_end_matches(['.', ':', ')']);
+    first.is_ascii() && first.ends_with(|c: char| c.is_ascii_digit()) && first.parse::<u64>().is_err()
+}
+
+/// Case, and the punctuation after an id or at the end, make no other item.
+fn identity(title: &str) -> String {
+    title
+        .to_lowercase()
+        .split(' ')
+        .map(|word| word.trim_end_matches(['.', ':']))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+/// Removes the differences that an editor doesn't show, keeping every line's number.
+fn normalise(text: &str) -> String {
+    let mut clean = String::with_capacity(text.len());
+    let mut chars = anstream::adapter::strip_str(text).flat_map(str::chars).peekable();
+    while let Some(c) = chars.next() {
+        match c {
+            '\r' if chars.peek() == Some(&'\n') => {}
+            '\r' | '\n' => clean.push('\n'),
+            '\u{feff}' | '\u{200b}' => {}
+            '\t' => clean.push(c),
+            _ if c.is_whitespace() => clean.push(' '),
+            _ => clean.push(c),
+        }
+    }
+    clean
+}

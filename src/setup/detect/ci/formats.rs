@@ -1,0 +1,188 @@
+//! The files of GitHub Actions (which Gitea and Forgejo share), GitLab CI and `CircleCI`.
+
+use serde_json::Value;
+
+use super::{Written, WrittenStep};
+use crate::setup::detect::tree::{self, Folder, entries, items, strings};
+
+const WORKFLOW_FOLDERS: &[&str] = &[".github/workflows", ".gitea/workflows", ".forgejo/workflows"];
+const EVERYDAY_EVENTS: &[&str] = &["push", "pull_request", "merge_group", "workflow_call"];
+/// An action's input, and its default.
+type Input = (&'static str, &'static str);
+/// Actions that run a check, each with its line and the inputs that follow it.
+const ACTIONS: &[(&str, &str, &[Input])] = &[
+    ("golangci/golangci-lint-action", "golangci-lint run", &[]),
+    ("astral-sh/ruff-action", "ruff", &[("args", "check"), ("src", "")]),
+    ("chartboost/ruff-action", "ruff", &[("args", "check"), ("src", "")]),
+    ("psf/black", "black", &[("options", "--check"), ("src", ".")]),
+    ("jakebailey/pyright-action", "pyright", &[]),
+    ("actions-rs/cargo", "cargo", &[("command", ""), ("args", "")]),
+    ("actions-rs/clippy-check", "cargo clippy", &[("args", "")]),
+];
+
+/// Each job with its file.
+pub fn jobs(top: &Folder) -> Vec<(String, Written)> {
+    let read = |file: &str| match file {
+        ".gitlab-ci.yml" => gitlab(&top.yaml(file)),
+        ".circleci/config.yml" => circle(&top.yaml(file)),
+        _ if WORKFLOW_FOLDERS.contains(&tree::parent(file))
+            && ["yml", "yaml"].contains(&tree::extension(file)) =>
+        {
+            github(&top.yaml(file))
+        }
+        _ => Vec::new(),
+    };
+    top.files().flat_map(|file| read(file).into_iter().map(|job| (file.to_owned(), job))).collect()
+}
+
+fn github(workflow: &Value) -> Vec<Written> {
+    let on = &workflow["on"];
+    let only_tags = !on["push"]["tags"].is_null() && on["push"]["branches"].is_null();
+    let mut events = strings(on).chain(entries(on).map(|(name, _)| name.as_str()));
+    if !events.any(|event| EVERYDAY_EVENTS.contains(&event) && !(event == "push" && only_tags)) {
+        return Vec::new();
+    }
+    let jobs =
+        entries(&workflow["jobs"]).filter(|(_, job)| job["continue-on-error"] != true && job["if"] != false);
+    let written = |(name, job): (&String, &Value)| Written {
+        name: name.clone(),
+        is_elsewhere: strings(&job["runs-on"]).any(|it| it.starts_with("windows") || it.starts_with("macos")),
+        steps: items(&job["steps"]).flat_map(|step| github_step(workflow, job, step)).collect(),
+    };
+    jobs.map(written).collect()
+}
+
+/// One step, once for each folder that the job's matrix gives it.
+fn github_step(workflow: &Value, job: &Value, step: &Value) -> Vec<WrittenStep> {
+    let setting = |key: &str| {
+        [step, &step["with"], &job["defaults"]["run"], &workflow["defaults"]["run"]]
+            .iter()
+            .find_map(|it| it[key].as_str())
+    };
+    let condition = step["if"].as_str().unwrap_or_default().to_lowercase();
+    let is_rare =
+        ["failure()", "== 'windows", "== 'macos", "nightly'"].iter().any(|it| condition.contains(it));
+    let is_shell = setting("shell").is_none_or(|it| it.starts_with("bash") || it.starts_with("sh"));
+    let Some(script) = step["run"].as_str().map(str::to_owned).or_else(|| action(step)) else {
+        return Vec::new();
+    };
+    // Such a step is skipped where the secrets are missing, so it is not the everyday suite.
+    let needs_secrets =
+        !condition.is_empty() && entries(&step["env"]).any(|(_, it)| it.to_string().contains("secrets."));
+    if is_rare || needs_secrets || !is_shell || step["continue-on-error"] == true || step["if"] == false {
+        return Vec::new();
+    }
+    let folder = setting("working-directory").unwrap_or(".");
+    let variables = variables(&[&workflow["env"], &job["env"], &step["env"]]);
+    let names_folder = |key: &&str| {
+        let starts = ["cd ", "-C ", "--prefix ", "--filter ", "--dir "].iter();
+        folder.contains("${{")
+            || starts.flat_map(|it| script.split(it).skip(1)).any(|rest| {
+                rest.split("}}")
+                    .next()
+                    .is_some_and(|it| it.trim_end().ends_with(*key) && !it.contains(['\n', '&']))
+            })
+    };
+    let key = expressions(folder)
+        .chain(expressions(&script))
+        .filter(|it| it.starts_with("matrix."))
+        .find(names_folder);
+    let values = key
+        .map_or_else(|| vec![""], |key| matrix_values(&job["strategy"]["matrix"], &key["matrix.".len()..]));
+    let step = |value: &str| {
+        let fill = |text: &str| fill(text, key, value);
+        WrittenStep {
+            folder: fill(folder),
+            script: fill(&script),
+            variables: variables.clone(),
+            condition: condition.clone(),
+        }
+    };
+    values.into_iter().map(step).collect()
+}
+
+fn action(step: &Value) -> Option<String> {
+    let name = step["uses"].as_str()?.split('@').next()?;
+    let (_, line, inputs) = ACTIONS.iter().find(|(action, ..)| *action == name)?;
+    let values = inputs.iter().map(|(input, default)| step["with"][input].as_str().unwrap_or(default));
+    Some([*line].into_iter().chain(values).collect::<Vec<_>>().join(" "))
+}
+
+fn expressions(text: &str) -> impl Iterator<Item = &str> {
+    text.split("${{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0.trim()))
+}
+
+/// Gives one expression its value, and makes a variable of each other one.
+fn fill(text: &str, key: Option<&str>, value: &str) -> String {
+    let mut pieces = text.split("${{");
+    let mut filled = pieces.next().unwrap_or_default().to_owned();
+    for (expression, rest) in pieces.map(|piece| piece.split_once("}}").unwrap_or((piece, ""))) {
+        filled += match expression.trim() {
+            "github.workspace" => "${GITHUB_WORKSPACE}",
+            expression if Some(expression) == key => value,
+            _ => "${UNKNOWN}",
+        };
+        filled += rest;
+    }
+    filled
+}
+
+fn matrix_values<'a>(matrix: &'a Value, key: &str) -> Vec<&'a str> {
+    let (name, field) = key.split_once('.').map_or((key, None), |(name, field)| (name, Some(field)));
+    let values = items(&matrix[name]).chain(items(&matrix["include"]).map(|row| &row[name]));
+    values.filter_map(|value| field.map_or(value, |field| &value[field]).as_str()).collect()
+}
+
+fn gitlab(file: &Value) -> Vec<Written> {
+    let written = |(name, job): (&String, &Value)| {
+        let places: Vec<_> = [job]
+            .into_iter()
+            .chain(strings(&job["extends"]).map(|it| &file[it]))
+            .chain([&file["default"]])
+            .collect();
+        let setting =
+            |key: &str| places.iter().map(|it| &it[key]).find(|it| !it.is_null()).unwrap_or(&Value::Null);
+        if name.starts_with('.')
+            || setting("when") == "manual"
+            || setting("allow_failure") == true
+            || setting("script").is_null()
+        {
+            return None;
+        }
+        let lines: Vec<_> = ["before_script", "script"]
+            .into_iter()
+            .flat_map(|key| items(setting(key)))
+            .flat_map(strings)
+            .collect();
+        let variables = variables(&[&file["variables"], setting("variables")]);
+        let step = WrittenStep { script: lines.join("\n"), variables, ..WrittenStep::default() };
+        Some(Written { name: name.clone(), steps: vec![step], ..Written::default() })
+    };
+    entries(file).filter_map(written).collect()
+}
+
+fn circle(file: &Value) -> Vec<Written> {
+    let step = |step: &Value| {
+        let run = &step["run"];
+        Some(WrittenStep {
+            folder: run["working_directory"].as_str().unwrap_or_default().to_owned(),
+            script: run.as_str().or(run["command"].as_str()).filter(|it| !it.contains("<<"))?.to_owned(),
+            variables: variables(&[&run["environment"]]),
+            condition: String::new(),
+        })
+    };
+    let written = |(name, job): (&String, &Value)| Written {
+        name: name.clone(),
+        steps: items(&job["steps"]).filter_map(step).collect(),
+        ..Written::default()
+    };
+    entries(&file["jobs"]).map(written).collect()
+}
+
+/// A later table wins.
+fn variables(tables: &[&Value]) -> Vec<(String, String)> {
+    let all = tables.iter().flat_map(|table| entries(table));
+    let map: std::collections::BTreeMap<_, _> =
+        all.filter_map(|(name, value)| Some((name.clone(), value.as_str()?.to_owned()))).collect();
+    map.into_iter().collect()
+}

@@ -1,0 +1,115 @@
+//! What a project's CI runs at each push, as lines that can run here.
+
+mod formats;
+mod portable;
+
+use std::collections::BTreeSet;
+
+use super::tree::{Folder, Tree};
+use crate::support::text::file_name;
+
+/// A job with one of these in its name tests something else than the work tree as it is.
+const EXOTIC: &[&str] = &[
+    "bench",
+    "codspeed",
+    "perf",
+    "fuzz",
+    "miri",
+    "sanitiz",
+    "asan",
+    "tsan",
+    "valgrind",
+    "downstream",
+    "external",
+    "e2e",
+    "browser",
+    "playwright",
+    "cypress",
+    "codeql",
+    "wasm",
+    "mutant",
+];
+/// A job with one of these is seldom the everyday one.
+const SIDE: &[&str] = &[
+    "cov",
+    "msrv",
+    "min",
+    "old",
+    "nightly",
+    "beta",
+    "integration",
+    "smoke",
+    "live",
+    "slow",
+    "network",
+    "release",
+    "deploy",
+    "publish",
+    "pages",
+    "doc",
+    "example",
+    "cross",
+    "win",
+    "mac",
+    "android",
+    "ios",
+    "nix",
+];
+const PLAIN: &[&str] = &["test", "tests", "unit", "ci", "lint", "check", "checks", "build", "main"];
+
+/// A job as its file has it.
+#[derive(Default)]
+struct Written {
+    name: String,
+    /// It runs on Windows or macOS only.
+    is_elsewhere: bool,
+    steps: Vec<WrittenStep>,
+}
+
+#[derive(Default)]
+struct WrittenStep {
+    folder: String,
+    script: String,
+    variables: Vec<(String, String)>,
+    condition: String,
+}
+
+/// The steps of one job that run together: those under another condition may be their alternatives.
+pub struct Job<'a> {
+    pub file: String,
+    pub is_side: bool,
+    pub lines: Vec<Line<'a>>,
+}
+
+pub struct Line<'a> {
+    pub folder: Folder<'a>,
+    pub text: String,
+    /// The variables that CI gives it and that may matter, but that can't be carried here.
+    pub unset: Vec<String>,
+}
+
+/// The everyday jobs first.
+pub fn jobs(tree: &Tree) -> Vec<Job<'_>> {
+    let top = tree.top();
+    let mut ranked = Vec::new();
+    for (file, job) in formats::jobs(&top) {
+        let stem = file_name(&file).split('.').next().unwrap_or_default();
+        let name = format!("{stem} {}", job.name).to_lowercase();
+        let words: Vec<_> =
+            name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let has =
+            |starts: &[&str]| words.iter().any(|word| starts.iter().any(|start| word.starts_with(start)));
+        if has(EXOTIC) {
+            continue;
+        }
+        let is_side = has(SIDE) || job.is_elsewhere;
+        let unusual_words = words.iter().filter(|word| !PLAIN.contains(word)).count();
+        for condition in job.steps.iter().map(|step| &step.condition).collect::<BTreeSet<_>>() {
+            let steps = job.steps.iter().filter(|step| step.condition == *condition);
+            let lines = steps.flat_map(|step| portable::lines(&top, step)).collect();
+            ranked.push((unusual_words, Job { file: file.clone(), is_side, lines }));
+        }
+    }
+    ranked.sort_by_key(|(unusual_words, job)| (job.is_side, *unusual_words));
+    ranked.into_iter().map(|(_, job)| job).collect()
+}

@@ -1,0 +1,148 @@
+//! Turns a CI step into lines that mean the same on a developer's machine.
+
+use super::{Line, WrittenStep};
+use crate::parse::shell::{Part, Word};
+use crate::setup::detect::ecosystems::python;
+use crate::setup::detect::script::{self, Step};
+use crate::setup::detect::tree::Folder;
+
+/// The job's variables that a check may depend on. Others may name CI's own services, or be secret.
+const CARRIED: &[&str] =
+    &["PYTHONPATH", "DJANGO_SETTINGS_MODULE", "NODE_ENV", "NODE_OPTIONS", "TZ", "TESTING"];
+/// A variable whose name ends in one of these says which settings the project loads, as `APP_ENV=test` does.
+const MODES: &[&str] = &["ENV", "ENVIRONMENT"];
+/// A variable with one of these in its name is about CI's tools or looks.
+const COSMETIC: &[&str] = &["CI", "COLOR", "VERSION", "CARGO", "RUST", "GITHUB", "GH", "PIP", "UV", "CACHE"];
+/// A check runs without these flags, so they go when only CI knows their value.
+const OPTIONAL: &[&str] = &[
+    "--python",
+    "--features",
+    "--target",
+    "--profile",
+    "--shard",
+    "--partition",
+    "--splits",
+    "--group",
+    "--maxWorkers",
+    "--jobs",
+    "-j",
+    "-n",
+    "-tags",
+];
+/// So do flags with one of these in their name.
+const REPORTING: &[&str] = &["cov", "junit", "report", "output"];
+/// How the common flags that take no value start.
+const SWITCHES: &[&str] = &[
+    "--all",
+    "--no-",
+    "--workspace",
+    "--locked",
+    "--frozen",
+    "--verbose",
+    "--release",
+    "--coverage",
+    "-v",
+    "-race",
+    "-cover",
+];
+/// The programs of a build, of an environment and of a dependency are not the project's files.
+const INSTALLED: &[&str] = &["venv/", "node_modules/", "vendor/bin/"];
+
+pub fn lines<'a>(top: &Folder<'a>, step: &WrittenStep) -> Vec<Line<'a>> {
+    let Some(start) = top.enter(&step.folder.replace("${GITHUB_WORKSPACE}", ".")) else { return Vec::new() };
+    let text = unconditional(&step.script);
+    let (carried, others): (Vec<_>, Vec<_>) =
+        step.variables.iter().partition(|(name, value)| is_carried(name, value));
+    let carried: Vec<_> =
+        carried.iter().map(|(name, value)| format!("{name}={}", script::line(&[value]))).collect();
+    let may_matter = |name: &String| !name.split('_').any(|part| COSMETIC.contains(&part));
+    let unset: Vec<_> = others.into_iter().map(|(name, _)| name.clone()).filter(may_matter).collect();
+    let line = |step: Step<'a>| {
+        let folder = step.folder.clone()?;
+        let program = step.simple.words[0].literal()?;
+        if program.contains('/') && !folder.has(program) && !INSTALLED.iter().any(|it| program.contains(it)) {
+            return None;
+        }
+        let own =
+            step.simple.assignments.iter().filter(|word| is_known(word)).map(|word| &text[word.span.clone()]);
+        let assignments: Vec<_> = carried.iter().map(String::as_str).chain(own).collect();
+        if assignments.iter().any(|it| it.starts_with("GOOS=") || it.starts_with("GOARCH=")) {
+            return None;
+        }
+        let mut command = known_words(&step.simple.words, &text)?.join(" ");
+        if command.contains("ruff check") && !command.contains("fix") && python::ruff_fixes(&folder) {
+            command += " --no-fix";
+        }
+        let command = python::in_environment(&folder, &command);
+        Some(Line { folder, text: [assignments, vec![&command]].concat().join(" "), unset: unset.clone() })
+    };
+    script::steps(&start, &text).into_iter().filter(|step| step.counts).filter_map(line).collect()
+}
+
+fn is_carried(name: &str, value: &str) -> bool {
+    let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let is_mode = is_name && name.rsplit('_').next().is_some_and(|end| MODES.contains(&end));
+    // Other modes, such as `staging`, may load the settings of a real service.
+    let is_local = ["test", "dev", "ci", "local"].iter().any(|start| value.to_lowercase().starts_with(start));
+    !value.contains('$') && (CARRIED.contains(&name) || (is_mode && is_local))
+}
+
+/// The script without its `if`s, loops and `case`s, whose outcome only CI knows.
+fn unconditional(script: &str) -> String {
+    let mut depth = 0_usize;
+    let is_outside = |line: &&str| {
+        let was_outside = depth == 0;
+        let mut opens = false;
+        for word in line.split(';').filter_map(|part| part.split_whitespace().next()) {
+            if ["if", "for", "while", "case"].contains(&word) {
+                (depth, opens) = (depth + 1, true);
+            } else if ["fi", "done", "esac"].contains(&word) {
+                depth = depth.saturating_sub(1);
+            }
+        }
+        was_outside && !opens
+    };
+    script.lines().filter(is_outside).collect::<Vec<_>>().join("\n")
+}
+
+/// The words as written, less what only CI knows. `None` if the command can't do without that.
+fn known_words<'t>(words: &[Word], text: &'t str) -> Option<Vec<&'t str>> {
+    let mut kept: Vec<&str> = Vec::new();
+    for word in words {
+        let written = &text[word.span.clone()];
+        let flag =
+            kept.last().copied().filter(|it| it.starts_with('-') && !it.contains('=') && !is_switch(it));
+        if kept == ["cargo"] && (written == "+stable" || written.starts_with("+$")) {
+            continue;
+        }
+        if kept == ["pnpm", "--filter"] && written.contains('[') {
+            // The packages that differ from a branch, which need not be here.
+            kept[1] = "--recursive";
+        } else if is_known(word) && !written.contains("/tmp/") {
+            kept.push(written);
+        } else if flag.is_some_and(is_optional) {
+            kept.pop();
+        } else {
+            let is_optional_with_value = written.split_once('=').is_some_and(|(flag, _)| is_optional(flag));
+            // A matrix often adds flags. After a flag, though, the word may be its value.
+            let is_more_flags = written == "${UNKNOWN}" && flag.is_none();
+            if !is_optional_with_value && !is_more_flags {
+                return None;
+            }
+        }
+    }
+    Some(kept)
+}
+
+fn is_optional(flag: &str) -> bool {
+    OPTIONAL.contains(&flag) || REPORTING.iter().any(|part| flag.contains(part))
+}
+
+fn is_switch(flag: &str) -> bool {
+    flag == "--"
+        || (SWITCHES.iter().any(|start| flag.starts_with(start)) && !flag.starts_with("-coverprofile"))
+}
+
+fn is_known(word: &Word) -> bool {
+    word.parts.iter().all(|part| matches!(part, Part::Text(_) | Part::Opaque { runs: false }))
+}

@@ -1,0 +1,391 @@
+//! Commands that must not run at every stop.
+
+use super::ecosystems::{node, python};
+use super::tree::Folder;
+use crate::support::text::file_name;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum Hazard {
+    #[error("it keeps running")]
+    Watches,
+    #[error("it rewrites files")]
+    Fixes,
+    #[error("it needs a browser")]
+    Browser,
+    #[error("it installs, publishes or uses other machines")]
+    Reaches,
+    #[error("it changes a database")]
+    Database,
+    #[error("it needs a clean work tree")]
+    NeedsCleanTree,
+    #[error("it builds a release, or for another platform")]
+    OtherBuild,
+    #[error("it needs a script or a tool that is not here")]
+    Missing,
+    #[error("it is a placeholder")]
+    Placeholder,
+    #[error("it benchmarks or fuzzes")]
+    Measures,
+}
+
+const WATCH_WORDS: &[&str] = &["--watchAll", "--ui", "--looponfail", "--inspect-brk", "--continuous"];
+const WATCHERS: &[&str] =
+    &["nodemon", "watchexec", "ptw", "pytest-watch", "entr", "bacon", "chokidar", "guard"];
+/// To these, `-w` means watch.
+const SHORT_WATCH: &[&str] =
+    &["mocha", "tsc", "vue-tsc", "vitest", "ava", "tap", "rollup", "webpack", "vite", "ruff"];
+const FIX_FLAGS: &[&str] = &[
+    "--fix",
+    "--fix-only",
+    "--write",
+    "--apply",
+    "--apply-unsafe",
+    "--in-place",
+    "--autocorrect",
+    "--autocorrect-all",
+    "--auto-correct",
+    "--update",
+    "--updateSnapshot",
+    "--update-snapshots",
+    "--snapshot-update",
+    "--bless",
+    "--accept",
+];
+/// Programs with the short flags that make them rewrite files.
+const SHORT_FIX: &[(&[&str], &[&str])] = &[
+    (&["prettier", "gofmt", "gofumpt", "goimports", "shfmt", "codespell", "typos"], &["-w"]),
+    (&["jest", "vitest", "ava"], &["-u"]),
+    (&["rubocop"], &["-a", "-A"]),
+    (&["clang-format", "autopep8", "yapf", "sed"], &["-i"]),
+];
+/// These rewrite files unless one of `ONLY_CHECKS` follows.
+const FORMATTERS: &[&str] = &[
+    "black",
+    "isort",
+    "rustfmt",
+    "pint",
+    "ruff format",
+    "cargo fmt",
+    "go fmt",
+    "deno fmt",
+    "mix format",
+    "dotnet format",
+    "dprint fmt",
+    "php-cs-fixer fix",
+    "vue-cli-service lint",
+    "go generate",
+    "go fix",
+    "cargo fix",
+    "mod tidy",
+    "pre-commit",
+    "prek",
+    "lefthook",
+    "lint-staged",
+];
+const ONLY_CHECKS: &[&str] = &[
+    "--check",
+    "--check-only",
+    "-c",
+    "--diff",
+    "-diff",
+    "--dry-run",
+    "--test",
+    "--no-fix",
+    "--check-formatted",
+    "--verify-no-changes",
+    "--version",
+];
+const BROWSERS: &[&str] = &[
+    "playwright",
+    "cypress",
+    "karma",
+    "wdio",
+    "testcafe",
+    "nightwatch",
+    "protractor",
+    "test-storybook",
+    "chromatic",
+    "web-test-runner",
+    "wtr",
+    "xvfb-run",
+    "ng test",
+    "ng e2e",
+    "wasm-pack test",
+];
+const REACHERS: &[&str] = &[
+    "sudo",
+    "curl",
+    "wget",
+    "ssh",
+    "scp",
+    "docker",
+    "docker-compose",
+    "podman",
+    "kubectl",
+    "helm",
+    "aws",
+    "gcloud",
+    "gh",
+    "vercel",
+    "netlify",
+    "wrangler deploy",
+    "firebase",
+    "heroku",
+    "gh-pages",
+    "surge",
+    "sftp",
+    "rclone",
+    "gsutil",
+    "az",
+    "ansible-playbook",
+    "flyctl",
+    "twine",
+    "goreleaser",
+    "semantic-release",
+    "codecov",
+    "coveralls",
+    "apt",
+    "apt-get",
+    "brew",
+    "nix",
+    "nix-shell",
+    "tox",
+    "nox",
+    "terraform apply",
+    "git push",
+    "git commit",
+    "git clone",
+    "git checkout",
+    "git reset",
+    "git stash",
+    "git clean",
+    "git add",
+    "git pull",
+    "pip install",
+    "pip3 install",
+    "npm install",
+    "npm i",
+    "npm ci",
+    "npm link",
+    "npm audit",
+    "pnpm audit",
+    "go get",
+    "go install",
+    "cargo install",
+    "cargo audit",
+    "gem install",
+    "rustup",
+    "pnpm dlx",
+    "yarn dlx",
+];
+const DATABASE_CLIENTS: &[&str] = &["psql", "dropdb", "pg_restore", "mysql", "mongosh", "redis-cli"];
+/// Programs that manage a database, and their words that change it.
+const MIGRATORS: &[&str] = &[
+    "prisma",
+    "drizzle-kit",
+    "knex",
+    "sequelize",
+    "sequelize-cli",
+    "typeorm",
+    "mikro-orm",
+    "supabase",
+    "alembic",
+    "flyway",
+    "liquibase",
+    "diesel",
+    "sqlx",
+    "dbmate",
+    "goose",
+    "migrate",
+    "manage.py",
+    "artisan",
+    "rails",
+    "rake",
+];
+const MIGRATIONS: &[&str] = &[
+    "push",
+    "reset",
+    "drop",
+    "flush",
+    "wipe",
+    "seed",
+    "migrate",
+    "migration",
+    "up",
+    "down",
+    "upgrade",
+    "downgrade",
+];
+/// CI installs these for itself. Without them, the language's own command serves.
+const ADD_ONS: &[(&str, &str)] = &[
+    ("cargo nextest", "cargo-nextest"),
+    ("cargo llvm-cov", "cargo-llvm-cov"),
+    ("cargo hack", "cargo-hack"),
+    ("cargo tarpaulin", "cargo-tarpaulin"),
+    ("cargo insta", "cargo-insta"),
+    ("gotestsum", "gotestsum"),
+    ("richgo", "richgo"),
+];
+
+/// What is wrong with one command that calls no recipe.
+pub fn of_command(folder: &Folder, words: &[String]) -> Option<Hazard> {
+    let command = Words::new(words);
+    let is_absent = |(name, program): &(&str, &str)| command.has(name) && which::which(program).is_err();
+    let fetched = command.after(&["npx", "bunx"]).filter(|program| !node::installs(folder, program));
+    if command.watches() {
+        Some(Hazard::Watches)
+    } else if command.fixes()
+        || (command.has("ruff check") && !command.has_any(ONLY_CHECKS) && python::ruff_fixes(folder))
+    {
+        Some(Hazard::Fixes)
+    } else if command.needs_a_browser() {
+        Some(Hazard::Browser)
+    } else if command.has_any(REACHERS)
+        || command.says_any(&["publish", "deploy", "upload", "install"])
+        || command.copies_to_a_host()
+    {
+        Some(Hazard::Reaches)
+    } else if command.changes_a_database() {
+        Some(Hazard::Database)
+    } else if command.has("git diff") && command.has_any(&["--exit-code", "--quiet"]) {
+        Some(Hazard::NeedsCleanTree)
+    } else if command.is_another_build() {
+        Some(Hazard::OtherBuild)
+    } else if ADD_ONS.iter().any(is_absent) || fetched.is_some() {
+        Some(Hazard::Missing)
+    } else {
+        None
+    }
+}
+
+/// What a recipe's or a script's name gives away.
+pub fn of_name(name: &str) -> Option<Hazard> {
+    let has = |wanted: &[&str]| name.split([':', '-', '_', '.']).any(|word| wanted.contains(&word));
+    if has(&["watch", "serve"]) {
+        Some(Hazard::Watches)
+    } else if has(&["e2e", "cypress", "playwright"])
+        || (has(&["browser", "browsers"]) && has(&["test", "tests"]))
+    {
+        Some(Hazard::Browser)
+    } else if has(&["bench", "benchmark", "benchmarks", "fuzz"]) {
+        Some(Hazard::Measures)
+    } else if has(&["deploy", "publish", "release"]) {
+        Some(Hazard::Reaches)
+    } else {
+        has(&["fix"]).then_some(Hazard::Fixes)
+    }
+}
+
+/// These watch unless they take themselves to be in CI.
+pub fn watches_outside_ci(words: &[String]) -> bool {
+    let command = Words::new(words);
+    command.has_any(&["vitest", "react-scripts test", "craco test", "react-app-rewired test"])
+        && !command.has_any(&["run", "--run", "--watchAll=false", "--watch=false"])
+}
+
+/// A command's words, with a program's path cut to its name. What it is told to leave out is left out.
+struct Words<'a>(Vec<&'a str>);
+
+impl<'a> Words<'a> {
+    fn new(words: &'a [String]) -> Self {
+        let excludes = |word: &str| {
+            ["--ignore", "--exclude", "--deselect", "--skip"].iter().any(|it| word.starts_with(it))
+        };
+        let mut kept = Vec::new();
+        for (index, word) in words.iter().enumerate() {
+            let before = index.checked_sub(1).map_or("", |at| &words[at]);
+            let is_value = (excludes(before) && !before.contains('='))
+                || ["--group", "--extra", "--with", "--features", "--package", "-p", "-k", "-tags"]
+                    .contains(&before);
+            if !is_value && !excludes(word) {
+                kept.push(if index == 0 || word.contains("bin/") { file_name(word) } else { word });
+            }
+        }
+        Self(kept)
+    }
+
+    /// Whether it holds this word, or these words in a row.
+    fn has(&self, phrase: &str) -> bool {
+        let phrase: Vec<_> = phrase.split(' ').collect();
+        self.0.windows(phrase.len()).any(|words| words == phrase)
+    }
+
+    fn has_any(&self, phrases: &[&str]) -> bool {
+        phrases.iter().any(|phrase| self.has(phrase))
+    }
+
+    /// Whether one of these is among the words that say what is done, and not the value of a flag.
+    fn says_any(&self, verbs: &[&str]) -> bool {
+        let is_build_tool = self.has_any(&["mvn", "mvnw", "gradle", "gradlew"]);
+        self.0.iter().take(if is_build_tool { usize::MAX } else { 3 }).any(|word| verbs.contains(word))
+    }
+
+    /// The first word that is no flag, if the program is one of these.
+    fn after(&self, programs: &[&str]) -> Option<&'a str> {
+        let (program, rest) = self.0.split_first()?;
+        if programs.contains(program) {
+            rest.iter().find(|word| !word.starts_with('-')).copied()
+        } else {
+            None
+        }
+    }
+
+    fn watches(&self) -> bool {
+        let is_flag = |word: &&str| {
+            matches!(*word, "--watch" | "--watch=true" | "--watchAll=true")
+                || word.starts_with("--watch-path")
+        };
+        (self.0.iter().any(is_flag)
+            || self.has_any(WATCH_WORDS)
+            || self.has_any(WATCHERS)
+            || self.says_any(&["watch", "dev", "serve"])
+            || (self.has("-w") && self.has_any(SHORT_WATCH)))
+            && !self.has_any(&["--watch=false", "--watchAll=false", "--no-watch", "--watch false"])
+    }
+
+    fn fixes(&self) -> bool {
+        self.has_any(FIX_FLAGS)
+            || SHORT_FIX.iter().any(|(programs, flags)| self.has_any(programs) && self.has_any(flags))
+            || (self.has_any(FORMATTERS) && !self.has_any(ONLY_CHECKS))
+    }
+
+    fn copies_to_a_host(&self) -> bool {
+        self.has("rsync") && self.0.iter().any(|word| word.contains(':'))
+    }
+
+    fn changes_a_database(&self) -> bool {
+        // What follows `test` names tests.
+        let words: Vec<_> = self.0.iter().copied().take_while(|word| *word != "test").collect();
+        let after_migrator = words.iter().skip_while(|word| !MIGRATORS.contains(word)).skip(1);
+        let mut verbs = after_migrator.flat_map(|word| word.split(':'));
+        words.iter().any(|word| DATABASE_CLIENTS.contains(word))
+            || verbs.any(|verb| MIGRATIONS.contains(&verb))
+    }
+
+    fn needs_a_browser(&self) -> bool {
+        let is_sign = |word: &&str| {
+            word.starts_with("--browser")
+                || (!word.contains(' ') && word.split(['/', '.', '=']).any(|part| part == "e2e"))
+        };
+        self.has_any(BROWSERS) || self.0.iter().any(is_sign)
+    }
+
+    fn is_another_build(&self) -> bool {
+        let is_foreign = |word: &&str| {
+            word.starts_with("--target=")
+                || ["--target", "miri"].contains(word)
+                || word.starts_with("-Z")
+                || word.starts_with('+')
+        };
+        (self.has("cargo") && (self.0.iter().any(is_foreign) || (self.has("build") && self.has("--release"))))
+            || self.has_any(&[
+                "-m build",
+                "uv build",
+                "poetry build",
+                "hatch build",
+                "cargo package",
+                "cross",
+                "maturin",
+            ])
+    }
+}

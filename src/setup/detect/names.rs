@@ -1,0 +1,64 @@
+//! What projects call their checks.
+
+use crate::parse::output::{Purpose, purposes};
+
+/// The recipes that are tried, in this order. `-` and `_` count as `:`. What `check` does differs too much for
+/// its name to tell, so only its commands do.
+const NAMES: &[(Option<Purpose>, &[&str])] = &[
+    (
+        Some(Purpose::Tests),
+        &["test", "tests", "test:ci", "test:run", "test:once", "test:unit", "unit", "ci:test"],
+    ),
+    (
+        Some(Purpose::Lint),
+        &[
+            "lint",
+            "lint:check",
+            "lint:ci",
+            "check:lint",
+            "test:lint",
+            "eslint",
+            "clippy",
+            "vet",
+            "format:check",
+            "fmt:check",
+            "check:format",
+            "check:fmt",
+            "prettier:check",
+        ],
+    ),
+    (
+        Some(Purpose::Types),
+        &[
+            "typecheck",
+            "type:check",
+            "check:types",
+            "types:check",
+            "test:types",
+            "lint:types",
+            "tsc",
+            "mypy",
+            "pyright",
+        ],
+    ),
+    (None, &["types", "check"]),
+    (Some(Purpose::Build), &["build"]),
+];
+
+/// Those of a folder's recipes that may be checks, the likeliest first.
+pub fn checks<'a>(recipes: impl Iterator<Item = &'a String>) -> Vec<&'a String> {
+    let place = |name: &str| NAMES.iter().flat_map(|(_, names)| *names).position(|it| *it == normal(name));
+    let mut found: Vec<_> = recipes.filter(|name| place(name).is_some()).collect();
+    found.sort_by_key(|name| place(name));
+    found
+}
+
+/// What a recipe is for, by its name or by the line that calls it.
+pub fn purpose(name: &str, line: &str) -> Option<Purpose> {
+    let listed = NAMES.iter().find(|(_, names)| names.contains(&normal(name).as_str()));
+    listed.and_then(|(purpose, _)| *purpose).or_else(|| purposes(line).into_iter().next())
+}
+
+fn normal(name: &str) -> String {
+    name.replace(['-', '_'], ":")
+}

@@ -1,0 +1,96 @@
+//! The folders of a project that have checks of their own.
+
+use std::collections::BTreeSet;
+
+use super::ecosystems::{self, Ecosystem};
+use super::recipes::Tool;
+use super::tree::{self, Folder, Tree};
+use crate::support::text::file_name;
+
+const DEEPEST: usize = 4;
+/// A manifest below one of these is a sample or someone else's.
+const NOT_PACKAGES: &[&str] = &[
+    "test",
+    "tests",
+    "spec",
+    "e2e",
+    "fixture",
+    "fixtures",
+    "testdata",
+    "test-data",
+    "example",
+    "examples",
+    "sample",
+    "samples",
+    "demo",
+    "demos",
+    "playground",
+    "template",
+    "templates",
+    "bench",
+    "benches",
+    "benchmark",
+    "benchmarks",
+    "fuzz",
+    "vendor",
+    "vendors",
+    "third_party",
+    "third-party",
+    "deps",
+    "node_modules",
+    "dist",
+    "debian",
+];
+
+/// The top, then the packages, the outer ones first.
+pub fn find(tree: &Tree) -> Vec<Folder<'_>> {
+    let top = tree.top();
+    let is_marker = |name: &str| {
+        ecosystems::ALL.iter().any(|it| it.is_manifest(name))
+            || Tool::ALL.iter().any(|it| it.file_names().contains(&name))
+    };
+    let is_eligible = |path: &&str| {
+        let is_foreign = |part: &str| NOT_PACKAGES.contains(&part) || part.starts_with(['.', '{', '_']);
+        !path.is_empty()
+            && !path.starts_with("docs/")
+            && path.split('/').count() <= DEEPEST
+            && !path.split('/').any(is_foreign)
+    };
+    let marked = top.files().filter(|file| is_marker(file_name(file))).map(tree::parent);
+    let paths: BTreeSet<_> =
+        marked.filter(is_eligible).map(|path| (path.matches('/').count(), path)).collect();
+    let below = paths.into_iter().filter_map(|(_, path)| top.enter(path));
+    [top.clone()].into_iter().chain(below.filter(stands_alone)).collect()
+}
+
+/// The ecosystems whose commands start in this folder, each with its manifest.
+pub fn ecosystems<'a>(folder: &Folder<'a>) -> Vec<(&'static Ecosystem, &'a str)> {
+    let present = ecosystems::ALL.iter().filter_map(|it| Some((it, it.manifest_in(folder)?)));
+    let mut own: Vec<_> = present.filter(|(ecosystem, _)| !is_member(ecosystem, folder)).collect();
+    // Python needs no manifest.
+    if folder.path.is_empty() && own.is_empty() {
+        own.extend(Ecosystem::of_tool("pytest").map(|python| (python, "its test files")));
+    }
+    own
+}
+
+fn is_member(ecosystem: &Ecosystem, folder: &Folder) -> bool {
+    let includes =
+        |outer: Folder| ecosystem.manifest_in(&outer).is_some() && (ecosystem.includes_nested)(&outer);
+    folder.ancestors().skip(1).any(includes)
+}
+
+/// A member of a Cargo, Maven, Gradle or .NET build is no package of its own.
+fn stands_alone(folder: &Folder) -> bool {
+    !ecosystems(folder).is_empty() || ecosystems::ALL.iter().all(|it| it.manifest_in(folder).is_none())
+}
+
+/// The name by which other packages depend on this one.
+pub fn names(folder: &Folder) -> Vec<String> {
+    let (python, go) = (folder.toml("pyproject.toml"), folder.text("go.mod").unwrap_or_default());
+    let manifests = ["package.json", "deno.json", "composer.json"].map(|name| folder.json(name));
+    let cargo = folder.toml("Cargo.toml");
+    let tables = manifests.iter().chain([&python["project"], &python["tool"]["poetry"], &cargo["package"]]);
+    let module = go.lines().find_map(|line| line.strip_prefix("module ")).map(str::trim);
+    tables.filter_map(|table| table["name"].as_str()).chain(module).map(str::to_owned).collect()
+}

@@ -1,0 +1,154 @@
+//! Recognises a command that runs recipes, and finds which ones, in which folders.
+
+use super::Tool;
+use crate::config::Globs;
+use crate::setup::detect::ecosystems::node;
+use crate::setup::detect::tree::Folder;
+use crate::support::text::file_name;
+
+/// What pnpm, Yarn and Bun do themselves, even if a script has the name.
+const BUILT_IN: &[&str] =
+    &["add", "audit", "ci", "dlx", "exec", "i", "install", "link", "pack", "publish", "x"];
+
+/// How a call gets to the folders that it runs in.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Spread {
+    Here,
+    /// It only enters each, so running the recipe there does the same.
+    Enters,
+    /// Turborepo, Nx or Lerna, which also order and cache the work.
+    Orchestrated,
+}
+
+pub struct Call<'a> {
+    pub tool: Tool,
+    pub folders: Vec<Folder<'a>>,
+    pub spread: Spread,
+    /// A name that ends in `*` stands for all that start so.
+    pub names: Vec<String>,
+    /// What is passed on to the recipe.
+    pub arguments: Vec<String>,
+}
+
+impl<'a> Call<'a> {
+    pub fn parse(folder: &Folder<'a>, words: &[String]) -> Option<Self> {
+        let words: Vec<_> = words.iter().map(String::as_str).collect();
+        let here = |tool, names: &[&str]| Self {
+            tool,
+            folders: vec![folder.clone()],
+            spread: Spread::Here,
+            names: names
+                .iter()
+                .filter(|name| !name.starts_with('-'))
+                .map(|name| (*name).to_owned())
+                .collect(),
+            arguments: Vec::new(),
+        };
+        let everywhere = |names| Self {
+            folders: node::members(folder),
+            spread: Spread::Orchestrated,
+            ..here(Tool::Node, names)
+        };
+        let before_flags = |names: &'_ [&'_ str]| names.iter().take_while(|it| !it.starts_with('-')).count();
+        Some(match (file_name(words.first()?), &words[1..]) {
+            ("make" | "gmake", rest) => make(folder, rest),
+            ("just", [name, ..]) => here(Tool::Just, &[name]),
+            ("mise", ["run" | "r", name, ..]) => here(Tool::Mise, &[name]),
+            ("task", names) if !names.contains(&"--watch") => here(Tool::Task, names),
+            ("deno", ["task", name, ..]) => here(Tool::Deno, &[name]),
+            ("composer", ["run" | "run-script", name, ..] | [name, ..]) => {
+                return Tool::Composer
+                    .recipes(folder)
+                    .contains_key(*name)
+                    .then(|| here(Tool::Composer, &[name]));
+            }
+            ("node", ["--run", name, ..]) => here(Tool::Node, &[name]),
+            ("run-s" | "run-p" | "npm-run-all" | "npm-run-all2", names) => here(Tool::Node, names),
+            ("turbo" | "lerna", ["run", names @ ..]) => everywhere(&names[..before_flags(names)]),
+            ("turbo", names) if names.first() != Some(&"watch") => everywhere(&names[..before_flags(names)]),
+            ("nx", ["run-many" | "affected", "-t" | "--target" | "--targets", names @ ..]) => {
+                everywhere(&names[..before_flags(names)])
+            }
+            (manager @ ("npm" | "pnpm" | "yarn" | "bun"), rest) => return script(folder, manager, rest),
+            _ => return None,
+        })
+    }
+}
+
+fn make<'a>(folder: &Folder<'a>, words: &[&str]) -> Call<'a> {
+    let (mut place, mut names, mut sets_variables) = (None, Vec::new(), false);
+    let mut words = words.iter().copied();
+    while let Some(word) = words.next() {
+        match word {
+            "-C" | "--directory" => place = words.next(),
+            _ if word.starts_with('-') || word.parse::<u32>().is_ok() => {}
+            _ if word.contains('=') => sets_variables = true,
+            name => names.push(name.to_owned()),
+        }
+    }
+    let folders = folder.enter(place.unwrap_or(".")).into_iter().collect();
+    let spread = if place.is_some() && !sets_variables { Spread::Enters } else { Spread::Here };
+    Call { tool: Tool::Make, folders, spread, names, arguments: Vec::new() }
+}
+
+/// `npm run NAME` and its relatives, with the flags that choose packages.
+fn script<'a>(folder: &Folder<'a>, manager: &str, words: &[&str]) -> Option<Call<'a>> {
+    let (mut place, mut filters, mut is_run) = (None, Vec::new(), false);
+    let (mut name, mut arguments) = (None, Vec::new());
+    let mut words = words.iter().copied();
+    while let Some(word) = words.next() {
+        let (flag, attached) = word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)));
+        let mut value = || attached.or_else(|| words.next());
+        match flag {
+            "--" => arguments.extend(words.by_ref()),
+            // Only npm reads its own flags after the script's name.
+            _ if name.is_some() && manager != "npm" => arguments.push(word),
+            "--prefix" | "-C" | "--dir" | "--cwd" => place = value(),
+            "--filter" | "-F" | "--workspace" | "workspace" => filters.extend(value()),
+            "-w" if manager == "npm" => filters.extend(value()),
+            "-r" | "--recursive" | "--workspaces" | "-ws" | "--ws" | "workspaces" => filters.push("*"),
+            _ if flag.starts_with('-') || flag == "foreach" => {}
+            _ if name.is_some() => arguments.push(word),
+            "run" | "run-script" if !is_run => is_run = true,
+            _ => name = Some(word),
+        }
+    }
+    let start = place.map_or_else(|| Some(folder.clone()), |place| folder.enter(place));
+    let folders: Vec<_> = match &start {
+        Some(start) if !filters.is_empty() => filtered(start, &filters),
+        _ => start.into_iter().collect(),
+    };
+    // pnpm takes `/^test:/` for all that match.
+    let name = name?
+        .strip_prefix("/^")
+        .map_or(name?.to_owned(), |it| format!("{}*", it.trim_end_matches(['/', '*', '.'])));
+    let is_script = match (manager, name.as_str()) {
+        _ if is_run => true,
+        ("npm" | "pnpm" | "yarn", "test") => true,
+        ("npm", _) | ("bun", "test" | "build") => false,
+        (_, name) => {
+            !BUILT_IN.contains(&name) && folders.iter().any(|it| Tool::Node.recipes(it).contains_key(name))
+        }
+    };
+    let spread = if place.is_none() && filters.is_empty() { Spread::Here } else { Spread::Enters };
+    let arguments = arguments.into_iter().map(str::to_owned).collect();
+    is_script.then(|| Call { tool: Tool::Node, folders, spread, names: vec![name], arguments })
+}
+
+/// The members that the filters choose, by name or by folder. One that goes by git's history chooses all.
+fn filtered<'a>(folder: &Folder<'a>, filters: &[&str]) -> Vec<Folder<'a>> {
+    let patterns =
+        filters.iter().map(|it| if it.contains('[') { "*".to_owned() } else { it.replace("...", "") });
+    let globs = Globs::try_from(patterns.collect::<Vec<_>>()).unwrap_or_default();
+    let has_exceptions = filters.iter().any(|it| it.starts_with('!'));
+    let is_chosen = |member: &Folder| {
+        let path = member.path.strip_prefix(&folder.path_of("")).unwrap_or(&member.path);
+        let by_name = member.json("package.json")["name"].as_str().map(|name| globs.matches(name));
+        if has_exceptions {
+            globs.matches(path) && by_name != Some(false)
+        } else {
+            globs.matches(path) || by_name == Some(true)
+        }
+    };
+    node::members(folder).into_iter().filter(is_chosen).collect()
+}

@@ -1,0 +1,89 @@
+//! The bundled guard: the launcher, the binary's copy, and the command that settings run.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+
+use super::Target;
+use crate::agent;
+use crate::agent::claude::protocol::Event;
+use crate::agent::entries::{self, Entry, LAUNCHER_NAME, THROUGH_SH};
+use crate::model::Scope;
+use crate::parse::shell;
+use crate::setup::transaction;
+use crate::support::sys::{Env, fs, platform};
+
+pub const LAUNCHER: &str = include_str!("../../../templates/stopguard.sh");
+/// The SHA-256 of each, with LF line ends.
+const EARLIER_LAUNCHERS: &[&str] = &["1ed83e2190e21add06891a8b16cc684b328db8fb034a30015ebe4aebc7ae4500"];
+/// Every version's launcher holds this.
+const LAUNCHER_MARK: &[u8] = b"# stopguard launcher:";
+
+/// What the launcher runs when PATH has no `stopguard`.
+pub fn binary_copy(env: &Env) -> PathBuf {
+    env.data_dir.join("bin").join(format!("stopguard{}", std::env::consts::EXE_SUFFIX))
+}
+
+/// The launcher of the local and user scopes.
+pub fn shared_launcher(env: &Env) -> PathBuf {
+    env.data_dir.join(LAUNCHER_NAME)
+}
+
+pub fn running_binary() -> Result<Vec<u8>> {
+    let path = std::env::current_exe()?;
+    fs::read(&path, transaction::BINARY_LIMIT)?.with_context(|| format!("{} is gone", path.display()))
+}
+
+pub fn is_a_launcher(bytes: &[u8]) -> bool {
+    memchr::memmem::find(bytes, LAUNCHER_MARK).is_some()
+}
+
+/// A checkout may have changed the line ends.
+pub fn is_current_launcher(bytes: &[u8]) -> bool {
+    String::from_utf8_lossy(bytes).lines().eq(LAUNCHER.lines())
+}
+
+/// Whether it is this version's or an earlier release's, and so does nothing but start the guard.
+pub fn is_released_launcher(bytes: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
+    is_current_launcher(bytes) || EARLIER_LAUNCHERS.contains(&crate::support::text::sha256(text).as_str())
+}
+
+/// The settings entry that runs the guard.
+pub fn handler(env: &Env, target: &Target, entry: &Entry) -> Result<Value> {
+    if !target.agent.is_claude() {
+        return standalone_handler(target, entry);
+    }
+    let scope = target.scope.to_string();
+    let text = |path: PathBuf| {
+        path.to_str().map(str::to_owned).with_context(|| format!("{} is not UTF-8", path.display()))
+    };
+    if platform::posix_shell().is_none() {
+        ensure!(
+            target.scope != Scope::Project,
+            "the project scope needs Git Bash; use --scope local or --scope user"
+        );
+        let program = text(binary_copy(env))?;
+        return Ok(entry.handler(&json!({"command": program, "args": ["hook", "--scope", scope]})));
+    }
+    let launcher = match target.scope {
+        Scope::Project => format!("{THROUGH_SH}\"$CLAUDE_PROJECT_DIR/.claude/hooks/{LAUNCHER_NAME}\""),
+        Scope::Local | Scope::User => shell::quote(&platform::shell_path(&text(target.launcher(env))?)),
+    };
+    Ok(entry.handler(&json!({"command": format!("{launcher} --scope {scope}")})))
+}
+
+/// It is the same on every machine and in every version.
+fn standalone_handler(target: &Target, entry: &Entry) -> Result<Value> {
+    ensure!(cfg!(unix), "stopguard can't guard {} on Windows", target.agent);
+    let otherwise = if entry.event == Event::SessionStart {
+        let notice = agent::of(target.agent)
+            .encode_notice("stopguard is not installed here, so stops are not checked.");
+        format!("echo '{notice}'")
+    } else {
+        "exit 0".to_owned()
+    };
+    Ok(entry
+        .handler(&json!({"command": entries::standalone_command(target.agent, target.scope, &otherwise)})))
+}

@@ -1,0 +1,119 @@
+//! Reads a repository through the git program, and never writes under `.git`.
+
+mod blobs;
+mod files;
+mod history;
+mod path;
+mod project;
+mod repository;
+mod status;
+
+use std::collections::HashSet;
+use std::path::{Component, Path};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+pub use history::{Commit, Committed};
+pub use path::RepoPath;
+pub use project::Project;
+pub use repository::Repository;
+pub use status::{Dirty, Status};
+
+use crate::support::sys::process::Job;
+use crate::support::text;
+
+/// A git that takes longer is taken to hang.
+const PATIENCE: Duration = Duration::from_secs(45);
+
+/// One work tree, and the time by which git must have answered.
+#[derive(Debug, Clone, Copy)]
+pub struct Git<'a> {
+    pub root: &'a Path,
+    pub deadline: Instant,
+}
+
+impl Git<'_> {
+    fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new("git");
+        command.current_dir(self.root).arg("--no-optional-locks").args(args);
+        // A partial clone must not go to the network for us, and a git hook's variables name another index.
+        command.env("GIT_NO_LAZY_FETCH", "1");
+        for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
+            command.env_remove(name);
+        }
+        command
+    }
+
+    fn run(&self, args: &[&str]) -> Result<Vec<u8>> {
+        self.run_with(args, None, &[0])
+    }
+
+    /// `fine` are the exit codes that are no failure.
+    fn run_with(&self, args: &[&str], input: Option<String>, fine: &[i32]) -> Result<Vec<u8>> {
+        let patience = self.deadline.saturating_duration_since(Instant::now()).min(PATIENCE);
+        let mut job = Job::new(self.command(args), patience).keep(usize::MAX);
+        if let Some(input) = input {
+            job = job.input(input);
+        }
+        let output = job.run().context("git can't be started")?;
+        match output.status {
+            Some(status) if status.code().is_some_and(|code| fine.contains(&code)) => Ok(output.stdout),
+            Some(_) => bail!(
+                "`git {}` failed: {}",
+                args[0],
+                text::one_line(&String::from_utf8_lossy(&output.stderr), 300)
+            ),
+            None => bail!("`git {}` took longer than {}", args[0], text::duration(output.took)),
+        }
+    }
+
+    fn line(&self, args: &[&str]) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.run(args)?).trim().to_owned())
+    }
+
+    pub fn repository(&self) -> Result<Repository> {
+        Repository::at(self.root).with_context(|| format!("{} is no git work tree", self.root.display()))
+    }
+
+    pub fn ignores(&self, path: &str) -> bool {
+        self.ignored(&[path]).is_ok_and(|ignored| !ignored.is_empty())
+    }
+
+    /// Those of the paths that git ignores. One that it refuses to look at, such as a path outside the work
+    /// tree or behind a link, counts as ignored: no diff would show it either.
+    pub fn ignored(&self, paths: &[&str]) -> Result<HashSet<String>> {
+        let (plain, hidden): (Vec<&str>, Vec<&str>) = paths.iter().partition(|path| self.is_plain_path(path));
+        let mut ignored: HashSet<_> = hidden.into_iter().map(str::to_owned).collect();
+        if !plain.is_empty() {
+            // With `./` before it, no name is read as a pathspec's magic.
+            let input: Vec<_> = plain.iter().flat_map(|path| ["./", path, "\0"]).collect();
+            let output = self.run_with(&["check-ignore", "-z", "--stdin"], Some(input.concat()), &[0, 1])?;
+            let names = String::from_utf8_lossy(&output);
+            ignored.extend(names.split('\0').filter_map(|name| name.strip_prefix("./")).map(str::to_owned));
+        }
+        Ok(ignored)
+    }
+
+    /// Whether a path stays in this work tree, and passes through no link and no other repository.
+    fn is_plain_path(&self, path: &str) -> bool {
+        let path = Path::new(path);
+        let mut folders =
+            path.ancestors().skip(1).filter(|it| it.file_name().is_some()).map(|it| self.root.join(it));
+        path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+            && folders.all(|folder| !folder.is_symlink() && !folder.join(".git").exists())
+    }
+
+    pub fn tracks(&self, path: &str) -> bool {
+        self.run(&["ls-files", "--error-unmatch", "--", &format!(":(literal){path}")]).is_ok()
+    }
+}
+
+pub fn is_installed() -> bool {
+    which::which("git").is_ok()
+}
+
+/// An object id, unless it is the one that stands for "absent".
+fn present(oid: &str) -> Option<String> {
+    oid.bytes().any(|digit| digit != b'0').then(|| oid.to_owned())
+}
