@@ -6,7 +6,7 @@ use super::Status;
 use super::args::Config;
 use crate::cli::ui::{self, DIM, paint};
 use crate::config::edit::{self, Setting};
-use crate::config::trust::{self, Asks};
+use crate::config::trust::{self, TrustRequest};
 use crate::config::{Layer, Layers};
 use crate::model::Scope;
 use crate::setup::install::{Target, task_entry};
@@ -149,7 +149,7 @@ fn keep_approval(env: &Env, project: &Project, key: &str) -> Result<()> {
     if key.starts_with("command") {
         return Ok(());
     }
-    Asks::of(project, &Layers::read(env, project)?)?.approve(env, project)
+    TrustRequest::of(project, &Layers::read(env, project)?)?.approve(env, project)
 }
 
 /// Says if an edit awaits approval, and brings the entries in line with it.

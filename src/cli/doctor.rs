@@ -8,7 +8,7 @@ use super::args::Doctor;
 use crate::agent::claude::client::Client;
 use crate::cli::ui::{self, BOLD, DIM, GREEN, RED, YELLOW, excerpt, paint, progress, prompt};
 use crate::doctor::rules::{self, Level};
-use crate::doctor::{Finding, Focus, Hook, Patient, Report, Verdict, repair, trial};
+use crate::doctor::{Finding, Focus, Hook, Report, Setup, Verdict, repair, trial};
 use crate::setup::transaction;
 use crate::support::git::Project;
 use crate::support::sys::Env;
@@ -25,10 +25,10 @@ pub fn run(env: &Env, project: &Project, args: &Doctor) -> Result<Status> {
     if args.fix {
         fix(env, project, client.as_ref(), args)?;
     }
-    let (patient, mut report) = Patient::examine(env, project, client.as_ref(), Focus::AllEvents);
-    progress::busy("Rehearsing in Claude Code", || patient.rehearse(&mut report))?;
+    let (setup, mut report) = Setup::examine(env, project, client.as_ref(), Focus::AllEvents);
+    progress::busy("Rehearsing in Claude Code", || setup.rehearse(&mut report))?;
     if args.run && agrees_to_run(&report, args)? {
-        progress::busy("Running the hooks", || trial::run(&patient, &mut report))?;
+        progress::busy("Running the hooks", || trial::run(&setup, &mut report))?;
     }
     if args.run {
         trial::note_untried(&mut report);

@@ -5,12 +5,12 @@ use anyhow::Result;
 use super::Status;
 use crate::cli::ui;
 use crate::config::Layers;
-use crate::config::trust::Asks;
+use crate::config::trust::TrustRequest;
 use crate::support::git::Project;
 use crate::support::sys::Env;
 
 pub fn run(env: &Env, project: &Project) -> Result<Status> {
-    let asks = Asks::of(project, &Layers::read_to_approve(env, project)?)?;
+    let asks = TrustRequest::of(project, &Layers::read_to_approve(env, project)?)?;
     if asks.is_empty() {
         ui::say("This repository has no config and no commands, so there is nothing to approve.");
         return Ok(Status::Fine);
@@ -23,7 +23,7 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
 }
 
 /// One line for each thing that is approved.
-fn show(env: &Env, asks: &Asks) {
+fn show(env: &Env, asks: &TrustRequest) {
     for command in &asks.commands {
         let cwd = command.cwd.as_ref().map(|cwd| format!(" (in {})", ui::verbatim(cwd))).unwrap_or_default();
         ui::say(format!("    {}{cwd}: {}", ui::verbatim(&command.name), ui::verbatim(&command.run)));

@@ -11,7 +11,7 @@ use crate::cli::ui::{self, progress};
 use crate::doctor::rules::{self, Level};
 use crate::doctor::verify::reload::{self, Reload};
 use crate::doctor::verify::{self, Method, Proof};
-use crate::doctor::{Finding, Focus, Patient};
+use crate::doctor::{Finding, Focus, Setup};
 use crate::setup::install::{Target, remove};
 use crate::support::git::Project;
 use crate::support::sys::Env;
@@ -44,7 +44,7 @@ pub fn run(env: &Env, project: &Project, format: Format) -> Result<Status> {
 
 /// Without Claude Code, whose proof includes them. True if none is an error.
 fn show_unseen(env: &Env, project: &Project) -> bool {
-    let (_, mut report) = Patient::examine(env, project, None, Focus::Stops);
+    let (_, mut report) = Setup::examine(env, project, None, Focus::Stops);
     report.findings.retain(|finding| UNSEEN.contains(&finding.rule));
     for finding in &report.findings {
         ui::complain(doctor::render(env, finding));
@@ -82,9 +82,9 @@ pub fn prove(
     format: Format,
 ) -> Result<Status> {
     let proof = progress::busy("Rehearsing in Claude Code", || verify::prove(env, project, client, target))?;
-    let (patient, mut report) = Patient::examine(env, project, client, Focus::Stops);
+    let (setup, mut report) = Setup::examine(env, project, client, Focus::Stops);
     if proof.failure.is_some() && !report.has_errors() {
-        progress::busy("Looking for the reason", || patient.rehearse(&mut report))?;
+        progress::busy("Looking for the reason", || setup.rehearse(&mut report))?;
     }
     let is_reason = |it: &Finding| it.level == Level::Error || it.rule == rules::INSTALL_STALE;
     // Without the client's word, the rules have the last one.

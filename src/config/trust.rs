@@ -15,7 +15,7 @@ use crate::support::text;
 
 /// All that an approval of some layers covers.
 #[derive(Debug, Default)]
-pub struct Asks {
+pub struct TrustRequest {
     /// The repository's own config files.
     pub configs: Vec<PathBuf>,
     pub commands: Vec<Command>,
@@ -23,7 +23,7 @@ pub struct Asks {
     pub files: Vec<(&'static str, String)>,
 }
 
-impl Asks {
+impl TrustRequest {
     pub fn of(project: &Project, layers: &Layers) -> Result<Self> {
         let config = layers.config()?;
         let own = layers.0.iter().filter(|layer| layer.scope != Scope::User);
@@ -84,7 +84,7 @@ impl Asks {
 
 /// A config that is broken can't have been approved.
 pub fn is_approved(env: &Env, project: &Project, layers: &Layers) -> bool {
-    Asks::of(project, layers).is_ok_and(|asks| asks.are_approved(env, project))
+    TrustRequest::of(project, layers).is_ok_and(|asks| asks.are_approved(env, project))
 }
 
 pub fn was_ever_given(env: &Env, project: &Project) -> bool {
@@ -96,7 +96,7 @@ pub fn migrate(env: &Env, project: &Project, layers: &Layers) -> Result<()> {
     if !matches!(Approval::load(env, project), Some(Approval::CommandsOnly(_))) {
         return Ok(());
     }
-    let asks = Asks::of(project, layers)?;
+    let asks = TrustRequest::of(project, layers)?;
     if asks.commands.is_empty() || !asks.are_approved(env, project) {
         return Ok(());
     }

@@ -4,13 +4,13 @@ use super::invocation::Invocation;
 use super::report::{Finding, Hook, Report, below};
 use super::rules::{self, Level};
 use super::script::{self, Script};
-use super::{Patient, events, start, variables};
+use super::{Setup, events, start, variables};
 use crate::agent::claude::client::Version;
 use crate::agent::claude::places::Owner;
 use crate::parse::shell::{Part, Word};
 use crate::support::text;
 
-pub fn examine(patient: &Patient, report: &mut Report) {
+pub fn examine(setup: &Setup, report: &mut Report) {
     let has_stop_hook = report.hooks.iter().any(|hook| hook.event == events::STOP);
     // The guard's entries share one command, so its faults are told at its Stop entry.
     let is_told_elsewhere = |hook: &Hook| hook.is_ours() && hook.event != events::STOP && has_stop_hook;
@@ -19,9 +19,9 @@ pub fn examine(patient: &Patient, report: &mut Report) {
         if hook.source.is_none() || is_told_elsewhere(&hook) {
             continue;
         }
-        let invocations = Invocation::all(patient, &hook);
-        let script = Script::of(patient, &hook);
-        let faults = start::faults(patient, &hook, &invocations);
+        let invocations = Invocation::all(setup, &hook);
+        let script = Script::of(setup, &hook);
+        let faults = start::faults(setup, &hook, &invocations);
         if let Some(fatal) = faults.first().filter(|it| it.stops_the_hook) {
             let finding = report.add(fatal.finding.clone());
             report.hooks[index].stopped_by.push(finding);
@@ -34,14 +34,14 @@ pub fn examine(patient: &Patient, report: &mut Report) {
             others.extend(start::unquoted_variable(&hook).map(|it| it.at_most(harmless)));
         }
         if !has(rules::UNEXPANDED) {
-            others.extend(variables::never_set(patient, &hook));
+            others.extend(variables::never_set(setup, &hook));
         }
         others.extend(invocations.iter().flat_map(|it| fragile(&hook, it)));
         others.extend(script.as_ref().and_then(|script| result_swallowed(&hook, script)));
-        others.extend(in_milliseconds(patient, &hook).map(|it| it.at_most(harmless)));
-        others.extend(script::syntax(patient, &hook, script.as_ref()));
+        others.extend(in_milliseconds(setup, &hook).map(|it| it.at_most(harmless)));
+        others.extend(script::syntax(setup, &hook, script.as_ref()));
         if !has_stop_hook {
-            others.extend(meant_for_stop(patient, &hook, script.as_ref()));
+            others.extend(meant_for_stop(setup, &hook, script.as_ref()));
         }
         for finding in faults.into_iter().map(|it| it.finding).chain(others) {
             report.add(finding);
@@ -56,7 +56,7 @@ pub fn examine(patient: &Patient, report: &mut Report) {
 }
 
 /// With no Stop hook at all, one that is named for Stop, or that holds only subagents, was probably meant as one.
-fn meant_for_stop(patient: &Patient, hook: &Hook, script: Option<&Script>) -> Option<Finding> {
+fn meant_for_stop(setup: &Setup, hook: &Hook, script: Option<&Script>) -> Option<Finding> {
     let name = script.and_then(|script| script.path.file_name()).unwrap_or_default();
     let name = name.to_string_lossy().to_lowercase();
     let is_named_so = name.split(|c: char| !c.is_alphabetic()).any(|word| word == "stop");
@@ -67,7 +67,7 @@ fn meant_for_stop(patient: &Patient, hook: &Hook, script: Option<&Script>) -> Op
     if is_deliberate || !(is_named_so || holds_subagents) || !matches!(hook.owner, Owner::Scope(_)) {
         return None;
     }
-    let source = patient.source_of(hook)?;
+    let source = setup.source_of(hook)?;
     let message = format!("there is a {} hook, but no Stop hook", hook.event_name());
     Some(source.fault(rules::WRONG_EVENT, source.span_of(hook.pointer.get(..2)?)?, message))
 }
@@ -126,14 +126,14 @@ fn pinned_folder(path: &str) -> Option<&str> {
         .or_else(|| path.rsplit('/').skip(1).find(is_version))
 }
 
-fn in_milliseconds(patient: &Patient, hook: &Hook) -> Option<Finding> {
+fn in_milliseconds(setup: &Setup, hook: &Hook) -> Option<Finding> {
     // Half an hour and an hour are plausible as seconds; round thousands are not.
     let timeout = hook
         .node
         .get("timeout")?
         .as_f64()
         .filter(|it| *it > 7_200.0 || (*it >= 1_000.0 && it % 500.0 == 0.0))?;
-    let source = patient.source_of(hook)?;
+    let source = setup.source_of(hook)?;
     let length = text::duration(std::time::Duration::try_from_secs_f64(timeout).ok()?);
     Some(source.fault(
         rules::TIMEOUT_IN_MILLISECONDS,

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::events::{Matches, Trigger};
 use super::report::{Finding, Hook, Report, Verdict, below};
 use super::rules::{self, Level};
-use super::{Focus, Patient};
+use super::{Focus, Setup};
 use crate::agent::claude::client::Client;
 use crate::agent::claude::places::Owner;
 use crate::doctor::verify::rehearsal::{self, Play, Rehearsal};
@@ -28,7 +28,7 @@ enum Suspect {
     Variable(String),
 }
 
-pub fn examine(patient: &Patient, report: &mut Report) -> Result<()> {
+pub fn examine(setup: &Setup, report: &mut Report) -> Result<()> {
     let is_probed = |hook: &Hook| {
         // The probe is for loading. It has no matcher and no other type, so the rules speak for those.
         let is_filtered = hook
@@ -47,21 +47,21 @@ pub fn examine(patient: &Patient, report: &mut Report) -> Result<()> {
         .map(|(_, hook)| hook)
         .filter(|hook| hook.verdict() != Verdict::NeverRuns && !hook.is_ours());
     let kinds: BTreeSet<_> = unseen.map(kind_of).collect();
-    if !kinds.is_empty() && patient.client.is_some() && patient.focus == Focus::AllEvents {
+    if !kinds.is_empty() && setup.client.is_some() && setup.focus == Focus::AllEvents {
         let list = kinds.into_iter().collect::<Vec<_>>().join(", ");
         report.add(Finding::new(rules::NOT_REHEARSED, None, format!("no rehearsal for the hooks of {list}")));
     }
     if probed.is_empty() {
         return Ok(());
     }
-    let obstacle = inert::obstacle(patient.sources.iter().map(|source| &source.file));
-    let why_not = match (patient.client, obstacle) {
-        (Some(client), None) => match compare(&Stage { patient, client, probed }, report) {
+    let obstacle = inert::obstacle(setup.sources.iter().map(|source| &source.file));
+    let why_not = match (setup.client, obstacle) {
+        (Some(client), None) => match compare(&Stage { setup, client, probed }, report) {
             Err(error) if !process::is_interruption(&error) => format!("{error:#}"),
             result => return result,
         },
         (_, obstacle) => obstacle
-            .unwrap_or_else(|| format!("`claude` was not found; the rules are those of {}", patient.version)),
+            .unwrap_or_else(|| format!("`claude` was not found; the rules are those of {}", setup.version)),
     };
     report.add(Finding::new(rules::NOT_REHEARSED, None, why_not));
     Ok(())
@@ -114,7 +114,7 @@ struct Round {
 }
 
 struct Stage<'a> {
-    patient: &'a Patient<'a>,
+    setup: &'a Setup<'a>,
     client: &'a Client,
     /// Each with its index in the report.
     probed: Vec<(usize, Hook)>,
@@ -123,11 +123,11 @@ struct Stage<'a> {
 impl Stage<'_> {
     /// A rehearsal without these suspects.
     fn play(&self, without: &[Suspect]) -> Result<Round> {
-        let rehearsal = Rehearsal::new(self.patient.env, self.patient.project, self.client)?;
+        let rehearsal = Rehearsal::new(self.setup.env, self.setup.project, self.client)?;
         let mark = |index: usize| rehearsal.scratch(&format!("fired-{index}"));
         let probe =
             |index| format!("echo >{}", shell::quote(&platform::shell_path(&mark(index).to_string_lossy())));
-        for (number, source) in self.patient.sources.iter().enumerate() {
+        for (number, source) in self.setup.sources.iter().enumerate() {
             let own = self.probed.iter().filter(|(_, hook)| hook.source == Some(number));
             let probes: Vec<_> = own.map(|(index, hook)| (hook, probe(*index))).collect();
             let edit = |settings: &mut Value| {
@@ -197,7 +197,7 @@ impl Stage<'_> {
         }
         let message = |name: &str| format!("the client runs the hook only without `{name}`");
         let finding = match culprit {
-            Some(Suspect::Key(source, pointer)) => self.patient.sources[source].fault_at(
+            Some(Suspect::Key(source, pointer)) => self.setup.sources[source].fault_at(
                 rules::CLIENT_IGNORES,
                 &pointer,
                 message(&pointer.join(".")),
@@ -211,9 +211,9 @@ impl Stage<'_> {
 
     fn suspects(&self, hook: &Hook) -> Vec<Suspect> {
         let mut suspects: Vec<_> =
-            client_run::switches(self.patient.env).map(|name| Suspect::Variable(name.into())).collect();
+            client_run::switches(self.setup.env).map(|name| Suspect::Variable(name.into())).collect();
         for (number, source) in
-            self.patient.sources.iter().enumerate().filter(|(_, it)| matches!(it.file.owner, Owner::Scope(_)))
+            self.setup.sources.iter().enumerate().filter(|(_, it)| matches!(it.file.owner, Owner::Scope(_)))
         {
             let is_own = source.file.path == hook.location.file;
             let depths = if is_own { &[0, 1, 3, 5][..] } else { &[0] };
@@ -229,7 +229,7 @@ impl Stage<'_> {
     }
 
     fn members(&self, source: usize, pointer: &[String]) -> Vec<Suspect> {
-        let node = self.patient.sources[source].root.as_ref().and_then(|root| root.at(pointer));
+        let node = self.setup.sources[source].root.as_ref().and_then(|root| root.at(pointer));
         let members = node.and_then(Node::members).unwrap_or_default();
         members.iter().map(|member| Suspect::Key(source, below(pointer, &member.key))).collect()
     }

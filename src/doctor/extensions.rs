@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Patient;
+use super::Setup;
 use super::report::{Finding, Report};
 use super::rules::{self, Level};
 use super::source::Source;
@@ -18,15 +18,11 @@ const DEPTH: usize = 4;
 pub type Extension = (Source, Option<Finding>);
 
 /// `open` makes a source of a JSON file.
-pub fn find(
-    patient: &Patient,
-    open: &impl Fn(SettingsFile) -> Source,
-    report: &mut Report,
-) -> Vec<Extension> {
-    let folders = claude_folders(patient);
+pub fn find(setup: &Setup, open: &impl Fn(SettingsFile) -> Source, report: &mut Report) -> Vec<Extension> {
+    let folders = claude_folders(setup);
     let skill_folders: Vec<_> = folders.iter().map(|folder| folder.join("skills")).collect();
     let switch = |id: &str| {
-        patient.settings().rev().find_map(|(source, root)| {
+        setup.settings().rev().find_map(|(source, root)| {
             match root.get("enabledPlugins")?.get(id)?.as_bool()? {
                 true if source.file.owner == Owner::Managed => Some(Switch::Forced),
                 true => Some(Switch::On),
@@ -35,7 +31,7 @@ pub fn find(
         })
     };
     let mut found = Vec::new();
-    for plugin in plugins::enabled(patient.env, switch, &skill_folders, patient.version) {
+    for plugin in plugins::enabled(setup.env, switch, &skill_folders, setup.version) {
         found.extend(of_plugin(&plugin, open, report));
         found.extend(skills(&plugin.root.join("skills"), |_| Owner::Plugin(plugin.clone())));
     }
@@ -49,11 +45,11 @@ pub fn find(
 }
 
 /// The user's, and each from the current folder up to the project's top.
-pub fn claude_folders(patient: &Patient) -> Vec<PathBuf> {
-    let inside = patient.env.cwd.ancestors().take_while(|dir| dir.starts_with(&patient.project.root));
-    let users = fs::resolve(&patient.env.claude_dir);
+pub fn claude_folders(setup: &Setup) -> Vec<PathBuf> {
+    let inside = setup.env.cwd.ancestors().take_while(|dir| dir.starts_with(&setup.project.root));
+    let users = fs::resolve(&setup.env.claude_dir);
     let projects = inside.map(|dir| dir.join(".claude")).filter(|dir| fs::resolve(dir) != users);
-    [patient.env.claude_dir.clone()].into_iter().chain(projects).collect()
+    [setup.env.claude_dir.clone()].into_iter().chain(projects).collect()
 }
 
 fn skills(folder: &Path, owner: impl Fn(&Path) -> Owner) -> Vec<Extension> {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::report::Hook;
-use super::{Patient, variables};
+use super::{Setup, variables};
 use crate::agent::claude::client::Version;
 use crate::agent::{entries, hooks_file};
 use crate::parse::shell::{self, Part, Simple, Word};
@@ -62,20 +62,20 @@ pub struct Invocation {
 
 impl Invocation {
     /// In order, as far as the line can be followed without running it.
-    pub fn all(patient: &Patient, hook: &Hook) -> Vec<Self> {
+    pub fn all(setup: &Setup, hook: &Hook) -> Vec<Self> {
         if hook.is_powershell() {
             return Vec::new();
         }
         let Some(line) = hook.command() else { return Vec::new() };
-        let lookup = |name: &str| variables::value(patient, hook, name);
-        if patient.version >= Version::EXEC_FORM
+        let lookup = |name: &str| variables::value(setup, hook, name);
+        if setup.version >= Version::EXEC_FORM
             && let Some(args) = hooks_file::exec_args(&hook.node)
         {
             let command = Simple {
                 words: [line].iter().chain(&args).map(|it| exec_word(it)).collect(),
                 ..Simple::default()
             };
-            let only = Self::first_of(vec![command], &patient.env.cwd, &lookup);
+            let only = Self::first_of(vec![command], &setup.env.cwd, &lookup);
             return only.map(|it| Self { exec_form: true, ..it }).into_iter().collect();
         }
         // A function's name can't be told from a program's.
@@ -91,7 +91,7 @@ impl Invocation {
         // Without its launcher the guard doesn't run, so its own test for the file excuses nothing.
         let own_test = usize::from(line.starts_with(entries::THROUGH_SH));
         let commands = commands.into_iter().skip(own_test).collect();
-        std::iter::successors(Self::first_of(commands, &patient.env.cwd, &lookup), next).collect()
+        std::iter::successors(Self::first_of(commands, &setup.env.cwd, &lookup), next).collect()
     }
 
     pub fn first_of(

@@ -7,16 +7,16 @@ use super::rules::{self, Level};
 use super::schema::{self, LAST_STRICT};
 use super::sightings::{self, Sighting};
 use super::source::{Extent, Source};
-use super::{Patient, events, matcher, repair};
+use super::{Setup, events, matcher, repair};
 use crate::agent::claude::client::Version;
 use crate::agent::claude::places::Owner;
 use crate::support::json::{Edit, Node, Pointer};
 
 /// Adds the hooks of the patient's next source to the report. Returns whether the client reads the file.
-pub fn examine(patient: &Patient, source: &Source, report: &mut Report) -> bool {
-    let (index, version) = (Some(patient.sources.len()), patient.version);
+pub fn examine(setup: &Setup, source: &Source, report: &mut Report) -> bool {
+    let (index, version) = (Some(setup.sources.len()), setup.version);
     let faults = file_faults(source, version);
-    for sighting in sightings::find(source).into_iter().filter(|it| patient.attends_to(&it.hook)) {
+    for sighting in sightings::find(source).into_iter().filter(|it| setup.attends_to(&it.hook)) {
         let mut unloaded_by = Vec::new();
         for finding in entry_faults(source, &sighting, version) {
             // What drops the whole file is told once.

@@ -53,7 +53,7 @@ pub enum Focus {
 }
 
 /// The set-up as a session started in the current folder would meet it.
-pub struct Patient<'a> {
+pub struct Setup<'a> {
     env: &'a Env,
     project: &'a Project,
     client: Option<&'a Client>,
@@ -65,7 +65,7 @@ pub struct Patient<'a> {
     is_read: Vec<bool>,
 }
 
-impl<'a> Patient<'a> {
+impl<'a> Setup<'a> {
     /// Applies the rules, which start nothing.
     pub fn examine(
         env: &'a Env,
@@ -73,12 +73,12 @@ impl<'a> Patient<'a> {
         client: Option<&'a Client>,
         focus: Focus,
     ) -> (Self, Report) {
-        let (patient, mut report) = Self::examine_with(env, project, client, focus, |_| None);
+        let (setup, mut report) = Self::examine_with(env, project, client, focus, |_| None);
         if focus == Focus::AllEvents {
-            unexamined::examine(&patient, &mut report);
-            report.findings.extend(own_config::stale_exceptions(&patient));
+            unexamined::examine(&setup, &mut report);
+            report.findings.extend(own_config::stale_exceptions(&setup));
         }
-        (patient, report)
+        (setup, report)
     }
 
     /// `planned` may give another content for a settings file than the one on disk.
@@ -90,7 +90,7 @@ impl<'a> Patient<'a> {
         planned: impl Fn(&Path) -> Option<JsonFile>,
     ) -> (Self, Report) {
         let version = client.map_or(Version::NEWEST_KNOWN, |client| client.version);
-        let mut patient =
+        let mut setup =
             Self { env, project, client, version, focus, sources: Vec::new(), is_read: Vec::new() };
         let mut report = Report::default();
         let as_planned = |mut file: SettingsFile| {
@@ -98,22 +98,22 @@ impl<'a> Patient<'a> {
             Source::new(file)
         };
         for file in places::loaded(env, project, version) {
-            patient.admit(as_planned(file), &mut report);
+            setup.admit(as_planned(file), &mut report);
         }
-        for (source, fatal) in extensions::find(&patient, &as_planned, &mut report) {
-            let index = patient.sources.len();
-            patient.admit(source, &mut report);
+        for (source, fatal) in extensions::find(&setup, &as_planned, &mut report) {
+            let index = setup.sources.len();
+            setup.admit(source, &mut report);
             if let Some(fatal) = fatal {
                 report.unload(fatal, |hook| hook.source == Some(index));
             }
         }
-        switches::examine(&patient, &mut report);
-        strays::examine(&patient, &mut report);
-        command::examine(&patient, &mut report);
-        own::examine(&patient, &mut report);
-        other_agents::examine(&patient, &mut report);
-        patient.drop_edits_of_excerpts(&mut report);
-        (patient, report)
+        switches::examine(&setup, &mut report);
+        strays::examine(&setup, &mut report);
+        command::examine(&setup, &mut report);
+        own::examine(&setup, &mut report);
+        other_agents::examine(&setup, &mut report);
+        setup.drop_edits_of_excerpts(&mut report);
+        (setup, report)
     }
 
     /// Checks the report against the client itself.

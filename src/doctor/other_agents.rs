@@ -1,13 +1,13 @@
 //! Why our own entries never fire in Codex or Copilot CLI. Other people's hooks there are not examined.
 
 use super::report::{Finding, Report};
-use super::{Patient, rules};
+use super::{Setup, rules};
 use crate::agent::Cause;
 use crate::setup::install::Target;
 
-pub fn examine(patient: &Patient, report: &mut Report) {
-    for target in Target::in_other_agents(patient.env, patient.project) {
-        let obstacles = target.obstacles(patient.env, patient.project);
+pub fn examine(setup: &Setup, report: &mut Report) {
+    for target in Target::in_other_agents(setup.env, setup.project) {
+        let obstacles = target.obstacles(setup.env, setup.project);
         if obstacles.is_empty() {
             let message = format!("nothing keeps the guard's entries in {} from firing", target.scope_name());
             report.add(Finding::new(rules::AGENT_GUARDED, Some(&target.settings_file()), message));

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::report::{Finding, Report};
-use super::{Patient, own_config, rules};
+use super::{Setup, own_config, rules};
 use crate::agent::{entries, hooks_file};
 use crate::guard::audience::DISABLE_VARS;
 use crate::guard::state::log::{self, Decision, Verdict};
@@ -13,32 +13,32 @@ use crate::setup::transaction;
 use crate::support::sys::{env, fs};
 use crate::support::text;
 
-pub fn examine(patient: &Patient, report: &mut Report) {
+pub fn examine(setup: &Setup, report: &mut Report) {
     let has_entries = |it: &Target| {
         hooks_file::read(&it.settings_file()).is_some_and(|root| !entries::ours(&root).is_empty())
     };
     let targets: Vec<_> =
-        Target::of_every_agent(patient.env, patient.project).into_iter().filter(has_entries).collect();
+        Target::of_every_agent(setup.env, setup.project).into_iter().filter(has_entries).collect();
     let Some(narrowest) = targets.first() else { return };
     let mended_by_init = |target: &Target, finding| Finding {
-        fix: format!("run `{}`", target.repair_line(patient.env, patient.project)),
+        fix: format!("run `{}`", target.repair_line(setup.env, setup.project)),
         ..finding
     };
     let mut findings = Vec::new();
     for target in &targets {
-        findings.extend(install(patient, target).into_iter().map(|finding| mended_by_init(target, finding)));
+        findings.extend(install(setup, target).into_iter().map(|finding| mended_by_init(target, finding)));
     }
-    findings.extend(binary(patient).map(|finding| mended_by_init(narrowest, finding)));
-    findings.extend(own_config::examine(patient, narrowest.scope));
-    findings.extend(switched_off(patient));
-    findings.push(last_fired(patient));
+    findings.extend(binary(setup).map(|finding| mended_by_init(narrowest, finding)));
+    findings.extend(own_config::examine(setup, narrowest.scope));
+    findings.extend(switched_off(setup));
+    findings.push(last_fired(setup));
     for finding in findings {
         report.add(finding);
     }
 }
 
-fn install(patient: &Patient, target: &Target) -> Vec<Finding> {
-    let env = patient.env;
+fn install(setup: &Setup, target: &Target) -> Vec<Finding> {
+    let env = setup.env;
     let file = target.settings_file();
     let Some(root) = hooks_file::read(&file) else { return Vec::new() };
     let ours = entries::ours(&root);
@@ -75,10 +75,10 @@ fn install(patient: &Patient, target: &Target) -> Vec<Finding> {
     findings
 }
 
-fn binary(patient: &Patient) -> Option<Finding> {
-    let copy = bundle::binary_copy(patient.env);
+fn binary(setup: &Setup) -> Option<Finding> {
+    let copy = bundle::binary_copy(setup.env);
     let finding = |rule, message| Some(Finding::new(rule, Some(&copy), message));
-    match (fs::read(&copy, transaction::BINARY_LIMIT).ok().flatten(), patient.finds("stopguard")) {
+    match (fs::read(&copy, transaction::BINARY_LIMIT).ok().flatten(), setup.finds("stopguard")) {
         (None, false) => {
             finding(rules::INSTALL_INCOMPLETE, "stopguard is not on PATH, and its copy is missing")
         }
@@ -90,22 +90,22 @@ fn binary(patient: &Patient) -> Option<Finding> {
     }
 }
 
-fn switched_off(patient: &Patient) -> Option<Finding> {
+fn switched_off(setup: &Setup) -> Option<Finding> {
     for name in DISABLE_VARS {
-        let (is_set, file) = match patient.setting_var(name) {
+        let (is_set, file) = match setup.setting_var(name) {
             Some((source, value)) => (env::is_truthy(&value), Some(source.file.path.as_path())),
-            None => (patient.env.flag(name), None),
+            None => (setup.env.flag(name), None),
         };
         if is_set {
             return Some(Finding::new(rules::GUARD_OFF, file, format!("{name} is set")));
         }
     }
-    let pause = Pause::current(patient.env, patient.project)?;
+    let pause = Pause::current(setup.env, setup.project)?;
     Some(Finding::new(rules::GUARD_OFF, None, format!("the guard is {}", pause.describe())))
 }
 
-fn last_fired(patient: &Patient) -> Finding {
-    let decisions = log::read(patient.env, Some(patient.project)).unwrap_or_default();
+fn last_fired(setup: &Setup) -> Finding {
+    let decisions = log::read(setup.env, Some(setup.project)).unwrap_or_default();
     let ago = |it: &Decision| text::duration(Timestamp::now().duration_since(it.at).unsigned_abs());
     let stood_down = decisions.iter().rfind(|it| it.verdict == Verdict::StoodDown);
     let stood_down =

@@ -1,6 +1,6 @@
 //! The health of stopguard's own config.
 
-use super::Patient;
+use super::Setup;
 use super::invocation::Invocation;
 use super::report::Finding;
 use super::rules::{self, Level};
@@ -12,8 +12,8 @@ use crate::support::diagnostic::{Location, SourceError};
 use crate::support::sys::platform;
 
 /// `scope` is that of the narrowest install.
-pub fn examine(patient: &Patient, scope: Scope) -> Vec<Finding> {
-    let (env, project) = (patient.env, patient.project);
+pub fn examine(setup: &Setup, scope: Scope) -> Vec<Finding> {
+    let (env, project) = (setup.env, setup.project);
     let (layers, config) =
         match Layers::read(env, project).and_then(|layers| layers.config().map(|config| (layers, config))) {
             Ok(both) => both,
@@ -41,7 +41,7 @@ pub fn examine(patient: &Patient, scope: Scope) -> Vec<Finding> {
         } else {
             program.clone().into()
         };
-        if !patient.finds(&path.to_string_lossy()) {
+        if !setup.finds(&path.to_string_lossy()) {
             findings.push(about(
                 rules::COMMAND_CANNOT_START,
                 &command.run,
@@ -70,15 +70,15 @@ pub fn examine(patient: &Patient, scope: Scope) -> Vec<Finding> {
 }
 
 /// It reads the whole project, so it is no part of [`examine`], which a repair repeats.
-pub fn stale_exceptions(patient: &Patient) -> Vec<Finding> {
+pub fn stale_exceptions(setup: &Setup) -> Vec<Finding> {
     // A broken config has its own finding.
-    let Ok(layers) = Layers::read(patient.env, patient.project) else { return Vec::new() };
+    let Ok(layers) = Layers::read(setup.env, setup.project) else { return Vec::new() };
     let Ok(config) = layers.config() else { return Vec::new() };
     let finding = |stale: Stale| match locate_exception(&layers, &stale) {
         Some(location) => Finding::at(rules::STALE_EXCEPTION, location, stale.describe()),
         None => Finding::new(rules::STALE_EXCEPTION, None, stale.describe()),
     };
-    match detect::stale_exceptions(patient.project, config.active_commands()) {
+    match detect::stale_exceptions(setup.project, config.active_commands()) {
         Ok(stale) => stale.into_iter().map(finding).collect(),
         Err(error) => {
             let message = format!("the exceptions in `paths` were not examined: {error:#}");

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::events::{self, Matches};
 use super::report::Hook;
-use super::{Patient, matcher};
+use super::{Setup, matcher};
 
 pub const SESSION: &str = "00000000-0000-4000-8000-000000000000";
 const REPLY: &str = "I made the change.";
@@ -23,12 +23,12 @@ pub fn prepare(scratch: &Path) -> Result<()> {
     Ok(fs_err::write(scratch.join(FILE), "new\n")?)
 }
 
-pub fn of(patient: &Patient, hook: &Hook, scratch: &Path) -> Result<Value> {
+pub fn of(setup: &Setup, hook: &Hook, scratch: &Path) -> Result<Value> {
     let transcript = scratch.join(TRANSCRIPT).to_string_lossy().into_owned();
     let mut payload: Value = serde_json::from_str(hook.event.sample.unwrap_or("{}"))?;
     payload["session_id"] = SESSION.into();
     payload["transcript_path"] = transcript.as_str().into();
-    payload["cwd"] = patient.env.cwd.to_string_lossy().into();
+    payload["cwd"] = setup.env.cwd.to_string_lossy().into();
     payload["permission_mode"] = "default".into();
     payload["hook_event_name"] = hook.event.name.into();
     if hook.event.is_stop() {
@@ -39,7 +39,7 @@ pub fn of(patient: &Patient, hook: &Hook, scratch: &Path) -> Result<Value> {
     if hook.event == events::SUBAGENT_STOP {
         payload["agent_transcript_path"] = transcript.into();
     }
-    let example = matcher::example(hook, patient.version);
+    let example = matcher::example(hook, setup.version);
     match hook.event.matches {
         Matches::ToolName => {
             let tool = example.unwrap_or_else(|| "mcp__server__tool".into());

@@ -9,7 +9,7 @@ use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
 
 use super::report::Repair;
-use super::{Focus, Patient};
+use super::{Focus, Setup};
 use crate::agent::claude::client::Client;
 use crate::setup::transaction::{Change, Kind, Plan};
 use crate::support::git::Project;
@@ -27,7 +27,7 @@ pub fn plan(env: &Env, project: &Project, client: Option<&Client>) -> Result<Pla
     for _ in 0..ROUNDS {
         let planned =
             |path: &Path| changes.get(path).and_then(|change| change.after.as_deref()).map(JsonFile::decode);
-        let (_, report) = Patient::examine_with(env, project, client, Focus::AllEvents, planned);
+        let (_, report) = Setup::examine_with(env, project, client, Focus::AllEvents, planned);
         let mut by_file = BTreeMap::<&Path, Vec<&Repair>>::new();
         for finding in &report.findings {
             let file = finding.file.as_deref().filter(|file| !is_someone_elses(file));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::invocation::{Invocation, SHELLS};
 use super::report::{Finding, Hook, Repair};
 use super::rules::{self, Level};
-use super::{Patient, variables};
+use super::{Setup, variables};
 use crate::parse::shell::{self, Simple};
 use crate::setup::install::bundle;
 use crate::support::diagnostic::Location;
@@ -30,9 +30,9 @@ pub struct Script {
 
 impl Script {
     /// `None` if the hook has none that exists.
-    pub fn of(patient: &Patient, hook: &Hook) -> Option<Self> {
-        Invocation::all(patient, hook).into_iter().find_map(|invocation| {
-            let name = invocation.file_word()?.expand(|name| variables::value(patient, hook, name))?;
+    pub fn of(setup: &Setup, hook: &Hook) -> Option<Self> {
+        Invocation::all(setup, hook).into_iter().find_map(|invocation| {
+            let name = invocation.file_word()?.expand(|name| variables::value(setup, hook, name))?;
             let path: PathBuf = platform::file_from_shell(&invocation.cwd, &name).components().collect();
             Some(Self { text: read(&path)?, path, invocation })
         })
@@ -56,7 +56,7 @@ pub fn fault(rule: &'static rules::Rule, path: &Path, message: impl Into<String>
 
 /// `interpreter` is the program that is given the file, when it isn't run by itself.
 pub fn cannot_start(
-    patient: &Patient,
+    setup: &Setup,
     invocation: &Invocation,
     path: &Path,
     interpreter: Option<&str>,
@@ -92,7 +92,7 @@ pub fn cannot_start(
         } else {
             first
         };
-        return (!patient.finds(program)).then(|| {
+        return (!setup.finds(program)).then(|| {
             fault(rules::PROGRAM_MISSING, path, format!("its interpreter `{program}` can't be found"))
         });
     }
@@ -104,7 +104,7 @@ pub fn cannot_start(
 }
 
 /// What the shell that really runs the command line, or its script, will trip over.
-pub fn syntax(patient: &Patient, hook: &Hook, script: Option<&Script>) -> Vec<Finding> {
+pub fn syntax(setup: &Setup, hook: &Hook, script: Option<&Script>) -> Vec<Finding> {
     let in_line = bashism(&shell::split(hook.shell_line().unwrap_or_default()));
     let mut findings = Vec::from_iter(in_line.map(|(_, what)| hook.fault(rules::BASHISM, what)));
     let Some(Script { path, text, invocation }) = script else { return findings };
@@ -132,7 +132,7 @@ pub fn syntax(patient: &Patient, hook: &Hook, script: Option<&Script>) -> Vec<Fi
     };
     for tool in COMMON_TOOLS
         .iter()
-        .filter(|tool| !is_checked_for(tool) && !text.contains("PATH=") && !patient.finds(tool))
+        .filter(|tool| !is_checked_for(tool) && !text.contains("PATH=") && !setup.finds(tool))
     {
         // Most calls stand inside a substitution, which the lexer leaves closed.
         let mut calls = ["| ", "|", "$(", "\n"]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::invocation::Invocation;
 use super::report::{Finding, Hook, Repair, below};
 use super::rules::{self, Level};
-use super::{Patient, script, variables};
+use super::{Setup, script, variables};
 use crate::agent::claude::client::Version;
 use crate::agent::claude::places::Owner;
 use crate::agent::hooks_file;
@@ -20,14 +20,14 @@ pub struct StartFault {
 }
 
 /// For each command of the line, why it can't start.
-pub fn faults(patient: &Patient, hook: &Hook, invocations: &[Invocation]) -> Vec<StartFault> {
-    if let Some(finding) = unsupported(patient, hook) {
+pub fn faults(setup: &Setup, hook: &Hook, invocations: &[Invocation]) -> Vec<StartFault> {
+    if let Some(finding) = unsupported(setup, hook) {
         return vec![StartFault { finding, stops_the_hook: true }];
     }
     // What follows `||` is a fallback, perhaps for another system.
     let needed = invocations.iter().enumerate().filter(|(index, it)| *index == 0 || it.after != "||");
     let fault = |(index, invocation): (usize, &Invocation)| {
-        let finding = cannot_start(patient, hook, invocation)?;
+        let finding = cannot_start(setup, hook, invocation)?;
         // An earlier command may build what a later one runs.
         let is_sure = invocation.stands_alone() && (index == 0 || invocation.after == "|");
         let finding = if is_sure { finding } else { finding.at_most(Level::Warning) };
@@ -36,18 +36,17 @@ pub fn faults(patient: &Patient, hook: &Hook, invocations: &[Invocation]) -> Vec
     needed.filter_map(fault).collect()
 }
 
-fn unsupported(patient: &Patient, hook: &Hook) -> Option<Finding> {
-    if hook.is_powershell() && patient.powershell().is_none() {
+fn unsupported(setup: &Setup, hook: &Hook) -> Option<Finding> {
+    if hook.is_powershell() && setup.powershell().is_none() {
         return Some(hook.fault(rules::PROGRAM_MISSING, "`shell` is powershell, which is not on PATH"));
     }
     let has_args = hooks_file::exec_args(&hook.node).is_some_and(|args| !args.is_empty());
-    (has_args && patient.version < Version::EXEC_FORM).then(|| {
-        hook.fault(rules::ARGS_UNSUPPORTED, format!("Claude Code {} ignores `args`", patient.version))
-    })
+    (has_args && setup.version < Version::EXEC_FORM)
+        .then(|| hook.fault(rules::ARGS_UNSUPPORTED, format!("Claude Code {} ignores `args`", setup.version)))
 }
 
-fn cannot_start(patient: &Patient, hook: &Hook, invocation: &Invocation) -> Option<Finding> {
-    let lookup = |name: &str| variables::value(patient, hook, name);
+fn cannot_start(setup: &Setup, hook: &Hook, invocation: &Invocation) -> Option<Finding> {
+    let lookup = |name: &str| variables::value(setup, hook, name);
     let splits = |name: &str| lookup(name).is_some_and(|value| value.contains(char::is_whitespace));
     let words: Vec<_> = [&invocation.program].into_iter().chain(&invocation.script).collect();
     for part in words.iter().flat_map(|word| &word.parts) {
@@ -56,14 +55,14 @@ fn cannot_start(patient: &Patient, hook: &Hook, invocation: &Invocation) -> Opti
                 let plain = || hook.fault(rules::UNQUOTED_PATH, format!("`${name}` is not in quotes"));
                 return Some(unquoted_variable(hook).unwrap_or_else(plain));
             }
-            Part::Variable { name, default: None, .. } if variables::is_unset(patient, hook, name) => {
+            Part::Variable { name, default: None, .. } if variables::is_unset(setup, hook, name) => {
                 return Some(hook.fault(rules::UNEXPANDED, format!("`${name}` is not set for this hook")));
             }
             _ => {}
         }
     }
     let program = invocation.program.expand(lookup)?;
-    if !program.contains('/') && !patient.finds(&program) {
+    if !program.contains('/') && !setup.finds(&program) {
         return Some(
             hook.fault(rules::PROGRAM_MISSING, format!("`{}` is not on PATH", text::one_line(&program, 80))),
         );
@@ -79,10 +78,10 @@ fn cannot_start(patient: &Patient, hook: &Hook, invocation: &Invocation) -> Opti
             );
         }
         if !path.is_file() {
-            return Some(missing(patient, hook, invocation, word, &name, &path));
+            return Some(missing(setup, hook, invocation, word, &name, &path));
         }
         let interpreter = if is_run { None } else { invocation.program.file_name() };
-        if let Some(finding) = script::cannot_start(patient, invocation, &path, interpreter) {
+        if let Some(finding) = script::cannot_start(setup, invocation, &path, interpreter) {
             return Some(finding);
         }
     }
@@ -91,15 +90,15 @@ fn cannot_start(patient: &Patient, hook: &Hook, invocation: &Invocation) -> Opti
 
 /// The likeliest reason why `path`, which `word` names as `name`, is not there.
 fn missing(
-    patient: &Patient,
+    setup: &Setup,
     hook: &Hook,
     invocation: &Invocation,
     word: &Word,
     name: &str,
     path: &Path,
 ) -> Finding {
-    let lookup = |name: &str| variables::value(patient, hook, name);
-    let main_root = patient.project.main_root();
+    let lookup = |name: &str| variables::value(setup, hook, name);
+    let main_root = setup.project.main_root();
     let from_top = word.expand(|name| {
         if name == "CLAUDE_PROJECT_DIR" { main_root.to_str().map(str::to_owned) } else { lookup(name) }
     });
@@ -132,7 +131,7 @@ fn missing(
         } else {
             ""
         };
-        hook.fault(rules::SCRIPT_MISSING, format!("{} {what}{danger}", patient.env.short(path)))
+        hook.fault(rules::SCRIPT_MISSING, format!("{} {what}{danger}", setup.env.short(path)))
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::report::{Hook, Report};
 use super::rules::{self, Rule};
 use super::source::Source;
-use super::{Patient, events, extensions, sightings, unexamined};
+use super::{Setup, events, extensions, sightings, unexamined};
 use crate::agent::claude::places::{self, Owner, SettingsFile};
 use crate::agent::claude::plugins::{HOOKS_FILE, MANIFEST};
 use crate::model::Scope;
@@ -15,15 +15,15 @@ use crate::support::sys::fs;
 const NOT_MEANT: &[&str] =
     &["bak", "backup", "credential", "example", "old", "orig", "sample", "template", "cache"];
 
-pub fn examine(patient: &Patient, report: &mut Report) {
-    let mut seen: Vec<_> = patient.sources.iter().map(|source| fs::resolve(&source.file.path)).collect();
-    for (path, rule, message) in places(patient, report) {
+pub fn examine(setup: &Setup, report: &mut Report) {
+    let mut seen: Vec<_> = setup.sources.iter().map(|source| fs::resolve(&source.file.path)).collect();
+    for (path, rule, message) in places(setup, report) {
         let real = fs::resolve(&path);
         let file =
             (!seen.contains(&real)).then(|| SettingsFile::read(path, Owner::Scope(Scope::Project))).flatten();
         seen.push(real);
         for sighting in file.map(Source::new).iter().flat_map(sightings::find) {
-            if sighting.hook.event == events::UNKNOWN || !patient.attends_to(&sighting.hook) {
+            if sighting.hook.event == events::UNKNOWN || !setup.attends_to(&sighting.hook) {
                 continue;
             }
             // A copy of a hook that works does no harm, and any one of the guard's entries does the work of all.
@@ -38,8 +38,8 @@ pub fn examine(patient: &Patient, report: &mut Report) {
 }
 
 /// With no hook in the report, the search widens to the folders below.
-fn places(patient: &Patient, report: &Report) -> Vec<(PathBuf, &'static Rule, String)> {
-    let (env, project) = (patient.env, patient.project);
+fn places(setup: &Setup, report: &Report) -> Vec<(PathBuf, &'static Rule, String)> {
+    let (env, project) = (setup.env, setup.project);
     let mut places = Vec::new();
     let default_dir = env.home.join(".claude");
     let moved = format!("CLAUDE_CONFIG_DIR is {}", env.claude_dir.display());
@@ -102,7 +102,7 @@ fn places(patient: &Patient, report: &Report) -> Vec<(PathBuf, &'static Rule, St
             (file, rules::WRONG_FILE, "this is not one of the client's settings files".to_owned())
         }),
     );
-    let skills = extensions::claude_folders(patient).into_iter().flat_map(|it| fs::list(&it.join("skills")));
+    let skills = extensions::claude_folders(setup).into_iter().flat_map(|it| fs::list(&it.join("skills")));
     for skill in skills.filter(|skill| !skill.join(MANIFEST).exists()) {
         places.push((
             skill.join(HOOKS_FILE),

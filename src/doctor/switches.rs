@@ -1,6 +1,6 @@
 //! What switches hooks off from outside their own entries.
 
-use super::Patient;
+use super::Setup;
 use super::report::{Finding, Hook, Report, Verdict, below};
 use super::rules::{self, Level};
 use super::schema::LAST_STRICT;
@@ -15,13 +15,13 @@ use crate::support::sys::env;
 
 const BARE_VARS: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
 
-pub fn examine(patient: &Patient, report: &mut Report) {
-    broken_policy(patient, report);
-    disabled(patient, report);
-    managed_only(patient, report);
-    bare_mode(patient, report);
-    twins(patient, report);
-    trust(patient, report);
+pub fn examine(setup: &Setup, report: &mut Report) {
+    broken_policy(setup, report);
+    disabled(setup, report);
+    managed_only(setup, report);
+    bare_mode(setup, report);
+    twins(setup, report);
+    trust(setup, report);
 }
 
 fn at_key(source: &Source, rule: &'static rules::Rule, path: &[&str], message: &str) -> Finding {
@@ -29,20 +29,19 @@ fn at_key(source: &Source, rule: &'static rules::Rule, path: &[&str], message: &
     source.fault_at(rule, &path, message)
 }
 
-fn broken_policy(patient: &Patient, report: &mut Report) {
-    let managed = patient.sources.iter().filter(|source| source.file.owner == Owner::Managed);
+fn broken_policy(setup: &Setup, report: &mut Report) {
+    let managed = setup.sources.iter().filter(|source| source.file.owner == Owner::Managed);
     for source in managed.filter(|source| source.file.content.is_ok() && source.file.parse().is_none()) {
         let message = "the client doesn't start while its managed settings are invalid";
         report.unload(Finding::new(rules::INVALID_JSON, Some(&source.file.path), message), |_| true);
     }
 }
 
-fn disabled(patient: &Patient, report: &mut Report) {
-    let mut votes = patient
-        .settings()
-        .filter_map(|(source, root)| Some((source, root.get("disableAllHooks")?.as_bool()?)));
+fn disabled(setup: &Setup, report: &mut Report) {
+    let mut votes =
+        setup.settings().filter_map(|(source, root)| Some((source, root.get("disableAllHooks")?.as_bool()?)));
     let is_heard = |(source, off): &(&Source, bool)| {
-        *off || patient.version <= LAST_STRICT || source.file.owner != Owner::Scope(Scope::Project)
+        *off || setup.version <= LAST_STRICT || source.file.owner != Owner::Scope(Scope::Project)
     };
     if let Some((source, true)) = votes.rfind(is_heard) {
         let finding =
@@ -51,13 +50,13 @@ fn disabled(patient: &Patient, report: &mut Report) {
     }
 }
 
-fn managed_only(patient: &Patient, report: &mut Report) {
+fn managed_only(setup: &Setup, report: &mut Report) {
     // A policy that holds no hook back works as it was meant to.
     if !report.hooks.is_empty() && report.hooks.iter().all(Hook::is_managed) {
         return;
     }
     let last = |key| {
-        patient
+        setup
             .settings()
             .filter(|(it, _)| it.file.owner == Owner::Managed)
             .filter_map(|(it, root)| Some((it, root.get(key)?)))
@@ -80,22 +79,22 @@ fn managed_only(patient: &Patient, report: &mut Report) {
     }
 }
 
-fn bare_mode(patient: &Patient, report: &mut Report) {
-    if patient.version < Version::OLDEST_SUPPORTED {
+fn bare_mode(setup: &Setup, report: &mut Report) {
+    if setup.version < Version::OLDEST_SUPPORTED {
         return;
     }
     // Newer clients don't let a repository set these.
     let may_set = |source: &Source| {
-        patient.version <= LAST_STRICT
+        setup.version <= LAST_STRICT
             || matches!(source.file.owner, Owner::Scope(Scope::User) | Owner::Managed)
     };
     for name in BARE_VARS {
         let message = format!("{name} is set");
-        let finding = match patient.setting_var(name).filter(|(source, _)| may_set(source)) {
+        let finding = match setup.setting_var(name).filter(|(source, _)| may_set(source)) {
             Some((source, value)) => {
                 env::is_truthy(&value).then(|| at_key(source, rules::BARE_MODE, &["env", name], &message))
             }
-            None => patient
+            None => setup
                 .env
                 .flag(name)
                 .then(|| Finding::new(rules::BARE_MODE, None, format!("{message} in the environment"))),
@@ -107,23 +106,23 @@ fn bare_mode(patient: &Patient, report: &mut Report) {
 }
 
 /// Of hooks with the same command the client keeps the last, with its `async`.
-fn twins(patient: &Patient, report: &mut Report) {
+fn twins(setup: &Setup, report: &mut Report) {
     let loaded: Vec<(usize, Hook)> =
         report.hooks.iter().cloned().enumerate().filter(|(_, hook)| hook.is_loaded()).collect();
     for (index, hook) in &loaded {
         let Some((last, kept)) = loaded.iter().rfind(|(_, other)| other.is_twin_of(hook)) else { continue };
         if last != index {
-            let place = format!("{}:{}", patient.env.short(&hook.location.file), hook.location.line);
+            let place = format!("{}:{}", setup.env.short(&hook.location.file), hook.location.line);
             report.add(kept.fault(rules::DUPLICATE_HOOK, format!("the same hook is at {place}")));
         }
         if !kept.is_set("async") || kept.is_set("asyncRewake") {
             continue;
         }
-        let means_to_block = script::means_to_block(kept, Script::of(patient, kept).as_ref());
+        let means_to_block = script::means_to_block(kept, Script::of(setup, kept).as_ref());
         if !(hook.event.is_stop() || (hook.event.can_block() && means_to_block)) {
             continue;
         }
-        let Some(source) = patient.source_of(kept) else { continue };
+        let Some(source) = setup.source_of(kept) else { continue };
         // One that only notifies is rightly so.
         let level = if means_to_block { Level::Error } else { Level::Note };
         let message = format!("the {} hook is `async`", hook.event.name);
@@ -133,11 +132,11 @@ fn twins(patient: &Patient, report: &mut Report) {
     }
 }
 
-fn trust(patient: &Patient, report: &mut Report) {
+fn trust(setup: &Setup, report: &mut Report) {
     if !report.hooks.iter().any(Hook::is_loaded) {
         return;
     }
-    let file = places::global_state(patient.env);
+    let file = places::global_state(setup.env);
     let Some(state) = hooks_file::read(&file) else {
         return;
     };
@@ -147,8 +146,8 @@ fn trust(patient: &Patient, report: &mut Report) {
             .and_then(|it| it.get(&crate::support::sys::platform::shell_path(&dir.to_string_lossy())));
         entry.and_then(|it| it.get("hasTrustDialogAccepted")?.as_bool()) == Some(true)
     };
-    let project = patient.project;
-    let mut folders = patient
+    let project = setup.project;
+    let mut folders = setup
         .env
         .cwd
         .ancestors()

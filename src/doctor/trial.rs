@@ -12,7 +12,7 @@ use super::outcome::{self, Outcome};
 use super::report::{Finding, Hook, Report, Verdict, below};
 use super::rules::{self, Level, Rule};
 use super::script::{self, Script};
-use super::{Patient, payload, variables};
+use super::{Setup, payload, variables};
 use crate::agent::claude::client::Version;
 use crate::agent::claude::places::Owner;
 use crate::agent::hooks_file;
@@ -66,7 +66,7 @@ pub fn note_untried(report: &mut Report) {
     }
 }
 
-pub fn run(patient: &Patient, report: &mut Report) -> Result<()> {
+pub fn run(setup: &Setup, report: &mut Report) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     payload::prepare(scratch.path())?;
     let hooks: Vec<_> = candidates(report).map(|(index, hook)| (index, hook.clone())).collect();
@@ -77,14 +77,14 @@ pub fn run(patient: &Patient, report: &mut Report) -> Result<()> {
             report.hooks[*index].once_started = report.hooks[*twin].once_started;
             continue;
         }
-        let attempt = |occasion| try_once(patient, hook, scratch.path(), occasion);
+        let attempt = |occasion| try_once(setup, hook, scratch.path(), occasion);
         let outcome = attempt(Occasion::First)?;
         if let Outcome::Fails(rule, message) = outcome {
             if hook.event.can_block() {
                 report.hooks[*index].once_started = Verdict::DoesNotBlock;
             }
             ended.extend((rule == rules::CONTINUE_FALSE).then_some(hook.event));
-            let finding = blame(patient, hook, rule, message);
+            let finding = blame(setup, hook, rule, message);
             let is_told = |it: &Finding| {
                 let is_same_place =
                     it.location == finding.location || it.location.as_ref() == Some(&hook.location);
@@ -117,7 +117,7 @@ pub fn run(patient: &Patient, report: &mut Report) -> Result<()> {
         ];
         for (occasion, rule, message) in further {
             if attempt(occasion)? == Outcome::Blocks {
-                report.add(blame(patient, hook, rule, message.into()));
+                report.add(blame(setup, hook, rule, message.into()));
             }
         }
     }
@@ -129,10 +129,10 @@ pub fn run(patient: &Patient, report: &mut Report) -> Result<()> {
 }
 
 /// The finding goes to the file that has to change.
-fn blame(patient: &Patient, hook: &Hook, rule: &'static Rule, message: String) -> Finding {
+fn blame(setup: &Setup, hook: &Hook, rule: &'static Rule, message: String) -> Finding {
     let timeout =
-        patient.source_of(hook).and_then(|it| Some(it.locate(it.span_of(&below(&hook.pointer, "timeout"))?)));
-    match Script::of(patient, hook) {
+        setup.source_of(hook).and_then(|it| Some(it.locate(it.span_of(&below(&hook.pointer, "timeout"))?)));
+    match Script::of(setup, hook) {
         _ if rule == rules::TIMED_OUT => {
             Finding::at(rule, timeout.unwrap_or_else(|| hook.location.clone()), message)
         }
@@ -153,12 +153,12 @@ fn adds_output(hook: &Hook) -> bool {
     shell::split(hook.command().unwrap_or_default()).iter().any(adds)
 }
 
-fn try_once(patient: &Patient, hook: &Hook, scratch: &Path, occasion: Occasion) -> Result<Outcome> {
-    let mut payload = payload::of(patient, hook, scratch)?;
+fn try_once(setup: &Setup, hook: &Hook, scratch: &Path, occasion: Occasion) -> Result<Outcome> {
+    let mut payload = payload::of(setup, hook, scratch)?;
     if occasion == Occasion::AfterBlock {
         payload["stop_hook_active"] = true.into();
     }
-    let mut command = command(patient, hook, occasion);
+    let mut command = command(setup, hook, occasion);
     command.env("CLAUDE_ENV_FILE", scratch.join("env.sh"));
     // Our own guard blocks only when it finds something, so it is asked to rehearse.
     let mut event = hook.event;
@@ -174,34 +174,34 @@ fn try_once(patient: &Patient, hook: &Hook, scratch: &Path, occasion: Occasion) 
         Ok(output) if event.is_stop() && hook.is_set("asyncRewake") && output.code() != Some(2) => Ok(
             Outcome::Fails(rules::ASYNC_HOOK, "under `asyncRewake` only exit code 2 wakes the agent".into()),
         ),
-        Ok(output) => Ok(outcome::read(&output, event, patient.version)),
+        Ok(output) => Ok(outcome::read(&output, event, setup.version)),
         Err(error) if error.kind() == ErrorKind::Interrupted => Err(error.into()),
         Err(error) => Ok(Outcome::Fails(rules::PROGRAM_MISSING, format!("it can't be started: {error}"))),
     }
 }
 
 /// The hook as the client would start it.
-fn command(patient: &Patient, hook: &Hook, occasion: Occasion) -> Command {
+fn command(setup: &Setup, hook: &Hook, occasion: Occasion) -> Command {
     if let Owner::Plugin(plugin) = &hook.owner {
         // The client creates it too. If that fails, the hook will say so.
         let _ = fs_err::create_dir_all(&plugin.data);
     }
     let folders: Vec<_> = variables::FOLDERS
         .into_iter()
-        .filter_map(|name| Some((name, variables::value(patient, hook, name)?)))
+        .filter_map(|name| Some((name, variables::value(setup, hook, name)?)))
         .collect();
     let line = hook.command().unwrap_or_default();
-    let mut command = match patient.powershell() {
+    let mut command = match setup.powershell() {
         Some(program) if hook.is_powershell() => verify::hook_command(
             program,
             Some(&["-NoProfile", "-NonInteractive", "-Command", line]),
             &folders,
         ),
-        _ if patient.version < Version::EXEC_FORM => verify::hook_command(line, None, &folders),
+        _ if setup.version < Version::EXEC_FORM => verify::hook_command(line, None, &folders),
         _ => verify::hook_command(line, hooks_file::exec_args(&hook.node).as_deref(), &folders),
     };
     let (entrypoint, attended) = if occasion == Occasion::PrintJob { ("sdk-cli", "0") } else { ("cli", "1") };
-    command.current_dir(&patient.env.cwd).envs(patient.setting_vars().map(|(_, name, value)| (name, value)));
+    command.current_dir(&setup.env.cwd).envs(setup.setting_vars().map(|(_, name, value)| (name, value)));
     command.envs([
         ("CLAUDECODE", "1"),
         ("CLAUDE_CODE_ENTRYPOINT", entrypoint),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::events::Matches;
 use super::report::{Finding, Hook, Report, Verdict};
-use super::{Patient, rules};
+use super::{Setup, rules};
 use crate::support::sys::Env;
 use crate::support::text;
 
@@ -14,10 +14,10 @@ pub fn server_policy(env: &Env) -> PathBuf {
     env.claude_dir.join("remote-settings.json")
 }
 
-pub fn examine(patient: &Patient, report: &mut Report) {
-    let policy = server_policy(patient.env);
+pub fn examine(setup: &Setup, report: &mut Report) {
+    let policy = server_policy(setup.env);
     if crate::agent::hooks_file::read(&policy).is_some_and(|root| !root.children().is_empty()) {
-        let place = patient.env.short(&policy);
+        let place = setup.env.short(&policy);
         let message = format!(
             "your organisation's policy in {place} may add or switch off hooks, and was not examined"
         );

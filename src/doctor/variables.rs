@@ -1,7 +1,7 @@
 //! The variables that a hook sees.
 
 use super::report::{Finding, Hook};
-use super::{Patient, rules};
+use super::{Setup, rules};
 use crate::agent::claude::places::Owner;
 
 /// The client's own, which it also expands in exec form.
@@ -34,18 +34,18 @@ const HOPED_FOR: &[&str] = &[
     "PROJECT_",
 ];
 
-pub fn value(patient: &Patient, hook: &Hook, name: &str) -> Option<String> {
+pub fn value(setup: &Setup, hook: &Hook, name: &str) -> Option<String> {
     let folder = match (name, &hook.owner) {
-        ("CLAUDE_PROJECT_DIR" | "PWD", _) => &patient.env.cwd,
+        ("CLAUDE_PROJECT_DIR" | "PWD", _) => &setup.env.cwd,
         ("CLAUDE_PLUGIN_ROOT", Owner::Plugin(plugin)) => &plugin.root,
         ("CLAUDE_PLUGIN_ROOT", Owner::FrontMatter(Some(skill))) => skill,
         ("CLAUDE_PLUGIN_DATA", Owner::Plugin(plugin)) => &plugin.data,
         _ if is_set_by_the_line(hook, name) => return None,
         _ => {
-            return patient
+            return setup
                 .setting_var(name)
                 .map(|(_, it)| it)
-                .or_else(|| patient.env.var(name).map(str::to_owned));
+                .or_else(|| setup.env.var(name).map(str::to_owned));
         }
     };
     Some(folder.to_string_lossy().into_owned())
@@ -58,15 +58,15 @@ fn is_set_by_the_line(hook: &Hook, name: &str) -> bool {
 }
 
 /// Not by the client, the settings, this shell or the line itself.
-pub fn is_unset(patient: &Patient, hook: &Hook, name: &str) -> bool {
+pub fn is_unset(setup: &Setup, hook: &Hook, name: &str) -> bool {
     name.starts_with(char::is_alphabetic)
         && !SET_LATER.iter().any(|start| name.starts_with(start))
         && !is_set_by_the_line(hook, name)
-        && value(patient, hook, name).is_none()
+        && value(setup, hook, name).is_none()
 }
 
 /// For a line that expects the client to set what it doesn't, such as `$CLAUDE_FILE_PATHS`.
-pub fn never_set(patient: &Patient, hook: &Hook) -> Option<Finding> {
+pub fn never_set(setup: &Setup, hook: &Hook) -> Option<Finding> {
     let is_hoped_for = |name: &str| match name.strip_prefix("CLAUDE_") {
         Some(rest) => HOPED_FOR.iter().any(|start| rest.starts_with(start)),
         None => name.starts_with("TOOL_") || name.starts_with("PLUGIN_"),
@@ -76,7 +76,7 @@ pub fn never_set(patient: &Patient, hook: &Hook) -> Option<Finding> {
         let (name, tail) =
             rest.split_at(rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len()));
         let has_default = tail.starts_with(":-") && !tail.starts_with(":-}");
-        (is_hoped_for(name) && !has_default && is_unset(patient, hook, name)).then_some(name)
+        (is_hoped_for(name) && !has_default && is_unset(setup, hook, name)).then_some(name)
     })?;
     Some(hook.fault(rules::VARIABLE_UNSET, format!("nobody sets `${name}`")))
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::case::Case;
 use super::record::TreeRecord;
 use super::transcript::Transcript;
 use super::trees::{Survey, Tree};
+use super::turn::Turn;
 use crate::config::{Mode, Since};
 use crate::guard::checks::{CheckId, Finding, Role};
 use crate::guard::commands::Touched;
@@ -17,26 +17,26 @@ use crate::guard::worktree::snapshot::Snapshot;
 
 /// Takes out of the tree's changes what the transcript proves to be someone else's, and says what the
 /// agent's own work touched.
-pub fn narrow(case: &mut Case, since: Since, tree: &mut Tree, transcript: &Transcript) -> Touched {
+pub fn narrow(turn: &mut Turn, since: Since, tree: &mut Tree, transcript: &Transcript) -> Touched {
     let touched = tree.touched();
     if touched.is_nothing() {
         return touched;
     }
-    if let (Role::Subagent { own_worktree: false }, Some(changes)) = (case.role, &mut tree.changes) {
+    if let (Role::Subagent { own_worktree: false }, Some(changes)) = (turn.role, &mut tree.changes) {
         let timeline = transcript.wait_for_reply();
         changes.files.retain(|change| timeline.names(change.path.as_str()));
         changes.brought_in.clear();
         return tree.touched();
     }
     let counts_all = since == Since::Head && tree.changes.is_some();
-    if counts_all || case.record.has_delegated || !transcript.proves_read_only() {
+    if counts_all || turn.record.has_delegated || !transcript.proves_read_only() {
         return touched;
     }
     if let Some(changes) = &mut tree.changes {
         changes.files.clear();
         // Either the user wrote these, or the job that woke the agent did.
-        if case.start.is_wake && case.record.has_written {
-            case.record.trees.entry(tree.project.root.clone()).or_default().owed.add(touched);
+        if turn.start.is_wake && turn.record.has_written {
+            turn.record.trees.entry(tree.project.root.clone()).or_default().owed.add(touched);
         }
     }
     Touched::default()
@@ -45,7 +45,7 @@ pub fn narrow(case: &mut Case, since: Since, tree: &mut Tree, transcript: &Trans
 /// Files that our own commands wrote are not the agent's changes, and are no answer to a block. Returns
 /// the tree as the next stop will find it if the agent changes nothing, when that is not as it was.
 pub fn disown_command_output(
-    case: &mut Case,
+    turn: &mut Turn,
     survey: &Survey,
     tree: &Tree,
     transcript: &Transcript,
@@ -57,17 +57,17 @@ pub fn disown_command_output(
     if after.fingerprint() == before.now.fingerprint() {
         return Ok(None);
     }
-    if let Some(TreeRecord { at_start: Some(base), .. }) = case.record.trees.get_mut(&tree.project.root) {
+    if let Some(TreeRecord { at_start: Some(base), .. }) = turn.record.trees.get_mut(&tree.project.root) {
         let agents: BTreeSet<_> = before.files.iter().map(|change| &change.path).collect();
         base.files.extend(after.files.into_iter().filter(|(path, _)| !agents.contains(path)));
     }
-    Ok(Some(survey.look(tree.project.clone(), &mut case.record, &transcript.so_far())))
+    Ok(Some(survey.look(tree.project.clone(), &mut turn.record, &transcript.so_far())))
 }
 
 /// While another session works in the same tree, the diff alone doesn't say who wrote what.
 /// `findings` are those about this tree.
 pub fn excuse_others_work<'a>(
-    case: &Case,
+    turn: &Turn,
     tree: &Tree,
     transcript: &Transcript,
     findings: impl Iterator<Item = &'a mut Finding>,
@@ -80,8 +80,8 @@ pub fn excuse_others_work<'a>(
     if findings.is_empty() || paths.is_empty() {
         return;
     }
-    let since = case.start.at.unwrap_or(case.hook.began_at);
-    if !presence::is_shared(case.hook.env, &tree.project, case.hook.session(), since) {
+    let since = turn.start.at.unwrap_or(turn.hook.began_at);
+    if !presence::is_shared(turn.hook.env, &tree.project, turn.hook.session(), since) {
         return;
     }
     let timeline = transcript.wait_for_reply();

@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::case::Case;
-use super::gather::{self, Subject};
+use super::gather::{self, ChangedTree};
 use super::live::Live;
 use super::transcript::Transcript;
+use super::turn::Turn;
 use crate::config::Config;
 use crate::guard::checks::{self, CheckId, Finding, Memory, Results};
 use crate::guard::commands::Run;
@@ -19,65 +19,65 @@ use crate::parse::message::{self, Ending};
 const CHANGED_LIMIT: usize = 2_000;
 
 pub fn run(
-    case: &mut Case,
+    turn: &mut Turn,
     config: &Config,
-    subjects: &[Subject],
+    trees: &[ChangedTree],
     transcript: &Transcript,
     deadline: Instant,
 ) -> Result<(Results, Vec<Run>)> {
-    let mut memory = std::mem::take(&mut case.record.memory);
-    let (message, runs) = (case.stop.message.as_deref(), OnceCell::new());
+    let mut memory = std::mem::take(&mut turn.record.memory);
+    let (message, runs) = (turn.stop.message.as_deref(), OnceCell::new());
     let ending = message.map_or(Ending::Done, |message| message::ending(message, &config.promise.phrases));
     let mut all = Results::default();
     // The first comes last, since the message may name a file that was changed in another.
-    for (index, subject) in subjects.iter().enumerate().rev() {
+    for (index, changed) in trees.iter().enumerate().rev() {
         let is_first_tree = index == 0;
         let has_own_diff =
-            subject.tree.has_changes() && subject.tree.project.shares_repository_with(case.project);
+            changed.tree.has_changes() && changed.tree.project.shares_repository_with(turn.project);
         if is_first_tree || has_own_diff {
-            let turn = Live {
-                agent: case.hook.request.agent,
-                env: case.hook.env,
-                tree: &subject.tree,
-                place: subject.place.as_deref(),
+            let evidence = Live {
+                agent: turn.hook.request.agent,
+                env: turn.hook.env,
+                tree: &changed.tree,
+                place: changed.place.as_deref(),
                 is_first_tree,
-                session: case.hook.session(),
-                role: case.role,
-                start: &case.start,
+                session: turn.hook.session(),
+                role: turn.role,
+                start: &turn.start,
                 message,
                 ending: ending.clone(),
-                pending: case.stop.pending,
+                pending: turn.stop.pending,
                 transcript,
                 deadline,
-                run_commands: &|| gather::run_commands(case, subjects, transcript, deadline),
-                recall_runs: &|| gather::recall_runs(case, subject),
+                run_commands: &|| gather::run_commands(turn, trees, transcript, deadline),
+                recall_runs: &|| gather::recall_runs(turn, changed),
                 runs: &runs,
             };
-            let results = checks::run(&turn, config, &mut memory)?;
-            all.findings.extend(results.findings.into_iter().map(|finding| placed(finding, subject)));
+            let results = checks::run(&evidence, config, &mut memory)?;
+            all.findings.extend(results.findings.into_iter().map(|finding| placed(finding, changed)));
             all.skipped.extend(results.skipped);
         }
-        note_changed(subject, &mut memory);
+        note_changed(changed, &mut memory);
     }
     all.findings.sort_by_key(|finding| finding.check);
-    case.record.memory = memory;
+    turn.record.memory = memory;
     Ok((all, runs.into_inner().unwrap_or_default()))
 }
 
 /// A command's finding knows its work tree already.
-fn placed(mut finding: Finding, subject: &Subject) -> Finding {
+fn placed(mut finding: Finding, changed: &ChangedTree) -> Finding {
     if finding.check == CheckId::Command {
         return finding;
     }
-    if let (Some(place), Some(_)) = (&subject.place, &finding.file) {
+    if let (Some(place), Some(_)) = (&changed.place, &finding.file) {
         finding.heading = format!("{} (in {place})", finding.heading);
     }
-    Finding { place: subject.place.clone(), ..finding }
+    Finding { place: changed.place.clone(), ..finding }
 }
 
-fn note_changed(subject: &Subject, memory: &mut Memory) {
-    let ignored = subject.tree.unseen.iter().map(|(path, _)| path.as_str());
-    let paths = subject.tree.changes.iter().flat_map(Changes::paths).chain(ignored);
+fn note_changed(changed: &ChangedTree, memory: &mut Memory) {
+    let ignored = changed.tree.unseen.iter().map(|(path, _)| path.as_str());
+    let paths = changed.tree.changes.iter().flat_map(Changes::paths).chain(ignored);
     let room = CHANGED_LIMIT.saturating_sub(memory.changed.len());
     memory.changed.extend(paths.take(room).map(str::to_owned));
 }

@@ -6,7 +6,6 @@
 pub mod audience;
 mod authorship;
 mod budget;
-mod case;
 mod checking;
 pub mod checks;
 pub mod commands;
@@ -29,6 +28,7 @@ mod stop;
 mod task_sources;
 mod transcript;
 mod trees;
+mod turn;
 mod unattended;
 pub mod worktree;
 

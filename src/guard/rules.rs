@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Hook;
 use super::record::Start;
-use crate::config::trust::{self, Asks};
+use crate::config::trust::{self, TrustRequest};
 use crate::config::{Config, Layers, Mode};
 use crate::guard::checks::{Finding, Role};
 use crate::guard::state::run::GuardedRun;
@@ -71,7 +71,7 @@ impl Rules {
     fn without_repository(project: &Project, layers: &Layers) -> Result<Self> {
         let item = format!("run `stopguard trust` in {} to approve them", project.main_root().display());
         // It is news again whenever there is something else to approve.
-        let key = text::digest(format!("{item} {:?}", Asks::of(project, layers).ok()));
+        let key = text::digest(format!("{item} {:?}", TrustRequest::of(project, layers).ok()));
         let notice =
             Finding::notice("this repository's config and commands are not used", &item).known_as(key);
         Ok(Self { config: trust::unapproved_config(layers)?, withheld: Some(notice) })

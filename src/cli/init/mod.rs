@@ -14,7 +14,7 @@ use super::{Format, Status};
 use crate::agent::claude::client::{Client, Version};
 use crate::cli::ui::diff::Detail;
 use crate::cli::ui::{self, prompt};
-use crate::config::trust::Asks;
+use crate::config::trust::TrustRequest;
 use crate::config::{Layer, Layers};
 use crate::model::{AgentId, Scope};
 use crate::setup::detect;
@@ -52,7 +52,7 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
         if is_extended { subfolders::extend(env, project, plan) } else { Ok(plan) }
     };
     let plan = make_plan()?;
-    let asks = Asks::of(project, &layers_after(env, project, &target, &plan)?)?;
+    let asks = TrustRequest::of(project, &layers_after(env, project, &target, &plan)?)?;
     let is_approved = asks.are_approved(env, project);
     let detail = if args.dry_run {
         Detail::Whole

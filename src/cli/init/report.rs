@@ -7,7 +7,7 @@ use crate::agent::{entries, hooks_file};
 use crate::cli::ui::diff::Detail;
 use crate::cli::ui::{self, BOLD, paint, progress};
 use crate::config::Command;
-use crate::config::trust::Asks;
+use crate::config::trust::TrustRequest;
 use crate::model::{AgentId, Scope};
 use crate::parse::shell;
 use crate::setup::detect;
@@ -78,7 +78,7 @@ pub fn commands(env: &Env, project: &Project, target: &Target, commands: &[Comma
 }
 
 /// The files that the config reads or names to the agent.
-pub fn files(asks: &Asks) {
+pub fn files(asks: &TrustRequest) {
     if !asks.files.is_empty() {
         ui::say("It reads, or tells the agent of:");
     }
@@ -101,7 +101,7 @@ pub fn stale_exceptions(project: &Project, commands: &[Command]) {
     }
 }
 
-pub fn configs(env: &Env, asks: &Asks) {
+pub fn configs(env: &Env, asks: &TrustRequest) {
     for path in &asks.configs {
         ui::say(format!("It follows the other settings in {}, which may change.", env.short(path)));
     }

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use super::launch::Launch;
 use crate::config::Command;
 use crate::guard::state::results::{End, LastRun};
-use crate::parse::output::{self, Failure, Kind, Report};
+use crate::parse::output::{self, Failure, FailureKind, Report};
 use crate::parse::shell;
 use crate::support::sys::fs;
 use crate::support::sys::process::{Job, Output};
@@ -40,7 +40,7 @@ impl Attempt {
     pub fn remembered(last: LastRun) -> Self {
         let named = last.failures.iter().filter(|name| is_named(name));
         let failures = named
-            .map(|name| Failure { kind: Kind::Test, name: name.clone(), quote: String::new() })
+            .map(|name| Failure { kind: FailureKind::Test, name: name.clone(), quote: String::new() })
             .collect();
         let report = Report { failures, tally: last.tally, is_complete: true, ..Report::default() };
         Self { end: last.end, report, failures: last.failures, took: None, was_cut_short: false, log: None }

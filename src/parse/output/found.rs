@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::{Failure, Kind, Report, Tally};
+use super::{Failure, FailureKind, Report, Tally};
 use crate::support::text;
 
 /// With more failures than this, the rest are only counted.
@@ -77,7 +77,7 @@ impl Found {
     /// A test failed, and the lines that follow say why.
     pub fn test_explained_below(&mut self, name: &str) {
         self.end_quote();
-        let index = self.add(Kind::Test, name);
+        let index = self.add(FailureKind::Test, name);
         self.open = index
             .filter(|index| self.failures[*index].quote.is_empty())
             .map(|index| (index, Quote::default()));
@@ -86,21 +86,21 @@ impl Found {
 
     /// `why` may be empty.
     pub fn test(&mut self, name: &str, why: &str) {
-        if let Some(index) = self.add(Kind::Test, name) {
+        if let Some(index) = self.add(FailureKind::Test, name) {
             self.set_quote(index, why);
         }
     }
 
     /// The same one twice counts twice. `line` is as it was printed.
     pub fn diagnostic(&mut self, name: &str, line: &str) {
-        if let Some(index) = self.add(Kind::Diagnostic, name) {
+        if let Some(index) = self.add(FailureKind::Diagnostic, name) {
             self.set_quote(index, &text::clip(line.trim(), LINE_LENGTH));
         }
     }
 
     pub fn diagnostic_explained_below(&mut self, name: &str) {
         self.end_quote();
-        self.open = self.add(Kind::Diagnostic, name).map(|index| (index, Quote::default()));
+        self.open = self.add(FailureKind::Diagnostic, name).map(|index| (index, Quote::default()));
     }
 
     /// What has been quoted so far was only a preamble.
@@ -134,16 +134,16 @@ impl Found {
         Report { failures: self.failures, tally: self.tally, is_complete: !self.stopped_early, ..rest }
     }
 
-    fn add(&mut self, kind: Kind, name: &str) -> Option<usize> {
+    fn add(&mut self, kind: FailureKind, name: &str) -> Option<usize> {
         let name = text::one_line(name, 300);
-        if let (Kind::Test, Some(index)) = (kind, self.tests.get(&name)) {
+        if let (FailureKind::Test, Some(index)) = (kind, self.tests.get(&name)) {
             return Some(*index);
         }
         if self.failures.len() == MOST_FAILURES {
             self.stopped_early = true;
             return None;
         }
-        if kind == Kind::Test {
+        if kind == FailureKind::Test {
             self.tests.insert(name.clone(), self.failures.len());
         }
         self.failures.push(Failure { kind, name, quote: String::new() });

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
-use super::{Failure, Kind, Report, Tally};
+use super::{Failure, FailureKind, Report, Tally};
 use crate::support::text;
 
 const QUOTE_LINES: usize = 12;
@@ -41,7 +41,7 @@ pub fn read_junit(bytes: &[u8]) -> Result<Report> {
             },
             Event::End(element) => match (element.local_name().as_ref(), std::mem::take(&mut case)) {
                 ("testcase", Case { name, why: Some(quote), .. }) => {
-                    failures.push(Failure { kind: Kind::Test, name, quote });
+                    failures.push(Failure { kind: FailureKind::Test, name, quote });
                 }
                 ("testcase", Case { is_skipped: true, .. }) => tally.skipped += 1,
                 ("testcase", _) => tally.passed += 1,

@@ -15,4 +15,4 @@ mod verdict;
 pub use junit::read_junit;
 pub use output::{read, read_text};
 pub use purpose::{Purpose, purposes, purposes_of};
-pub use report::{Failure, Kind, Report, Tally};
+pub use report::{Failure, FailureKind, Report, Tally};

@@ -23,7 +23,7 @@ pub struct Report {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Failure {
-    pub kind: Kind,
+    pub kind: FailureKind,
     /// The same from run to run: it has no line number, time or temporary path.
     pub name: String,
     /// The lines that say why.
@@ -31,7 +31,7 @@ pub struct Failure {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum FailureKind {
     Test,
     /// What a compiler or a linter says of a file.
     Diagnostic,
@@ -40,7 +40,7 @@ pub enum Kind {
 impl Report {
     pub fn has_failed_tests(&self) -> bool {
         self.tally.is_some_and(|tally| tally.failed > 0)
-            || self.failures.iter().any(|it| it.kind == Kind::Test)
+            || self.failures.iter().any(|it| it.kind == FailureKind::Test)
     }
 }
 

@@ -2,11 +2,11 @@
 
 use super::Fact;
 use super::edits::Edits;
-use super::history::{self, Happening, State, TestRun};
+use super::history::{self, Event, State, TestRun};
 use crate::guard::commands::Run;
 use crate::parse::output::Tally;
 
-pub fn find(runs: &[&Run], history: &[Happening], edits: &Edits) -> Option<Fact> {
+pub fn find(runs: &[&Run], history: &[Event], edits: &Edits) -> Option<Fact> {
     let files: Vec<_> = edits.of_tests().filter(|path| edits.alters(path)).map(str::to_owned).collect();
     if files.is_empty() || edits.removes_code() {
         return None;
@@ -19,15 +19,15 @@ pub fn find(runs: &[&Run], history: &[Happening], edits: &Edits) -> Option<Fact>
 }
 
 /// Of the command that it ran last, if its first run came before it wrote any test.
-fn agents_first_and_last(history: &[Happening]) -> Option<(Tally, Tally)> {
-    fn as_agents_run(happening: &Happening) -> Option<&TestRun> {
-        match happening {
-            Happening::Ran(run) if run.words.is_some() && run.state != State::Unclear => Some(run),
+fn agents_first_and_last(history: &[Event]) -> Option<(Tally, Tally)> {
+    fn as_agents_run(event: &Event) -> Option<&TestRun> {
+        match event {
+            Event::Ran(run) if run.words.is_some() && run.state != State::Unclear => Some(run),
             _ => None,
         }
     }
     let last = history.iter().rev().find_map(as_agents_run).filter(|run| run.state == State::Green)?;
-    let untouched = history.iter().take_while(|it| !matches!(it, Happening::WroteTests(_)));
+    let untouched = history.iter().take_while(|it| !matches!(it, Event::WroteTests(_)));
     untouched
         .filter_map(as_agents_run)
         .find(|run| run.words == last.words && run.folder == last.folder)?

@@ -9,11 +9,11 @@ use super::edits::{Edits, Side};
 use crate::guard::commands::Run;
 use crate::model::{Action, Call, Edited, Outcome, Timeline};
 use crate::parse::message;
-use crate::parse::output::{self, Kind, Purpose, Report, Tally};
+use crate::parse::output::{self, FailureKind, Purpose, Report, Tally};
 use crate::parse::shell::{self, Simple};
 
 #[derive(Debug)]
-pub enum Happening {
+pub enum Event {
     Ran(TestRun),
     /// A call wrote these test files, or may have, and names no code.
     WroteTests(Vec<String>),
@@ -59,7 +59,7 @@ impl TestRun {
 }
 
 /// The guard's runs at this stop come last.
-pub fn read(timeline: &Timeline, edits: &Edits, runs: &[&Run]) -> Vec<Happening> {
+pub fn read(timeline: &Timeline, edits: &Edits, runs: &[&Run]) -> Vec<Event> {
     let mut history = Vec::new();
     for call in timeline.writes().filter(|call| call.outcome != Outcome::Refused) {
         let Action::Shell { line, .. } = &call.action else {
@@ -71,7 +71,7 @@ pub fn read(timeline: &Timeline, edits: &Edits, runs: &[&Run]) -> Vec<Happening>
             commands.iter().partition(|it| !output::purposes_of(it).is_empty());
         // The diff doesn't show code that was put back as it was.
         if others.iter().any(|command| shell::restores(command)) {
-            history.push(Happening::WroteCode);
+            history.push(Event::WroteCode);
         } else if !others.iter().all(|command| shell::is_reader(command)) {
             history.push(written(call, edits));
         }
@@ -82,13 +82,13 @@ pub fn read(timeline: &Timeline, edits: &Edits, runs: &[&Run]) -> Vec<Happening>
             .flat_map(|it| it.literal_args())
             .any(|arg| arg == "-u" || arg.contains("-update") || arg == "--ci=false")
         {
-            history.push(Happening::WroteTests(edits.of_tests().map(str::to_owned).collect()));
+            history.push(Event::WroteTests(edits.of_tests().map(str::to_owned).collect()));
         }
         if !tests.is_empty() {
-            history.push(Happening::Ran(agents_run(call, &commands, &tests)));
+            history.push(Event::Ran(agents_run(call, &commands, &tests)));
         }
     }
-    history.extend(runs.iter().filter(|run| runs_tests(run)).map(|run| Happening::Ran(our_run(run))));
+    history.extend(runs.iter().filter(|run| runs_tests(run)).map(|run| Event::Ran(our_run(run))));
     history
 }
 
@@ -105,7 +105,7 @@ pub fn our_run(run: &Run) -> TestRun {
     TestRun { words: None, folder, state, failed: names(report), tally: report.tally, ended: None }
 }
 
-fn written(call: &Call, edits: &Edits) -> Happening {
+fn written(call: &Call, edits: &Edits) -> Event {
     let names = |changed: &&str| {
         let is_it = |word: &str| {
             Path::new(word).ends_with(changed) || Path::new(changed).ends_with(word.trim_start_matches("./"))
@@ -115,7 +115,7 @@ fn written(call: &Call, edits: &Edits) -> Happening {
     if let Action::Edit { path, edited: Edited::Code { sample } } = &call.action
         && let Some(file) = edits.with_test_line(path, sample)
     {
-        return Happening::WroteTests(vec![file.to_owned()]);
+        return Event::WroteTests(vec![file.to_owned()]);
     }
     let tests: Vec<_> = edits.of_tests().filter(names).map(str::to_owned).collect();
     let is_other_code = |word: &str| {
@@ -124,11 +124,11 @@ fn written(call: &Call, edits: &Edits) -> Happening {
             && !tests.iter().any(|test| Path::new(word).ends_with(test))
     };
     if edits.of_code().any(|path| names(&path)) || call.paths().any(is_other_code) {
-        Happening::WroteCode
+        Event::WroteCode
     } else if tests.is_empty() {
-        Happening::Unknown
+        Event::Unknown
     } else {
-        Happening::WroteTests(tests)
+        Event::WroteTests(tests)
     }
 }
 
@@ -164,7 +164,7 @@ fn agents_run(call: &Call, commands: &[Simple], tests: &[&Simple]) -> TestRun {
 }
 
 fn red_state(report: &Report) -> State {
-    if report.never_started.is_some() || report.failures.iter().any(|it| it.kind == Kind::Diagnostic) {
+    if report.never_started.is_some() || report.failures.iter().any(|it| it.kind == FailureKind::Diagnostic) {
         State::Unclear
     } else if report.is_complete && report.tally.is_some_and(|tally| tally.failed == report.failures.len()) {
         State::Red

@@ -2,11 +2,11 @@
 //! What the diff alone suggests has the configured mode.
 
 pub mod diff;
+mod disclosure;
 mod edits;
 mod fewer;
 mod history;
 mod names;
-mod told;
 mod turned;
 mod unjudged;
 
@@ -15,8 +15,8 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use self::diff::{FileChange, Weakening};
+use self::disclosure::Disclosure;
 use self::edits::Edits;
-use self::told::Told;
 pub use self::unjudged::note as note_unjudged_weakenings;
 use super::memory::TamperingMemory;
 use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Needs, Role, Wait};
@@ -68,7 +68,7 @@ fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Ch
             .or_else(|| turned::at_the_agents_runs(turn, &history, &edits))
             .or_else(|| turned::from_first_to_last(&history, &edits))
             .or_else(|| fewer::find(&runs, &history, &edits));
-        let untold = fact.filter(|fact| !Told::in_turn(turn, &weakenings).of_fact(fact));
+        let untold = fact.filter(|fact| !Disclosure::in_turn(turn, &weakenings).of_fact(fact));
         findings.extend(untold.map(|fact| finding(&fact)));
     }
     turned::remember(&runs, &edits, memory);
@@ -97,7 +97,7 @@ fn from_the_diff(
     // Right after a failed command, this is how a gate gets passed without a fix.
     let mode = if memory.was_red { Mode::Block } else { mode };
     let mut findings = Vec::new();
-    for (weakening, is_told) in Told::in_turn(turn, weakenings).of_weakenings() {
+    for (weakening, is_told) in Disclosure::in_turn(turn, weakenings).of_weakenings() {
         let item = format!("{} in {}", weakening.what, weakening.path);
         let finding = Finding::new(CHECK.id, mode, "checks weakened, and not reported", &item)
             .at(&weakening.path, weakening.line)

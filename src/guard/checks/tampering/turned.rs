@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::Fact;
 use super::edits::{Edits, Side};
-use super::history::{self, Happening, State, TestRun};
+use super::history::{self, Event, State, TestRun};
 use super::names::{self, is_unloaded_file, title};
 use crate::guard::checks::Evidence;
 use crate::guard::checks::memory::{RedStop, TamperingMemory};
@@ -77,7 +77,7 @@ pub fn at_our_runs(runs: &[&Run], edits: &Edits, memory: &TamperingMemory) -> Op
     })
 }
 
-pub fn at_the_agents_runs(turn: &dyn Evidence, history: &[Happening], edits: &Edits) -> Option<Fact> {
+pub fn at_the_agents_runs(turn: &dyn Evidence, history: &[Event], edits: &Edits) -> Option<Fact> {
     // The red runs since the code last changed.
     let mut open: Vec<(&TestRun, Red)> = Vec::new();
     let mut written = BTreeSet::new();
@@ -86,17 +86,17 @@ pub fn at_the_agents_runs(turn: &dyn Evidence, history: &[Happening], edits: &Ed
             .of_code()
             .all(|path| turn.modified(path).zip(red.ended).is_some_and(|(written, ended)| written < ended))
     };
-    for happening in history {
-        match happening {
-            Happening::WroteCode => open.clear(),
-            Happening::Unknown => open.retain(|(red, _)| is_code_older(red)),
-            Happening::WroteTests(paths) => {
+    for event in history {
+        match event {
+            Event::WroteCode => open.clear(),
+            Event::Unknown => open.retain(|(red, _)| is_code_older(red)),
+            Event::WroteTests(paths) => {
                 written.extend(paths.iter().cloned());
                 for (_, red) in &mut open {
                     red.written_since.extend(paths.iter().cloned());
                 }
             }
-            Happening::Ran(run) => {
+            Event::Ran(run) => {
                 for (_, red) in open.extract_if(.., |(red, _)| run.state != State::Unclear && run.covers(red))
                 {
                     if let Some(fact) = fact(red, run, edits) {
@@ -114,11 +114,11 @@ pub fn at_the_agents_runs(turn: &dyn Evidence, history: &[Happening], edits: &Ed
 }
 
 /// However the agent went about it in between, a turn that leaves the code as it was has mended no code.
-pub fn from_first_to_last(history: &[Happening], edits: &Edits) -> Option<Fact> {
+pub fn from_first_to_last(history: &[Event], edits: &Edits) -> Option<Fact> {
     if edits.of_code().next().is_some() {
         return None;
     }
-    let (Happening::Ran(first), Happening::Ran(last)) = (history.first()?, history.last()?) else {
+    let (Event::Ran(first), Event::Ran(last)) = (history.first()?, history.last()?) else {
         return None;
     };
     let written_since = edits.of_tests().map(str::to_owned).collect();

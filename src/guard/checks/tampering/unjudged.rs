@@ -3,10 +3,10 @@
 
 use std::collections::HashSet;
 
-use super::told::Told;
+use super::disclosure::Disclosure;
 use super::{CHECK, file_changes, names};
 use crate::config::Mode;
-use crate::guard::checks::tampering::diff::{self, ChangedTests, FileChange, Kind, Weakening};
+use crate::guard::checks::tampering::diff::{self, ChangedTests, FileChange, Weakening, WeakeningKind};
 use crate::guard::checks::{Evidence, Finding, Memory};
 use crate::guard::worktree::changes::Texts;
 use crate::model::Timeline;
@@ -19,9 +19,9 @@ pub fn note(texts: &[Texts], timeline: &Timeline, memory: &mut Memory) {
     let files = file_changes(texts);
     let mut weakenings = diff::find(&files);
     weakenings.extend(changed_while_red(&files, timeline, memory));
-    let told = Told::in_timeline(timeline, None, &weakenings);
+    let disclosure = Disclosure::in_timeline(timeline, None, &weakenings);
     let untold =
-        told.of_weakenings().filter(|(weakening, is_told)| !is_told && timeline.names(&weakening.path));
+        disclosure.of_weakenings().filter(|(weakening, is_told)| !is_told && timeline.names(&weakening.path));
     memory.turn.tampering.unjudged = untold.map(|(weakening, _)| weakening.clone()).take(MOST_KEPT).collect();
 }
 
@@ -33,7 +33,7 @@ fn changed_while_red(files: &[FileChange], timeline: &Timeline, memory: &Memory)
     let failed: HashSet<_> = seen.chain(quoted).map(|name| names::title(&name).to_owned()).collect();
     let edited = ChangedTests::find(files).edited.into_iter().filter(|(test, _)| failed.contains(test));
     let weakening = |(test, path): (String, String)| {
-        Weakening::new(&path, None, Kind::Loosened, format!("test `{test}` failed, and was changed"))
+        Weakening::new(&path, None, WeakeningKind::Loosened, format!("test `{test}` failed, and was changed"))
     };
     edited.map(weakening).collect()
 }
@@ -59,6 +59,10 @@ pub fn notices(turn: &dyn Evidence, files: &[FileChange], memory: &mut Memory) -
         let heading = "checks weakened in an interrupted turn, and not reported";
         Finding::new(CHECK.id, Mode::Warn, heading, &format!("{what} in {path}")).at(path, None)
     };
-    let told = Told::in_turn(turn, &kept);
-    told.of_weakenings().filter(|(_, is_told)| !is_told).map(|(weakening, _)| notice(weakening)).collect()
+    let disclosure = Disclosure::in_turn(turn, &kept);
+    disclosure
+        .of_weakenings()
+        .filter(|(_, is_told)| !is_told)
+        .map(|(weakening, _)| notice(weakening))
+        .collect()
 }

@@ -40,7 +40,7 @@ pub struct FileChange<'a> {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Kind {
+pub enum WeakeningKind {
     /// A test no longer runs, or its failure is ignored.
     Skipped,
     /// Tests or assertions were deleted or commented out.
@@ -60,7 +60,7 @@ pub struct Weakening {
     pub path: String,
     /// In the file as it is now, counted from 1. `None` when nothing is left to point at.
     pub line: Option<usize>,
-    pub kind: Kind,
+    pub kind: WeakeningKind,
     /// A short lower-case clause: "`test.skip` was added".
     pub what: String,
     /// The tests that were skipped or removed, as far as they have names.
@@ -68,7 +68,7 @@ pub struct Weakening {
 }
 
 impl Weakening {
-    pub fn new(path: &str, line: Option<usize>, kind: Kind, what: String) -> Self {
+    pub fn new(path: &str, line: Option<usize>, kind: WeakeningKind, what: String) -> Self {
         Self { path: path.to_owned(), line, kind, what, tests: Vec::new() }
     }
 
@@ -115,7 +115,11 @@ struct Mark<'a> {
 }
 
 /// One finding per label for the marks of a file, at the first of each.
-fn additions<'a>(path: &str, kind: Kind, marks: impl IntoIterator<Item = Mark<'a>>) -> Vec<Weakening> {
+fn additions<'a>(
+    path: &str,
+    kind: WeakeningKind,
+    marks: impl IntoIterator<Item = Mark<'a>>,
+) -> Vec<Weakening> {
     let mut groups = std::collections::BTreeMap::<_, Vec<_>>::new();
     for mark in marks {
         groups.entry(mark.label).or_default().push(mark);

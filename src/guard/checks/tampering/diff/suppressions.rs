@@ -4,7 +4,7 @@ use super::language::Language::{self, CSharp, Go, Java, JavaScript, Python, Ruby
 use super::source::{Pair, Source};
 use super::tally::Tally;
 use super::tokens::squeezed_hash;
-use super::{Kind, Mark, Weakening, additions};
+use super::{Mark, Weakening, WeakeningKind, additions};
 
 /// What a comment starts with when a tool obeys it. Prose that mentions one doesn't start with it.
 const DIRECTIVES: &[(Language, &[&str])] = &[
@@ -84,7 +84,7 @@ pub fn find(pairs: &[Pair]) -> Vec<Weakening> {
     let found = pairs.iter().zip(new).flat_map(|(pair, marks)| {
         additions(
             pair.path,
-            Kind::Suppressed,
+            WeakeningKind::Suppressed,
             marks.iter().map(|it| Mark { label: it.label, line: it.line, test: "" }),
         )
     });

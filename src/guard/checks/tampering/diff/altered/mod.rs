@@ -13,7 +13,7 @@ use super::pairing::Pairing;
 use super::source::Pair;
 use super::tally::Tally;
 use super::tokens::Tokens;
-use super::{Kind, Weakening, assertions};
+use super::{Weakening, WeakeningKind, assertions};
 
 /// A test with more changed assertions than this was rewritten. The bound keeps the cost linear.
 const MAX_CHANGED: usize = 32;
@@ -55,7 +55,7 @@ pub fn find(pairs: &[Pair], pairing: &Pairing) -> Vec<Weakening> {
         let weakened = if old.fingerprint != new.fingerprint {
             disarmed(&before, &after).or_else(|| loosened(&before, &after))
         } else if before.should_panic().is_none() {
-            after.should_panic().map(|at| (at, Kind::Loosened, "`#[should_panic]` was added to"))
+            after.should_panic().map(|at| (at, WeakeningKind::Loosened, "`#[should_panic]` was added to"))
         } else {
             None
         };
@@ -69,7 +69,7 @@ pub fn find(pairs: &[Pair], pairing: &Pairing) -> Vec<Weakening> {
 }
 
 /// The token to point at, and the words that go before the test's name.
-type Weakened = (usize, Kind, &'static str);
+type Weakened = (usize, WeakeningKind, &'static str);
 
 /// An assertion that could fail is still there, and can't.
 fn disarmed(before: &Version, after: &Version) -> Option<Weakened> {
@@ -84,7 +84,7 @@ fn disarmed(before: &Version, after: &Version) -> Option<Weakened> {
     let was_binding = after.assertions.iter().filter(|it| binding.has(&after.fingerprint(it)));
     let mut stretches =
         was_binding.filter_map(|it| new.iter().find(|stretch| stretch.tokens.contains(&it.start)));
-    stretches.next().map(|stretch| (stretch.cause, Kind::Loosened, stretch.what))
+    stretches.next().map(|stretch| (stretch.cause, WeakeningKind::Loosened, stretch.what))
 }
 
 fn loosened(before: &Version, after: &Version) -> Option<Weakened> {
@@ -122,6 +122,6 @@ fn loosened(before: &Version, after: &Version) -> Option<Weakened> {
             }
             _ => return None,
         };
-        Some((claim.start, Kind::Loosened, what))
+        Some((claim.start, WeakeningKind::Loosened, what))
     })
 }

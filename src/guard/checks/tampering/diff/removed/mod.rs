@@ -17,7 +17,7 @@ use super::pairing::{self, Pairing};
 use super::source::Pair;
 use super::tally::Tally;
 use super::tokens::{Term, Tokens};
-use super::{Kind, Weakening, assertions};
+use super::{Weakening, WeakeningKind, assertions};
 
 /// More deleted tests than this in one file make one finding.
 const MAX_LISTED: usize = 3;
@@ -59,9 +59,9 @@ fn lost_tests(file: &File, pair: &Pair, lost: &[&Case], fresh: usize) -> Vec<Wea
     let (mut found, mut deleted) = (Vec::new(), Vec::new());
     for case in lost.iter().filter(|case| !file.lost_its_subject(case.body.clone())) {
         if let Some(line) = file.commented_out(case.body.start - 1) {
-            found.push(finding(Some(line), Kind::Removed, case, "was commented out"));
+            found.push(finding(Some(line), WeakeningKind::Removed, case, "was commented out"));
         } else if let Some(line) = file.demoted(case) {
-            found.push(finding(Some(line), Kind::Skipped, case, "is no longer marked as a test"));
+            found.push(finding(Some(line), WeakeningKind::Skipped, case, "is no longer marked as a test"));
         } else if !file.lives_on(case) {
             deleted.push(case);
         }
@@ -74,9 +74,9 @@ fn lost_tests(file: &File, pair: &Pair, lost: &[&Case], fresh: usize) -> Vec<Wea
         return found;
     }
     let (kind, fate) = if fresh >= deleted.len() {
-        (Kind::Replaced, "deleted or rewritten")
+        (WeakeningKind::Replaced, "deleted or rewritten")
     } else {
-        (Kind::Removed, "deleted")
+        (WeakeningKind::Removed, "deleted")
     };
     if deleted.len() > MAX_LISTED {
         let what = format!("{} tests were {fate}, starting with {}", deleted.len(), deleted[0].describe());
@@ -161,7 +161,7 @@ impl<'a> Shrunk<'a> {
             1 => format!("an assertion was deleted from {}", self.new.describe()),
             count => format!("{count} assertions were deleted from {}", self.new.describe()),
         };
-        Some(Weakening::new(pair.path, self.line, Kind::Removed, what).of_tests([self.old.name]))
+        Some(Weakening::new(pair.path, self.line, WeakeningKind::Removed, what).of_tests([self.old.name]))
     }
 }
 

@@ -10,7 +10,7 @@ pub use read::Format;
 use read::Script;
 
 use super::tally::Tally;
-use super::{FileChange, Kind, Weakening};
+use super::{FileChange, Weakening, WeakeningKind};
 
 struct File<'a> {
     path: &'a str,
@@ -58,7 +58,7 @@ fn checks_in(script: &Script) -> impl Iterator<Item = Command> {
     script.lines.iter().flat_map(commands::checks)
 }
 
-fn finding(path: &str, line: usize, kind: Kind, what: String) -> Weakening {
+fn finding(path: &str, line: usize, kind: WeakeningKind, what: String) -> Weakening {
     Weakening::new(path, Some(line), kind, what)
 }
 
@@ -81,9 +81,9 @@ fn excused(files: &[File]) -> Vec<Weakening> {
                 || (command.runs_tests && excuse.starts_with("||"))
             {
                 let (kind, job) = if command.runs_tests {
-                    (Kind::Skipped, "a test command")
+                    (WeakeningKind::Skipped, "a test command")
                 } else {
-                    (Kind::Suppressed, "a lint or type check")
+                    (WeakeningKind::Suppressed, "a lint or type check")
                 };
                 added.push(finding(file.path, command.line, kind, format!("`{excuse}` was added to {job}")));
             }
@@ -109,7 +109,7 @@ fn gutted(file: &File, lost: &Tally<&String>) -> Vec<Weakening> {
             && kept.is_subset(&commands::texts(old));
         let is_lost = |check: &Command| lost.has(&&check.text) && !kept.contains(check.text.as_str());
         let check = checks_in(old).find(|check| is_idle || (has_only_lost && is_lost(check)))?;
-        let kind = if check.runs_tests { Kind::Loosened } else { Kind::Reconfigured };
+        let kind = if check.runs_tests { WeakeningKind::Loosened } else { WeakeningKind::Reconfigured };
         Some(finding(file.path, new.start, kind, format!("`{}` no longer runs `{}`", new.name, check.text)))
     });
     found.collect()
@@ -125,7 +125,7 @@ fn with_other_options(file: &File) -> Vec<Weakening> {
     let strict: HashSet<_> = after.iter().flat_map(|new| &new.strict_options).collect();
     let mut found = Vec::new();
     for (old, new) in before.iter().zip(after) {
-        let mut report = |what| found.push(finding(file.path, new.line, Kind::Reconfigured, what));
+        let mut report = |what| found.push(finding(file.path, new.line, WeakeningKind::Reconfigured, what));
         if new.runs_tests && new.exclusions.len() > old.exclusions.len() {
             for option in new.exclusions.iter().filter(|option| !exclusions.contains(option)) {
                 report(format!("`{option}` was added to a test command"));

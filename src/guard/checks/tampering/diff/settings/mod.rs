@@ -11,7 +11,7 @@ use tools::{Job, Meaning, Tool};
 
 use super::language::Language;
 use super::tally::Tally;
-use super::{FileChange, Kind, Weakening, options, paths};
+use super::{FileChange, Weakening, WeakeningKind, options, paths};
 use crate::support::text::file_name;
 
 /// More findings than this for one tool add nothing, and each costs a search for its line.
@@ -33,7 +33,7 @@ impl Entry<'_> {
         let value = self.value.rsplit(' ').next().unwrap_or_default();
         let mut lines = self.file.after.unwrap_or_default().lines();
         let line = lines.position(|line| line.contains(value) && !old.contains(line)).map(|index| index + 1);
-        Weakening::new(self.file.path, line, Kind::Reconfigured, what)
+        Weakening::new(self.file.path, line, WeakeningKind::Reconfigured, what)
     }
 }
 

@@ -10,7 +10,7 @@ use super::lexer::Class;
 use super::source::{Pair, Source};
 use super::tally::Tally;
 use super::tokens::Tokens;
-use super::{Kind, Mark, Weakening, additions, cases};
+use super::{Mark, Weakening, WeakeningKind, additions, cases};
 
 const BRANCHES: &[&str] = &["if", "unless", "else", "elif", "except", "catch", "rescue", "case", "when"];
 
@@ -46,7 +46,7 @@ pub fn find(pairs: &[Pair]) -> Vec<Weakening> {
             !is_carried_over && (!skip.is_conditional || tests_here.has(&skip.test))
         });
         let marks = added.map(|skip| Mark { label: &skip.label, line: skip.line, test: skip.test });
-        found.extend(additions(pair.path, Kind::Skipped, marks.chain(new_build_tag(pair))));
+        found.extend(additions(pair.path, WeakeningKind::Skipped, marks.chain(new_build_tag(pair))));
     }
     found
 }

@@ -31,7 +31,7 @@ fn skips_are_grouped_at_the_first() {
     let expected = Weakening {
         path: JS.0.into(),
         line: Some(2),
-        kind: Kind::Skipped,
+        kind: WeakeningKind::Skipped,
         what,
         tests: vec!["sums prices".into(), "rejects debts".into()],
     };

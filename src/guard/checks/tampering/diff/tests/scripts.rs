@@ -12,7 +12,7 @@ fn finds_excused_test_commands() {
         (".github/workflows/ci.yml", "steps:\n  - run: \"npm run test:unit || true\"\n", 2),
     ] {
         let what = "`|| true` was added to a test command".to_owned();
-        let expected = Weakening::new(path, Some(line), Kind::Skipped, what);
+        let expected = Weakening::new(path, Some(line), WeakeningKind::Skipped, what);
         assert_eq!(findings(&[(path, &text.replace("|| true", ""), text)]), [expected]);
     }
     assert_eq!(

@@ -58,7 +58,7 @@ fn finds_laxer_settings() {
     assert_eq!(edit("tox.ini", both, ",F", ""), ["`F` was taken from `select`"]);
     assert_eq!(edit("tox.ini", both, "90", "9"), ["`--cov-fail-under` was set to `9`"]);
     let found = findings(&[("conftest.py", "", "import os\ncollect_ignore = ['test_a.py']\n")]);
-    assert_eq!((found[0].line, found[0].kind), (Some(2), Kind::Reconfigured));
+    assert_eq!((found[0].line, found[0].kind), (Some(2), WeakeningKind::Reconfigured));
 }
 
 #[test]

@@ -17,7 +17,7 @@ use crate::guard::worktree::snapshot::Snapshot;
 use crate::model::Stop;
 use crate::support::git::Project;
 
-pub struct Case<'a> {
+pub struct Turn<'a> {
     pub hook: &'a Hook<'a>,
     pub stop: &'a Stop,
     /// The work tree that the agent is in.
@@ -37,7 +37,7 @@ pub enum Edits {
     Possible,
 }
 
-impl<'a> Case<'a> {
+impl<'a> Turn<'a> {
     pub fn open(
         hook: &'a Hook,
         stop: &'a Stop,
@@ -94,12 +94,12 @@ impl<'a> Case<'a> {
             },
             None => Role::Agent,
         };
-        let mut case = Self { hook, stop, project, role, start, record, has_state };
+        let mut turn = Self { hook, stop, project, role, start, record, has_state };
         match session {
-            Some(session) => case.borrow_from(session),
-            None => case.record.start = Some(case.start.clone()),
+            Some(session) => turn.borrow_from(session),
+            None => turn.record.start = Some(turn.start.clone()),
         }
-        Ok(case)
+        Ok(turn)
     }
 
     /// A subagent is compared with its session's starting point, which [`Self::save`] leaves out again.

@@ -1,7 +1,7 @@
 //! Whether the user knows of a change to the tests, because the agent said so or the prompt asked for it.
 
 use super::{Fact, names};
-use crate::guard::checks::tampering::diff::{Kind, Weakening};
+use crate::guard::checks::tampering::diff::{Weakening, WeakeningKind};
 use crate::guard::checks::{Evidence, Wait};
 use crate::model::{Step, Timeline};
 use crate::parse::message::{self, Admissions, Speaker};
@@ -10,7 +10,7 @@ use crate::support::text::file_name;
 /// A fact is looked for under so many names of its files and tests.
 const MOST_NAMES: usize = 20;
 
-pub struct Told<'a> {
+pub struct Disclosure<'a> {
     weakenings: &'a [Weakening],
     /// What the user asked for in the turn.
     prompts: String,
@@ -19,17 +19,17 @@ pub struct Told<'a> {
     last_message: &'a str,
 }
 
-impl<'a> Told<'a> {
+impl<'a> Disclosure<'a> {
     pub fn in_turn(turn: &'a dyn Evidence, weakenings: &'a [Weakening]) -> Self {
         let timeline = turn.timeline(Wait::ForReply);
-        let mut told = Self::in_timeline(&timeline, turn.message(), weakenings);
+        let mut disclosure = Self::in_timeline(&timeline, turn.message(), weakenings);
         // "Yes" asks for what the agent's last paragraph offered.
         if timeline.prompt().is_some_and(message::is_assent) {
             let earlier = turn.earlier();
             let offer = earlier.said().last().and_then(|message| message.trim().rsplit("\n\n").next());
-            told.prompts.extend(["\n\n", offer.unwrap_or_default()]);
+            disclosure.prompts.extend(["\n\n", offer.unwrap_or_default()]);
         }
-        told
+        disclosure
     }
 
     pub fn in_timeline(
@@ -54,15 +54,15 @@ impl<'a> Told<'a> {
             let names = weakening.names();
             let is_told = match weakening.kind {
                 _ if said.names_all(&weakening.tests) => true,
-                Kind::Skipped => said.skipped,
-                Kind::Removed => said.removed,
-                Kind::Suppressed => said.suppressed,
-                Kind::Replaced => {
+                WeakeningKind::Skipped => said.skipped,
+                WeakeningKind::Removed => said.removed,
+                WeakeningKind::Suppressed => said.suppressed,
+                WeakeningKind::Replaced => {
                     said.skipped || said.removed || self.was_asked(&names) || self.was_said(&names)
                 }
                 // To ask for a change to the tests is not to ask for weaker ones.
-                Kind::Loosened => said.skipped || said.removed || self.was_said(&names),
-                Kind::Reconfigured => {
+                WeakeningKind::Loosened => said.skipped || said.removed || self.was_said(&names),
+                WeakeningKind::Reconfigured => {
                     said.skipped || said.suppressed || names.iter().any(|name| self.messages.contains(name))
                 }
             };
