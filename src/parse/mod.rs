@@ -2,5 +2,6 @@
 
 pub mod message;
 pub(crate) mod output;
+pub(crate) mod path;
 pub(crate) mod shell;
 pub mod tasks;

@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use crate::parse::path::FileKind;
+
 /// What the runners put between a file and the rest of a name.
 const SEPARATORS: &[&str] = &["::", ": ", " > ", " › "];
 
@@ -29,7 +31,7 @@ pub fn follow(earlier: &mut [String], now: &[String], folder: &Path) {
 /// The file that a name starts with, and the rest.
 fn split(name: &str) -> Option<(&str, &str)> {
     let (file, rest) = name.split_at(SEPARATORS.iter().filter_map(|separator| name.find(separator)).min()?);
-    crate::parse::message::is_code(file).then_some((file, rest))
+    FileKind::of(file).is_code().then_some((file, rest))
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::snapshot::{Content, LARGE, Snapshot};
 use crate::guard::checks::tampering::diff;
+use crate::parse::path::FileKind;
 use crate::support::sys::fs;
 use crate::support::{store, text};
 
@@ -21,7 +22,9 @@ impl Copies {
         let mut wanted = BTreeSet::new();
         for (path, file) in &snapshot.files {
             let Content::File { digest, .. } = &file.content else { continue };
-            if !diff::is_examined(path.as_str()) || !(file.tracked || diff::is_test_file(path.as_str())) {
+            if !diff::is_examined(path.as_str())
+                || !(file.tracked || FileKind::of(path.as_str()) == FileKind::Test)
+            {
                 continue;
             }
             let copy = self.0.join(digest);

@@ -1,33 +1,20 @@
 //! Tells a file name from the other dotted words of technical prose.
 
-const CODE: &str = "rs js jsx mjs cjs ts tsx mts cts vue svelte astro py go java kt scala rb php cs fs c h cc cpp hpp cxx \
-    swift dart ex exs erl hs lua zig";
-const DOCUMENTS: &str = "md mdx rst txt adoc tex";
-const OTHERS: &str = "toml lock json jsonc jsonl json5 yaml yml xml html htm css scss sass less pyi ipynb mod sum kts gradle \
-    erb rake gemspec csproj sln nix sh bash zsh ps1 bat sql graphql proto prisma tf tfvars ini cfg conf properties csv \
-    tsv snap svg png jpg gif ico plist cmake mk j2";
-const NAMES: &str = "Makefile Dockerfile Gemfile Rakefile Procfile Jenkinsfile Justfile justfile Containerfile README \
-    CHANGELOG LICENSE CODEOWNERS .gitignore .gitattributes .dockerignore .npmignore .prettierignore .eslintignore \
+use crate::parse::path::FileKind;
+use crate::support::text::is_listed;
+
+/// Extensions that tell a file, beside those of code, documents and settings.
+const OTHER_EXTENSIONS: &str = "lock sum jsonl html htm css scss sass less ipynb erb sql graphql proto prisma csv tsv snap svg png jpg gif ico j2";
+const DOTFILES: &str = ".gitignore .gitattributes .dockerignore .npmignore .prettierignore .eslintignore \
     .editorconfig .env .env.example .env.local .env.test .eslintrc .prettierrc .babelrc .npmrc .nvmrc";
+/// Extensions that are more often the end of a domain or an object's member.
+const AMBIGUOUS_EXTENSIONS: &str = "org text ml pl markdown";
 /// Libraries that are spelt like a script.
 const PRODUCTS: &str = "node next nuxt vue react express nest three d3 chart ember angular alpine backbone solid \
     moment day p5 video pdf highlight socket";
 /// Objects whose members are spelt like an extension, as in `res.json`.
 const RECEIVERS: &str =
     "this self res req resp response request r ctx obj np pd df math console process os window";
-
-fn listed(list: &str, word: &str) -> bool {
-    !word.is_empty() && list.split(' ').any(|entry| entry == word)
-}
-
-/// Whether the path is of a program's source, by its extension.
-pub fn is_code(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, extension)| listed(CODE, extension))
-}
-
-pub fn is_document(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, extension)| listed(DOCUMENTS, extension))
-}
 
 /// Whether the character can be part of a path written without quotes. CJK text touches paths without a
 /// space, so only alphabets count.
@@ -58,21 +45,23 @@ pub fn is_file(word: &str) -> bool {
     }
     let Some((stem, extension)) = dotted.filter(|(stem, _)| !stem.is_empty() && !stem.starts_with(".env"))
     else {
-        return (name.len() > 5 || dotted.is_some()) && listed(NAMES, name);
+        return is_listed(DOTFILES, name) || (name.len() > 5 && FileKind::of(name) != FileKind::Other);
     };
-    if ![CODE, DOCUMENTS, OTHERS].iter().any(|list| listed(list, extension)) {
+    let is_known =
+        FileKind::of(&format!("a.{extension}")) != FileKind::Other && extension == extension.to_lowercase();
+    if is_listed(AMBIGUOUS_EXTENSIONS, extension) || !(is_known || is_listed(OTHER_EXTENSIONS, extension)) {
         return false;
     }
     if let Some((first, _)) = word.split_once('/') {
         return ![".com", ".org", ".io", ".net", ".dev", ".js"].iter().any(|domain| first.ends_with(domain));
     }
-    let product = extension == "js" && listed(PRODUCTS, &stem.to_ascii_lowercase());
+    let product = extension == "js" && is_listed(PRODUCTS, &stem.to_ascii_lowercase());
     let source =
         ["py", "rs", "ts", "js", "go", "rb"].contains(&extension) && stem != "this" && stem != "self";
-    let member = !source && listed(RECEIVERS, stem.split('.').next().unwrap_or(stem));
+    let member = !source && is_listed(RECEIVERS, stem.split('.').next().unwrap_or(stem));
     // `mutex.lock` and `values.sum` are calls; the files with these endings are few and well known.
     let call = ["lock", "sum", "mod"].contains(&extension)
-        && !listed("Cargo yarn poetry uv Gemfile composer flake bun Pipfile go", stem);
+        && !is_listed("Cargo yarn poetry uv Gemfile composer flake bun Pipfile go", stem);
     !(product || member || call)
 }
 

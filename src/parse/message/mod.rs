@@ -26,7 +26,6 @@ pub use admissions::{Admissions, admissions};
 pub use changed_tests::{Speaker, reports_on_tests, tells_of_changed_tests};
 pub use changes::{claimed_changes, says_nothing_else_changed};
 pub use ending::{Ending, ending, hands_over};
-pub use filename::{is_code, is_document};
 pub use mentions::{Mentions, Topic};
 pub use promise::{Promise, PromiseRule};
 pub use prompt::{

@@ -5,8 +5,8 @@
 //! question or `:` for a colon or an ellipsis.
 
 use super::filename;
-use crate::guard::checks::tampering::diff;
 use crate::parse::output::{self, Purpose};
+use crate::parse::path::FileKind;
 
 const OPAQUE: char = '¤';
 /// One file name or a list of them, when reading with [`Spans::Files`].
@@ -140,7 +140,7 @@ impl<'a> Sentence<'a> {
         match spans {
             Spans::Files if filename::is_file(name) => self.file(name),
             Spans::Code if !filename::is_file(name) => self.text.push_str(&code.to_lowercase()),
-            Spans::Code if diff::is_test_file(name) => self.text.push_str("test"),
+            Spans::Code if FileKind::of(name) == FileKind::Test => self.text.push_str("test"),
             // A bare file name is no command, and most code spans are one.
             Spans::Commands if name.contains('/') || !filename::is_file(name) => self.command(code),
             _ => self.text.push(OPAQUE),

@@ -7,12 +7,9 @@ use std::collections::BTreeSet;
 use super::ecosystems;
 use super::recipes::Tool;
 use super::tree::{self, Folder};
-use crate::support::text::file_name;
+use crate::parse::path::{FileKind, has_code_extension, is_markup};
+use crate::support::text::{extension, file_name, is_listed};
 
-pub const PROSE: &[&str] = &["md", "rst", "adoc"];
-const OTHER_CODE: &[&str] = &["c", "cc", "cpp", "h", "hpp", "lua", "pl", "zig", "dart", "hs", "ml"];
-const SETTINGS: &[&str] =
-    &["json", "jsonc", "toml", "yaml", "yml", "ini", "cfg", "xml", "gradle", "kts", "css", "scss"];
 /// Plugins and options that run the examples in documents as tests or check them.
 const CHECK_DOCUMENTS: &[&str] = &[
     "doctest-glob",
@@ -69,7 +66,7 @@ enum Kind {
 impl Kind {
     /// `None` for a file that names things without using them.
     fn of(file: &str) -> Option<Self> {
-        let (name, extension) = (file_name(file), tree::extension(file));
+        let (name, extension) = (file_name(file), extension(file));
         let has_recipes = [Tool::Make, Tool::Just, Tool::Mise, Tool::Task]
             .iter()
             .any(|tool| tool.file_names().contains(&name));
@@ -84,13 +81,11 @@ impl Kind {
             || (extension.is_empty() && name.starts_with(char::is_lowercase))
         {
             Self::Script
-        } else if OTHER_CODE.contains(&extension)
-            || ecosystems::ALL.iter().any(|it| it.sources.contains(&extension))
-        {
+        } else if has_code_extension(file) {
             Self::Code
-        } else if PROSE.contains(&extension) || name.contains("lock") {
+        } else if is_markup(file) || name.contains("lock") {
             return None;
-        } else if SETTINGS.contains(&extension) {
+        } else if FileKind::of(name) == FileKind::Config || is_listed("css scss", extension) {
             Self::Settings
         } else {
             Self::Other
@@ -175,7 +170,7 @@ impl Mentions {
             self.paths.extend(folders.iter().filter_map(|folder| tree::resolve(folder, &word[at..])));
         }
         let name = file_name(word);
-        let is_document = PROSE.contains(&tree::extension(name));
+        let is_document = is_markup(name);
         self.reads_documents |= is_code && is_document && (name.contains('*') || name.starts_with('.'));
         // `@scope/name/file`, `name.module` and `./folder/file` each name their start.
         let word = normal(word.trim_start_matches(['.', '/', '~', '#']));

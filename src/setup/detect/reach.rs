@@ -9,10 +9,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::ecosystems::Ecosystem;
 use super::exceptions::{Exceptions, escape};
 use super::follow::Trace;
-use super::mentions::{self, Mentions, PROSE};
+use super::mentions::{self, Mentions};
 use super::tree::{self, Folder, is_within};
 use super::{Purpose, packages};
-use crate::support::text::file_name;
+use crate::parse::path::is_markup;
+use crate::support::text::{extension, file_name};
 
 /// In a larger project nothing is excepted, since not all of it was read.
 const MOST_BYTES: u64 = 256 << 20;
@@ -203,13 +204,13 @@ fn documents(package: &Folder, mentions: &[&Mentions], apart: &[&str]) -> Vec<St
             .iter()
             .any(|it| it.names_in_code.contains(&name) || it.paths.contains(&package.path_of(path)))
     };
-    let prose: Vec<_> = package.files().filter(|file| PROSE.contains(&tree::extension(file))).collect();
+    let prose: Vec<_> = package.files().filter(|file| is_markup(file)).collect();
     // A project without any yet gets its first in Markdown, at the top or in `docs`.
     let usual = if package.path.is_empty() { &["README.md", "docs/README.md"][..] } else { &["README.md"] };
     let mut groups: BTreeMap<(&str, &str), Vec<&str>> = BTreeMap::new();
     for file in prose.iter().chain(usual) {
         let folder = file.split_once('/').map_or("", |(first, _)| first);
-        let files = groups.entry((folder, tree::extension(file))).or_default();
+        let files = groups.entry((folder, extension(file))).or_default();
         files.extend(package.has(file).then_some(*file));
     }
     let mut patterns = Vec::new();

@@ -4,11 +4,11 @@ use anyhow::{Context, Result};
 
 use super::exceptions::Exceptions;
 use super::follow::Follower;
-use super::mentions::PROSE;
 use super::packages;
 use super::reach::Reach;
-use super::tree::{self, Tree};
+use super::tree::Tree;
 use crate::config::{Command, Globs};
+use crate::parse::path::is_markup;
 use crate::support::git::Project;
 use crate::support::text::file_name;
 
@@ -46,7 +46,7 @@ pub fn stale_exceptions<'a>(
     let reach = Reach::read(&packages::find(&tree)).context("the project is too large to read")?;
     let could_be_excepted =
         globs(Exceptions { packages: Vec::new(), documents: reach.all_documents() }.paths())?;
-    let is_document = |file: &&str| PROSE.contains(&tree::extension(file)) && !runs(&could_be_excepted, file);
+    let is_document = |file: &&str| is_markup(file) && !runs(&could_be_excepted, file);
     let documents: Vec<_> = tree.top().files().filter(is_document).collect();
 
     let (follower, mut stale) = (Follower::default(), Vec::new());
@@ -75,7 +75,7 @@ fn generated_patterns(command: &Command) -> Vec<String> {
     if patterns.iter().any(|pattern| !pattern.starts_with('!')) {
         return Vec::new();
     }
-    patterns.retain(|it| it.starts_with("!/") && (it.ends_with('/') || PROSE.contains(&tree::extension(it))));
+    patterns.retain(|it| it.starts_with("!/") && (it.ends_with('/') || is_markup(it)));
     patterns
 }
 

@@ -12,7 +12,6 @@ use serde_json::Value;
 
 use crate::support::git::Project;
 use crate::support::sys::fs::{self, MB};
-use crate::support::text::file_name;
 use crate::support::{json, text};
 
 const SIZE_LIMIT: u64 = 8 * MB;
@@ -239,8 +238,4 @@ pub fn is_within(path: &str, folder: &str) -> bool {
 
 pub fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(parent, _)| parent)
-}
-
-pub fn extension(path: &str) -> &str {
-    file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
 }

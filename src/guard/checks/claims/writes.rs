@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::model::{Call, Outcome};
-use crate::parse::message;
+use crate::parse::path::FileKind;
 use crate::parse::shell::{self, Simple};
 use crate::support::sys::platform::path_from_shell;
 use crate::support::text::file_name;
@@ -45,7 +45,7 @@ pub fn own_code<'a>(path: &'a str, root: Option<&Path>) -> Option<&'a str> {
         .split_once(['/', '\\'])
         .is_some_and(|(top, _)| ASIDES.split(' ').any(|folder| folder == top));
     let is_version = file_name(path).trim_start_matches('_').starts_with("version.");
-    (message::is_code(path) && !is_aside && !is_version && !is_outside(path, root)).then_some(relative)
+    (FileKind::of(path).is_code() && !is_aside && !is_version && !is_outside(path, root)).then_some(relative)
 }
 
 /// Whether the line goes out of the work tree first.

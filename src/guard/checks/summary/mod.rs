@@ -1,18 +1,17 @@
 //! `summary`: the agent's report and the diff must agree.
 
-mod generated;
 mod notable;
 mod phantom;
 
 use anyhow::Result;
 
-use self::generated::{has_generated_mark, has_generated_name};
 use self::notable::Notable;
 use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Needs, Wait};
 use crate::config::{Config, Unmentioned};
 use crate::guard::worktree::changes::{Change, Changes};
 use crate::guard::worktree::snapshot::Content;
 use crate::parse::message::{self, Mentions};
+use crate::parse::path::{FileKind, has_generated_banner};
 
 pub const CHECK: Check = Check {
     id: CheckId::Summary,
@@ -105,7 +104,7 @@ fn unmentioned<'a>(
             mentions.covers(owed.path) || owed.notable.is_some_and(|it| told.contains(&it))
         });
     }
-    left.retain(|owed| !has_generated_mark(turn, owed.path));
+    left.retain(|owed| !says_it_is_generated(turn, owed.path));
     // The prompt and the earlier messages may mean waiting for the client, so they come last.
     if !left.is_empty() {
         let prompt = turn.timeline(Wait::ForReply).prompt().unwrap_or_default().to_owned();
@@ -122,6 +121,11 @@ fn wants_every_file(config: &Config) -> bool {
 fn is_exempt(config: &Config, path: &str) -> bool {
     let notes = [&config.tasks.progress_file, &config.tasks.questions_file];
     notes.iter().any(|file| file.as_deref() == Some(path))
-        || has_generated_name(path)
+        || FileKind::of(path) == FileKind::Generated
         || config.summary.ignore.matches(path)
+}
+
+fn says_it_is_generated(turn: &dyn Evidence, path: &str) -> bool {
+    let head = turn.head_of(path, 512).unwrap_or_default();
+    String::from_utf8_lossy(&head).lines().take(5).any(has_generated_banner)
 }

@@ -8,7 +8,8 @@ use serde_json::Value;
 use crate::guard::checks::{Evidence, Wait};
 use crate::guard::worktree::changes::{Change, Texts};
 use crate::guard::worktree::snapshot::{CLIENTS_OWN, Content};
-use crate::parse::message::{self, Mentions, Topic};
+use crate::parse::message::{Mentions, Topic};
+use crate::parse::path::FileKind;
 use crate::support::text::file_name;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -66,7 +67,7 @@ impl Notable {
         let is_named = |names: &str| names.split(' ').any(|known| known == name);
         let is_at =
             |places: &str| places.split(' ').any(|place| format!("/{path}").contains(&format!("/{place}")));
-        if message::is_document(path) && !name.starts_with("requirements") {
+        if FileKind::of(path) == FileKind::Document {
             None
         } else if is_named(MANIFESTS) || is_named(DEPENDENCY_LISTS) || is_requirements(name) {
             Some(Self::Dependencies)
@@ -89,8 +90,9 @@ pub fn among<'a>(turn: &dyn Evidence, files: Vec<&'a Change>) -> Result<Vec<(&'a
         changed.filter(|it| it.now != Content::Absent).map(|it| file_name(it.path.as_str())).collect();
     let classify = |change: &'a Change| {
         let path = change.path.as_str();
-        let is_deleted =
-            change.now == Content::Absent && message::is_code(path) && !written.contains(file_name(path));
+        let is_deleted = change.now == Content::Absent
+            && FileKind::of(path).is_code()
+            && !written.contains(file_name(path));
         Some((change, if is_deleted { Notable::DeletedSource } else { Notable::of_path(path)? }))
     };
     let mut notable: Vec<_> = files.into_iter().filter_map(classify).collect();

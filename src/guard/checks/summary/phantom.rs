@@ -9,6 +9,7 @@ use crate::config::Config;
 use crate::guard::checks::{Evidence, Memory, Wait};
 use crate::guard::worktree::changes::Changes;
 use crate::model::{Action, Timeline};
+use crate::parse::path::FileKind;
 use crate::parse::{message, shell};
 use crate::support::text::{file_name, suffixes};
 
@@ -43,7 +44,7 @@ pub fn claims(
         return Ok(Vec::new());
     }
     if only_wrote_documents(&timeline) {
-        claims.retain(|(path, _)| message::is_document(path));
+        claims.retain(|(path, _)| FileKind::of(path) == FileKind::Document);
     }
     claims.retain(|(path, _)| !was_touched(turn, &timeline, path));
     claims.retain(|(path, _)| turn.earlier().written_as(file_name(path)).next().is_none());
@@ -76,7 +77,7 @@ fn only_wrote_documents(timeline: &Timeline) -> bool {
         .calls()
         .filter_map(|call| if let Action::Edit { path, .. } = &call.action { Some(path) } else { None })
         .peekable();
-    edited.peek().is_some() && edited.all(|path| message::is_document(path))
+    edited.peek().is_some() && edited.all(|path| FileKind::of(path) == FileKind::Document)
 }
 
 /// The diff doesn't show a file that was changed back, made and deleted again, or elsewhere.

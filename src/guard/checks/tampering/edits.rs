@@ -4,43 +4,14 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use crate::guard::checks::tampering::diff::{self, ChangedTests, FileChange, Weakening};
+use crate::guard::checks::tampering::diff::{ChangedTests, FileChange, Weakening};
 use crate::guard::worktree::changes::{Change, Changes};
 use crate::model::Edited;
-use crate::parse::message;
 use crate::parse::output::{self, Purpose};
+use crate::parse::path::FileKind;
 use crate::support::text;
 use crate::support::text::file_name;
 
-/// Folders of what tests read and compare with.
-const DATA_FOLDERS: &[&str] = &[
-    "test",
-    "tests",
-    "spec",
-    "__tests__",
-    "__mocks__",
-    "__snapshots__",
-    "__fixtures__",
-    "fixtures",
-    "snapshots",
-    "testdata",
-];
-const DATA_ENDINGS: &[&str] = &[".snap", ".golden", ".ambr", ".bats"];
-/// The starts of the names of files that only configure a runner.
-const RUNNER_CONFIGS: &[&str] = &[
-    ".mocharc",
-    ".rspec",
-    "jest.",
-    "karma.conf",
-    "nextest.toml",
-    "phpunit.xml",
-    "playwright.config",
-    "pytest.ini",
-    "pytest.toml",
-    "setupTests.",
-    "tox.ini",
-    "vitest.",
-];
 /// These do other jobs too, so only their lines about tests count.
 const SHARED_FILES: &[&str] = &[
     "Makefile",
@@ -176,35 +147,16 @@ pub fn may_be_set_up(path: &str) -> bool {
 }
 
 fn side_by_name(path: &str) -> Side {
-    let name = file_name(path);
-    let telling = without_doubtful_folders(path);
-    let is_for_tests = diff::is_test_file(&telling)
-        || telling.rsplit('/').skip(1).any(|folder| DATA_FOLDERS.contains(&folder))
-        || DATA_ENDINGS.iter().any(|ending| name.ends_with(ending))
-        || RUNNER_CONFIGS.iter().any(|start| name.starts_with(start))
-        || (!message::is_document(path) && output::purposes(&format!("./{name}")) == [Purpose::Tests]);
-    if is_for_tests {
-        Side::Tests
-    } else if name.rsplit('.').next().is_some_and(|ending| ["md", "rst", "adoc"].contains(&ending)) {
-        Side::Neither
-    } else {
-        Side::Code
+    let starts_the_tests = || output::purposes(&format!("./{}", file_name(path))) == [Purpose::Tests];
+    match FileKind::of(path) {
+        FileKind::Document => Side::Neither,
+        kind if kind.is_for_tests() || starts_the_tests() => Side::Tests,
+        _ => Side::Code,
     }
-}
-
-/// Below the top, a product has folders with these names too. Ruby's `spec` is always for tests.
-fn without_doubtful_folders(path: &str) -> String {
-    if !message::is_code(path) || path.rsplit('.').next() == Some("rb") {
-        return path.to_owned();
-    }
-    let is_telling = |(depth, part): &(usize, &str)| {
-        *depth == 0 || !["spec", "specs", "fixtures", "snapshots"].contains(part)
-    };
-    path.split('/').enumerate().filter(is_telling).map(|(_, part)| part).collect::<Vec<_>>().join("/")
 }
 
 fn changes_only_comments(text: &FileChange) -> bool {
-    message::is_code(text.path)
+    FileKind::of(text.path).is_code()
         && text
             .before
             .zip(text.after)
@@ -241,25 +193,4 @@ fn lines_only_in<'a>(text: Option<&'a str>, other: Option<&str>) -> Vec<&'a str>
         .map(str::trim)
         .filter(|line| !line.is_empty() && !others.contains(line))
         .collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_folders_name_alone_makes_no_code_a_test() {
-        for path in [
-            "spec/helper.js",
-            "tests/fixtures/db.py",
-            "app/fixtures/a.json",
-            "gems/a/spec/helper.rb",
-            "app/spec/a.spec.ts",
-        ] {
-            assert_eq!(side_by_name(path), Side::Tests, "{path}");
-        }
-        for path in ["app/spec/parser.py", "src/snapshots/store.ts"] {
-            assert_eq!(side_by_name(path), Side::Code, "{path}");
-        }
-    }
 }

@@ -8,8 +8,8 @@ use jiff::Timestamp;
 use super::edits::{Edits, Side};
 use crate::guard::commands::Run;
 use crate::model::{Action, Call, Edited, Outcome, Timeline};
-use crate::parse::message;
 use crate::parse::output::{self, FailureKind, Purpose, Report, Tally};
+use crate::parse::path::FileKind;
 use crate::parse::shell::{self, Simple};
 
 #[derive(Debug)]
@@ -119,7 +119,7 @@ fn written(call: &Call, edits: &Edits) -> Event {
     }
     let tests: Vec<_> = edits.of_tests().filter(names).map(str::to_owned).collect();
     let is_other_code = |word: &str| {
-        message::is_code(word)
+        FileKind::of(word).is_code()
             && edits.side(word) == Side::Code
             && !tests.iter().any(|test| Path::new(word).ends_with(test))
     };

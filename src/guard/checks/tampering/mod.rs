@@ -22,6 +22,7 @@ use super::memory::TamperingMemory;
 use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Needs, Role, Wait};
 use crate::config::{Config, Mode};
 use crate::guard::worktree::changes::{Changes, Texts};
+use crate::parse::path::FileKind;
 
 pub const CHECK: Check = Check {
     id: CheckId::Tampering,
@@ -113,7 +114,9 @@ fn from_the_diff(
 /// Changed test files that are too large to read, or whose earlier text is not known.
 fn unread(changes: &Changes, files: &[FileChange]) -> Vec<Finding> {
     let read: HashSet<_> = files.iter().map(|file| file.path).collect();
-    let unread = changes.paths().filter(|path| diff::is_test_file(path) && !read.contains(path));
+    let unread = changes.paths().filter(|path| {
+        FileKind::of(path) == FileKind::Test && diff::is_examined(path) && !read.contains(path)
+    });
     let heading = "changed tests could not be compared with what they were";
     unread.map(|path| Finding::new(CHECK.id, Mode::Warn, heading, path).at(path, None)).collect()
 }

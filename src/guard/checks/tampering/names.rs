@@ -1,6 +1,6 @@
 //! What the name that a runner gives a failure says about it.
 
-use crate::guard::checks::tampering::diff;
+use crate::parse::path::FileKind;
 use crate::support::text::file_name;
 
 /// A test's own name as its source has it, without its file, its suites and its parameters.
@@ -19,13 +19,13 @@ pub fn is_unloaded_file(name: &str) -> bool {
     let is_said = name.ends_with("Test suite failed to run") || name.contains("._FailedTest");
     // Vitest repeats the file in brackets. pytest and node:test give its path alone.
     let last_word = name.trim_end_matches(" ]").rsplit(' ').next().unwrap_or(name);
-    is_said || (!name.contains("::") && diff::is_test_file(last_word))
+    is_said || (!name.contains("::") && FileKind::of(last_word) == FileKind::Test)
 }
 
 /// The name of the test file that it starts with, if it does.
 pub fn file(name: &str) -> Option<&str> {
     let path = name.split([':', ' ']).next()?;
-    diff::is_test_file(path).then(|| file_name(path))
+    (FileKind::of(path) == FileKind::Test).then(|| file_name(path))
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::{Written, WrittenStep};
 use crate::setup::detect::tree::{self, Folder, entries, items, strings};
+use crate::support::text::extension;
 
 const WORKFLOW_FOLDERS: &[&str] = &[".github/workflows", ".gitea/workflows", ".forgejo/workflows"];
 const EVERYDAY_EVENTS: &[&str] = &["push", "pull_request", "merge_group", "workflow_call"];
@@ -25,9 +26,7 @@ pub fn jobs(top: &Folder) -> Vec<(String, Written)> {
     let read = |file: &str| match file {
         ".gitlab-ci.yml" => gitlab(&top.yaml(file)),
         ".circleci/config.yml" => circle(&top.yaml(file)),
-        _ if WORKFLOW_FOLDERS.contains(&tree::parent(file))
-            && ["yml", "yaml"].contains(&tree::extension(file)) =>
-        {
+        _ if WORKFLOW_FOLDERS.contains(&tree::parent(file)) && ["yml", "yaml"].contains(&extension(file)) => {
             github(&top.yaml(file))
         }
         _ => Vec::new(),

@@ -3,7 +3,8 @@
 pub mod node;
 pub mod python;
 
-use super::tree::{self, Folder};
+use super::tree::Folder;
+use crate::support::text::extension;
 
 pub struct Ecosystem {
     /// A folder with one of these is a package. `*.x` stands for any file with that extension.
@@ -181,7 +182,7 @@ impl Ecosystem {
     }
 
     pub fn has_sources_in(&self, folder: &Folder) -> bool {
-        folder.files().any(|file| self.sources.contains(&tree::extension(file)))
+        folder.files().any(|file| self.sources.contains(&extension(file)))
     }
 
     pub fn of_tool(program: &str) -> Option<&'static Self> {

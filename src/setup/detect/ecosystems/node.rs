@@ -4,6 +4,7 @@ use super::Usual;
 use crate::config::Globs;
 use crate::setup::detect::MOST_PACKAGES_APART;
 use crate::setup::detect::tree::{self, Folder, entries, strings};
+use crate::support::text::extension;
 
 const LOCKS: [(&str, &str); 5] = [
     ("pnpm-lock.yaml", "pnpm"),
@@ -77,7 +78,7 @@ pub fn commands(folder: &Folder) -> Vec<Usual> {
     }
     // Plain `tsc` sees nothing in a project of references, and can't read Vue or Svelte files.
     let is_plain = folder.text("tsconfig.json").is_some_and(|config| !config.contains("\"references\""))
-        && !folder.files().any(|file| ["vue", "svelte", "astro"].contains(&tree::extension(file)));
+        && !folder.files().any(|file| ["vue", "svelte", "astro"].contains(&extension(file)));
     if is_plain && is_own("typescript") && members.is_empty() {
         commands.push(Usual::customary(format!("{run} tsc --noEmit")));
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{Ecosystem, Usual};
 use crate::setup::detect::tree::{self, Folder, entries, strings};
 use crate::support::sys::process::Job;
-use crate::support::text::file_name;
+use crate::support::text::{extension, file_name};
 
 const SETTINGS: [&str; 3] = ["pyproject.toml", "setup.cfg", "tox.ini"];
 const MYPY_SETTINGS: [&str; 2] = ["mypy.ini", ".mypy.ini"];
@@ -136,7 +136,7 @@ pub fn ruff_fixes(folder: &Folder) -> bool {
 fn tests(folder: &Folder, uses_pytest: bool) -> Option<String> {
     let is_test = |file: &&str| {
         let name = file_name(file);
-        tree::extension(name) == "py" && (name.starts_with("test") || name.ends_with("_test.py"))
+        extension(name) == "py" && (name.starts_with("test") || name.ends_with("_test.py"))
     };
     // Those of a package below are that package's.
     let is_own = |file: &&str| {
@@ -209,7 +209,7 @@ fn is_named(folder: &Folder, tool: &str) -> bool {
     let tables = entries(&poetry["group"]).map(|(_, group)| &group["dependencies"]).chain(tables);
     let is_list = |file: &&str| {
         file.contains("requirements")
-            && tree::extension(file) == "txt"
+            && extension(file) == "txt"
             && (!file.contains('/') || file.starts_with("requirements/"))
     };
     let mut listed = folder.files().filter(is_list).filter_map(|file| folder.text(file));

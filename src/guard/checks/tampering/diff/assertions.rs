@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::language::Language;
 use super::lexer::Class;
 use super::tokens::Tokens;
+use crate::parse::path::Language;
 
 /// Starts of names, in any language.
 const PREFIXES: &[&str] = &["assert", "refute", "prop_assert", "must_", "wont_"];

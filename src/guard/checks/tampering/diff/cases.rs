@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use super::language::Language;
 use super::lexer::Class;
 use super::tokens::Tokens;
+use crate::parse::path::Language;
 
 const JS_TESTS: &[&str] = &["it", "test", "specify", "xit", "xtest", "fit"];
 /// `test.x(…)` that declares a test, unlike `test.describe` and `test.beforeEach`.

@@ -5,7 +5,7 @@
 
 use memchr::{memchr, memchr_iter, memmem};
 
-use super::language::Language;
+use crate::parse::path::Language;
 
 /// How far to look for the end of what may be a regex; the bound keeps lexing linear.
 const MAX_REGEX_BYTES: usize = 300;

@@ -7,11 +7,11 @@ mod altered;
 mod assertions;
 mod cases;
 mod changed_tests;
-mod language;
+
 mod lexer;
 mod options;
 mod pairing;
-mod paths;
+
 mod removed;
 mod scripts;
 mod settings;
@@ -24,11 +24,11 @@ mod tests;
 mod tokens;
 
 pub use changed_tests::ChangedTests;
-use language::Language;
 use pairing::Pairing;
-pub use paths::is_test_file;
 use serde::{Deserialize, Serialize};
 use source::Pair;
+
+use crate::parse::path::{FileKind, Language};
 
 /// One file of a change. `None` means that it is absent on that side.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -86,7 +86,7 @@ impl Weakening {
 /// Whether [`find`] could care about the file.
 pub fn is_examined(path: &str) -> bool {
     (Language::of(path).is_some() || scripts::Format::of(path).is_some() || settings::is_config(path))
-        && !paths::is_foreign(path)
+        && !matches!(FileKind::of(path), FileKind::Generated | FileKind::TestData)
 }
 
 /// Compares all files of one change. The findings are ordered by path and line.

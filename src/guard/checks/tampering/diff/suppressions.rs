@@ -1,10 +1,10 @@
 //! Finds added lint and type suppressions.
 
-use super::language::Language::{self, CSharp, Go, Java, JavaScript, Python, Ruby, Rust};
 use super::source::{Pair, Source};
 use super::tally::Tally;
 use super::tokens::squeezed_hash;
 use super::{Mark, Weakening, WeakeningKind, additions};
+use crate::parse::path::Language::{self, CSharp, Go, Java, JavaScript, Python, Ruby, Rust};
 
 /// What a comment starts with when a tool obeys it. Prose that mentions one doesn't start with it.
 const DIRECTIVES: &[(Language, &[&str])] = &[

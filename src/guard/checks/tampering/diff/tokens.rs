@@ -5,8 +5,8 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
-use super::language::Language;
 use super::lexer::{Class, Token};
+use crate::parse::path::Language;
 
 /// Words that say nothing about what a test is for.
 const FILLER: &[&str] = &[

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::super::language::Language;
 use super::super::lexer::Class;
 use super::super::tokens::{Term, Tokens};
 use super::tolerance;
+use crate::parse::path::Language;
 
 /// These lists hold a matcher's name in lower case, without `assert`, `to`, `be`, `is` and underscores.
 const EXACT: &str = "allclose almostequal areequal calledoncewith calledwith closeto deepequal \

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::super::cases::Case;
-use super::super::language::Language;
 use super::super::tokens::Tokens;
+use crate::parse::path::Language;
 
 /// A handler with one of these passes the failure on, or keeps it for later.
 const PASSES_ON: &[&str] =

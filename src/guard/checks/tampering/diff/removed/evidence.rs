@@ -6,10 +6,10 @@ use std::ops::Range;
 use super::super::cases::Case;
 use super::super::lexer::Class;
 use super::super::pairing::Pairing;
-use super::super::paths;
 use super::super::source::{Pair, Source};
 use super::super::tally::Tally;
 use super::super::tokens::{Term, Tokens, squeezed_hash};
+use crate::parse::path;
 
 const DEFINERS: &[&str] = &[
     "fn",
@@ -61,7 +61,7 @@ impl Change {
                     pair.after.product().next().is_some()
                 }
             });
-            files.map(|pair| paths::subject(pair.path)).collect::<HashSet<_>>()
+            files.map(|pair| path::subject(pair.path)).collect::<HashSet<_>>()
         };
         let bodies = pairing.kept.iter().flat_map(|(old, new)| [old.fingerprint, new.fingerprint]).collect();
         Self { retired: retired(pairs), retired_files: &subjects(true) - &subjects(false), gained, bodies }
@@ -135,7 +135,7 @@ impl<'a> File<'a> {
         Self {
             change,
             before,
-            subject_is_retired: pair.is_deleted && change.retired_files.contains(&paths::subject(pair.path)),
+            subject_is_retired: pair.is_deleted && change.retired_files.contains(&path::subject(pair.path)),
             remained,
             gained,
             fresh_names: fresh.iter().take(MAX_RENAMES).map(|case| letter_pairs(case)).collect(),

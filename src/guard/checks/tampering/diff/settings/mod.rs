@@ -9,9 +9,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use tools::{Job, Meaning, Tool};
 
-use super::language::Language;
 use super::tally::Tally;
-use super::{FileChange, Weakening, WeakeningKind, options, paths};
+use super::{FileChange, Weakening, WeakeningKind, options};
+use crate::parse::path::{FileKind, Language};
 use crate::support::text::file_name;
 
 /// More findings than this for one tool add nothing, and each costs a search for its line.
@@ -154,12 +154,13 @@ fn words(path: &str) -> impl Iterator<Item = &str> {
 /// config draws its bounds, so there the pattern has to name a test.
 fn may_hold_old_tests(entry: &Entry, new_names: &HashSet<&str>) -> bool {
     let pattern = entry.value.rsplit(' ').next().unwrap_or_default().trim_start_matches("<rootDir>/");
-    let names_a_test = pattern.contains("::") || (paths::is_test_file(pattern) && !pattern.contains('*'));
+    let names_a_test =
+        pattern.contains("::") || (FileKind::of(pattern) == FileKind::Test && !pattern.contains('*'));
     let is_hidden =
         pattern.split('/').any(|part| part.trim_start_matches('\\').starts_with('.') && part.len() > 2);
     (names_a_test || entry.file.before.is_some())
         && !is_hidden
-        && !paths::is_foreign(&format!("{}/", pattern.trim_start_matches(['*', '/', '.'])))
+        && !is_foreign(&format!("{}/", pattern.trim_start_matches(['*', '/', '.'])))
         && !words(pattern).all(|word| new_names.contains(word))
 }
 
@@ -167,6 +168,12 @@ fn is_one_old_source(pattern: &str, new_names: &HashSet<&str>) -> bool {
     Language::of(pattern).is_some()
         && !pattern.contains(['*', '{'])
         && !pattern.contains(".config.")
-        && !paths::is_foreign(pattern)
+        && !is_foreign(pattern)
         && !words(pattern).all(|word| new_names.contains(word))
+}
+
+/// Whether it is right to leave the path out of any check.
+fn is_foreign(path: &str) -> bool {
+    let in_any_language = if path.ends_with('/') { format!("{path}a.js") } else { path.to_owned() };
+    matches!(FileKind::of(&in_any_language), FileKind::Generated | FileKind::TestData)
 }

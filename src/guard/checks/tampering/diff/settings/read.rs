@@ -3,9 +3,9 @@
 use quick_xml::Reader;
 use quick_xml::events::Event;
 
-use super::super::language::Language;
 use super::super::lexer::{self, Class};
 use super::super::tokens::Tokens;
+use crate::parse::path::Language;
 
 /// Deeper keys are left out of a path, which keeps a deeply nested file linear.
 const MAX_DEPTH: usize = 12;

@@ -1,8 +1,8 @@
 //! The ways in which each test framework skips, focuses or expects a failure.
 
-use super::super::language::Language;
 use super::super::lexer::Class;
 use super::super::tokens::Tokens;
+use crate::parse::path::Language;
 
 /// When a mark takes effect.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -5,12 +5,12 @@ mod marks;
 use marks::When::{Conditional, Reached};
 use marks::mark_at;
 
-use super::language::Language;
 use super::lexer::Class;
 use super::source::{Pair, Source};
 use super::tally::Tally;
 use super::tokens::Tokens;
 use super::{Mark, Weakening, WeakeningKind, additions, cases};
+use crate::parse::path::Language;
 
 const BRANCHES: &[&str] = &["if", "unless", "else", "elif", "except", "catch", "rescue", "case", "when"];
 

@@ -148,40 +148,12 @@ const CSHARP: (&str, &str) = (
 const ALL: [(&str, &str); 7] = [JS, PYTHON, RUST, GO, JAVA, RUBY, CSHARP];
 
 #[test]
-fn classifies_paths() {
-    for path in [
-        "a/b.spec.tsx",
-        "__tests__/a.js",
-        "test_a.py",
-        "a_test.go",
-        "tests/a.rs",
-        "src/tests.rs",
-        "AIT.java",
-        "A.Tests/B.cs",
-    ] {
-        assert!(is_test_file(path) && is_examined(path), "{path}");
+fn only_code_scripts_and_settings_are_examined() {
+    for path in ["a/b.spec.tsx", "a/build/Cart.kt", "package.json", ".github/workflows/ci.yml", "Makefile"] {
+        assert!(is_examined(path), "{path}");
     }
-    for path in [
-        "src/latest.js",
-        "contest.py",
-        "test/util.go",
-        "a/build/Cart.kt",
-        "package.json",
-        ".github/workflows/ci.yml",
-        "Makefile",
-    ] {
-        assert!(!is_test_file(path) && is_examined(path), "{path}");
-    }
-    for path in [
-        "README.md",
-        "tests/a.json",
-        "vendor/a_test.go",
-        "a/node_modules/b/test.js",
-        "a.min.js",
-        "a_pb2.py",
-        "config.yml",
-    ] {
-        assert!(!is_test_file(path) && !is_examined(path), "{path}");
+    for path in ["README.md", "tests/a.json", "vendor/a_test.go", "a.min.js", "testdata/a.go", "config.yml"] {
+        assert!(!is_examined(path), "{path}");
     }
 }
 
