@@ -1,0 +1,4 @@
+//! Reading the config, and approving a repository's.
+
+mod layers;
+mod trust;

@@ -1,0 +1,5 @@
+//! `stopguard doctor`.
+
+mod events;
+mod report;
+mod rules;

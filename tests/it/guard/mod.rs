@@ -1,0 +1,10 @@
+//! What happens at a stop.
+
+mod audience;
+mod budget;
+mod checks;
+mod commands;
+mod new_tasks;
+mod unchecked_work;
+mod verdict;
+mod worktree;

@@ -1,0 +1,7 @@
+//! `stopguard init` and `stopguard uninstall`.
+
+mod detect;
+mod faults;
+mod install;
+mod monorepo;
+mod stored_formats;
