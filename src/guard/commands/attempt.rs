@@ -170,7 +170,7 @@ fn write_log(path: &Path, output: &mut Output) -> Result<()> {
             if line.len() < 1 << 16 && !io::BufRead::fill_buf(&mut lines)?.is_empty() {
                 continue;
             }
-            log.write_all(mask::text(&text::plain(&String::from_utf8_lossy(&line))).as_bytes())?;
+            log.write_all(mask::output(&text::plain(&String::from_utf8_lossy(&line))).as_bytes())?;
             line.clear();
         }
         log.flush()

@@ -1,60 +1,15 @@
 //! What the readers of all formats have found in one output so far.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 
+use super::quote::Quote;
 use super::{Failure, FailureKind, Report, Tally};
-use crate::support::text;
+use crate::support::{mask, text};
 
 /// With more failures than this, the rest are only counted.
 const MOST_FAILURES: usize = 5_000;
 /// Past so many bytes of quotes, failures are only named.
 const QUOTES_LIMIT: usize = 2 << 20;
-/// A long quote keeps its first and last lines. Some runners put the reason first, and some last.
-const FIRST_LINES: usize = 8;
-const LAST_LINES: usize = 6;
-const LINE_LENGTH: usize = 200;
-
-/// The lines that say why something failed.
-#[derive(Debug, Default, Clone)]
-pub struct Quote {
-    first: Vec<String>,
-    last: VecDeque<String>,
-    is_cut: bool,
-    has_frame: bool,
-}
-
-impl Quote {
-    /// Of a stack, only the first frame is kept.
-    pub fn push(&mut self, line: &str) {
-        let is_frame = line.trim_start().starts_with("at ");
-        if line.trim().is_empty() || (is_frame && std::mem::replace(&mut self.has_frame, true)) {
-            return;
-        }
-        if self.first.len() < FIRST_LINES {
-            return self.first.push(text::clip(line, LINE_LENGTH));
-        }
-        self.last.push_back(text::clip(line, LINE_LENGTH));
-        if self.last.len() > LAST_LINES {
-            self.is_cut = self.last.pop_front().is_some();
-        }
-    }
-
-    /// Without the indentation that all lines share.
-    pub fn text(&self) -> String {
-        let indent =
-            self.first.iter().chain(&self.last).map(|line| line.len() - line.trim_start_matches(' ').len());
-        let indent = indent.min().unwrap_or(0);
-        let dedented = |line: &String| line[indent..].to_owned();
-        let gap = self.is_cut.then(|| "…".to_owned());
-        self.first
-            .iter()
-            .map(dedented)
-            .chain(gap)
-            .chain(self.last.iter().map(dedented))
-            .collect::<Vec<_>>()
-            .join("\n")
-    }
-}
 
 #[derive(Debug, Default)]
 pub struct Found {
@@ -87,14 +42,14 @@ impl Found {
     /// `why` may be empty.
     pub fn test(&mut self, name: &str, why: &str) {
         if let Some(index) = self.add(FailureKind::Test, name) {
-            self.set_quote(index, why);
+            self.set_quote(index, &mask::output(why));
         }
     }
 
     /// The same one twice counts twice. `line` is as it was printed.
     pub fn diagnostic(&mut self, name: &str, line: &str) {
         if let Some(index) = self.add(FailureKind::Diagnostic, name) {
-            self.set_quote(index, &text::clip(line.trim(), LINE_LENGTH));
+            self.set_quote(index, &Quote::of(line.trim()).text());
         }
     }
 

@@ -4,10 +4,9 @@ use anyhow::{Result, ensure};
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
+use super::quote::Quote;
 use super::{Failure, FailureKind, Report, Tally};
-use crate::support::text;
-
-const QUOTE_LINES: usize = 12;
+use crate::support::{mask, text};
 
 #[derive(Default)]
 struct Case {
@@ -69,8 +68,7 @@ fn quote(message: &str, body: &str) -> String {
         None => quick_xml::escape::unescape(body).unwrap_or(body.into()),
     };
     let message = if body.trim_start().starts_with(message) { "" } else { message };
-    let lines = message.lines().chain(body.lines()).filter(|line| !line.trim().is_empty()).take(QUOTE_LINES);
-    lines.map(|line| text::clip(&text::plain(line), 300)).collect::<Vec<_>>().join("\n")
+    Quote::of(&mask::private_keys(&text::plain(&format!("{message}\n{body}")))).text()
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ mod junit;
 mod missing;
 mod output;
 mod purpose;
+mod quote;
 mod report;
 #[cfg(test)]
 mod tests;

@@ -6,31 +6,29 @@ use std::io::{self, BufRead, Read};
 use super::found::Found;
 use super::unknown::Unknown;
 use super::{Report, formats, missing, verdict};
-use crate::support::text;
+use crate::support::{mask, text};
 
 /// Of a longer line, the rest is skipped.
 const LINE_LIMIT: u64 = 16 << 10;
+const BLOCK_SIZE: usize = 64 << 10;
 /// The tasks that a workspace's runner names before each line of their output.
 const TASKS: &[&str] = &["test", "lint", "typecheck", "build", "check"];
 
 pub fn read(mut input: impl BufRead) -> io::Result<Report> {
     let (mut unknown, mut found, mut readers) = (Unknown::default(), Found::default(), formats::all());
-    let (mut never_started, mut says_it_failed, mut bytes) = (None, false, Vec::new());
-    while input.by_ref().take(LINE_LIMIT).read_until(b'\n', &mut bytes)? > 0 {
-        if bytes.last() != Some(&b'\n') {
-            input.skip_until(b'\n')?;
-        }
-        let shown = as_shown(&bytes);
-        bytes.clear();
-        unknown.read(&shown);
-        let line = without_prefix(&shown);
-        for reader in &mut readers {
-            reader.read(line, &mut found);
-        }
-        found.end_line(line);
-        says_it_failed |= verdict::says_it_failed(line);
-        if never_started.is_none() && missing::is_told_by(line) {
-            never_started = Some(text::one_line(line, 200));
+    let (mut never_started, mut says_it_failed) = (None, false);
+    while let Some(block) = next_block(&mut input)? {
+        for shown in block.lines() {
+            unknown.read(shown);
+            let line = without_prefix(shown);
+            for reader in &mut readers {
+                reader.read(line, &mut found);
+            }
+            found.end_line(line);
+            says_it_failed |= verdict::says_it_failed(line);
+            if never_started.is_none() && missing::is_told_by(line) {
+                never_started = Some(text::one_line(&mask::output(line), 200));
+            }
         }
     }
     for reader in &mut readers {
@@ -47,6 +45,20 @@ pub fn read(mut input: impl BufRead) -> io::Result<Report> {
 pub fn read_text(output: &str) -> Report {
     // Reading from memory can't fail.
     read(output.as_bytes()).unwrap_or_default()
+}
+
+/// Many lines at once, since a private key spans them. It is masked before a quote can take it apart.
+fn next_block(input: &mut impl BufRead) -> io::Result<Option<String>> {
+    let (mut block, mut line) = (String::new(), Vec::new());
+    while block.len() < BLOCK_SIZE && input.by_ref().take(LINE_LIMIT).read_until(b'\n', &mut line)? > 0 {
+        if line.last() != Some(&b'\n') {
+            input.skip_until(b'\n')?;
+        }
+        block.push_str(&as_shown(&line));
+        block.push('\n');
+        line.clear();
+    }
+    Ok((!block.is_empty()).then(|| mask::private_keys(&block)))
 }
 
 /// As a terminal would leave it: no colour codes, and of a redrawn line only its last state.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::Report;
-use crate::support::text;
+use super::quote::masked_and_clipped;
 
 const LINES: usize = 40;
 /// So many of those may be earlier lines that speak of a failure.
@@ -31,7 +31,7 @@ impl Unknown {
         if line.is_empty() && self.last.back().is_none_or(String::is_empty) {
             return;
         }
-        self.last.push_back(text::clip(line, LINE_LENGTH));
+        self.last.push_back(line.to_owned());
         while self.last.len() + self.earlier.len() > LINES
             && let Some(line) = self.last.pop_front()
         {
@@ -46,7 +46,7 @@ impl Unknown {
             self.earlier.push("…".to_owned());
         }
         self.earlier.extend(self.last);
-        let last_lines = self.earlier.join("\n").trim_end().to_owned();
+        let last_lines = masked_and_clipped(self.earlier.join("\n").trim_end(), LINE_LENGTH);
         Report { fingerprint: format!("{:016x}", self.sum), last_lines, ..Report::default() }
     }
 }

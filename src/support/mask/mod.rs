@@ -1,25 +1,40 @@
 //! Hides secrets in what is shown or logged.
 //!
-//! The output layer calls it (`ui`, the hook's reply, the log), so a command needs to only before it cuts a
-//! text up. Every byte of a secret becomes a `*`: offsets and line ends stay, and a masked text can stand in
-//! for the original in an excerpt. Masking twice changes nothing more.
+//! The output layer calls it (`ui`, the hook's reply, the log), so other code needs to call it only before it
+//! cuts a text or puts a prefix before its lines. Every byte of a secret becomes a `*`: offsets and line ends
+//! stay, and a masked text can stand in for the original in an excerpt. Masking twice changes nothing more.
 
+mod extent;
 mod json;
+mod keys;
+mod named;
 mod names;
 mod scan;
 mod shapes;
 #[cfg(test)]
 mod tests;
+mod variables;
 
 use std::ops::Range;
 
 use serde_json::Value;
 
-use self::scan::Reach;
+use self::extent::Reach;
 
-/// For any text. It takes linear time.
+/// For any text. It may be a shell line, so nothing that a shell would run is hidden. It takes linear time.
 pub fn text(text: &str) -> String {
-    hide(text, scan::secrets(text, Reach::ClosingQuote))
+    hide_all(text, Reach::UpToCode)
+}
+
+/// For what a program printed. Nothing runs there, so a value is hidden to its end whatever it holds.
+pub fn output(text: &str) -> String {
+    hide_all(text, Reach::Whole)
+}
+
+/// Hides private keys only. They span lines, so they must go before a long text is split. This is much faster
+/// than [`output`].
+pub fn private_keys(text: &str) -> String {
+    hide(text, keys::secrets(text))
 }
 
 /// For a shell line that the user is asked to approve, whose author may want to hide a part of it. Quotes
@@ -44,6 +59,10 @@ pub fn strings(value: Value, clean: &impl Fn(&str) -> String) -> Value {
         }
         other => other,
     }
+}
+
+fn hide_all(text: &str, reach: Reach) -> String {
+    hide(text, [scan::secrets(text, reach), keys::secrets(text), variables::OWN.find(text)].concat())
 }
 
 fn hide(text: &str, ranges: Vec<Range<usize>>) -> String {

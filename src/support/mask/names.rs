@@ -21,8 +21,21 @@ const VARIABLE_ENDINGS: &[&str] = &["_KEY", "_PASS", "_PWD", "_PAT", "_AUTH"];
 /// Secrets anywhere in a variable's name: `SECRET_KEY_BASE`, `GH_TOKEN_2`.
 const VARIABLE_PARTS: &[&str] = &["TOKEN", "SECRET", "PASSWORD", "APIKEY"];
 /// Unless the variable only says where or what the secret is.
-const ABOUT_A_SECRET: &[&str] =
-    &["_FILE", "_PATH", "_DIR", "_URL", "_NAME", "_TYPE", "_CMD", "_COMMAND", "_HELPER", "_LIMIT", "_TTL"];
+const ABOUT_A_SECRET: &[&str] = &[
+    "_FILE",
+    "_PATH",
+    "_DIR",
+    "_URL",
+    "_NAME",
+    "_TYPE",
+    "_CMD",
+    "_COMMAND",
+    "_HELPER",
+    "_LIMIT",
+    "_TTL",
+    "_FORMAT",
+    "_ENDPOINT",
+];
 const QUERY_PARAMETERS: &[&str] = &["key", "sig", "signature", "x-amz-signature", "auth", "pass", "pwd"];
 
 pub fn is_secret(name: &str) -> bool {
@@ -43,9 +56,18 @@ fn is_secret_variable(name: &str) -> bool {
         || (name.split('_').any(|part| VARIABLE_PARTS.contains(&part)) && !ends_with_any(ABOUT_A_SECRET))
 }
 
+/// Whether only its ending makes a variable secret, and that ending has other uses: `CACHE_KEY`, `USE_AUTH`.
+pub fn may_be_an_identifier(name: &str) -> bool {
+    (name.ends_with("_KEY") || name.ends_with("_AUTH")) && !is_secret(&name.to_ascii_lowercase())
+}
+
+pub fn is_name_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.')
+}
+
 /// For a name that follows `?` or `&`.
 pub fn is_secret_in_a_query(name: &str) -> bool {
-    QUERY_PARAMETERS.iter().any(|it| name.eq_ignore_ascii_case(it))
+    QUERY_PARAMETERS.iter().any(|parameter| name.eq_ignore_ascii_case(parameter))
 }
 
 /// Written like an environment variable.

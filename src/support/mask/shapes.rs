@@ -1,6 +1,4 @@
-//! Secrets that are known by their looks: issued tokens, parts of URLs, private keys.
-
-use std::ops::Range;
+//! Secrets that are known by their looks: issued tokens and parts of URLs. Also what only looks like one.
 
 /// What issuers put before a token. It stays visible, to say what was there.
 const TOKEN_PREFIXES: &str = "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- sk- sk_live_ sk_test_ rk_live_ whsec_ \
@@ -50,9 +48,20 @@ pub fn is_random(word: &str) -> bool {
 
 /// The length of the user and password that `address`, a URL after its `://`, starts with.
 pub fn credentials(scheme: &str, address: &str) -> Option<usize> {
-    let length = address.split('/').next()?.rfind('@')?;
-    // A lone user is a token on the web, and `git` or a login elsewhere.
-    (address[..length].contains(':') || scheme.contains("http")).then_some(length)
+    let is_web = scheme.contains("http");
+    let up_to_slash = address.split('/').next()?;
+    let plain_end = up_to_slash.rfind('@');
+    let Some((user, password)) = up_to_slash[..plain_end.unwrap_or(up_to_slash.len())].split_once(':') else {
+        // A lone user is a token on the web, and `git` or a login elsewhere.
+        return plain_end.filter(|_| is_web);
+    };
+    // A password may hold a slash. But on the web a path may hold an `@`, also after a host and its port.
+    let is_port =
+        user.starts_with('[') || (!password.is_empty() && password.bytes().all(|byte| byte.is_ascii_digit()));
+    if scheme == "file" || (is_web && (plain_end.is_some() || is_port)) {
+        return plain_end;
+    }
+    address.rfind('@').filter(|end| !address[..*end].ends_with('/')).or(plain_end)
 }
 
 /// Where the secret part of a webhook's address starts.
@@ -66,18 +75,32 @@ pub fn webhook(address: &str) -> Option<usize> {
     WEBHOOKS.iter().find_map(after).or_else(|| WEBHOOK_FOLDERS.iter().find_map(after).filter(holds_token))
 }
 
-/// The bodies of PEM private keys.
-pub fn private_keys(text: &str) -> Vec<Range<usize>> {
-    const MARK: &str = "PRIVATE KEY-----";
-    let is_base64 = |c: char| c.is_ascii_alphanumeric() || "+/=".contains(c);
-    let mut hidden = Vec::new();
-    for (at, _) in text.match_indices(MARK) {
-        let start = at + MARK.len();
-        let body =
-            text[start..].split(|c: char| !is_base64(c) && !c.is_whitespace()).next().unwrap_or_default();
-        if body.starts_with(['\r', '\n']) && text[start + body.len()..].starts_with("-----END") {
-            hidden.push(start..start + body.len());
-        }
-    }
-    hidden
+/// A path may name a program, and a file's name is not its content.
+pub fn is_path(value: &str) -> bool {
+    let is_absolute =
+        value.starts_with('/') && !(value.len() > 30 && is_random(value) && !value.contains('.'));
+    let has_drive = value.get(1..3) == Some(":\\");
+    is_absolute || has_drive || ["./", "../", "~/"].iter().any(|start| value.starts_with(start))
+}
+
+/// Such as `$NAME`, `${name}` or `{name}`, which stand for a value.
+pub fn is_reference(word: &str) -> bool {
+    let is_variable =
+        |name: &str| name.bytes().all(|byte| byte.is_ascii_uppercase() || b"_0123456789".contains(&byte));
+    word.starts_with('{') || word.strip_prefix('$').is_some_and(is_variable)
+}
+
+/// A format for `date` or `printf`, such as `+%Y-%m-%dT%H` or `%s`.
+pub fn is_format(word: &str) -> bool {
+    let Some((before, fields)) = word.split_once('%') else { return false };
+    let is_field = |field: &str| {
+        let mut letters = field.trim_start_matches(['-', '3', '6', '9']).chars();
+        letters.next().is_some_and(|c| c.is_ascii_alphabetic()) && letters.all(|c| "-:/._+TZ".contains(c))
+    };
+    before.starts_with('+') || (before.is_empty() && fields.split('%').all(is_field))
+}
+
+/// Whether the two sides of a colon are ids, as in `1000:1000`, or a time, as in `2024-01-31T10:30Z`.
+pub fn is_numbers(left: &str, right: &str) -> bool {
+    left.chars().chain(right.chars()).all(|c| c.is_ascii_digit() || "-+:.TZ".contains(c))
 }

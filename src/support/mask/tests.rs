@@ -18,7 +18,26 @@ https://api.telegram.org/bot«1:AA/send» https://«a:b»@discord.com/api/webhoo
 "private_key": "«-----BEGIN PRIVATE KEY-----\nMIIE+v/Q==\n-----END PRIVATE KEY-----»"
 true token=«x»|./other.sh; token=«x»;b token=«x»&&c token=«x»>d token=«x»$(e) token=«x»`f`
 TOKEN="«x»$(./x)" b; echo "token="«x»; reboot; echo ""
-TOKEN=«abc»; curl -H "Authorization: Bearer $TOKEN""#;
+TOKEN=«abc»; curl -H "Authorization: Bearer $TOKEN"
+Cookie: «theme=dark; sid=a1b2»
+curl -H 'cookie: «a=1;b="x"; c=3»' -H "Set-Cookie: «id=7; Path=/»"; reboot
+Authorization: Digest «username="bob", response="a1b2"»
+password = b'«a b»', secret=r"«c»", token: Some("«d»"), api_key=SecretStr('«e»'), 'password': ['«f»']
+password: str = "«a b»"; secret = """«c "d" e»"""; Secret=bytearray(b'«f»')
+headers = [('X-Api-Key', '«a1b2c3»')] <password>«abc»</password>
+can't log in with password='«a b»'
+postgres://«app:a1/b2»@db/x redis://«:a/b@c»@cache https://«bob:x/y»@h.example/z
+E   password: «hunter»"#;
+
+/// In a program's output, nothing is code.
+const SECRETS_IN_OUTPUT: &str = r#"DB_PASSWORD=«a&b;c(d)$e|f» HOME=/a
+Server=db;Password=«a&b»;Port=1 GET /a?token=«x»&page=2 login(password=«abc»)
+  password: «p4ssword and more»
+passphrase: «some plain words»
+{'password': '«$2b$12$a./b»', 'secret': '«it\'s (a) `b`»', 'user': 'bob'}
+const token = `«a1 b2»`;
+api_key="«cut off before its e»
+mysql://«app:a&b(1)»@db <password>«a b»</password>"#;
 
 const ORDINARY: &str = r#"assert token == 3, token != "a", token === 'b', token=="c"
 test_token: expires
@@ -33,25 +52,80 @@ npm_config_user_agent sk-learn-is-a-library ssh://git@example.com/a.git bob@exam
 docker run -u 1000:1000 -u node:node; git push -u origin main; pass --token to log in
 TOKEN=$(./x) SECRET=`./y` PASSWORD="$P" API_KEY=${K} TOKEN_FILE=a.txt https://u:$P@h
 token=./run.sh sh --token ./a.sh; echo "token=" ; ./b ; echo ""
+date -u +%Y-%m-%dT%H:%M:%SZ; date -u '+%H:%M'; date -u "+at%H:%M"; touch -u 2024-01-31T10:30:00Z
+printf 'password=%s' "$P"; TOKEN_DATE_FORMAT=yyyy-MM-dd; fields = ["password", "email"]
+http://localhost:3000/users/bob@example.com file://C:/a/b@2 webpack://app:x/node_modules/@a/b
+token = os.getenv("NAME"); usage: login <password> now
 SECRET=reboot; $SECRET; A_TOKEN='halt'; eval "${A_TOKEN}"
 + "command": "\"$CLAUDE_PROJECT_DIR/.claude/hooks/stopguard.sh\" --scope project","#;
+
+/// Checks that `mask` hides what is marked «so» and nothing else, and that a second pass changes nothing.
+#[track_caller]
+fn assert_hides(mask: impl Fn(&str) -> String, marked: &str) {
+    let pieces = marked.split(['«', '»']).enumerate();
+    let wanted: String = pieces
+        .map(|(index, piece)| if index % 2 == 1 { "*".repeat(piece.len()) } else { piece.to_owned() })
+        .collect();
+    assert_eq!(mask(&marked.replace(['«', '»'], "")), wanted);
+    assert_eq!(mask(&wanted), wanted);
+}
 
 #[test]
 fn secrets_are_hidden_and_nothing_else() {
     for marked in SECRETS.lines() {
-        let pieces = marked.split(['«', '»']).enumerate();
-        let wanted: String = pieces
-            .map(|(index, it)| if index % 2 == 1 { "*".repeat(it.len()) } else { it.to_owned() })
-            .collect();
-        assert_eq!(text(&marked.replace(['«', '»'], "")), wanted);
-        assert_eq!(text(&wanted), wanted);
+        assert_hides(text, marked);
     }
 }
 
 #[test]
-fn a_private_key_keeps_its_frame() {
-    let key = |body: &str| format!("-----BEGIN EC PRIVATE KEY-----\n{body}\n-----END EC PRIVATE KEY-----");
-    assert_eq!(text(&key("MI+E\nv/Q=")), key("****\n****"));
+fn in_output_a_value_is_hidden_to_its_end() {
+    for marked in SECRETS_IN_OUTPUT.lines() {
+        assert_hides(output, marked);
+    }
+}
+
+#[test]
+fn a_private_key_is_hidden_however_it_is_printed() {
+    let (begin, end) = ("-----BEGIN EC PRIVATE KEY-----", "-----END EC PRIVATE KEY-----");
+    let line = "«MHcCAQEEIB4x+Zk1/q7TnW0aLs9dYv3RuPe2GhJ5»";
+    for marked in [
+        format!("{begin}\n«MI+E»\n«v/Q=»\n{end}"),
+        format!("E   + {begin}\nE   + {line}\nE   + «abcd»\nE   + {end}\nE   more"),
+        format!("bad key b'{begin}\\n{line}\\n«abcd»\\n{end}\\n' given"),
+        format!("{begin} {line} {line} «ab==» {end}"),
+        format!("12:00:01 app | {begin}\n12:00:01 app | {line}\nFAIL TestReadsThePrivateKeyFile"),
+        format!("ok\n{line}\n{line}\n«abc=»\n{end}"),
+        format!("-----BEGIN PGP PRIVATE KEY BLOCK-----\nVersion: 1\n\n{line}\n"),
+        format!("assert pem.startswith('{begin}')\nassert pem.endswith('{end}')\n===== 1 failed ====="),
+    ] {
+        assert_hides(text, &marked);
+    }
+}
+
+#[test]
+fn the_value_of_a_secret_variable_is_hidden_without_its_name() {
+    let variables = [
+        ("SHOP_API_KEY", "Zq81LmN0pXw7Rt5vKc93Hd"),
+        ("DB_PASS", "sword\"fish/x"),
+        ("PGPASSWORD", "marmot"),
+        ("TEST_TOKEN", "test-development-token"),
+        ("POSTGRES_PASSWORD", "postgres"),
+        ("PROJECT_KEY", "webshop"),
+        ("PIN_SECRET", "12"),
+        ("TLS_KEY", "/etc/tls/a1.pem"),
+        ("BUILD_ID", "a1b2c3d4e5f6"),
+    ];
+    let values = variables::Values::of(variables.iter().map(|&(name, value)| (name.into(), value.into())));
+    for marked in [
+        "assert '«Zq81LmN0pXw7Rt5vKc93Hd»' == 'x', x«Zq81LmN0pXw7Rt5vKc93Hd»x",
+        "'«Zq81L»...«93Hd»' '«Zq81»[12 chars]«Kc93Hd»' '«Zq81Lm»…'",
+        "wrapped: «Zq81LmN0pXw»\n«7Rt5vKc93Hd»",
+        r#"«sword"fish/x» "«sword\"fish/x»" ?p=«sword%22fish%2Fx»"#,
+        "«marmot» and marmots, «test-development-token» in development. Running test...",
+        "tests/postgres/webshop.py:12 /etc/tls/a1.pem a1b2c3d4e5f6",
+    ] {
+        assert_hides(|text| hide(text, values.find(text)), marked);
+    }
 }
 
 #[test]
@@ -68,6 +142,8 @@ fn an_approval_hides_one_plain_word_even_when_it_is_printed() {
         (r#"eval token="x reboot""#, r#"eval token="* reboot""#),
         ("env token=x$IFS./evil", "env token=*$IFS./evil"),
         ("sh -c token='x;reboot'", "sh -c token='*;reboot'"),
+        ("eval token=b'x reboot'", "eval token=b'* reboot'"),
+        ("echo Cookie: a=1; PATH=. ls", "echo Cookie: ***; PATH=. ls"),
     ] {
         assert_eq!(text(&for_approval(line)), shown);
     }
@@ -89,15 +165,15 @@ proptest! {
     #![proptest_config(crate::seeded())]
 
     #[test]
-    fn offsets_and_lines_survive(text in "(\"env\"|token|-u|Bearer |://|//|[{}\\[\\]:=,@$\"“”\\\\\n 語an]){0,24}") {
-        let masked = json(&text);
+    fn offsets_and_lines_survive(text in "(\"env\"|token|Cookie|-u|Bearer |://|//|-----|PRIVATE KEY|BEGIN|[{}\\[\\]:=,;<>('`%@$\"“”\\\\\n 語an]){0,24}") {
+        let masked = output(&json(&text));
         prop_assert_eq!(masked.len(), text.len());
-        prop_assert!(masked.match_indices('\n').map(|it| it.0).eq(text.match_indices('\n').map(|it| it.0)));
+        prop_assert!(masked.match_indices('\n').eq(text.match_indices('\n')));
     }
 
     #[test]
-    fn an_approval_keeps_all_of_the_shells_syntax(line in "(token=|--token |-u a:|http://|[ab@|&;<>()`$\"'\\\\\n ]){0,24}") {
-        let syntax = |it: &str| it.replace(|c| !"|&;<>()`$\"'\\\n ".contains(c), "");
+    fn an_approval_keeps_all_of_the_shells_syntax(line in "(token=|Cookie: |--token |-u a:|http://|[ab@|&;<>()`$\"'\\\\\n ]){0,24}") {
+        let syntax = |line: &str| line.replace(|c| !"|&;<>()`$\"'\\\n ".contains(c), "");
         prop_assert_eq!(syntax(&for_approval(&line)), syntax(&line));
     }
 }

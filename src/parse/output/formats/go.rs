@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Found, Reader, without_time};
 use crate::parse::output::Tally;
-use crate::parse::output::found::Quote;
+use crate::parse::output::quote::Quote;
 
 const MOST_TESTS: usize = 5_000;
 

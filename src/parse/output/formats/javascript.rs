@@ -2,7 +2,7 @@
 
 use super::{Found, Reader, after_number, tally_in_words, without_time};
 use crate::parse::output::Tally;
-use crate::parse::output::found::Quote;
+use crate::parse::output::quote::Quote;
 
 #[derive(Default)]
 pub struct Jest {

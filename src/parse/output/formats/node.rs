@@ -2,7 +2,7 @@
 
 use super::{Found, Reader, without_time};
 use crate::parse::output::Tally;
-use crate::parse::output::found::Quote;
+use crate::parse::output::quote::Quote;
 
 /// Fields of a failure's YAML block that say nothing about it.
 const NOISE: &[&str] = &["---", "duration_ms:", "failureType:", "type:", "code:", "name:"];

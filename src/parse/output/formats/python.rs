@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Found, Reader, number_after, tally_in_words, tally_of_total};
-use crate::parse::output::found::Quote;
+use crate::parse::output::quote::Quote;
 
 const MOST_SECTIONS: usize = 2_000;
 

@@ -3,3 +3,4 @@
 mod failures;
 mod old_failures;
 mod running;
+mod secrets;
