@@ -10,6 +10,8 @@ permissions:
 env:
   # Stamped into the binary and into install.sh.
   STOPGUARD_RELEASES: ${{ github.server_url }}/${{ github.repository }}/releases
+  # The launcher advises `npx stopguard` only if this release puts the package there.
+  STOPGUARD_PUBLISHED: ${{ secrets.NPM_TOKEN != '' && !contains(github.ref_name, '-') && 'npm' || '' }}
 
 jobs:
   build:

@@ -65,7 +65,7 @@ fn install(setup: &Setup, target: &Target) -> Vec<Finding> {
     let is_used =
         ours.iter().any(|handler| handler.command().is_some_and(|it| it.contains(entries::LAUNCHER_NAME)));
     findings.extend(match fs::read(&launcher, fs::MB).ok().flatten() {
-        Some(bytes) if bundle::is_current_launcher(&bytes) => None,
+        Some(bytes) if bundle::is_current_launcher(target.scope, &bytes) => None,
         _ if !is_used => None,
         Some(_) => {
             Some(Finding::new(rules::INSTALL_STALE, Some(&launcher), "the launcher is not this version's"))

@@ -102,14 +102,16 @@ fn trusted_entry(env: &Env, project: &Project, target: &Target) -> Result<Node> 
         && entry.get("args").map(Node::to_value).as_ref() == expected.get("args");
     let repair = || target.repair_line(env, project);
     ensure!(is_as_written, "the Stop entry is not one that stopguard installs; run `{}`", repair());
-    let launcher = fs::read(&target.launcher(env), fs::MB)?;
+    let launcher = fs::read(&target.launcher(env), fs::MB)?.unwrap_or_default();
+    let is_earlier = bundle::is_earlier_launcher(&launcher);
     let is_ours = !target.agent.is_claude()
         || expected.get("args").is_some()
-        || launcher.is_some_and(|bytes| bundle::is_released_launcher(&bytes));
+        || is_earlier
+        || bundle::is_current_launcher(target.scope, &launcher);
     ensure!(is_ours, "the launcher is missing, or was changed");
-    // The launcher runs this when PATH has no stopguard. In a project it would be the project's program.
+    // An earlier launcher runs this when PATH has no stopguard. In a project it would be the project's program.
     let beside = target.launcher(env).with_file_name("bin").join("stopguard");
-    let is_foreign = target.scope == Scope::Project && beside.symlink_metadata().is_ok();
+    let is_foreign = is_earlier && target.scope == Scope::Project && beside.symlink_metadata().is_ok();
     ensure!(!is_foreign, "the launcher would run {}, which stopguard did not install", env.short(&beside));
     Ok(entry.clone())
 }

@@ -94,13 +94,19 @@ pub fn exclusion(target: &Target) -> Result<Option<Change>> {
 
 fn launcher(env: &Env, target: &Target) -> Result<Change> {
     let change = Change::of(target.launcher(env), Kind::Launcher)?;
-    let Some(old) = change.before.as_deref() else { return Ok(change.to(Some(bundle::LAUNCHER.into()))) };
+    let Some(old) = change.before.as_deref() else {
+        return Ok(change.to(Some(bundle::launcher(target.scope).into())));
+    };
     ensure!(
         bundle::is_a_launcher(old),
         "{} is someone else's file; move it away first",
         change.path.display()
     );
-    Ok(if bundle::is_current_launcher(old) { change } else { change.to(Some(bundle::LAUNCHER.into())) })
+    Ok(if bundle::is_current_launcher(target.scope, old) {
+        change
+    } else {
+        change.to(Some(bundle::launcher(target.scope).into()))
+    })
 }
 
 fn config(env: &Env, target: &Target, choices: Option<&Choices>) -> Result<Change> {

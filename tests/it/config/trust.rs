@@ -149,6 +149,6 @@ fn verify_doctor_and_status_start_no_program_of_the_repository() {
     sandbox.ok(&format!("export {path}; ~/stopguard verify && ~/stopguard doctor"));
     sandbox.run(&format!("export {path}; cd sub; ~/stopguard status"));
     sandbox.script(".claude/hooks/bin/stopguard", spy);
-    assert_has(&sandbox.refused("~/stopguard verify"), &["hooks/bin/stopguard", "did not install"]);
+    sandbox.ok("~/stopguard verify");
     assert!(!sandbox.exists("~/ran"));
 }

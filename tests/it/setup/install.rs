@@ -151,7 +151,7 @@ fn a_teammate_without_the_binary_gets_one_line_at_the_start() {
     sandbox.remove_program("stopguard");
     sandbox.ok(r#"rm -rf "$DATA" "$STATE""#);
     let mut session = sandbox.turn();
-    session.send("SessionStart", &json!({})).warns(&["not installed", "npx stopguard init"]);
+    session.send("SessionStart", &json!({})).warns(&["not installed", "install.sh"]);
     assert_eq!(
         session.bash("echo no > state.txt").stop(r#"It sends "hook_event_name": "SessionStart"."#),
         Answer::default()

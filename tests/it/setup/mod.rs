@@ -3,5 +3,6 @@
 mod detect;
 mod faults;
 mod install;
+mod launcher;
 mod monorepo;
 mod stored_formats;
