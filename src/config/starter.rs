@@ -7,8 +7,6 @@ use super::{Command, Config, Layer, Mode, edit};
 use crate::support::text;
 
 const TEMPLATE: &str = include_str!("../../templates/stopguard.toml");
-/// Files from this template carry no checksum, so they are recognised by being written again.
-const FIRST_TEMPLATE: &str = include_str!("../../templates/stopguard-0.1.0.toml");
 const LINE_WIDTH: usize = 100;
 pub const TEST_COMMAND: &str = "tests";
 
@@ -67,11 +65,11 @@ impl Choices {
     pub fn render(&self) -> String {
         let commands: Vec<_> =
             self.commands.iter().map(|command| format!("\n{}", command.render())).collect();
-        let text = self.fill(TEMPLATE, &commands.concat());
+        let text = self.fill(&commands.concat());
         format!("{}\n{text}", seal(&text))
     }
 
-    fn fill(&self, template: &str, commands: &str) -> String {
+    fn fill(&self, commands: &str) -> String {
         let unless = |chosen: bool| if chosen { "" } else { "# " };
         let line = |line: &str| match line {
             "{{command}}" => commands.to_owned(),
@@ -91,7 +89,7 @@ impl Choices {
             }
             _ => line.to_owned(),
         };
-        template.lines().map(|it| line(it) + "\n").collect()
+        TEMPLATE.lines().map(|text| line(text) + "\n").collect()
     }
 
     /// An existing file with only what was chosen and differs changed.
@@ -132,21 +130,10 @@ fn seal(rest: &str) -> String {
     )
 }
 
-/// Whether this text is as some `init` wrote it.
+/// Whether this text is as `init` wrote it. A file of 0.1.0 has no seal, and counts as edited.
 pub fn is_untouched(text: &str) -> bool {
     let text = text.replace("\r\n", "\n");
-    text.split_once('\n').is_some_and(|(first, rest)| first == seal(rest)) || is_from_first_template(&text)
-}
-
-fn is_from_first_template(text: &str) -> bool {
-    let Ok(config) = toml::from_str::<Config>(text) else { return false };
-    let command = config.commands.first().map(|it| {
-        NewCommand { timeout: it.timeout.get().as_secs(), ..NewCommand::typed(TEST_COMMAND, &it.run) }
-            .render()
-    });
-    let strict = config.summary.mode == Mode::Block;
-    let choices = Choices { commands: Vec::new(), strict, task_files: config.tasks.files };
-    choices.fill(FIRST_TEMPLATE, &command.unwrap_or_default()).lines().eq(text.lines())
+    text.split_once('\n').is_some_and(|(first, rest)| first == seal(rest))
 }
 
 #[cfg(test)]
@@ -172,13 +159,6 @@ mod tests {
         assert_eq!((config.commands[0].run.as_str(), &config.tasks.files), (run, &choices.task_files));
         assert_eq!(choices.apply_to(&layer).unwrap(), layer);
         assert!(is_untouched(&layer.text) && !is_untouched(&format!("{}# mine\n", layer.text)));
-    }
-
-    #[test]
-    fn a_file_that_the_first_release_wrote_is_still_recognised() {
-        let written = include_str!("../../tests/data/config-0.1.0.toml");
-        assert!(is_untouched(written) && is_untouched(&written.replace('\n', "\r\n")));
-        assert!(!is_untouched(&written.replace("timeout", "paths = ['src/']\ntimeout")));
     }
 
     #[test]
