@@ -121,8 +121,7 @@ pub fn arguments(handler: &Node) -> Option<Vec<String>> {
         let [simple] = <[shell::Simple; 1]>::try_from(shell::split(command)).ok()?;
         let args: Option<_> =
             simple.words.iter().skip(1).map(|word| word.literal().map(str::to_owned)).collect();
-        let runs_more =
-            simple.all_words().any(|word| word.parts.contains(&shell::Part::Opaque { runs: true }));
+        let runs_more = !simple.substitutions.is_empty() || simple.has_unknown_syntax;
         let is_plain = !runs_more && simple.redirects.is_empty() && simple.assignments.is_empty();
         (simple.program().filter(|_| is_plain)?.to_owned(), args?)
     };

@@ -22,7 +22,7 @@ pub use self::scripted::SESSION_VARS;
 use crate::agent::claude::tasks::StoredList;
 use crate::agent::transcript::{Format, probe};
 use crate::model::{Access, Action, AgentId, Audience, Call, Reply, Request, Scope, Stop};
-use crate::parse::shell;
+use crate::parse::command;
 use crate::support::git::Project;
 use crate::support::sys::Env;
 
@@ -162,6 +162,6 @@ pub fn author_of(transcript: &Path) -> AgentId {
 }
 
 fn shell_call(line: String) -> Call {
-    let access = if shell::only_reads(&line) { Access::ReadOnly } else { Access::MayWrite };
+    let access = if command::only_reads(&line) { Access::ReadOnly } else { Access::MayWrite };
     Call::new(Action::Shell { line, background: false }, access)
 }

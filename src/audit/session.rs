@@ -8,8 +8,8 @@ use super::event::{Event, Kind, Mark};
 use super::reply::Reply;
 use crate::agent::transcript::{Context, Entry, HookRun, Outcome};
 use crate::model::Action;
+use crate::parse::command;
 use crate::parse::message::Ending;
-use crate::parse::shell;
 
 /// Stands for every hook that is a prompt to a model, since that is the user's own text.
 const PROMPT_HOOK: &str = "(a prompt hook or /goal)";
@@ -69,7 +69,8 @@ impl Session {
                 self.last_reply_at = mark.at;
                 self.print_run.iter_mut().for_each(|run| run.end = mark.at);
                 if let Some((_, last)) = calls.last() {
-                    let commits = matches!(&last.action, Action::Shell { line, .. } if shell::commits(line));
+                    let commits =
+                        matches!(&last.action, Action::Shell { line, .. } if command::commits(line));
                     (self.last_call_commits, self.reply) = (commits, None);
                 } else if !text.is_empty() || self.reply.is_none() {
                     self.reply = reply;

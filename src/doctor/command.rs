@@ -1,13 +1,13 @@
 //! Faults in a hook's command line: what will break it one day, or hides its result. `start` has what stops it now.
 
-use super::invocation::Invocation;
+use super::hook_program::HookProgram;
 use super::report::{Finding, Hook, Report, below};
 use super::rules::{self, Level};
 use super::script::{self, Script};
 use super::{Setup, events, start, variables};
 use crate::agent::claude::client::Version;
 use crate::agent::claude::places::Owner;
-use crate::parse::shell::{Part, Word};
+use crate::parse::shell::{Join, Part, Word};
 use crate::support::text;
 
 pub fn examine(setup: &Setup, report: &mut Report) {
@@ -19,7 +19,7 @@ pub fn examine(setup: &Setup, report: &mut Report) {
         if hook.source.is_none() || is_told_elsewhere(&hook) {
             continue;
         }
-        let invocations = Invocation::all(setup, &hook);
+        let invocations = HookProgram::all(setup, &hook);
         let script = Script::of(setup, &hook);
         let faults = start::faults(setup, &hook, &invocations);
         if let Some(fatal) = faults.first().filter(|it| it.stops_the_hook) {
@@ -72,7 +72,7 @@ fn meant_for_stop(setup: &Setup, hook: &Hook, script: Option<&Script>) -> Option
     Some(source.fault(rules::WRONG_EVENT, source.span_of(hook.pointer.get(..2)?)?, message))
 }
 
-fn fragile(hook: &Hook, invocation: &Invocation) -> Vec<Finding> {
+fn fragile(hook: &Hook, invocation: &HookProgram) -> Vec<Finding> {
     let line = hook.command().unwrap_or_default();
     let words = || [&invocation.program].into_iter().chain(&invocation.script);
     let mut findings = Vec::new();
@@ -108,10 +108,10 @@ fn result_swallowed(hook: &Hook, Script { text, invocation, .. }: &Script) -> Op
     let loses_json = by_json && is_redirected;
     let passes_it_on =
         invocation.rest.iter().any(|it| it.program() == Some("exit") && !it.literal_args().eq(["0"]));
-    let next = invocation.rest.iter().map(|it| it.after.as_str()).find(|after| *after != "&&");
+    let next = invocation.rest.iter().map(|simple| simple.join).find(|join| *join != Join::And);
     let (matters, message) = match if passes_it_on { None } else { next } {
-        Some("&") => (by_code || by_json, "the script is sent to the background"),
-        Some("|") => (by_code || loses_json, "a pipe replaces the script's exit code"),
+        Some(Join::Background) => (by_code || by_json, "the script is sent to the background"),
+        Some(Join::Pipe) => (by_code || loses_json, "a pipe replaces the script's exit code"),
         Some(_) => (by_code || loses_json, "a later command replaces the script's exit code"),
         None => (loses_json, "the script's output is redirected"),
     };

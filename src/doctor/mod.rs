@@ -8,7 +8,7 @@ mod crosscheck;
 mod events;
 mod extensions;
 mod front_matter;
-mod invocation;
+mod hook_program;
 mod loading;
 mod matcher;
 mod other_agents;

@@ -1,7 +1,7 @@
 //! The health of stopguard's own config.
 
 use super::Setup;
-use super::invocation::Invocation;
+use super::hook_program::HookProgram;
 use super::report::Finding;
 use super::rules::{self, Level};
 use crate::config::{Layers, Mode, trust};
@@ -32,7 +32,7 @@ pub fn examine(setup: &Setup, scope: Scope) -> Vec<Finding> {
     let lookup = |name: &str| env.var(name).map(str::to_owned);
     for command in config.active_commands() {
         let folder = command.folder(&project.root);
-        let Some(invocation) = Invocation::first_of(shell::split(&command.run), &folder, &lookup) else {
+        let Some(invocation) = HookProgram::first_of(shell::split(&command.run), &folder, &lookup) else {
             continue;
         };
         let Some(program) = invocation.program.expand(lookup) else { continue };

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::invocation::{Invocation, SHELLS};
+use super::hook_program::HookProgram;
 use super::report::{Finding, Hook, Repair};
 use super::rules::{self, Level};
 use super::{Setup, variables};
+use crate::parse::command::Role;
 use crate::parse::shell::{self, Simple};
 use crate::setup::install::bundle;
 use crate::support::diagnostic::Location;
@@ -25,13 +26,13 @@ pub struct Script {
     pub path: PathBuf,
     pub text: String,
     /// The command that starts it.
-    pub invocation: Invocation,
+    pub invocation: HookProgram,
 }
 
 impl Script {
     /// `None` if the hook has none that exists.
     pub fn of(setup: &Setup, hook: &Hook) -> Option<Self> {
-        Invocation::all(setup, hook).into_iter().find_map(|invocation| {
+        HookProgram::all(setup, hook).into_iter().find_map(|invocation| {
             let name = invocation.file_word()?.expand(|name| variables::value(setup, hook, name))?;
             let path: PathBuf = platform::file_from_shell(&invocation.cwd, &name).components().collect();
             Some(Self { text: read(&path)?, path, invocation })
@@ -57,7 +58,7 @@ pub fn fault(rule: &'static rules::Rule, path: &Path, message: impl Into<String>
 /// `interpreter` is the program that is given the file, when it isn't run by itself.
 pub fn cannot_start(
     setup: &Setup,
-    invocation: &Invocation,
+    invocation: &HookProgram,
     path: &Path,
     interpreter: Option<&str>,
 ) -> Option<Finding> {
@@ -72,7 +73,7 @@ pub fn cannot_start(
         None => text.strip_prefix("#!").and_then(|rest| rest.split('\n').next()),
         Some(_) => None,
     };
-    let is_shell = interpreter.is_some_and(|name| SHELLS.contains(&name));
+    let is_shell = interpreter.is_some_and(|name| Role::of(name) == Some(Role::Shell));
     // Git Bash takes carriage returns in its stride.
     if platform::HAS_SHEBANGS
         && (shebang.is_some_and(|line| line.ends_with('\r')) || (is_shell && text.contains("\r\n")))
@@ -113,7 +114,7 @@ pub fn syntax(setup: &Setup, hook: &Hook, script: Option<&Script>) -> Vec<Findin
         rest.lines().next()?.split(['/', ' ']).rfind(|it| !it.is_empty() && !it.starts_with('-'))
     });
     let runner = interpreter.or(declared).unwrap_or("sh");
-    if !SHELLS.contains(&runner) {
+    if Role::of(runner) != Some(Role::Shell) {
         return findings;
     }
     let at = |rule, span, message| Finding::at(rule, Location::in_text(path, text, span), message);

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::invocation::Invocation;
+use super::hook_program::HookProgram;
 use super::report::{Finding, Hook, Repair, below};
 use super::rules::{self, Level};
 use super::{Setup, script, variables};
 use crate::agent::claude::client::Version;
 use crate::agent::claude::places::Owner;
 use crate::agent::hooks_file;
-use crate::parse::shell::{self, Part, Word};
+use crate::parse::shell::{self, Join, Part, Word};
 use crate::support::json::Edit;
 use crate::support::sys::platform;
 use crate::support::text;
@@ -20,16 +20,16 @@ pub struct StartFault {
 }
 
 /// For each command of the line, why it can't start.
-pub fn faults(setup: &Setup, hook: &Hook, invocations: &[Invocation]) -> Vec<StartFault> {
+pub fn faults(setup: &Setup, hook: &Hook, invocations: &[HookProgram]) -> Vec<StartFault> {
     if let Some(finding) = unsupported(setup, hook) {
         return vec![StartFault { finding, stops_the_hook: true }];
     }
     // What follows `||` is a fallback, perhaps for another system.
-    let needed = invocations.iter().enumerate().filter(|(index, it)| *index == 0 || it.after != "||");
-    let fault = |(index, invocation): (usize, &Invocation)| {
+    let needed = invocations.iter().enumerate().filter(|(index, it)| *index == 0 || it.join != Join::Or);
+    let fault = |(index, invocation): (usize, &HookProgram)| {
         let finding = cannot_start(setup, hook, invocation)?;
         // An earlier command may build what a later one runs.
-        let is_sure = invocation.stands_alone() && (index == 0 || invocation.after == "|");
+        let is_sure = invocation.stands_alone() && (index == 0 || invocation.join == Join::Pipe);
         let finding = if is_sure { finding } else { finding.at_most(Level::Warning) };
         Some(StartFault { stops_the_hook: finding.level == Level::Error, finding })
     };
@@ -45,7 +45,7 @@ fn unsupported(setup: &Setup, hook: &Hook) -> Option<Finding> {
         .then(|| hook.fault(rules::ARGS_UNSUPPORTED, format!("Claude Code {} ignores `args`", setup.version)))
 }
 
-fn cannot_start(setup: &Setup, hook: &Hook, invocation: &Invocation) -> Option<Finding> {
+fn cannot_start(setup: &Setup, hook: &Hook, invocation: &HookProgram) -> Option<Finding> {
     let lookup = |name: &str| variables::value(setup, hook, name);
     let splits = |name: &str| lookup(name).is_some_and(|value| value.contains(char::is_whitespace));
     let words: Vec<_> = [&invocation.program].into_iter().chain(&invocation.script).collect();
@@ -92,7 +92,7 @@ fn cannot_start(setup: &Setup, hook: &Hook, invocation: &Invocation) -> Option<F
 fn missing(
     setup: &Setup,
     hook: &Hook,
-    invocation: &Invocation,
+    invocation: &HookProgram,
     word: &Word,
     name: &str,
     path: &Path,

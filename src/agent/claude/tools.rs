@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::tasks::StoredTask;
 use crate::model::{Access, Action, Call, Edited};
-use crate::parse::shell;
+use crate::parse::command;
 
 /// Any other tool, an MCP server's included, may write.
 const READING_TOOLS: &[&str] = &[
@@ -73,7 +73,7 @@ impl ToolCall {
         } = self.input;
         let (action, only_reads) = match (self.name.as_str(), command, file_path) {
             (name @ ("Bash" | "PowerShell"), Some(line), _) => {
-                let only_reads = name == "Bash" && shell::only_reads(&line);
+                let only_reads = name == "Bash" && command::only_reads(&line);
                 (Action::Shell { line, background: run_in_background == Some(true) }, only_reads)
             }
             ("Edit" | "MultiEdit" | "NotebookEdit" | "Write", _, Some(path)) => {

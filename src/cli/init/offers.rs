@@ -8,7 +8,7 @@ use crate::cli::ui::{self, progress, prompt};
 use crate::config::Layers;
 use crate::config::starter::{Choices, NewCommand, TEST_COMMAND};
 use crate::model::Scope;
-use crate::parse::output::Purpose;
+use crate::parse::command::Purpose;
 use crate::setup::detect::{self, Check, Survey};
 use crate::setup::install::Target;
 use crate::support::git::Project;
@@ -102,16 +102,21 @@ fn own_hooks(env: &Env, project: &Project) -> Vec<String> {
 
 /// A task file is used only when the user picks it.
 pub fn take_defaults(offers: Vec<Offer>, choices: &mut Choices) {
-    let (mut files, mut others) = (Vec::new(), Vec::new());
+    let (mut files, mut others, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
     for offer in offers {
         match offer {
             Offer::Check(check) if check.is_default => choices.commands.push(check.command),
+            Offer::Check(Check { command, doubt: Some(doubt), .. }) => {
+                doubts.push(format!("Left off `{}`: {doubt}.", text::one_line(&command.run, 40)))
+            }
             Offer::Check(check) => others.push(format!("`{}`", check.command.run)),
             Offer::TaskFile { file, open } => files.push(format!("{file} ({open} open)")),
             Offer::TypedCommand | Offer::Strict => {}
         }
     }
     others.dedup();
+    doubts.dedup();
+    doubts.iter().for_each(ui::note);
     for (what, list) in [("Also found, and left off", others), ("For --tasks FILE", files)] {
         if !list.is_empty() {
             ui::note(format!("{what}: {}", text::clip(&list.join(", "), 120)));
@@ -129,7 +134,10 @@ pub fn pick(offers: Vec<Offer>, choices: &mut Choices) -> Result<()> {
     let width = checks().map(|check| check.command.name.chars().count()).max().unwrap_or(0).clamp(6, 20);
     let line = |offer: &Offer| {
         let (name, what, is_picked) = match offer {
-            Offer::Check(it) => (it.command.name.as_str(), ui::verbatim(&it.command.run), it.is_default),
+            Offer::Check(check) => {
+                let doubt = check.doubt.as_ref().map(|doubt| format!("  ({doubt})")).unwrap_or_default();
+                (check.command.name.as_str(), ui::verbatim(&check.command.run) + &doubt, check.is_default)
+            }
             Offer::TypedCommand if has_tests => ("other", "a command that you type next".to_owned(), false),
             Offer::TypedCommand => (TEST_COMMAND, "none were found; type the command next".to_owned(), true),
             Offer::TaskFile { file, open } => ("tasks", format!("finish {file} ({open} open)"), false),

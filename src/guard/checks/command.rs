@@ -8,7 +8,8 @@ use super::{Check, CheckId, Checked, Evidence, Finding, Keep, Memory, Needs, Rol
 use crate::config::{Config, Mode};
 use crate::guard::commands::{self, Run};
 use crate::guard::state::results::End;
-use crate::parse::output::{self, Purpose};
+use crate::parse::command;
+use crate::parse::command::Purpose;
 use crate::support::text;
 
 /// Each command has a mode of its own.
@@ -91,7 +92,7 @@ fn judge_failures(run: &Run, all: &[&str], memory: &mut Memory) -> Option<Findin
         "stops at an old failure, which may hide new ones"
     } else if !memory.first_time(&old_key(run, &old)) {
         return None;
-    } else if output::purposes(&run.command.run).is_empty() {
+    } else if command::purposes(&run.command.run).is_empty() {
         "still fails, as it did before, so a later step of it may not have run"
     } else {
         "still fails, as it did before"
@@ -105,7 +106,7 @@ fn has_stopped_early(run: &Run) -> bool {
     let never_got_to_its_tests = !report.failures.is_empty()
         && !report.has_failed_tests()
         && report.tally.is_none()
-        && output::purposes(&run.command.run).contains(&Purpose::Tests);
+        && command::purposes(&run.command.run).contains(&Purpose::Tests);
     !matches!(run.attempt.end, End::Failed(_)) || !report.is_complete || never_got_to_its_tests
 }
 

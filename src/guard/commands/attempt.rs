@@ -115,7 +115,7 @@ fn end(output: &Output, report: &Report, command: &Command) -> End {
 
 /// The exit code of `pytest | tail` is that of `tail`.
 fn has_pipe(command: &Command) -> bool {
-    shell::split(&command.run).last().is_some_and(|last| last.after == "|")
+    shell::split(&command.run).last().is_some_and(|last| last.join == shell::Join::Pipe)
 }
 
 fn failures(end: End, report: &Report) -> Vec<String> {

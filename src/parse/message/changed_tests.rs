@@ -7,7 +7,7 @@
 use super::markdown;
 use super::phrases::{self, Phrases};
 use super::sentence::{Sentence, Spans, sentences};
-use crate::parse::output;
+use crate::parse::command;
 
 const CHANGES: Phrases = Phrases(
     "update|updated|updates|updating|change|changed|changes|changing|adjust|adjusted|adjusting|adapt|adapted|align|aligned|\
@@ -101,7 +101,7 @@ pub fn reports_on_tests(message: &str, names: &[&str]) -> bool {
         // To fix a test may mean to fix the code, but a fix in a test is in that test.
         let is_in_it = Phrases("in test|in ¤|in the test").are_in(text) && !text.contains("test in ");
         let may_mean_the_code = FIXES.are_in(text) && !is_in_it;
-        let is_run = || raw.split('`').any(|code| code.contains(' ') && !output::purposes(code).is_empty());
+        let is_run = || raw.split('`').any(|code| code.contains(' ') && !command::purposes(code).is_empty());
         names_it
             && !may_mean_the_code
             && !is_run()

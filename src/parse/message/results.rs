@@ -4,7 +4,7 @@
 //! fault pre-existing, unless it says that this was mended or only explains a cause.
 
 use super::phrases::Phrases;
-use crate::parse::output::Purpose;
+use crate::parse::command::Purpose;
 
 pub const NAMES: [(Option<Purpose>, Phrases); 5] = [
     (

@@ -5,7 +5,8 @@
 //! question or `:` for a colon or an ellipsis.
 
 use super::filename;
-use crate::parse::output::{self, Purpose};
+use crate::parse::command;
+use crate::parse::command::Purpose;
 use crate::parse::path::FileKind;
 
 const OPAQUE: char = '¤';
@@ -149,7 +150,7 @@ impl<'a> Sentence<'a> {
 
     /// `npm test` reads "tests", and `pytest a.py`, which may be a part of them, "¤ tests".
     fn command(&mut self, code: &str) {
-        let names = output::purposes(code).into_iter().map(|purpose| match purpose {
+        let names = command::purposes(code).into_iter().map(|purpose| match purpose {
             Purpose::Tests => "tests",
             Purpose::Build => "build",
             Purpose::Lint => "lint",

@@ -8,7 +8,7 @@ use super::markdown::{self, Kind};
 use super::phrases::Phrases;
 use super::results::{NAMES, PASSES, reports_failure};
 use super::sentence::{Spans, sentences};
-use crate::parse::output::Purpose;
+use crate::parse::command::Purpose;
 
 /// A statement that a check passes now.
 #[derive(Debug, Clone, PartialEq)]

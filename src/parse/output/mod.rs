@@ -1,11 +1,10 @@
-//! Test runners and linters: which shell lines start one, and what its output says.
+//! What the output of a test runner or a linter says.
 
 mod formats;
 mod found;
 mod junit;
 mod missing;
 mod output;
-mod purpose;
 mod quote;
 mod report;
 #[cfg(test)]
@@ -15,5 +14,4 @@ mod verdict;
 
 pub use junit::read_junit;
 pub use output::{read, read_text};
-pub use purpose::{Purpose, purposes, purposes_of};
 pub use report::{Failure, FailureKind, Report, Tally};

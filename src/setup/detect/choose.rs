@@ -57,6 +57,8 @@ pub struct Pick<'a> {
 #[derive(Default)]
 pub struct Choice<'a> {
     pub picks: Vec<Pick<'a>>,
+    /// Those with a step that could not be read. They stand in for no other.
+    pub doubtful: Vec<Pick<'a>>,
     refused: Vec<(Candidate<'a>, Trace)>,
     follower: Follower,
     sequences: usize,
@@ -127,11 +129,14 @@ impl<'a> Choice<'a> {
         let is_better_apart = parts.only_enter_packages()
             && parts.calls.len() <= MOST_PACKAGES_APART
             && !trace.does(Purpose::Build);
-        if trace.hazard.is_some() || repeats_tests || is_better_apart {
+        let is_unfit = trace.hazard.is_some() || repeats_tests || is_better_apart;
+        if is_unfit || trace.doubt.is_some() {
             let sequence = Some(candidate.sequence.unwrap_or_else(|| self.new_sequence()));
             for (folder, line) in parts.calls {
                 self.consider(Candidate { folder, line, sequence, ..candidate.clone() }, depth + 1);
             }
+        }
+        if is_unfit {
             if depth == 0 && trace.hazard.is_some() {
                 self.refused.push((candidate, trace));
             }
@@ -142,7 +147,13 @@ impl<'a> Choice<'a> {
         {
             candidate.line.insert_str(0, "CI=true ");
         }
-        self.picks.push(Pick { is_extra: self.is_extra(&candidate, &trace), candidate, trace });
+        let pick = Pick { is_extra: self.is_extra(&candidate, &trace), candidate, trace };
+        let is_the_same = |other: &Pick| other.trace.leaves == pick.trace.leaves;
+        if pick.trace.doubt.is_none() {
+            self.picks.push(pick);
+        } else if !self.doubtful.iter().any(is_the_same) {
+            self.doubtful.push(pick);
+        }
     }
 
     fn is_extra(&self, candidate: &Candidate, trace: &Trace) -> bool {

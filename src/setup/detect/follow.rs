@@ -4,45 +4,25 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::doubt::{self, Doubt};
 use super::ecosystems::Ecosystem;
 use super::hazard::{self, Hazard};
 use super::recipes::{Call, Recipes, Tool};
+use super::script::Step;
 use super::tree::{self, Folder};
 use super::{Purpose, names, script};
-use crate::parse::output;
+use crate::parse::command::{Effect, Role};
+use crate::parse::path::has_code_extension;
+use crate::parse::shell::Word;
+use crate::parse::{scripts, shell};
 use crate::support::text::file_name;
 
 /// How many recipes and scripts one line may lead through.
 const MOST_CALLS: usize = 400;
-/// These check nothing, whatever their arguments say.
-pub const IDLE: &[&str] = &[
-    "echo", "printf", "true", ":", "exit", "test", "[", "[[", "set", "export", "unset", "source", ".",
-    "command", "which", "hash", "type", "mkdir", "rm", "rimraf", "cp", "mv", "touch", "cat", "ls", "grep",
-    "tee", "for", "case", "trap",
-];
-/// These start the command that their later words make up.
-const WRAPPERS: &[&str] = &[
-    "env",
-    "cross-env",
-    "dotenv",
-    "time",
-    "exec",
-    "nyc",
-    "c8",
-    "npx",
-    "bunx",
-    "pnpm",
-    "yarn",
-    "bun",
-    "corepack",
-    "uv",
-    "poetry",
-    "pdm",
-    "pipenv",
-    "bundle",
-    "mise",
-];
-const WITH_SUBCOMMANDS: &[&str] = &["cargo", "go", "ruff", "mix", "dotnet", "swift"];
+
+/// How a script spells the folder that it is in.
+const OWN_FOLDER: [&str; 4] =
+    ["$(dirname \"$0\")", "$(dirname $0)", "$(dirname \"${BASH_SOURCE[0]}\")", "${0%/*}"];
 
 /// A command that calls nothing that can be followed.
 #[derive(Debug, Clone, PartialEq)]
@@ -68,6 +48,8 @@ pub struct Trace {
     pub leaves: Vec<Leaf>,
     pub work: Vec<Work>,
     pub hazard: Option<Hazard>,
+    /// Why it can't be told what it does, if some step could not be read to its end.
+    pub doubt: Option<Doubt>,
     /// The recipes and scripts on the way, each of which is followed once.
     visited: Vec<String>,
     /// How many leaves are neither idle nor a known check.
@@ -95,6 +77,10 @@ impl Trace {
     fn beware(&mut self, hazard: Option<Hazard>) {
         self.hazard = self.hazard.or(hazard);
     }
+
+    fn doubt(&mut self, doubt: Option<Doubt>) {
+        self.doubt = self.doubt.take().or(doubt);
+    }
 }
 
 /// Remembers the recipe files that it has read.
@@ -114,14 +100,18 @@ impl Follower {
             let matching = recipes.keys().filter(|it| it.starts_with(start.trim_end_matches('*')));
             return Some(matching.map(|it| call.tool.line(folder, it)).collect());
         }
-        let mut lines = recipes.get(name)?.clone();
+        let script = recipes.get(name)?;
+        // What Make has no rule for is a file.
+        let needs = script.needs.iter().filter(|name| call.tool != Tool::Make || recipes.contains_key(*name));
+        let mut lines: Vec<_> = script.lines.iter().map(|line| line.text.clone()).collect();
         if !call.arguments.is_empty()
             && let Some(last) = lines.last_mut()
         {
-            *last = format!("{last} {}", script::line(&call.arguments));
+            *last = format!("{last} {}", shell::join(&call.arguments));
         }
-        let hook = |when: &str| recipes.get(&format!("{when}{name}")).cloned().unwrap_or_default();
-        Some(if call.tool == Tool::Node { [hook("pre"), lines, hook("post")].concat() } else { lines })
+        let hooks = [format!("pre{name}"), format!("post{name}")];
+        let hooks = hooks.iter().filter(|hook| call.tool == Tool::Node && recipes.contains_key(*hook));
+        Some(needs.chain(hooks).map(|name| call.tool.line(folder, name)).chain(lines).collect())
     }
 
     pub fn trace(&self, folder: &Folder, line: &str) -> Trace {
@@ -132,21 +122,25 @@ impl Follower {
 
     fn script(&self, folder: &Folder, text: &str, trace: &mut Trace) {
         for step in script::steps(folder, text) {
-            let folder = step.folder.as_ref().unwrap_or(folder);
-            let words = step.words();
-            let Some(program) = words.first().map(|word| file_name(word)) else { continue };
-            if let Some(call) = call_in(folder, &words) {
+            if let Some(call) = call_in(&step) {
+                trace.beware(hazard::of_wrappers(&step.invocation));
+                trace.doubt(doubt::of_words(&step.invocation));
+                if call.is_modified || call.names.is_empty() || call.folders.is_empty() {
+                    trace.doubt(Some(Doubt::Unread(step.words().join(" "))));
+                }
                 self.call(&call, trace);
-            } else if let Some((file, text)) = script_file(folder, &words) {
-                let line = script::line(&words);
-                self.named(folder, (file_name(file), &line), &[text], trace);
-            } else if program == "concurrently"
-                || (["sh", "bash"].contains(&program) && words.iter().any(|it| it == "-c"))
-            {
-                let lines = words[1..].iter().filter(|word| word.contains([' ', ':']));
-                lines.for_each(|line| self.script(folder, &line.replacen("npm:", "npm run ", 1), trace));
+            } else if let Some((here, text)) = step.folder.as_ref().zip(script_text(&step)) {
+                trace.beware(hazard::of_wrappers(&step.invocation));
+                trace.doubt(doubt::of_words(&step.invocation));
+                let file = step
+                    .invocation
+                    .args
+                    .first()
+                    .filter(|_| is_sourced(&step))
+                    .unwrap_or(&step.invocation.program);
+                self.named(here, (file_name(file), &shell::join(&step.words())), &[text], trace);
             } else {
-                leaf(folder, words, trace);
+                leaf(folder, &step, trace);
             }
         }
     }
@@ -156,12 +150,15 @@ impl Follower {
         for name in &call.names {
             let found: Vec<_> =
                 call.folders.iter().filter_map(|it| Some((it, self.lines(call, it, name)?))).collect();
-            // Make may have a rule by a pattern, or in a file that we didn't read.
-            if found.is_empty() && (call.tool != Tool::Make || trace.visited.is_empty()) {
+            if found.is_empty() {
                 trace.beware(Some(Hazard::Missing));
             }
             for (folder, lines) in found {
-                let line = format!("{} {}", call.tool.line(folder, name), script::line(&call.arguments));
+                let unread =
+                    self.recipes(call.tool, folder).get(name).and_then(|script| script.unread.clone());
+                trace.unknown += usize::from(unread.is_some());
+                trace.doubt(unread.map(Doubt::Unread));
+                let line = format!("{} {}", call.tool.line(folder, name), shell::join(&call.arguments));
                 self.named(folder, (name, &line), &lines, trace);
             }
         }
@@ -214,63 +211,70 @@ impl Follower {
     }
 }
 
-/// The recipes that a command calls, also behind a wrapper such as `cross-env`.
-pub fn call_in<'a>(folder: &Folder<'a>, words: &[String]) -> Option<Call<'a>> {
-    let wrapped = if WRAPPERS.contains(&words.first()?.as_str()) { &words[1..] } else { &[] };
-    let is_possible = |call: &Call| call.folders.iter().any(|folder| call.tool.file(folder).is_some());
-    let inner = || (0..wrapped.len()).filter_map(|at| Call::parse(folder, &wrapped[at..])).find(is_possible);
-    Call::parse(folder, words).or_else(inner)
+/// The recipes that a command calls, also behind a wrapper such as `timeout`.
+pub fn call_in<'a>(step: &Step<'a>) -> Option<Call<'a>> {
+    let program = step.invocation.words();
+    step.invocation.layers().find_map(|words| {
+        let folder = if words.len() == program.len() { &step.folder } else { &step.start };
+        Call::parse(folder.as_ref()?, &words.iter().map(Word::text).collect::<Vec<_>>())
+    })
 }
 
-/// The path and the text of the project's shell script that a command starts.
-fn script_file<'w>(folder: &Folder, words: &'w [String]) -> Option<(&'w str, String)> {
-    let is_interpreted = ["sh", "bash"].contains(&words[0].as_str());
-    let file =
-        if is_interpreted { words[1..].iter().find(|word| !word.starts_with('-'))? } else { &words[0] };
-    let path = tree::resolve(&folder.path, file)?;
+fn is_sourced(step: &Step) -> bool {
+    matches!(step.invocation.program.as_str(), "." | "source")
+}
+
+/// The text of the project's shell script that a command starts, with its own path and arguments filled in.
+fn script_text(step: &Step) -> Option<String> {
+    let (invocation, folder) = (&step.invocation, step.folder.as_ref()?);
+    let (file, arguments) = invocation.words().get(usize::from(is_sourced(step))..)?.split_first()?;
+    let file = file.literal()?;
     let is_installed = file.contains("venv/") || file.contains("node_modules/");
-    if !(is_interpreted || file.contains('/'))
-        || is_installed
-        || Ecosystem::of_tool(file_name(file)).is_some()
-    {
+    let is_a_file = is_sourced(step) || invocation.role == Role::Script || file.contains('/');
+    if !is_a_file || is_installed || invocation.role == Role::BuildTool {
         return None;
     }
-    let text = folder.tree.top().text_if_any(&path)?;
-    let shebang = text.lines().next().filter(|line| line.starts_with("#!"));
-    (is_interpreted || shebang.is_none_or(|line| line.contains("sh"))).then_some((file.as_str(), text))
-}
-
-fn leaf(folder: &Folder, words: Vec<String>, trace: &mut Trace) {
-    if !IDLE.contains(&words[0].as_str()) {
-        trace.beware(hazard::of_command(folder, &words));
-        let known =
-            words.iter().enumerate().find_map(|(at, word)| Some((at, Ecosystem::of_tool(file_name(word))?)));
-        let at = known.map_or_else(|| program_at(&words), |(at, _)| at);
-        let mut program = file_name(&words[at]).to_owned();
-        if WITH_SUBCOMMANDS.contains(&program.as_str())
-            && let Some(subcommand) = words.get(at + 1)
-        {
-            program = format!("{program} {subcommand}");
-        }
-        let purposes = output::purposes(&script::line(&words));
-        trace.unknown += usize::from(purposes.is_empty());
-        trace.work.extend(purposes.into_iter().map(|purpose| Work {
-            purpose,
-            folder: folder.path.clone(),
-            program: Some(program.clone()),
-            ecosystem: known.map(|(_, ecosystem)| ecosystem),
-            words: words.clone(),
-        }));
-    }
-    trace.leaves.push(Leaf { folder: folder.path.clone(), words });
-}
-
-/// Where the program stands, after any wrappers.
-pub fn program_at(words: &[String]) -> usize {
-    let is_wrapping = |word: &String| {
-        WRAPPERS.contains(&word.as_str()) || word == "run" || word.starts_with('-') || word.contains('=')
+    let text = folder.tree.top().text_if_any(&tree::resolve(&folder.path, file)?)?;
+    let interpreter = invocation
+        .layers()
+        .filter_map(|words| Role::of(words[0].file_name()?))
+        .find(|role| matches!(role, Role::Shell | Role::Interpreter));
+    let is_shell = match (interpreter, text.lines().next().filter(|line| line.starts_with("#!"))) {
+        (Some(role), _) => role == Role::Shell,
+        (None, Some(shebang)) => scripts::names_a_shell(shebang),
+        (None, None) => !has_code_extension(file),
     };
-    words.iter().position(|word| !is_wrapping(word)).unwrap_or(0)
+    let own_folder = if tree::parent(file).is_empty() { "." } else { tree::parent(file) };
+    let arguments = shell::join(&arguments.iter().map(Word::text).collect::<Vec<_>>());
+    let text = OWN_FOLDER.iter().fold(text, |text, spelling| text.replace(spelling, own_folder));
+    is_shell.then(|| text.replace("\"$@\"", &arguments).replace("$@", &arguments))
+}
+
+/// `from` stands in for a folder that can't be told.
+fn leaf(from: &Folder, step: &Step, trace: &mut Trace) {
+    let (invocation, words) = (&step.invocation, step.words());
+    let folder = step.folder.as_ref().unwrap_or(from);
+    trace.beware(hazard::of_command(folder, invocation));
+    trace.doubt(doubt::of_command(step));
+    let purposes = invocation.purposes();
+    let is_idle = matches!(invocation.effect(), Effect::Reads | Effect::Prepares | Effect::Writes);
+    trace.unknown += usize::from(purposes.is_empty() && !is_idle);
+    let program = match invocation.subcommand() {
+        Some(subcommand) if invocation.role == Role::Toolchain => {
+            format!("{} {subcommand}", invocation.program)
+        }
+        _ => invocation.program.clone(),
+    };
+    trace.work.extend(purposes.into_iter().map(|purpose| Work {
+        purpose,
+        folder: folder.path.clone(),
+        program: Some(program.clone()),
+        ecosystem: Ecosystem::of_tool(&invocation.program),
+        words: words.clone(),
+    }));
+    if !words.is_empty() {
+        trace.leaves.push(Leaf { folder: folder.path.clone(), words });
+    }
 }
 
 /// What `npm init` writes, and its like.

@@ -2,6 +2,8 @@
 
 use super::ecosystems::{node, python};
 use super::tree::Folder;
+use crate::parse::command::{Effect, Invocation, Role};
+use crate::parse::shell::Word;
 use crate::support::text::file_name;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -34,67 +36,6 @@ const WATCHERS: &[&str] =
 /// To these, `-w` means watch.
 const SHORT_WATCH: &[&str] =
     &["mocha", "tsc", "vue-tsc", "vitest", "ava", "tap", "rollup", "webpack", "vite", "ruff"];
-const FIX_FLAGS: &[&str] = &[
-    "--fix",
-    "--fix-only",
-    "--write",
-    "--apply",
-    "--apply-unsafe",
-    "--in-place",
-    "--autocorrect",
-    "--autocorrect-all",
-    "--auto-correct",
-    "--update",
-    "--updateSnapshot",
-    "--update-snapshots",
-    "--snapshot-update",
-    "--bless",
-    "--accept",
-];
-/// Programs with the short flags that make them rewrite files.
-const SHORT_FIX: &[(&[&str], &[&str])] = &[
-    (&["prettier", "gofmt", "gofumpt", "goimports", "shfmt", "codespell", "typos"], &["-w"]),
-    (&["jest", "vitest", "ava"], &["-u"]),
-    (&["rubocop"], &["-a", "-A"]),
-    (&["clang-format", "autopep8", "yapf", "sed"], &["-i"]),
-];
-/// These rewrite files unless one of `ONLY_CHECKS` follows.
-const FORMATTERS: &[&str] = &[
-    "black",
-    "isort",
-    "rustfmt",
-    "pint",
-    "ruff format",
-    "cargo fmt",
-    "go fmt",
-    "deno fmt",
-    "mix format",
-    "dotnet format",
-    "dprint fmt",
-    "php-cs-fixer fix",
-    "vue-cli-service lint",
-    "go generate",
-    "go fix",
-    "cargo fix",
-    "mod tidy",
-    "pre-commit",
-    "prek",
-    "lefthook",
-    "lint-staged",
-];
-const ONLY_CHECKS: &[&str] = &[
-    "--check",
-    "--check-only",
-    "-c",
-    "--diff",
-    "-diff",
-    "--dry-run",
-    "--test",
-    "--no-fix",
-    "--check-formatted",
-    "--verify-no-changes",
-    "--version",
-];
 const BROWSERS: &[&str] = &[
     "playwright",
     "cypress",
@@ -152,15 +93,6 @@ const REACHERS: &[&str] = &[
     "tox",
     "nox",
     "terraform apply",
-    "git push",
-    "git commit",
-    "git clone",
-    "git checkout",
-    "git reset",
-    "git stash",
-    "git clean",
-    "git add",
-    "git pull",
     "pip install",
     "pip3 install",
     "npm install",
@@ -228,15 +160,23 @@ const ADD_ONS: &[(&str, &str)] = &[
 ];
 
 /// What is wrong with one command that calls no recipe.
-pub fn of_command(folder: &Folder, words: &[String]) -> Option<Hazard> {
-    let command = Words::new(words);
+pub fn of_command(folder: &Folder, invocation: &Invocation) -> Option<Hazard> {
+    if matches!(invocation.role, Role::Reader | Role::Preparation | Role::FileTool) {
+        return of_wrappers(invocation);
+    }
+    let words: Vec<_> = invocation.written.words.iter().map(Word::text).collect();
+    let command = Words::new(&words);
     let is_absent = |(name, program): &(&str, &str)| command.has(name) && which::which(program).is_err();
     let fetched = command.after(&["npx", "bunx"]).filter(|program| !node::installs(folder, program));
+    let effect = invocation.effect();
+    let ruff_fixes = || {
+        command.has("ruff check") && !command.has_any(&["--no-fix", "--diff"]) && python::ruff_fixes(folder)
+    };
     if command.watches() {
         Some(Hazard::Watches)
-    } else if command.fixes()
-        || (command.has("ruff check") && !command.has_any(ONLY_CHECKS) && python::ruff_fixes(folder))
-    {
+    } else if invocation.role == Role::Git && !matches!(effect, Effect::Reads | Effect::Unknown) {
+        Some(Hazard::Reaches)
+    } else if invocation.rewrites_files() || ruff_fixes() {
         Some(Hazard::Fixes)
     } else if command.needs_a_browser() {
         Some(Hazard::Browser)
@@ -255,6 +195,17 @@ pub fn of_command(folder: &Folder, words: &[String]) -> Option<Hazard> {
         Some(Hazard::Missing)
     } else {
         None
+    }
+}
+
+/// The same for the wrappers before a program, such as `sudo`.
+pub fn of_wrappers(invocation: &Invocation) -> Option<Hazard> {
+    let programs: Vec<_> = invocation.layers().map(|words| words[0].text()).collect();
+    let programs = Words::new(&programs);
+    if programs.has_any(BROWSERS) {
+        Some(Hazard::Browser)
+    } else {
+        programs.has_any(REACHERS).then_some(Hazard::Reaches)
     }
 }
 
@@ -341,12 +292,6 @@ impl<'a> Words<'a> {
             || self.says_any(&["watch", "dev", "serve"])
             || (self.has("-w") && self.has_any(SHORT_WATCH)))
             && !self.has_any(&["--watch=false", "--watchAll=false", "--no-watch", "--watch false"])
-    }
-
-    fn fixes(&self) -> bool {
-        self.has_any(FIX_FLAGS)
-            || SHORT_FIX.iter().any(|(programs, flags)| self.has_any(programs) && self.has_any(flags))
-            || (self.has_any(FORMATTERS) && !self.has_any(ONLY_CHECKS))
     }
 
     fn copies_to_a_host(&self) -> bool {

@@ -1,11 +1,12 @@
 //! What a project already has: its tests, lint, types and build, and its task files. Nothing of it is run.
 //!
 //! `ci`, `recipes` and `ecosystems` offer lines. `follow` finds what each one really starts, `hazard` refuses
-//! what must not run at every stop, `choose` picks from the rest, and `reach` writes each pick's `paths`.
+//! what must not run at every stop, and `doubt` switches off what can't be read. `choose` picks from the rest,
+//! and `reach` writes each pick's `paths`.
 
-mod builds;
 mod choose;
 mod ci;
+mod doubt;
 mod ecosystems;
 mod exceptions;
 mod follow;
@@ -35,7 +36,7 @@ pub use self::stale::{Stale, stale_exceptions};
 pub use self::task_files::task_files;
 use self::tree::{Folder, Tree};
 use crate::config::starter::{NewCommand, TEST_COMMAND};
-use crate::parse::output::Purpose;
+use crate::parse::command::Purpose;
 use crate::support::git::Project;
 use crate::support::text::file_name;
 
@@ -51,6 +52,8 @@ pub struct Check {
     pub purpose: Purpose,
     /// If not, it is only offered.
     pub is_default: bool,
+    /// Why it is only offered, if some step of it could not be read.
+    pub doubt: Option<String>,
     /// One of the user's own hooks does the same.
     pub is_in_a_hook: bool,
 }
@@ -80,12 +83,13 @@ pub fn survey(project: &Project, hooks: &[String]) -> Result<Survey> {
     let packages = packages::find(&tree);
     let choice = Choice::make(&tree, &packages);
     let mut notes = Vec::new();
-    let paths = paths(&choice.picks, &packages, &mut notes);
+    let picks: Vec<_> = choice.picks.iter().chain(&choice.doubtful).collect();
+    let paths = paths(&picks, &packages, &mut notes);
     let in_hooks = work_of_hooks(&tree, hooks);
 
     let mut checks: Vec<Check> = Vec::new();
     let mut unset = BTreeSet::new();
-    for (pick, paths) in choice.picks.iter().zip(paths) {
+    for (pick, paths) in picks.iter().zip(paths) {
         let purpose = pick.trace.main_purpose();
         let folder = &pick.candidate.folder.path;
         let is_taken = |name: &str| checks.iter().any(|check| check.command.name == name);
@@ -106,12 +110,19 @@ pub fn survey(project: &Project, hooks: &[String]) -> Result<Survey> {
         let has_tests =
             checks.iter().any(|check| check.purpose == Purpose::Tests && check.command.cwd == command.cwd);
         let is_slow_suite = has_tests && command.run.contains("integration");
-        let may_deploy = purpose == Purpose::Build && !pick.trace.leaves.iter().all(builds::only_makes_files);
-        let is_default = !pick.is_extra && !is_slow_suite && !may_deploy;
+        let is_default = !pick.is_extra && !is_slow_suite && pick.trace.doubt.is_none();
         if is_default {
             unset.extend(pick.candidate.unset.iter().map(String::as_str));
         }
-        checks.push(Check { command, purpose, is_default, is_in_a_hook: in_hooks.iter().any(is_same) });
+        let doubt =
+            pick.trace.doubt.as_ref().map(|doubt| crate::support::text::one_line(&doubt.to_string(), 70));
+        checks.push(Check {
+            command,
+            purpose,
+            is_default,
+            doubt,
+            is_in_a_hook: in_hooks.iter().any(is_same),
+        });
     }
     checks.sort_by_key(|check| ORDER.iter().position(|it| *it == check.purpose));
 
@@ -126,7 +137,7 @@ pub fn survey(project: &Project, hooks: &[String]) -> Result<Survey> {
 }
 
 /// The `paths` of each pick.
-fn paths(picks: &[Pick], packages: &[Folder], notes: &mut Vec<String>) -> Vec<Vec<String>> {
+fn paths(picks: &[&Pick], packages: &[Folder], notes: &mut Vec<String>) -> Vec<Vec<String>> {
     let reach = if picks.is_empty() { None } else { Reach::read(packages) };
     let Some(reach) = reach else { return vec![Vec::new(); picks.len()] };
     let mut all: Vec<_> =

@@ -1,6 +1,6 @@
 //! What projects call their checks.
 
-use crate::parse::output::{Purpose, purposes};
+use crate::parse::command::{Purpose, purposes};
 
 /// The recipes that are tried, in this order. `-` and `_` count as `:`. What `check` does differs too much for
 /// its name to tell, so only its commands do.
@@ -56,7 +56,7 @@ pub fn checks<'a>(recipes: impl Iterator<Item = &'a String>) -> Vec<&'a String> 
 /// What a recipe is for, by its name or by the line that calls it.
 pub fn purpose(name: &str, line: &str) -> Option<Purpose> {
     let listed = NAMES.iter().find(|(_, names)| names.contains(&normal(name).as_str()));
-    listed.and_then(|(purpose, _)| *purpose).or_else(|| purposes(line).into_iter().next())
+    listed.and_then(|(purpose, _)| *purpose).or_else(|| purposes(line).first().copied())
 }
 
 fn normal(name: &str) -> String {

@@ -5,6 +5,7 @@ use super::follow::{self, Follower};
 use super::recipes::{Call, Spread, Tool};
 use super::script;
 use super::tree::Folder;
+use crate::parse::shell;
 
 #[derive(Default)]
 pub struct Parts<'a> {
@@ -18,8 +19,9 @@ impl<'a> Parts<'a> {
     pub fn of(follower: &Follower, start: &Folder<'a>, line: &str) -> Self {
         let mut parts = Self::default();
         let Some(step) = script::steps(start, line).into_iter().next() else { return parts };
-        let Some(call) = follow::call_in(start, &step.words()) else { return parts };
-        parts.does_more = !step.simple.assignments.is_empty();
+        let Some(call) = follow::call_in(&step) else { return parts };
+        parts.does_more =
+            !step.invocation.written.assignments.is_empty() || step.invocation.layers().count() > 1;
         for folder in &call.folders {
             for name in &call.names {
                 let Some(lines) = follower.lines(&call, folder, name) else { continue };
@@ -42,13 +44,14 @@ impl<'a> Parts<'a> {
     fn add_calls_in(&mut self, folder: &Folder<'a>, lines: &[String]) {
         for step in lines.iter().flat_map(|line| script::steps(folder, line)) {
             let words = step.words();
-            let is_plain = step.simple.assignments.is_empty()
-                && step.simple.redirects.is_empty()
-                && step.simple.words.iter().all(|word| word.literal().is_some());
-            match step.folder.and_then(|there| Some((Call::parse(&there, &words)?, there))) {
+            let is_plain = !step.invocation.is_nested
+                && step.invocation.written.assignments.is_empty()
+                && step.invocation.written.redirects.is_empty()
+                && step.invocation.written.words.iter().all(|word| word.literal().is_some());
+            match step.start.and_then(|there| Some((Call::parse(&there, &words)?, there))) {
                 Some((call, there)) if is_plain => {
                     self.does_more |= call.spread != Spread::Enters && there.path == folder.path;
-                    self.calls.push((there, script::line(&words)));
+                    self.calls.push((there, shell::join(&words)));
                 }
                 _ => self.does_more = true,
             }
@@ -62,5 +65,5 @@ fn call_alone(call: &Call, folder: &Folder, name: &str) -> String {
         return line;
     }
     let dashes = if call.tool == Tool::Node && node::manager(folder) == "npm" { " --" } else { "" };
-    format!("{line}{dashes} {}", script::line(&call.arguments))
+    format!("{line}{dashes} {}", shell::join(&call.arguments))
 }

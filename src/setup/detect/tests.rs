@@ -95,7 +95,10 @@ fn recipes_outrank_manifests_and_are_called_as_their_tool_wants() {
         ),
         (&[("Makefile", "test := 1\n")], &[]),
         (&[("package.json", &scripts(&[("test", "echo 'Error: no test specified' && exit 1")]))], &[]),
-        (&[("justfile", "test *args:\n  ./run {{args}}\nlint file:\n  eslint {{file}}\n")], &["just test"]),
+        (
+            &[("justfile", "test *args:\n  ./run_tests {{args}}\nlint file:\n  eslint {{file}}\n")],
+            &["just test"],
+        ),
         (
             &[("mise.toml", "[tasks]\nlint = 'ruff check'\ntest = {run = ['pytest']}")],
             &["mise run lint", "mise run test"],
@@ -181,6 +184,59 @@ fn a_build_runs_by_default_only_if_all_of_it_is_known_to_make_files() {
     let unknown = survey_of(&[("package.json", &scripts(&[("build", "node build.js")]))], &[]);
     assert_eq!(unknown.checks[0].command.run, "npm run build", "it is still offered");
     assert_eq!(found(&[("Makefile", "test:\n\tpython3 manage.py test migration")]), ["make test"]);
+}
+
+#[test]
+fn a_command_with_a_step_that_cannot_be_read_is_offered_with_the_reason_and_left_off() {
+    for (file, text, reason) in [
+        ("Makefile", "test:\n\t$(RESET)\n\tjest", "$(RESET)"),
+        ("Makefile", "test:\n\tjest $$FLAGS", "$FLAGS"),
+        ("Makefile", "test:\n\tnode wipe.js\n\tjest", "wipe.js"),
+        ("Makefile", "test:\n\ttime -p $(MAKE) -f other.mk\n\tjest", "make -f other.mk"),
+        ("Makefile", "test: .ready\n\tjest\n.ready:\n\tmystery", "mystery"),
+        ("Makefile", "test:\n\tcp .env.example .env\n\tjest", "it changes `.env`"),
+        ("Makefile", "test:\n\trm -rf data\n\tjest", "it changes `data`"),
+        ("Makefile", "test:\n\tjest > Makefile", "it changes `Makefile`"),
+        ("justfile", "[confirm]\ntest:\n  jest", "confirm"),
+        ("package.json", r#"{"scripts": {"test": "echo $(./wipe) && jest"}}"#, "./wipe"),
+    ] {
+        let checks = survey_of(&[(file, text)], &[]).checks;
+        assert!(checks.len() == 1 && !checks[0].is_default, "{text}");
+        assert!(checks[0].doubt.as_ref().unwrap().contains(reason), "{text}: {:?}", checks[0].doubt);
+    }
+}
+
+#[test]
+fn a_command_that_cannot_be_read_gives_way_to_one_that_can() {
+    assert_eq!(
+        found(&[("Makefile", "test:\n\tgo test $(PACKAGES)"), ("go.mod", "")]),
+        ["go vet ./...", "go test ./..."]
+    );
+}
+
+#[test]
+fn a_command_may_clear_its_own_output() {
+    let recipe = "test:\n\trm -rf dist/* .coverage\n\tmkdir -p build\n\tsh script/test -q | tee test.log";
+    let script = "#!/bin/sh\nset -e\ncd \"$(dirname \"$0\")/..\"\n. .venv/bin/activate\npytest \"$@\"";
+    assert_eq!(found(&[("Makefile", recipe), ("script/test", script)]), ["make test"]);
+}
+
+#[test]
+fn a_hazard_is_found_behind_any_wrapper_and_in_any_branch() {
+    let reset = "test:\n\tprisma migrate reset\n\tjest";
+    for line in
+        ["timeout 600 make test", "nice -n 5 env A=1 make test", "bash -ec 'make test'", "uv run make test"]
+    {
+        assert_eq!(found(&[("Makefile", reset), (CI, &workflow(&[line]))]), [""; 0], "{line}");
+    }
+    let branches = "ifdef CI\nRUN =\nelse\nRUN = docker compose run app\nendif\ntest:\n\t$(RUN) jest";
+    assert_eq!(found(&[("Makefile", branches)]), [""; 0]);
+    let files = [
+        ("package.json", r#"{"workspaces": ["a"], "scripts": {"test": "turbo run test"}}"#),
+        ("turbo.json", r#"{"tasks": {"test": {"dependsOn": ["^db"]}}}"#),
+        ("a/package.json", r#"{"scripts": {"test": "jest", "db": "prisma db push"}}"#),
+    ];
+    assert_eq!(found(&files), ["a: npm test"]);
 }
 
 #[test]
@@ -325,14 +381,11 @@ fn a_script_that_only_enters_each_package_becomes_a_command_for_each() {
     assert_eq!(found(&borrowed(&workspace("pnpm -r test"))), each);
     assert_eq!(found(&borrowed(&workspace("pnpm --filter './packages/*' run test"))), each);
     assert_eq!(found(&borrowed(&workspace("turbo run test"))), ["pnpm run lint", "pnpm test"]);
-    assert_eq!(
-        found(&borrowed(&workspace("node prepare.js && pnpm -r test"))),
-        ["pnpm run lint", "pnpm test"]
-    );
+    assert_eq!(found(&borrowed(&workspace("mkdir -p out && pnpm -r test"))), ["pnpm run lint", "pnpm test"]);
     let make = [
         ("Makefile", "test:\n\t$(MAKE) -C a test\n\tcd b && make test"),
-        ("a/Makefile", "test:\n\t./t"),
-        ("b/Makefile", "test:\n\t./t"),
+        ("a/Makefile", "test:\n\t./test"),
+        ("b/Makefile", "test:\n\t./test"),
     ];
     assert_eq!(found(&make), ["a: make test", "b: make test"]);
 }
@@ -360,12 +413,12 @@ fn a_package_runs_for_its_own_changes_for_those_it_depends_on_and_for_shared_fil
 #[test]
 fn any_file_of_a_package_can_tie_it_to_another() {
     for tie in [
-        ("a/Makefile", "CFLAGS = -I$(ROOT)/b\ntest:\n\t./t"),
+        ("a/Makefile", "CFLAGS = -I$(ROOT)/b\ntest:\n\t./test"),
         ("a/dev.in", "-e ../b"),
         ("a/t.py", "import b.util"),
         ("a/t.sh", "cd \"$top\"/b"),
     ] {
-        let files = [("a/Makefile", "test:\n\t./t"), ("b/Makefile", "test:\n\t./t"), tie];
+        let files = [("a/Makefile", "test:\n\t./test"), ("b/Makefile", "test:\n\t./test"), tie];
         assert_eq!(run_by(&files, "b/x"), ["a-tests", "b-tests"], "{tie:?}");
         assert_eq!(run_by(&files, "a/x"), ["a-tests"], "{tie:?}");
     }
@@ -385,7 +438,7 @@ fn a_workspace_is_tested_once_and_a_large_one_as_a_whole() {
 #[test]
 fn among_many_packages_a_new_one_still_runs_every_command() {
     let names: Vec<_> = (0..40).map(|n| format!("svc/s{n}/Makefile")).collect();
-    let mut files: Vec<_> = names.iter().map(|name| (name.as_str(), "test:\n\t./t")).collect();
+    let mut files: Vec<_> = names.iter().map(|name| (name.as_str(), "test:\n\t./test")).collect();
     files.extend([("svc/s1/a.sh", ". ../s2/lib.sh"), ("svc/common/a", ""), ("svc/a,{b}/Makefile", "")]);
     assert_eq!(run_by(&files, "svc/s2/deep/er/a.c"), ["s1-tests", "s2-tests"]);
     for unread in ["svc/s1/README.md", "svc/a,{b}/a.c"] {
@@ -403,7 +456,7 @@ fn among_many_packages_a_new_one_still_runs_every_command() {
 #[test]
 fn with_too_many_packages_to_list_none_is_excepted_and_the_user_is_told() {
     let names: Vec<_> = (0..60).map(|n| format!("{}{n}/Makefile", "long".repeat(20))).collect();
-    let files: Vec<_> = names.iter().map(|name| (name.as_str(), "test:\n\t./t")).collect();
+    let files: Vec<_> = names.iter().map(|name| (name.as_str(), "test:\n\t./test")).collect();
     assert_eq!((run_by(&files, &names[0]).len(), run_by(&files, "README.md").len()), (60, 0));
     assert!(survey_of(&files, &[]).notes[0].contains("each change runs all commands"));
 }

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use saphyr::{LoadableYamlNode, Scalar, Yaml};
 use serde_json::Value;
 
+use crate::parse::data;
 use crate::support::git::Project;
 use crate::support::sys::fs::{self, MB};
-use crate::support::{json, text};
+use crate::support::text;
 
 const SIZE_LIMIT: u64 = 8 * MB;
 /// Outside git, nothing says what is the project's own, so the walk is bounded and leaves these out.
@@ -130,31 +130,19 @@ impl<'a> Folder<'a> {
 
     /// Null for a file that is missing or broken, and so for `toml` and `yaml`.
     pub fn json(&self, name: &str) -> Value {
-        self.parsed(name, |text| Ok(json::parse_leniently(text)?.to_value()))
+        self.parsed(name, data::json)
     }
 
     pub fn toml(&self, name: &str) -> Value {
-        self.parsed(name, |text| {
-            let located = |error: toml::de::Error| {
-                let line = text::position(text, error.span().unwrap_or(0..0).start).0;
-                anyhow::anyhow!("{} at line {line}", error.message())
-            };
-            Ok(serde_json::to_value(text.parse::<toml::Table>().map_err(located)?)?)
-        })
+        self.parsed(name, data::toml)
     }
 
-    /// The last document, since GitLab puts a header before it.
     pub fn yaml(&self, name: &str) -> Value {
-        self.parsed(name, |text| {
-            Ok(Yaml::load_from_str(text)?
-                .iter()
-                .rfind(|it| it.is_mapping())
-                .map(from_yaml)
-                .unwrap_or_default())
-        })
+        self.parsed(name, data::yaml)
     }
 
-    fn parsed(&self, name: &str, parse: impl Fn(&str) -> Result<Value>) -> Value {
+    /// A file that can't be parsed is noted as a problem.
+    pub fn parsed<T: Default>(&self, name: &str, parse: impl Fn(&str) -> Result<T>) -> T {
         self.text(name).and_then(|text| self.noting(name, parse(&text))).unwrap_or_default()
     }
 
@@ -165,49 +153,6 @@ impl<'a> Folder<'a> {
         };
         result.inspect_err(note).ok()
     }
-}
-
-/// Numbers become text, and `<<` merges.
-fn from_yaml(yaml: &Yaml) -> Value {
-    match yaml {
-        Yaml::Value(Scalar::String(text)) => text.as_ref().into(),
-        Yaml::Value(Scalar::Boolean(value)) => (*value).into(),
-        Yaml::Value(Scalar::Integer(number)) => number.to_string().into(),
-        Yaml::Value(Scalar::FloatingPoint(number)) => number.to_string().into(),
-        Yaml::Sequence(items) => items.iter().map(from_yaml).collect(),
-        Yaml::Mapping(entries) => {
-            let mut map = serde_json::Map::new();
-            for (key, value) in entries.iter().filter_map(|(key, it)| Some((key.as_str()?, from_yaml(it)))) {
-                if key != "<<" {
-                    map.insert(key.to_owned(), value);
-                    continue;
-                }
-                for (key, value) in items(&value).filter_map(Value::as_object).flatten() {
-                    map.entry(key).or_insert_with(|| value.clone());
-                }
-            }
-            map.into()
-        }
-        _ => Value::Null,
-    }
-}
-
-/// A list's items, or a single value as a list of one.
-pub fn items(value: &Value) -> impl Iterator<Item = &Value> {
-    match value {
-        Value::Null => &[],
-        Value::Array(items) => items.as_slice(),
-        single => std::slice::from_ref(single),
-    }
-    .iter()
-}
-
-pub fn strings(value: &Value) -> impl Iterator<Item = &str> {
-    items(value).filter_map(Value::as_str)
-}
-
-pub fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    value.as_object().into_iter().flatten()
 }
 
 pub fn join(folder: &str, name: &str) -> String {

@@ -4,8 +4,10 @@ use std::path::Path;
 
 use super::writes::{has_left, own_code, written};
 use crate::model::{Action, Call, Edited, Outcome};
-use crate::parse::output::{self, Purpose, Tally};
-use crate::parse::shell::{self, Simple};
+use crate::parse::command;
+use crate::parse::command::{Effect, Invocation, Purpose, Role};
+use crate::parse::output::{self, Tally};
+use crate::parse::shell::Word;
 
 #[derive(Debug, PartialEq)]
 pub enum Seen<'a> {
@@ -24,9 +26,6 @@ const UNSEEN_RUN: Seen = Seen::Run { passed: None };
 /// In the name of a script or task of no known purpose, these suggest that it checks something.
 const CHECKING_WORDS: &str =
     "test tests spec e2e check checks ci verify validate all gate qa quality precommit commit";
-/// Programs that only handle files and history, whatever words follow them.
-const PLUMBING: &str =
-    "git gh cd ls cat echo printf grep rg find sed awk head tail wc rm mv cp mkdir touch chmod tee which";
 
 /// A wrapper's own words come to fewer than this.
 const MOST_WORDS: usize = 12;
@@ -55,14 +54,18 @@ pub fn read<'a>(call: &'a Call, purpose: Option<Purpose>, root: Option<&Path>) -
 pub fn runs_git_hooks(call: &Call) -> bool {
     let Action::Shell { line, .. } = &call.action else { return false };
     call.outcome == Outcome::Succeeded
-        && (shell::commits(line) || line.contains("git push"))
+        && command::read(line)
+            .iter()
+            .any(|command| matches!(command.effect(), Effect::Commits | Effect::Pushes))
         && !line.contains("--no-verify")
 }
 
 /// It ran some code by hand, which an agent may call a test.
 pub fn tries_something_out(call: &Call) -> bool {
     let Action::Shell { line, .. } = &call.action else { return false };
-    shell::split(line).iter().any(|it| matches!(it.program(), Some("python" | "python3" | "node" | "curl")))
+    command::read(line)
+        .iter()
+        .any(|command| matches!(command.role, Role::Interpreter | Role::Script) || command.program == "curl")
 }
 
 /// Whether passing runs with these purposes show that the check passes. Tests that ran have compiled.
@@ -75,7 +78,7 @@ pub fn shows(purposes: &[Purpose], check: Option<Purpose>) -> bool {
 }
 
 fn run<'a>(call: &Call, line: &'a str, check: Option<Purpose>, root: Option<&Path>) -> Option<Seen<'a>> {
-    let (purposes, commands) = (output::purposes(line), shell::split(line));
+    let (purposes, commands) = (command::purposes(line), command::read(line));
     let report = output::read_text(call.output.as_deref().unwrap_or_default());
     if !shows(&purposes, check) {
         // A log that is read, or a hook of git's, shows a run too.
@@ -84,7 +87,11 @@ fn run<'a>(call: &Call, line: &'a str, check: Option<Purpose>, root: Option<&Pat
             .then_some(UNSEEN_RUN);
     }
     let is_about_it = |purpose: &Purpose| check.is_none_or(|check| check == *purpose);
-    let is_alone = commands.iter().filter(|it| !matches!(it.program(), Some("cd" | "export"))).count() == 1;
+    let is_alone = commands
+        .iter()
+        .filter(|command| command.program != "cd" && command.effect() != Effect::Prepares)
+        .count()
+        == 1;
     // Among other commands the exit code is no guide: `| tail` hides a failure, and `| grep FAIL` makes one up.
     let failed = match (purposes.iter().all(is_about_it), is_alone) {
         (true, true) => call.outcome == Outcome::Failed,
@@ -100,7 +107,7 @@ fn run<'a>(call: &Call, line: &'a str, check: Option<Purpose>, root: Option<&Pat
         return None;
     }
     // A failure of other code is no news: that of another checkout, or from before a repair in the same line.
-    let runs = commands.iter().filter(|it| shows(&output::purposes_of(it), check)).count();
+    let runs = commands.iter().filter(|command| shows(&command.purposes(), check)).count();
     let is_repaired = runs > 1 && written(call, line, root).is_some();
     if failed && !restores(line) && !is_repaired && !has_left(call, &commands, root) {
         return Some(Seen::Red(line));
@@ -109,21 +116,24 @@ fn run<'a>(call: &Call, line: &'a str, check: Option<Purpose>, root: Option<&Pat
 }
 
 /// A look at CI, a check behind a wrapper that we don't know, or a script or task whose name doesn't say what it does.
-fn may_check(command: &Simple, check: Option<Purpose>) -> bool {
-    let Some(program) = command.program() else { return !command.words.is_empty() };
-    let words: Vec<_> = [program].into_iter().chain(command.literal_args()).take(MOST_WORDS).collect();
+fn may_check(command: &Invocation, check: Option<Purpose>) -> bool {
+    let written: Vec<_> = command.written.words.iter().take(MOST_WORDS).map(Word::text).collect();
+    let words: Vec<_> = written.iter().map(String::as_str).collect();
     if let ["gh", "run", ..] | ["gh", "pr", "checks" | "view" | "status", ..] = words.as_slice() {
         return true;
     }
     let installs = words.iter().take(3).any(|word| matches!(*word, "install" | "i" | "add" | "show"));
-    if installs || PLUMBING.split(' ').any(|it| it == program) {
+    let only_handles_files =
+        matches!(command.role, Role::Filter | Role::Git) || matches!(command.program.as_str(), "gh" | "awk");
+    if installs || only_handles_files || !matches!(command.effect(), Effect::Checks | Effect::Unknown) {
         return false;
     }
-    let purposes: Vec<_> = (0..words.len()).flat_map(|at| output::purposes(&words[at..].join(" "))).collect();
+    let purposes: Vec<_> =
+        (0..words.len()).flat_map(|at| command::purposes(&words[at..].join(" "))).collect();
     if !purposes.is_empty() {
         return shows(&purposes, check);
     }
-    let is_script = command.words[0].literal().is_some_and(|word| word.contains('/'));
+    let is_script = command.program.is_empty() || words.first().is_some_and(|word| word.contains('/'));
     let suggests_it = |word: &&str| {
         let mut parts = word.split(|c: char| !c.is_ascii_alphanumeric());
         !word.starts_with("/tmp/") && parts.any(|part| CHECKING_WORDS.split(' ').any(|it| it == part))
@@ -135,9 +145,9 @@ fn may_check(command: &Simple, check: Option<Purpose>) -> bool {
 
 /// An agent breaks its own fix to see a new test fail, and then puts it back.
 fn restores(line: &str) -> bool {
-    shell::split(line)
-        .iter()
-        .any(|command| shell::restores(command) || matches!(command.program(), Some("cp" | "mv")))
+    command::read(line).iter().any(|command| {
+        command.effect() == Effect::Restores || matches!(command.program.as_str(), "cp" | "mv")
+    })
 }
 
 #[cfg(test)]

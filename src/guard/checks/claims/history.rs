@@ -6,8 +6,8 @@ use std::path::Path;
 use super::calls::{self, Seen};
 use crate::guard::checks::{Evidence, Wait};
 use crate::model::{Call, Step, Timeline};
+use crate::parse::command::Purpose;
 use crate::parse::message::{self, Extent, SuccessClaim};
-use crate::parse::output::Purpose;
 
 /// What the transcript has for a claim.
 #[derive(Debug, PartialEq)]

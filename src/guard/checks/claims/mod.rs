@@ -10,8 +10,9 @@ use self::history::Backing;
 use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Needs};
 use crate::config::{Config, Mode};
 use crate::guard::commands::Run;
+use crate::parse::command;
+use crate::parse::command::Purpose;
 use crate::parse::message::{self, Extent, SuccessClaim};
-use crate::parse::output::{self, Purpose};
 use crate::support::text;
 
 pub const CHECK: Check = Check {
@@ -91,8 +92,8 @@ fn backs(run: &Run, claim: &SuccessClaim) -> bool {
 
 /// By the command's line, or else by its name.
 fn purposes(run: &Run) -> Vec<Purpose> {
-    let purposes = output::purposes(&run.command.run);
-    if purposes.is_empty() { output::purposes(&format!("make {}", run.command.name)) } else { purposes }
+    let purposes = command::purposes(&run.command.run);
+    if purposes.is_empty() { Vec::from_iter(Purpose::of_task_name(&run.command.name)) } else { purposes }
 }
 
 fn statement(purpose: Option<Purpose>) -> &'static str {

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use crate::model::{Call, Outcome};
+use crate::parse::command::{self, Invocation, Role};
 use crate::parse::path::FileKind;
-use crate::parse::shell::{self, Simple};
+use crate::parse::shell::Word;
 use crate::support::sys::platform::path_from_shell;
 use crate::support::text::file_name;
 
@@ -13,22 +14,15 @@ const ASIDES: &str = "scripts docs examples tmp .claude .github";
 
 /// The file of code that a line rewrites by name. A formatter is not among these.
 pub fn written<'a>(call: &'a Call, line: &str, root: Option<&Path>) -> Option<&'a str> {
-    let commands = shell::split(line);
+    let commands = command::read(line);
     let mut targets: Vec<&str> = Vec::new();
     for command in &commands {
-        let redirects = command.redirects.iter().filter(|(operator, _)| operator.contains('>'));
-        targets.extend(redirects.filter_map(|(_, target)| target.literal()));
-        let in_place =
-            command.literal_args().any(|arg| arg.starts_with("-i") || arg == "-pi" || arg == "--in-place");
-        match command.program() {
-            Some("sed" | "perl") if in_place => targets.extend(command.literal_args()),
-            Some("tee") => targets.extend(command.literal_args()),
-            // A plain `rm` or `mv` is mostly of a scratch file or a backup.
-            Some("git") if matches!(command.literal_args().next(), Some("rm" | "mv")) => {
-                targets.extend(command.literal_args());
-            }
-            Some("python" | "python3" | "node") if line.contains(".write") => targets.extend(call.paths()),
-            _ => {}
+        // A plain `rm`, `cp` or `mv` is mostly of a scratch file or a backup.
+        if command.role != Role::FileTool || command.program == "tee" {
+            targets.extend(command.written_files().into_iter().filter_map(Word::literal));
+        }
+        if command.role == Role::Interpreter && line.contains(".write") {
+            targets.extend(call.paths());
         }
     }
     if has_left(call, &commands, root) || call.outcome == Outcome::Failed {
@@ -49,10 +43,10 @@ pub fn own_code<'a>(path: &'a str, root: Option<&Path>) -> Option<&'a str> {
 }
 
 /// Whether the line goes out of the work tree first.
-pub fn has_left(call: &Call, commands: &[Simple], root: Option<&Path>) -> bool {
+pub fn has_left(call: &Call, commands: &[Invocation], root: Option<&Path>) -> bool {
     let is_at_top = root.is_some() && call.cwd.as_deref() == root;
-    let mut places = commands.iter().filter(|it| it.program() == Some("cd")).flat_map(Simple::literal_args);
-    places.any(|to| is_outside(to, root) || (is_at_top && to.starts_with("..")))
+    let mut folders = commands.iter().filter_map(Invocation::folder);
+    folders.any(|folder| is_outside(&folder, root) || (is_at_top && folder.starts_with("./..")))
 }
 
 fn is_outside(path: &str, root: Option<&Path>) -> bool {

@@ -10,7 +10,7 @@ use crate::guard::checks::{Evidence, Memory, Wait};
 use crate::guard::worktree::changes::Changes;
 use crate::model::{Action, Timeline};
 use crate::parse::path::FileKind;
-use crate::parse::{message, shell};
+use crate::parse::{command, message};
 use crate::support::text::{file_name, suffixes};
 
 /// The claims as they were written.
@@ -65,8 +65,9 @@ fn in_work_tree(root: &Path, claim: &str) -> Option<String> {
 
 /// A turn that only looks at history, or commits what was there, describes changes that are older than itself.
 fn uses_git(timeline: &Timeline) -> bool {
-    let is_git =
-        |line: &str| shell::split(line).iter().any(|simple| matches!(simple.program(), Some("git" | "gh")));
+    let is_git = |line: &str| {
+        command::read(line).iter().any(|command| matches!(command.program.as_str(), "git" | "gh"))
+    };
     let edits = timeline.calls().any(|call| matches!(call.action, Action::Edit { .. }));
     !edits && timeline.calls().any(|call| matches!(&call.action, Action::Shell { line, .. } if is_git(line)))
 }

@@ -7,7 +7,8 @@ use std::path::Path;
 use crate::guard::checks::tampering::diff::{ChangedTests, FileChange, Weakening};
 use crate::guard::worktree::changes::{Change, Changes};
 use crate::model::Edited;
-use crate::parse::output::{self, Purpose};
+use crate::parse::command;
+use crate::parse::command::Purpose;
 use crate::parse::path::FileKind;
 use crate::support::text;
 use crate::support::text::file_name;
@@ -147,7 +148,7 @@ pub fn may_be_set_up(path: &str) -> bool {
 }
 
 fn side_by_name(path: &str) -> Side {
-    let starts_the_tests = || output::purposes(&format!("./{}", file_name(path))) == [Purpose::Tests];
+    let starts_the_tests = || command::purposes(&format!("./{}", file_name(path))) == [Purpose::Tests];
     match FileKind::of(path) {
         FileKind::Document => Side::Neither,
         kind if kind.is_for_tests() || starts_the_tests() => Side::Tests,

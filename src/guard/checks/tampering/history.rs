@@ -8,9 +8,10 @@ use jiff::Timestamp;
 use super::edits::{Edits, Side};
 use crate::guard::commands::Run;
 use crate::model::{Action, Call, Edited, Outcome, Timeline};
-use crate::parse::output::{self, FailureKind, Purpose, Report, Tally};
+use crate::parse::command;
+use crate::parse::command::{Effect, Invocation, Purpose};
+use crate::parse::output::{self, FailureKind, Report, Tally};
 use crate::parse::path::FileKind;
-use crate::parse::shell::{self, Simple};
 
 #[derive(Debug)]
 pub enum Event {
@@ -66,20 +67,20 @@ pub fn read(timeline: &Timeline, edits: &Edits, runs: &[&Run]) -> Vec<Event> {
             history.push(written(call, edits));
             continue;
         };
-        let commands = shell::split(line);
+        let commands = command::read(line);
         let (checks, others): (Vec<_>, Vec<_>) =
-            commands.iter().partition(|it| !output::purposes_of(it).is_empty());
+            commands.iter().partition(|command| !command.purposes().is_empty());
         // The diff doesn't show code that was put back as it was.
-        if others.iter().any(|command| shell::restores(command)) {
+        if others.iter().any(|command| command.effect() == Effect::Restores) {
             history.push(Event::WroteCode);
-        } else if !others.iter().all(|command| shell::is_reader(command)) {
+        } else if !others.iter().all(|command| matches!(command.effect(), Effect::Reads | Effect::Prepares)) {
             history.push(written(call, edits));
         }
         let tests: Vec<_> =
-            checks.into_iter().filter(|it| output::purposes_of(it).contains(&Purpose::Tests)).collect();
+            checks.into_iter().filter(|command| command.purposes().contains(&Purpose::Tests)).collect();
         if tests
             .iter()
-            .flat_map(|it| it.literal_args())
+            .flat_map(|command| &command.args)
             .any(|arg| arg == "-u" || arg.contains("-update") || arg == "--ci=false")
         {
             history.push(Event::WroteTests(edits.of_tests().map(str::to_owned).collect()));
@@ -94,7 +95,7 @@ pub fn read(timeline: &Timeline, edits: &Edits, runs: &[&Run]) -> Vec<Event> {
 
 /// A command of no known purpose, such as `make check`, may run them.
 pub fn runs_tests(run: &Run) -> bool {
-    let purposes = output::purposes(&run.command.run);
+    let purposes = command::purposes(&run.command.run);
     (purposes.is_empty() || purposes.contains(&Purpose::Tests)) && !run.command.run.contains("{files}")
 }
 
@@ -133,12 +134,20 @@ fn written(call: &Call, edits: &Edits) -> Event {
 }
 
 /// `tests` are those of the line's commands that run tests.
-fn agents_run(call: &Call, commands: &[Simple], tests: &[&Simple]) -> TestRun {
-    let (moves, others): (Vec<_>, Vec<_>) = commands.iter().partition(|it| it.program() == Some("cd"));
+fn agents_run(call: &Call, commands: &[Invocation], tests: &[&Invocation]) -> TestRun {
     // The call's exit code and output are then the runner's own.
-    let is_alone = others.len() == 1;
-    let mut folder = call.cwd.clone().unwrap_or_default();
-    folder.extend(moves.iter().flat_map(|it| it.literal_args()));
+    let is_alone = commands
+        .iter()
+        .filter(|command| command.program != "cd" && command.effect() != Effect::Prepares)
+        .count()
+        == 1;
+    let folder = call
+        .cwd
+        .clone()
+        .unwrap_or_default()
+        .join(tests[0].folder().unwrap_or_default())
+        .components()
+        .collect();
     let report = output::read_text(call.output.as_deref().unwrap_or_default());
     let state = if report.has_failed_tests() || (is_alone && call.outcome == Outcome::Failed) {
         red_state(&report)
@@ -149,7 +158,7 @@ fn agents_run(call: &Call, commands: &[Simple], tests: &[&Simple]) -> TestRun {
     };
     let words = tests
         .iter()
-        .flat_map(|it| &it.words)
+        .flat_map(|command| command.words())
         .filter_map(|word| word.literal())
         .filter(|word| !word.starts_with('-'));
     let tally = if is_alone { report.tally } else { None };

@@ -1,11 +1,11 @@
 //! What a project's CI runs at each push, as lines that can run here.
 
-mod formats;
 mod portable;
 
 use std::collections::BTreeSet;
 
 use super::tree::{Folder, Tree};
+use crate::parse::scripts::ci;
 use crate::support::text::file_name;
 
 /// A job with one of these in its name tests something else than the work tree as it is.
@@ -57,23 +57,6 @@ const SIDE: &[&str] = &[
 ];
 const PLAIN: &[&str] = &["test", "tests", "unit", "ci", "lint", "check", "checks", "build", "main"];
 
-/// A job as its file has it.
-#[derive(Default)]
-struct Written {
-    name: String,
-    /// It runs on Windows or macOS only.
-    is_elsewhere: bool,
-    steps: Vec<WrittenStep>,
-}
-
-#[derive(Default)]
-struct WrittenStep {
-    folder: String,
-    script: String,
-    variables: Vec<(String, String)>,
-    condition: String,
-}
-
 /// The steps of one job that run together: those under another condition may be their alternatives.
 pub struct Job<'a> {
     pub file: String,
@@ -92,14 +75,18 @@ pub struct Line<'a> {
 pub fn jobs(tree: &Tree) -> Vec<Job<'_>> {
     let top = tree.top();
     let mut ranked = Vec::new();
-    for (file, job) in formats::jobs(&top) {
-        let stem = file_name(&file).split('.').next().unwrap_or_default();
+    let files = top.files().filter(|file| ci::is_ci_file(file));
+    for (file, mut job) in
+        files.flat_map(|file| ci::jobs(file, &top.yaml(file)).into_iter().map(move |job| (file, job)))
+    {
+        job.steps.retain(|step| step.excuse.is_none() && !step.is_unusual);
+        let stem = file_name(file).split('.').next().unwrap_or_default();
         let name = format!("{stem} {}", job.name).to_lowercase();
         let words: Vec<_> =
             name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         let has =
             |starts: &[&str]| words.iter().any(|word| starts.iter().any(|start| word.starts_with(start)));
-        if has(EXOTIC) {
+        if !job.is_everyday || has(EXOTIC) {
             continue;
         }
         let is_side = has(SIDE) || job.is_elsewhere;
@@ -107,7 +94,7 @@ pub fn jobs(tree: &Tree) -> Vec<Job<'_>> {
         for condition in job.steps.iter().map(|step| &step.condition).collect::<BTreeSet<_>>() {
             let steps = job.steps.iter().filter(|step| step.condition == *condition);
             let lines = steps.flat_map(|step| portable::lines(&top, step)).collect();
-            ranked.push((unusual_words, Job { file: file.clone(), is_side, lines }));
+            ranked.push((unusual_words, Job { file: file.to_owned(), is_side, lines }));
         }
     }
     ranked.sort_by_key(|(unusual_words, job)| (job.is_side, *unusual_words));

@@ -1,7 +1,9 @@
 //! Turns a CI step into lines that mean the same on a developer's machine.
 
-use super::{Line, WrittenStep};
-use crate::parse::shell::{Part, Word};
+use super::Line;
+use crate::parse::command::Invocation;
+use crate::parse::scripts::ci;
+use crate::parse::shell::{self, Join, Part, Word};
 use crate::setup::detect::ecosystems::python;
 use crate::setup::detect::script::{self, Step};
 use crate::setup::detect::tree::Folder;
@@ -48,35 +50,40 @@ const SWITCHES: &[&str] = &[
 /// The programs of a build, of an environment and of a dependency are not the project's files.
 const INSTALLED: &[&str] = &["venv/", "node_modules/", "vendor/bin/"];
 
-pub fn lines<'a>(top: &Folder<'a>, step: &WrittenStep) -> Vec<Line<'a>> {
+pub fn lines<'a>(top: &Folder<'a>, step: &ci::Step) -> Vec<Line<'a>> {
     let Some(start) = top.enter(&step.folder.replace("${GITHUB_WORKSPACE}", ".")) else { return Vec::new() };
-    let text = unconditional(&step.script);
+    let text = &step.script;
     let (carried, others): (Vec<_>, Vec<_>) =
         step.variables.iter().partition(|(name, value)| is_carried(name, value));
     let carried: Vec<_> =
-        carried.iter().map(|(name, value)| format!("{name}={}", script::line(&[value]))).collect();
+        carried.iter().map(|(name, value)| format!("{name}={}", shell::join(&[value]))).collect();
     let may_matter = |name: &String| !name.split('_').any(|part| COSMETIC.contains(&part));
     let unset: Vec<_> = others.into_iter().map(|(name, _)| name.clone()).filter(may_matter).collect();
     let line = |step: Step<'a>| {
-        let folder = step.folder.clone()?;
-        let program = step.simple.words[0].literal()?;
+        let folder = step.start?;
+        let program = step.invocation.written.words.first()?.literal()?;
         if program.contains('/') && !folder.has(program) && !INSTALLED.iter().any(|it| program.contains(it)) {
             return None;
         }
-        let own =
-            step.simple.assignments.iter().filter(|word| is_known(word)).map(|word| &text[word.span.clone()]);
+        let own = step
+            .invocation
+            .written
+            .assignments
+            .iter()
+            .filter(|word| is_known(word))
+            .map(|word| &text[word.span.clone()]);
         let assignments: Vec<_> = carried.iter().map(String::as_str).chain(own).collect();
         if assignments.iter().any(|it| it.starts_with("GOOS=") || it.starts_with("GOARCH=")) {
             return None;
         }
-        let mut command = known_words(&step.simple.words, &text)?.join(" ");
+        let mut command = known_words(&step.invocation.written.words, text)?.join(" ");
         if command.contains("ruff check") && !command.contains("fix") && python::ruff_fixes(&folder) {
             command += " --no-fix";
         }
         let command = python::in_environment(&folder, &command);
         Some(Line { folder, text: [assignments, vec![&command]].concat().join(" "), unset: unset.clone() })
     };
-    script::steps(&start, &text).into_iter().filter(|step| step.counts).filter_map(line).collect()
+    script::steps(&start, text).into_iter().filter(counts).filter_map(line).collect()
 }
 
 fn is_carried(name: &str, value: &str) -> bool {
@@ -87,22 +94,13 @@ fn is_carried(name: &str, value: &str) -> bool {
     !value.contains('$') && (CARRIED.contains(&name) || (is_mode && is_local))
 }
 
-/// The script without its `if`s, loops and `case`s, whose outcome only CI knows.
-fn unconditional(script: &str) -> String {
-    let mut depth = 0_usize;
-    let is_outside = |line: &&str| {
-        let was_outside = depth == 0;
-        let mut opens = false;
-        for word in line.split(';').filter_map(|part| part.split_whitespace().next()) {
-            if ["if", "for", "while", "case"].contains(&word) {
-                (depth, opens) = (depth + 1, true);
-            } else if ["fi", "done", "esac"].contains(&word) {
-                depth = depth.saturating_sub(1);
-            }
-        }
-        was_outside && !opens
-    };
-    script.lines().filter(is_outside).collect::<Vec<_>>().join("\n")
+/// Whether it always runs, and its failure fails the step. What a condition comes to, only CI knows.
+fn counts(step: &Step) -> bool {
+    let Invocation { written, excuse, is_nested, .. } = &step.invocation;
+    !is_nested
+        && excuse.is_none()
+        && !written.is_conditional
+        && !matches!(written.join, Join::Pipe | Join::Or)
 }
 
 /// The words as written, less what only CI knows. `None` if the command can't do without that.
@@ -144,5 +142,5 @@ fn is_switch(flag: &str) -> bool {
 }
 
 fn is_known(word: &Word) -> bool {
-    word.parts.iter().all(|part| matches!(part, Part::Text(_) | Part::Opaque { runs: false }))
+    word.parts.iter().all(|part| matches!(part, Part::Text(_) | Part::Glob))
 }

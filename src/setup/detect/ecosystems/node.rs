@@ -2,8 +2,9 @@
 
 use super::Usual;
 use crate::config::Globs;
+use crate::parse::data::{entries, strings};
 use crate::setup::detect::MOST_PACKAGES_APART;
-use crate::setup::detect::tree::{self, Folder, entries, strings};
+use crate::setup::detect::tree::{self, Folder};
 use crate::support::text::extension;
 
 const LOCKS: [(&str, &str); 5] = [

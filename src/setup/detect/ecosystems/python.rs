@@ -4,7 +4,9 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::{Ecosystem, Usual};
-use crate::setup::detect::tree::{self, Folder, entries, strings};
+use crate::parse::data::{entries, strings};
+use crate::parse::shell;
+use crate::setup::detect::tree::{self, Folder};
 use crate::support::sys::process::Job;
 use crate::support::text::{extension, file_name};
 
@@ -151,7 +153,7 @@ fn tests(folder: &Folder, uses_pytest: bool) -> Option<String> {
     if !uses_pytest && folder.text(test).is_some_and(|text| text.contains("TestCase")) {
         let start = tree::parent(test);
         let is_found = start.is_empty() || folder.has(&format!("{start}/__init__.py"));
-        let discover = crate::setup::detect::script::line(&["discover", "-s", start]);
+        let discover = shell::join(&["discover", "-s", start]);
         return Some(if is_found {
             "python3 -m unittest".to_owned()
         } else {
@@ -244,7 +246,5 @@ fn uv_flags(folder: &Folder, tool: &str) -> String {
     let places = [("--group", groups), ("--extra", &project["project"]["optional-dependencies"])];
     let found =
         places.into_iter().find_map(|(flag, lists)| Some((flag, entries(lists).find(|it| holds(it.1))?.0)));
-    found
-        .map(|(flag, name)| format!("{} ", crate::setup::detect::script::line(&[flag, name])))
-        .unwrap_or_default()
+    found.map(|(flag, name)| format!("{} ", shell::join(&[flag, name]))).unwrap_or_default()
 }

@@ -2,13 +2,17 @@
 
 use super::Tool;
 use crate::config::Globs;
+use crate::parse::data::{entries, strings};
 use crate::setup::detect::ecosystems::node;
 use crate::setup::detect::tree::Folder;
-use crate::support::text::file_name;
+use crate::support::text::{file_name, is_listed};
 
 /// What pnpm, Yarn and Bun do themselves, even if a script has the name.
 const BUILT_IN: &[&str] =
     &["add", "audit", "ci", "dlx", "exec", "i", "install", "link", "pack", "publish", "x"];
+
+/// These don't change what Make runs.
+const PLAIN_MAKE_OPTIONS: &str = "--jobs= --keep-going --no-print-directory --quiet --silent -B -j -k -s";
 
 /// How a call gets to the folders that it runs in.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -28,6 +32,8 @@ pub struct Call<'a> {
     pub names: Vec<String>,
     /// What is passed on to the recipe.
     pub arguments: Vec<String>,
+    /// It has an option or a variable that may change what the recipes run.
+    pub is_modified: bool,
 }
 
 impl<'a> Call<'a> {
@@ -43,31 +49,43 @@ impl<'a> Call<'a> {
                 .map(|name| (*name).to_owned())
                 .collect(),
             arguments: Vec::new(),
+            is_modified: names.contains(&"--"),
         };
-        let everywhere = |names| Self {
-            folders: node::members(folder),
-            spread: Spread::Orchestrated,
-            ..here(Tool::Node, names)
+        let with_arguments = |tool, name, arguments: &[&str]| Self {
+            arguments: arguments.iter().map(|word| (*word).to_owned()).collect(),
+            ..here(tool, &[name])
         };
-        let before_flags = |names: &'_ [&'_ str]| names.iter().take_while(|it| !it.starts_with('-')).count();
+        let everywhere = |names: &[&str]| {
+            let before_options: Vec<_> =
+                names.iter().copied().take_while(|name| !name.starts_with('-')).collect();
+            let folders = node::members(folder);
+            Self {
+                names: with_dependencies(folder, &folders, &before_options),
+                folders,
+                spread: Spread::Orchestrated,
+                ..here(Tool::Node, names)
+            }
+        };
         Some(match (file_name(words.first()?), &words[1..]) {
             ("make" | "gmake", rest) => make(folder, rest),
-            ("just", [name, ..]) => here(Tool::Just, &[name]),
-            ("mise", ["run" | "r", name, ..]) => here(Tool::Mise, &[name]),
-            ("task", names) if !names.contains(&"--watch") => here(Tool::Task, names),
-            ("deno", ["task", name, ..]) => here(Tool::Deno, &[name]),
-            ("composer", ["run" | "run-script", name, ..] | [name, ..]) => {
+            ("just", [name, rest @ ..]) => {
+                Self { is_modified: !rest.is_empty() || name.starts_with('-'), ..here(Tool::Just, &[name]) }
+            }
+            ("mise", ["run" | "r", name, rest @ ..]) => with_arguments(Tool::Mise, name, rest),
+            ("task", names) if names.iter().all(|name| !name.starts_with('-')) => here(Tool::Task, names),
+            ("deno", ["task", name, rest @ ..]) => with_arguments(Tool::Deno, name, rest),
+            ("composer", ["run" | "run-script", name, rest @ ..] | [name, rest @ ..]) => {
                 return Tool::Composer
                     .recipes(folder)
                     .contains_key(*name)
-                    .then(|| here(Tool::Composer, &[name]));
+                    .then(|| with_arguments(Tool::Composer, name, rest));
             }
-            ("node", ["--run", name, ..]) => here(Tool::Node, &[name]),
+            ("node", ["--run", name, rest @ ..]) => with_arguments(Tool::Node, name, rest),
             ("run-s" | "run-p" | "npm-run-all" | "npm-run-all2", names) => here(Tool::Node, names),
-            ("turbo" | "lerna", ["run", names @ ..]) => everywhere(&names[..before_flags(names)]),
-            ("turbo", names) if names.first() != Some(&"watch") => everywhere(&names[..before_flags(names)]),
+            ("turbo" | "lerna", ["run", names @ ..]) => everywhere(names),
+            ("turbo", names) if names.first() != Some(&"watch") => everywhere(names),
             ("nx", ["run-many" | "affected", "-t" | "--target" | "--targets", names @ ..]) => {
-                everywhere(&names[..before_flags(names)])
+                everywhere(names)
             }
             (manager @ ("npm" | "pnpm" | "yarn" | "bun"), rest) => return script(folder, manager, rest),
             _ => return None,
@@ -75,20 +93,51 @@ impl<'a> Call<'a> {
     }
 }
 
+/// Turborepo and Nx first run the tasks that these depend on.
+fn with_dependencies(top: &Folder, members: &[Folder], names: &[&str]) -> Vec<String> {
+    let files: Vec<_> = members
+        .iter()
+        .chain([top])
+        .flat_map(|folder| [folder.json("turbo.json"), folder.json("nx.json")])
+        .collect();
+    let tables = files.iter().flat_map(|file| ["tasks", "pipeline", "targetDefaults"].map(|key| &file[key]));
+    let tasks: Vec<_> = tables.flat_map(entries).collect();
+    let bare = |task: &str| task.rsplit(['^', '#']).next().unwrap_or_default().to_owned();
+    let is_a_script = |name: &String| {
+        members.iter().any(|member| member.json("package.json")["scripts"].get(name).is_some())
+    };
+    let mut all: Vec<String> = names.iter().map(|name| (*name).to_owned()).collect();
+    let mut next = 0;
+    while let Some(name) = all.get(next).cloned() {
+        for (_, task) in tasks.iter().filter(|(key, _)| bare(key) == name) {
+            for needed in strings(&task["dependsOn"]).map(bare) {
+                if !all.contains(&needed) {
+                    all.push(needed);
+                }
+            }
+        }
+        next += 1;
+    }
+    all.retain(|name| names.contains(&name.as_str()) || is_a_script(name));
+    all
+}
+
 fn make<'a>(folder: &Folder<'a>, words: &[&str]) -> Call<'a> {
-    let (mut place, mut names, mut sets_variables) = (None, Vec::new(), false);
+    let (mut place, mut names, mut is_modified) = (None, Vec::new(), false);
     let mut words = words.iter().copied();
     while let Some(word) = words.next() {
         match word {
             "-C" | "--directory" => place = words.next(),
-            _ if word.starts_with('-') || word.parse::<u32>().is_ok() => {}
-            _ if word.contains('=') => sets_variables = true,
+"-f" | "--file" => is_modified = words.next().is_some(),
+            _ if is_listed(PLAIN_MAKE_OPTIONS, word.trim_end_matches(|c: char| c.is_ascii_digit())) => {}
+            _ if word.parse::<u32>().is_ok() => {}
+            _ if word.starts_with('-') || word.contains('=') => is_modified = true,
             name => names.push(name.to_owned()),
         }
     }
     let folders = folder.enter(place.unwrap_or(".")).into_iter().collect();
-    let spread = if place.is_some() && !sets_variables { Spread::Enters } else { Spread::Here };
-    Call { tool: Tool::Make, folders, spread, names, arguments: Vec::new() }
+    let spread = if place.is_some() && !is_modified { Spread::Enters } else { Spread::Here };
+    Call { tool: Tool::Make, folders, spread, names, arguments: Vec::new(), is_modified }
 }
 
 /// `npm run NAME` and its relatives, with the flags that choose packages.
@@ -132,7 +181,14 @@ fn script<'a>(folder: &Folder<'a>, manager: &str, words: &[&str]) -> Option<Call
     };
     let spread = if place.is_none() && filters.is_empty() { Spread::Here } else { Spread::Enters };
     let arguments = arguments.into_iter().map(str::to_owned).collect();
-    is_script.then(|| Call { tool: Tool::Node, folders, spread, names: vec![name], arguments })
+    is_script.then(|| Call {
+        tool: Tool::Node,
+        folders,
+        spread,
+        names: vec![name],
+        arguments,
+        is_modified: false,
+    })
 }
 
 /// The members that the filters choose, by name or by folder. One that goes by git's history chooses all.

@@ -29,6 +29,7 @@ use serde::{Deserialize, Serialize};
 use source::Pair;
 
 use crate::parse::path::{FileKind, Language};
+use crate::parse::scripts::Format;
 
 /// One file of a change. `None` means that it is absent on that side.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -85,7 +86,7 @@ impl Weakening {
 
 /// Whether [`find`] could care about the file.
 pub fn is_examined(path: &str) -> bool {
-    (Language::of(path).is_some() || scripts::Format::of(path).is_some() || settings::is_config(path))
+    (Language::of(path).is_some() || Format::of(path).is_some() || settings::is_config(path))
         && !matches!(FileKind::of(path), FileKind::Generated | FileKind::TestData)
 }
 

@@ -1,15 +1,14 @@
-//! The checks that a shell line runs, and what becomes of their failures.
+//! The checks that a script runs, and what becomes of their failures.
 
 use std::collections::HashSet;
 
 use super::super::options;
-use super::read::{Line, Script};
-use crate::parse::output::{self, Purpose};
-use crate::parse::shell::{self, Simple};
+use crate::parse::command::{self, Invocation, Purpose};
+use crate::parse::scripts::Script;
+use crate::parse::shell::Word;
 
 /// A command that runs tests, a linter or a type checker.
 pub struct Command {
-    pub line: usize,
     pub text: String,
     pub runs_tests: bool,
     /// What makes its failure not count, such as `|| true`.
@@ -18,68 +17,51 @@ pub struct Command {
     pub strict_options: Vec<&'static str>,
 }
 
-pub fn checks(line: &Line) -> Vec<Command> {
-    let all = shell::split(&line.text);
+pub fn checks(script: &Script) -> Vec<Command> {
     let mut found = Vec::new();
-    let mut excuse = None;
-    // Backwards, since an excuse covers the commands before it.
-    for (at, simple) in all.iter().enumerate().rev() {
-        let (before, text) = place(&line.text, simple);
-        let purposes = output::purposes(text);
-        if purposes.iter().any(|purpose| *purpose != Purpose::Build) {
-            let args: Vec<_> = simple.literal_args().collect();
+    for line in &script.lines {
+        for invocation in command::read(&line.text) {
+            let purposes = invocation.purposes();
+            if purposes.iter().all(|purpose| *purpose == Purpose::Build) {
+                continue;
+            }
+            let args: Vec<_> = invocation.args.iter().map(String::as_str).collect();
+            // A later `wait` may collect the result of a run in the background.
+            let excuse = invocation.excuse.clone().filter(|excuse| excuse != "&");
             found.push(Command {
-                line: line.number,
-                text: text.to_owned(),
+                text: text(&invocation),
                 runs_tests: purposes.contains(&Purpose::Tests),
-                excuse: excuse.clone().or(line.excuse.map(str::to_owned)),
+                excuse: excuse.or(line.excuse.map(str::to_owned)),
                 exclusions: options::exclusions(&args),
                 strict_options: options::strict(&args),
             });
         }
-        let opens_group = before.trim_end().ends_with(['(', '{']);
-        let is_last = at + 1 == all.len();
-        let succeeds = matches!(text, "true" | ":" | "exit 0" | "/bin/true");
-        let only_remarks = simple.program() == Some("echo") && simple.redirects.is_empty() && is_last;
-        excuse = match simple.after.as_str() {
-            _ if opens_group => None,
-            "||" if succeeds => Some(format!("|| {text}")),
-            "||" if only_remarks => Some("|| echo".to_owned()),
-            ";" if succeeds && is_last => Some(format!("; {text}")),
-            // It is the search that may find nothing.
-            "|" if simple.program() == Some("grep") => None,
-            "&&" | "|" => excuse,
-            _ => None,
-        };
     }
-    found.reverse();
     found
 }
 
 /// Whether the script ends, with success, before it has started any program that does work.
 pub fn does_nothing(script: &Script) -> bool {
-    for simple in script.lines.iter().flat_map(|line| shell::split(&line.text)) {
-        match simple.program() {
-            Some("exit") => return simple.literal_args().all(|code| code == "0"),
-            Some("true" | ":" | "echo" | "printf" | "set" | "cd") => {}
-            None if simple.words.is_empty() => {}
+    for invocation in invocations(script) {
+        match invocation.program.as_str() {
+            "exit" => return invocation.args.iter().all(|code| code == "0"),
+            "true" | ":" | "echo" | "printf" | "set" | "cd" => {}
+            _ if invocation.words().is_empty() => {}
             _ => return false,
         }
     }
-    !script.has_prerequisites
+    script.needs.is_empty()
 }
 
 /// Of all its commands.
-pub fn texts(script: &Script) -> HashSet<&str> {
-    let mut texts = HashSet::new();
-    for line in &script.lines {
-        texts.extend(shell::split(&line.text).iter().map(|simple| place(&line.text, simple).1));
-    }
-    texts
+pub fn texts(script: &Script) -> HashSet<String> {
+    invocations(script).map(|invocation| text(&invocation)).collect()
 }
 
-/// The text before a command's words, and the words.
-fn place<'a>(line: &'a str, simple: &Simple) -> (&'a str, &'a str) {
-    let Some((first, last)) = simple.words.first().zip(simple.words.last()) else { return ("", "") };
-    (&line[..first.span.start], &line[first.span.start..last.span.end])
+fn invocations(script: &Script) -> impl Iterator<Item = Invocation> {
+    script.lines.iter().flat_map(|line| command::read(&line.text))
+}
+
+fn text(invocation: &Invocation) -> String {
+    invocation.written.words.iter().map(Word::text).collect::<Vec<_>>().join(" ")
 }

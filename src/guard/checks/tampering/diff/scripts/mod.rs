@@ -1,19 +1,17 @@
 //! Finds checks that were disarmed in a package script, recipe, shell script or workflow.
 
 mod commands;
-mod read;
 
 use std::collections::{HashMap, HashSet};
 
 use commands::Command;
-pub use read::Format;
-use read::Script;
 
 use super::tally::Tally;
 use super::{FileChange, Weakening, WeakeningKind};
+use crate::parse::scripts::{self, Format, Script};
 
 struct File<'a> {
-    path: &'a str,
+    change: &'a FileChange<'a>,
     before: Side,
     after: Side,
 }
@@ -24,20 +22,39 @@ struct Side {
 }
 
 impl Side {
-    fn read(path: &str, text: Option<&str>) -> Self {
-        let scripts = read::scripts(path, text);
-        let checks = scripts.iter().flat_map(checks_in).collect();
-        Self { scripts, checks }
+    /// `None` if the file doesn't parse, which its own tool will say.
+    fn read(path: &str, text: Option<&str>) -> Option<Self> {
+        let scripts = match text {
+            Some(text) => scripts::read(path, text, &|_| None).ok()?,
+            None => Vec::new(),
+        };
+        let checks = scripts.iter().flat_map(commands::checks).collect();
+        Some(Self { scripts, checks })
+    }
+}
+
+impl<'a> File<'a> {
+    fn read(change: &'a FileChange) -> Option<Self> {
+        Format::of(change.path)?;
+        Some(Self {
+            change,
+            before: Side::read(change.path, change.before)?,
+            after: Side::read(change.path, change.after)?,
+        })
+    }
+
+    /// It points at the first new line that holds `word`, or else at the first new line.
+    fn finding(&self, word: &str, kind: WeakeningKind, what: String) -> Weakening {
+        let mut old: Tally<_> = self.change.before.unwrap_or_default().lines().collect();
+        let lines = self.change.after.unwrap_or_default().lines().zip(1..);
+        let new: Vec<_> = lines.filter(|(line, _)| !old.take(line)).collect();
+        let found = new.iter().find(|(line, _)| line.contains(word)).or(new.first());
+        Weakening::new(self.change.path, found.map(|(_, number)| *number), kind, what)
     }
 }
 
 pub fn find(changes: &[&FileChange]) -> Vec<Weakening> {
-    let files = changes.iter().map(|it| File {
-        path: it.path,
-        before: Side::read(it.path, it.before),
-        after: Side::read(it.path, it.after),
-    });
-    let files: Vec<_> = files.collect();
+    let files: Vec<_> = changes.iter().filter_map(|change| File::read(change)).collect();
     let mut found = excused(&files);
     // A check may move to another script, or give way to another.
     let (old, new) =
@@ -52,14 +69,6 @@ pub fn find(changes: &[&FileChange]) -> Vec<Weakening> {
         found.extend(with_other_options(file));
     }
     found
-}
-
-fn checks_in(script: &Script) -> impl Iterator<Item = Command> {
-    script.lines.iter().flat_map(commands::checks)
-}
-
-fn finding(path: &str, line: usize, kind: WeakeningKind, what: String) -> Weakening {
-    Weakening::new(path, Some(line), kind, what)
 }
 
 fn excused(files: &[File]) -> Vec<Weakening> {
@@ -85,7 +94,7 @@ fn excused(files: &[File]) -> Vec<Weakening> {
                 } else {
                     (WeakeningKind::Suppressed, "a lint or type check")
                 };
-                added.push(finding(file.path, command.line, kind, format!("`{excuse}` was added to {job}")));
+                added.push(file.finding(excuse, kind, format!("`{excuse}` was added to {job}")));
             }
         }
     }
@@ -97,20 +106,21 @@ fn excused(files: &[File]) -> Vec<Weakening> {
 
 /// A script that now does nothing, or that lost a check and gained nothing.
 fn gutted(file: &File, lost: &Tally<&String>) -> Vec<Weakening> {
+    // A job may hand its work to an action, which has no lines.
+    if Format::of(file.change.path) == Some(Format::Ci) {
+        return Vec::new();
+    }
     let old: HashMap<_, _> = file.before.scripts.iter().map(|old| (&old.name, old)).collect();
-    // make lets a target be named more than once.
-    let names: Tally<_> = file.after.scripts.iter().map(|new| &new.name).collect();
-    let found = file.after.scripts.iter().filter(|new| names.count(&&new.name) == 1).filter_map(|new| {
+    let found = file.after.scripts.iter().filter_map(|new| {
         let old = old.get(&new.name).filter(|old| !commands::does_nothing(old))?;
         let kept = commands::texts(new);
         let is_idle = commands::does_nothing(new);
-        let has_only_lost = Format::of(file.path) != Some(Format::Workflow)
-            && !new.has_prerequisites
-            && kept.is_subset(&commands::texts(old));
-        let is_lost = |check: &Command| lost.has(&&check.text) && !kept.contains(check.text.as_str());
-        let check = checks_in(old).find(|check| is_idle || (has_only_lost && is_lost(check)))?;
+        let has_only_lost = new.needs.is_empty() && kept.is_subset(&commands::texts(old));
+        let is_lost = |check: &Command| lost.has(&&check.text) && !kept.contains(&check.text);
+        let check =
+            commands::checks(old).into_iter().find(|check| is_idle || (has_only_lost && is_lost(check)))?;
         let kind = if check.runs_tests { WeakeningKind::Loosened } else { WeakeningKind::Reconfigured };
-        Some(finding(file.path, new.start, kind, format!("`{}` no longer runs `{}`", new.name, check.text)))
+        Some(file.finding(&new.name, kind, format!("`{}` no longer runs `{}`", new.name, check.text)))
     });
     found.collect()
 }
@@ -125,7 +135,8 @@ fn with_other_options(file: &File) -> Vec<Weakening> {
     let strict: HashSet<_> = after.iter().flat_map(|new| &new.strict_options).collect();
     let mut found = Vec::new();
     for (old, new) in before.iter().zip(after) {
-        let mut report = |what| found.push(finding(file.path, new.line, WeakeningKind::Reconfigured, what));
+        let last_word = new.text.rsplit(' ').next().unwrap_or_default();
+        let mut report = |what| found.push(file.finding(last_word, WeakeningKind::Reconfigured, what));
         if new.runs_tests && new.exclusions.len() > old.exclusions.len() {
             for option in new.exclusions.iter().filter(|option| !exclusions.contains(option)) {
                 report(format!("`{option}` was added to a test command"));

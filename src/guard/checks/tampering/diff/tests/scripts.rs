@@ -9,7 +9,15 @@ fn finds_excused_test_commands() {
         ("Makefile", "check:\n\t@cargo test \\\n\t  --all || true\n", 3),
         ("justfile", "t:\n  uv run pytest -k 'a or b' || true # for now\n", 2),
         ("ci/all.sh", "cd a && ./run_tests.sh || true; echo done", 1),
-        (".github/workflows/ci.yml", "steps:\n  - run: \"npm run test:unit || true\"\n", 2),
+        (
+            ".github/workflows/ci.yml",
+            "jobs:\n  a:\n    steps:\n    - run: \"npm run test:unit || true\"\n",
+            4,
+        ),
+        (".gitea/workflows/ci.yml", "jobs: {a: {steps: [{run: pytest || true}]}}", 1),
+        ("Taskfile.yml", "tasks:\n  test:\n    cmds:\n      - timeout 60 pytest || true\n", 4),
+        ("mise.toml", "[tasks.test]\nrun = 'pytest || true'\n", 2),
+        ("deno.json", r#"{"tasks": {"test": "deno test || true"}}"#, 1),
     ] {
         let what = "`|| true` was added to a test command".to_owned();
         let expected = Weakening::new(path, Some(line), WeakeningKind::Skipped, what);
@@ -68,6 +76,12 @@ fn finds_disarmed_checks() {
         (("Makefile", "all:\n\tjest\n\ttsc\n"), "\tjest\n", "", "`all` no longer runs `jest`"),
         (SHELL, "cargo", "# cargo", "`test` no longer runs `cargo test`"),
         (SHELL, "set -e", "exit 0", "`test` no longer runs `cargo test`"),
+        (
+            WORKFLOW,
+            "  a:\n",
+            "  a:\n    continue-on-error: true\n",
+            "`continue-on-error: true` was added to a test command",
+        ),
         (SHELL, "test", "test -- --skip debts", "`--skip debts` was added to a test command"),
         (
             WORKFLOW,

@@ -6,30 +6,12 @@ use super::report::Hook;
 use super::{Setup, variables};
 use crate::agent::claude::client::Version;
 use crate::agent::{entries, hooks_file};
-use crate::parse::shell::{self, Part, Simple, Word};
+use crate::parse::command::{self, Role};
+use crate::parse::path::has_code_extension;
+use crate::parse::shell::{self, Join, Part, Simple, Word};
 use crate::support::sys::platform::path_from_shell;
+use crate::support::text::{extension, is_listed};
 
-pub const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash"];
-const INTERPRETERS: &[&str] = &[
-    "python",
-    "node",
-    "ruby",
-    "perl",
-    "php",
-    "deno",
-    "bun",
-    "tsx",
-    "ts-node",
-    "uv",
-    "npx",
-    "go",
-    "pwsh",
-    "powershell",
-];
-const SCRIPT_EXTENSIONS: &[&str] =
-    &["sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "pl", "php", "go", "ps1"];
-/// These run the command that follows them.
-const WRAPPERS: &[&str] = &["exec", "env", "nohup", "timeout", "nice", "time"];
 /// These prepare for the command that matters.
 const PREPARATIONS: &[&str] =
     &["cd", "export", "set", "unset", "cat", "echo", "printf", "true", ":", "umask"];
@@ -42,7 +24,7 @@ const BUILTINS: &[&str] = &[
 
 /// A program that a hook starts, and that isn't the shell's own.
 #[derive(Debug)]
-pub struct Invocation {
+pub struct HookProgram {
     /// The folder that it starts in.
     pub cwd: PathBuf,
     /// A `cd` leads there.
@@ -55,12 +37,12 @@ pub struct Invocation {
     pub script: Option<Word>,
     pub redirects: Vec<(String, Word)>,
     /// The operator before it.
-    pub after: String,
+    pub join: Join,
     /// The commands after it.
     pub rest: Vec<Simple>,
 }
 
-impl Invocation {
+impl HookProgram {
     /// In order, as far as the line can be followed without running it.
     pub fn all(setup: &Setup, hook: &Hook) -> Vec<Self> {
         if hook.is_powershell() {
@@ -101,7 +83,7 @@ impl Invocation {
     ) -> Option<Self> {
         let (mut cwd, mut moved) = (cwd.to_owned(), false);
         let mut commands = commands.into_iter();
-        let Simple { words, redirects, after, .. } = loop {
+        let simple = loop {
             let simple = commands.next()?;
             let sets_path = simple
                 .all_words()
@@ -117,17 +99,10 @@ impl Invocation {
                 _ => break simple,
             }
         };
-        let is_wrapping = |word: &Word| {
-            word.literal().is_some_and(|it| {
-                WRAPPERS.contains(&it)
-                    || it.contains('=')
-                    || it.starts_with(|c: char| c == '-' || c.is_ascii_digit())
-            })
-        };
-        let wrapped = words.first().and_then(Word::literal).is_some_and(|it| WRAPPERS.contains(&it));
-        let mut words = words.into_iter().skip_while(|word| wrapped && is_wrapping(word));
-        let (program, args) = (words.next()?, words.collect::<Vec<_>>());
-        let script = script_argument(&program, &args).cloned();
+        let command = command::Invocation::new(simple);
+        let (program, args) = command.past_system_wrappers().split_first()?;
+        let (program, args, script) = (program.clone(), args.to_vec(), script_argument(&command).cloned());
+        let Simple { redirects, join, .. } = command.written;
         Some(Self {
             cwd,
             moved,
@@ -136,7 +111,7 @@ impl Invocation {
             args,
             script,
             redirects,
-            after,
+            join,
             rest: commands.collect(),
         })
     }
@@ -155,7 +130,7 @@ impl Invocation {
             Some("exit") => it.literal_args().eq(["0"]),
             Some(_) => false,
         };
-        self.rest.iter().all(|simple| simple.after == "&&" || is_idle(simple))
+        self.rest.iter().all(|simple| simple.join == Join::And || is_idle(simple))
     }
 }
 
@@ -176,27 +151,14 @@ fn exec_word(text: &str) -> Word {
     Word { parts, span: 0..0 }
 }
 
-fn script_argument<'a>(program: &Word, args: &'a [Word]) -> Option<&'a Word> {
-    let name = program
-        .file_name()?
-        .trim_end_matches(".exe")
-        .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let is_shell = SHELLS.contains(&name);
-    let is_inline = |word: &&Word| {
-        word.literal().is_some_and(|it| {
-            matches!(it, "-c" | "-lc" | "-ec" | "-m" | "--eval" | "-Command" | "--directory")
-                || (it == "-e" && !is_shell)
-        })
-    };
-    let is_flag = |word: &&Word| {
-        word.literal().is_some_and(|it| {
-            it.starts_with('-') || matches!(it, "run" | "tsx" | "ts-node" | "python" | "python3")
-        })
-    };
-    let first = args.iter().take_while(|word| !is_inline(word)).find(|word| !is_flag(word))?;
-    let has_extension =
-        first.file_name()?.rsplit_once('.').is_some_and(|(_, it)| SCRIPT_EXTENSIONS.contains(&it));
-    let is_path = first.literal().is_none_or(|it| it.contains('/'));
-    ((is_shell && (has_extension || is_path)) || (INTERPRETERS.contains(&name) && has_extension))
-        .then_some(first)
+/// The file that the line gives to an interpreter, as `a.py` in `uv run python a.py`.
+fn script_argument(command: &command::Invocation) -> Option<&Word> {
+    let script = command.words().first()?;
+    let name = script.file_name()?;
+    let by_shell = command.layers().any(|words| words[0].file_name().and_then(Role::of) == Some(Role::Shell));
+    let is_a_script = has_code_extension(name)
+        || is_listed("sh bash zsh ps1", extension(name))
+        || (by_shell && script.literal().is_none_or(|path| path.contains('/')));
+    let is_wrapped = command.past_system_wrappers().len() > command.words().len();
+    (is_wrapped && is_a_script && command.folder().as_deref() == Some(".")).then_some(script)
 }

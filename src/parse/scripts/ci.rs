@@ -2,11 +2,10 @@
 
 use serde_json::Value;
 
-use super::{Written, WrittenStep};
-use crate::setup::detect::tree::{self, Folder, entries, items, strings};
-use crate::support::text::extension;
+use crate::parse::data::{entries, items, strings};
+use crate::support::text::{extension, is_listed};
 
-const WORKFLOW_FOLDERS: &[&str] = &[".github/workflows", ".gitea/workflows", ".forgejo/workflows"];
+const WORKFLOW_FOLDERS: &str = ".github/workflows .gitea/workflows .forgejo/workflows";
 const EVERYDAY_EVENTS: &[&str] = &["push", "pull_request", "merge_group", "workflow_call"];
 /// An action's input, and its default.
 type Input = (&'static str, &'static str);
@@ -21,38 +20,71 @@ const ACTIONS: &[(&str, &str, &[Input])] = &[
     ("actions-rs/clippy-check", "cargo clippy", &[("args", "")]),
 ];
 
-/// Each job with its file.
-pub fn jobs(top: &Folder) -> Vec<(String, Written)> {
-    let read = |file: &str| match file {
-        ".gitlab-ci.yml" => gitlab(&top.yaml(file)),
-        ".circleci/config.yml" => circle(&top.yaml(file)),
-        _ if WORKFLOW_FOLDERS.contains(&tree::parent(file)) && ["yml", "yaml"].contains(&extension(file)) => {
-            github(&top.yaml(file))
-        }
-        _ => Vec::new(),
-    };
-    top.files().flat_map(|file| read(file).into_iter().map(|job| (file.to_owned(), job))).collect()
+/// A job as its file has it.
+#[derive(Default)]
+pub struct Job {
+    pub name: String,
+    /// It runs for pushes or pull requests, and not only for releases or on a schedule.
+    pub is_everyday: bool,
+    /// It runs on Windows or macOS only.
+    pub is_elsewhere: bool,
+    pub steps: Vec<Step>,
 }
 
-fn github(workflow: &Value) -> Vec<Written> {
+#[derive(Default)]
+pub struct Step {
+    pub folder: String,
+    pub script: String,
+    pub variables: Vec<(String, String)>,
+    pub condition: String,
+    /// The setting that keeps its failure from failing the run.
+    pub excuse: Option<&'static str>,
+    /// It runs only on some occasions, or not in a POSIX shell.
+    pub is_unusual: bool,
+}
+
+pub fn is_ci_file(path: &str) -> bool {
+    let is_workflow = path.rsplit_once('/').is_some_and(|(folder, _)| is_listed(WORKFLOW_FOLDERS, folder));
+    matches!(path, ".gitlab-ci.yml" | ".circleci/config.yml")
+        || (is_workflow && is_listed("yml yaml", extension(path)))
+}
+
+pub fn jobs(path: &str, file: &Value) -> Vec<Job> {
+    match path {
+        ".gitlab-ci.yml" => gitlab(file),
+        ".circleci/config.yml" => circle(file),
+        _ => github(file),
+    }
+}
+
+fn github(workflow: &Value) -> Vec<Job> {
     let on = &workflow["on"];
     let only_tags = !on["push"]["tags"].is_null() && on["push"]["branches"].is_null();
     let mut events = strings(on).chain(entries(on).map(|(name, _)| name.as_str()));
-    if !events.any(|event| EVERYDAY_EVENTS.contains(&event) && !(event == "push" && only_tags)) {
-        return Vec::new();
-    }
-    let jobs =
-        entries(&workflow["jobs"]).filter(|(_, job)| job["continue-on-error"] != true && job["if"] != false);
-    let written = |(name, job): (&String, &Value)| Written {
+    let is_everyday = events.any(|event| EVERYDAY_EVENTS.contains(&event) && !(event == "push" && only_tags));
+    let read = |(name, job): (&String, &Value)| Job {
         name: name.clone(),
-        is_elsewhere: strings(&job["runs-on"]).any(|it| it.starts_with("windows") || it.starts_with("macos")),
+        is_everyday,
+        is_elsewhere: strings(&job["runs-on"])
+            .any(|system| system.starts_with("windows") || system.starts_with("macos")),
         steps: items(&job["steps"]).flat_map(|step| github_step(workflow, job, step)).collect(),
     };
-    jobs.map(written).collect()
+    entries(&workflow["jobs"]).map(read).collect()
+}
+
+/// Of a job or a step.
+fn github_excuse(table: &Value) -> Option<&'static str> {
+    if table["continue-on-error"] == true {
+        Some("continue-on-error: true")
+    } else if table["if"] == false {
+        Some("if: false")
+    } else {
+        None
+    }
 }
 
 /// One step, once for each folder that the job's matrix gives it.
-fn github_step(workflow: &Value, job: &Value, step: &Value) -> Vec<WrittenStep> {
+fn github_step(workflow: &Value, job: &Value, step: &Value) -> Vec<Step> {
     let setting = |key: &str| {
         [step, &step["with"], &job["defaults"]["run"], &workflow["defaults"]["run"]]
             .iter()
@@ -68,9 +100,6 @@ fn github_step(workflow: &Value, job: &Value, step: &Value) -> Vec<WrittenStep> 
     // Such a step is skipped where the secrets are missing, so it is not the everyday suite.
     let needs_secrets =
         !condition.is_empty() && entries(&step["env"]).any(|(_, it)| it.to_string().contains("secrets."));
-    if is_rare || needs_secrets || !is_shell || step["continue-on-error"] == true || step["if"] == false {
-        return Vec::new();
-    }
     let folder = setting("working-directory").unwrap_or(".");
     let variables = variables(&[&workflow["env"], &job["env"], &step["env"]]);
     let names_folder = |key: &&str| {
@@ -90,11 +119,13 @@ fn github_step(workflow: &Value, job: &Value, step: &Value) -> Vec<WrittenStep> 
         .map_or_else(|| vec![""], |key| matrix_values(&job["strategy"]["matrix"], &key["matrix.".len()..]));
     let step = |value: &str| {
         let fill = |text: &str| fill(text, key, value);
-        WrittenStep {
+        Step {
             folder: fill(folder),
             script: fill(&script),
             variables: variables.clone(),
             condition: condition.clone(),
+            excuse: github_excuse(step).or(github_excuse(job)),
+            is_unusual: is_rare || needs_secrets || !is_shell,
         }
     };
     values.into_iter().map(step).collect()
@@ -132,8 +163,8 @@ fn matrix_values<'a>(matrix: &'a Value, key: &str) -> Vec<&'a str> {
     values.filter_map(|value| field.map_or(value, |field| &value[field]).as_str()).collect()
 }
 
-fn gitlab(file: &Value) -> Vec<Written> {
-    let written = |(name, job): (&String, &Value)| {
+fn gitlab(file: &Value) -> Vec<Job> {
+    let read = |(name, job): (&String, &Value)| {
         let places: Vec<_> = [job]
             .into_iter()
             .chain(strings(&job["extends"]).map(|it| &file[it]))
@@ -141,41 +172,43 @@ fn gitlab(file: &Value) -> Vec<Written> {
             .collect();
         let setting =
             |key: &str| places.iter().map(|it| &it[key]).find(|it| !it.is_null()).unwrap_or(&Value::Null);
-        if name.starts_with('.')
-            || setting("when") == "manual"
-            || setting("allow_failure") == true
-            || setting("script").is_null()
-        {
+        if name.starts_with('.') || setting("script").is_null() {
             return None;
         }
+        let excuse = if setting("when") == "manual" {
+            Some("when: manual")
+        } else {
+            (setting("allow_failure") == true).then_some("allow_failure: true")
+        };
         let lines: Vec<_> = ["before_script", "script"]
             .into_iter()
             .flat_map(|key| items(setting(key)))
             .flat_map(strings)
             .collect();
         let variables = variables(&[&file["variables"], setting("variables")]);
-        let step = WrittenStep { script: lines.join("\n"), variables, ..WrittenStep::default() };
-        Some(Written { name: name.clone(), steps: vec![step], ..Written::default() })
+        let step = Step { script: lines.join("\n"), variables, excuse, ..Step::default() };
+        Some(Job { name: name.clone(), is_everyday: true, steps: vec![step], ..Job::default() })
     };
-    entries(file).filter_map(written).collect()
+    entries(file).filter_map(read).collect()
 }
 
-fn circle(file: &Value) -> Vec<Written> {
+fn circle(file: &Value) -> Vec<Job> {
     let step = |step: &Value| {
         let run = &step["run"];
-        Some(WrittenStep {
+        Some(Step {
             folder: run["working_directory"].as_str().unwrap_or_default().to_owned(),
             script: run.as_str().or(run["command"].as_str()).filter(|it| !it.contains("<<"))?.to_owned(),
             variables: variables(&[&run["environment"]]),
-            condition: String::new(),
+            ..Step::default()
         })
     };
-    let written = |(name, job): (&String, &Value)| Written {
+    let read = |(name, job): (&String, &Value)| Job {
         name: name.clone(),
+        is_everyday: true,
         steps: items(&job["steps"]).filter_map(step).collect(),
-        ..Written::default()
+        ..Job::default()
     };
-    entries(&file["jobs"]).map(written).collect()
+    entries(&file["jobs"]).map(read).collect()
 }
 
 /// A later table wins.
