@@ -17,21 +17,46 @@ use std::process::Command;
 use anyhow::Result;
 use serde_json::Value;
 
+use self::entries::Entry;
 pub use self::obstacle::{Cause, Obstacle};
 pub use self::scripted::SESSION_VARS;
-use crate::agent::claude::tasks::StoredList;
 use crate::agent::transcript::{Format, probe};
-use crate::model::{Access, Action, AgentId, Audience, Call, Reply, Request, Scope, Stop};
+use crate::model::{Access, Action, AgentId, Audience, Call, Reply, Request, Scope, Stop, StoredList};
 use crate::parse::command;
 use crate::support::git::Project;
 use crate::support::sys::Env;
 
+/// Everything in which the agents differ.
 pub trait Agent: Sync {
+    // Where its hooks are installed.
+
     /// The agent's own folder.
     fn home(&self, env: &Env) -> PathBuf;
 
     /// The file with a scope's entries. `root` is the project's folder, or [`Self::home`] for the user scope.
     fn hooks_file(&self, scope: Scope, root: &Path) -> PathBuf;
+
+    fn scopes(&self) -> &'static [Scope] {
+        &[Scope::User, Scope::Project]
+    }
+
+    /// Whether its entries run our launcher. If not, each entry finds the binary by itself.
+    fn uses_launcher(&self) -> bool {
+        false
+    }
+
+    /// What a new file of hooks must hold besides them.
+    fn new_hooks_file(&self) -> &'static str {
+        ""
+    }
+
+    /// Whether the user's approval of a hook is lost when the hook moves up in its list.
+    fn approves_hooks_by_position(&self) -> bool {
+        false
+    }
+
+    /// Why our entries in `file` would not fire in this project, apart from what the doctor's rules find.
+    fn obstacles(&self, env: &Env, project: &Project, scope: Scope, file: &Path) -> Vec<Obstacle>;
 
     /// The folder whose project entries a session in this work tree runs.
     fn project_root<'a>(&self, project: &'a Project) -> &'a Path {
@@ -45,8 +70,10 @@ pub trait Agent: Sync {
         } else {
             self.project_root(&Project::around(dir)).to_owned()
         };
-        scope != Scope::Local && entries::installed_in(&self.hooks_file(scope, &root))
+        self.scopes().contains(&scope) && entries::installed_in(&self.hooks_file(scope, &root))
     }
+
+    // What a hook gets and answers.
 
     /// A hook's input, with the surroundings that it names. `None` for what is not ours to answer.
     fn decode(&self, payload: &[u8]) -> Result<Option<(Env, Request)>>;
@@ -94,6 +121,11 @@ pub trait Agent: Sync {
         None
     }
 
+    /// Whether that process is in a turn of this session, if it keeps a register that says.
+    fn is_working(&self, _env: &Env, _process: u32, _session: &str) -> Option<bool> {
+        None
+    }
+
     /// The task list that it stores for a session, if that can be read.
     fn stored_tasks(&self, _env: &Env, _session: &str) -> Option<StoredList> {
         None
@@ -103,21 +135,39 @@ pub trait Agent: Sync {
     fn shell_scripts(&self, _env: &Env, _session: &str) -> Vec<PathBuf> {
         Vec::new()
     }
-}
 
-/// An agent other than Claude Code, which has the doctor's rules, a rehearsal and a search for transcripts of its own.
-pub trait OtherAgent: Agent {
-    /// Why our entries in `file` would not fire in this project.
-    fn obstacles(&self, env: &Env, project: &Project, scope: Scope, file: &Path) -> Vec<Obstacle>;
+    // Its past sessions.
 
-    /// The transcripts of its past sessions, each with the folder that it was started in.
-    fn transcripts(&self, env: &Env) -> Vec<(PathBuf, PathBuf)>;
+    /// The transcripts of sessions that were started in or below one of these folders, or anywhere if none is given.
+    fn transcripts(&self, env: &Env, roots: &[&Path]) -> Vec<PathBuf>;
 
-    /// Whether one of its transcripts is of work that no person attends: a subagent's, or a script's.
+    /// Whether a transcript is of a subagent or a script, and can't be told from a person's by its records.
     fn is_job(&self, transcript: &Path) -> bool;
 
+    // Runs that stopguard starts.
+
+    /// Gives our hooks to one run, with files in `folder`, and returns its command line. `at` is where the line
+    /// names the client. `None` if the agent can only run hooks that are installed.
+    fn line_with_hooks(
+        &self,
+        _line: &[OsString],
+        _at: usize,
+        _folder: &Path,
+        _entries: &[Entry],
+    ) -> Result<Option<Vec<OsString>>> {
+        Ok(None)
+    }
+
+    /// Whether an entry is the one to answer during `stopguard run`. `is_of_the_run` says that [`Self::line_with_hooks`] made it.
+    fn answers_in_a_run(&self, env: &Env, request: &Request, _is_of_the_run: bool) -> Result<bool> {
+        Ok(self.audience(env, request, &|| Ok(true))? == Audience::Guarded)
+    }
+
+    /// Removes what such a run has left behind.
+    fn end_run(&self, _env: &Env) {}
+
     /// Where an administrator's settings are, which every run obeys.
-    fn policy_folder(&self) -> &'static Path;
+    fn policy_folder(&self, env: &Env) -> PathBuf;
 
     /// Sets up `home` as its folder for a user who has no account and whose model is at `url`, and makes
     /// `command` a scripted run that runs that user's hooks.
@@ -128,14 +178,10 @@ pub trait OtherAgent: Agent {
 }
 
 pub fn of(id: AgentId) -> &'static dyn Agent {
-    other(id).map_or(&claude::Claude, |agent| agent)
-}
-
-pub fn other(id: AgentId) -> Option<&'static dyn OtherAgent> {
     match id {
-        AgentId::Claude => None,
-        AgentId::Codex => Some(&codex::Codex),
-        AgentId::Copilot => Some(&copilot::Copilot),
+        AgentId::Claude => &claude::Claude,
+        AgentId::Codex => &codex::Codex,
+        AgentId::Copilot => &copilot::Copilot,
     }
 }
 
@@ -164,4 +210,9 @@ pub fn author_of(transcript: &Path) -> AgentId {
 fn shell_call(line: String) -> Call {
     let access = if command::only_reads(&line) { Access::ReadOnly } else { Access::MayWrite };
     Call::new(Action::Shell { line, background: false }, access)
+}
+
+/// With no roots, any folder counts.
+fn is_below_any(folder: &Path, roots: &[&Path]) -> bool {
+    roots.is_empty() || roots.iter().any(|root| folder.starts_with(root))
 }

@@ -9,7 +9,7 @@ use super::Status;
 use super::args::{Check, FailOn, Format};
 use crate::cli::ui::github::Annotation;
 use crate::cli::ui::{self, BOLD, DIM, RED, YELLOW, paint, progress};
-use crate::guard::checks::{CheckId, Finding, tasks};
+use crate::guard::checks::{CheckId, Finding};
 use crate::guard::manual;
 use crate::support::git::Project;
 use crate::support::sys::Env;
@@ -43,10 +43,7 @@ pub fn run(env: &Env, project: &Project, args: &Check) -> Result<Status> {
         (_, 0) => ui::good("No findings."),
         (_, count) => ui::say(format!("\n{}.", text::count(count, "finding"))),
     }
-    // What could not be checked has not passed.
-    let fails = |it: &Finding| {
-        args.fail_on == FailOn::Warn || it.blocks() || it.check == CheckId::Config || tasks::is_unread(it)
-    };
+    let fails = |finding: &Finding| args.fail_on == FailOn::Warn || manual::fails_the_check(finding);
     Ok(Status::fine_if(!findings.iter().any(fails)))
 }
 

@@ -8,9 +8,7 @@ use serde_json::Value;
 
 use crate::agent::claude::audience::ENTRYPOINT_VAR;
 use crate::agent::entries;
-use crate::guard::audience::DISABLE_VARS;
-use crate::guard::state::run::{self, GuardedRun};
-use crate::model::{AgentId, Audience, Event, Scope};
+use crate::model::AgentId;
 use crate::support::sys::fs::MB;
 use crate::support::sys::{env, process};
 use crate::support::{mask, text};
@@ -59,7 +57,6 @@ pub fn run(args: &[OsString]) {
 }
 
 fn answer(id: AgentId, args: &[String]) -> Result<Vec<Value>> {
-    let agent = agent::of(id);
     ensure!(
         !std::io::stdin().is_terminal(),
         "`hook` reads Claude Code's payload from stdin; by hand, try `stopguard check`"
@@ -76,26 +73,5 @@ fn answer(id: AgentId, args: &[String]) -> Result<Vec<Value>> {
         args.join(" "),
         id.key()
     );
-    let Some((mut env, mut request)) = agent.decode(&input)? else { return Ok(Vec::new()) };
-    if agent.shares_environment(&request) {
-        // A switch that was meant for one session must not hold for all that follow.
-        env.vars.retain(|name, _| name != run::VAR && !DISABLE_VARS.contains(&name.as_str()));
-    }
-    let is_ours = match GuardedRun::current(&env) {
-        None => !is_of_a_run,
-        Some(run) if run.agent != id => false,
-        // A run of Claude Code brings its own entries, so the installed ones have nothing to do in it.
-        Some(_) if id.is_claude() => is_of_a_run,
-        Some(_) => agent.audience(&env, &request, &|| Ok(true))? == Audience::Guarded,
-    };
-    if !is_ours {
-        return Ok(Vec::new());
-    }
-    if let (Event::Stop(stop), Some(transcript)) = (&mut request.event, &request.transcript) {
-        agent.look_up(transcript, stop);
-    }
-    // Whoever starts a run in a repository vouches for its config, as with a local install.
-    let scope = if is_of_a_run { Some(Scope::Local) } else { scope };
-    let reply = guard::respond(&env, &request, scope)?;
-    Ok(agent.encode(&env, &request, reply))
+    guard::answer(id, &input, scope, is_of_a_run)
 }

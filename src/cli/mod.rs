@@ -10,7 +10,7 @@ mod generated;
 mod hook;
 mod init;
 mod log;
-mod other_agents;
+
 mod run;
 mod status;
 mod switches;

@@ -8,7 +8,6 @@ use anyhow::{Context, Result, bail, ensure};
 use super::Status;
 use super::args::Run;
 use crate::agent;
-use crate::agent::claude::one_run;
 use crate::agent::entries;
 use crate::cli::ui;
 use crate::config::Layers;
@@ -16,6 +15,7 @@ use crate::guard::audience::{self, Unguarded};
 use crate::guard::state::run::{self, GuardedRun, Standing};
 use crate::guard::state::switches::Pause;
 use crate::parse::tasks::{self, TaskList};
+use crate::setup::install;
 use crate::support::git::Project;
 use crate::support::sys::{Env, foreground, fs, platform};
 use crate::support::text;
@@ -41,31 +41,38 @@ pub fn run(env: &Env, project: &Project, args: &Run) -> Result<Status> {
     let folder = tempfile::Builder::new().prefix("run").tempdir_in(runs)?;
     let guarded =
         GuardedRun::begin(folder.path(), agent, lists.iter().map(|(file, _)| file.clone()).collect())?;
-    let line = if agent.is_claude() {
-        one_run::with_hooks(&args.command, at, folder.path(), &entries::wanted(&config.tasks.require))?
-    } else {
-        super::other_agents::ensure_guarded(env, project, agent, &args.command)?;
-        args.command.clone()
-    };
+    let with_hooks = agent::of(agent).line_with_hooks(
+        &args.command,
+        at,
+        folder.path(),
+        &entries::wanted(&config.tasks.require),
+    )?;
+    let relies_on_install = with_hooks.is_none();
+    if relies_on_install {
+        install::ensure_guards_a_run(env, project, agent, &args.command)?;
+    }
+    let line = with_hooks.unwrap_or_else(|| args.command.clone());
 
     // Finds `claude.cmd` on Windows too.
     let program =
         which::which_in(&line[0], env.var("PATH"), &env.cwd).unwrap_or_else(|_| line[0].clone().into());
     let mut command = Command::new(program);
     command.args(&line[1..]).current_dir(&env.cwd).env(run::VAR, folder.path());
-    if !agent.is_claude() {
+    if relies_on_install {
         // These tell the run's own client from the jobs that it starts.
         for name in agent::SESSION_VARS {
             command.env_remove(name);
         }
     }
     let code = foreground::run(&mut command).with_context(|| format!("can't start {}", line[0].display()))?;
-    one_run::clean_up(env);
+    agent::of(agent).end_run(env);
 
     for (file, before) in &lists {
         report_dropped(project, file, before);
     }
-    let is_finished = report(guarded.standing());
+    let standing = guarded.standing();
+    let is_finished = standing.as_ref().is_some_and(Standing::is_finished);
+    report(standing);
     Ok(if code == 0 { Status::fine_if(is_finished) } else { Status::OfChild(code) })
 }
 
@@ -88,13 +95,13 @@ fn report_dropped(project: &Project, file: &str, before: &TaskList) {
     }
 }
 
-/// Tells how the run ended. True if the guard judged its end, and nothing is left.
-fn report(standing: Option<Standing>) -> bool {
+/// Tells how the run ended.
+fn report(standing: Option<Standing>) {
     let Some(Standing { unjudged, unresolved, failing, notices }) = standing else {
         ui::bad(
             "stopguard judged nothing: the client ran none of its hooks. `stopguard doctor` may say why.",
         );
-        return false;
+        return;
     };
     let open: Vec<_> = failing.into_values().chain(unresolved).collect();
     if !notices.is_empty() {
@@ -108,7 +115,6 @@ fn report(standing: Option<Standing>) -> bool {
     if let Some(why) = &unjudged {
         ui::bad(format!("stopguard did not judge the run's end: {why}."));
     }
-    open.is_empty() && unjudged.is_none()
 }
 
 fn list(lines: &[String]) {

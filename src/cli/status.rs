@@ -40,7 +40,7 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
         };
         ui::row("installed", format!("{} scope, {}{role}", target.scope, env.short(&target.settings_file())));
     }
-    let others_fire = super::other_agents::show_installs(env, project, &others);
+    let others_fire = show_installs(env, project, &others);
     let is_loaded = installed.is_empty() || !loaded.is_empty();
     ui::row(
         "guard",
@@ -129,4 +129,17 @@ fn show_modes(config: &Config) {
             if name == "tasks" { text::one_line(&config.tasks.files.join(", "), 58) } else { String::new() };
         ui::row(name, format!("{:<6} {files}", mode.name()).trim_end());
     }
+}
+
+/// True if all of them fire.
+fn show_installs(env: &Env, project: &Project, targets: &[Target]) -> bool {
+    let mut all_fire = true;
+    for target in targets {
+        ui::row("installed", format!("{}, {}", target.scope_name(), env.short(&target.settings_file())));
+        for obstacle in target.obstacles(env, project) {
+            ui::row("", paint(RED, format!("never fires: {}", obstacle.message)));
+            all_fire = false;
+        }
+    }
+    all_fire
 }

@@ -6,9 +6,7 @@ use jiff::Timestamp;
 use super::{Status, args};
 use crate::agent::claude;
 use crate::cli::ui;
-use crate::config::Layers;
 use crate::guard::audience;
-use crate::guard::state::run;
 use crate::guard::state::switches::{self, Pause};
 use crate::support::git::Project;
 use crate::support::sys::Env;
@@ -45,12 +43,5 @@ pub fn resume(env: &Env, project: &Project) -> Result<Status> {
 
 /// It leaves stdin alone: the script that calls it still needs the payload.
 pub fn attended(env: &Env) -> Result<Status> {
-    // A script that `stopguard run` guards is still a script.
-    let mut env = env.clone();
-    env.vars.remove(run::VAR);
-    let project = Project::around(&claude::sessions::project_dir(&env));
-    let headless = || Ok(Layers::read(&env, &project)?.config()?.headless);
-    let session = claude::audience::current_session(&env);
-    let audience = || claude::audience::of(&env, session, &headless);
-    Ok(Status::fine_if(audience::unguarded(&env, &project, audience)?.is_none()))
+    Ok(Status::fine_if(audience::is_attended(env)?))
 }

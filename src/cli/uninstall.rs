@@ -65,7 +65,7 @@ pub fn run(env: &Env, project: &Project, args: &Uninstall) -> Result<Status> {
                 let is_shared =
                     done.changes.iter().any(|it| {
                         it.kind == Kind::Launcher && it.path.starts_with(target.root.join(".claude"))
-                    }) || (!target.agent.is_claude() && target.scope == Scope::Project);
+                    }) || (!target.uses_launcher() && target.scope == Scope::Project);
                 let commit = if is_shared { " Commit the change, if the install was committed." } else { "" };
                 ui::good(format!("Removed from {}.{commit}", env.short(&target.settings_file())));
             }

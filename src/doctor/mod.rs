@@ -11,7 +11,7 @@ mod front_matter;
 mod hook_program;
 mod loading;
 mod matcher;
-mod other_agents;
+mod obstacles;
 mod outcome;
 mod own;
 mod own_config;
@@ -111,7 +111,7 @@ impl<'a> Setup<'a> {
         strays::examine(&setup, &mut report);
         command::examine(&setup, &mut report);
         own::examine(&setup, &mut report);
-        other_agents::examine(&setup, &mut report);
+        obstacles::examine(&setup, &mut report);
         setup.drop_edits_of_excerpts(&mut report);
         (setup, report)
     }

@@ -2,8 +2,10 @@
 
 use anyhow::Result;
 
-use crate::agent::claude::audience as client;
+use crate::agent::claude::{audience as client, sessions};
+use crate::config::Layers;
 use crate::guard::commands::DISABLE_VAR;
+use crate::guard::state::run;
 use crate::guard::state::run::GuardedRun;
 use crate::guard::state::switches::Pause;
 use crate::model::Audience;
@@ -53,4 +55,15 @@ pub fn unguarded(
         Audience::Script => Some(Unguarded::Headless),
         Audience::Guarded => Pause::current(env, project).map(Unguarded::Paused),
     })
+}
+
+/// Whether a person attends the Claude Code session whose hook this process is, and wants it guarded.
+pub fn is_attended(env: &Env) -> Result<bool> {
+    // A script that `stopguard run` guards is still a script.
+    let mut env = env.clone();
+    env.vars.remove(run::VAR);
+    let project = Project::around(&sessions::project_dir(&env));
+    let headless = || Ok(Layers::read(&env, &project)?.config()?.headless);
+    let audience = || client::of(&env, client::current_session(&env), &headless);
+    Ok(unguarded(&env, &project, audience)?.is_none())
 }

@@ -11,7 +11,7 @@ use super::record::Start;
 use super::transcript::Transcript;
 use super::trees::Tree;
 use crate::config::{Command, Layers};
-use crate::guard::checks::{self, Finding, Memory, Role};
+use crate::guard::checks::{self, CheckId, Finding, Memory, Role, tasks};
 use crate::guard::commands::{self, Gate, Reuse, Run};
 use crate::guard::worktree::changes::Changes;
 use crate::guard::worktree::snapshot::Snapshot;
@@ -109,4 +109,9 @@ fn broken_config(error: &anyhow::Error) -> Finding {
         }
         None => Finding::notice(heading, &format!("{error:#}")),
     }
+}
+
+/// What could not be checked has not passed.
+pub fn fails_the_check(finding: &Finding) -> bool {
+    finding.blocks() || finding.check == CheckId::Config || tasks::is_unread(finding)
 }

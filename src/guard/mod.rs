@@ -36,12 +36,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use jiff::Timestamp;
+use serde_json::Value;
 
 use self::audience::Unguarded;
+use self::state::run::{self, GuardedRun};
 use crate::agent::{self, Agent};
 use crate::config;
 use crate::guard::state::log::{Decision, Verdict};
-use crate::model::{Directive, Event, Reply, Request, Scope};
+use crate::model::{AgentId, Directive, Event, Reply, Request, Scope};
 use crate::support::git::Project;
 use crate::support::sys::Env;
 
@@ -62,8 +64,32 @@ struct Hook<'a> {
     began_at: Timestamp,
 }
 
-/// Answers one request. `scope` is that of the entry that was run, if it names one.
-pub fn respond(env: &Env, request: &Request, scope: Option<Scope>) -> Result<Reply> {
+/// What the hook prints for a payload. `scope` is that of the entry that was run, if it names one, and
+/// `is_of_a_run` says that `stopguard run` made the entry.
+pub fn answer(id: AgentId, payload: &[u8], scope: Option<Scope>, is_of_a_run: bool) -> Result<Vec<Value>> {
+    let agent = agent::of(id);
+    let Some((mut env, mut request)) = agent.decode(payload)? else { return Ok(Vec::new()) };
+    if agent.shares_environment(&request) {
+        // A switch that was meant for one session must not hold for all that follow.
+        env.vars.retain(|name, _| name != run::VAR && !audience::DISABLE_VARS.contains(&name.as_str()));
+    }
+    let is_ours = match GuardedRun::current(&env) {
+        Some(run) => run.agent == id && agent.answers_in_a_run(&env, &request, is_of_a_run)?,
+        None => !is_of_a_run,
+    };
+    if !is_ours {
+        return Ok(Vec::new());
+    }
+    if let (Event::Stop(stop), Some(transcript)) = (&mut request.event, &request.transcript) {
+        agent.look_up(transcript, stop);
+    }
+    // Whoever starts a run in a repository vouches for its config, as with a local install.
+    let scope = if is_of_a_run { Some(Scope::Local) } else { scope };
+    let reply = respond(&env, &request, scope)?;
+    Ok(agent.encode(&env, &request, reply))
+}
+
+fn respond(env: &Env, request: &Request, scope: Option<Scope>) -> Result<Reply> {
     let (began, began_at) = (Instant::now(), Timestamp::now());
     if let Some(nonce) = env.var(REHEARSAL_VAR) {
         return Ok(rehearse(env, request, nonce, scope));

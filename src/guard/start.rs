@@ -74,7 +74,7 @@ pub fn prompt(hook: &Hook, prompt: &Prompt) -> Result<Reply> {
         if prompt.origin == Origin::Person {
             record.memory.turn.tasks.held_to.extend(tasks::named_in(&prompt.text, start.tasks.files()));
         }
-        presence::begin_turn(env, &Project::around(&start.root), session)?;
+        presence::begin_turn(env, hook.request.agent, &Project::around(&start.root), session)?;
     }
     record.save(env, session, None)?;
     noted.context("the turn's starting point could not be noted in full")?;

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Hook;
-use crate::agent::claude::tasks::StoredList;
 use crate::config::{Config, trust};
 use crate::guard::checks::SessionTasks;
+use crate::model::StoredList;
 use crate::parse::tasks;
 use crate::support::git::Project;
 use crate::support::sys::{Env, fs};

@@ -155,7 +155,7 @@ impl<'a> Turn<'a> {
             let (env, project, session) =
                 (self.hook.env, Project::around(&self.start.root), self.hook.session());
             match edits {
-                Edits::Possible => presence::end_turn(env, &project, session)?,
+                Edits::Possible => presence::end_turn(env, self.hook.request.agent, &project, session)?,
                 Edits::None => presence::leave_no_mark(env, &project, session)?,
             }
         }

@@ -16,5 +16,5 @@ pub use event::{
 };
 pub use recorder::Recorder;
 pub use scope::Scope;
-pub use task::Task;
+pub use task::{StoredList, Task};
 pub use timeline::{Access, Action, Call, Coverage, Outcome, Step, Timeline};

@@ -2,7 +2,9 @@
 
 pub mod audience;
 pub mod client;
-pub mod one_run;
+mod history;
+pub mod messages_api;
+mod one_run;
 pub mod places;
 pub mod plugins;
 pub mod protocol;
@@ -14,17 +16,19 @@ mod teams;
 pub mod tools;
 pub mod transcript;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
 
 use self::protocol::Payload;
-use self::tasks::StoredList;
-use super::Agent;
+use super::entries::Entry;
+use super::{Agent, Obstacle};
 use crate::agent::entries;
 use crate::agent::transcript::Format;
-use crate::model::{Audience, Reply, Request, Scope};
+use crate::model::{Audience, Reply, Request, Scope, StoredList};
 use crate::support::git::Project;
 use crate::support::sys::Env;
 
@@ -93,5 +97,82 @@ impl Agent for Claude {
 
     fn shell_scripts(&self, env: &Env, session: &str) -> Vec<PathBuf> {
         shell_env::scripts(env, session)
+    }
+
+    fn scopes(&self) -> &'static [Scope] {
+        &Scope::ALL
+    }
+
+    fn uses_launcher(&self) -> bool {
+        true
+    }
+
+    /// The doctor's rules know all the ways in which this client drops a hook.
+    fn obstacles(&self, _: &Env, _: &Project, _: Scope, _: &Path) -> Vec<Obstacle> {
+        Vec::new()
+    }
+
+    fn is_working(&self, env: &Env, process: u32, session: &str) -> Option<bool> {
+        let registered = sessions::of_process(env, process)?;
+        if registered.session_id != session {
+            return Some(false);
+        }
+        registered.status.map(|status| status != "idle")
+    }
+
+    fn transcripts(&self, env: &Env, roots: &[&Path]) -> Vec<PathBuf> {
+        history::transcripts(env, roots)
+    }
+
+    /// Each of its records says whether a script ran it.
+    fn is_job(&self, _: &Path) -> bool {
+        false
+    }
+
+    fn line_with_hooks(
+        &self,
+        line: &[OsString],
+        at: usize,
+        folder: &Path,
+        entries: &[Entry],
+    ) -> Result<Option<Vec<OsString>>> {
+        one_run::with_hooks(line, at, folder, entries).map(Some)
+    }
+
+    /// The run brings its own entries, so the installed ones have nothing to do in it.
+    fn answers_in_a_run(&self, _: &Env, _: &Request, is_of_the_run: bool) -> Result<bool> {
+        Ok(is_of_the_run)
+    }
+
+    fn end_run(&self, env: &Env) {
+        one_run::clean_up(env);
+    }
+
+    fn policy_folder(&self, env: &Env) -> PathBuf {
+        env.managed_dir.clone()
+    }
+
+    fn stage(&self, command: &mut Command, _: &Env, home: &Path, url: &str) -> Result<()> {
+        command.args([
+            "-p",
+            "Rehearsal",
+            "--no-session-persistence",
+            "--strict-mcp-config",
+            "--tools",
+            "Read",
+        ]);
+        // As root the client refuses to start in the bypass mode that settings may choose.
+        command.args(["--permission-mode", "default"]);
+        command.env("CLAUDE_CONFIG_DIR", home).envs([
+            ("ANTHROPIC_BASE_URL", url),
+            ("ANTHROPIC_API_KEY", "stopguard-rehearsal"),
+            ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
+            ("DISABLE_AUTOUPDATER", "1"),
+        ]);
+        Ok(())
+    }
+
+    fn model_says(&self, number: usize, text: &str) -> Vec<Value> {
+        messages_api::events(number, &"stub".into(), messages_api::text_block(text))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{sessions, teams};
-use crate::model::{Action, Call, Outcome, Task};
+use crate::model::{Action, Call, Outcome, StoredList, Task};
 use crate::support::sys::{Env, fs};
 use crate::support::text;
 
@@ -28,17 +28,6 @@ impl From<StoredTask> for Task {
 /// The name of a list that several sessions share, when this one uses such a list.
 fn shared_list(env: &Env) -> Option<&str> {
     env.var("CLAUDE_CODE_TASK_LIST_ID")
-}
-
-/// The list that is stored for a session.
-#[derive(Debug)]
-pub struct StoredList {
-    /// In the order they were made.
-    pub tasks: Vec<Task>,
-    /// Changes whenever a task does.
-    pub digest: String,
-    /// Other sessions write to it too.
-    pub is_shared: bool,
 }
 
 pub fn stored(env: &Env, session: &str) -> StoredList {

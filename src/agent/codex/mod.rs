@@ -4,6 +4,7 @@ mod setup;
 mod transcript;
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -11,7 +12,7 @@ use serde_json::{Value, json};
 
 use self::transcript::Lines;
 pub use self::transcript::{FIRST_RECORD, Header};
-use super::{Agent, scripted};
+use super::{Agent, Obstacle, scripted};
 use crate::agent::transcript::Format;
 use crate::model::{
     AgentId, Audience, Event, Origin, Pending, Prompt, Reply, Request, Scope, Stop, Subagent,
@@ -142,6 +143,34 @@ impl Agent for Codex {
 
     fn format(&self, transcript: &Path, _: Option<&str>) -> Box<dyn Format> {
         Box::new(Lines::new(Header::read(transcript).unwrap_or_default()))
+    }
+
+    fn approves_hooks_by_position(&self) -> bool {
+        true
+    }
+
+    fn obstacles(&self, env: &Env, project: &Project, scope: Scope, file: &Path) -> Vec<Obstacle> {
+        setup::obstacles(env, project, scope, file)
+    }
+
+    fn transcripts(&self, env: &Env, roots: &[&Path]) -> Vec<PathBuf> {
+        setup::transcripts(env, roots)
+    }
+
+    fn is_job(&self, file: &Path) -> bool {
+        Header::read(file).is_some_and(|header| header.is_job())
+    }
+
+    fn policy_folder(&self, _: &Env) -> PathBuf {
+        "/etc/codex".into()
+    }
+
+    fn stage(&self, command: &mut Command, _: &Env, home: &Path, url: &str) -> Result<()> {
+        setup::stage(command, home, url)
+    }
+
+    fn model_says(&self, number: usize, text: &str) -> Vec<Value> {
+        setup::model_says(number, text)
     }
 }
 

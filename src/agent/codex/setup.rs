@@ -10,7 +10,7 @@ use toml::Table;
 use super::{Codex, Header};
 use crate::agent::hooks_file::{self, Handler};
 use crate::agent::obstacle::{self, Cause, Obstacle};
-use crate::agent::{Agent, OtherAgent, entries};
+use crate::agent::{Agent, entries, is_below_any};
 use crate::model::Scope;
 use crate::support::git::Project;
 use crate::support::json::Node;
@@ -19,100 +19,90 @@ use crate::support::text;
 
 const HOW_TO_APPROVE: &str = "start `codex` here and choose \"Trust all and continue\", or use `/hooks`";
 
-impl OtherAgent for Codex {
-    fn obstacles(&self, env: &Env, project: &Project, scope: Scope, file: &Path) -> Vec<Obstacle> {
-        let hooks = match obstacle::read_strictly(file).and_then(|hooks| check_shape(file, hooks)) {
-            Ok(hooks) => hooks,
-            Err(obstacle) => return vec![obstacle],
-        };
-        let users_file = self.home(env).join("config.toml");
-        let projects_file = project.main_root().join(".codex").join("config.toml");
-        let (users, projects) = (read_config(&users_file), read_config(&projects_file));
+pub fn obstacles(env: &Env, project: &Project, scope: Scope, file: &Path) -> Vec<Obstacle> {
+    let hooks = match obstacle::read_strictly(file).and_then(|hooks| check_shape(file, hooks)) {
+        Ok(hooks) => hooks,
+        Err(obstacle) => return vec![obstacle],
+    };
+    let users_file = Codex.home(env).join("config.toml");
+    let projects_file = project.main_root().join(".codex").join("config.toml");
+    let (users, projects) = (read_config(&users_file), read_config(&projects_file));
 
-        let mut obstacles = Vec::new();
-        let switches = [(&projects_file, &projects), (&users_file, &users)]
-            .map(|(file, config)| (file, &config["features"]["hooks"]));
-        if let Some((file, Value::Bool(false))) = switches.iter().find(|(_, switch)| !switch.is_null()) {
-            obstacles.push(Obstacle::new(
-                Cause::SwitchedOff,
-                file,
-                "`features.hooks = false` switches every hook off",
-            ));
-        }
-        let trust = &users["projects"][&*project.main_root().to_string_lossy()]["trust_level"];
-        if scope == Scope::Project && trust != "trusted" {
-            let message = "Codex doesn't trust this folder yet; start `codex` here and say that you do";
-            obstacles.push(Obstacle::new(Cause::AwaitsConsent, &users_file, message));
-        }
-        if entries::ours(&hooks).iter().any(|it| it.node.get("async").and_then(Node::as_bool) == Some(true)) {
-            obstacles.push(Obstacle::new(Cause::SwitchedOff, file, "an entry that is `async` can't block"));
-        }
-        let mut unapproved = Vec::new();
-        for handler in entries::ours(&hooks) {
-            let place = format!("{}:{}:{}", snake_case(handler.event), handler.group, handler.index);
-            let stored = |file: &Path| users["hooks"]["state"].get(format!("{}:{place}", file.display()));
-            let state = stored(file).or_else(|| stored(&fs::resolve(file))).unwrap_or(&Value::Null);
-            if state["enabled"] == false {
-                let message = format!("the {} entry is disabled; enable it with `/hooks`", handler.event);
-                obstacles.push(Obstacle::new(Cause::SwitchedOff, &users_file, message));
-            } else if state["trusted_hash"] != approval_hash(&handler) {
-                unapproved.push(handler.event);
-            }
-        }
-        if !unapproved.is_empty() {
-            let message = format!(
-                "you have not approved the entries for {} as they stand; {HOW_TO_APPROVE}",
-                unapproved.join(", ")
-            );
-            obstacles.push(Obstacle::new(Cause::AwaitsConsent, file, message));
-        }
-        obstacles
+    let mut obstacles = Vec::new();
+    let switches = [(&projects_file, &projects), (&users_file, &users)]
+        .map(|(file, config)| (file, &config["features"]["hooks"]));
+    if let Some((file, Value::Bool(false))) = switches.iter().find(|(_, switch)| !switch.is_null()) {
+        obstacles.push(Obstacle::new(
+            Cause::SwitchedOff,
+            file,
+            "`features.hooks = false` switches every hook off",
+        ));
     }
-
-    fn transcripts(&self, env: &Env) -> Vec<(PathBuf, PathBuf)> {
-        // The folders are the year, the month and the day.
-        let mut paths = vec![self.home(env).join("sessions")];
-        for _ in 0..4 {
-            paths = paths.iter().flat_map(|folder| fs::list(folder)).collect();
+    let trust = &users["projects"][&*project.main_root().to_string_lossy()]["trust_level"];
+    if scope == Scope::Project && trust != "trusted" {
+        let message = "Codex doesn't trust this folder yet; start `codex` here and say that you do";
+        obstacles.push(Obstacle::new(Cause::AwaitsConsent, &users_file, message));
+    }
+    if entries::ours(&hooks).iter().any(|it| it.node.get("async").and_then(Node::as_bool) == Some(true)) {
+        obstacles.push(Obstacle::new(Cause::SwitchedOff, file, "an entry that is `async` can't block"));
+    }
+    let mut unapproved = Vec::new();
+    for handler in entries::ours(&hooks) {
+        let place = format!("{}:{}:{}", snake_case(handler.event), handler.group, handler.index);
+        let stored = |file: &Path| users["hooks"]["state"].get(format!("{}:{place}", file.display()));
+        let state = stored(file).or_else(|| stored(&fs::resolve(file))).unwrap_or(&Value::Null);
+        if state["enabled"] == false {
+            let message = format!("the {} entry is disabled; enable it with `/hooks`", handler.event);
+            obstacles.push(Obstacle::new(Cause::SwitchedOff, &users_file, message));
+        } else if state["trusted_hash"] != approval_hash(&handler) {
+            unapproved.push(handler.event);
         }
-        let with_folder = |path: PathBuf| {
-            let header = Header::read(&path).filter(|header| !header.is_job())?;
-            Some((path, header.cwd.into()))
-        };
-        paths.into_iter().filter_map(with_folder).collect()
     }
-
-    fn is_job(&self, file: &Path) -> bool {
-        Header::read(file).is_some_and(|header| header.is_job())
+    if !unapproved.is_empty() {
+        let message = format!(
+            "you have not approved the entries for {} as they stand; {HOW_TO_APPROVE}",
+            unapproved.join(", ")
+        );
+        obstacles.push(Obstacle::new(Cause::AwaitsConsent, file, message));
     }
+    obstacles
+}
 
-    fn policy_folder(&self) -> &'static Path {
-        Path::new("/etc/codex")
+pub fn transcripts(env: &Env, roots: &[&Path]) -> Vec<PathBuf> {
+    // The folders are the year, the month and the day.
+    let mut paths = vec![Codex.home(env).join("sessions")];
+    for _ in 0..4 {
+        paths = paths.iter().flat_map(|folder| fs::list(folder)).collect();
     }
+    paths.retain(|path| {
+        Header::read(path)
+            .is_some_and(|header| !header.is_job() && is_below_any(Path::new(&header.cwd), roots))
+    });
+    paths
+}
 
-    /// The approval is bypassed for this throwaway home alone, whose only hook is ours.
-    fn stage(&self, command: &mut Command, _: &Env, home: &Path, url: &str) -> Result<()> {
-        let config = format!(
-            "model_provider = 'stub'\ncheck_for_update_on_startup = false\nanalytics.enabled = false\n\
+/// The approval is bypassed for this throwaway home alone, whose only hook is ours.
+pub fn stage(command: &mut Command, home: &Path, url: &str) -> Result<()> {
+    let config = format!(
+        "model_provider = 'stub'\ncheck_for_update_on_startup = false\nanalytics.enabled = false\n\
              features = {{ plugins = false, apps = false }}\n\
              [model_providers.stub]\nname = 'stub'\nbase_url = '{url}/v1'\nenv_key = 'STUB_KEY'\nwire_api = 'responses'\n"
-        );
-        fs_err::write(home.join("config.toml"), config)?;
-        command.env("CODEX_HOME", home).env("STUB_KEY", "dummy");
-        command.args(["exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", "Say done."]);
-        Ok(())
-    }
+    );
+    fs_err::write(home.join("config.toml"), config)?;
+    command.env("CODEX_HOME", home).env("STUB_KEY", "dummy");
+    command.args(["exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", "Say done."]);
+    Ok(())
+}
 
-    fn model_says(&self, number: usize, text: &str) -> Vec<Value> {
-        let id = format!("msg_{number}");
-        let item = json!({"type": "message", "role": "assistant", "id": id, "content": [{"type": "output_text", "text": text}]});
-        let usage = json!({"input_tokens": 1, "output_tokens": 1, "total_tokens": 2});
-        vec![
-            json!({"type": "response.created", "response": {"id": id}}),
-            json!({"type": "response.output_item.done", "item": item}),
-            json!({"type": "response.completed", "response": {"id": id, "usage": usage}}),
-        ]
-    }
+pub fn model_says(number: usize, text: &str) -> Vec<Value> {
+    let id = format!("msg_{number}");
+    let item = json!({"type": "message", "role": "assistant", "id": id, "content": [{"type": "output_text", "text": text}]});
+    let usage = json!({"input_tokens": 1, "output_tokens": 1, "total_tokens": 2});
+    vec![
+        json!({"type": "response.created", "response": {"id": id}}),
+        json!({"type": "response.output_item.done", "item": item}),
+        json!({"type": "response.completed", "response": {"id": id, "usage": usage}}),
+    ]
 }
 
 fn check_shape(file: &Path, hooks: Node) -> Result<Node, Obstacle> {

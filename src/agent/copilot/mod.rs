@@ -5,6 +5,7 @@ mod transcript;
 
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
@@ -13,13 +14,14 @@ use serde_json::{Value, json};
 
 pub use self::transcript::FIRST_RECORD;
 use self::transcript::Lines;
-use super::{Agent, scripted};
+use super::{Agent, Obstacle, scripted};
 use crate::agent::claude::sessions::folder_name;
 use crate::agent::transcript::Format;
 use crate::model::{
     AgentId, Audience, Event, FEEDBACK_OPENING, Origin, Pending, Prompt, Reply, Request, Scope, Stop,
     Subagent,
 };
+use crate::support::git::Project;
 use crate::support::json;
 use crate::support::sys::{Env, ancestry};
 
@@ -139,6 +141,35 @@ impl Agent for Copilot {
 
     fn format(&self, transcript: &Path, subagent: Option<&str>) -> Box<dyn Format> {
         Box::new(Lines::new(transcript, subagent))
+    }
+
+    fn new_hooks_file(&self) -> &'static str {
+        "{\n  \"version\": 1\n}\n"
+    }
+
+    fn obstacles(&self, env: &Env, project: &Project, scope: Scope, file: &Path) -> Vec<Obstacle> {
+        setup::obstacles(env, project, scope, file)
+    }
+
+    fn transcripts(&self, env: &Env, roots: &[&Path]) -> Vec<PathBuf> {
+        setup::transcripts(env, roots)
+    }
+
+    fn is_job(&self, file: &Path) -> bool {
+        transcript::is_scripted(file)
+    }
+
+    fn policy_folder(&self, _: &Env) -> PathBuf {
+        "/etc/github-copilot".into()
+    }
+
+    fn stage(&self, command: &mut Command, env: &Env, home: &Path, url: &str) -> Result<()> {
+        setup::stage(command, env, home, url);
+        Ok(())
+    }
+
+    fn model_says(&self, _: usize, text: &str) -> Vec<Value> {
+        setup::model_says(text)
     }
 }
 

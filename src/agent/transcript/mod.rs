@@ -6,10 +6,12 @@ pub mod probe;
 pub mod timeline;
 
 use std::io::{self, BufRead};
+use std::path::{Path, PathBuf};
 
 pub use entry::{Context, Entry, HookRun, Outcome, ToolResult};
 
 use crate::support::json::replace_lone_surrogates;
+use crate::support::sys::fs;
 
 pub trait Format {
     /// Calls `visit` for what the line says. Returns false, without a call, if the line is no record.
@@ -51,4 +53,14 @@ pub fn read_while(
         offset += length;
     }
     Ok(())
+}
+
+/// The transcripts in and below a folder. A subagent's own file is left out.
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let within = |path: PathBuf| match path.file_name().unwrap_or_default().to_string_lossy() {
+        name if name == "subagents" || name.starts_with("agent-") => Vec::new(),
+        _ if path.is_dir() && !path.is_symlink() => files_in(&path),
+        _ => Vec::from_iter((fs::has_extension(&path, "jsonl") && path.is_file()).then(|| path.clone())),
+    };
+    fs::list(folder).into_iter().flat_map(within).collect()
 }

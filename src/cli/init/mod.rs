@@ -9,8 +9,8 @@ mod trial;
 use anyhow::{Result, ensure};
 
 use self::interview::{Answers, Asking};
+use super::Status;
 use super::args::Init;
-use super::{Format, Status};
 use crate::agent::claude::client::{Client, Version};
 use crate::cli::ui::diff::Detail;
 use crate::cli::ui::{self, prompt};
@@ -94,11 +94,7 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
     }
     let mut status = Status::Fine;
     for target in &targets {
-        let proved = if target.agent.is_claude() {
-            prove_in_claude(env, project, client.as_ref(), target, args)?
-        } else {
-            super::other_agents::after_install(env, project, target, args)?
-        };
+        let proved = prove(env, project, client.as_ref(), target, args)?;
         if proved != Status::Fine {
             status = proved;
         }
@@ -111,7 +107,8 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
     Ok(status)
 }
 
-fn prove_in_claude(
+/// From the current folder if a session here loads the install, and otherwise from the project's top.
+fn prove(
     env: &Env,
     project: &Project,
     client: Option<&Client>,
@@ -119,16 +116,17 @@ fn prove_in_claude(
     args: &Init,
 ) -> Result<Status> {
     let top = &Env { cwd: project.root.clone(), ..env.clone() };
-    let loaded =
-        Target::loaded_here(env, project, client.map_or(Version::NEWEST_KNOWN, |client| client.version));
-    let here =
-        [Some(target.clone()), target.extension(env)].into_iter().flatten().find(|it| loaded.contains(it));
+    let version = client.map_or(Version::NEWEST_KNOWN, |client| client.version);
+    let loaded = Target::loaded_here(env, project, version);
+    let here = [Some(target.clone()), target.extension(env)]
+        .into_iter()
+        .flatten()
+        .find(|target| loaded.contains(target));
     let status = match &here {
-        _ if args.no_verify => Status::Fine,
-        Some(here) => super::verify::prove(env, project, client, here, Format::Text)?,
-        None => super::verify::prove(top, project, client, target, Format::Text)?,
+        Some(here) => super::verify::after_install(env, project, client, here, !args.no_verify)?,
+        None => super::verify::after_install(top, project, client, target, !args.no_verify)?,
     };
-    if loaded.is_empty() {
+    if target.is_out_of_reach(env, project, version) {
         ui::note("Start Claude Code at the project's top: here it would not load the guard.");
     }
     Ok(status)
@@ -136,7 +134,7 @@ fn prove_in_claude(
 
 /// Whether a project install gets local entries too, because sessions are likely to start in subfolders.
 fn needs_extension(env: &Env, project: &Project, target: &Target, version: Version) -> bool {
-    if !target.agent.is_claude()
+    if !target.uses_launcher()
         || target.scope != Scope::Project
         || (env.cwd == project.root && !detect::is_monorepo(project))
     {

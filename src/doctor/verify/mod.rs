@@ -2,10 +2,11 @@
 
 pub mod client_run;
 pub mod inert;
-pub mod other_agents;
 pub mod rehearsal;
 pub mod reload;
+mod scratch_home;
 pub mod stub;
+mod verdict;
 
 use std::process::Command;
 use std::time::Duration;
@@ -15,6 +16,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use self::rehearsal::{Play, Rehearsal};
+pub use self::verdict::{Verification, installs_to_verify, verify, without_a_rehearsal};
 use crate::agent::claude::client::Client;
 use crate::agent::claude::places::{self, Owner, SettingsFile};
 use crate::agent::{entries, hooks_file};
@@ -56,7 +58,7 @@ impl Proof {
 }
 
 /// Proves `target`'s Stop entry, for a session started in `env.cwd`.
-pub fn prove(env: &Env, project: &Project, client: Option<&Client>, target: &Target) -> Result<Proof> {
+fn prove_in_a_copy(env: &Env, project: &Project, client: Option<&Client>, target: &Target) -> Result<Proof> {
     let files = client.map(|client| places::loaded(env, project, client.version)).unwrap_or_default();
     let skipped = client.map_or(Some("`claude` was not found".to_owned()), |_| inert::obstacle(files.iter()));
     let challenge = Challenge::new(target);
@@ -104,7 +106,7 @@ fn trusted_entry(env: &Env, project: &Project, target: &Target) -> Result<Node> 
     ensure!(is_as_written, "the Stop entry is not one that stopguard installs; run `{}`", repair());
     let launcher = fs::read(&target.launcher(env), fs::MB)?.unwrap_or_default();
     let is_earlier = bundle::is_earlier_launcher(&launcher);
-    let is_ours = !target.agent.is_claude()
+    let is_ours = !target.uses_launcher()
         || expected.get("args").is_some()
         || is_earlier
         || bundle::is_current_launcher(target.scope, &launcher);

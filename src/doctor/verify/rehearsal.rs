@@ -14,6 +14,8 @@ use tempfile::TempDir;
 use super::client_run::{self, set_surroundings, write};
 use super::inert;
 use super::stub::{self, Stub};
+use crate::agent::Agent;
+use crate::agent::claude::Claude;
 use crate::agent::claude::client::Client;
 use crate::agent::claude::places::{Owner, SettingsFile};
 use crate::model::Scope;
@@ -102,24 +104,9 @@ impl<'a> Rehearsal<'a> {
             json!({"type": "tool_use", "id": id, "name": "Read", "input": input})
         })?;
         let mut command = Command::new(&self.client.program);
-        command.args([
-            "-p",
-            "Rehearsal",
-            "--no-session-persistence",
-            "--strict-mcp-config",
-            "--tools",
-            "Read",
-        ]);
-        // As root the client refuses to start in the bypass mode that settings may choose.
-        command.args(["--permission-mode", "default"]).current_dir(self.mirror(&self.env.cwd));
+        command.current_dir(self.mirror(&self.env.cwd));
         set_surroundings(&mut command, self.env, self.project, &self.scratch("home"), &self.scratch("tmp"))?;
-        command.env("CLAUDE_CONFIG_DIR", self.scratch("config"));
-        command.env("ANTHROPIC_BASE_URL", stub.url());
-        command.envs(vars.iter().copied()).envs([
-            ("ANTHROPIC_API_KEY", "stopguard-rehearsal"),
-            ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
-            ("DISABLE_AUTOUPDATER", "1"),
-        ]);
+        Claude.stage(command.envs(vars.iter().copied()), self.env, &self.scratch("config"), &stub.url())?;
         client_run::finish(command, &stub, &told)
     }
 

@@ -7,6 +7,9 @@ use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
 use tiny_http::{Header, Request, Response, Server};
 
+use crate::agent::claude::messages_api;
+pub use crate::agent::claude::messages_api::text_block;
+
 /// Serves until it is dropped.
 pub struct Stub {
     server: Arc<Server>,
@@ -58,10 +61,6 @@ pub fn body(request: &mut Request) -> Value {
     serde_json::from_reader(std::io::BufReader::new(request.as_reader())).unwrap_or_default()
 }
 
-pub fn text_block(text: &str) -> Value {
-    json!({"type": "text", "text": text})
-}
-
 /// All the text in a message or block.
 pub fn text_of(message: &Value) -> String {
     match &message["content"] {
@@ -87,31 +86,21 @@ fn answer(
     if !request.url().split('?').next().is_some_and(|path| path.ends_with("/v1/messages")) {
         return ("application/json", json!({"input_tokens": 1}).to_string());
     }
-    let usage = json!({"input_tokens": 1, "output_tokens": 1});
-    let message = |content: Value, stop_reason: Value| {
-        json!({"id": format!("msg_{}_{number}", std::process::id()), "type": "message", "role": "assistant",
-               "model": body["model"], "content": content, "stop_reason": stop_reason, "usage": usage})
-    };
     if body["stream"] != true {
-        return ("application/json", message(json!([text_block("ok")]), "end_turn".into()).to_string());
+        let message =
+            messages_api::message(number, &body["model"], &json!([text_block("ok")]), &"end_turn".into());
+        return ("application/json", message.to_string());
     }
     let has_tools = body["tools"].as_array().is_some_and(|tools| !tools.is_empty());
-    let mut block = if has_tools { reply(&body) } else { text_block("ok") };
-    let (delta, stop_reason) = if block["type"] == "text" {
-        (json!({"type": "text_delta", "text": std::mem::replace(&mut block["text"], "".into())}), "end_turn")
-    } else {
-        let input = std::mem::replace(&mut block["input"], json!({}));
-        (json!({"type": "input_json_delta", "partial_json": input.to_string()}), "tool_use")
+    let block = if has_tools { reply(&body) } else { text_block("ok") };
+    event_stream(&messages_api::events(number, &body["model"], block))
+}
+
+/// The content type and the body that hold these events.
+pub fn event_stream(events: &[Value]) -> (&'static str, String) {
+    let frame = |event: &Value| match event["type"].as_str() {
+        Some(name) => format!("event: {name}\ndata: {event}\n\n"),
+        None => format!("data: {event}\n\n"),
     };
-    let events = [
-        json!({"type": "message_start", "message": message(json!([]), Value::Null)}),
-        json!({"type": "content_block_start", "index": 0, "content_block": block}),
-        json!({"type": "content_block_delta", "index": 0, "delta": delta}),
-        json!({"type": "content_block_stop", "index": 0}),
-        json!({"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage}),
-        json!({"type": "message_stop"}),
-    ];
-    let frame =
-        |event: Value| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap_or_default());
-    ("text/event-stream", events.map(frame).concat())
+    ("text/event-stream", events.iter().map(frame).collect())
 }

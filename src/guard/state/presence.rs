@@ -4,7 +4,8 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::agent::claude::sessions::{self, Session};
+use crate::agent;
+use crate::model::AgentId;
 use crate::support::git::Project;
 use crate::support::store;
 use crate::support::sys::{Env, ancestry, fs};
@@ -18,27 +19,28 @@ struct Presence {
     session: String,
     working: bool,
     client: Option<u32>,
+    #[serde(default)]
+    agent: AgentId,
 }
 
 impl Presence {
     /// Esc, `/clear` and a crash end a turn without a Stop, so the client has the last word.
     fn is_working(&self, env: &Env) -> bool {
         let recent = Timestamp::now().duration_since(self.at) < LONGEST_TURN;
-        let is_busy = |it: Session| {
-            it.session_id == self.session && it.status.map_or(recent, |status| status != "idle")
+        let client_works = |pid| {
+            ancestry::is_running(pid)
+                && agent::of(self.agent).is_working(env, pid, &self.session).unwrap_or(recent)
         };
-        let client_works =
-            |pid| ancestry::is_running(pid) && sessions::of_process(env, pid).map_or(recent, is_busy);
         self.working && self.client.map_or(recent, client_works)
     }
 }
 
-pub fn begin_turn(env: &Env, project: &Project, session: &str) -> Result<()> {
-    mark(env, project, session, true)
+pub fn begin_turn(env: &Env, agent: AgentId, project: &Project, session: &str) -> Result<()> {
+    mark(env, agent, project, session, true)
 }
 
-pub fn end_turn(env: &Env, project: &Project, session: &str) -> Result<()> {
-    mark(env, project, session, false)
+pub fn end_turn(env: &Env, agent: AgentId, project: &Project, session: &str) -> Result<()> {
+    mark(env, agent, project, session, false)
 }
 
 /// For a turn that changed nothing, since nobody can be blamed for it.
@@ -64,10 +66,10 @@ fn file(env: &Env, project: &Project, session: &str) -> std::path::PathBuf {
     store::tree_dir(env, project).join("sessions").join(store::safe_name(session))
 }
 
-fn mark(env: &Env, project: &Project, session: &str, working: bool) -> Result<()> {
-    let client = sessions::own_client(env);
+fn mark(env: &Env, agent: AgentId, project: &Project, session: &str, working: bool) -> Result<()> {
+    let client = agent::of(agent).client_process(env);
     store::save(
         &file(env, project, session),
-        &Presence { at: Timestamp::now(), session: session.to_owned(), working, client },
+        &Presence { at: Timestamp::now(), session: session.to_owned(), working, client, agent },
     )
 }

@@ -39,6 +39,13 @@ pub struct Standing {
     pub notices: Vec<String>,
 }
 
+impl Standing {
+    /// The guard judged the run's end, and nothing is left.
+    pub fn is_finished(&self) -> bool {
+        self.unjudged.is_none() && self.unresolved.is_empty() && self.failing.is_empty()
+    }
+}
+
 impl GuardedRun {
     pub fn begin(folder: &Path, agent: AgentId, tasks: Vec<String>) -> Result<Self> {
         let run = Self { folder: folder.to_owned(), agent, tasks };

@@ -9,6 +9,7 @@ use super::receipt::{ConfigOrigin, Receipt};
 use super::settings_edit::{Before, Settings};
 use super::task_entry::{self, Wanted};
 use super::{Target, bundle, exclude};
+use crate::agent;
 use crate::agent::entries::NEW_TASKS;
 use crate::config::Layer;
 use crate::config::starter::Choices;
@@ -45,7 +46,7 @@ fn plan_as(env: &Env, target: &Target, choices: Option<&Choices>, extends: Optio
         "here the project's settings are your user settings; use --scope user"
     );
     ensure!(
-        target.agent.is_claude() || target.scope != Scope::Local,
+        agent::of(target.agent).scopes().contains(&target.scope),
         "{} has no local scope; use --scope project or --scope user",
         target.agent
     );
@@ -64,7 +65,7 @@ fn plan_as(env: &Env, target: &Target, choices: Option<&Choices>, extends: Optio
         Change::of(Receipt::file(env, target), Kind::Receipt)?.to(Some(receipt.to_bytes()?)),
         binary_copy(env)?,
     ];
-    if target.agent.is_claude() {
+    if target.uses_launcher() {
         changes.push(launcher(env, target)?);
     }
     changes.extend(exclusion(target)?);
@@ -130,7 +131,7 @@ fn receipt(env: &Env, target: &Target, settings: &Settings, config: &Change) -> 
             .into_iter()
             .filter(|it| it.is_dir() && fs::list(it).is_empty())
             .collect(),
-        config: if settings.has_entries() || !target.agent.is_claude() || !target.siblings(env).is_empty() {
+        config: if settings.has_entries() || !target.uses_launcher() || !target.siblings(env).is_empty() {
             ConfigOrigin::Unknown
         } else {
             ConfigOrigin::Users

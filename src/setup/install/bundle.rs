@@ -76,7 +76,7 @@ pub fn is_earlier_launcher(bytes: &[u8]) -> bool {
 
 /// The settings entry that runs the guard.
 pub fn handler(env: &Env, target: &Target, entry: &Entry) -> Result<Value> {
-    if !target.agent.is_claude() {
+    if !target.uses_launcher() {
         return standalone_handler(target, entry);
     }
     let scope = target.scope.to_string();

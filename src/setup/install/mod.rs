@@ -7,6 +7,7 @@
 pub mod add;
 pub mod bundle;
 mod exclude;
+mod readiness;
 pub mod receipt;
 pub mod remove;
 mod settings_edit;
@@ -17,6 +18,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+pub use self::readiness::ensure_guards_a_run;
 use self::receipt::Receipt;
 use crate::agent::claude::client::Version;
 use crate::agent::claude::start_folder;
@@ -58,11 +60,11 @@ impl Target {
         targets.filter(|target| !target.is_users_by_another_name(env)).collect()
     }
 
-    /// The same for every agent. Only Claude Code has a local scope.
+    /// The same for every agent.
     pub fn of_every_agent(env: &Env, project: &Project) -> Vec<Self> {
         let places = Scope::ALL.into_iter().rev().flat_map(|scope| AgentId::ALL.map(|agent| (agent, scope)));
         let targets = places
-            .filter(|(agent, scope)| agent.is_claude() || *scope != Scope::Local)
+            .filter(|(agent, scope)| agent::of(*agent).scopes().contains(scope))
             .map(|(agent, scope)| Self::of(env, agent, scope, project));
         targets.filter(|target| !target.is_users_by_another_name(env)).collect()
     }
@@ -115,12 +117,25 @@ impl Target {
     /// Why its entries would not fire in this project. For Claude Code, that is the doctor's to say.
     pub fn obstacles(&self, env: &Env, project: &Project) -> Vec<Obstacle> {
         let file = self.settings_file();
-        let Some(agent) = agent::other(self.agent) else { return Vec::new() };
-        let mut obstacles = agent.obstacles(env, project, self.scope, &file);
+        let mut obstacles = agent::of(self.agent).obstacles(env, project, self.scope, &file);
         for missing in obstacles.iter_mut().filter(|it| it.cause == Cause::StopEntryMissing) {
             missing.message = format!("{}; run `{}`", missing.message, self.repair_line(env, project));
         }
         obstacles
+    }
+
+    pub fn never_fires(&self, env: &Env, obstacle: &Obstacle) -> String {
+        format!(
+            "The guard does not fire in {}: {} ({}).",
+            self.agent,
+            obstacle.message,
+            env.short(&obstacle.file)
+        )
+    }
+
+    /// Whether it is installed in the project, and yet a session that starts in `env.cwd` loads no install.
+    pub fn is_out_of_reach(&self, env: &Env, project: &Project, version: Version) -> bool {
+        Self::with_entries(env, project).contains(self) && Self::loaded_here(env, project, version).is_empty()
     }
 
     /// The installs that the user chose for Claude Code, narrowest first: a project install stands for its [extension].
@@ -182,13 +197,17 @@ impl Target {
     }
 
     fn has_own_launcher(&self) -> bool {
-        self.agent.is_claude() && self.scope == Scope::Project
+        self.uses_launcher() && self.scope == Scope::Project
+    }
+
+    pub fn uses_launcher(&self) -> bool {
+        agent::of(self.agent).uses_launcher()
     }
 
     /// The folders that an install may have to make, innermost first.
     fn folders(&self, env: &Env) -> Vec<PathBuf> {
         let claude = self.root.join(".claude");
-        if !self.agent.is_claude() {
+        if !self.uses_launcher() {
             let file = self.settings_file();
             let below_root =
                 file.ancestors().skip(1).take_while(|folder| *folder != self.root).map(Path::to_owned);
@@ -208,7 +227,7 @@ impl Target {
 
     fn is_users_by_another_name(&self, env: &Env) -> bool {
         let resolved = crate::support::sys::fs::resolve;
-        if !self.agent.is_claude() {
+        if !self.uses_launcher() {
             let users = Self::of(env, self.agent, Scope::User, &Project::around(&self.root));
             return self.scope == Scope::Project
                 && resolved(&self.settings_file()) == resolved(&users.settings_file());

@@ -30,7 +30,7 @@ pub fn has_traces(env: &Env, target: &Target) -> bool {
 
 /// Whether there is something that only `--purge` removes.
 pub fn has_leftovers(env: &Env, target: &Target) -> bool {
-    target.agent.is_claude() && (target.config_file(env).exists() || exclude::is_there(target))
+    target.uses_launcher() && (target.config_file(env).exists() || exclude::is_there(target))
 }
 
 /// Every agent's install in the first scope of `found`, which is narrowest first. A project install goes with

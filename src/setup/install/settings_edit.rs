@@ -6,13 +6,12 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::agent;
 use crate::agent::entries::{self, Entry};
 use crate::agent::hooks_file::{self, Handler};
 use crate::model::AgentId;
 use crate::support::diagnostic::{Location, SourceError};
 use crate::support::json::{self, Edit, JsonFile, Node, Pointer};
-
-const NEW_COPILOT_FILE: &str = "{\n  \"version\": 1\n}\n";
 
 /// What a settings file had before the install, and keeps even if it is left empty.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -37,8 +36,8 @@ pub struct Settings {
 impl Settings {
     /// `bytes` is `None` for a file that doesn't exist yet.
     pub fn of(agent: AgentId, path: &Path, bytes: Option<&[u8]>) -> Result<Self, SourceError> {
-        let start = bytes.or((agent == AgentId::Copilot).then_some(NEW_COPILOT_FILE.as_bytes()));
-        Ok(Self { agent, existed: bytes.is_some(), ..Self::parse(path, start)? })
+        let start = bytes.unwrap_or(agent::of(agent).new_hooks_file().as_bytes());
+        Ok(Self { agent, existed: bytes.is_some(), ..Self::parse(path, Some(start))? })
     }
 
     /// Claude Code's.
@@ -135,7 +134,8 @@ impl Settings {
     /// The file without our entries. `None` when nothing is left of a file that the install made.
     pub fn without_entries(&self, before: &Before) -> Result<Option<Vec<u8>>> {
         let text = self.remove_where(before, |_, _, _| true)?;
-        let is_format_mark = |key: &str| self.agent == AgentId::Copilot && key == "version";
+        let is_format_mark =
+            |key: &str| agent::of(self.agent).new_hooks_file().contains(&format!("\"{key}\""));
         let is_emptied =
             self.has_entries() && json::parse(&text)?.children().iter().all(|it| is_format_mark(&it.key));
         if !self.existed || (is_emptied && !before.existed) {
@@ -165,8 +165,8 @@ impl Settings {
             let handler = &ours[index];
             // Codex approves a hook in its place, so an empty group stays where others would move up.
             let is_later = |other: &Handler| other.event == handler.event && other.group > handler.group;
-            let holds_a_place =
-                self.agent == AgentId::Codex && hooks_file::handlers(&root).iter().any(is_later);
+            let holds_a_place = agent::of(self.agent).approves_hooks_by_position()
+                && hooks_file::handlers(&root).iter().any(is_later);
             let unwanted =
                 if holds_a_place { handler.pointer() } else { outermost_of_ours(&root, handler, before) };
             text = json::patch(&text, &[Edit::Remove(unwanted)])?;

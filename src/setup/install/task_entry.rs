@@ -24,7 +24,7 @@ pub struct Wanted {
 
 /// `has_it` stands where a config is broken: the entry then stays as it is.
 pub fn wanted(env: &Env, target: &Target, has_it: bool) -> Wanted {
-    if !target.agent.is_claude() {
+    if !target.uses_launcher() {
         return Wanted { entries: entries::STANDALONE.into(), on_behalf_of: Vec::new() };
     }
     let needs_it = |layers: Result<Layers>| {

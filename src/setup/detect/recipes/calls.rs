@@ -128,7 +128,7 @@ fn make<'a>(folder: &Folder<'a>, words: &[&str]) -> Call<'a> {
     while let Some(word) = words.next() {
         match word {
             "-C" | "--directory" => place = words.next(),
-"-f" | "--file" => is_modified = words.next().is_some(),
+            "-f" | "--file" => is_modified = words.next().is_some(),
             _ if is_listed(PLAIN_MAKE_OPTIONS, word.trim_end_matches(|c: char| c.is_ascii_digit())) => {}
             _ if word.parse::<u32>().is_ok() => {}
             _ if word.starts_with('-') || word.contains('=') => is_modified = true,

@@ -5,14 +5,14 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::mpsc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use serde_json::json;
 
 use super::client_run::{self, set_surroundings};
 use super::stub::{self, Stub};
 use super::{Challenge, Method, Proof, pipe, trusted_entry};
 use crate::agent::entries::STOP;
-use crate::agent::{self, OtherAgent};
+use crate::agent::{self, Agent};
 use crate::guard::REHEARSAL_VAR;
 use crate::model::Scope;
 use crate::setup::install::Target;
@@ -20,12 +20,12 @@ use crate::support::git::Project;
 use crate::support::sys::{Env, fs};
 
 pub fn prove(env: &Env, project: &Project, target: &Target) -> Result<Proof> {
-    let agent = agent::other(target.agent).context("Claude Code has a rehearsal of its own")?;
+    let agent = agent::of(target.agent);
     let challenge = Challenge::new(target);
-    let (name, policy) = (target.agent.key(), agent.policy_folder());
+    let (name, policy) = (target.agent.key(), agent.policy_folder(env));
     let program = match which::which_in(name, Some(project.outside_path(env)), &env.cwd) {
         Err(_) => Err(format!("`{name}` was not found")),
-        Ok(_) if !fs::list(policy).is_empty() => {
+        Ok(_) if !fs::list(&policy).is_empty() => {
             Err(format!("a rehearsal would obey the policy in {}", policy.display()))
         }
         Ok(program) => Ok(program),
@@ -40,7 +40,7 @@ pub fn prove(env: &Env, project: &Project, target: &Target) -> Result<Proof> {
 fn rehearse(
     env: &Env,
     project: &Project,
-    agent: &'static dyn OtherAgent,
+    agent: &'static dyn Agent,
     program: &Path,
     target: &Target,
     challenge: &Challenge,
@@ -60,11 +60,7 @@ fn rehearse(
         if body["model"].is_string() {
             let _ = tell.send(body.to_string());
         }
-        let events = agent.model_says(number, "Done.");
-        (
-            "text/event-stream",
-            events.iter().map(|event| format!("data: {event}\n\n")).collect::<Vec<_>>().concat(),
-        )
+        stub::event_stream(&agent.model_says(number, "Done."))
     })?;
     let mut command = Command::new(program);
     set_surroundings(command.current_dir(&work), env, project, dir.path(), &tmp)?;

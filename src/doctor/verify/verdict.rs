@@ -1,0 +1,87 @@
+//! Whether an install fires: the proof, and all that the doctor has against it.
+
+use anyhow::Result;
+
+use super::reload::{self, Reload};
+use super::{Method, Proof, prove_in_a_copy, scratch_home};
+use crate::agent::Obstacle;
+use crate::agent::claude::client::{Client, Version};
+use crate::doctor::rules::{self, Level};
+use crate::doctor::{Finding, Focus, Setup};
+use crate::setup::install::{Target, remove};
+use crate::support::git::Project;
+use crate::support::sys::Env;
+
+/// A rehearsal runs no check, so it can't show these.
+const UNSEEN: [&rules::Rule; 4] =
+    [rules::CONFIG_BROKEN, rules::GUARD_OFF, rules::COMMAND_CANNOT_START, rules::COMMANDS_UNTRUSTED];
+
+pub struct Verification {
+    pub proof: Proof,
+    /// Why the proof failed, and what it can't show.
+    pub findings: Vec<Finding>,
+    pub obstacles: Vec<Obstacle>,
+    pub open_sessions: Vec<Reload>,
+}
+
+impl Verification {
+    pub fn is_fine(&self) -> bool {
+        self.proof.failure.is_none()
+            && self.obstacles.is_empty()
+            && self.findings.iter().all(|finding| finding.level != Level::Error)
+    }
+}
+
+/// For each agent that has the guard here, the install that judges a session started in `env.cwd`.
+pub fn installs_to_verify(env: &Env, project: &Project, version: Version) -> Vec<Target> {
+    let mut targets = Target::loaded_here(env, project, version);
+    targets.extend(Target::installed(env, project));
+    targets.extend(Target::all(env, project).into_iter().filter(|target| remove::has_traces(env, target)));
+    targets.extend(Target::in_other_agents(env, project));
+    targets.sort_by_key(|target| target.agent);
+    targets.dedup_by_key(|target| target.agent);
+    targets
+}
+
+/// What is wrong with the config, for a project in which no proof for Claude Code says so.
+pub fn without_a_rehearsal(env: &Env, project: &Project) -> Vec<Finding> {
+    let (_, mut report) = Setup::examine(env, project, None, Focus::Stops);
+    report.findings.retain(|finding| UNSEEN.contains(&finding.rule));
+    report.findings
+}
+
+/// For a session that starts in `env.cwd`. `client` is Claude Code's, if it was found.
+pub fn verify(
+    env: &Env,
+    project: &Project,
+    client: Option<&Client>,
+    target: &Target,
+) -> Result<Verification> {
+    let obstacles = target.obstacles(env, project);
+    if !target.uses_launcher() {
+        let proof = scratch_home::prove(env, project, target)?;
+        return Ok(Verification { proof, findings: Vec::new(), obstacles, open_sessions: Vec::new() });
+    }
+    let mut proof = prove_in_a_copy(env, project, client, target)?;
+    let (setup, mut report) = Setup::examine(env, project, client, Focus::Stops);
+    if proof.failure.is_some() && !report.has_errors() {
+        setup.rehearse(&mut report)?;
+    }
+    // Without the client's word, the rules have the last one.
+    let is_loaded =
+        report.hooks.iter().any(|hook| hook.is_ours() && hook.event_name() == "Stop" && hook.is_loaded());
+    if proof.method == Method::Pipe && !is_loaded {
+        proof.failure.get_or_insert("the client would not load the entry".to_owned());
+    }
+    let is_reason = |finding: &Finding| finding.level == Level::Error || finding.rule == rules::INSTALL_STALE;
+    report
+        .findings
+        .retain(|finding| UNSEEN.contains(&finding.rule) || (proof.failure.is_some() && is_reason(finding)));
+    let open = if proof.failure.is_none() { reload::open_sessions(env, project) } else { Vec::new() };
+    Ok(Verification {
+        proof,
+        findings: report.findings,
+        obstacles,
+        open_sessions: reload::check(env, target, &open)?,
+    })
+}
