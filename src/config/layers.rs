@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use super::{Config, confine};
+use super::{Config, confine, files_placeholder};
 use crate::model::Scope;
 use crate::support::diagnostic::{Location, SourceError};
 use crate::support::git::Project;
@@ -130,15 +130,23 @@ impl Layers {
             merge(&mut merged, layer.table()?);
         }
         let config: Config = merged.try_into()?;
-        let idle = config.active_commands().find(|it| it.run.trim().is_empty());
-        let culprit =
-            idle.and_then(|it| Some((it, self.0.iter().rfind(|layer| layer.text.contains(&it.name))?)));
-        match culprit {
-            Some((command, layer)) => {
-                Err(layer.error_at(&command.name, format!("command `{}` has no `run`", command.name)).into())
-            }
-            None => Ok(config),
+        for command in config.active_commands() {
+            let (name, run) = (&command.name, &command.run);
+            let message = if run.trim().is_empty() {
+                format!("command `{name}` has no `run`")
+            } else if !files_placeholder::is_only_an_argument(run) {
+                format!(
+                    "command `{name}` has {{files}} inside quotes, where a file's name could run as code; pass it as arguments, as in sh -c 'lint \"$@\"' sh {{files}}"
+                )
+            } else {
+                continue;
+            };
+            return Err(match self.0.iter().rfind(|layer| layer.text.contains(name)) {
+                Some(layer) => layer.error_at(name, message).into(),
+                None => anyhow::anyhow!(message),
+            });
         }
+        Ok(config)
     }
 
     /// Where a text last stands in any of the files.

@@ -3,6 +3,7 @@
 mod approvals;
 mod confine;
 pub mod edit;
+pub mod files_placeholder;
 mod globs;
 mod layers;
 mod model;

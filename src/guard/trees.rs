@@ -49,8 +49,12 @@ impl Tree {
         if changes.files.iter().any(is_submodule) {
             return Touched::Everything;
         }
-        let brought_in = changes.brought_in.iter().map(RepoPath::as_str);
-        changes.paths().chain(brought_in).chain(self.unseen.iter().map(|(path, _)| path.as_str())).collect()
+        let changed = changes.files.iter().map(|change| &change.path).chain(&changes.brought_in).cloned();
+        Touched::Files(
+            changed
+                .chain(self.unseen.iter().map(|(path, _)| RepoPath::from_bytes(path.as_bytes())))
+                .collect(),
+        )
     }
 
     /// Names for the tree's content. The first stays the same across a commit.

@@ -1,11 +1,12 @@
 //! How a configured command becomes a process.
 
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process;
 use std::time::Duration;
 
-use super::{DISABLE_VAR, FILES, powershell};
-use crate::config::Command;
+use super::{DISABLE_VAR, powershell};
+use crate::config::{Command, files_placeholder};
 use crate::parse::shell;
 use crate::support::sys::platform::{self, SHELL_WITHIN};
 
@@ -14,7 +15,7 @@ pub struct Launch<'a> {
     pub root: &'a Path,
     pub command: &'a Command,
     /// What `{files}` stands for.
-    pub files: &'a [String],
+    pub files: &'a [OsString],
     /// Run first, for what they export.
     pub scripts: &'a [PathBuf],
     pub timeout: Duration,
@@ -34,15 +35,18 @@ impl Launch<'_> {
 
     /// The files are the shell's arguments, so that no name is ever read as code.
     fn in_posix_shell(&self, shell: &Path) -> process::Command {
-        let line = self.line_with("\"$@\"");
-        let args = ["-c", &line, SHELL_WITHIN].into_iter().chain(self.files.iter().map(String::as_str));
+        let line = files_placeholder::fill(&self.command.run, "\"$@\"");
+        let args = ["-c", &line, SHELL_WITHIN]
+            .map(OsStr::new)
+            .into_iter()
+            .chain(self.files.iter().map(OsString::as_os_str));
         if self.scripts.is_empty() {
             return platform::posix_command(shell, args);
         }
         // The scripts are written for the agent's own shell, which is bash or zsh.
         let bash = if shell.ends_with("sh") { which::which("bash").ok() } else { None };
         let preamble = self.preamble();
-        let outer = ["-c", &preamble, SHELL_WITHIN, SHELL_WITHIN];
+        let outer = ["-c", &preamble, SHELL_WITHIN, SHELL_WITHIN].map(OsStr::new);
         platform::posix_command(bash.as_deref().unwrap_or(shell), outer.into_iter().chain(args))
     }
 
@@ -59,14 +63,11 @@ impl Launch<'_> {
     }
 
     fn in_powershell(&self) -> process::Command {
-        let files: Vec<_> = self.files.iter().map(|file| powershell::quote(file)).collect();
-        platform::shell_command(&powershell::script(&self.line_with(&files.join(" "))))
-    }
-
-    /// `{files}` is quoted already, so quotes around it go.
-    fn line_with(&self, files: &str) -> String {
-        let bare =
-            self.command.run.replace(&format!("\"{FILES}\""), FILES).replace(&format!("'{FILES}'"), FILES);
-        bare.replace(FILES, files)
+        let files: Vec<_> =
+            self.files.iter().map(|file| powershell::quote(&file.to_string_lossy())).collect();
+        platform::shell_command(&powershell::script(&files_placeholder::fill(
+            &self.command.run,
+            &files.join(" "),
+        )))
     }
 }

@@ -8,6 +8,7 @@ mod powershell;
 mod run;
 mod touched;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -19,15 +20,14 @@ pub use run::Run;
 pub use touched::Touched;
 
 use crate::config::Command;
+use crate::config::files_placeholder::FILES;
 use crate::guard::state::results::{Baseline, End, LastRun, Results};
-use crate::support::git::Project;
+use crate::support::git::{Project, RepoPath};
 use crate::support::sys::Env;
 use crate::support::{store, text};
 
 /// Switches the guard off. A command gets it, so that an agent which it starts is not guarded in turn.
 pub const DISABLE_VAR: &str = "STOPGUARD_DISABLE";
-/// What stands in a command for the changed files.
-const FILES: &str = "{files}";
 
 /// One work tree, and what is asked of it.
 pub struct Gate<'a> {
@@ -76,7 +76,7 @@ impl Gate<'_> {
         Ok(runs)
     }
 
-    fn run(&self, command: &Command, files: &[String]) -> Result<Run> {
+    fn run(&self, command: &Command, files: &[OsString]) -> Result<Run> {
         let key = run::key(command);
         // Over other files, the same command on the same tree may end otherwise.
         let salted = |tree: &String| {
@@ -111,19 +111,27 @@ impl Gate<'_> {
     }
 
     /// What `{files}` stands for, from the command's folder. `None` for a command without it.
-    fn files_for(&self, command: &Command) -> Option<Vec<String>> {
+    fn files_for(&self, command: &Command) -> Option<Vec<OsString>> {
         if !command.run.contains(FILES) {
             return None;
         }
-        let Touched::Files(paths) = self.touched else { return Some(vec![".".to_owned()]) };
+        let Touched::Files(paths) = self.touched else { return Some(vec![".".into()]) };
         let cwd = command.cwd.as_deref().unwrap_or_default().trim_start_matches("./");
         let cwd = Path::new(if cwd == "." { "" } else { cwd });
-        let wanted = paths.iter().filter(|path| command.paths.is_empty() || command.paths.matches(path));
-        let below = |path: &String| {
-            let relative = Path::new(path).strip_prefix(cwd).ok()?.to_str()?;
+        let wanted =
+            paths.iter().filter(|path| command.paths.is_empty() || command.paths.matches(path.as_str()));
+        let below = |path: &RepoPath| {
+            let whole = path.under(&self.project.root);
+            let relative =
+                whole.strip_prefix(self.project.root.join(cwd)).ok().filter(|_| whole.is_file())?;
             // A name must not be taken for an option, or for a file of options.
-            let prefix = if relative.starts_with(['-', '@', '+']) { "./" } else { "" };
-            self.project.root.join(path).is_file().then(|| format!("{prefix}{relative}"))
+            let mut name = OsString::from(if relative.to_string_lossy().starts_with(['-', '@', '+']) {
+                "./"
+            } else {
+                ""
+            });
+            name.push(relative);
+            Some(name)
         };
         Some(wanted.filter_map(below).collect())
     }
@@ -155,7 +163,7 @@ pub fn recall<'a>(
 
 /// Runs one command over the whole work tree, and remembers nothing yet.
 pub fn try_out(project: &Project, command: &Command, timeout: Duration) -> Result<Run> {
-    let files = Vec::from_iter(command.run.contains(FILES).then(|| ".".to_owned()));
+    let files = Vec::from_iter(command.run.contains(FILES).then(|| ".".into()));
     let launch = Launch { root: &project.root, command, files: &files, scripts: &[], timeout, log: None };
     Ok(Run::new(command, Attempt::make(launch)?))
 }
@@ -165,7 +173,7 @@ pub fn remember(
     env: &Env,
     project: &Project,
     run: &Run,
-    files: &[String],
+    files: &[OsString],
     trees: &[String],
     began: Timestamp,
 ) {
@@ -192,7 +200,7 @@ pub fn remember(
             _ => {
                 !has_seen_all
                     && !failures.contains(name)
-                    && !files.iter().any(|file| name.contains(file.as_str()))
+                    && !files.iter().any(|file| name.contains(&*file.to_string_lossy()))
             }
         };
         // What this run could not have seen is still as it was.

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Globs;
+use crate::support::git::RepoPath;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Touched {
-    Files(BTreeSet<String>),
+    Files(BTreeSet<RepoPath>),
     /// Something may have changed, and there is no telling what.
     Everything,
 }
@@ -29,7 +30,7 @@ impl Touched {
     /// An empty list matches any file.
     pub fn matches(&self, paths: &Globs) -> bool {
         match self {
-            Self::Files(files) => files.iter().any(|file| paths.is_empty() || paths.matches(file)),
+            Self::Files(files) => files.iter().any(|file| paths.is_empty() || paths.matches(file.as_str())),
             Self::Everything => true,
         }
     }
@@ -38,11 +39,5 @@ impl Touched {
 impl Default for Touched {
     fn default() -> Self {
         Self::Files(BTreeSet::new())
-    }
-}
-
-impl<'a> FromIterator<&'a str> for Touched {
-    fn from_iter<I: IntoIterator<Item = &'a str>>(files: I) -> Self {
-        Self::Files(files.into_iter().map(str::to_owned).collect())
     }
 }

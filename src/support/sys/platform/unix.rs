@@ -59,7 +59,7 @@ pub fn posix_shell() -> Option<PathBuf> {
 pub const SHELL_WITHIN: &str = "/bin/sh";
 
 /// Starts a POSIX shell, which gets each argument as it is.
-pub fn posix_command<'a>(shell: &Path, args: impl IntoIterator<Item = &'a str>) -> Command {
+pub fn posix_command(shell: &Path, args: impl IntoIterator<Item = impl AsRef<std::ffi::OsStr>>) -> Command {
     let mut command = Command::new(shell);
     command.args(args);
     command

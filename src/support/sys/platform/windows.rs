@@ -58,10 +58,13 @@ pub const SHELL_WITHIN: &str = "/usr/bin/bash";
 ///
 /// Git Bash splits its command line by rules of its own. Outside double quotes it expands patterns and
 /// braces and reads `'` as a quote, and inside them every backslash may escape.
-pub fn posix_command<'a>(shell: &Path, args: impl IntoIterator<Item = &'a str>) -> Command {
+pub fn posix_command(shell: &Path, args: impl IntoIterator<Item = impl AsRef<std::ffi::OsStr>>) -> Command {
     let mut command = Command::new(shell);
     for arg in args {
-        command.raw_arg(format!("\"{}\"", arg.replace('\\', r"\\").replace('"', "\\\"")));
+        command.raw_arg(format!(
+            "\"{}\"",
+            arg.as_ref().to_string_lossy().replace('\\', r"\\").replace('"', "\\\"")
+        ));
     }
     command
 }
