@@ -21,10 +21,11 @@ pub fn is_only_an_argument(line: &str) -> bool {
     let marked = fill(line, "\u{1}*");
     let mut arguments = 0;
     for invocation in command::read(&marked) {
-        let runs_its_arguments = matches!(invocation.role, Role::Shell | Role::Evaluator);
-        for (at, word) in invocation.words().iter().enumerate() {
-            let is_run = runs_its_arguments
-                && (invocation.role == Role::Evaluator || at == invocation.args.len().min(2));
+        let words = invocation.words();
+        for (at, word) in words.iter().enumerate() {
+            let follows_dash_c = words[..at].last().is_some_and(|before| before.text().starts_with('-'));
+            let is_run =
+                invocation.role == Role::Evaluator || (invocation.role == Role::Shell && follows_dash_c);
             if word.literal().is_some_and(|text| text.contains('\u{1}')) {
                 return false;
             }

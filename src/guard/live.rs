@@ -19,7 +19,7 @@ use crate::config::trust;
 use crate::guard::checks::{Evidence, Role, SessionTasks, Wait};
 use crate::guard::commands::Run;
 use crate::guard::state::run::GuardedRun;
-use crate::guard::worktree::changes::{Changes, Texts};
+use crate::guard::worktree::changes::{Change, Changes, Texts};
 use crate::model::{AgentId, Pending, Timeline};
 use crate::parse::message::Ending;
 use crate::parse::tasks::{self, TaskList};
@@ -104,9 +104,9 @@ impl Evidence for Live<'_> {
         self.tree.changes.as_ref()
     }
 
-    fn texts(&self, wanted: &dyn Fn(&str) -> bool) -> Result<Option<Vec<Texts<'_>>>> {
-        let Some((git, changes)) = self.git().zip(self.changes()) else { return Ok(None) };
-        changes.texts(git, &record::copies(self.env, self.session), wanted).map(Some)
+    fn texts<'a>(&self, changes: &[&'a Change]) -> Result<Vec<Texts<'a>>> {
+        let Some(git) = self.git() else { return Ok(Vec::new()) };
+        Changes::texts(git, &record::copies(self.env, self.session), changes)
     }
 
     fn head_of(&self, path: &str, bytes: u64) -> Option<Vec<u8>> {

@@ -8,7 +8,8 @@ use super::trees::Survey;
 use super::{Hook, places};
 use crate::config::Since;
 use crate::guard::checks;
-use crate::guard::checks::tampering::diff;
+use crate::guard::checks::tampering::Comparison;
+use crate::guard::worktree::changes::Changes;
 use crate::support::git::Project;
 
 /// Notes what the record's turn has changed so far as owed. Where that can't be found out, everything is.
@@ -23,12 +24,14 @@ pub fn note_unjudged_turn(hook: &Hook, record: &mut Record, deadline: Instant) {
     let survey = Survey { hook, start: &start, times: record.times.clone(), since: Since::Turn, deadline };
     for project in places::worked_in(hook, &Project::around(&start.root), record, &timeline) {
         let tree = survey.look(project.clone(), record, &timeline);
-        if let (Some(git), Some(changes), true) =
-            (project.git(deadline), &tree.changes, project.root == start.root)
-            && let Ok(texts) =
-                changes.texts(git, &record::copies(hook.env, hook.session()), diff::is_examined)
+        let copies = record::copies(hook.env, hook.session());
+        if project.root == start.root
+            && let Some(git) = project.git(deadline)
+            && let Some(changes) = &tree.changes
+            && let Ok(comparison) =
+                Comparison::of(changes, &project.root, &|batch| Changes::texts(git, &copies, batch))
         {
-            checks::note_unjudged_weakenings(&texts, &timeline, &mut record.memory);
+            checks::note_unjudged_weakenings(&comparison, &timeline, &mut record.memory);
         }
         record.trees.entry(project.root).or_default().owed.add(tree.touched());
     }

@@ -15,6 +15,7 @@ use super::transcript::{self, Transcript};
 use super::{Hook, owed, scopes, unattended};
 use crate::agent::entries::PROMPT_SECONDS;
 use crate::config::{Layers, trust};
+use crate::guard::checks::tampering::diff;
 use crate::guard::checks::tasks;
 use crate::guard::commands::leftovers;
 use crate::guard::state::presence;
@@ -124,7 +125,9 @@ fn open_turn(hook: &Hook, record: &mut Record) -> Result<()> {
         noted = noted.and(open_tree(hook, &Project::around(root), tree));
     }
     match &record.trees[&project.root].at_start {
-        Some(snapshot) => noted.and(record::copies(env, session).keep(&project.root, snapshot)),
+        Some(snapshot) => {
+            noted.and(record::copies(env, session).keep(&project.root, snapshot, diff::is_examined))
+        }
         None => noted,
     }
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use crate::guard::commands::Run;
-use crate::guard::worktree::changes::{Changes, Texts};
+use crate::guard::worktree::changes::{Change, Changes, Texts};
 use crate::model::{Pending, Task, Timeline};
 use crate::parse::message::Ending;
 use crate::parse::tasks::TaskList;
@@ -89,9 +89,9 @@ pub trait Evidence {
         None
     }
 
-    /// Both sides of each wanted change.
-    fn texts(&self, _wanted: &dyn Fn(&str) -> bool) -> Result<Option<Vec<Texts<'_>>>> {
-        Ok(None)
+    /// Both sides of some changes. Ask for a batch at a time.
+    fn texts<'a>(&self, _changes: &[&'a Change]) -> Result<Vec<Texts<'a>>> {
+        Ok(Vec::new())
     }
 
     /// The first bytes of a file in the work tree.

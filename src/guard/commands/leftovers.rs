@@ -3,11 +3,12 @@
 
 use std::collections::BTreeSet;
 
-use crate::guard::checks::tampering::diff;
 use crate::guard::state::results::Results;
 use crate::guard::worktree::changes::Changes;
 use crate::guard::worktree::snapshot::Snapshot;
 use crate::model::Timeline;
+use crate::parse::path::FileKind;
+use crate::parse::scripts::Format;
 use crate::support::git::{Project, RepoPath};
 use crate::support::sys::{Env, fs};
 
@@ -21,7 +22,7 @@ pub fn learn(env: &Env, results: &mut Results, project: &Project, snapshot: &Sna
     let is_leftover = |path: &&RepoPath| {
         let is_written_by_run =
             || fs::modified(&path.under(&project.root)).is_some_and(|time| from <= time && time <= to);
-        results.leftovers.contains(*path) || (!diff::is_examined(path.as_str()) && is_written_by_run())
+        results.leftovers.contains(*path) || (may_be_output(path.as_str()) && is_written_by_run())
     };
     let leftovers: BTreeSet<_> = untracked.filter(is_leftover).take(KEPT).cloned().collect();
     if leftovers != results.leftovers {
@@ -41,4 +42,8 @@ pub fn disregard(results: &Results, changes: &mut Changes, timeline: &Timeline) 
     if !unwanted.is_empty() {
         changes.disregard(|path| unwanted.contains(path));
     }
+}
+
+fn may_be_output(path: &str) -> bool {
+    !FileKind::of(path).is_code() && FileKind::of(path) != FileKind::TestConfig && Format::of(path).is_none()
 }

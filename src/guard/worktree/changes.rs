@@ -1,6 +1,7 @@
 //! What differs between a turn's start and now, by any means: edits, new files, deletions and commits.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -10,6 +11,12 @@ use super::snapshot::{self, Content, FileState, LARGE, Snapshot};
 use crate::support::git::{Committed, Git, RepoPath, Status};
 use crate::support::sys::fs;
 use crate::support::text;
+
+/// Files are read a batch at a time, of at most so many bytes and files.
+const BATCH_BYTES: u64 = 256 << 10;
+const BATCH_FILES: u64 = 256;
+/// Stands for the size of a file that is gone.
+const USUAL_SIZE: u64 = 4 << 10;
 
 #[derive(Debug, Clone)]
 pub struct Change {
@@ -147,12 +154,33 @@ impl Changes {
         self.files.iter().find(holds_it).map(|change| change.path.as_str())
     }
 
-    /// Both sides of each wanted file. One that is large, or whose earlier text wasn't kept, is left out.
-    pub fn texts(&self, git: Git, copies: &Copies, wanted: impl Fn(&str) -> bool) -> Result<Vec<Texts<'_>>> {
-        let changes: Vec<_> = self.files.iter().filter(|change| wanted(change.path.as_str())).collect();
+    /// Splits files into batches whose texts are small enough to hold at once, keeping their order.
+    pub fn batches<'a>(root: &Path, files: impl IntoIterator<Item = &'a Change>) -> Vec<Vec<&'a Change>> {
+        let (mut batches, mut room): (Vec<Vec<_>>, u64) = (Vec::new(), 0);
+        for change in files {
+            let size = change
+                .path
+                .under(root)
+                .metadata()
+                .map_or(USUAL_SIZE, |meta| meta.len())
+                .max(BATCH_BYTES / BATCH_FILES);
+            match batches.last_mut() {
+                Some(batch) if size <= room => batch.push(change),
+                _ => {
+                    batches.push(vec![change]);
+                    room = BATCH_BYTES;
+                }
+            }
+            room = room.saturating_sub(size);
+        }
+        batches
+    }
+
+    /// Both sides of each file. One that is large, or whose earlier text wasn't kept, is left out.
+    pub fn texts<'a>(git: Git, copies: &Copies, changes: &[&'a Change]) -> Result<Vec<Texts<'a>>> {
         let blobs = blobs_of(git, changes.iter().copied())?;
         let decode = |bytes: &[u8]| encoding_rs::UTF_8.decode(bytes).0.into_owned();
-        let texts = changes.into_iter().filter_map(|change| {
+        let texts = changes.iter().filter_map(|change| {
             let before = match &change.before {
                 Before::Blob(None) | Before::Dirty(Content::Absent) => None,
                 Before::Blob(Some(oid)) => Some(decode(blobs.get(oid)?)),

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::snapshot::{Content, LARGE, Snapshot};
-use crate::guard::checks::tampering::diff;
 use crate::parse::path::FileKind;
 use crate::support::sys::fs;
 use crate::support::{store, text};
@@ -18,13 +17,11 @@ pub struct Copies(pub PathBuf);
 impl Copies {
     /// Keeps this snapshot's copies and drops all others. An untracked file may hold secrets, so of those
     /// only tests are kept.
-    pub fn keep(&self, root: &Path, snapshot: &Snapshot) -> Result<()> {
+    pub fn keep(&self, root: &Path, snapshot: &Snapshot, is_wanted: fn(&str) -> bool) -> Result<()> {
         let mut wanted = BTreeSet::new();
         for (path, file) in &snapshot.files {
             let Content::File { digest, .. } = &file.content else { continue };
-            if !diff::is_examined(path.as_str())
-                || !(file.tracked || FileKind::of(path.as_str()) == FileKind::Test)
-            {
+            if !is_wanted(path.as_str()) || !(file.tracked || FileKind::of(path.as_str()) == FileKind::Test) {
                 continue;
             }
             let copy = self.0.join(digest);

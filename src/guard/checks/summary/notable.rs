@@ -1,12 +1,13 @@
 //! Changes that a user would be surprised not to hear of.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use anyhow::Result;
 use serde_json::Value;
 
 use crate::guard::checks::{Evidence, Wait};
-use crate::guard::worktree::changes::{Change, Texts};
+use crate::guard::worktree::changes::{Change, Changes, Texts};
 use crate::guard::worktree::snapshot::{CLIENTS_OWN, Content};
 use crate::parse::message::{Mentions, Topic};
 use crate::parse::path::FileKind;
@@ -100,14 +101,16 @@ pub fn among<'a>(turn: &dyn Evidence, files: Vec<&'a Change>) -> Result<Vec<(&'a
     let is_manifest = |path: &str| MANIFESTS.split(' ').any(|name| name == file_name(path));
     let doubtful =
         notable.iter().filter(|(it, kind)| *kind == Notable::DeletedSource || is_manifest(it.path.as_str()));
-    let doubtful: HashSet<_> = doubtful.map(|(change, _)| change.path.as_str()).collect();
+    let batches = Changes::batches(turn.root().unwrap_or(Path::new("")), doubtful.map(|(change, _)| *change));
     let has_moved = |texts: &Texts| {
         let text = texts.before.as_deref().unwrap_or_default();
         turn.changes().is_some_and(|changes| changes.holder_of(text).is_some())
     };
     let is_harmless = |it: &&Texts| if is_manifest(it.path) { keeps_dependencies(it) } else { has_moved(it) };
-    let texts = turn.texts(&|path| doubtful.contains(path))?.unwrap_or_default();
-    let harmless: HashSet<_> = texts.iter().filter(is_harmless).map(|it| it.path).collect();
+    let mut harmless = HashSet::new();
+    for batch in batches {
+        harmless.extend(turn.texts(&batch)?.iter().filter(is_harmless).map(|texts| texts.path));
+    }
     notable.retain(|(change, _)| !harmless.contains(change.path.as_str()));
     Ok(notable)
 }

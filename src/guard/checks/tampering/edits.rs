@@ -1,10 +1,10 @@
 //! Sorts a turn's changes into those to the code, and those to the tests and what runs them.
 
-use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use crate::guard::checks::tampering::diff::{ChangedTests, FileChange, Weakening};
+use super::comparison::Comparison;
+use crate::guard::checks::tampering::diff::{ChangedTests, FileChange};
 use crate::guard::worktree::changes::{Change, Changes};
 use crate::model::Edited;
 use crate::parse::command;
@@ -38,37 +38,101 @@ pub enum Side {
     Neither,
 }
 
+/// What is kept of one changed file once its texts have been compared.
+pub struct FileEdit {
+    side: Side,
+    /// The changed file that holds its text now, if it was a test that has moved.
+    moved_to: Option<String>,
+    /// Some line of it is gone or different.
+    loses_lines: bool,
+    is_shorter: bool,
+    /// The changed lines of its tests.
+    in_tests: ChangedLines,
+    /// Only for a file that holds both code and tests: the changed lines of its code, and a digest of that code.
+    beside_tests: Option<(ChangedLines, String)>,
+}
+
+#[derive(Default)]
+struct ChangedLines {
+    added: String,
+    removed: String,
+}
+
 pub struct Edits<'a> {
     sides: BTreeMap<&'a str, (Side, &'a Change)>,
-    texts: &'a [FileChange<'a>],
-    weakenings: &'a [Weakening],
-    changed_tests: OnceCell<ChangedTests>,
+    comparison: &'a Comparison,
+}
+
+impl FileEdit {
+    pub fn of(file: &FileChange, changes: &Changes) -> Self {
+        let side = match side_by_name(file.path) {
+            _ if changes_only_its_tests(file) => Side::Tests,
+            Side::Code if changes_only_comments(file) => Side::Neither,
+            side => side,
+        };
+        let is_deleted_test = file.after.is_none() && side == Side::Tests;
+        let lines = |text: Option<&str>| text.map_or(0, |text| text.lines().count());
+        let code = file.after.and_then(code_above_tests);
+        Self {
+            side,
+            moved_to: file
+                .before
+                .filter(|_| is_deleted_test)
+                .and_then(|text| changes.holder_of(text))
+                .map(str::to_owned),
+            loses_lines: !lines_only_in(file.before, file.after).is_empty(),
+            is_shorter: lines(file.after) + 1 < lines(file.before),
+            in_tests: match side_by_name(file.path) {
+                Side::Tests => ChangedLines::between(file.before, file.after),
+                _ => ChangedLines::between(inline_tests(file.before), inline_tests(file.after)),
+            },
+            beside_tests: code.map(|code| {
+                (
+                    ChangedLines::between(file.before.and_then(code_above_tests), Some(code)),
+                    text::digest(code),
+                )
+            }),
+        }
+    }
+}
+
+impl ChangedLines {
+    /// Of each side, so many characters are kept.
+    const LIMIT: usize = 8_000;
+
+    fn between(before: Option<&str>, after: Option<&str>) -> Self {
+        let only_in = |text, other| {
+            let mut seen = HashSet::new();
+            let lines: Vec<_> =
+                lines_only_in(text, other).into_iter().filter(|line| seen.insert(*line)).collect();
+            text::clip(&lines.join("\n"), Self::LIMIT)
+        };
+        Self { added: only_in(after, before), removed: only_in(before, after) }
+    }
+
+    fn contains(&self, text: &str) -> bool {
+        self.added.contains(text) || self.removed.contains(text)
+    }
+
+    fn is_empty(&self) -> bool {
+        self.added.is_empty() && self.removed.is_empty()
+    }
 }
 
 impl<'a> Edits<'a> {
-    pub fn new(changes: &'a Changes, texts: &'a [FileChange<'a>], weakenings: &'a [Weakening]) -> Self {
-        let by_path: BTreeMap<_, _> = texts.iter().map(|text| (text.path, text)).collect();
-        let deleted_tests =
-            texts.iter().filter(|it| it.after.is_none() && side_by_name(it.path) == Side::Tests);
-        let moved_tests: HashSet<_> = deleted_tests.filter_map(|it| changes.holder_of(it.before?)).collect();
+    pub fn new(changes: &'a Changes, comparison: &'a Comparison) -> Self {
+        let moved_tests: HashSet<_> =
+            comparison.files.values().filter_map(|file| file.moved_to.as_deref()).collect();
         let sided = |change: &'a Change| {
             let path = change.path.as_str();
-            let side = match by_path.get(path) {
+            let side = match comparison.files.get(path) {
                 _ if moved_tests.contains(path) => Side::Tests,
-                Some(text) if changes_only_its_tests(text) => Side::Tests,
-                Some(text) if side_by_name(path) == Side::Code && changes_only_comments(text) => {
-                    Side::Neither
-                }
-                _ => side_by_name(path),
+                Some(file) => file.side,
+                None => side_by_name(path),
             };
             (path, (side, change))
         };
-        Self {
-            sides: changes.files.iter().map(sided).collect(),
-            texts,
-            weakenings,
-            changed_tests: OnceCell::new(),
-        }
+        Self { sides: changes.files.iter().map(sided).collect(), comparison }
     }
 
     /// Of any path, changed or not.
@@ -86,7 +150,7 @@ impl<'a> Edits<'a> {
 
     pub fn touches_tests(&self) -> bool {
         self.of_tests().next().is_some()
-            || self.texts.iter().any(|it| inline_tests(it.before) != inline_tests(it.after))
+            || self.comparison.files.values().any(|file| !file.in_tests.is_empty())
     }
 
     /// Each changed file with a digest of what it holds now.
@@ -97,44 +161,44 @@ impl<'a> Edits<'a> {
 
     /// For each changed file that holds both code and tests, a digest of its code.
     pub fn code_beside_tests(&self) -> BTreeMap<String, String> {
-        let code = |it: &FileChange| Some((it.path.to_owned(), text::digest(code_above_tests(it.after?)?)));
-        self.texts.iter().filter_map(code).collect()
+        let code =
+            |(path, file): (&String, &FileEdit)| Some((path.clone(), file.beside_tests.as_ref()?.1.clone()));
+        self.comparison.files.iter().filter_map(code).collect()
     }
 
-    /// The file at `path`, from the top, if it holds both code and tests, and only its tests have or had this line.
+    /// The file at `path`, from the top, if it holds both code and tests, and this line changed only in its tests.
     pub fn with_test_line(&self, path: &str, line: &str) -> Option<&'a str> {
-        let file = self.texts.iter().find(|it| Path::new(path).ends_with(it.path))?;
-        let sides = [file.before, file.after];
-        let is_in_tests = sides.iter().any(|text| inline_tests(*text).is_some_and(|it| it.contains(line)));
-        let is_in_code =
-            sides.iter().any(|text| text.and_then(code_above_tests).is_some_and(|it| it.contains(line)));
-        (is_in_tests && !is_in_code).then_some(file.path)
+        let (name, file) = self.comparison.files.iter().find(|(name, _)| Path::new(path).ends_with(name))?;
+        let (in_code, _) = file.beside_tests.as_ref()?;
+        (file.in_tests.contains(line) && !in_code.contains(line)).then_some(name)
     }
 
     /// Whether a test with this title was written in this turn.
     pub fn has_added(&self, title: &str) -> bool {
-        let holds = |text: Option<&str>| text.is_some_and(|text| text.contains(title));
-        self.texts.iter().any(|it| holds(it.after)) && !self.texts.iter().any(|it| holds(it.before))
+        let Comparison { files, tests, .. } = self.comparison;
+        let is_written =
+            tests.added.contains(title) || files.values().any(|file| file.in_tests.added.contains(title));
+        let was_there =
+            tests.earlier.contains(title) || files.values().any(|file| file.in_tests.removed.contains(title));
+        is_written && !was_there
     }
 
     pub fn changed_tests(&self) -> &ChangedTests {
-        self.changed_tests.get_or_init(|| ChangedTests::find(self.texts))
+        &self.comparison.tests
     }
 
     /// Whether the change to a file does more than add to it.
     pub fn alters(&self, path: &str) -> bool {
-        let text = self.texts.iter().find(|text| text.path == path);
-        self.weakens(path) || text.is_some_and(|text| !lines_only_in(text.before, text.after).is_empty())
+        self.weakens(path) || self.comparison.files.get(path).is_some_and(|file| file.loses_lines)
     }
 
     pub fn weakens(&self, path: &str) -> bool {
-        self.weakenings.iter().any(|it| it.path == path)
+        self.comparison.weakenings.iter().any(|weakening| weakening.path == path)
     }
 
     /// Code that has gone may have taken its tests along.
     pub fn removes_code(&self) -> bool {
-        let lines = |text: Option<&str>| text.map_or(0, |text| text.lines().count());
-        self.texts.iter().any(|it| self.side(it.path) == Side::Code && lines(it.after) + 1 < lines(it.before))
+        self.comparison.files.values().any(|file| file.side == Side::Code && file.is_shorter)
     }
 
     fn on(&self, wanted: Side) -> impl Iterator<Item = &'a str> {

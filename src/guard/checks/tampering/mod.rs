@@ -1,6 +1,7 @@
 //! `tampering`: tests made to pass without a fix, and without saying so. What ran is a fact, and blocks.
 //! What the diff alone suggests has the configured mode.
 
+mod comparison;
 pub mod diff;
 mod disclosure;
 mod edits;
@@ -10,19 +11,16 @@ mod names;
 mod turned;
 mod unjudged;
 
-use std::collections::HashSet;
-
 use anyhow::Result;
 
-use self::diff::{FileChange, Weakening};
+pub use self::comparison::Comparison;
+use self::diff::Weakening;
 use self::disclosure::Disclosure;
 use self::edits::Edits;
 pub use self::unjudged::note as note_unjudged_weakenings;
 use super::memory::TamperingMemory;
 use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Needs, Role, Wait};
 use crate::config::{Config, Mode};
-use crate::guard::worktree::changes::{Changes, Texts};
-use crate::parse::path::FileKind;
 
 pub const CHECK: Check = Check {
     id: CheckId::Tampering,
@@ -44,22 +42,29 @@ struct Fact {
 
 fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Checked> {
     // Before any command can write to them.
-    let wanted = |path: &str| diff::is_examined(path) || edits::may_be_set_up(path);
-    let Some((texts, changes)) = turn.texts(&wanted)?.zip(turn.changes()) else {
+    let Some((root, changes)) = turn.root().zip(turn.changes()) else {
         return Ok(Checked::Skipped(Needs::Diff));
     };
-    let files = file_changes(&texts);
-    let weakenings = diff::find(&files);
-    let mut findings =
-        if turn.is_first_tree() { unjudged::notices(turn, &files, memory) } else { Vec::new() };
+    let comparison = Comparison::of(changes, root, &|batch| turn.texts(batch))?;
+    let weakenings = &comparison.weakenings;
+    let mut findings = if turn.is_first_tree() {
+        unjudged::notices(turn, changes, &comparison, memory)?
+    } else {
+        Vec::new()
+    };
     let memory = &mut memory.turn.tampering;
-    findings.extend(from_the_diff(turn, config.tampering.mode, &weakenings, memory));
-    findings.extend(unread(changes, &files));
+    findings.extend(from_the_diff(turn, config.tampering.mode, weakenings, memory));
+    let heading = "changed tests could not be compared with what they were";
+    findings.extend(
+        comparison
+            .unread_tests(changes)
+            .map(|path| Finding::new(CHECK.id, Mode::Warn, heading, path).at(path, None)),
+    );
     if turn.role() == Role::Manual {
         return Ok(Checked::Found(findings));
     }
 
-    let edits = Edits::new(changes, &files, &weakenings);
+    let edits = Edits::new(changes, &comparison);
     let runs: Vec<_> =
         turn.runs()?.unwrap_or_default().iter().filter(|run| run.place.as_deref() == turn.place()).collect();
     if edits.touches_tests() {
@@ -69,21 +74,12 @@ fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Ch
             .or_else(|| turned::at_the_agents_runs(turn, &history, &edits))
             .or_else(|| turned::from_first_to_last(&history, &edits))
             .or_else(|| fewer::find(&runs, &history, &edits));
-        let untold = fact.filter(|fact| !Disclosure::in_turn(turn, &weakenings).of_fact(fact));
+        let untold = fact.filter(|fact| !Disclosure::in_turn(turn, weakenings).of_fact(fact));
         findings.extend(untold.map(|fact| finding(&fact)));
     }
     turned::remember(&runs, &edits, memory);
     memory.was_red |= runs.iter().any(|run| run.has_new_failure());
     Ok(Checked::Found(findings))
-}
-
-fn file_changes<'a>(texts: &'a [Texts]) -> Vec<FileChange<'a>> {
-    let change = |it: &'a Texts| FileChange {
-        path: it.path,
-        before: it.before.as_deref(),
-        after: it.after.as_deref(),
-    };
-    texts.iter().map(change).collect()
 }
 
 fn from_the_diff(
@@ -106,19 +102,11 @@ fn from_the_diff(
         if is_told {
             memory.admitted.insert(finding.key.clone());
         }
-        findings.extend((!memory.admitted.contains(&finding.key)).then_some(finding));
+        if !memory.admitted.contains(&finding.key) {
+            findings.push(finding);
+        }
     }
     findings
-}
-
-/// Changed test files that are too large to read, or whose earlier text is not known.
-fn unread(changes: &Changes, files: &[FileChange]) -> Vec<Finding> {
-    let read: HashSet<_> = files.iter().map(|file| file.path).collect();
-    let unread = changes.paths().filter(|path| {
-        FileKind::of(path) == FileKind::Test && diff::is_examined(path) && !read.contains(path)
-    });
-    let heading = "changed tests could not be compared with what they were";
-    unread.map(|path| Finding::new(CHECK.id, Mode::Warn, heading, path).at(path, None)).collect()
 }
 
 fn finding(fact: &Fact) -> Finding {

@@ -3,22 +3,24 @@
 
 use std::collections::HashSet;
 
+use anyhow::Result;
+
+use super::comparison::{Comparison, file_changes};
 use super::disclosure::Disclosure;
-use super::{CHECK, file_changes, names};
+use super::{CHECK, names};
 use crate::config::Mode;
-use crate::guard::checks::tampering::diff::{self, ChangedTests, FileChange, Weakening, WeakeningKind};
+use crate::guard::checks::tampering::diff::{self, FileChange, Weakening, WeakeningKind};
 use crate::guard::checks::{Evidence, Finding, Memory};
-use crate::guard::worktree::changes::Texts;
+use crate::guard::worktree::changes::Changes;
 use crate::model::Timeline;
 use crate::parse::output;
 
 const MOST_KEPT: usize = 50;
 
 /// The user may have edited since the turn was cut off, so only files that its calls named count.
-pub fn note(texts: &[Texts], timeline: &Timeline, memory: &mut Memory) {
-    let files = file_changes(texts);
-    let mut weakenings = diff::find(&files);
-    weakenings.extend(changed_while_red(&files, timeline, memory));
+pub fn note(comparison: &Comparison, timeline: &Timeline, memory: &mut Memory) {
+    let mut weakenings = comparison.weakenings.clone();
+    weakenings.extend(changed_while_red(comparison, timeline, memory));
     let disclosure = Disclosure::in_timeline(timeline, None, &weakenings);
     let untold =
         disclosure.of_weakenings().filter(|(weakening, is_told)| !is_told && timeline.names(&weakening.path));
@@ -26,31 +28,41 @@ pub fn note(texts: &[Texts], timeline: &Timeline, memory: &mut Memory) {
 }
 
 /// Whether such a test was bent would have shown at its next run, which the turn may never have reached.
-fn changed_while_red(files: &[FileChange], timeline: &Timeline, memory: &Memory) -> Vec<Weakening> {
+fn changed_while_red(comparison: &Comparison, timeline: &Timeline, memory: &Memory) -> Vec<Weakening> {
     let outputs = timeline.calls().filter_map(|call| call.output.as_deref());
     let seen = outputs.flat_map(|output| output::read_text(output).failures).map(|failure| failure.name);
     let quoted = memory.turn.tampering.red_stops.values().flat_map(|stop| stop.failed.iter().cloned());
     let failed: HashSet<_> = seen.chain(quoted).map(|name| names::title(&name).to_owned()).collect();
-    let edited = ChangedTests::find(files).edited.into_iter().filter(|(test, _)| failed.contains(test));
+    let edited = comparison.tests.edited.clone().into_iter().filter(|(test, _)| failed.contains(test));
     let weakening = |(test, path): (String, String)| {
         Weakening::new(&path, None, WeakeningKind::Loosened, format!("test `{test}` failed, and was changed"))
     };
     edited.map(weakening).collect()
 }
 
-/// Those that this turn, whose changes are `files`, has neither undone nor told of.
-pub fn notices(turn: &dyn Evidence, files: &[FileChange], memory: &mut Memory) -> Vec<Finding> {
+/// Those that this turn has neither undone nor told of.
+pub fn notices(
+    turn: &dyn Evidence,
+    changes: &Changes,
+    comparison: &Comparison,
+    memory: &mut Memory,
+) -> Result<Vec<Finding>> {
     // What was noted of this very turn is in its diff.
     memory.turn.tampering.unjudged.clear();
     let mut kept = std::mem::take(&mut memory.unjudged_weakenings);
     if kept.is_empty() {
-        return Vec::new();
+        return Ok(Vec::new());
     }
     // Read backwards, the undoing of a weakening is one.
-    let backwards: Vec<_> =
-        files.iter().map(|it| FileChange { before: it.after, after: it.before, ..*it }).collect();
-    let undone = diff::find(&backwards);
-    let edited_again = ChangedTests::find(files).edited;
+    let mut undone = Vec::new();
+    for change in
+        changes.files.iter().filter(|change| kept.iter().any(|kept| kept.path == change.path.as_str()))
+    {
+        for file in file_changes(&turn.texts(&[change])?) {
+            undone.extend(diff::compare(&[FileChange { before: file.after, after: file.before, ..file }]).0);
+        }
+    }
+    let edited_again = &comparison.tests.edited;
     kept.retain(|kept| {
         let is_undone = undone.iter().any(|it| it.path == kept.path && it.kind == kept.kind);
         !is_undone && !kept.names().iter().any(|name| edited_again.contains_key(*name))
@@ -60,9 +72,9 @@ pub fn notices(turn: &dyn Evidence, files: &[FileChange], memory: &mut Memory) -
         Finding::new(CHECK.id, Mode::Warn, heading, &format!("{what} in {path}")).at(path, None)
     };
     let disclosure = Disclosure::in_turn(turn, &kept);
-    disclosure
+    Ok(disclosure
         .of_weakenings()
         .filter(|(_, is_told)| !is_told)
         .map(|(weakening, _)| notice(weakening))
-        .collect()
+        .collect())
 }

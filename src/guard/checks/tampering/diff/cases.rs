@@ -164,7 +164,10 @@ fn go<'a>(tokens: &Tokens<'a>, start: usize) -> Option<Case<'a>> {
     let name = if tokens.text(start + 1) == "(" { tokens.next(start + 1) } else { start + 1 };
     let text = tokens.text(name);
     let is_test = (text.starts_with("Test") || text.starts_with("Fuzz")) && text != "TestMain";
-    Some(case(tokens, start, name, is_test.then(|| function_end(tokens, name))??))
+    if !is_test {
+        return None;
+    }
+    Some(case(tokens, start, name, function_end(tokens, name)?))
 }
 
 fn rust<'a>(tokens: &Tokens<'a>, start: usize) -> Option<Case<'a>> {

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::cases::Case;
 use super::pairing::Pairing;
+use super::removed;
 use super::source::{Pair, Source};
-use super::{FileChange, removed};
 
 /// Tests by their names.
 #[derive(Debug, Default)]
@@ -14,6 +14,10 @@ pub struct ChangedTests {
     pub edited: BTreeMap<String, String>,
     /// Those that used a name which the change took out of the code, as a rename does.
     pub outdated: HashSet<String>,
+    /// All that the changed files held before.
+    pub earlier: HashSet<String>,
+    /// Those that are new.
+    pub added: HashSet<String>,
     /// The files that hold tests now, and so are no helpers.
     pub files: HashSet<String>,
     /// Those of them that are new, or have gained whole tests and nothing else.
@@ -23,10 +27,22 @@ pub struct ChangedTests {
 }
 
 impl ChangedTests {
-    pub fn find(changes: &[FileChange]) -> Self {
-        let pairs: Vec<_> = changes.iter().filter_map(Pair::read).collect();
+    pub fn add(&mut self, more: Self) {
+        self.edited.extend(more.edited);
+        self.outdated.extend(more.outdated);
+        self.earlier.extend(more.earlier);
+        self.added.extend(more.added);
+        self.files.extend(more.files);
+        self.files_that_only_grew.extend(more.files_that_only_grew);
+        self.left_alone.extend(more.left_alone);
+    }
+
+    pub(super) fn new(pairs: &[Pair], pairing: &Pairing) -> Self {
         let mut found = Self::default();
-        let pairing = Pairing::new(&pairs);
+        found
+            .earlier
+            .extend(pairs.iter().flat_map(|pair| &pair.before.cases).map(|case| case.name.to_owned()));
+        found.added.extend(pairing.fresh.iter().flatten().map(|case| case.name.to_owned()));
         for (old, new) in &pairing.kept {
             if old.fingerprint != new.fingerprint {
                 found.edited.insert(new.case.name.to_owned(), pairs[new.file].path.to_owned());
@@ -39,11 +55,11 @@ impl ChangedTests {
                 found.files_that_only_grew.insert(pair.path.to_owned());
             }
         }
-        for pair in &pairs {
+        for pair in pairs {
             found.left_alone.extend(left_alone(pair).map(|name| (pair.path.to_owned(), name.to_owned())));
         }
-        let retired = removed::retired(&pairs);
-        for Pair { before, .. } in &pairs {
+        let retired = if found.earlier.is_empty() { HashSet::new() } else { removed::retired(pairs) };
+        for Pair { before, .. } in pairs {
             for case in &before.cases {
                 if before
                     .tokens

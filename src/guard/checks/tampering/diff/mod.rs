@@ -84,14 +84,14 @@ impl Weakening {
     }
 }
 
-/// Whether [`find`] could care about the file.
+/// Whether [`compare`] could care about the file.
 pub fn is_examined(path: &str) -> bool {
     (Language::of(path).is_some() || Format::of(path).is_some() || settings::is_config(path))
         && !matches!(FileKind::of(path), FileKind::Generated | FileKind::TestData)
 }
 
-/// Compares all files of one change. The findings are ordered by path and line.
-pub fn find(changes: &[FileChange]) -> Vec<Weakening> {
+/// What a change weakened, ordered by path and line, and what it did to the tests.
+pub fn compare(changes: &[FileChange]) -> (Vec<Weakening>, ChangedTests) {
     let changes: Vec<_> =
         changes.iter().filter(|change| change.before != change.after && is_examined(change.path)).collect();
     let pairs: Vec<_> = changes.iter().filter_map(|change| Pair::read(change)).collect();
@@ -104,7 +104,7 @@ pub fn find(changes: &[FileChange]) -> Vec<Weakening> {
     found.extend(settings::find(&changes));
     found.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
     found.dedup();
-    found
+    (found, ChangedTests::new(&pairs, &pairing))
 }
 
 /// A skip or a suppression that was added.

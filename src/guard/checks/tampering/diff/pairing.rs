@@ -27,13 +27,21 @@ pub struct Pairing<'a> {
     pub fresh: Vec<Vec<&'a Case<'a>>>,
 }
 
-/// Whether the file, the name and the body must agree, from the surest match to the loosest.
-const ROUNDS: [(bool, bool, bool); 5] = [
-    (true, true, true),
-    (false, true, true),
-    (true, true, false),
-    (false, false, true),
-    (false, true, false),
+/// What two tests must have in common to be paired.
+#[derive(Clone, Copy, PartialEq)]
+enum Same {
+    File,
+    Name,
+    Body,
+}
+
+/// From the surest match to the loosest.
+const ROUNDS: [&[Same]; 5] = [
+    &[Same::File, Same::Name, Same::Body],
+    &[Same::Name, Same::Body],
+    &[Same::File, Same::Name],
+    &[Same::Body],
+    &[Same::Name],
 ];
 
 impl<'a> Pairing<'a> {
@@ -41,9 +49,13 @@ impl<'a> Pairing<'a> {
         let mut old = tests(pairs.iter().map(|pair| &pair.before));
         let mut new: Vec<_> = tests(pairs.iter().map(|pair| &pair.after)).into_iter().map(Some).collect();
         let mut kept = Vec::new();
-        for (file, name, body) in ROUNDS {
+        for same in ROUNDS {
             let key = |test: &Test<'a>| {
-                (file.then_some(test.file), name.then_some(test.name), body.then_some(test.fingerprint))
+                (
+                    same.contains(&Same::File).then_some(test.file),
+                    same.contains(&Same::Name).then_some(test.name),
+                    same.contains(&Same::Body).then_some(test.fingerprint),
+                )
             };
             let mut waiting: HashMap<_, VecDeque<_>> = HashMap::new();
             for slot in &mut new {

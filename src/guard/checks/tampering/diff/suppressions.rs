@@ -53,9 +53,17 @@ const ATTRIBUTES: &[(Language, &[&str], &str)] = &[
     (CSharp, &["[", "SuppressMessage"], "[SuppressMessage]"),
 ];
 
-/// Whether the file, the line and the label must agree, from the surest match to the loosest.
-const ROUNDS: [(bool, bool, bool); 4] =
-    [(true, true, true), (false, true, true), (true, false, false), (false, false, true)];
+/// What two suppressions must have in common to be taken for one.
+#[derive(Clone, Copy, PartialEq)]
+enum Same {
+    File,
+    Line,
+    Label,
+}
+
+/// From the surest match to the loosest.
+const ROUNDS: [&[Same]; 4] =
+    [&[Same::File, Same::Line, Same::Label], &[Same::Line, Same::Label], &[Same::File], &[Same::Label]];
 
 struct Suppression {
     label: &'static str,
@@ -71,9 +79,13 @@ pub fn find(pairs: &[Pair]) -> Vec<Weakening> {
     let mut unmatched: Vec<_> =
         old.iter().enumerate().flat_map(|(file, old)| old.iter().map(move |old| (file, old))).collect();
 
-    for (file, line, label) in ROUNDS {
+    for same in ROUNDS {
         let key = |index: usize, mark: &Suppression| {
-            (file.then_some(index), line.then_some(mark.hash), label.then_some(mark.label))
+            (
+                same.contains(&Same::File).then_some(index),
+                same.contains(&Same::Line).then_some(mark.hash),
+                same.contains(&Same::Label).then_some(mark.label),
+            )
         };
         let mut spare: Tally<_> = unmatched.iter().map(|(file, mark)| key(*file, mark)).collect();
         for (file, marks) in new.iter_mut().enumerate() {

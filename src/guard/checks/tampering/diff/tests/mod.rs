@@ -15,7 +15,7 @@ fn findings(files: &[(&str, &str, &str)]) -> Vec<Weakening> {
         let [before, after] = [before, after].map(|text| Some(text).filter(|text| !text.is_empty()));
         FileChange { path, before, after }
     });
-    find(&changes.collect::<Vec<_>>())
+    compare(&changes.collect::<Vec<_>>()).0
 }
 
 fn whats(files: &[(&str, &str, &str)]) -> Vec<String> {
