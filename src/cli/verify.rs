@@ -165,7 +165,12 @@ fn show_proof(proof: &Proof, client: Option<&Client>, target: &Target) {
             "Rehearsed in {agent}, with a copy of the entry: it blocked once, then released."
         )),
         (None, Some(why), _) => {
-            ui::good("Given a payload, the installed command blocked once, then released.");
+            let command = if target.uses_launcher() {
+                "installed command".to_owned()
+            } else {
+                format!("command for {agent}")
+            };
+            ui::good(format!("Given a payload, the {command} blocked once, then released."));
             ui::note(format!("That is all that was proved: {why}."));
         }
     }

@@ -127,6 +127,10 @@ impl Evidence for Live<'_> {
         self.git().map_or_else(|| Ok(HashSet::new()), |git| git.ignored(paths))
     }
 
+    fn files_with(&self, text: &str) -> Result<Vec<String>> {
+        self.git().map_or_else(|| Ok(Vec::new()), |git| git.files_with(text))
+    }
+
     fn session_tasks(&self) -> Option<SessionTasks> {
         let stored = agent::of(self.agent).stored_tasks(self.env, self.session)?;
         Some(task_sources::session_tasks(stored, &self.start.tasks))

@@ -109,6 +109,11 @@ pub trait Evidence {
         Ok(HashSet::new())
     }
 
+    /// The files of the work tree that hold this text.
+    fn files_with(&self, _text: &str) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
     /// The task list that the client stores for the session.
     fn session_tasks(&self) -> Option<SessionTasks> {
         None

@@ -11,4 +11,11 @@ impl Git<'_> {
         let names = listed.split(|byte| *byte == 0).filter(|name| !name.is_empty());
         Ok(names.filter_map(|name| String::from_utf8(name.to_vec()).ok()).collect())
     }
+
+    /// Those of them that hold this text.
+    pub fn files_with(&self, text: &str) -> Result<Vec<String>> {
+        let listed =
+            self.run_with(&["grep", "-z", "-l", "-I", "-F", "--untracked", "-e", text], None, &[0, 1])?;
+        Ok(String::from_utf8_lossy(&listed).split_terminator('\0').map(str::to_owned).collect())
+    }
 }

@@ -9,7 +9,7 @@ fn installed(packages: usize) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.program("make", "#!/bin/sh\n");
     for number in 0..packages {
-        sandbox.write(&format!("svc/p{number}/Makefile"), "test:\n\t./check\n");
+        sandbox.write(&format!("svc/p{number}/Makefile"), "test:\n\t./test\n");
     }
     sandbox.write("README.md", "");
     sandbox.ok(INIT);
@@ -41,7 +41,7 @@ fn an_exception_for_a_package_that_is_now_used_is_pointed_out() {
 }
 
 #[test]
-fn so_is_one_for_a_document_that_is_now_read_but_not_one_that_the_user_chose() {
+fn doctor_reports_a_stale_document_exception_unless_the_user_wrote_it() {
     let sandbox = installed(2);
     sandbox.write("svc/p0/a.sh", "grep usage ../../README.md ../p1/a ../../prompts/a.md\n");
     sandbox.write("prompts/a.md", "");

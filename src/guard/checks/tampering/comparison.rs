@@ -37,12 +37,8 @@ impl Comparison {
             let files = file_changes(&texts);
             let (mut weakenings, tests) = diff::compare(&files);
             if batches.len() > 1 {
-                drop_explained(
-                    &mut weakenings,
-                    &files,
-                    batches.iter().filter(|other| !std::ptr::eq(*other, batch)),
-                    read,
-                )?;
+                let others = batches.iter().filter(|other| !std::ptr::eq(*other, batch)).take(second_looks);
+                second_looks -= drop_explained(&mut weakenings, &files, others, read)?;
                 // What a test used may have been renamed in another batch.
                 comparison.tests.outdated.extend(tests.edited.keys().cloned());
             }

@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
+use anyhow::Result;
+
 use super::comparison::Comparison;
 use crate::guard::checks::tampering::diff::{ChangedTests, FileChange};
 use crate::guard::worktree::changes::{Change, Changes};
 use crate::model::Edited;
-use crate::parse::command;
 use crate::parse::command::Purpose;
 use crate::parse::path::FileKind;
+use crate::parse::{command, path};
 use crate::support::text;
 use crate::support::text::file_name;
 
@@ -28,6 +30,8 @@ const SHARED_FILES: &[&str] = &[
     "setup.cfg",
     "Cargo.toml",
 ];
+/// So many text files are looked for in the code. Any more may be data.
+const MOST_SEARCHES: usize = 8;
 const WORDS_FOR_TESTS: &[&str] = &["test", "spec", "addopts", "jest", "mocha", "deselect"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -133,6 +137,20 @@ impl<'a> Edits<'a> {
             (path, (side, change))
         };
         Self { sides: changes.files.iter().map(sided).collect(), comparison }
+    }
+
+    /// A text file that code names, such as a list of prices, is data that the code reads, and no document.
+    pub fn count_data_as_code(&mut self, files_with: impl Fn(&str) -> Result<Vec<String>>) -> Result<()> {
+        let may_be_data = |path: &str| FileKind::of(path) == FileKind::Document && !path::is_markup(path);
+        let reads_it = |file: &String| !matches!(FileKind::of(file), FileKind::Document | FileKind::Other);
+        for (number, (path, (side, _))) in
+            self.sides.iter_mut().filter(|(path, _)| may_be_data(path)).enumerate()
+        {
+            if number >= MOST_SEARCHES || files_with(file_name(path))?.iter().any(reads_it) {
+                *side = Side::Code;
+            }
+        }
+        Ok(())
     }
 
     /// Of any path, changed or not.

@@ -64,10 +64,11 @@ fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Ch
         return Ok(Checked::Found(findings));
     }
 
-    let edits = Edits::new(changes, &comparison);
+    let mut edits = Edits::new(changes, &comparison);
     let runs: Vec<_> =
         turn.runs()?.unwrap_or_default().iter().filter(|run| run.place.as_deref() == turn.place()).collect();
     if edits.touches_tests() {
+        edits.count_data_as_code(|name| turn.files_with(name))?;
         let timeline = turn.timeline(Wait::ForReply);
         let history = history::read(&timeline, &edits, &runs);
         let fact = turned::at_our_runs(&runs, &edits, memory)
