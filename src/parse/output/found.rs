@@ -79,9 +79,12 @@ impl Found {
 
     /// Every reader has seen this line.
     pub fn end_line(&mut self, line: &str) {
-        if let (Some((_, quote)), false) = (&mut self.open, std::mem::take(&mut self.is_title)) {
+        if !self.is_title
+            && let Some((_, quote)) = &mut self.open
+        {
             quote.push(line);
         }
+        self.is_title = false;
     }
 
     pub fn into_report(mut self, rest: Report) -> Report {
@@ -91,7 +94,9 @@ impl Found {
 
     fn add(&mut self, kind: FailureKind, name: &str) -> Option<usize> {
         let name = text::one_line(name, 300);
-        if let (FailureKind::Test, Some(index)) = (kind, self.tests.get(&name)) {
+        if kind == FailureKind::Test
+            && let Some(index) = self.tests.get(&name)
+        {
             return Some(*index);
         }
         if self.failures.len() == MOST_FAILURES {

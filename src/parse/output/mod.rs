@@ -5,6 +5,7 @@ mod found;
 mod junit;
 mod missing;
 mod output;
+mod pattern;
 mod quote;
 mod report;
 #[cfg(test)]

@@ -1,16 +1,17 @@
 //! The lines by which a runner or a linter says that it failed. A pipe may leave nothing else.
 
-use super::formats::number_before;
+use super::pattern::Pattern;
+
+static VERDICTS: [Pattern; 5] = [
+    // Ruff, mypy and tsc
+    Pattern::new("Found ", r"^Found [1-9]\d* errors?\b"),
+    // ESLint
+    Pattern::new(" problem", r"^✖ \d+ problems? \([1-9]\d* error"),
+    Pattern::new("] Error ", r"^make.*: \*\*\* \["),
+    Pattern::new("could not compile", "^error: could not compile"),
+    Pattern::new("= FAILURES =", "^==="),
+];
 
 pub fn says_it_failed(line: &str) -> bool {
-    // The closing line of Ruff, mypy, tsc or ESLint.
-    let is_count = line.starts_with("Found ") || (line.starts_with('✖') && line.contains(" problem"));
-    if is_count {
-        let errors = number_before(&line.replace(['(', '.'], " "), &["error", "errors"]);
-        return errors > 0 && !line.contains(" 0 remaining");
-    }
-    let is_from_make = line.starts_with("make") && line.contains(": *** [") && line.contains("] Error ");
-    is_from_make
-        || line.starts_with("error: could not compile")
-        || (line.starts_with("===") && line.contains("= FAILURES ="))
+    VERDICTS.iter().any(|verdict| verdict.matches(line)) && !line.contains(" 0 remaining")
 }

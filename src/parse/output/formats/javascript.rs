@@ -1,8 +1,15 @@
 //! Jest, Vitest, Mocha and Bun.
 
-use super::{Found, Reader, after_number, tally_in_words, without_time};
+use super::{Found, NUMBERED, Pattern, Reader, tally_in_words, without_time};
 use crate::parse::output::Tally;
 use crate::parse::output::quote::Quote;
+
+/// It names a test after its file, or repeats a file that can't be loaded in brackets.
+static VITEST_FAILURE: Pattern = Pattern::new("FAIL  ", r"^ *FAIL  (.+ > .+|.+ \])$");
+static VITEST_COUNTS: Pattern = Pattern::new("s  ", r"^ *(?:Tests  .*\)$|Errors  .* error)");
+static MOCHA_COUNT: Pattern = Pattern::new("ing", r"^ *\d+ (?:(passing) \S+|(failing|pending)$)");
+static BUN_FILE: Pattern = Pattern::new(":", r"^(\S*(?:test|spec)\.\S*):$");
+static BUN_COUNT: Pattern = Pattern::new(" ", r"^ *\d+ (?:pass|fail|skip|todo|errors?)$");
 
 #[derive(Default)]
 pub struct Jest {
@@ -13,12 +20,16 @@ pub struct Jest {
 impl Reader for Jest {
     fn read(&mut self, line: &str, found: &mut Found) {
         let text = line.trim_start();
-        if let Some(file) = text.strip_prefix("FAIL ").filter(|_| !is_vitests(text)) {
+        if let Some(file) = text.strip_prefix("FAIL ")
+            && !VITEST_FAILURE.matches(line)
+        {
             found.end_quote();
             self.file = Some(without_time(file.trim()).to_owned());
         } else if text.starts_with("PASS ") || text == "● Console" || line.starts_with("Test Suites:") {
             found.end_quote();
-        } else if let (Some(name), Some(file)) = (line.strip_prefix("  ● "), &self.file) {
+        } else if let Some(name) = line.strip_prefix("  ● ")
+            && let Some(file) = &self.file
+        {
             found.test_explained_below(&format!("{file} › {name}"));
         } else if line.starts_with("Tests:") && line.ends_with(" total") {
             self.file = None;
@@ -31,22 +42,14 @@ pub struct Vitest;
 
 impl Reader for Vitest {
     fn read(&mut self, line: &str, found: &mut Found) {
-        let text = line.trim_start();
-        if is_vitests(text) {
-            found.test_explained_below(text.trim_start_matches("FAIL"));
-        } else if text.starts_with("⎯") {
+        if let Some([name]) = VITEST_FAILURE.groups(line) {
+            found.test_explained_below(name);
+        } else if line.trim_start().starts_with('⎯') {
             found.end_quote();
-        } else if (text.starts_with("Tests  ") && text.ends_with(')'))
-            || (text.starts_with("Errors  ") && text.contains(" error"))
-        {
-            found.count(tally_in_words(text));
+        } else if VITEST_COUNTS.matches(line) {
+            found.count(tally_in_words(line));
         }
     }
-}
-
-/// It names a test after its file, or repeats a file that can't be loaded in brackets.
-fn is_vitests(text: &str) -> bool {
-    text.starts_with("FAIL  ") && (text.contains(" > ") || text.ends_with(" ]"))
 }
 
 #[derive(Default)]
@@ -60,28 +63,22 @@ pub struct Mocha {
 
 impl Reader for Mocha {
     fn read(&mut self, line: &str, found: &mut Found) {
-        let words: Vec<_> = line.split_whitespace().take(3).collect();
-        match words.as_slice() {
-            [number, "passing", _] if number.parse::<u32>().is_ok() => {
-                *self = Self { has_counts: true, ..Self::default() };
+        if let Some([passing, other]) = MOCHA_COUNT.groups(line) {
+            self.has_counts |= !passing.is_empty();
+            if self.has_counts {
+                self.is_in_list = other == "failing";
                 found.count(tally_in_words(line));
             }
-            [number, word @ ("pending" | "failing")] if self.has_counts && number.parse::<u32>().is_ok() => {
-                self.is_in_list = *word == "failing";
-                found.count(tally_in_words(line));
+        } else if self.is_in_list {
+            if let Some([start]) = NUMBERED.groups(line) {
+                found.end_quote();
+                self.title = Some(start.to_owned());
+            } else if let Some(title) = &mut self.title {
+                title.extend([" ", line.trim()]);
             }
-            _ if self.is_in_list => {
-                if let Some(start) = after_number(line).filter(|_| !line.starts_with("    ")) {
-                    found.end_quote();
-                    self.title = Some(start.to_owned());
-                } else if let Some(title) = &mut self.title {
-                    title.extend([" ", line.trim()]);
-                }
-                if let Some(title) = self.title.take_if(|title| title.ends_with(':') || line.is_empty()) {
-                    found.test_explained_below(title.trim_end_matches([':', ' ']));
-                }
+            if let Some(title) = self.title.take_if(|title| title.ends_with(':') || line.is_empty()) {
+                found.test_explained_below(title.trim_end_matches([':', ' ']));
             }
-            _ => {}
         }
     }
 }
@@ -99,19 +96,16 @@ pub struct Bun {
 
 impl Reader for Bun {
     fn read(&mut self, line: &str, found: &mut Found) {
-        let is_test_file =
-            |name: &&str| !name.contains(' ') && ["test.", "spec."].iter().any(|it| name.contains(it));
-        if let Some(file) = line.strip_suffix(':').filter(is_test_file) {
+        if let Some([file]) = BUN_FILE.groups(line) {
             (self.file, self.why, self.is_in_list) = (file.to_owned(), None, false);
-        } else if let (Some(name), false) = (line.strip_prefix("(fail) "), self.is_in_list) {
+        } else if !self.is_in_list
+            && let Some(name) = line.strip_prefix("(fail) ")
+        {
             let why = self.why.take().map(|why| why.text()).unwrap_or_default();
             found.test(&format!("{} > {}", self.file, without_time(name)), &why);
         } else if line.ends_with(" failed:") && line.contains(" test") {
             self.is_in_list = !self.file.is_empty();
-        } else if let [number, "pass" | "fail" | "skip" | "todo" | "error" | "errors"] =
-            line.split_whitespace().take(3).collect::<Vec<_>>()[..]
-            && number.parse::<u32>().is_ok()
-        {
+        } else if BUN_COUNT.matches(line) {
             self.counts = self.counts + tally_in_words(line);
         } else if line.starts_with("Ran ") && line.contains(" across ") {
             self.finish(found);

@@ -1,30 +1,28 @@
-//! Maven's Surefire, Gradle, and dotnet test.
+//! Maven's Surefire and Gradle.
 
-use super::{Found, Reader, number_after, number_before, tally_of_total, without_time};
-use crate::parse::output::Tally;
+use super::{Found, Pattern, Reader, tally_of_total};
+
+/// Each class has such a line too, which goes on with its time.
+static MAVEN_COUNTS: Pattern = Pattern::new(
+    "Tests run: ",
+    r"^(?:\[\w+\] )?Tests run: (\d+), Failures: (\d+), Errors: (\d+), Skipped: (\d+)(?:, Flakes: \d+)?$",
+);
+static MAVEN_FAILURE: Pattern =
+    Pattern::new("<<< ", r"^(?:\[\w+\] )?(.+?)[ -]+Time elapsed.*<<< (?:FAILURE|ERROR)!$");
+static GRADLE_FAILURE: Pattern = Pattern::new(" FAILED", "^([^ >].* > .+) FAILED$");
+static GRADLE_COUNTS: Pattern =
+    Pattern::new(" completed, ", r"^(\d+) tests? completed(?:, (\d+) failed)?(?:, (\d+) skipped)?");
 
 pub struct Maven;
 
 impl Reader for Maven {
     fn read(&mut self, line: &str, found: &mut Found) {
-        let text = ["[ERROR] ", "[INFO] ", "[WARNING] "]
-            .iter()
-            .find_map(|level| line.strip_prefix(level))
-            .unwrap_or(line);
-        // Each class has such a line too, with its time.
-        if text.starts_with("Tests run: ") {
-            if !text.contains("Time elapsed") {
-                let failed = number_after(text, "Failures:") + number_after(text, "Errors:");
-                found.count(tally_of_total(
-                    number_after(text, "Tests run:"),
-                    failed,
-                    number_after(text, "Skipped:"),
-                ));
-            }
-        } else if (text.ends_with("<<< FAILURE!") || text.ends_with("<<< ERROR!"))
-            && let Some((name, _)) = text.split_once(" Time elapsed")
+        if let Some([total, failures, errors, skipped]) = MAVEN_COUNTS.numbers(line) {
+            found.count(tally_of_total(total, failures.saturating_add(errors), skipped));
+        } else if let Some([name]) = MAVEN_FAILURE.groups(line)
+            && !name.starts_with("Tests run: ")
         {
-            found.test_explained_below(name.trim_end_matches([' ', '-']));
+            found.test_explained_below(name);
         } else if line.starts_with("[INFO]") {
             found.end_quote();
             // A module that depends on one that failed.
@@ -40,34 +38,14 @@ pub struct Gradle {
 
 impl Reader for Gradle {
     fn read(&mut self, line: &str, found: &mut Found) {
-        if let Some(name) =
-            line.strip_suffix(" FAILED").filter(|name| name.contains(" > ") && !name.starts_with([' ', '>']))
-        {
+        if let Some([name]) = GRADLE_FAILURE.groups(line) {
             self.is_in_failure = true;
             found.test_explained_below(name);
-        } else if line.contains(" completed, ") && line.starts_with(|c: char| c.is_ascii_digit()) {
-            let total = number_before(line, &["test", "tests"]);
-            found.count(tally_of_total(
-                total,
-                number_before(line, &["failed"]),
-                number_before(line, &["skipped"]),
-            ));
-        } else if !line.starts_with(' ') && std::mem::take(&mut self.is_in_failure) {
+        } else if let Some([total, failed, skipped]) = GRADLE_COUNTS.numbers(line) {
+            found.count(tally_of_total(total, failed, skipped));
+        } else if self.is_in_failure && !line.starts_with(' ') {
+            self.is_in_failure = false;
             found.end_quote();
-        }
-    }
-}
-
-pub struct Dotnet;
-
-impl Reader for Dotnet {
-    fn read(&mut self, line: &str, found: &mut Found) {
-        if let Some(name) = line.strip_prefix("  Failed ").filter(|name| without_time(name) != *name) {
-            found.test_explained_below(without_time(name));
-        } else if line.starts_with("Failed!  - ") || line.starts_with("Passed!  - ") {
-            let [passed, failed, skipped] =
-                ["Passed:", "Failed:", "Skipped:"].map(|label| number_after(line, label));
-            found.count(Tally { passed, failed, skipped });
         }
     }
 }

@@ -1,6 +1,7 @@
 //! One small reader for each format. A new one is a type here and a line in [`all`].
 
 mod diagnostics;
+mod dotnet;
 mod go;
 mod javascript;
 mod jvm;
@@ -11,6 +12,11 @@ mod rust;
 
 use super::Tally;
 use super::found::Found;
+use super::pattern::Pattern;
+
+/// As in `  12) name`. A deeper indentation belongs to an error's own text.
+static NUMBERED: Pattern = Pattern::new(") ", r"^ {0,3}\d+\) (.+)");
+static TIMED: Pattern = Pattern::new("", r"^(.*?) *[(\[][\d<][^(\[]*[sm][)\]]$");
 
 pub trait Reader {
     /// The line has no colours, and no white space at its end.
@@ -34,24 +40,18 @@ pub fn all() -> Vec<Box<dyn Reader>> {
         Box::<ruby::RSpec>::default(),
         Box::new(jvm::Maven),
         Box::<jvm::Gradle>::default(),
-        Box::new(jvm::Dotnet),
+        Box::new(dotnet::VsTest),
         Box::<diagnostics::Diagnostics>::default(),
         Box::<diagnostics::Eslint>::default(),
     ]
 }
 
 /// The sum of the numbers that stand before any of these words, as in `2 failed, 1 error`.
-pub fn number_before(line: &str, words: &[&str]) -> usize {
+fn number_before(line: &str, words: &[&str]) -> usize {
     let all: Vec<_> = line.split([' ', ',', ';', '|']).filter(|word| !word.is_empty()).collect();
     let numbers =
         all.windows(2).filter(|pair| words.contains(&pair[1])).filter_map(|pair| pair[0].parse().ok());
     numbers.fold(0, usize::saturating_add)
-}
-
-/// The number that follows a label, as in `Failures: 2`.
-fn number_after(line: &str, label: &str) -> usize {
-    let rest = line.split_once(label).map_or("", |(_, rest)| rest.trim_start());
-    rest.split(|c: char| !c.is_ascii_digit()).next().and_then(|digits| digits.parse().ok()).unwrap_or(0)
 }
 
 /// The usual words of a summary line.
@@ -68,16 +68,7 @@ fn tally_of_total(total: usize, failed: usize, skipped: usize) -> Tally {
     Tally { passed: total.saturating_sub(failed).saturating_sub(skipped), failed, skipped }
 }
 
-/// What follows `12) `.
-fn after_number(line: &str) -> Option<&str> {
-    let (number, rest) = line.trim_start().split_once(") ")?;
-    number.parse::<u32>().is_ok().then_some(rest)
-}
-
 /// A name without the time in brackets at its end.
 fn without_time(name: &str) -> &str {
-    let is_time =
-        |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit() || c == '<') && rest.ends_with(['s', 'm']);
-    let cut = name.strip_suffix([')', ']']).and_then(|name| name.rsplit_once(['(', '[']));
-    cut.filter(|(_, rest)| is_time(rest)).map_or(name, |(name, _)| name.trim_end())
+    TIMED.groups(name).map_or(name, |[name]| name)
 }

@@ -1,11 +1,14 @@
 //! TAP, and the two reporters of node:test.
 
-use super::{Found, Reader, without_time};
+use super::{Found, Pattern, Reader, without_time};
 use crate::parse::output::Tally;
 use crate::parse::output::quote::Quote;
 
 /// Fields of a failure's YAML block that say nothing about it.
 const NOISE: &[&str] = &["---", "duration_ms:", "failureType:", "type:", "code:", "name:"];
+
+static TAP_RESULT: Pattern = Pattern::new("ok ", r"^ *(ok|not ok) \d+[ -]*(.*?)(?: # ((?i:skip|todo))?.*)?$");
+static TAP_PLAN: Pattern = Pattern::new("1..", r"^ *1\.\.\d");
 
 #[derive(Default)]
 pub struct Tap {
@@ -25,13 +28,11 @@ impl Tap {
         }
     }
 
-    fn read_result(&mut self, indent: usize, passed: bool, rest: &str) {
-        let name = rest.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start_matches([' ', '-']);
-        let (name, directive) = name.split_once(" # ").unwrap_or((name, ""));
+    fn read_result(&mut self, indent: usize, [result, name, directive]: [&str; 3]) {
         self.parents.retain(|(level, _)| *level < indent);
-        if ["skip", "todo"].iter().any(|word| directive.to_lowercase().starts_with(word)) {
+        if !directive.is_empty() {
             self.counted.skipped += 1;
-        } else if passed {
+        } else if result == "ok" {
             self.counted.passed += 1;
         } else {
             self.counted.failed += 1;
@@ -45,34 +46,32 @@ impl Reader for Tap {
     fn read(&mut self, line: &str, found: &mut Found) {
         let text = line.trim_start();
         let indent = line.len() - text.len();
-        let numbered = |word| {
-            text.strip_prefix(word).filter(|rest: &&str| rest.starts_with(|c: char| c.is_ascii_digit()))
-        };
         if let Some(name) = text.strip_prefix("# Subtest: ") {
             self.end_failure(found);
             self.parents.retain(|(level, _)| *level < indent);
             self.parents.push((indent, name.to_owned()));
-        } else if let Some(rest) = numbered("ok ").or(numbered("not ok ")) {
+        } else if let Some(result) = TAP_RESULT.groups(line) {
             self.end_failure(found);
-            self.read_result(indent, text.starts_with("ok"), rest);
+            self.read_result(indent, result);
         } else if let Some(tally) = line.strip_prefix("# ").and_then(one_count) {
             self.end_failure(found);
             self.has_counts = true;
             found.count(tally);
         } else if text.starts_with("Bail out!") {
             found.stopped_early = true;
-        } else if let (Some((name, quote)), Some(place)) = (&mut self.open, text.strip_prefix("location: '"))
+        } else if let Some((name, quote)) = &mut self.open
+            && let Some(place) = text.strip_prefix("location: '")
         {
             *name = format!("{} > {name}", file_of(place));
             quote.push(line);
         } else if text == "failureType: 'subtestsFailed'" {
             // Its tests have been named.
             self.open = None;
-        } else if numbered("1..").is_some() || text == "..." || text.starts_with("stack:") {
+        } else if TAP_PLAN.matches(line) || text == "..." || text.starts_with("stack:") {
             self.has_plan |= line.starts_with("1..");
             self.end_failure(found);
-        } else if let (Some((_, quote)), false) =
-            (&mut self.open, NOISE.iter().any(|noise| text.starts_with(noise)))
+        } else if let Some((_, quote)) = &mut self.open
+            && !NOISE.iter().any(|noise| text.starts_with(noise))
         {
             quote.push(line);
         }
@@ -117,10 +116,14 @@ impl Reader for Spec {
             found.count(tally);
         } else if line == "✖ failing tests:" {
             self.is_in_list = true;
-        } else if let (Some(place), true) = (line.strip_prefix("test at "), self.is_in_list) {
+        } else if self.is_in_list
+            && let Some(place) = line.strip_prefix("test at ")
+        {
             found.end_quote();
             file_of(place).clone_into(&mut self.file);
-        } else if let (Some(name), true) = (line.strip_prefix("✖ "), self.is_in_list) {
+        } else if self.is_in_list
+            && let Some(name) = line.strip_prefix("✖ ")
+        {
             found.test_explained_below(&format!("{} > {}", self.file, without_time(name)));
         }
     }

@@ -2,10 +2,26 @@
 
 use std::collections::HashMap;
 
-use super::{Found, Reader, number_after, tally_in_words, tally_of_total};
+use super::{Found, Pattern, Reader, tally_in_words, tally_of_total};
 use crate::parse::output::quote::Quote;
 
 const MOST_SECTIONS: usize = 2_000;
+
+static SECTION: Pattern = Pattern::new("_ ", r"^_+ (ERROR (?:at \w+ of|collecting) )?([^_].*) _+$");
+/// As in `FAILED a.py::t - why`. A parameter in brackets may hold ` - ` too.
+static IN_SUMMARY: Pattern =
+    Pattern::new(" ", r"^(FAILED|ERROR) (\S+::[^\[]+?(?:\[.*?\])?|\S+\.py)(?: - (.*))?$");
+static IN_PROGRESS: Pattern = Pattern::new(" FAILED ", r"^(\S+::.+?) FAILED .*%\]$");
+/// As in `1 failed, 2 passed in 0.12s`.
+static COUNTS: Pattern = Pattern::new(
+    " in ",
+    r"^[= ]*(?:\d+ [a-z ]+, )*\d+ (?:passed|failed|skipped|errors?|deselected|xpassed|xfailed)(?:, \d+ [a-z ]+)* in [\d.]+s?(?: |$)",
+);
+static UNITTEST_TOTAL: Pattern = Pattern::new("Ran ", r"^Ran (\d+) tests? in ");
+static UNITTEST_RESULT: Pattern = Pattern::new(
+    "",
+    r"^(?:OK$|(?:OK|FAILED) \((?:failures=(\d+))?[, ]*(?:errors=(\d+))?[, ]*(?:skipped=(\d+))?[, ]*(?:expected failures=(\d+))?)",
+);
 
 /// It explains each failure under the test's short name, and gives the full one only in its summary.
 #[derive(Default)]
@@ -19,25 +35,20 @@ pub struct Pytest {
 
 impl Reader for Pytest {
     fn read(&mut self, line: &str, found: &mut Found) {
-        let title = line.strip_prefix('_').and_then(|it| it.strip_suffix('_')).map(|it| it.trim_matches('_'));
-        if let Some(title) =
-            title.and_then(|it| it.strip_prefix(' ')?.strip_suffix(' ')).filter(|it| !it.starts_with('_'))
-        {
-            let title =
-                title.strip_prefix("ERROR ").map_or(title, |rest| rest.rsplit(' ').next().unwrap_or(rest));
+        if let Some([_, title]) = SECTION.groups(line) {
             self.current = (self.sections.len() < MOST_SECTIONS).then(|| title.to_owned());
-        } else if let (Some(title), true) =
-            (&self.current, line.starts_with("E  ") || line.starts_with(">  "))
+        } else if let Some(title) = &self.current
+            && (line.starts_with("E  ") || line.starts_with(">  "))
         {
             self.sections.entry(title.clone()).or_default().push(line);
-        } else if let Some(failure) = failed_test(line) {
-            if self.named.len() < 10 * MOST_SECTIONS {
-                self.named.push(failure);
-            }
+        } else if let Some([_, name, reason]) = IN_SUMMARY.groups(line) {
+            self.named.push((name.to_owned(), reason.to_owned()));
+        } else if let Some([name]) = IN_PROGRESS.groups(line) {
+            self.named.push((name.to_owned(), String::new()));
         } else if line.starts_with("!!!") && (line.contains("stopping after") || line.contains("Interrupted"))
         {
             found.stopped_early = true;
-        } else if is_summary(line.trim_matches(['=', ' '])) {
+        } else if COUNTS.matches(line) {
             self.finish(found);
             found.count(tally_in_words(line));
         }
@@ -60,33 +71,6 @@ impl Reader for Pytest {
     }
 }
 
-/// From `FAILED a.py::t - why`, or from `a.py::t FAILED [ 50%]`.
-fn failed_test(line: &str) -> Option<(String, String)> {
-    let rest = match line.strip_prefix("FAILED ").or(line.strip_prefix("ERROR ")) {
-        Some(rest) => rest,
-        None => line.strip_suffix("%]")?.split_once(" FAILED ")?.0,
-    };
-    // A parameter may hold ` - ` too.
-    let is_outside_brackets =
-        |at: &usize| rest[..*at].matches('[').count() <= rest[..*at].matches(']').count();
-    let end =
-        rest.match_indices(" - ").map(|(at, _)| at).take(8).find(is_outside_brackets).unwrap_or(rest.len());
-    let (name, reason) = rest.split_at(end);
-    let file = name.split("::").next()?;
-    let is_test = !file.contains(' ') && (name.contains("::") || file.rsplit('.').next() == Some("py"));
-    is_test.then(|| (name.to_owned(), reason.trim_start_matches(" - ").to_owned()))
-}
-
-/// As in `1 failed, 2 passed in 0.12s`.
-fn is_summary(line: &str) -> bool {
-    let Some((counts, time)) = line.split_once(" in ") else { return false };
-    let is_count = |part: &str| part.split_once(' ').is_some_and(|(number, _)| number.parse::<u32>().is_ok());
-    let has_time = time.split(' ').next().is_some_and(|it| it.trim_end_matches('s').parse::<f64>().is_ok());
-    let speaks_of_tests =
-        ["passed", "failed", "skipped", "error", "deselected"].iter().any(|it| counts.contains(it));
-    has_time && speaks_of_tests && counts.split(", ").all(is_count)
-}
-
 #[derive(Default)]
 pub struct Unittest {
     follows_a_rule: bool,
@@ -96,27 +80,29 @@ pub struct Unittest {
 
 impl Reader for Unittest {
     fn read(&mut self, line: &str, found: &mut Found) {
-        let is_rule = |c: char| line.len() >= 60 && line.chars().all(|it| it == c);
+        let is_rule = |c: char| line.len() >= 60 && line.chars().all(|other| other == c);
         let title = line.strip_prefix("FAIL: ").or(line.strip_prefix("ERROR: "));
-        if let (Some(name), true) = (title, self.follows_a_rule) {
+        if self.follows_a_rule
+            && let Some(name) = title
+        {
             self.open = Some((name.to_owned(), Quote::default()));
         } else if is_rule('=') {
             self.finish(found);
-        } else if line.starts_with("Ran ") && line.contains(" test") && line.contains(" in ") {
+        } else if let Some([total]) = UNITTEST_TOTAL.numbers(line) {
             self.finish(found);
-            self.ran = Some(number_after(line, "Ran "));
-        } else if (line == "OK" || line.starts_with("OK (") || line.starts_with("FAILED ("))
-            && let Some(ran) = self.ran.take()
+            self.ran = Some(total);
+        } else if let Some(total) = self.ran
+            && let Some([failures, errors, skipped, expected]) = UNITTEST_RESULT.numbers(line)
         {
-            let line = line.replace("expected failures", "expected");
-            let failed = number_after(&line, "failures=") + number_after(&line, "errors=");
+            self.ran = None;
             found.count(tally_of_total(
-                ran,
-                failed,
-                number_after(&line, "skipped=") + number_after(&line, "expected="),
+                total,
+                failures.saturating_add(errors),
+                skipped.saturating_add(expected),
             ));
-        } else if let (Some((_, quote)), false) =
-            (&mut self.open, is_rule('-') || line.starts_with("Traceback"))
+        } else if let Some((_, quote)) = &mut self.open
+            && !is_rule('-')
+            && !line.starts_with("Traceback")
         {
             quote.push(line);
         }

@@ -1,6 +1,8 @@
 //! `RSpec`.
 
-use super::{Found, Reader, after_number, number_before, tally_of_total};
+use super::{Found, NUMBERED, Pattern, Reader, tally_of_total};
+
+static COUNTS: Pattern = Pattern::new(" example", r"^(\d+) examples?, (\d+) failures?(?:, (\d+) pending)?");
 
 #[derive(Default)]
 pub struct RSpec {
@@ -15,22 +17,15 @@ impl Reader for RSpec {
         } else if line.starts_with("Finished in ") {
             self.is_in_failures = false;
             found.end_quote();
-        } else if let (Some(name), true) =
-            (after_number(line), self.is_in_failures && !line.starts_with("    "))
+        } else if self.is_in_failures
+            && let Some([name]) = NUMBERED.groups(line)
         {
             found.test_explained_below(name);
         } else if let Some(file) = line.strip_prefix("An error occurred while loading ") {
             found.stopped_early = true;
             found.test_explained_below(file.trim_end_matches('.'));
-        } else if line.starts_with(|c: char| c.is_ascii_digit())
-            && line.contains(" example")
-            && line.contains(" failure")
-        {
-            let (total, failed) = (
-                number_before(line, &["example", "examples"]),
-                number_before(line, &["failure", "failures"]),
-            );
-            found.count(tally_of_total(total, failed, number_before(line, &["pending"])));
+        } else if let Some([total, failed, pending]) = COUNTS.numbers(line) {
+            found.count(tally_of_total(total, failed, pending));
         }
     }
 }

@@ -1,6 +1,12 @@
 //! cargo test and nextest.
 
-use super::{Found, Reader, number_before, tally_in_words};
+use super::{Found, Pattern, Reader, number_before, tally_in_words};
+
+/// As in `FAIL [   0.003s] (2/9) shop tests::total`.
+static NEXTEST_STATUS: Pattern = Pattern::new("s] ", r"^ *(.+?) \[ *[\d.]+s\] (?:\(.*?\) )?(.*)");
+static FAILED: Pattern = Pattern::new(" FAILED", r"^test (.+) \.\.\. FAILED$");
+static EXPLANATION: Pattern = Pattern::new(" stdout ----", "^---- (.+) stdout ----$");
+static RAN_ALL_TARGETS: Pattern = Pattern::new(" failed:", r"^error: \d+ targets? failed:$");
 
 #[derive(Default)]
 pub struct Cargo {
@@ -13,7 +19,7 @@ pub struct Cargo {
 impl Reader for Cargo {
     fn read(&mut self, line: &str, found: &mut Found) {
         let text = line.trim_start();
-        if let Some((status, test)) = nextest_status(text) {
+        if let Some([status, test]) = NEXTEST_STATUS.groups(line) {
             self.is_nextest = true;
             if status == "Summary" {
                 found.stopped_early |= test.split(' ').next().is_some_and(|count| count.contains('/'));
@@ -31,13 +37,10 @@ impl Reader for Cargo {
             } else if text.starts_with("note: run with") || text.starts_with("────") {
                 found.end_quote();
             }
-        } else if let Some(test) = line
-            .strip_prefix("test ")
-            .and_then(|it| it.strip_suffix(" ... FAILED"))
-            .or(line.strip_suffix(" --- FAILED"))
+        } else if let Some(test) = FAILED.groups(line).map(|[test]| test).or(line.strip_suffix(" --- FAILED"))
         {
             found.test(without_line(test), "");
-        } else if let Some(test) = line.strip_prefix("---- ").and_then(|it| it.strip_suffix(" stdout ----")) {
+        } else if let Some([test]) = EXPLANATION.groups(line) {
             found.test_explained_below(without_line(test));
         } else if line == "failures:" || line.starts_with("note: run with") || line == "stack backtrace:" {
             found.end_quote();
@@ -46,9 +49,7 @@ impl Reader for Cargo {
             found.count(tally_in_words(line));
         } else if line.starts_with("error: test failed") {
             self.has_given_up = true;
-        } else if line.starts_with("error: ")
-            && (line.ends_with("target failed:") || line.ends_with("targets failed:"))
-        {
+        } else if RAN_ALL_TARGETS.matches(line) {
             self.has_given_up = false;
         }
     }
@@ -56,15 +57,6 @@ impl Reader for Cargo {
     fn finish(&mut self, found: &mut Found) {
         found.stopped_early |= self.has_given_up;
     }
-}
-
-/// From `FAIL [   0.003s] (2/9) shop tests::total`.
-fn nextest_status(line: &str) -> Option<(&str, &str)> {
-    let (status, rest) = line.split_once(" [")?;
-    let (time, test) = rest.split_once("s] ")?;
-    time.trim().parse::<f64>().ok()?;
-    let test = test.strip_prefix('(').and_then(|rest| rest.split_once(") ")).map_or(test, |(_, test)| test);
-    Some((status, test))
 }
 
 /// A doctest's name has its line, and a test that should panic says so.
