@@ -3,7 +3,7 @@
 pub(crate) mod command;
 pub(crate) mod data;
 pub mod message;
-pub(crate) mod output;
+pub mod output;
 pub(crate) mod path;
 pub(crate) mod scripts;
 pub(crate) mod shell;

@@ -39,9 +39,7 @@ pub struct Attempt {
 impl Attempt {
     pub fn remembered(last: LastRun) -> Self {
         let named = last.failures.iter().filter(|name| is_named(name));
-        let failures = named
-            .map(|name| Failure { kind: FailureKind::Test, name: name.clone(), quote: String::new() })
-            .collect();
+        let failures = named.map(|name| Failure::new(FailureKind::Test, name, "")).collect();
         let report = Report { failures, tally: last.tally, is_complete: true, ..Report::default() };
         Self { end: last.end, report, failures: last.failures, took: None, was_cut_short: false, log: None }
     }
@@ -62,12 +60,7 @@ impl Attempt {
         if let Some(path) = &launch.command.report {
             read_junit(&folder.join(path), began, &mut report)?;
         }
-        // In another worktree the same failure has the same name.
-        let root = format!("{}/", launch.root.display());
-        for failure in &mut report.failures {
-            failure.name = failure.name.replace(&root, "");
-            failure.name = text::one_line(&failure.name, 300);
-        }
+        report.make_relative_to(launch.root);
         let end = end(&output, &report, launch.command);
         // A log that can't be written is not mentioned.
         let log = launch.log.filter(|path| end != End::Passed && write_log(path, &mut output).is_ok());

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
+use super::name::{self, CRASH};
 use super::quote::Quote;
-use super::{Failure, FailureKind, Report, Tally};
-use crate::support::{mask, text};
+use super::{Failure, FailureKind, Report, Tally, stable};
 
 /// With more failures than this, the rest are only counted.
 const MOST_FAILURES: usize = 5_000;
@@ -14,14 +14,17 @@ const QUOTES_LIMIT: usize = 2 << 20;
 #[derive(Debug, Default)]
 pub struct Found {
     failures: Vec<Failure>,
-    /// Where each test stands in `failures`. Runners name a failure several times.
+    /// Where each test stands in `failures`, by its name as printed. Runners name a failure several times.
     tests: HashMap<String, usize>,
-    /// The failure that the coming lines are about.
-    open: Option<(usize, Quote)>,
+    /// The failures that the coming lines are about, and those lines so far.
+    explained: Vec<usize>,
+    quote: Quote,
     /// The current line names a failure, and so is no part of a quote.
     is_title: bool,
     quoted_bytes: usize,
     pub tally: Option<Tally>,
+    /// How many closing counts have been read.
+    pub counts: usize,
     /// For a runner that says so without a count.
     pub has_passed_some: bool,
     /// The runner gave up, crashed or could not compile, so there may be failures that it never got to.
@@ -32,59 +35,93 @@ impl Found {
     /// A test failed, and the lines that follow say why.
     pub fn test_explained_below(&mut self, name: &str) {
         self.end_quote();
+        self.test_explained_with_the_last(name);
+    }
+
+    /// A test failed for the same reason as the one that was just named.
+    pub fn test_explained_with_the_last(&mut self, name: &str) {
         let index = self.add(FailureKind::Test, name);
-        self.open = index
-            .filter(|index| self.failures[*index].quote.is_empty())
-            .map(|index| (index, Quote::default()));
+        self.explained.extend(index);
         self.is_title = true;
     }
 
-    /// `why` may be empty.
+    /// `why` is the text of a [`Quote`], and may be empty.
     pub fn test(&mut self, name: &str, why: &str) {
         if let Some(index) = self.add(FailureKind::Test, name) {
-            self.set_quote(index, &mask::output(why));
+            self.set_quote(index, why);
         }
     }
 
-    /// The same one twice counts twice. `line` is as it was printed.
-    pub fn diagnostic(&mut self, name: &str, line: &str) {
+    /// The same one twice counts twice. `lines` are as they were printed.
+    pub fn diagnostic(&mut self, name: &str, lines: &str) {
         if let Some(index) = self.add(FailureKind::Diagnostic, name) {
-            self.set_quote(index, &Quote::of(line.trim()).text());
+            self.set_quote(index, &Quote::of(lines).text());
         }
     }
 
+    /// The current line is the first of its quote.
     pub fn diagnostic_explained_below(&mut self, name: &str) {
         self.end_quote();
-        self.open = self.add(FailureKind::Diagnostic, name).map(|index| (index, Quote::default()));
+        let index = self.add(FailureKind::Diagnostic, name);
+        self.explained.extend(index);
+    }
+
+    /// The program died or hung, so the run is not complete.
+    pub fn crash(&mut self, what: &str, why: &str) {
+        self.stopped_early = true;
+        self.error_outside_tests(what, why);
+    }
+
+    /// Like a crash, but the runner went on.
+    pub fn error_outside_tests(&mut self, what: &str, why: &str) {
+        let name = format!("{CRASH}{}", stable::message(what));
+        if let Some(index) = self.add(FailureKind::Crash, &name) {
+            self.set_quote(index, why);
+        }
     }
 
     /// What has been quoted so far was only a preamble.
     pub fn restart_quote(&mut self) {
-        if let Some((_, quote)) = &mut self.open {
-            *quote = Quote::default();
-        }
+        self.quote = Quote::default();
     }
 
     pub fn end_quote(&mut self) {
-        if let Some((index, quote)) = self.open.take() {
-            self.set_quote(index, &quote.text());
+        if self.explained.is_empty() {
+            return;
         }
+        let why = std::mem::take(&mut self.quote).text();
+        for index in std::mem::take(&mut self.explained) {
+            self.set_quote(index, &why);
+        }
+    }
+
+    /// From here on, a name that was seen before is that of another test.
+    pub fn end_suite(&mut self) {
+        self.tests.clear();
     }
 
     /// Several runs in one output add up.
     pub fn count(&mut self, tally: Tally) {
         self.end_quote();
+        self.counts += 1;
         self.tally = Some(self.tally.unwrap_or_default() + tally);
     }
 
     /// Every reader has seen this line.
     pub fn end_line(&mut self, line: &str) {
-        if !self.is_title
-            && let Some((_, quote)) = &mut self.open
-        {
-            quote.push(line);
+        if !self.is_title && !self.explained.is_empty() {
+            self.quote.push(line);
         }
         self.is_title = false;
+    }
+
+    pub fn has_failures(&self) -> bool {
+        !self.failures.is_empty()
+    }
+
+    /// Whether some failure's quote ends with this line.
+    pub fn has_quoted(&self, line: &str) -> bool {
+        self.failures.iter().any(|failure| failure.quote.ends_with(line))
     }
 
     pub fn into_report(mut self, rest: Report) -> Report {
@@ -92,10 +129,9 @@ impl Found {
         Report { failures: self.failures, tally: self.tally, is_complete: !self.stopped_early, ..rest }
     }
 
-    fn add(&mut self, kind: FailureKind, name: &str) -> Option<usize> {
-        let name = text::one_line(name, 300);
+    fn add(&mut self, kind: FailureKind, printed: &str) -> Option<usize> {
         if kind == FailureKind::Test
-            && let Some(index) = self.tests.get(&name)
+            && let Some(index) = self.tests.get(printed)
         {
             return Some(*index);
         }
@@ -104,9 +140,9 @@ impl Found {
             return None;
         }
         if kind == FailureKind::Test {
-            self.tests.insert(name.clone(), self.failures.len());
+            self.tests.insert(printed.to_owned(), self.failures.len());
         }
-        self.failures.push(Failure { kind, name, quote: String::new() });
+        self.failures.push(Failure::new(kind, &name::from_printed(printed), ""));
         Some(self.failures.len() - 1)
     }
 

@@ -1,11 +1,13 @@
 //! A report in the XML format of `JUnit`, which nearly every runner can write.
 
+use std::collections::{HashMap, HashSet};
+
 use anyhow::{Result, ensure};
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
 use super::quote::Quote;
-use super::{Failure, FailureKind, Report, Tally};
+use super::{Failure, FailureKind, Report, Tally, name};
 use crate::support::{mask, text};
 
 #[derive(Default)]
@@ -27,8 +29,8 @@ pub fn read_junit(bytes: &[u8]) -> Result<Report> {
             Event::Start(element) => match element.local_name().as_ref() {
                 "testsuite" | "testsuites" => *open_suites.get_or_insert(0) += 1,
                 "testcase" => {
-                    let parts = [attribute(&element, "classname")?, attribute(&element, "name")?];
-                    case = Case { name: parts.join(" ").trim().to_owned(), ..Case::default() };
+                    let name = case_name(&attribute(&element, "classname")?, &attribute(&element, "name")?);
+                    case = Case { name, ..Case::default() };
                 }
                 "skipped" => case.is_skipped = true,
                 "failure" | "error" => {
@@ -40,7 +42,7 @@ pub fn read_junit(bytes: &[u8]) -> Result<Report> {
             },
             Event::End(element) => match (element.local_name().as_ref(), std::mem::take(&mut case)) {
                 ("testcase", Case { name, why: Some(quote), .. }) => {
-                    failures.push(Failure { kind: FailureKind::Test, name, quote });
+                    failures.push(Failure::new(FailureKind::Test, &name, &quote));
                 }
                 ("testcase", Case { is_skipped: true, .. }) => tally.skipped += 1,
                 ("testcase", _) => tally.passed += 1,
@@ -54,6 +56,57 @@ pub fn read_junit(bytes: &[u8]) -> Result<Report> {
     ensure!(open_suites == Some(0), "this is no whole JUnit report");
     tally.failed = failures.len();
     Ok(Report { failures, tally: Some(tally), is_complete: true, ..Report::default() })
+}
+
+/// Some runners repeat the class in the name.
+fn case_name(class: &str, case: &str) -> String {
+    if case.contains(class) {
+        name::from_printed(case)
+    } else {
+        name::from_printed(&format!("{class} > {case}"))
+    }
+}
+
+/// Adds each of `reported` to `printed`, unless it is there already. The two sources spell a name differently,
+/// so names are compared by their words. One printed failure stands for at most one reported one.
+pub fn merge(printed: &mut Vec<Failure>, reported: Vec<Failure>) {
+    let printed_words: Vec<_> = printed.iter().map(|failure| words(&failure.name)).collect();
+    let mut by_word = HashMap::<&str, Vec<usize>>::new();
+    for (index, words) in printed_words.iter().enumerate() {
+        if printed[index].kind == FailureKind::Test {
+            for word in words {
+                by_word.entry(word).or_default().push(index);
+            }
+        }
+    }
+    let mut matched = HashSet::new();
+    for failure in reported {
+        let all = words(&failure.name);
+        let own = words(failure.name.split_once(" > ").map_or(&failure.name, |(_, case)| case));
+        let with_each_word =
+            own.iter().map(|word| by_word.get(word.as_str()).map(Vec::as_slice).unwrap_or_default());
+        let candidates = with_each_word.min_by_key(|indices| indices.len()).unwrap_or_default();
+        let best = candidates
+            .iter()
+            .filter(|index| !matched.contains(*index) && own.is_subset(&printed_words[**index]))
+            .min_by_key(|index| all.symmetric_difference(&printed_words[**index]).count());
+        match best {
+            Some(&index) => {
+                matched.insert(index);
+                if printed[index].quote.is_empty() {
+                    printed[index].quote = failure.quote;
+                }
+            }
+            None => printed.push(failure),
+        }
+    }
+}
+
+fn words(name: &str) -> HashSet<String> {
+    name.split(|c: char| !c.is_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty())
+        .map(str::to_owned)
+        .collect()
 }
 
 fn attribute(element: &BytesStart, name: &str) -> Result<String> {
@@ -84,8 +137,8 @@ mod tests {
     fn failures_errors_and_skips_are_read() {
         let report = read_junit(REPORT.as_bytes()).unwrap();
         let failures: Vec<_> =
-            report.failures.iter().map(|it| (it.name.as_str(), it.quote.as_str())).collect();
-        assert_eq!(failures, [("shop adds & rounds", "3 < 4\nat shop.js:9"), ("loads", "no <module>")]);
+            report.failures.iter().map(|failure| (failure.name.as_str(), failure.quote.as_str())).collect();
+        assert_eq!(failures, [("shop > adds & rounds", "3 < 4\nat shop.js:9"), ("loads", "no <module>")]);
         assert_eq!(report.tally, Some(Tally { passed: 1, failed: 2, skipped: 1 }));
     }
 

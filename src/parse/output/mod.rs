@@ -4,15 +4,18 @@ mod formats;
 mod found;
 mod junit;
 mod missing;
+mod name;
 mod output;
 mod pattern;
 mod quote;
 mod report;
+mod stable;
 #[cfg(test)]
 mod tests;
 mod unknown;
 mod verdict;
 
 pub use junit::read_junit;
+pub use name::{file_of, shorten, title_of};
 pub use output::{read, read_text};
 pub use report::{Failure, FailureKind, Report, Tally};

@@ -18,8 +18,8 @@ pub fn read(mut input: impl BufRead) -> io::Result<Report> {
     let (mut unknown, mut found, mut readers) = (Unknown::default(), Found::default(), formats::all());
     let (mut never_started, mut says_it_failed) = (None, false);
     while let Some(block) = next_block(&mut input)? {
+        unknown.read_block(&block);
         for shown in block.lines() {
-            unknown.read(shown);
             let line = without_prefix(shown);
             for reader in &mut readers {
                 reader.read(line, &mut found);
@@ -33,6 +33,7 @@ pub fn read(mut input: impl BufRead) -> io::Result<Report> {
     }
     for reader in &mut readers {
         reader.finish(&mut found);
+        found.end_quote();
     }
     let has_reached_a_test = found.tally.is_some_and(|tally| tally.passed > 0) || found.has_passed_some;
     Ok(found.into_report(Report {

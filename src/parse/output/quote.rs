@@ -28,6 +28,10 @@ impl Quote {
         quote
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.first.is_empty()
+    }
+
     /// Of a stack, only the first frame is kept.
     pub fn push(&mut self, line: &str) {
         let is_frame = line.trim_start().starts_with("at ");

@@ -4,8 +4,12 @@ use proptest::prelude::*;
 
 use super::*;
 
+fn data(file: &str) -> String {
+    std::fs::read_to_string(format!("{}/tests/data/runners/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
 fn sample(name: &str) -> String {
-    std::fs::read_to_string(format!("{}/tests/data/runners/{name}.txt", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    data(&format!("{name}.txt"))
 }
 
 fn names(report: &Report) -> Vec<&str> {
@@ -17,6 +21,7 @@ type Row = (&'static str, &'static [&'static str], &'static str, Option<[usize; 
 
 const PYTEST: &[&str] = &["tests/test_cart.py::test_total", "tests/test_cart.py::TestTax::test_rate[a - b]"];
 const GO: &[&str] = &["shop/cart TestTotal", "shop/cart TestTotal/two_items", "shop/tax TestTotal"];
+const GOTESTSUM: &[&str] = &["cart TestTotal/two_items", "cart TestTotal", "tax TestTotal"];
 const TWO_OF_FOUR: Option<[usize; 3]> = Some([1, 2, 1]);
 const TSC: &str = "cart.ts: error TS2322: Type 'number' is not assignable to type 'string'.";
 const MYPY: &str =
@@ -53,7 +58,7 @@ const SAMPLES: &[Row] = &[
         "expected 21 to be 20",
         TWO_OF_FOUR,
     ),
-    ("mocha", &["has a rate", "cart adds up"], "no rate", TWO_OF_FOUR),
+    ("mocha", &["has a rate", "cart > adds up"], "no rate", TWO_OF_FOUR),
     ("bun", &["cart.test.js > cart > adds up", "cart.test.js > has a rate"], "Received: 21", TWO_OF_FOUR),
     ("go", GO, "", None),
     ("go-verbose", GO, "", Some([1, 3, 1])),
@@ -61,7 +66,7 @@ const SAMPLES: &[Row] = &[
     ("go-vet", &[r#"tax/tax.go: fmt.Printf format %d has arg "a" of wrong type string"#], "tax.go:5", None),
     ("cargo", &["adds_up"], "right: 20", Some([1, 1, 1])),
     ("cargo-all", &["adds_up", "src/lib.rs - total"], "right: 20", TWO_OF_FOUR),
-    ("nextest", &["shop adds_up"], "right: 20", Some([1, 1, 1])),
+    ("nextest", &["shop > adds_up"], "right: 20", Some([1, 1, 1])),
     (
         "clippy",
         &["src/lib.rs: error: writing `&Vec` instead of `&[_]` involves a new object where a slice will do"],
@@ -77,6 +82,66 @@ const SAMPLES: &[Row] = &[
     ("ruff", RUFF, "import os", None),
     ("ruff-concise", RUFF, "cart.py:1:8", None),
     ("mypy", &[MYPY, MYPY], "cart.py:4", None),
+    (
+        "pytest-subtests",
+        &[
+            "tests/test_cart.py::Cart::test_sizes (size=2)",
+            "tests/test_cart.py::Cart::test_sizes (size=3)",
+            "tests/test_cart.py::test_rates [low rate] (rate=5)",
+            "tests/test_cart.py::test_rates",
+        ],
+        "2 != 1",
+        Some([1, 4, 0]),
+    ),
+    ("pytest-coverage", &["coverage is below its threshold"], "total of 50", Some([1, 0, 0])),
+    ("pytest-xdist-crash", &[PYTEST[0], "tests/test_cart.py::test_native"], "21 == 20", Some([0, 2, 0])),
+    ("node-tap-load", &["/shop/cart.test.js"], "exitCode: 1", Some([0, 1, 0])),
+    (
+        "vitest-unhandled",
+        &["cart.test.js > adds 1", "cart.test.js > adds 2", "crash: unhandled Error: lost order"],
+        "expected 21 to be 20",
+        Some([1, 3, 0]),
+    ),
+    ("go-json", &[GO[2], GO[1], GO[0]], "no rate", Some([1, 3, 1])),
+    ("go-json-build", &["tax/tax_test.go: undefined: missing", "shop/tax"], "tax_test.go:5", None),
+    ("gotestsum", GOTESTSUM, "got 21", Some([1, 3, 1])),
+    ("gotestsum-testname", GOTESTSUM, "got 21", Some([1, 3, 1])),
+    ("gotestsum-verbose", GOTESTSUM, "got 21", Some([1, 3, 1])),
+    ("gotestsum-build", &["tax"], "build failed", Some([0, 1, 0])),
+    ("dotnet-platform", &["AddsUp", "HasARate (2)"], "was 21", TWO_OF_FOUR),
+    (
+        "pyright",
+        &[
+            r#"/shop/cart.py: error: Type "Literal['a']" is not assignable to declared type "int""#,
+            r#"/shop/cart.py: error: "missing" is not defined (reportUndefinedVariable)"#,
+        ],
+        "reportAssignmentType",
+        None,
+    ),
+    (
+        "biome",
+        &[
+            "cart.js: lint/suspicious/noDebugger This is an unexpected use of the debugger statement.",
+            "cart.js: format Formatter would have printed the following content:",
+        ],
+        "cart.js:2:2",
+        None,
+    ),
+    (
+        "biome-warnings",
+        &["tax.js: lint/correctness/noUnusedVariables This variable unused is unused."],
+        "tax.js:1:7",
+        None,
+    ),
+    (
+        "eslint-long",
+        &[
+            "/shop/cart.js: Error: Calling setState synchronously within an effect can trigger cascading renders",
+            "/shop/cart.js: Unexpected 'debugger' statement no-debugger",
+        ],
+        "5:5",
+        None,
+    ),
 ];
 
 #[test]
@@ -85,17 +150,161 @@ fn each_runners_failures_and_counts_are_read() {
         let report = read_text(&sample(name));
         assert_eq!(names(&report), *failures, "{name}");
         assert!(report.failures[0].quote.contains(why), "{name}: {}", report.failures[0].quote);
-        assert_eq!(report.tally.map(|it| [it.passed, it.failed, it.skipped]), *counts, "{name}");
-        let stops_early = ["pytest-first", "pytest-missing", "go-build", "cargo", "clippy"].contains(name);
+        assert_eq!(report.tally.map(|tally| [tally.passed, tally.failed, tally.skipped]), *counts, "{name}");
+        let stops_early = [
+            "pytest-first",
+            "pytest-missing",
+            "go-build",
+            "go-json-build",
+            "gotestsum-build",
+            "cargo",
+            "clippy",
+        ]
+        .contains(name);
         assert_eq!(report.is_complete, !stops_early, "{name}");
         assert_eq!(report.never_started.is_some(), *name == "pytest-missing", "{name}");
     }
 }
 
+/// The sample, the name of its first crash, and a piece of that one's quote.
+const CRASHES: &[(&str, &str, &str)] = &[
+    ("go-fatal", "shop/tax exited abnormally", "no database"),
+    ("go-json-fatal", "shop/tax exited abnormally", "no database"),
+    ("gotestsum-fatal", "tax exited abnormally", "no database"),
+    ("go-panic", "shop/tax panic: runtime error: index out of range [3] with length 0", "tax_test.go:5"),
+    (
+        "go-goroutine",
+        "shop/tax panic: runtime error: invalid memory address or nil pointer dereference",
+        "TestRate",
+    ),
+    ("go-hang", "shop/tax panic: test timed out after …", "TestRate"),
+    ("cargo-abort", "tests/deep.rs (signal: 6)", "'nests'"),
+    ("pytest-crash", "Fatal Python error: Segmentation fault", "test_native"),
+    ("pytest-hang", "Timeout", "MainThread"),
+    ("pytest-internal", "pytest: KeyError: 'plugin'", "conftest.py"),
+    ("jest-exit", r#"process.exit called with "1""#, "tax.test.js"),
+    (
+        "mocha-load",
+        "Exception during run: TypeError: Cannot read properties of null (reading 'total')",
+        "cart.test.js",
+    ),
+    (
+        "mocha-memory",
+        "FATAL ERROR: Reached heap limit Allocation failed - JavaScript heap out of memory",
+        "heap",
+    ),
+];
+
+#[test]
+fn a_crash_is_a_failure_of_its_own_and_the_run_is_not_complete() {
+    for (name, what, why) in CRASHES {
+        let report = read_text(&sample(name));
+        let (crashes, others): (Vec<_>, Vec<_>) =
+            report.failures.iter().partition(|failure| failure.kind == FailureKind::Crash);
+        assert_eq!(crashes[0].name, format!("crash: {what}"), "{name}");
+        assert!(crashes[0].quote.contains(why), "{name}: {}", crashes[0].quote);
+        assert!(others.first().is_none_or(|old| !old.quote.contains(why)), "{name}");
+        assert!(!report.is_complete, "{name}");
+    }
+}
+
+#[test]
+fn an_uncaught_exception_is_named_only_where_other_failures_would_hide_it() {
+    let python =
+        "Traceback (most recent call last):\n  File \"a.py\", line 1, in <module>\nKeyError: 'rate'\n";
+    let node = "crash: TypeError: Cannot read properties of null (reading 'total')";
+    for (output, name) in [(python, "crash: KeyError: 'rate'"), (&sample("node-crash"), node)] {
+        let alone = read_text(output);
+        assert!(alone.failures.is_empty() && !alone.is_complete);
+        assert_eq!(names(&read_text(&(sample("ruff") + output))), [RUFF[0], name]);
+    }
+}
+
+#[test]
+fn a_slow_rust_test_is_a_hang_only_if_it_never_ends() {
+    let slow = "running 1 test\ntest waits has been running for over 60 seconds\n";
+    assert_eq!(names(&read_text(slow)), ["crash: waits hangs"]);
+    assert!(read_text(&format!("{slow}test waits ... ok\n")).failures.is_empty());
+}
+
+#[test]
+fn a_run_that_lost_its_summary_has_no_count_and_is_not_complete() {
+    let before = |name: &str, summary: &str| sample(name).split(summary).next().unwrap().to_owned();
+    for output in [
+        sample("pytest-exit"),
+        before("jest", "Test Suites:"),
+        before("vitest", " Test Files"),
+        before("cargo", "test result:"),
+        before("dotnet-platform", "Test run summary:"),
+    ] {
+        let report = read_text(&output);
+        assert_eq!((report.tally, report.is_complete), (None, false), "{output}");
+    }
+}
+
+#[test]
+fn tests_of_the_same_name_each_get_their_own_error() {
+    let quotes = |output: &str| {
+        read_text(output).failures.into_iter().map(|failure| failure.quote).collect::<Vec<_>>()
+    };
+    let pytest = quotes(&sample("pytest-twins"));
+    for (quote, why) in pytest.iter().zip(["from cart", "from tax", "no database"]) {
+        assert_eq!(quote.matches("Error: ").count(), 1, "{quote}");
+        assert!(quote.contains(why), "{quote}");
+    }
+    let two_crates = quotes(&(sample("cargo") + &sample("cargo").replace("right: 20", "right: 30")));
+    assert!(pytest.len() == 3 && two_crates[0].contains("right: 20") && two_crates[1].contains("right: 30"));
+}
+
+#[test]
+fn a_name_holds_nothing_that_a_run_makes_up() {
+    let name = |parameter: &str| {
+        read_text(&format!("FAILED a.py::test_a[{parameter}] - no")).failures.remove(0).name
+    };
+    for (first, second) in [
+        ("<Cart at 0x7f8f4a2a3d10>", "<Cart at 0x7fb26c1469d0>"),
+        ("/tmp/pytest-1/a.txt", "/tmp/pytest-2/a.txt"),
+        ("2027-01-01 10:00:01.5", "2027-01-02 11:30:00.25"),
+        ("0e1f6a52-7c3d-4b0a-9d55-1f2e3d4c5b6a", "9a8b7c6d-1111-4222-8333-444455556666"),
+    ] {
+        assert_eq!(name(first), name(second));
+    }
+    for parameter in ["100ms", "0xff", "src/tmp/a", "a[0] - b"] {
+        assert_eq!(name(parameter), format!("a.py::test_a[{parameter}]"));
+    }
+}
+
+#[test]
+fn a_project_in_a_temporary_folder_keeps_its_files_names() {
+    let mut report = read_text(&sample("pyright").replace("/shop/", "/tmp/a1/shop/"));
+    report.make_relative_to("/tmp/a1/shop".as_ref());
+    assert_eq!(report.failures[0].file.as_deref(), Some("cart.py"));
+}
+
+#[test]
+fn a_junit_report_adds_only_what_the_output_did_not_name() {
+    let junit = |name: &str| read_junit(data(&format!("{name}.xml")).as_bytes()).unwrap();
+    for (output, file) in [
+        ("jest-load", "jest-load"),
+        ("pytest-subtests", "pytest-subtests"),
+        ("gotestsum", "gotestsum"),
+        ("vitest-unhandled", "vitest"),
+    ] {
+        let mut report = read_text(&sample(output));
+        report.add_junit(junit(file));
+        assert_eq!(names(&report), names(&read_text(&sample(output))), "{output}");
+    }
+    let mut report = read_text(&sample("ruff"));
+    report.add_junit(Report::join(vec![junit("jest-load"), junit("vitest")]));
+    assert_eq!(names(&report), [RUFF[0], "cart adds up", "cart.test.js > adds 1", "cart.test.js > adds 2"]);
+    assert_eq!(report.tally, Some(Tally { passed: 1, failed: 3, skipped: 0 }));
+}
+
 #[test]
 fn go_quotes_what_a_test_logged_before_or_after_its_result() {
     for name in ["go", "go-verbose"] {
-        let quotes: Vec<_> = read_text(&sample(name)).failures.into_iter().map(|it| it.quote).collect();
+        let quotes: Vec<_> =
+            read_text(&sample(name)).failures.into_iter().map(|failure| failure.quote).collect();
         assert_eq!(quotes, ["", "cart_test.go:6: got 21, want 20", "tax_test.go:5: no rate"], "{name}");
     }
 }
@@ -171,10 +380,10 @@ proptest! {
 
     #[test]
     fn no_mixture_of_lines_and_pieces_of_lines_makes_a_reader_panic(picks in prop::collection::vec((any::<usize>(), 0..90usize), 0..60)) {
-        let all: String = SAMPLES.iter().map(|row| sample(row.0)).collect();
+        let all: String = SAMPLES.iter().map(|row| row.0).chain(CRASHES.iter().map(|row| row.0)).map(sample).collect();
         let lines: Vec<_> = all.lines().collect();
         let piece = |(line, length): &(usize, usize)| lines[line % lines.len()].chars().take(*length).collect::<String>();
         let report = read_text(&picks.iter().map(piece).collect::<Vec<_>>().join("\n"));
-        prop_assert!(report.failures.len() <= picks.len());
+        prop_assert!(report.failures.len() <= 2 * picks.len());
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::Report;
 use super::quote::masked_and_clipped;
+use super::{Report, stable};
 
 const LINES: usize = 40;
 /// So many of those may be earlier lines that speak of a failure.
@@ -12,10 +12,6 @@ const EARLIER_LINES: usize = 12;
 const LINE_LENGTH: usize = 300;
 const FAILURE_WORDS: &[&str] =
     &["FAIL", "Fail", "ERROR", "Error", "error:", "failed", "not ok", "panic", "✗", "✖"];
-const UNITS: &[&str] =
-    &["ns", "us", "µs", "ms", "s", "sec", "secs", "second", "seconds", "m", "min", "minutes"];
-const TIME_LABELS: &[&str] = &["time", "duration", "elapsed", "took", "seed", "pid"];
-const TEMPORARY_FOLDERS: &[&str] = &["/tmp/", "/var/folders/", "\\Temp\\"];
 
 #[derive(Debug, Default)]
 pub struct Unknown {
@@ -26,8 +22,16 @@ pub struct Unknown {
 }
 
 impl Unknown {
-    pub fn read(&mut self, line: &str) {
-        self.sum = self.sum.wrapping_add(steady_hash(line));
+    pub fn read_block(&mut self, lines: &str) {
+        for line in stable::message(lines).lines() {
+            self.sum = self.sum.wrapping_add(hash_of_words(line));
+        }
+        for line in lines.lines() {
+            self.keep(line);
+        }
+    }
+
+    fn keep(&mut self, line: &str) {
         if line.is_empty() && self.last.back().is_none_or(String::is_empty) {
             return;
         }
@@ -51,37 +55,13 @@ impl Unknown {
     }
 }
 
-/// Leaves out the words that differ from one run to the next.
-fn steady_hash(line: &str) -> u64 {
+/// Padding changes with the width of the numbers beside it, so it doesn't count.
+fn hash_of_words(line: &str) -> u64 {
     let mut hasher = DefaultHasher::new();
-    let words: Vec<_> =
-        line.split_whitespace().map(|word| word.trim_matches(|c| "()[],;:".contains(c))).collect();
-    for (index, word) in words.iter().enumerate() {
-        let before = index.checked_sub(1).map_or("", |index| words[index]);
-        let is_temporary = TEMPORARY_FOLDERS.iter().any(|folder| word.contains(folder));
-        if !is_temporary && !is_time_or_address(before, word, words.get(index + 1).unwrap_or(&"")) {
-            word.hash(&mut hasher);
-        }
+    for word in line.split_ascii_whitespace() {
+        word.hash(&mut hasher);
     }
     hasher.finish()
-}
-
-fn is_time_or_address(before: &str, word: &str, after: &str) -> bool {
-    let Some(last_digit) = word.rfind(|c: char| c.is_ascii_digit()) else { return false };
-    let is_unit = |text: &str| UNITS.contains(&text.trim_end_matches('.'));
-    let has_shape = |shape: &[u8]| {
-        let fits =
-            |(byte, wanted): (&u8, &u8)| if *wanted == b'0' { byte.is_ascii_digit() } else { byte == wanted };
-        word.as_bytes().windows(shape.len()).any(|part| part.iter().zip(shape).all(fits))
-    };
-    let is_labelled = |text: &str| TIME_LABELS.iter().any(|label| text.to_lowercase().starts_with(label));
-    is_unit(&word[last_digit + 1..])
-        || is_unit(after)
-        || is_labelled(before)
-        || (is_labelled(word) && word.contains('='))
-        || has_shape(b"0:00:00")
-        || has_shape(b"0000-00-00")
-        || (word.starts_with("0x") && word.len() > 8)
 }
 
 #[cfg(test)]
@@ -96,6 +76,17 @@ mod tests {
         assert_eq!(fingerprint(first), fingerprint(again));
         assert_ne!(fingerprint(first), fingerprint(&first.replace("got 3", "got 4")));
         assert_ne!(fingerprint(first), fingerprint(&format!("{first}check b: got 1\n")));
+    }
+
+    #[test]
+    fn line_numbers_and_rulers_are_no_difference() {
+        let fingerprint = |line: usize, ruler: &str| {
+            let text = format!(
+                "{ruler} bad {ruler}\n  File \"a.py\", line {line}\nat a.rb:{line} and b.c:{line}:3\n{line:>3} | x\n"
+            );
+            read(text.as_bytes()).unwrap().fingerprint
+        };
+        assert_eq!(fingerprint(9, "======"), fingerprint(12, "====="));
     }
 
     #[test]

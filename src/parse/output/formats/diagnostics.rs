@@ -2,8 +2,8 @@
 //! it doesn't make an old fault a new one.
 
 use super::{Found, Pattern, Reader};
+use crate::parse::output::stable;
 
-const MOST_WARNINGS: usize = 5_000;
 /// These fail no command, and a build repeats them only for what it compiles again.
 const NO_FAULTS: &[&str] = &["warning", "note", "help", "info"];
 
@@ -15,7 +15,6 @@ static ONE_LINE: Pattern = Pattern::new(
 );
 static PLACE_BELOW: Pattern = Pattern::new("--> ", r"^\s*--> (.+\.[A-Za-z]+):\d+(?::\d+)?$");
 static SPELT_OUT_TYPE: Pattern = Pattern::new("'{", r"'\{.*\}'");
-static ESLINT_PROBLEM: Pattern = Pattern::new("  ", r"^ +\d+:\d+ +(error|warning)  +(.+)");
 
 /// tsc, mypy, Ruff, go vet, rustc and clippy, and whatever prints as they do.
 #[derive(Default)]
@@ -47,7 +46,8 @@ impl Reader for Diagnostics {
 pub fn read_one_line(line: &str, found: &mut Found) {
     if let Some([file, after_column, after_line]) = ONE_LINE.groups(line) {
         let message = if after_column.is_empty() { after_line } else { after_column };
-        if is_fault(message) && !file.contains("://") {
+        // Biome's headings look the same, and end with a ruler.
+        if is_fault(message) && !file.contains("://") && !line.ends_with('━') {
             found.diagnostic(&name(file, message), line);
         }
     }
@@ -62,34 +62,8 @@ fn is_fault(message: &str) -> bool {
 /// Without what shifts as the code around it changes: numbers, such as another line's or a line's length, and
 /// the types that tsc spells out.
 pub fn name(file: &str, message: &str) -> String {
-    let message = SPELT_OUT_TYPE.replace_all(message, "'{…}'");
+    let message = SPELT_OUT_TYPE.replace_all(&stable::message(message), "'{…}'");
     let is_number = |word: &str| word.trim_matches(['(', ')', ',', '.']).parse::<u32>().is_ok();
     let words: Vec<_> = message.split(' ').map(|word| if is_number(word) { "N" } else { word }).collect();
     format!("{}: {}", file.trim_start_matches("./"), words.join(" "))
-}
-
-/// Its default format names a file once, above its problems.
-#[derive(Default)]
-pub struct Eslint {
-    file: String,
-    /// They only fail a run that has a limit for them.
-    warnings: Vec<(String, String)>,
-}
-
-impl Reader for Eslint {
-    fn read(&mut self, line: &str, found: &mut Found) {
-        if line.contains("found too many warnings") {
-            for (name, line) in self.warnings.drain(..) {
-                found.diagnostic(&name, &line);
-            }
-        } else if !line.starts_with(' ') {
-            line.clone_into(&mut self.file);
-        } else if let Some([level, message]) = ESLINT_PROBLEM.groups(line) {
-            if level == "error" {
-                found.diagnostic(&name(&self.file, message), line);
-            } else if self.warnings.len() < MOST_WARNINGS {
-                self.warnings.push((name(&self.file, message), line.to_owned()));
-            }
-        }
-    }
 }

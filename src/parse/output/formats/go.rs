@@ -1,75 +1,271 @@
-//! go test. It names a package only after its tests, and counts them only under `-v`.
+//! go test, plain or with `-json`, and gotestsum.
+//!
+//! go test names a package only after its tests, and counts them only under `-v`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use super::{Found, Reader, without_time};
-use crate::parse::output::Tally;
+use serde::Deserialize;
+
+use super::{Found, Pattern, Reader, Tally, diagnostics, tally_of_total};
 use crate::parse::output::quote::Quote;
 
 const MOST_TESTS: usize = 5_000;
+/// Frames of the runtime and of the test harness, which say nothing about a panic.
+const OWN_FRAMES: &[&str] = &["testing.", "panic(", "runtime.", "created by testing."];
+const OWN_FILES: &[&str] = &["/src/testing/", "/src/runtime/", "_testmain.go"];
+
+static START: Pattern = Pattern::new("=== ", r"^ *=== (?:RUN|CONT|NAME|PAUSE) +(\S+)");
+static RESULT: Pattern = Pattern::new("--- ", r"^ *--- (FAIL|PASS|SKIP): (\S+)");
+static PACKAGE_RESULT: Pattern = Pattern::new("\t", r"^(FAIL|ok  )\t(\S+)( \[.* failed\])?");
+/// The test is missing if the package itself failed, and its time is `unknown` if it never ended.
+static GOTESTSUM_FAILURE: Pattern = Pattern::new("=== FAIL: ", r"^=== FAIL: (\S+) (\S*) (?:.* )?\((.*)\)$");
+static GOTESTSUM_COUNTS: Pattern = Pattern::new(
+    "DONE ",
+    r"^DONE (?:\d+ runs, )?(\d+) tests?(?:, (\d+) skipped)?(?:, (\d+) failures?)?(?:, (\d+) errors?)? in ",
+);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct JsonEvent {
+    action: String,
+    #[serde(default)]
+    package: String,
+    #[serde(default)]
+    output: String,
+}
 
 #[derive(Default)]
 pub struct Go {
-    /// Those of the package that is being printed.
+    /// Those that are being printed. Under `-json` they take turns; otherwise there is one, without a name.
+    running: BTreeMap<String, Package>,
+    /// They are held back, because gotestsum's summary repeats them.
+    ended: Vec<(String, Package)>,
+    is_in_summary: bool,
+}
+
+#[derive(Default)]
+struct Package {
     failed: Vec<String>,
     /// What each test logged: after its result, or under `-v` before it.
     logs: HashMap<String, Quote>,
     current: Option<String>,
-    counted: Tally,
-    is_verbose: bool,
+    /// What was printed outside any test's log since the last test began or ended.
+    stray: Quote,
+    panic: Option<(String, Quote)>,
+    /// Only under `-v`.
+    counted: Option<Tally>,
+    /// The test program printed its own last line, so it ran to its end.
+    has_closed: bool,
+    end: End,
 }
 
-impl Go {
-    fn end_package(&mut self, package: &str, found: &mut Found) {
-        for test in std::mem::take(&mut self.failed) {
-            found.test(
-                &format!("{package} {test}"),
-                &self.logs.get(&test).map(Quote::text).unwrap_or_default(),
-            );
-        }
-        (self.logs, self.current) = Default::default();
-    }
+#[derive(Default, PartialEq)]
+enum End {
+    /// The output stops before the package's result.
+    #[default]
+    Unseen,
+    Passed,
+    Failed,
+    NotBuilt,
 }
 
 impl Reader for Go {
     fn read(&mut self, line: &str, found: &mut Found) {
-        let text = line.trim_start();
-        let announced =
-            ["=== RUN ", "=== CONT ", "=== NAME "].iter().find_map(|mark| text.strip_prefix(mark));
-        if let Some(test) = announced {
-            (self.current, self.is_verbose) = (Some(test.trim().to_owned()), true);
-        } else if let Some(test) = text.strip_prefix("--- FAIL: ").map(without_time) {
-            self.counted.failed += 1;
-            self.current = Some(test.to_owned());
-            self.failed.extend((self.failed.len() < MOST_TESTS).then(|| test.to_owned()));
-        } else if let Some(test) = text.strip_prefix("--- PASS: ") {
-            self.counted.passed += 1;
-            self.logs.remove(without_time(test));
-        } else if text.starts_with("--- SKIP: ") {
-            self.counted.skipped += 1;
-        } else if let Some(rest) = line.strip_prefix("FAIL\t") {
-            let package = rest.split(['\t', ' ']).next().unwrap_or(rest);
-            // It didn't compile, or it crashed outside a test.
-            if self.failed.is_empty() {
-                found.stopped_early = true;
-                found.test(package, "");
+        if line.starts_with("{\"")
+            && let Ok(event) = serde_json::from_str::<JsonEvent>(line)
+        {
+            match event.action.as_str() {
+                "output" => self.read_plain(&event.package, event.output.trim_end()),
+                "build-output" => diagnostics::read_one_line(event.output.trim_end(), found),
+                _ => {}
             }
-            self.end_package(package, found);
-        } else if line.starts_with("ok  \t") {
-            found.has_passed_some = true;
-            self.end_package("", found);
-        } else if let Some(test) = &self.current {
-            found.stopped_early |= line.starts_with("panic: ");
-            if line != "FAIL" && self.logs.len() < MOST_TESTS {
-                self.logs.entry(test.clone()).or_default().push(text);
-            }
+        } else if let Some([total, skipped, failed, errors]) = GOTESTSUM_COUNTS.numbers(line) {
+            self.end_summary(found);
+            found.stopped_early |= errors > 0;
+            found.count(tally_of_total(total, failed, skipped));
+        } else if !self.read_summary(line) {
+            self.read_plain("", line);
         }
     }
 
     fn finish(&mut self, found: &mut Found) {
-        self.end_package("", found);
-        if self.is_verbose {
-            found.count(self.counted);
+        let Self { running, ended, .. } = std::mem::take(self);
+        let packages: Vec<_> = ended.into_iter().chain(running).collect();
+        for (name, package) in &packages {
+            package.report(name, found);
+        }
+        // After a crash, nobody knows how many tests there are.
+        if !packages.iter().any(|(_, package)| package.has_crashed()) {
+            for tally in packages.iter().filter_map(|(_, package)| package.counted) {
+                found.count(tally);
+            }
+        }
+    }
+}
+
+impl Go {
+    fn read_plain(&mut self, key: &str, line: &str) {
+        let Some([result, name, not_built]) = PACKAGE_RESULT.groups(line) else {
+            match self.running.get_mut(key) {
+                Some(package) => package.read(line),
+                None => self.running.entry(key.to_owned()).or_default().read(line),
+            }
+            return;
+        };
+        let mut package = self.running.remove(key).unwrap_or_default();
+        package.end = match (result, not_built) {
+            ("FAIL", "") => End::Failed,
+            ("FAIL", _) => End::NotBuilt,
+            _ => End::Passed,
+        };
+        if package.stray.is_empty() {
+            package.stray.push(line);
+        }
+        if self.ended.len() < MOST_TESTS {
+            self.ended.push((name.to_owned(), package));
+        }
+    }
+
+    /// Whether the line belongs to gotestsum's summary. Each entry there is read as a package with one test.
+    fn read_summary(&mut self, line: &str) -> bool {
+        if line == "=== Failed" {
+            *self = Self { is_in_summary: true, ..Self::default() };
+        } else if !self.is_in_summary || line == "=== Errors" {
+            self.is_in_summary = false;
+        } else if let Some([name, test, time]) = GOTESTSUM_FAILURE.groups(line) {
+            let mut package =
+                Package { has_closed: time != "unknown", end: End::Failed, ..Package::default() };
+            if !test.is_empty() {
+                package.failed.push(test.to_owned());
+                package.current = Some(test.to_owned());
+            }
+            self.ended.push((name.to_owned(), package));
+        } else if let Some((_, package)) = self.ended.last_mut() {
+            if line.is_empty() && package.has_closed && !package.failed.is_empty() {
+                package.end_stray();
+            }
+            package.read_output(line);
+            if line.ends_with(" failed]") && package.failed.is_empty() {
+                package.end = End::NotBuilt;
+            }
+        }
+        self.is_in_summary
+    }
+
+    /// gotestsum's own count stands for that of `go test -v`.
+    fn end_summary(&mut self, found: &mut Found) {
+        for (name, package) in std::mem::take(self).ended {
+            package.report(&name, found);
+        }
+    }
+}
+
+impl Package {
+    fn read(&mut self, line: &str) {
+        if let Some([test]) = START.groups(line) {
+            self.counted.get_or_insert_default();
+            self.turn_to(test);
+        } else if let Some([result, test]) = RESULT.groups(line) {
+            self.turn_to(test);
+            self.record(result, test);
+        } else if line == "FAIL" || line == "PASS" {
+            self.end_stray();
+            self.has_closed = true;
+            self.current = None;
+        } else {
+            self.read_output(line);
+        }
+    }
+
+    /// The program is still running, so anything that looked like its end was a test's own output.
+    fn turn_to(&mut self, test: &str) {
+        self.end_stray();
+        self.current = Some(test.to_owned());
+        self.panic = None;
+        self.has_closed = false;
+    }
+
+    /// What a test printed explains it if it logged nothing. That is how an example fails.
+    fn end_stray(&mut self) {
+        let stray = std::mem::take(&mut self.stray);
+        if let Some(test) = &self.current
+            && !stray.is_empty()
+            && self.logs.len() < MOST_TESTS
+        {
+            self.logs.entry(test.clone()).or_insert(stray);
+        }
+    }
+
+    fn record(&mut self, result: &str, test: &str) {
+        if let Some(counted) = &mut self.counted {
+            match result {
+                "FAIL" => counted.failed += 1,
+                "PASS" => counted.passed += 1,
+                _ => counted.skipped += 1,
+            }
+        }
+        if result != "FAIL" {
+            self.logs.remove(test);
+            self.current = None;
+        } else if self.failed.len() < MOST_TESTS {
+            self.failed.push(test.to_owned());
+        }
+    }
+
+    fn read_output(&mut self, line: &str) {
+        if self.panic.is_none() && (line.starts_with("panic: ") || line.starts_with("fatal error: ")) {
+            let message = line.split(" [recovered").next().unwrap_or(line);
+            self.panic = Some((message.to_owned(), Quote::default()));
+        }
+        if let Some((_, stack)) = &mut self.panic {
+            let is_noise = OWN_FRAMES.iter().any(|frame| line.starts_with(frame))
+                || OWN_FILES.iter().any(|file| line.contains(file));
+            if !is_noise {
+                stack.push(line);
+            }
+        } else if let Some(test) = &self.current
+            && line.starts_with(' ')
+            && self.logs.len() < MOST_TESTS
+        {
+            self.logs.entry(test.clone()).or_default().push(line);
+        } else if self.current.is_some() || self.end == End::Failed {
+            self.stray.push(line);
+        }
+    }
+
+    fn has_crashed(&self) -> bool {
+        match self.end {
+            End::Failed => !self.has_closed || self.failed.is_empty() || self.panic.is_some(),
+            End::Unseen => self.panic.is_some() && !self.has_closed,
+            End::Passed | End::NotBuilt => false,
+        }
+    }
+
+    fn report(&self, name: &str, found: &mut Found) {
+        // gotestsum calls the module's top package `.`.
+        let name = if name == "." { "" } else { name };
+        for test in &self.failed {
+            let why = match (self.logs.get(test), &self.panic) {
+                (Some(log), _) => log.text(),
+                (None, Some((message, _))) if self.failed.last() == Some(test) => Quote::of(message).text(),
+                (None, _) => String::new(),
+            };
+            found.test(&format!("{name} {test}"), &why);
+        }
+        if self.has_crashed() {
+            match &self.panic {
+                Some((message, stack)) => found.crash(&format!("{name} {message}"), &stack.text()),
+                None => found.crash(&format!("{name} exited abnormally"), &self.stray.text()),
+            }
+        }
+        match self.end {
+            End::NotBuilt => {
+                found.stopped_early = true;
+                found.test(if name.is_empty() { "." } else { name }, &self.stray.text());
+            }
+            End::Unseen => found.stopped_early |= !self.failed.is_empty() && !self.has_closed,
+            End::Passed => found.has_passed_some = true,
+            End::Failed => {}
         }
     }
 }

@@ -1,14 +1,18 @@
 //! One small reader for each format. A new one is a type here and a line in [`all`].
 
+mod coverage;
+mod crash;
 mod diagnostics;
 mod dotnet;
 mod go;
 mod javascript;
 mod jvm;
+mod linters;
 mod node;
-mod python;
+mod pytest;
 mod ruby;
 mod rust;
+mod unittest;
 
 use super::Tally;
 use super::found::Found;
@@ -27,12 +31,12 @@ pub trait Reader {
 
 pub fn all() -> Vec<Box<dyn Reader>> {
     vec![
-        Box::<python::Pytest>::default(),
-        Box::<python::Unittest>::default(),
+        Box::<pytest::Pytest>::default(),
+        Box::<unittest::Unittest>::default(),
         Box::<node::Tap>::default(),
         Box::<node::Spec>::default(),
         Box::<javascript::Jest>::default(),
-        Box::new(javascript::Vitest),
+        Box::<javascript::Vitest>::default(),
         Box::<javascript::Mocha>::default(),
         Box::<javascript::Bun>::default(),
         Box::<go::Go>::default(),
@@ -41,8 +45,15 @@ pub fn all() -> Vec<Box<dyn Reader>> {
         Box::new(jvm::Maven),
         Box::<jvm::Gradle>::default(),
         Box::new(dotnet::VsTest),
+        Box::<dotnet::TestingPlatform>::default(),
         Box::<diagnostics::Diagnostics>::default(),
-        Box::<diagnostics::Eslint>::default(),
+        Box::<linters::Eslint>::default(),
+        Box::<linters::Biome>::default(),
+        Box::<linters::Pyright>::default(),
+        Box::<coverage::Coverage>::default(),
+        // These come last, since they depend on what the others found.
+        Box::<crash::Fatal>::default(),
+        Box::<crash::Uncaught>::default(),
     ]
 }
 

@@ -62,7 +62,7 @@ impl Reader for Tap {
         } else if let Some((name, quote)) = &mut self.open
             && let Some(place) = text.strip_prefix("location: '")
         {
-            *name = format!("{} > {name}", file_of(place));
+            *name = in_file(file_of(place), name);
             quote.push(line);
         } else if text == "failureType: 'subtestsFailed'" {
             // Its tests have been named.
@@ -88,6 +88,11 @@ impl Reader for Tap {
 /// From `FILE:LINE:COLUMN`.
 fn file_of(place: &str) -> &str {
     place.rsplitn(3, ':').last().unwrap_or(place).trim_start_matches("file://")
+}
+
+/// A file that crashes is reported as a test, whose name is the file's absolute path.
+fn in_file(file: &str, name: &str) -> String {
+    if name.ends_with(file) { file.to_owned() } else { format!("{file} > {name}") }
 }
 
 /// Both reporters end with lines such as `pass 3`.
@@ -124,7 +129,7 @@ impl Reader for Spec {
         } else if self.is_in_list
             && let Some(name) = line.strip_prefix("✖ ")
         {
-            found.test_explained_below(&format!("{} > {}", self.file, without_time(name)));
+            found.test_explained_below(&in_file(&self.file, without_time(name)));
         }
     }
 }
