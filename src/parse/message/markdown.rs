@@ -1,4 +1,11 @@
 //! Splits a message into lines of prose, leaving out fenced code, indented code and block quotes.
+//!
+//! A `CommonMark` parser finds the code. The rest is read by the line, as a person reads it in a terminal: `•` starts
+//! an item too, and a line below a list or a quotation is not part of it.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Parser, Tag};
 
 use super::sentence::{Spans, sentences};
 
@@ -13,7 +20,7 @@ pub enum Kind {
     /// An item with an empty checkbox.
     Unticked,
     Row,
-    /// Stands for a line of code or quotation; it has no text.
+    /// Stands for a block of code or a line of quotation; it has no text.
     Verbatim,
 }
 
@@ -42,41 +49,56 @@ impl Line<'_> {
 }
 
 pub fn lines(message: &str) -> Vec<Line<'_>> {
-    let mut lines: Vec<Line> = Vec::new();
-    let mut fence: Option<&str> = None;
+    let mut lines = Vec::new();
+    let mut at = 0;
+    for block in code_blocks(message) {
+        // The block's first line may start with indentation or a list's marker.
+        let start = message[..block.start].rfind('\n').map_or(0, |line_end| line_end + 1);
+        read_prose(&message[at..start.max(at)], &mut lines);
+        lines.push(Line { kind: Kind::Verbatim, text: "", above: "" });
+        at = block.end;
+    }
+    read_prose(&message[at..], &mut lines);
+    introduce(&mut lines);
+    lines
+}
+
+fn code_blocks(message: &str) -> Vec<Range<usize>> {
+    if !["```", "~~~", "    ", "\t"].iter().any(|mark| message.contains(mark)) {
+        return Vec::new();
+    }
+    let events = Parser::new(message).into_offset_iter();
+    events
+        .filter(|(event, _)| matches!(event, Event::Start(Tag::CodeBlock(_))))
+        .map(|(_, span)| span)
+        .collect()
+}
+
+fn read_prose<'a>(prose: &'a str, lines: &mut Vec<Line<'a>>) {
     // Where the last line's text starts, while its sentence may go on in the next line.
     let mut unfinished: Option<usize> = None;
     let mut offset = 0;
-    for raw in message.split_inclusive('\n') {
+    for raw in prose.split_inclusive('\n') {
         let end = offset + raw.trim_end().len();
         offset += raw.len();
         let trimmed = raw.trim();
         let wrapped = unfinished.take();
-        if let Some(opener) = fence {
-            if trimmed.starts_with(opener) && trimmed.trim_start_matches(['`', '~']).is_empty() {
-                fence = None;
-            }
-            continue;
-        }
         if trimmed.chars().all(|c| "-=*_|: ".contains(c)) {
             continue;
         }
         let (mut kind, mut text) = classify(trimmed);
-        fence = fence_opener(text);
-        let indented = raw.starts_with("  ") || raw.starts_with('\t');
-        let in_list = lines.last().is_some_and(|last| last.kind.is_item());
-        let code = kind == Kind::Prose && !in_list && (raw.starts_with("    ") || raw.starts_with('\t'));
+        let is_indented = raw.starts_with("  ") || raw.starts_with('\t');
         let mut start = end - text.len();
-        if fence.is_some() || code || text.starts_with('>') {
+        if text.starts_with('>') {
             (kind, text) = (Kind::Verbatim, "");
-        } else if kind == Kind::Prose && indented && in_list {
+        } else if kind == Kind::Prose && is_indented && lines.last().is_some_and(|last| last.kind.is_item()) {
             kind = Kind::Item;
         }
         let goes_on = text == trimmed && (text.starts_with(char::is_lowercase) || text.starts_with("I'"));
         match (wrapped, lines.last_mut()) {
             (Some(from), Some(last)) if goes_on => {
                 start = from;
-                last.text = &message[from..end];
+                last.text = &prose[from..end];
             }
             _ => lines.push(Line { kind, text, above: "" }),
         }
@@ -86,8 +108,6 @@ pub fn lines(message: &str) -> Vec<Line<'_>> {
             unfinished = Some(start);
         }
     }
-    introduce(&mut lines);
-    lines
 }
 
 fn introduce(lines: &mut [Line]) {
@@ -103,13 +123,6 @@ fn introduce(lines: &mut [Line]) {
         }
         previous = line.kind;
     }
-}
-
-fn fence_opener(text: &str) -> Option<&str> {
-    let mark = text.chars().next().filter(|c| matches!(c, '`' | '~'))?;
-    let info = text.trim_start_matches(mark);
-    let opener = &text[..text.len() - info.len()];
-    (opener.len() >= 3 && !info.contains('`')).then_some(opener)
 }
 
 /// The text returned is always a suffix of `line`.

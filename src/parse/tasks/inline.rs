@@ -1,16 +1,18 @@
 //! Inline Markdown, reduced to the words that a reader sees.
 
+use pulldown_cmark::{Event, Parser, TextMergeStream};
+
 /// Stands in for a code span, so that `` `optional` `` is never read as a label.
 const CODE: &str = "code";
 
 /// The text on one line, without emphasis, backticks or link targets.
 pub fn plain(text: &str) -> String {
-    render(text, |code| code)
+    render(text, None)
 }
 
 /// As [`plain`], but without the content of code spans.
 pub fn prose(text: &str) -> String {
-    render(text, |_| CODE)
+    render(text, Some(CODE))
 }
 
 /// Lower-case words with single spaces and no punctuation or emoji: the form of our vocabulary.
@@ -33,48 +35,18 @@ pub fn after_entry<'a>(vocabulary: &str, words: &'a str) -> Option<&'a str> {
     rests.min_by_key(|rest| rest.len()).map(str::trim_start)
 }
 
-fn render<'a>(text: &'a str, show_code: impl Fn(&'a str) -> &'a str) -> String {
-    let mut out = String::with_capacity(text.len());
-    let mut parts = text.split('`').filter(|part| !part.is_empty()).peekable();
-    let mut in_code = text.starts_with('`');
-    while let Some(part) = parts.next() {
-        let closed = parts.peek().is_some() || text.ends_with('`');
-        if in_code && closed {
-            out.push_str(show_code(part));
-        } else {
-            push_unmarked(&mut out, part);
+fn render(text: &str, in_place_of_code: Option<&str>) -> String {
+    // After a first word, `1.` or `#` starts no block. `__` is hidden from the parser, since `__init__` is a name.
+    let paragraph = format!("a {}", text.replace(char::is_control, " ").replace("__", "\u{1}"));
+    let mut shown = String::with_capacity(paragraph.len());
+    for event in TextMergeStream::new(Parser::new(&paragraph)) {
+        match event {
+            // People also write these marks where `CommonMark` doesn't allow them, as in `**任意：**内容`.
+            Event::Text(words) => shown.push_str(&words.replace("**", "").replace("~~", "")),
+            Event::Code(code) => shown.push_str(in_place_of_code.unwrap_or(&code)),
+            Event::InlineHtml(tag) => shown.push_str(&tag.replace("<br>", " ")),
+            _ => {}
         }
-        in_code = !in_code;
     }
-    out.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-fn push_unmarked(out: &mut String, text: &str) {
-    let text = without_links(text).replace("**", "").replace("~~", "").replace("<br>", " ");
-    let mut chars = text.chars().peekable();
-    let mut previous = ' ';
-    let mut emphasis = None;
-    while let Some(c) = chars.next() {
-        let next = chars.peek().copied().unwrap_or(' ');
-        match c {
-            '\\' if next.is_ascii_punctuation() => out.extend(chars.next()),
-            '*' | '_' if previous == ' ' && next.is_alphanumeric() && text.ends_with(c) => emphasis = Some(c),
-            _ if emphasis == Some(c) && !next.is_alphanumeric() => emphasis = None,
-            _ if c.is_control() => out.push(' '),
-            _ => out.push(c),
-        }
-        previous = c;
-    }
-}
-
-fn without_links(mut text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    while let Some((head, tail)) = text.split_once("](")
-        && let Some((before, label)) = head.rsplit_once('[')
-        && let Some((_, rest)) = tail.split_once(')')
-    {
-        out.extend([before, label]);
-        text = rest;
-    }
-    out + text
+    shown.replace('\u{1}', "__").split_whitespace().skip(1).collect::<Vec<_>>().join(" ")
 }
