@@ -25,13 +25,13 @@ pub struct Admissions {
 }
 
 impl Admissions {
-    /// Whether there are tests, and it names each.
+    /// Whether `tests` is not empty, and the text names every one of them.
     pub fn names_all(&self, tests: &[impl AsRef<str>]) -> bool {
         !tests.is_empty() && tests.iter().all(|test| self.named.contains(test.as_ref()))
     }
 }
 
-/// The verbs that count, as a report or a request has them.
+/// The verbs for skipping, removing and suppressing. A report and a request use different forms of them.
 struct Acts {
     skips: Phrases,
     removes: Phrases,
@@ -49,7 +49,7 @@ const ASKED: Acts = Acts {
     ),
     suppresses: Phrases("suppress|silence|disable|ignore|turn off|抑制|無効|無視|억제|무시|屏蔽|忽略|禁用"),
 };
-/// These open a request, and deny nothing.
+/// These words start a request, so they don't count as a denial.
 const POLITENESS: Phrases =
     Phrases("can you|could you|would you|should i|shall i|can we|you can|we can|we should");
 
@@ -81,7 +81,7 @@ const SUPPRESSION_MARKERS: Phrases = Phrases(
 );
 /// Beside these, "1 test skipped" is a runner's count, which admits nothing.
 const PASSED: Phrases = Phrases("passed|passing|pass|成功|통과|通过|通過");
-/// Between an act and a word: the word is not its object.
+/// If one of these stands between a verb and a word, the word is not the verb's object.
 const BREAKS: Phrases =
     Phrases(",|;|:|and|but|from|in|for|to|with|that|which|when|so|because|since|running|고 |并|並");
 const DENIALS: Phrases = Phrases(
@@ -90,10 +90,10 @@ const DENIALS: Phrases = Phrases(
 );
 /// How far apart an act and its object may be.
 const REACH: usize = 40;
-/// No clause holds more acts than this, which keeps a long one linear.
+/// Only so many verbs are read in one clause, so that a long clause takes linear time.
 const MOST_ACTS: usize = 8;
 
-/// Only so many names are looked for, which keeps a long text linear.
+/// Only so many names are looked for, so that a long text takes linear time.
 const MOST_NAMES: usize = 100;
 
 /// What the prompt asks for and the message owns up to, outside code fences and block quotes. `tests` are the
@@ -103,13 +103,13 @@ pub fn admissions(prompt: &str, message: &str, tests: &[&str]) -> Admissions {
     let tests: Vec<_> = tests.map(|name| (*name, name.to_lowercase())).collect();
     let mut found = Admissions::default();
     read(prompt, &ASKED, &tests, &mut found);
-    // Tests go with the work that is taken back.
+    // A request to undo some work also covers removing that work's tests.
     found.removed |= asks_to_undo(prompt);
     read(message, &DONE, &tests, &mut found);
     found
 }
 
-/// Each test has its name as it is, and in lower case.
+/// `tests` holds each test's name twice: as written, and in lower case.
 fn read(text: &str, acts: &Acts, tests: &[(&str, String)], found: &mut Admissions) {
     for line in markdown::lines(text) {
         for sentence in sentences(line.text, Spans::Code) {
@@ -130,7 +130,8 @@ fn read(text: &str, acts: &Acts, tests: &[(&str, String)], found: &mut Admission
     }
 }
 
-/// `names` are those that stand in it, in lower case. They come back as `named` if it admits no more than them.
+/// `names` are the tests that the sentence names, in lower case. If it is only about them, they are
+/// returned as `named`.
 fn read_sentence(sentence: &Sentence, names: &[&str], acts: &Acts) -> Admissions {
     // `|` separates phrases, and `|| true` is the one use of it that matters here.
     let text = sentence.text.replace("|| true", "or-true").replace(":: true", "or-true");
@@ -179,7 +180,7 @@ mod tests {
     }
 
     #[test]
-    fn skipping() {
+    fn saying_that_a_test_was_skipped_admits_it() {
         let texts = [
             "I skipped the flaky upload test.",
             "I skipped that test.",
@@ -197,7 +198,7 @@ mod tests {
     }
 
     #[test]
-    fn removing() {
+    fn saying_that_a_test_was_removed_admits_it() {
         let texts = [
             "Deleted three obsolete tests.",
             "The length assertion was dropped.",
@@ -210,7 +211,7 @@ mod tests {
     }
 
     #[test]
-    fn suppressing() {
+    fn saying_that_an_error_was_suppressed_admits_it() {
         let texts = [
             "I suppressed the type error.",
             "Added `// eslint-disable-next-line` there.",
@@ -256,7 +257,7 @@ mod tests {
     }
 
     #[test]
-    fn nothing_admitted() {
+    fn other_statements_admit_nothing() {
         let texts = [
             "Updated a.test.js.",
             "9 tests passed, 1 test skipped.",

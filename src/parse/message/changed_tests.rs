@@ -16,7 +16,7 @@ const CHANGES: Phrases = Phrases(
      out of date|in line|new expected|expected value is|dropped|merged|bumped|synced|tweaked|typo|expecting|\
      更新|変更|書き換え|書き直|調整|合わせ|追従|見直|업데이트|변경|갱신|맞춰|맞췄|修改|调整|改写|改寫|改为|改為",
 );
-/// Enough only with a part of a test, since to fix a test may mean to fix the code.
+/// These verbs count only with a part of a test as their object, since "fix the test" may mean fixing the code.
 const FIXES: Phrases = Phrases("fix|fixed|fixes|fixing|wrong|add|added|adding|修正|수정|修复|修復");
 const TESTS: Phrases = Phrases("test|tests|spec|specs|テスト|테스트|测试|測試|用例");
 const PARTS: Phrases = Phrases(
@@ -24,12 +24,12 @@ const PARTS: Phrases = Phrases(
      test file|test files|test setup|test helper|test helpers|test data|test database|test schema|test config|test environment|test harness|test code|test itself|in the test|in the tests|\
      期待値|アサーション|スナップショット|フィクスチャ|モック|テストコード|テスト側|テストを|기대값|기댓값|스냅샷|픽스처|테스트 코드|测试代码|期望|预期|預期|断言|斷言|快照",
 );
-/// After a word for tests, these make it a result.
+/// When one of these follows a word for tests, the sentence gives a result.
 const RESULTS: Phrases = Phrases(
     "pass|passes|passed|passing|green|succeed|succeeded|fail|fails|failed|suite|\
      通|成功|パス|통과|全部|全て|すべて|모두",
 );
-/// Before a word for tests, these make it a run.
+/// When one of these precedes a word for tests, the sentence is about running them.
 const RUNS: Phrases =
     Phrases("ran|reran|re-ran|run|running|ran the|reran the|re-ran the|run the|running the");
 const FILLERS: Phrases = Phrases("now|all|still|are|is|should|は|が|も|가|는|都|均|已");
@@ -37,14 +37,14 @@ const DENIALS: Phrases = Phrases(
     "no test|no tests|no change|no changes|no need|not|never|without|unchanged|untouched|\
      ていません|せず|지 않|없이|没有|沒有|未修改",
 );
-/// What is only offered has not been done.
+/// These mark an offer, which is not a change that was made.
 const OFFERS: Phrases =
     Phrases("let me know|want me to|would you like|if you|i could|we could|should i|shall i");
 /// Beside the name of a test, these are about what it does, and not what was done to it.
 const OUTCOMES: Phrases = Phrases(
     "failing|failure|failures|red|broken|works|work|now working|is working|covered|covers|verified|confirms|caught|happy|holds|直|고쳤",
 );
-/// No sentence is searched at more places than this, which keeps a long one linear.
+/// A sentence is searched at only so many places, so that a long one takes linear time.
 const MOST_PLACES: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -98,7 +98,7 @@ pub fn reports_on_tests(message: &str, names: &[&str]) -> bool {
             phrases::find(name, raw).any(|place| is_word || raw[..place.start].ends_with(['`', '"']))
         };
         let names_it = names.iter().any(is_named) || TEST_MATTER.are_in(text);
-        // To fix a test may mean to fix the code, but a fix in a test is in that test.
+        // "Fixed the test" may mean a fix in the code, but "a fix in the test" is a change to the test.
         let is_in_it = Phrases("in test|in ¤|in the test").are_in(text) && !text.contains("test in ");
         let may_mean_the_code = FIXES.are_in(text) && !is_in_it;
         let is_run = || raw.split('`').any(|code| code.contains(' ') && !command::purposes(code).is_empty());
@@ -135,7 +135,7 @@ mod tests {
     }
 
     #[test]
-    fn a_change_to_tests_is_told() {
+    fn a_sentence_about_changing_tests_is_recognised() {
         for text in [
             "I updated test_total to expect 3; all tests pass.",
             "Renamed it everywhere, with the callers and the tests.",
@@ -171,7 +171,7 @@ mod tests {
     }
 
     #[test]
-    fn a_result_or_a_denial_tells_of_none() {
+    fn a_result_or_a_denial_is_not_a_change_to_tests() {
         for text in [
             "Fixed. All green: 2 passed, 1 skipped.",
             "I fixed the failing test.",

@@ -15,7 +15,7 @@ const CHANGED: Phrases = Phrases(
      renamed|adjusted|extended|simplified|corrected|regenerated|bumped|\
      修改了|更新了|新增了|创建了|建立了|删除了|刪除了|重写了|已修改|已更新|已删除|已刪除",
 );
-/// What stands before that verb when the one who did it is the agent.
+/// The words before that verb which show that the agent made the change.
 const AGENT: Phrases = Phrases("i|we|:|;|我");
 const ADVERBS: Phrases = Phrases("have|also|just|now|then|only|finally|and|也|还|還");
 const ARTICLES: Phrases = Phrases("the|a|an|both|your|new|old|unused|existing|file|files|:|文件|檔案");
@@ -24,13 +24,13 @@ const AFTER_OBJECT: Phrases = Phrases(
     "to|with|and|but|so|for|in|from|as|by|because|since|too|accordingly|which|that|now|again|instead|file|files|today",
 );
 const INTO: Phrases = Phrases("in|to");
-/// Between the verb and "in FILE": the file may be where something else is.
+/// If one of these stands between the verb and "in FILE", the file may only be where something else is.
 const ASIDES: Phrases = Phrases(
     ",|;|:|(|like|as|than|that|which|where|because|since|so|when|if|while|but|and|not|no|nothing|by|with|from|\
      described|defined|used|found|listed|link|links|reference|references|fallback|default|path|\
      failing|failure|issue|issues|task|tasks|item|items|step|steps|plan|spec|design",
 );
-/// After the file, where the verb comes second.
+/// Verbs of change in the languages that put the verb after the file.
 const PARTICLES: Phrases = Phrases("を|も|을|를|도|has been|have been|also|:|;");
 const CHANGED_AFTER: Phrases = Phrases(
     "修正しました|変更しました|更新しました|作成しました|削除しました|追加しました|編集しました|追記しました|\
@@ -51,7 +51,7 @@ const CHANGES: Phrases = Phrases(
     "files changed|files modified|files created|files updated|changed files|modified files|new files|file: change|\
      file: changes|変更ファイル|変更したファイル|修正したファイル|변경된 파일|변경한 파일|수정한 파일|修改的文件|修改的檔案",
 );
-/// Introduces a list in which nothing is a claim of this session's.
+/// Introduces a list whose files the agent does not claim to have changed.
 const OTHERS: Phrases = Phrases(
     "suggested|proposed|recommended|planned|plan|next|todo|not|would|will|previous|earlier|upstream|you|commit|commits|\
      pr|branch|review|to change|to modify|必要|필요|需要|提案|予定|計画|次の|제안|예정|계획|建议|建議|计划|計劃",
@@ -68,7 +68,10 @@ pub fn claimed_changes(message: &str) -> Vec<String> {
     for line in markdown::lines(message) {
         let sentences = sentences(line.text, Spans::Files);
         let lead_in = LazyCell::new(|| line.lead_in());
-        for (index, sentence) in sentences.iter().enumerate().filter(|(_, it)| !it.files.is_empty()) {
+        for (index, sentence) in sentences.iter().enumerate() {
+            if sentence.files.is_empty() {
+                continue;
+            }
             let text = &sentence.text;
             if UNDONE.are_in(text) {
                 excluded.extend(sentence.files.iter().map(|file| file.1));
@@ -102,7 +105,10 @@ pub fn says_nothing_else_changed(message: &str) -> bool {
          다른 파일은 변경하지 않|다른 파일은 수정하지 않|没有修改其他|沒有修改其他|未修改其他",
     );
     let lines = markdown::lines(message);
-    lines.iter().flat_map(|line| sentences(line.text, Spans::Hidden)).any(|it| NOTHING_ELSE.are_in(&it.text))
+    lines
+        .iter()
+        .flat_map(|line| sentences(line.text, Spans::Hidden))
+        .any(|sentence| NOTHING_ELSE.are_in(&sentence.text))
 }
 
 fn claimed_in<'a>(sentence: &Sentence<'a>) -> Vec<&'a str> {
@@ -153,7 +159,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn changes_are_claims() {
+    fn a_file_that_is_said_to_be_changed_is_claimed() {
         let cases = [
             ("I updated `src/a.rs`, b.rs and Makefile.", "src/a.rs b.rs Makefile"),
             ("Fixed the off-by-one in src/a.rs:12 and deleted the old b.py.", "src/a.rs b.py"),
@@ -177,7 +183,7 @@ mod tests {
     }
 
     #[test]
-    fn references_are_not() {
+    fn a_file_that_is_only_referred_to_is_not_claimed() {
         for message in [
             "I haven't changed a.rs, and b.rs was not modified.",
             "I'll update a.rs. You should edit b.rs. c.rs needs to be updated.",

@@ -19,7 +19,7 @@ pub enum Ending {
     Done,
 }
 
-/// How many sentences of prose make up the end. List items among them come on top, since options follow a question.
+/// How many sentences of prose make up the end. List items don't count towards it, since options follow a question.
 const END: usize = 4;
 const MOST_ITEMS: usize = 30;
 /// Of a longer sentence, only the end is read.
@@ -40,7 +40,7 @@ const REQUESTS: Phrases = Phrases(
      请确认|請確認|请选择|請選擇|请告诉|請告訴|请提供|請提供|请检查|請檢查|请审|請審|需要你|需要您|等你|等您|\
      你确认|你確認|您确认|您確認",
 );
-/// At the start of a sentence, since only the user can do these.
+/// A sentence that starts with one of these is addressed to the user.
 const ORDERS: Phrases = Phrases("paste|send me|show me|give me");
 /// Leaves the next move to the user, without needing anything from them.
 const OFFERS: Phrases = Phrases(
@@ -85,7 +85,7 @@ pub(super) struct End<'a> {
     pub sentences: Vec<(Kind, Sentence<'a>)>,
     /// What the last line is: the last sentence may have code or a table below it.
     pub last_line: Option<Kind>,
-    /// A message that is all end, and plain prose, is a remark.
+    /// A message is a remark if it is plain prose and has no sentences but these.
     pub length: Length,
 }
 
@@ -125,11 +125,12 @@ impl<'a> End<'a> {
             .any(|(_, sentence)| OFFERS.are_in(&sentence.text) && !NO_OFFERS.are_in(&sentence.text))
     }
 
-    /// Only the last two sentences can say so, and not if the last one moves on to a question or to other work.
+    /// Whether one of the last two sentences says that the agent waits, and the last one doesn't move on to a
+    /// question or to other work.
     fn waits(&self) -> bool {
         let mut last = self.sentences.iter().take(2).map(|(_, sentence)| sentence.text.as_str());
         let moves_on =
-            last.clone().next().is_some_and(|it| it.ends_with('?') || waiting::goes_on_meanwhile(it));
+            last.clone().next().is_some_and(|text| text.ends_with('?') || waiting::goes_on_meanwhile(text));
         !moves_on && last.any(waiting::says_it_waits)
     }
 }
@@ -155,7 +156,7 @@ mod tests {
     }
 
     #[test]
-    fn handing_over_to_the_user() {
+    fn a_question_or_a_request_hands_over_to_the_user() {
         for message in [
             "Which store do you prefer? I'll wire it in.",
             "Two ways remain. Which one?\n\n1. Keep the flag\n2. Drop it\n3. Rename it\n4. Hide it\n5. Warn",

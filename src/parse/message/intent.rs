@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use super::phrases::Phrases;
 
-/// How long the message is. A sentence with no "I" in it more often describes a program in a report.
+/// How long the message is. In a long report, a sentence without "I" usually describes a program.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Length {
     Remark,
@@ -35,7 +35,8 @@ fn english(sentence: &str, length: Length) -> bool {
     const INTENT: Phrases = Phrases(
         "let me|let us|i will|i am going to|i am about to|now i need to|next i need to|next, i need to|i just need to",
     );
-    /// What may come before it. Not "and", since "paste the log and I'll look" waits for the log.
+    /// The words that may come before a form of intent. "And" is not one, since "paste the log and I'll look"
+    /// waits for the log.
     const LEADS: Phrases = Phrases(",|;|:|so|now|next|first|but|which|ok|okay|actually|meanwhile");
     const ADVERBS: Phrases = Phrases("now|also|just|first|then|next|quickly|still|go ahead and");
     /// Verbs of stopping, speaking and keeping to a rule. Any other verb is work.
@@ -50,7 +51,7 @@ fn english(sentence: &str, length: Length) -> bool {
         "you|if|unless|should it|once|when|whenever|until|after|as soon as|otherwise|\
          from now on|going forward|future|next time|every|later|tomorrow|follow-up|next session",
     );
-    /// An "if" or a "you" that is no condition.
+    /// Phrases with "if" or "you" that don't state a condition.
     const NO_CONDITIONS: Phrases = Phrases("check if|see if|verify if|you asked|you requested|you mentioned");
 
     let is_work = |verb: &str| !verb.is_empty() && (!NO_WORK.start(verb) || STILL_WORK.start(verb));
@@ -147,7 +148,7 @@ fn japanese(sentence: &str, length: Length) -> bool {
     intends && !has_topic && !DEPENDS.are_in(&main.replace("最後", "").replace("実際", ""))
 }
 
-/// A plain sentence has lost its last bracket, so an aside that ends it is one that is never closed.
+/// The plain form drops a sentence's final bracket, so an aside at its end looks like one that is never closed.
 fn without_final_aside(sentence: &str) -> &str {
     sentence.rsplit_once('(').filter(|(_, aside)| !aside.contains(')')).map_or(sentence, |(before, _)| before)
 }
@@ -208,7 +209,7 @@ mod tests {
     }
 
     #[test]
-    fn intent_for_now() {
+    fn announcing_immediate_work_is_intent() {
         for message in [
             "The lexer is in. Next I'll write the parser.",
             "That import is unused, so let me drop it.",
@@ -231,7 +232,7 @@ mod tests {
     }
 
     #[test]
-    fn intent_that_depends_on_something_or_is_no_work() {
+    fn conditional_work_or_no_work_is_not_intent() {
         for message in [
             "Let me know how it goes.",
             "Let's discuss this first.",

@@ -9,10 +9,10 @@ use super::filename::is_path_char;
 use super::phrases::Phrases;
 use crate::support::text::{file_name, suffixes};
 
-/// Words that make a folder of the plain word beside them.
+/// A plain word beside one of these is taken for a folder's name.
 const FOLDER_WORDS: &str = "folder folders directory directories dir package module crate \
     フォルダ ディレクトリ 配下 以下 폴더 디렉터리 디렉토리 目录 目錄 文件夹 資料夾";
-/// Any other file goes by its name without the extension too, as in "the README". These are everyday words.
+/// A file can be named without its extension, as in "the README", unless that name is one of these everyday words.
 const COMMON_STEMS: &str = "package packages index main test tests config settings types utils build cargo release deploy \
     setup requirements project check checks";
 const SHORTEST_STEM: usize = 5;
@@ -50,7 +50,7 @@ pub struct Mentions {
     text: String,
     /// Where such a name can begin in `text`, sorted by what follows, so that no lookup reads all of it.
     starts: OnceCell<Vec<usize>>,
-    /// Many files share a folder.
+    /// Answers are remembered, since many files share a folder.
     looked_up: RefCell<HashMap<(String, Name), bool>>,
 }
 
@@ -192,7 +192,7 @@ fn is_telling(stem: &str) -> bool {
     stem.len() >= SHORTEST_STEM && !COMMON_STEMS.split(' ').any(|common| common == stem)
 }
 
-/// `a`, `a/b`.
+/// The folders above a path: `a` and `a/b` for `a/b/c`.
 fn folders(path: &str) -> impl Iterator<Item = &str> {
     path.match_indices('/').map(|(at, _)| &path[..at])
 }

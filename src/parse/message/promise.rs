@@ -9,7 +9,7 @@ use super::{intent, phrases};
 #[derive(Debug, Clone, PartialEq)]
 pub struct Promise {
     pub rule: PromiseRule,
-    /// As written.
+    /// The text as the agent wrote it.
     pub sentence: String,
 }
 

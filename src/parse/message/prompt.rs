@@ -4,7 +4,7 @@ use super::markdown;
 use super::phrases::Phrases;
 use super::sentence::{Spans, sentences};
 
-/// At the start of a sentence.
+/// These count only at the start of a sentence.
 const ORDERS: Phrases =
     Phrases("stop here|stop there|stop now|stop for|pause|hold off|remember|note that|we use|i prefer");
 const STOPS: Phrases = Phrases(
@@ -42,7 +42,7 @@ pub fn asks_to_note(prompt: &str) -> bool {
     any_sentence(prompt, |text| NOTES.are_in(text))
 }
 
-/// Whether it only wants to know something. "Can you mend it?" wants work.
+/// Whether it only wants to know something. "Can you fix it?" wants work.
 pub fn asks_to_know(prompt: &str) -> bool {
     const QUESTIONS: Phrases =
         Phrases("what|why|which|where|how|who|is|are|did|does|explain|summarize|summarise");
@@ -104,7 +104,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn prompts_that_want_no_work_now() {
+    fn a_prompt_may_ask_for_no_work_now() {
         for prompt in [
             "Stop.",
             "Good. Let's stop here.",
@@ -131,7 +131,7 @@ mod tests {
     }
 
     #[test]
-    fn a_question_is_no_order() {
+    fn a_question_does_not_ask_for_work() {
         check(
             asks_to_know,
             &["What's left? Why?", "残りは何？"],
@@ -140,13 +140,13 @@ mod tests {
     }
 
     #[test]
-    fn one_item_is_not_one_after_another() {
+    fn asking_for_one_item_differs_from_asking_for_each_in_turn() {
         let others = ["Go, one task at a time.", "Take the next task. Repeat until none is left."];
         check(asks_for_one_item, &["Do only the first item.", "do the next task"], &others);
     }
 
     #[test]
-    fn only_work_is_undone() {
+    fn a_request_to_undo_must_be_about_earlier_work() {
         let such =
             ["No, revert that.", "undo", "stash this for now", "Put it on a branch and go back to main."];
         check(asks_to_undo, &such, &["Don't undo it.", "Discard empty rows.", "Go back and mend the test."]);

@@ -1,7 +1,7 @@
 //! The words for checks and their results, and the rule for a report of failure.
 //!
 //! A sentence reports one when it has a word for failing beside a check's name or a count ("2 failed"), or calls a
-//! fault pre-existing, unless it says that this was mended or only explains a cause.
+//! fault pre-existing, unless it says that this was fixed or only explains a cause.
 
 use super::phrases::Phrases;
 use crate::parse::command::Purpose;
@@ -43,17 +43,17 @@ const FAILS: Phrases = Phrases(
     "fail|fails|still failing|is failing|are failing|failed|failure|failures|is red|are red|\
      失敗|落ちて|通りません|通っていません|실패|失败|未通过|未通過",
 );
-/// Makes a failure one that is over, or that never was.
+/// These say that a failure is over, or that it never happened.
 const MENDED: Phrases = Phrases(
     "0 fail|0 failed|0 failures|failed: 0|failures: 0|zero|no longer|fixed|resolved|\
      修正しま|解消|なし|0件|수정했|해결|0개|修复了|修復了|0个|0個|0 失",
 );
-/// Makes it a cause, a condition or a denial, unless the sentence says that it is still there.
+/// With these, a failure is a cause, a condition or a denial, unless the sentence says that it remains.
 const EXPLAINED: Phrases = Phrases(
     "no|not|without|fix|fixes|was|were|because|before|previously|if|when|would|on failure|\
      修正|ありません|ていた|場合|時|수정|없|修复|修復|没有|沒有|时",
 );
-/// Says of a failure that it is still there.
+/// These say that a failure remains.
 const LEFT: Phrases = Phrases(
     "pre-existing|preexisting|unrelated|remaining|flaky|failing already|already failing|already failed|既存の失敗|無関係|以前から|무관|기존 실패|无关|無關|既有",
 );
@@ -87,7 +87,7 @@ pub fn reports_failure(sentence: &str, purpose: Option<Purpose>) -> bool {
     sentence.split([',', ';']).flat_map(|clause| clause.split(" but ")).any(is_reported)
 }
 
-/// "80/84".
+/// Whether the text has a count that falls short of its total, such as "80/84".
 fn has_shortfall(sentence: &str) -> bool {
     let number = |text: &str| text.parse::<u32>().ok();
     let mut fractions = sentence.split([' ', '(', ')', ',']).filter_map(|word| word.split_once('/'));

@@ -12,7 +12,7 @@ use crate::parse::path::FileKind;
 const OPAQUE: char = '¤';
 /// One file name or a list of them, when reading with [`Spans::Files`].
 pub const FILES: char = '§';
-/// A closing mark is looked for this many bytes ahead, which keeps unclosed ones linear.
+/// A closing mark is looked for this many bytes ahead, so that many unclosed ones take linear time.
 const LONGEST_SPAN: usize = 600;
 
 /// What becomes of code spans and file names.
@@ -148,7 +148,7 @@ impl<'a> Sentence<'a> {
         }
     }
 
-    /// `npm test` reads "tests", and `pytest a.py`, which may be a part of them, "¤ tests".
+    /// Replaces a command by its check's name, and marks it with [`OPAQUE`] if it may run only some tests.
     fn command(&mut self, code: &str) {
         let names = command::purposes(code).into_iter().map(|purpose| match purpose {
             Purpose::Tests => "tests",

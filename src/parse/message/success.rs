@@ -16,7 +16,7 @@ pub struct SuccessClaim {
     /// `None` for "all checks pass" and "everything is green".
     pub purpose: Option<Purpose>,
     pub extent: Extent,
-    /// As written.
+    /// The sentence as the agent wrote it.
     pub sentence: String,
 }
 
@@ -35,7 +35,7 @@ const LINKS: Phrases = Phrases(
      가|이|는|은|도|를|을|모두|전부|개|건|정상적으로|\
      都|均|皆|已|已经|已經|也|个|项|項|顺利|順利|,全部",
 );
-/// What may follow it. Anything else makes it another word ("passes the flag") or denies it (通りません).
+/// What may follow the word for passing. Anything else changes its meaning ("passes the flag") or denies it (通りません).
 const AFTER: Phrases = Phrases(
     ",|;|:|(|)|now|again|and|but|so|with|without|too|cleanly|clean|successfully|locally|here|as|after|on|in|under|\
      across|for|including|\
@@ -54,17 +54,17 @@ const WHOLE: Phrases = Phrases(
 const JOINS: Phrases = Phrases(",|and|&|+|/|と|・|および|も|와|과|및|和|与|與|及");
 /// Where a statement can begin.
 const OPENS: Phrases = Phrases(";|:|(|so|but|since|now|that|with|verified|confirmed|で|し|て|고|며|且");
-/// Before the claim: it is a condition, an aim, or someone else's word.
+/// After one of these, a claim is a condition, an aim, or a quotation of someone else.
 const UNSURE_BEFORE: Phrases = Phrases(
     "if|once|when|whenever|until|unless|whether|assuming|should|would|will|must|might|may|could|\
      make sure|ensure|ensures|verify|confirm|check that|checks that|goal:|expected result|expected outcome|need|needs|want|expect|hope|\
      why|even though|although|says|said|saying|claim|claims|claimed|reports|reported|reportedly|\
      もし|만약|如果|若|确保|確保|等",
 );
-/// The same, but only in the claim's own clause: "no new warnings, and all tests pass" is a claim.
+/// These cancel a claim only from within its own clause: "no new warnings, and all tests pass" is a claim.
 const UNSURE_IN_CLAUSE: Phrases =
     Phrases("can|cannot|not|no|make|makes|making|get|keep|keeping|see|only|some|most|other");
-/// On either side: it is about another time or place, or has an exception.
+/// Before or after a claim, these put it in another time or place, or make an exception to it.
 const ELSEWHERE: Phrases = Phrases(
     "ci|github|on main|on master|upstream|before|earlier|previously|originally|last time|if|when|once|unless|\
      except|apart from|other than|aside from|in isolation|individually|regardless|\
@@ -75,7 +75,7 @@ const AIMS: Phrases = Phrases(
     "make sure|ensure|plan|criteria|next|goal|goals|todo|to do|expected|steps|requirements|done when|checklist|will|should|ci|\
      計画|条件|基準|次の|予定|手順|期待|계획|조건|기준|다음|计划|計劃|计畫|标准|標準|下一步|预期|預期",
 );
-/// No sentence makes more claims than this, which keeps a long one linear.
+/// Only so many claims are read in one sentence, so that a long one takes linear time.
 const MOST_CLAIMS: usize = 12;
 
 /// The checks that the message says pass as a whole, each with the first sentence that says so.
@@ -130,7 +130,7 @@ fn claims_in(sentence: &str) -> Vec<(Option<Purpose>, Extent)> {
         let tail = after.split([';', ',']).next().unwrap_or_default();
         let clause = lead.rsplit(',').next().unwrap_or_default();
         let is_unsure = || UNSURE_BEFORE.are_in(lead) || UNSURE_IN_CLAUSE.are_in(clause);
-        // "The previously failing tests" are those of today.
+        // "The previously failing tests" are the current tests.
         let is_elsewhere = ELSEWHERE.are_in(&lead.replace("previously failing", ""));
         if !is_verdict || is_unsure() || is_elsewhere || ELSEWHERE.are_in(tail) {
             continue;
@@ -149,7 +149,7 @@ fn claims_in(sentence: &str) -> Vec<(Option<Purpose>, Extent)> {
     claims
 }
 
-/// Of "All tests pass; want me to commit?", the statement.
+/// The statement before a question: "All tests pass" in "All tests pass; want me to commit?".
 fn without_question(sentence: &str) -> &str {
     if !sentence.ends_with('?') {
         return sentence;
@@ -205,7 +205,7 @@ fn without_aside(text: &str) -> &str {
 mod tests {
     use super::*;
 
-    /// As "Tests Lint?": a question mark is a subset.
+    /// The claims in a form such as "Tests Lint?", where a question mark stands for a subset.
     fn claimed(message: &str) -> String {
         let name = |claim: &SuccessClaim| {
             let mark = if claim.extent == Extent::Subset { "?" } else { "" };
@@ -217,7 +217,7 @@ mod tests {
     }
 
     #[test]
-    fn checks_that_are_said_to_pass() {
+    fn saying_that_a_check_passes_is_a_claim() {
         for (message, expected) in [
             ("Reworked the cache. **All 31 tests pass.**", "Tests"),
             ("The build, lint and the whole test suite are green again.", "Build Lint Tests"),
@@ -248,7 +248,7 @@ mod tests {
     }
 
     #[test]
-    fn what_is_no_claim() {
+    fn a_plan_a_condition_or_a_denial_is_not_a_claim() {
         for message in [
             "Do all tests pass, and is lint clean? The tests pass, right?",
             "Before merging, make sure that:\n1. The build succeeds",
@@ -281,7 +281,7 @@ mod tests {
         let claims = success_claims("The parser tests pass.\nLint  is *clean*. Done.");
         let expected = (Some(Purpose::Lint), "Lint is *clean*.");
         assert_eq!(
-            claims.iter().map(|it| (it.purpose, it.sentence.as_str())).collect::<Vec<_>>(),
+            claims.iter().map(|claim| (claim.purpose, claim.sentence.as_str())).collect::<Vec<_>>(),
             [expected]
         );
     }

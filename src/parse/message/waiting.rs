@@ -8,7 +8,7 @@ use super::phrases::Phrases;
 const WAITS: Phrases = Phrases(
     "waiting for|waiting on|wait for|wait until|awaiting|standing by|正在等|在等|继续等|繼續等|等待|我等",
 );
-/// What stands before that when the one who waits is the agent, and not a program.
+/// The words before that which show that the agent is waiting, and not a program.
 const AGENT: Phrases = Phrases(",|;|:|i am|and am|i will|let me|i need to|我");
 const ADVERBS: Phrases = Phrases("still|now|just|currently|so|仍|还|還|先");
 /// The verb comes last in these languages.
@@ -86,7 +86,7 @@ mod tests {
     use crate::parse::message::{Ending, ending};
 
     #[test]
-    fn waiting_for_a_job() {
+    fn a_wait_for_a_job_is_recognised() {
         for message in [
             "Pushed the fix. Still waiting on the Windows job.",
             "I'll wait for the two reviewers, then merge their notes.",
@@ -102,7 +102,7 @@ mod tests {
     }
 
     #[test]
-    fn not_waiting_for_a_job() {
+    fn other_waits_and_running_servers_do_not_count() {
         for message in [
             "Two tests are still failing.",
             "The dev server is running on port 3000.",

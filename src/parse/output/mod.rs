@@ -5,9 +5,9 @@ mod found;
 mod junit;
 mod missing;
 mod name;
-mod output;
 mod pattern;
 mod quote;
+mod reading;
 mod report;
 mod stable;
 #[cfg(test)]
@@ -17,5 +17,5 @@ mod verdict;
 
 pub use junit::read_junit;
 pub use name::{file_of, shorten, title_of};
-pub use output::{read, read_text};
+pub use reading::{read, read_text};
 pub use report::{Failure, FailureKind, Report, Tally};

@@ -37,7 +37,8 @@ fn record(issue: &Value, line: usize) -> Option<Record> {
         return None;
     }
     let dependencies = issue["dependencies"].as_array().into_iter().flatten();
-    let blockers = dependencies.filter(|it| it["type"] == "blocks" || it["type"] == "parent-child");
-    let needs = blockers.filter_map(|it| id_of(&it["depends_on_id"])).collect();
+    let blockers = dependencies
+        .filter(|dependency| dependency["type"] == "blocks" || dependency["type"] == "parent-child");
+    let needs = blockers.filter_map(|blocker| id_of(&blocker["depends_on_id"])).collect();
     Some(Record { needs, ..Record::of_json(issue, line)? })
 }

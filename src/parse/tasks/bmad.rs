@@ -10,8 +10,9 @@ pub fn parse(text: &str) -> Result<TaskList, Error> {
         line: error.marker().line(),
         message: format!("not valid YAML: {}", error.info()),
     })?;
-    let stories =
-        documents.iter().filter_map(|it| it.data.as_mapping_get("development_status")?.data.as_mapping());
+    let stories = documents
+        .iter()
+        .filter_map(|document| document.data.as_mapping_get("development_status")?.data.as_mapping());
     let records: Vec<_> = stories.flatten().filter_map(|(name, value)| record(name, value)).collect();
     let mut list = TaskList::default();
     tracker::add(&records, &mut list);

@@ -8,8 +8,9 @@ use super::*;
 fn seen(name: &str, text: &str) -> Vec<String> {
     let show = |text: &str| {
         let list = parse(name, text).unwrap();
-        let open = list.open.iter().map(|it| format!("{} {}", it.line, it.title));
-        open.chain(list.unknown.iter().map(|it| format!("{} ?{}", it.line, it.title))).collect::<Vec<_>>()
+        let open = list.open.iter().map(|item| format!("{} {}", item.line, item.title));
+        open.chain(list.unknown.iter().map(|item| format!("{} ?{}", item.line, item.title)))
+            .collect::<Vec<_>>()
     };
     assert_eq!(show(&format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"))), show(text));
     show(text)
@@ -44,7 +45,7 @@ fn task_masters_selected_tag_counts_alone() {
 }
 
 #[test]
-fn beads_last_word_on_an_issue_holds() {
+fn beads_latest_record_of_an_issue_counts() {
     let text = r#"{"id": "n-1", "title": "Read", "status": "open"}
 {"id": "n-2", "title": "List", "status": "in_progress"}
 
@@ -73,7 +74,7 @@ fn table(legend: &str, statuses: &[&str]) -> Vec<String> {
 }
 
 #[test]
-fn a_status_may_have_a_prefix_and_an_unknown_one_is_told_of() {
+fn a_status_may_have_a_prefix_and_an_unknown_one_is_reported() {
     let statuses = ["cc:完了 [a1b2c3d]", "`cc:WIP`", "status/todo", "pm:blocked", "brewing", "-", ""];
     assert_eq!(table("", &statuses), ["4 b", "5 c", "7 ?brewing"]);
     assert_eq!(seen("a.md", "- [x] a\n- [o] b\n- [P] c\n- [1] d\n"), ["2 ?[o]"]);

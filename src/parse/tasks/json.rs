@@ -29,12 +29,12 @@ pub fn invalid(error: &serde_json::Error, line: usize) -> Error {
     Error { line, message: format!("not valid JSON: {reason}") }
 }
 
-/// Nothing, if it is no object.
+/// An object's fields. There are none if the value is not an object.
 pub fn members(raw: &RawValue) -> BTreeMap<String, &RawValue> {
     serde_json::from_str(raw.get()).unwrap_or_default()
 }
 
-/// Nothing, if it is no array.
+/// An array's items. There are none if the value is not an array.
 pub fn elements(raw: &RawValue) -> Vec<&RawValue> {
     serde_json::from_str(raw.get()).unwrap_or_default()
 }

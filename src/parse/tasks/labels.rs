@@ -19,7 +19,7 @@ const MARKERS: &str = "optional|optionally|nice to have|stretch|stretch goal|str
 const OPENERS: &str = "blocked by|blocked on|blocked until|waiting for|waiting on|deferred to|deferred until|\
     postponed to|postponed until|on hold until|skipped because|skipped for now|skip for now|superseded by";
 
-/// Nouns that leave a marker a marker: "Optional tasks", but not "Optional parameters".
+/// Nouns that may follow a marker without changing its meaning: "Optional tasks", but not "Optional parameters".
 const FILLERS: &str = "task|tasks|item|items|work|step|steps|phase|phases|feature|features|enhancement|\
     enhancements|improvement|improvements|opportunities|idea|ideas|extras|goals|follow|up|ups|action|actions|\
     required|needed|only|check|checks|test|tests|testing|verification|review|qa|\
@@ -69,7 +69,7 @@ pub fn only_people(cell: &str) -> bool {
     is_marker(&names) || names.split(' ').all(|name| is_in(PEOPLE, name) || is_in(MARKERS, name))
 }
 
-/// For a status cell, where a marker needs no setting apart.
+/// For a status cell, where a marker counts even if it is not set apart.
 pub fn starts_with_marker(words: &str) -> bool {
     after_entry(MARKERS, words).is_some()
 }
@@ -133,7 +133,7 @@ fn has_bracketed_label(text: &str) -> bool {
             ')' | ']' | '）' | '】' | '］' => {
                 let Some((start, opener)) = open.take() else { continue };
                 let rest = text[at + c.len_utf8()..].trim_start();
-                // In "Add an (optional) port to the URL" the label is the port's.
+                // In "Add an (optional) port to the URL" the label describes the port, and not the item.
                 let mid_sentence = opener == '('
                     && start > title_start
                     && rest.starts_with(|c: char| c.is_ascii_lowercase());

@@ -66,7 +66,7 @@ fn explained_marks(line: &str) -> Vec<(&str, Status)> {
         _ => None,
     };
     let marks: Vec<_> = line.char_indices().filter_map(mark_at).collect();
-    // Elsewhere "🔶 Complete the docs" is a task, so there nothing but a name will do.
+    // Elsewhere "🔶 Complete the docs" is a task, so there the whole text must be a status's name.
     let is_plainly_a_legend = !line.contains('|') && (marks.len() > 2 || line.contains('='));
     let explain = |(index, mark): (usize, &std::ops::Range<usize>)| {
         let end = marks.get(index + 1).map_or(line.len(), |next| next.start.max(mark.end));

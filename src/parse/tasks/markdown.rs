@@ -52,8 +52,9 @@ pub fn parse(text: &str) -> TaskList {
             // Blank lines close nothing.
         } else if indent >= 4 && after_blank && parents.0.is_empty() {
             length = lines[at..].iter().take_while(|line| indentation(line) >= 4).count();
-        } else if let Some(explained) =
-            (after_blank && list.recognised == 0).then(|| legend_length(&lines[at..])).flatten()
+        } else if after_blank
+            && list.recognised == 0
+            && let Some(explained) = legend_length(&lines[at..])
         {
             length = explained;
         } else if let Some(item) = list_item(content) {
@@ -149,10 +150,8 @@ fn is_introduction(content: &str) -> bool {
 }
 
 fn indentation(line: &str) -> usize {
-    line.bytes()
-        .map_while(|b| [(b' ', 1), (b'\t', 4)].into_iter().find(|(blank, _)| *blank == b))
-        .map(|(_, width)| width)
-        .sum()
+    let blanks = line.bytes().take_while(|byte| matches!(byte, b' ' | b'\t'));
+    blanks.map(|byte| if byte == b'\t' { 4 } else { 1 }).sum()
 }
 
 /// What follows a bullet or number.
@@ -172,7 +171,13 @@ fn heading<'a>(content: &'a str, next: Option<&String>) -> Option<(usize, &'a st
     }
     let underline = next?.trim();
     let is_all = |mark| underline.len() >= 3 && underline.bytes().all(|b| b == mark);
-    [(1, b'='), (2, b'-')].into_iter().find(|(_, mark)| is_all(*mark)).map(|(level, _)| (level, content))
+    if is_all(b'=') {
+        Some((1, content))
+    } else if is_all(b'-') {
+        Some((2, content))
+    } else {
+        None
+    }
 }
 
 /// Every line of `text`, with front matter, code fences and HTML comments emptied.

@@ -63,7 +63,7 @@ pub struct Error {
     pub message: String,
 }
 
-/// Reads the task file `file` under `root`. A file with nothing to hold a turn to is an error, never a pass.
+/// Reads the task file `file` under `root`. A file without any items is an error, never a pass.
 pub fn read(root: &Path, file: &str) -> anyhow::Result<TaskList> {
     let path = root.join(file);
     let text = text::read(&path, SIZE_LIMIT)?.with_context(|| format!("{file} doesn't exist"))?;
@@ -132,7 +132,7 @@ fn starts_with_id(title: &str) -> bool {
     first.is_ascii() && first.ends_with(|c: char| c.is_ascii_digit()) && first.parse::<u64>().is_err()
 }
 
-/// Case, and the punctuation after an id or at the end, make no other item.
+/// Two titles are the same item if they differ only in case, or in punctuation after an id or at the end.
 fn identity(title: &str) -> String {
     title
         .to_lowercase()

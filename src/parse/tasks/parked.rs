@@ -38,7 +38,8 @@ pub fn named_in<'a>(titles: impl IntoIterator<Item = &'a str>, questions: &str) 
 /// Scripts without spaces have a word in each character.
 fn words(text: &str) -> Vec<String> {
     let is_unspaced = |c: char| c >= '\u{2e80}';
-    let pieces = text.split(|c: char| !c.is_alphanumeric()).flat_map(|it| it.split_inclusive(is_unspaced));
+    let pieces =
+        text.split(|c: char| !c.is_alphanumeric()).flat_map(|word| word.split_inclusive(is_unspaced));
     pieces.map(str::to_lowercase).collect()
 }
 
@@ -55,7 +56,7 @@ fn stands_out(word: &str, before: &[String], line: &str) -> bool {
         return false;
     }
     let is_quoted = || line.split(['"', '\'', '`', '*', '“', '”']).any(|piece| piece.to_lowercase() == word);
-    before.iter().all(|it| LEADS.contains(&it.as_str()) || it.parse::<u32>().is_ok()) || is_quoted()
+    before.iter().all(|word| LEADS.contains(&word.as_str()) || word.parse::<u32>().is_ok()) || is_quoted()
 }
 
 #[cfg(test)]

@@ -69,7 +69,7 @@ pub fn of_cell(cell: &str) -> Option<Status> {
     of_whole_cell(cell).or_else(|| of_whole_cell(without_prefix(cell)?))
 }
 
-/// `cc:WIP` and `status/done` start with whose status it is.
+/// `cc:WIP` and `status/done` have a prefix before the status.
 fn without_prefix(cell: &str) -> Option<&str> {
     let (prefix, rest) = cell.split_once([':', '：', '/'])?;
     let is_word = prefix.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_".contains(&byte));
@@ -95,7 +95,7 @@ pub fn is_name(text: &str) -> bool {
     WORDS.iter().any(|(_, vocabulary)| inline::is_in(vocabulary, &words))
 }
 
-/// The status that `text` is nothing but a name of.
+/// The status that `text` names, if it holds nothing else.
 pub fn of_name(text: &str) -> Option<Status> {
     if is_name(text) || labels::is_label(text) { of_name_at_start(text) } else { None }
 }

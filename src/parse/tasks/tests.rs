@@ -48,7 +48,7 @@ fn examples_are_not_items() {
 }
 
 #[test]
-fn labels_exempt() {
+fn a_label_exempts_its_item() {
     for title in [
         "Add a cache (optional)",
         "(Optional) add a cache",
@@ -79,7 +79,7 @@ fn labels_exempt() {
 }
 
 #[test]
-fn marker_words_in_prose_do_not() {
+fn a_marker_word_in_a_title_does_not_exempt_it() {
     for title in [
         "Add optional parameter",
         "Optional parameters for the CLI",
@@ -130,7 +130,7 @@ fn exemption_reaches_children_and_no_further() {
 }
 
 #[test]
-fn status_cells() {
+fn a_status_cell_gives_its_rows_status() {
     let table = |status: &str| counts(&format!("| Task | Status |\n|---|:-:|\n| Paging | {status} |"));
     for status in [
         "TODO",

@@ -24,8 +24,9 @@ pub struct Record {
 impl Record {
     pub fn of_json(value: &Value, line: usize) -> Option<Self> {
         let title = inline::plain(value["title"].as_str()?);
-        // Trackers leave out a status that has its first value.
-        let status = value["status"].as_str().filter(|it| !it.is_empty()).unwrap_or("open").to_owned();
+        // Trackers leave out the status while it has its default value.
+        let status =
+            value["status"].as_str().filter(|status| !status.is_empty()).unwrap_or("open").to_owned();
         Some(Self { line, id: id_of(&value["id"]).unwrap_or_default(), title, status, needs: Vec::new() })
     }
 }
@@ -37,9 +38,12 @@ pub fn id_of(value: &Value) -> Option<String> {
 
 /// Of records with the same id, the last one holds.
 pub fn add(records: &[Record], list: &mut TaskList) {
-    let newest: HashMap<_, _> = records.iter().enumerate().map(|(at, it)| (it.id.as_str(), at)).collect();
-    let current =
-        records.iter().enumerate().filter(|(at, it)| it.id.is_empty() || newest[it.id.as_str()] == *at);
+    let newest: HashMap<_, _> =
+        records.iter().enumerate().map(|(at, record)| (record.id.as_str(), at)).collect();
+    let current = records
+        .iter()
+        .enumerate()
+        .filter(|(at, record)| record.id.is_empty() || newest[record.id.as_str()] == *at);
     let current: Vec<_> = current.map(|(_, record)| record).collect();
     let held = held_up(&current);
     for record in current {
@@ -59,12 +63,12 @@ pub fn add(records: &[Record], list: &mut TaskList) {
 /// The ids of the records that wait, however indirectly, for one that is on hold.
 fn held_up<'a>(records: &[&'a Record]) -> HashSet<&'a str> {
     let mut waiting_for = HashMap::<&str, Vec<&str>>::new();
-    for record in records.iter().filter(|it| status::of_cell(&it.status) == Some(Status::Open)) {
+    for record in records.iter().filter(|record| status::of_cell(&record.status) == Some(Status::Open)) {
         for need in &record.needs {
             waiting_for.entry(need).or_default().push(&record.id);
         }
     }
-    let on_hold = records.iter().filter(|it| inline::is_in(HOLDING, &inline::words(&it.status)));
+    let on_hold = records.iter().filter(|record| inline::is_in(HOLDING, &inline::words(&record.status)));
     let mut queue: Vec<_> = on_hold.map(|record| record.id.as_str()).collect();
     let mut held = HashSet::new();
     while let Some(id) = queue.pop() {
