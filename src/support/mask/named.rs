@@ -136,7 +136,8 @@ impl<'a> Setting<'a> {
             return false;
         }
         let is_test = self.name.to_ascii_lowercase().starts_with("test") && !is_variable;
-        let is_random = shapes::is_random(extent::unquoted(self.rest, self.reach));
+        let is_random =
+            shapes::is_random(extent::unquoted(extent::start_of(self.rest, LOOKAROUND), self.reach));
         match self.joint {
             Joint::Tight | Joint::Element => true,
             Joint::Comma => false,
