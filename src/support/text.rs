@@ -41,6 +41,10 @@ pub fn is_unsafe(c: char) -> bool {
 
 /// The text without escape sequences and other unsafe characters, as for a program's coloured output.
 pub fn plain(text: &str) -> String {
+    // Most lines of a long log have nothing to take out.
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
+        return text.to_owned();
+    }
     anstream::adapter::strip_str(text).flat_map(str::chars).filter(|&c| !is_unsafe(c)).collect()
 }
 
