@@ -171,7 +171,6 @@ const CRASHES: &[(&str, &str, &str)] = &[
     ("go-fatal", "shop/tax exited abnormally", "no database"),
     ("go-json-fatal", "shop/tax exited abnormally", "no database"),
     ("gotestsum-fatal", "tax exited abnormally", "no database"),
-    ("go-panic", "shop/tax panic: runtime error: index out of range [3] with length 0", "tax_test.go:5"),
     (
         "go-goroutine",
         "shop/tax panic: runtime error: invalid memory address or nil pointer dereference",
@@ -206,6 +205,13 @@ fn a_crash_is_a_failure_of_its_own_and_the_run_is_not_complete() {
         assert!(others.first().is_none_or(|old| !old.quote.contains(why)), "{name}");
         assert!(!report.is_complete, "{name}");
     }
+}
+
+#[test]
+fn a_panic_in_a_go_test_is_that_tests_error_and_ends_the_run() {
+    let report = read_text(&sample("go-panic"));
+    assert_eq!(names(&report), ["shop/tax TestTotal", "shop/tax TestRate"]);
+    assert!(report.failures[1].quote.contains("index out of range") && !report.is_complete);
 }
 
 #[test]

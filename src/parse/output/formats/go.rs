@@ -51,6 +51,7 @@ struct Package {
     current: Option<String>,
     /// What was printed outside any test's log since the last test began or ended.
     stray: Quote,
+    /// Its first line, and its stack.
     panic: Option<(String, Quote)>,
     /// Only under `-v`.
     counted: Option<Tally>,
@@ -214,8 +215,7 @@ impl Package {
 
     fn read_output(&mut self, line: &str) {
         if self.panic.is_none() && (line.starts_with("panic: ") || line.starts_with("fatal error: ")) {
-            let message = line.split(" [recovered").next().unwrap_or(line);
-            self.panic = Some((message.to_owned(), Quote::default()));
+            self.panic = Some((line.to_owned(), Quote::default()));
         }
         if let Some((_, stack)) = &mut self.panic {
             let is_noise = OWN_FRAMES.iter().any(|frame| line.starts_with(frame))
@@ -241,18 +241,24 @@ impl Package {
         }
     }
 
+    /// A panic in a test's own goroutine is recovered, to report that test as failed. It is that test's error.
+    fn test_that_panicked(&self) -> Option<&String> {
+        let (message, _) = self.panic.as_ref()?;
+        self.failed.last().filter(|_| message.contains(" [recovered"))
+    }
+
     fn report(&self, name: &str, found: &mut Found) {
         // gotestsum calls the module's top package `.`.
         let name = if name == "." { "" } else { name };
         for test in &self.failed {
-            let why = match (self.logs.get(test), &self.panic) {
-                (Some(log), _) => log.text(),
-                (None, Some((message, _))) if self.failed.last() == Some(test) => Quote::of(message).text(),
-                (None, _) => String::new(),
+            let why = match &self.panic {
+                Some((_, stack)) if self.test_that_panicked() == Some(test) => stack.text(),
+                _ => self.logs.get(test).map(Quote::text).unwrap_or_default(),
             };
             found.test(&format!("{name} {test}"), &why);
         }
-        if self.has_crashed() {
+        found.stopped_early |= self.has_crashed();
+        if self.has_crashed() && self.test_that_panicked().is_none() {
             match &self.panic {
                 Some((message, stack)) => found.crash(&format!("{name} {message}"), &stack.text()),
                 None => found.crash(&format!("{name} exited abnormally"), &self.stray.text()),
