@@ -159,7 +159,7 @@ fn show_proof(proof: &Proof, client: Option<&Client>, target: &Target) {
     match (&proof.failure, &proof.skipped, version_of(client, target)) {
         (Some(why), ..) => ui::bad(format!("The guard does not fire in {agent}: {why}.")),
         (None, None, Some(version)) => {
-            ui::good(format!("Rehearsed in {agent} {version}: the guard blocked once, then released."))
+            ui::good(format!("Rehearsed in {agent} {version}: the guard blocked once, then released."));
         }
         (None, None, None) => ui::good(format!(
             "Rehearsed in {agent}, with a copy of the entry: it blocked once, then released."

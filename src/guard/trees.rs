@@ -49,11 +49,9 @@ impl Tree {
         if changes.files.iter().any(is_submodule) {
             return Touched::Everything;
         }
-        let changed = changes.files.iter().map(|change| &change.path).chain(&changes.brought_in).cloned();
+        let paths = changes.files.iter().map(|change| &change.path).chain(&changes.brought_in).cloned();
         Touched::Files(
-            changed
-                .chain(self.unseen.iter().map(|(path, _)| RepoPath::from_bytes(path.as_bytes())))
-                .collect(),
+            paths.chain(self.unseen.iter().map(|(path, _)| RepoPath::from_bytes(path.as_bytes()))).collect(),
         )
     }
 

@@ -107,7 +107,7 @@ pub fn take_defaults(offers: Vec<Offer>, choices: &mut Choices) {
         match offer {
             Offer::Check(check) if check.is_default => choices.commands.push(check.command),
             Offer::Check(Check { command, doubt: Some(doubt), .. }) => {
-                doubts.push(format!("Left off `{}`: {doubt}.", text::one_line(&command.run, 40)))
+                doubts.push(format!("Left off `{}`: {doubt}.", text::one_line(&command.run, 40)));
             }
             Offer::Check(check) => others.push(format!("`{}`", check.command.run)),
             Offer::TaskFile { file, open } => files.push(format!("{file} ({open} open)")),

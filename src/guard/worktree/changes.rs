@@ -156,7 +156,8 @@ impl Changes {
 
     /// Splits files into batches whose texts are small enough to hold at once, keeping their order.
     pub fn batches<'a>(root: &Path, files: impl IntoIterator<Item = &'a Change>) -> Vec<Vec<&'a Change>> {
-        let (mut batches, mut room): (Vec<Vec<_>>, u64) = (Vec::new(), 0);
+        let mut batches: Vec<Vec<_>> = Vec::new();
+        let mut left = 0;
         for change in files {
             let size = change
                 .path
@@ -165,13 +166,13 @@ impl Changes {
                 .map_or(USUAL_SIZE, |meta| meta.len())
                 .max(BATCH_BYTES / BATCH_FILES);
             match batches.last_mut() {
-                Some(batch) if size <= room => batch.push(change),
+                Some(batch) if size <= left => batch.push(change),
                 _ => {
                     batches.push(vec![change]);
-                    room = BATCH_BYTES;
+                    left = BATCH_BYTES;
                 }
             }
-            room = room.saturating_sub(size);
+            left = left.saturating_sub(size);
         }
         batches
     }

@@ -106,11 +106,13 @@ fn inner(program: &str, role: Role, args: &[String]) -> Option<Inner> {
         (Role::SystemWrapper | Role::Launcher, ..) => Some(Inner::Program(first)),
         (_, "mise", "exec" | "x") => Some(Inner::Program(args.iter().position(|arg| arg == "--")? + 1)),
         (_, "mise", _) | (_, "npm", "run") => None,
-        (_, "hatch" | "pdm" | "pipenv" | "pixi" | "rye", "run") => if_no_task(past(first)),
+        (_, "hatch" | "pdm" | "pipenv" | "pixi" | "rye", "run") | (Role::PackageManager, _, "run") => {
+            if_no_task(past(first))
+        }
         (Role::Environment, _, "run" | "exec") | (Role::PackageManager, _, "exec" | "dlx" | "x") => {
             Some(Inner::Program(past(first)))
         }
-        (Role::PackageManager, _, "run") => if_no_task(past(first)),
+
         (_, "yarn", "workspace") => if_no_task(first + 2),
         (_, "pnpm" | "yarn" | "bun", _) => if_no_task(first),
         (_, "go" | "deno", "run") if has_code_extension(word(past(first))) => {

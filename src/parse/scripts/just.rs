@@ -64,7 +64,7 @@ impl Justfile<'_> {
             match (first, line.split_once(":=")) {
                 _ if line.starts_with('#') => {}
                 _ if line.starts_with('[') => {
-                    next.unknown_attribute = next.unknown_attribute.or(unknown_attribute(line))
+                    next.unknown_attribute = next.unknown_attribute.or(unknown_attribute(line));
                 }
                 ("mod" | "mod?" | "unexport", None) => {}
                 ("import" | "import?", None) => self.import(rest, first == "import"),
@@ -79,7 +79,7 @@ impl Justfile<'_> {
                     self.recipes.push(Recipe { header, ..Recipe::default() });
                 }
                 (_, Some((name, value))) => {
-                    self.assign(name.trim_start_matches("export ").trim(), value.trim())
+                    self.assign(name.trim_start_matches("export ").trim(), value.trim());
                 }
                 _ => {
                     self.recipes.push(Recipe { header: line.to_owned(), ..std::mem::take(&mut next) });

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::variables::Variables;
 use super::{Includes, Script, names_a_shell};
-use crate::support::text::is_listed;
+use crate::support::text::{extension, is_listed};
 
 const MOST_INCLUDES: usize = 20;
 const BUILT_IN: [(&str, &str); 6] =
@@ -161,7 +161,7 @@ impl Makefile<'_> {
     fn include(&mut self, names: &str, is_required: bool) {
         for name in self.shared.expand(names, &self.variables).join(" ").split_whitespace() {
             // Such a file holds secrets, and no rules.
-            if name.split(['/', '.']).any(|part| part == "env") && !name.ends_with(".mk") {
+            if name.split(['/', '.']).any(|part| part == "env") && extension(name) != "mk" {
                 continue;
             }
             self.included += 1;

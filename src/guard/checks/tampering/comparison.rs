@@ -35,15 +35,15 @@ impl Comparison {
         for batch in &batches {
             let texts = read(batch)?;
             let files = file_changes(&texts);
-            let (mut weakenings, tests) = diff::compare(&files);
+            let (mut weakenings, changed_tests) = diff::compare(&files);
             if batches.len() > 1 {
                 let others = batches.iter().filter(|other| !std::ptr::eq(*other, batch)).take(second_looks);
                 second_looks -= drop_explained(&mut weakenings, &files, others, read)?;
                 // What a test used may have been renamed in another batch.
-                comparison.tests.outdated.extend(tests.edited.keys().cloned());
+                comparison.tests.outdated.extend(changed_tests.edited.keys().cloned());
             }
             comparison.weakenings.extend(weakenings);
-            comparison.tests.add(tests);
+            comparison.tests.add(changed_tests);
             comparison
                 .files
                 .extend(files.iter().map(|file| (file.path.to_owned(), FileEdit::of(file, changes))));
