@@ -10,8 +10,10 @@ pub mod cli;
 mod audit;
 pub mod doctor;
 
-// The two halves of the product.
+// The hook.
 mod guard;
+
+// Installing it, and finding a project's commands.
 mod setup;
 
 // What the guard works with.

@@ -42,13 +42,20 @@ pub struct Entry {
 }
 
 pub const STOP: Entry = Entry::new(Event::Stop, JUDGE_SECONDS, "stopguard: checking the turn");
+/// It may wait for the commands, before a turn's first change or before a commit.
+pub const BEFORE_CHANGE: Entry = Entry {
+    matcher: Some("Bash|Edit|MultiEdit|NotebookEdit|Write"),
+    ..Entry::new(Event::PreToolUse, JUDGE_SECONDS, "stopguard: seeing what passes before this change")
+};
+
 /// The entries of every install.
-pub const ALWAYS: [Entry; 5] = [
+pub const ALWAYS: [Entry; 6] = [
     STOP,
     Entry::new(Event::SubagentStop, JUDGE_SECONDS, "stopguard: checking the subagent's work"),
     Entry::new(Event::UserPromptSubmit, PROMPT_SECONDS, "stopguard: noting the turn's start"),
     Entry::new(Event::SessionStart, 5, "stopguard: starting"),
     Entry::new(Event::ConfigChange, 5, "stopguard: noting the reload"),
+    BEFORE_CHANGE,
 ];
 /// Those of Codex and Copilot CLI. Codex drops its approval of an entry that changes, so these never may.
 pub const STANDALONE: [Entry; 4] = [ALWAYS[0], ALWAYS[1], ALWAYS[2], ALWAYS[3]];

@@ -111,6 +111,16 @@ pub trait Agent: Sync {
     /// How to read a transcript: the session's own part of it, or a subagent's.
     fn format(&self, transcript: &Path, subagent: Option<&str>) -> Box<dyn Format>;
 
+    /// Whether its transcript shows a prompt that is typed while a hook runs.
+    fn shows_its_queue(&self) -> bool {
+        false
+    }
+
+    /// Whether such a prompt is waiting now, in a turn that began at this offset.
+    fn has_queued_prompt(&self, _transcript: &Path, _offset: u64) -> bool {
+        false
+    }
+
     /// A session has started.
     fn start_session(&self, _env: &Env, _session: &str) -> Result<()> {
         Ok(())

@@ -10,7 +10,8 @@ use super::args::{Check, FailOn, Format};
 use crate::cli::ui::github::Annotation;
 use crate::cli::ui::{self, BOLD, DIM, RED, YELLOW, paint, progress};
 use crate::guard::checks::{CheckId, Finding};
-use crate::guard::manual;
+use crate::guard::commands::Run;
+use crate::guard::manual::{self, Checked};
 use crate::support::git::Project;
 use crate::support::sys::Env;
 use crate::support::{mask, text};
@@ -27,16 +28,21 @@ struct JsonFinding<'a> {
 }
 
 pub fn run(env: &Env, project: &Project, args: &Check) -> Result<Status> {
-    let findings = progress::busy("Checking", || {
+    let Checked { findings, runs } = progress::busy("Checking", || {
         manual::check(env, project, args.message.as_deref(), args.since.as_deref())
     })?;
     let format = if args.json { Format::Json } else { args.format };
     match format {
         Format::Json => {
-            ui::emit(serde_json::json!({"findings": findings.iter().map(to_json).collect::<Vec<_>>()}));
+            ui::emit(
+                serde_json::json!({"findings": findings.iter().map(to_json).collect::<Vec<_>>(), "commands": runs.iter().map(command_to_json).collect::<Vec<_>>()}),
+            );
         }
         Format::Github => findings.iter().for_each(|finding| annotate(project, finding)),
-        Format::Text => findings.iter().for_each(show),
+        Format::Text => {
+            runs.iter().for_each(show_run);
+            findings.iter().for_each(show);
+        }
     }
     match (format, findings.len()) {
         (Format::Json, _) => {}
@@ -82,4 +88,23 @@ fn show(finding: &Finding) {
         finding.file.as_ref().zip(finding.line).map(|(file, line)| paint(BOLD, format!("{file}:{line}: ")));
     ui::say(format!("{label} {}{}", place.unwrap_or_default(), finding.message()));
     mask::text(&finding.output).lines().for_each(|line| ui::say(format!("{} {line}", paint(DIM, "  |"))));
+}
+
+fn command_to_json(run: &Run) -> serde_json::Value {
+    let logged = run.for_log();
+    serde_json::json!({"name": logged.name, "outcome": logged.outcome, "millis": logged.millis})
+}
+
+fn show_run(run: &Run) {
+    let line = format!(
+        "{} {} in {}",
+        text::one_line(&run.command.name, 40),
+        run.outcome(),
+        text::duration(run.result.took)
+    );
+    if run.failures.is_empty() {
+        ui::good(line);
+    } else {
+        ui::bad(line);
+    }
 }

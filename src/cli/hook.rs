@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::agent::claude::audience::ENTRYPOINT_VAR;
 use crate::agent::entries;
+use crate::guard::commands::worker;
 use crate::model::AgentId;
 use crate::support::sys::fs::MB;
 use crate::support::sys::{env, process};
@@ -36,6 +37,11 @@ pub fn arguments(args: &[OsString]) -> Option<&[OsString]> {
 pub fn run(args: &[OsString]) {
     std::panic::set_hook(Box::new(|_| {}));
     let args: Vec<_> = args.iter().map(|arg| arg.to_string_lossy().into_owned()).collect();
+    if args == [worker::FLAG] {
+        // The hook that waits for it reports a worker that ends without an answer.
+        let _ = worker::serve();
+        return;
+    }
     let agent = entries::agent_of(&args).unwrap_or_default();
     let result = std::panic::catch_unwind(|| answer(agent, &args)).unwrap_or_else(|panic| {
         let message =

@@ -10,9 +10,13 @@ use super::Status;
 use super::args::Log;
 use crate::cli::ui::{self, DIM, GREEN, RED, YELLOW, paint};
 use crate::guard::state::log::{self, Decision, Verdict};
+use crate::guard::state::results::Source;
+use crate::parse::output;
 use crate::support::git::Project;
 use crate::support::sys::Env;
 use crate::support::text;
+
+const FAILURES_SHOWN: usize = 3;
 
 pub fn run(env: &Env, project: &Project, args: &Log) -> Result<Status> {
     let decisions = log::read(env, (!args.all).then_some(project))?;
@@ -38,8 +42,11 @@ fn show(decision: &Decision, args: &Log) {
         verdict(decision.verdict, 10),
         ui::wrap(&decision.why, 30)
     ));
-    let commands =
-        decision.commands.iter().map(|run| format!("{} {} in {}", run.name, run.outcome, time(run.millis)));
+    let commands = decision.commands.iter().map(|run| match run.source {
+        Source::Run => format!("{} {} in {}", run.name, run.outcome, time(run.millis)),
+        Source::Agent => format!("{} {} in the agent's run", run.name, run.outcome),
+        Source::Remembered => format!("{} {} earlier", run.name, run.outcome),
+    });
     let who = format!(
         "{}session {}{}",
         if decision.client.is_claude() { String::new() } else { format!("{} ", decision.client) },
@@ -53,6 +60,14 @@ fn show(decision: &Decision, args: &Log) {
         .chain([who, time(decision.millis)])
         .chain(commands);
     ui::say(format!("{:30}{}", "", paint(DIM, ui::wrap(&details.collect::<Vec<_>>().join(", "), 30))));
+    for run in &decision.commands {
+        for failure in run.failures.iter().take(FAILURES_SHOWN) {
+            ui::say(format!("{:30}✗ {} ({})", "", output::shorten(&failure.name, 60), failure.status.name()));
+        }
+        if run.failures.len() > FAILURES_SHOWN {
+            ui::say(format!("{:30}  and more in {}", "", run.name));
+        }
+    }
 }
 
 pub fn verdict(verdict: Verdict, width: usize) -> String {

@@ -12,8 +12,10 @@ use crate::config::{Config, Layers, trust};
 use crate::doctor::verify::reload;
 use crate::guard::audience;
 use crate::guard::state::log;
+use crate::guard::state::results::{Results, is_named};
 use crate::guard::state::switches::Pause;
 use crate::model::Scope;
+use crate::parse::output;
 use crate::setup::install::Target;
 use crate::support::git::Project;
 use crate::support::sys::Env;
@@ -56,6 +58,7 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
     match &config {
         Ok((config, layers)) => {
             show_commands(config);
+            show_failing(env, project, config);
             if judge.scope != Scope::User || trust::is_approved(env, project, layers) {
                 show_modes(config);
             } else {
@@ -68,11 +71,13 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
         }
         Err(error) => ui::row("config", format!("{} {error:#}", paint(RED, "broken:"))),
     }
-    let last = log::read(env, Some(project))?.pop().map(|last| {
+    let decisions = log::read(env, Some(project))?;
+    let last = decisions.last().map(|last| {
         let ago = text::duration(Timestamp::now().duration_since(last.at).unsigned_abs());
         format!("{ago} ago, {}: {}", super::log::verdict(last.verdict, 0), text::clip(&last.why, 100))
     });
     ui::row("last fired", last.as_deref().unwrap_or("not yet"));
+    show_week(&log::Week::of(&decisions));
     if !installed.is_empty() {
         show_sessions(env, project);
     }
@@ -142,4 +147,40 @@ fn show_installs(env: &Env, project: &Project, targets: &[Target]) -> bool {
         }
     }
     all_fire
+}
+
+/// By each command's latest result in this work tree.
+fn show_failing(env: &Env, project: &Project, config: &Config) {
+    let store = Results::load(env, project);
+    for command in config.active_commands() {
+        let latest = store.past(command).and_then(|past| past.results.last());
+        let Some(result) = latest.filter(|result| !result.failures.is_empty()) else { continue };
+        let names: Vec<_> = result
+            .failures
+            .iter()
+            .map(|failure| failure.name.as_str())
+            .filter(|name| is_named(name))
+            .collect();
+        let first = names.first().map(|name| format!(": {}", output::shorten(name, 40))).unwrap_or_default();
+        let more = if names.len() > 1 { format!(" and {} more", names.len() - 1) } else { String::new() };
+        let ago = text::duration(Timestamp::now().duration_since(result.at).unsigned_abs());
+        ui::row(
+            "failing",
+            format!("{}{first}{more} ({ago} ago)", paint(RED, text::one_line(&command.name, 16))),
+        );
+    }
+}
+
+fn show_week(week: &log::Week) {
+    if week.checked > 0 {
+        let stops = text::count(week.checked, "stop");
+        let time = text::duration(week.in_commands);
+        ui::row(
+            "last 7 days",
+            format!(
+                "{stops} checked, {} sent back, {} then fixed; commands took {time}",
+                week.sent_back, week.fixed
+            ),
+        );
+    }
 }

@@ -22,6 +22,11 @@ impl Globs {
         self.written.is_empty()
     }
 
+    /// For a command's `paths`, where an empty list stands for every file.
+    pub fn selects(&self, path: &str) -> bool {
+        self.is_empty() || self.matches(path)
+    }
+
     /// Whether git would ignore this file, with the list as its `.gitignore`. A list of exceptions alone,
     /// which would match nothing there, matches everything else.
     pub fn matches(&self, path: &str) -> bool {

@@ -6,7 +6,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::files_placeholder::FILES;
 use super::globs::Globs;
+use crate::parse::command::{self, Purpose};
+use crate::support::text;
 
 /// Leaves the guard time to answer before the client's own timeout, which is silent.
 pub const MAX_COMMAND_TIMEOUT: u64 = 870;
@@ -28,6 +31,10 @@ pub struct Config {
     pub since: Since,
     /// How the agent is sent back.
     pub style: Style,
+    /// Seconds that commands may run before a turn's first change, to learn what was failing already. 0 turns it off.
+    pub baseline_seconds: u64,
+    /// Show a line with the results after a stop at which every command passed.
+    pub receipt: bool,
     /// Commands that must pass. Files merge them by name.
     #[serde(rename = "command")]
     pub commands: Vec<Command>,
@@ -47,6 +54,8 @@ impl Default for Config {
             headless: false,
             since: Since::Turn,
             style: Style::Block,
+            baseline_seconds: 20,
+            receipt: true,
             commands: Vec::new(),
             claims: Claims::default(),
             tasks: Tasks::default(),
@@ -152,12 +161,37 @@ pub struct Command {
     /// Also run when a subagent stops. Unset, only for a subagent in a worktree of its own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub subagents: Option<bool>,
+    /// Run it beside the tests. Unset, linters and type checkers are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parallel: Option<bool>,
     /// Exit codes that only warn.
     #[serde(default)]
     pub warn_on: Vec<u8>,
 }
 
 impl Command {
+    /// By its line, or else by its name. Empty for a command such as `make check`, which may check anything.
+    pub fn purposes(&self) -> Vec<Purpose> {
+        let purposes = command::purposes(&self.run);
+        if purposes.is_empty() {
+            Vec::from_iter(
+                Purpose::of_task_name(&self.name).or((self.name == "types").then_some(Purpose::Types)),
+            )
+        } else {
+            purposes
+        }
+    }
+
+    /// What its results are stored under. They follow what it does, and not its name.
+    pub fn key(&self) -> String {
+        text::digest(format!("{}\0{}", self.run, self.cwd.as_deref().unwrap_or_default()))
+    }
+
+    /// Whether it has `{files}`.
+    pub fn takes_files(&self) -> bool {
+        self.run.contains(FILES)
+    }
+
     /// Where it runs in the work tree at `root`.
     pub fn folder(&self, root: &Path) -> PathBuf {
         root.join(self.cwd.as_deref().unwrap_or_default())

@@ -48,6 +48,8 @@ fn install(setup: &Setup, target: &Target) -> Vec<Finding> {
             bundle::handler(env, target, &entry).is_ok_and(|new| entries::act_alike(it, &new))
         };
         match ours.iter().find(|handler| entry.is_place_of(&root, handler)) {
+            // An earlier version had no such entry, and the guard works without it.
+            None if entry == entries::BEFORE_CHANGE => stale.push(entry.event.name()),
             None => missing.push(entry.event.name()),
             Some(handler) if !is_current(&handler.node.to_value()) => stale.push(entry.event.name()),
             Some(_) => {}

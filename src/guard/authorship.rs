@@ -1,98 +1,159 @@
-//! Which changes are this agent's, and not the user's, another session's or our own commands'.
+//! Who changed which file. A file is the agent's if a call of its own names it, or if it changed while a call or
+//! a job that may write was running.
 
 use std::collections::BTreeSet;
+use std::path::Path;
+use std::time::Duration;
 
-use anyhow::Result;
+use jiff::Timestamp;
 
-use super::record::TreeRecord;
-use super::transcript::Transcript;
-use super::trees::{Survey, Tree};
-use super::turn::Turn;
-use crate::config::{Mode, Since};
-use crate::guard::checks::{CheckId, Finding, Role};
-use crate::guard::commands::Touched;
-use crate::guard::state::presence;
-use crate::guard::worktree::changes::Changes;
-use crate::guard::worktree::snapshot::Snapshot;
+use crate::guard::worktree::changes::Change;
+use crate::guard::worktree::snapshot::Content;
+use crate::model::{Action, Call, Outcome, Timeline};
+use crate::parse::command;
+use crate::support::git::RepoPath;
+use crate::support::sys::fs;
 
-/// Takes out of the tree's changes what the transcript proves to be someone else's, and says what the
-/// agent's own work touched.
-pub fn narrow(turn: &mut Turn, since: Since, tree: &mut Tree, transcript: &Transcript) -> Touched {
-    let touched = tree.touched();
-    if touched.is_nothing() {
-        return touched;
+/// File times lag the clock by a moment, and a transcript's times are rounded down.
+const LAG: Duration = Duration::from_millis(12);
+const ROUNDING: Duration = Duration::from_millis(1);
+/// Some file systems keep times only to this precision.
+const COARSE: Duration = Duration::from_secs(2);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Author {
+    Agent,
+    /// The agent changed it, and someone else may have since.
+    Both,
+    /// Either may have changed it.
+    Doubtful,
+    Others,
+}
+
+type Span = (Timestamp, Timestamp);
+
+/// What tells the agent's changes from other people's.
+pub struct Clues<'a> {
+    pub timeline: &'a Timeline,
+    pub turn_began: Timestamp,
+    /// When our own commands ran, while the agent waited.
+    pub our_runs: &'a [Span],
+    /// The files that an earlier stop found to be the agent's.
+    pub agents_files: &'a BTreeSet<RepoPath>,
+    /// A job from an earlier turn is still running, and may write.
+    pub has_older_job: bool,
+}
+
+/// When a file changed.
+#[derive(Debug, Clone, Copy)]
+struct Times {
+    modified: Timestamp,
+    /// A rename or a new mode counts too, and so does a backup tool's touch.
+    changed: Timestamp,
+    is_deleted: bool,
+}
+
+impl Clues<'_> {
+    pub fn authors(&self, root: &Path, changes: &[Change]) -> Vec<Author> {
+        let calls: Vec<_> = self.timeline.writes().map(span_of).collect();
+        let author = |change: &Change| {
+            // A file that is gone has left its time on its folder.
+            let path = change.path.under(root);
+            let times = path.ancestors().find_map(|path| fs::modified(path).zip(fs::changed(path)));
+            let is_deleted = change.now == Content::Absent;
+            times.map_or(Author::Agent, |(modified, changed)| {
+                self.author(&change.path, Times { modified, changed, is_deleted }, &calls)
+            })
+        };
+        changes.iter().map(author).collect()
     }
-    if let (Role::Subagent { own_worktree: false }, Some(changes)) = (turn.role, &mut tree.changes) {
-        let timeline = transcript.wait_for_reply();
-        changes.files.retain(|change| timeline.names(change.path.as_str()));
-        changes.brought_in.clear();
-        return tree.touched();
-    }
-    let counts_all = since == Since::Head && tree.changes.is_some();
-    if counts_all || turn.record.has_delegated || !transcript.proves_read_only() {
-        return touched;
-    }
-    if let Some(changes) = &mut tree.changes {
-        changes.files.clear();
-        // Either the user wrote these, or the job that woke the agent did.
-        if turn.start.is_wake && turn.record.has_written {
-            turn.record.trees.entry(tree.project.root.clone()).or_default().owed.add(touched);
+
+    fn author(&self, path: &RepoPath, times: Times, calls: &[Span]) -> Author {
+        let is_during = |spans: &[Span]| {
+            spans.iter().any(|span| holds(*span, times.modified) || holds(*span, times.changed))
+        };
+        let is_named = self.agents_files.contains(path) || self.timeline.names(path.as_str());
+        let is_ours = self.our_runs.iter().any(|(from, to)| (*from..=*to).contains(&times.modified));
+        // A file server's clock may be wrong, and a link hides when its target changed.
+        let is_time_wrong = times.changed < self.turn_began - LAG || times.changed > Timestamp::now() + LAG;
+        let has_run_a_program =
+            || self.timeline.writes().any(|call| !matches!(call.action, Action::Edit { .. }));
+        if !self.timeline.is_whole() {
+            return if is_ours && !is_named { Author::Others } else { Author::Agent };
+        }
+        if calls.is_empty() {
+            return Author::Others;
+        }
+        if is_named {
+            if is_during(calls) || is_ours || is_time_wrong || times.is_deleted {
+                Author::Agent
+            } else {
+                Author::Both
+            }
+        } else if is_ours && !times.is_deleted {
+            Author::Others
+        } else if is_during(calls) || is_time_wrong {
+            Author::Agent
+        } else if times.is_deleted && has_run_a_program() {
+            Author::Both
+        } else if self.has_older_job {
+            Author::Doubtful
+        } else {
+            Author::Others
         }
     }
-    Touched::default()
 }
 
-/// Files that our own commands wrote are not the agent's changes, and are no answer to a block. Returns
-/// the tree as the next stop will find it if the agent changes nothing, when that is not as it was.
-pub fn disown_command_output(
-    turn: &mut Turn,
-    survey: &Survey,
-    tree: &Tree,
-    transcript: &Transcript,
-) -> Result<Option<Tree>> {
-    let (Some(git), Some(before)) = (tree.project.git(survey.deadline), &tree.changes) else {
-        return Ok(None);
+/// When a call may have been writing. Where its times are not known, that is always.
+fn span_of(call: &Call) -> Span {
+    let Some(started) = call.started else { return (Timestamp::UNIX_EPOCH, Timestamp::MAX) };
+    let leaves_a_job = match &call.action {
+        Action::Shell { line, .. } => {
+            command::read(line).iter().any(|invocation| invocation.excuse.as_deref() == Some("&"))
+        }
+        Action::Delegate => true,
+        _ => false,
     };
-    let (after, _) = Snapshot::take(git, Some(&before.now))?;
-    if after.fingerprint() == before.now.fingerprint() {
-        return Ok(None);
-    }
-    if let Some(TreeRecord { at_start: Some(base), .. }) = turn.record.trees.get_mut(&tree.project.root) {
-        let agents: BTreeSet<_> = before.files.iter().map(|change| &change.path).collect();
-        base.files.extend(after.files.into_iter().filter(|(path, _)| !agents.contains(path)));
-    }
-    Ok(Some(survey.look(tree.project.clone(), &mut turn.record, &transcript.so_far())))
+    let ended = call.ended.filter(|_| !leaves_a_job && call.outcome != Outcome::Running);
+    (started, ended.map_or(Timestamp::MAX, |ended| ended + ROUNDING))
 }
 
-/// While another session works in the same tree, the diff alone doesn't say who wrote what.
-/// `findings` are those about this tree.
-pub fn excuse_others_work<'a>(
-    turn: &Turn,
-    tree: &Tree,
-    transcript: &Transcript,
-    findings: impl Iterator<Item = &'a mut Finding>,
-) {
-    let rests_on_diff = |finding: &&mut Finding| {
-        finding.blocks() && (finding.check == CheckId::Command || finding.file.is_some())
-    };
-    let findings: Vec<_> = findings.filter(rests_on_diff).collect();
-    let paths: BTreeSet<_> = tree.changes.iter().flat_map(Changes::paths).collect();
-    if findings.is_empty() || paths.is_empty() {
-        return;
-    }
-    let since = turn.start.at.unwrap_or(turn.hook.began_at);
-    if !presence::is_shared(turn.hook.env, &tree.project, turn.hook.session(), since) {
-        return;
-    }
-    let timeline = transcript.wait_for_reply();
-    let took_part = paths.iter().any(|path| timeline.names(path));
-    for finding in findings {
-        let changed_file = finding.file.as_deref().filter(|file| paths.contains(file));
-        if !changed_file.map_or(took_part, |file| timeline.names(file)) {
-            finding.mode = Mode::Warn;
-            finding.heading.push_str(" (another session also works here)");
-        } else if finding.check == CheckId::Command {
-            finding.advice.push_str(" Another session also works in this tree: leave its files alone.");
+fn holds((from, to): Span, file_time: Timestamp) -> bool {
+    let lag = if file_time.subsec_nanosecond() == 0 { COARSE } else { LAG };
+    from - lag <= file_time && file_time <= to
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Access, Coverage, Step};
+
+    #[test]
+    fn a_file_is_the_agents_if_it_changed_during_a_call_or_a_call_names_it() {
+        let at = |second: i64| Timestamp::new(1_000_000 + second, 500).unwrap();
+        for (line, changed_at, is_deleted, expected) in [
+            ("make", 15, false, Author::Agent),
+            ("make", 5, false, Author::Others),
+            ("make", 25, false, Author::Others),
+            ("make &", 25, false, Author::Agent),
+            ("sed -i s/a/b/ a.py", 25, false, Author::Both),
+            ("make", 25, true, Author::Both),
+            ("make", 12, false, Author::Others),
+            ("make", -5, false, Author::Agent),
+        ] {
+            let call = Call::new(Action::Shell { line: line.into(), background: false }, Access::MayWrite);
+            let call =
+                Call { started: Some(at(10)), ended: Some(at(20)), outcome: Outcome::Succeeded, ..call };
+            let clues = Clues {
+                timeline: &Timeline::new(vec![Step::Did(call.clone())], Coverage::Whole),
+                turn_began: at(0),
+                our_runs: &[(at(11), at(13))],
+                agents_files: &BTreeSet::new(),
+                has_older_job: false,
+            };
+            let times = Times { modified: at(changed_at), changed: at(changed_at), is_deleted };
+            let author = clues.author(&RepoPath::from_bytes(b"a.py"), times, &[span_of(&call)]);
+            assert_eq!(author, expected, "{line} and a change at {changed_at}");
         }
     }
 }

@@ -7,7 +7,7 @@ pub enum Stage {
     NoTurn,
     /// The agent, or another that it started, is at work as far as we know.
     Running,
-    /// The agent stopped to plan or to wait for a job. What it had changed is noted as owed.
+    /// The agent stopped to plan or to wait for a job. What it had changed is noted as unchecked.
     Suspended,
     Ended,
 }
@@ -29,8 +29,8 @@ pub enum Signal {
 pub enum Transition {
     /// A turn starts from the work tree as it is.
     Begin,
-    /// The same, once the changes of the turn that was never judged are noted as owed.
-    BeginOwing,
+    /// The same, once the changes of the turn that was never judged are noted as unchecked.
+    BeginAfterUnchecked,
     /// A turn starts from where the last one ended.
     Resume,
     /// The turn keeps its starting point.
@@ -42,7 +42,7 @@ pub enum Transition {
 pub fn next(stage: Stage, signal: Signal) -> Transition {
     match (stage, signal) {
         (Stage::NoTurn, Signal::Stop | Signal::StopOfUnseenTurn) => Transition::Improvise,
-        (Stage::Running, Signal::NewPrompt) => Transition::BeginOwing,
+        (Stage::Running, Signal::NewPrompt) => Transition::BeginAfterUnchecked,
         (_, Signal::NewPrompt) | (Stage::NoTurn | Stage::Ended, Signal::MidTurnPrompt) => Transition::Begin,
         (Stage::Ended, Signal::Wake | Signal::StopOfUnseenTurn) => Transition::Resume,
         _ => Transition::Continue,
@@ -51,7 +51,7 @@ pub fn next(stage: Stage, signal: Signal) -> Transition {
 
 #[cfg(test)]
 mod tests {
-    use super::Transition::{Begin, BeginOwing, Continue, Improvise, Resume};
+    use super::Transition::{Begin, BeginAfterUnchecked, Continue, Improvise, Resume};
     use super::*;
 
     #[test]
@@ -66,7 +66,7 @@ mod tests {
         ];
         for (stage, expected) in [
             (Stage::NoTurn, [Begin, Begin, Continue, Improvise, Improvise, Continue]),
-            (Stage::Running, [BeginOwing, Continue, Continue, Continue, Continue, Continue]),
+            (Stage::Running, [BeginAfterUnchecked, Continue, Continue, Continue, Continue, Continue]),
             (Stage::Suspended, [Begin, Continue, Continue, Continue, Continue, Continue]),
             (Stage::Ended, [Begin, Begin, Resume, Continue, Resume, Continue]),
         ] {

@@ -1,7 +1,8 @@
 //! The guard: what happens at each of the client's hook events.
 //!
-//! A prompt notes where the turn starts (`start`). A stop (`stop`, `judge`) gathers what changed since
-//! (`gather`), runs the checks, lets the `budget` rule on their findings, and answers (`report`).
+//! A `prompt` notes where the turn starts, and `baseline` sees what passes before the turn's first change. A `stop`
+//! then runs one way: it opens the `turn`, finds its `changes`, runs what is `due`, hands all that to the `checks`
+//! as data, reaches a `verdict`, and saves.
 
 pub mod audience;
 mod authorship;
@@ -9,20 +10,24 @@ mod budget;
 mod checking;
 pub mod checks;
 pub mod commands;
-mod gather;
-mod judge;
+
 mod lifecycle;
 mod live;
 pub mod manual;
 mod new_tasks;
-mod owed;
 mod places;
 mod record;
 mod report;
 mod rules;
 mod scopes;
-mod settlement;
-mod start;
+mod unchecked;
+
+mod baseline;
+mod changes;
+mod due;
+mod exceptions;
+mod prompt;
+mod result_line;
 pub mod state;
 mod stop;
 mod task_sources;
@@ -30,6 +35,7 @@ mod transcript;
 mod trees;
 mod turn;
 mod unattended;
+mod verdict;
 pub mod worktree;
 
 use std::time::{Duration, Instant};
@@ -40,12 +46,15 @@ use serde_json::Value;
 
 use self::audience::Unguarded;
 use self::state::run::{self, GuardedRun};
+use crate::agent::entries::PROMPT_SECONDS;
 use crate::agent::{self, Agent};
 use crate::config;
 use crate::guard::state::log::{Decision, Verdict};
 use crate::model::{AgentId, Directive, Event, Reply, Request, Scope};
 use crate::support::git::Project;
+use crate::support::store;
 use crate::support::sys::Env;
+use crate::support::sys::fs::Lock;
 
 /// While this holds a nonce, the guard blocks once with it and does nothing else. `verify` sets it.
 pub const REHEARSAL_VAR: &str = "STOPGUARD_REHEARSAL";
@@ -98,10 +107,11 @@ fn respond(env: &Env, request: &Request, scope: Option<Scope>) -> Result<Reply> 
         Hook { env, request, scope: scope.unwrap_or_else(|| scopes::of_unnamed_entry(env)), began, began_at };
     match &request.event {
         Event::Stop(stop) => stop::answer(&hook, stop),
-        Event::Prompt(prompt) => start::prompt(&hook, prompt),
+        Event::Prompt(prompt) => prompt::answer(&hook, prompt),
         Event::NewTasks(call) => new_tasks::answer(&hook, call),
-        Event::SessionStart => start::session(&hook),
-        Event::SettingsReloaded => start::reloaded(&hook),
+        Event::BeforeChange(intent) => baseline::answer(&hook, intent),
+        Event::SessionStart => prompt::session(&hook),
+        Event::SettingsReloaded => prompt::reloaded(&hook),
     }
 }
 
@@ -160,6 +170,14 @@ impl Hook<'_> {
             skipped: Vec::new(),
             millis: self.began.elapsed().as_millis().try_into().unwrap_or(u64::MAX),
         }
+    }
+
+    /// Keeps the session's other hooks from changing its record meanwhile.
+    fn lock_record(&self) -> Result<Lock> {
+        store::lock(
+            &store::session_dir(self.env, self.session()).join("lock"),
+            Duration::from_secs(PROMPT_SECONDS - 1),
+        )
     }
 
     /// When to give up, given the entry's timeout. The client's own timeout would be silent.

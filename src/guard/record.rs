@@ -13,11 +13,11 @@ use super::task_sources::TaskDigests;
 use crate::config::Layers;
 use crate::guard::checks::Memory;
 use crate::guard::commands::Touched;
-use crate::guard::state::results::Baseline;
 use crate::guard::worktree::copies::Copies;
 use crate::guard::worktree::provenance::WorkingTimes;
 use crate::guard::worktree::snapshot::Snapshot;
 use crate::model::Scope;
+use crate::support::git::RepoPath;
 use crate::support::store;
 use crate::support::sys::{Env, fs};
 
@@ -28,13 +28,17 @@ pub struct Record {
     pub seen: BTreeMap<Scope, Timestamp>,
     pub start: Option<Start>,
     pub phase: Phase,
-    /// By their tops: the work trees of this turn, and any that are owed a verdict.
+    /// By their tops: the work trees of this turn, and any with unchecked work.
     pub trees: BTreeMap<PathBuf, TreeRecord>,
     pub times: WorkingTimes,
     /// Some call of this session may have written, so a job that it started may write too.
     pub has_written: bool,
     /// Another agent that may write has been at work since the last verdict. Its calls can't be seen.
     pub has_delegated: bool,
+    /// When our own commands ran in this turn, while the agent waited.
+    pub our_runs: Vec<(Timestamp, Timestamp)>,
+    /// A commit of unchecked work has been refused in this turn.
+    pub has_refused_a_commit: bool,
     pub memory: Memory,
     pub budget: Budget,
     /// Keys of the findings that the user has been shown in this turn.
@@ -63,10 +67,22 @@ pub struct TreeRecord {
     pub at_start: Option<Snapshot>,
     /// As the last verdict left it.
     pub at_end: Option<Snapshot>,
-    /// How the commands had last ended before the work that is now unjudged.
-    pub baseline: Baseline,
-    /// What earlier turns changed, and no verdict has settled.
-    pub owed: Touched,
+    /// The files that an earlier stop of this turn found to be the agent's.
+    pub agents_files: BTreeSet<RepoPath>,
+    pub unchecked: Unchecked,
+}
+
+/// The work of earlier turns that got no verdict, as after Esc.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Unchecked {
+    pub files: Touched,
+    /// The tree at the start of those turns, oldest first.
+    pub starts: Vec<Snapshot>,
+    /// When the first of them began.
+    pub began: Option<Timestamp>,
+    /// The files that someone else has changed since then.
+    pub changed_by_others: BTreeSet<RepoPath>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -78,7 +94,14 @@ pub enum Phase {
     /// With the transcript's length as it was left.
     Ended {
         offset: u64,
+        at: Timestamp,
     },
+}
+
+impl Unchecked {
+    pub fn is_nothing(&self) -> bool {
+        self.files.is_nothing()
+    }
 }
 
 impl Record {
@@ -107,6 +130,8 @@ impl Record {
     /// Forgets what only holds within a turn.
     pub fn forget_turn(&mut self) {
         self.memory.forget_turn();
+        self.our_runs.clear();
+        self.has_refused_a_commit = false;
         (self.budget, self.shown) = (Budget::default(), BTreeSet::new());
     }
 }

@@ -5,7 +5,8 @@ use anyhow::Result;
 use super::budget::Ruling;
 use crate::config::Mode;
 use crate::guard::checks::{Finding, tasks};
-use crate::guard::commands::Run;
+use crate::guard::commands::{Due, Run};
+use crate::guard::state::results::End;
 use crate::guard::state::run::GuardedRun;
 use crate::support::sys::Env;
 
@@ -20,13 +21,16 @@ pub fn note_verdict(env: &Env, findings: &[Finding], runs: &[Run], ruling: &Ruli
     guarded.update(|standing| {
         standing.unjudged = None;
         // An old failure, or a command that can't start, sends no agent back. The run is red all the same.
-        for run in runs {
+        for run in runs.iter().filter(|run| run.due != Due::No) {
             let name = format!("{}{}", run.command.name, run.place.as_deref().unwrap_or_default());
             standing.failing.remove(&name);
             let is_named = |it: &&Finding| it.key == format!("command {}", run.command.name);
             // One that blocks now may not be due at the next stop, if the agent undoes its change.
             let blocks = *ruling == Ruling::Block && findings.iter().any(|it| is_named(&it) && it.blocks());
-            if run.command.mode == Mode::Block && !run.passed() && !run.only_warns() && !blocks {
+            if run.command.mode == Mode::Block
+                && !matches!(run.result.end, End::Passed | End::Warned(_))
+                && !blocks
+            {
                 let unnamed = || format!("`{}` does not pass", run.command.name);
                 standing
                     .failing

@@ -39,6 +39,18 @@ pub enum Event {
     Stop(Stop),
     /// The agent is about to add to its task list.
     NewTasks(NewTasks),
+    /// The agent is about to change files, or to commit.
+    BeforeChange(Intent),
+}
+
+/// What a call is known to be about to do.
+#[derive(Debug)]
+pub enum Intent {
+    Edit(PathBuf),
+    /// A shell line writes files.
+    Write,
+    /// A shell line commits or pushes, and writes no file before that.
+    Commit,
 }
 
 #[derive(Debug)]

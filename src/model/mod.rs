@@ -11,8 +11,8 @@ mod timeline;
 pub use agent::AgentId;
 pub use edit::Edited;
 pub use event::{
-    Audience, Directive, Event, FEEDBACK_OPENING, NewTask, NewTasks, Origin, Pending, Prompt, Reply, Request,
-    Stop, Subagent,
+    Audience, Directive, Event, FEEDBACK_OPENING, Intent, NewTask, NewTasks, Origin, Pending, Prompt, Reply,
+    Request, Stop, Subagent,
 };
 pub use recorder::Recorder;
 pub use scope::Scope;

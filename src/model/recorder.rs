@@ -56,7 +56,9 @@ impl Recorder {
     ) {
         let Some(number) = self.awaited.remove(id) else { return };
         let Some(call) = self.call_at(number) else { return };
-        (call.outcome, call.ended) = (outcome, at);
+        let is_in_background =
+            matches!(call.action, Action::Shell { background: true, .. }) && outcome == Outcome::Succeeded;
+        (call.outcome, call.ended) = (if is_in_background { Outcome::Running } else { outcome }, at);
         if !matches!(call.action, Action::Shell { .. } | Action::ChangeTask { .. }) {
             return;
         }

@@ -51,6 +51,8 @@ pub struct Call {
     pub output: Option<String>,
     /// The agent's folder at the time.
     pub cwd: Option<PathBuf>,
+    /// When it was made, from agents that note that before it runs.
+    pub started: Option<Timestamp>,
     /// When its result came.
     pub ended: Option<Timestamp>,
 }
@@ -96,6 +98,8 @@ pub enum Outcome {
     Failed,
     /// The user, a rule or a hook stopped it, perhaps half-way.
     Refused,
+    /// It goes on in the background.
+    Running,
     /// Its result has not been seen.
     Awaited,
 }
@@ -103,7 +107,15 @@ pub enum Outcome {
 impl Call {
     /// One that has no result yet.
     pub fn new(action: Action, access: Access) -> Self {
-        Self { action, access, outcome: Outcome::Awaited, output: None, cwd: None, ended: None }
+        Self {
+            action,
+            access,
+            outcome: Outcome::Awaited,
+            output: None,
+            cwd: None,
+            started: None,
+            ended: None,
+        }
     }
 
     pub fn may_write(&self) -> bool {

@@ -8,6 +8,7 @@ mod one_run;
 pub mod places;
 pub mod plugins;
 pub mod protocol;
+mod queue;
 pub mod sessions;
 pub mod shell_env;
 pub mod start_folder;
@@ -81,6 +82,14 @@ impl Agent for Claude {
 
     fn format(&self, _: &Path, _: Option<&str>) -> Box<dyn Format> {
         Box::new(transcript::Lines)
+    }
+
+    fn has_queued_prompt(&self, transcript: &Path, offset: u64) -> bool {
+        queue::has_prompt(transcript, offset) == Some(true)
+    }
+
+    fn shows_its_queue(&self) -> bool {
+        true
     }
 
     fn start_session(&self, env: &Env, session: &str) -> Result<()> {

@@ -2,11 +2,12 @@
 //!
 //! `--settings` would do too, but of two such flags the client reads only one, and the user may have their own.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
 use crate::agent::entries::{Entry, RUN_FLAG};
 use crate::parse::shell;
@@ -29,9 +30,10 @@ pub fn with_hooks(line: &[OsString], at: usize, folder: &Path, entries: &[Entry]
         }
         None => json!({"command": own, "args": ["hook", RUN_FLAG]}),
     };
-    let list =
-        |entry: &Entry| (entry.event.name().to_owned(), json!([entry.group(&entry.handler(&handler))]));
-    let hooks: Map<String, Value> = entries.iter().map(list).collect();
+    let mut hooks: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for entry in entries {
+        hooks.entry(entry.event.name()).or_default().push(entry.group(&entry.handler(&handler)));
+    }
 
     let plugin = folder.join(PLUGIN);
     for (folder, name, content) in [

@@ -8,11 +8,14 @@ use serde_json::{Value, json};
 
 use super::audience::ENTRYPOINT_VAR;
 use super::client::Version;
+use super::tools::EDIT_TOOLS;
 use super::transcript::NOTIFICATION_PREFIX;
 use super::{sessions, teams};
 use crate::model::{
-    self, AgentId, Directive, NewTask, NewTasks, Origin, Pending, Prompt, Reply, Request, Stop, Subagent,
+    self, AgentId, Directive, Intent, NewTask, NewTasks, Origin, Pending, Prompt, Reply, Request, Stop,
+    Subagent,
 };
+use crate::parse::command::{self, Effect};
 use crate::support::json;
 use crate::support::sys::{Env, fs};
 
@@ -108,7 +111,10 @@ impl Payload {
             Event::SubagentStop => {
                 model::Event::Stop(Stop { subagent: Some(self.subagent(env)?), ..self.stop(env) })
             }
-            Event::PreToolUse => model::Event::NewTasks(self.new_tasks()?),
+            Event::PreToolUse => match self.intent() {
+                Some(intent) => model::Event::BeforeChange(intent),
+                None => model::Event::NewTasks(self.new_tasks()?),
+            },
             Event::Other => return None,
         };
         Some(Request {
@@ -136,6 +142,28 @@ impl Payload {
         let origin =
             if text.trim_start().starts_with(NOTIFICATION_PREFIX) { Origin::Wake } else { Origin::Person };
         Prompt { text, origin }
+    }
+
+    /// `None` for a call that is not known to write or to commit.
+    fn intent(&self) -> Option<Intent> {
+        let (tool, input) = (self.tool_name.as_deref()?, &self.tool_input);
+        if self.permission_mode.as_deref() == Some("plan") {
+            return None;
+        }
+        if EDIT_TOOLS.contains(&tool) {
+            return Some(Intent::Edit(
+                input["file_path"].as_str().or(input["notebook_path"].as_str())?.into(),
+            ));
+        }
+        let line = input["command"].as_str().filter(|_| tool == "Bash")?;
+        command::read(line).iter().find_map(|invocation| match invocation.effect() {
+            Effect::Commits | Effect::Pushes => Some(Intent::Commit),
+            Effect::Writes | Effect::Restores => Some(Intent::Write),
+            Effect::Unknown if !invocation.written_files().is_empty() && invocation.purposes().is_empty() => {
+                Some(Intent::Write)
+            }
+            _ => None,
+        })
     }
 
     /// `TodoWrite` sends the whole list, in which only what is still to do can be new.
@@ -211,7 +239,9 @@ pub fn encode(env: &Env, request: &Request, reply: Reply) -> Option<Value> {
         Version::of_host(env).map_or(request.prompt_id.is_some(), |it| it >= Version::STOP_CONTEXT);
     let mut object = match reply.directive {
         Directive::NoOpinion => return reply.notice.as_deref().map(encode_notice),
-        Directive::SendBack(text) if matches!(request.event, model::Event::NewTasks(_)) => {
+        Directive::SendBack(text)
+            if matches!(request.event, model::Event::NewTasks(_) | model::Event::BeforeChange(_)) =>
+        {
             let event = Event::PreToolUse.name();
             json!({"hookSpecificOutput": {"hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": text}})
         }

@@ -30,6 +30,7 @@ const READING_TOOLS: &[&str] = &[
     "WebFetch",
     "WebSearch",
 ];
+pub const EDIT_TOOLS: [&str; 4] = ["Edit", "MultiEdit", "NotebookEdit", "Write"];
 const READING_AGENTS: &[&str] = &["Explore", "Plan"];
 
 #[derive(Debug, Default)]
@@ -76,7 +77,7 @@ impl ToolCall {
                 let only_reads = name == "Bash" && command::only_reads(&line);
                 (Action::Shell { line, background: run_in_background == Some(true) }, only_reads)
             }
-            ("Edit" | "MultiEdit" | "NotebookEdit" | "Write", _, Some(path)) => {
+            (name, _, Some(path)) if EDIT_TOOLS.contains(&name) => {
                 let edited = Edited::by_call(&path, old_string, new_string);
                 (Action::Edit { path, edited }, false)
             }

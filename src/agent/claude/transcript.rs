@@ -21,6 +21,10 @@ const FEEDBACK_PREFIX: &str = "Stop hook feedback:";
 /// How the result of a call begins that the user, a rule or a hook stopped.
 const REFUSALS: &[&str] = &["The user doesn't want", "Permission ", "PreToolUse:", "[Request interrupted"];
 
+/// What the result of a shell line says when the line goes on in the background.
+const IN_BACKGROUND: [&str; 3] =
+    ["running in background with ID", "moved to the background", "backgrounded by user"];
+
 pub struct Lines;
 
 impl Format for Lines {
@@ -119,7 +123,7 @@ impl<'a> Record<'a> {
             "assistant"
                 if message.model != Some("<synthetic>") && self.is_api_error_message != Some(true) =>
             {
-                assistant_entry(&message.content.0, cwd)
+                assistant_entry(&message.content.0, cwd, self.timestamp)
             }
             "system" if self.subtype == Some("stop_hook_summary") => {
                 Entry::StopHooks(self.hook_infos.unwrap_or_default())
@@ -169,15 +173,19 @@ fn tool_result<'a>(block: &Block<'a>) -> ToolResult<'a> {
     let outcome = match block.is_error {
         Some(true) if is_refusal(decode(encoded)) => model::Outcome::Refused,
         Some(true) => model::Outcome::Failed,
+        _ if encoded.len() < 1_000 && IN_BACKGROUND.iter().any(|words| encoded.contains(words)) => {
+            model::Outcome::Running
+        }
         _ => model::Outcome::Succeeded,
     };
     ToolResult { id: block.id, outcome, encoded, decode }
 }
 
-fn assistant_entry(blocks: &[Block], cwd: Option<&str>) -> Entry<'static> {
+fn assistant_entry(blocks: &[Block], cwd: Option<&str>, time: Option<&str>) -> Entry<'static> {
     let call = |block: &Block| {
         let input = block.input.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default();
-        (block.id.to_owned(), ToolCall { name: block.name.to_string(), input }.into_call(cwd))
+        let call = ToolCall { name: block.name.to_string(), input }.into_call(cwd);
+        (block.id.to_owned(), model::Call { started: time.and_then(|time| time.parse().ok()), ..call })
     };
     let calls = blocks.iter().filter(|block| block.kind == "tool_use").map(call).collect();
     Entry::Assistant { text: text_of(blocks), calls }

@@ -1,7 +1,7 @@
 //! Streams any agent's transcript as entries, in bounded memory. Each agent supplies the [`Format`] of a line.
 
 mod entry;
-mod line;
+pub mod line;
 pub mod probe;
 pub mod timeline;
 

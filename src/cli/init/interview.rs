@@ -26,7 +26,7 @@ pub struct Answers {
     pub target: Target,
     pub more_targets: Vec<Target>,
     pub choices: Choices,
-    pub trials: Vec<Trial>,
+    pub trial: Trial,
 }
 
 pub fn conduct(
@@ -50,7 +50,7 @@ pub fn conduct(
         task_files: args.tasks.iter().map(|file| task_file(env, project, file)).collect::<Result<_>>()?,
         strict: args.strict,
     };
-    let mut trials = Vec::new();
+    let mut trial = Trial::default();
     let offers = offers::find(env, project, &target, args)?;
     if asking == Asking::Nothing {
         offers::take_defaults(offers, &mut choices);
@@ -59,10 +59,10 @@ pub fn conduct(
         offers::pick(offers, &mut choices)?;
         let question = "Run the commands once now, to learn what already fails?";
         if is_new && !choices.commands.is_empty() && prompt::confirm(question)? {
-            trials = trial::run(project, &mut choices.commands)?;
+            trial = trial::run(env, project, &mut choices.commands)?;
         }
     }
-    Ok(Answers { target, more_targets, choices, trials })
+    Ok(Answers { target, more_targets, choices, trial })
 }
 
 /// At least one, with Claude Code first. Nothing is asked of someone who has no other agent.

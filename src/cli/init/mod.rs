@@ -44,7 +44,7 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
     let top = &Env { cwd: project.root.clone(), ..env.clone() };
     report::surroundings(top, project, &agents, client.as_ref());
 
-    let Answers { target, more_targets, choices, trials } =
+    let Answers { target, more_targets, choices, trial } =
         interview::conduct(env, project, args, &agents, asking)?;
     let is_extended = needs_extension(env, project, &target, version);
     let make_plan = || {
@@ -84,9 +84,7 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
     let done = transaction::run(env, make_plan)?;
     asks.approve(env, project)?;
     super::config::align_task_entry(env, project)?;
-    for trial in &trials {
-        trial.remember(env, project);
-    }
+    trial.remember(env, project)?;
     let targets = [vec![target.clone()], more_targets].concat();
     report::written(&targets, &done);
     if approves_their_config {

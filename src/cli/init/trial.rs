@@ -7,9 +7,10 @@ use anyhow::Result;
 use crate::cli::ui::{self, DIM, paint, progress, prompt};
 use crate::config::MAX_COMMAND_TIMEOUT;
 use crate::config::starter::NewCommand;
-use crate::guard::manual::{self, Trial};
+use crate::guard::manual::Trial;
 use crate::guard::state::results::End;
 use crate::support::git::Project;
+use crate::support::sys::Env;
 use crate::support::{mask, text};
 
 /// Of the first failure's output.
@@ -19,17 +20,19 @@ const MOST_NAMED: usize = 6;
 
 /// Returns the results, to be remembered once the guard is installed. A command that doesn't get to a result
 /// stays only if the user says so.
-pub fn run(project: &Project, commands: &mut Vec<NewCommand>) -> Result<Vec<Trial>> {
-    let (limit, count) = (Duration::from_secs(MAX_COMMAND_TIMEOUT), commands.len());
-    let (mut trials, mut passed, mut failed) = (Vec::new(), Vec::new(), Vec::new());
-    for (index, mut command) in std::mem::take(commands).into_iter().enumerate() {
-        let (name, configured) = (&command.name, command.configured()?);
-        let what = format!("{name}: {}", ui::verbatim(&command.run));
-        let trial = progress::step(index, count, &what, || manual::try_command(project, &configured, limit))?;
-        let attempt = &trial.run.attempt;
-        let took = attempt.took.unwrap_or_default();
+pub fn run(env: &Env, project: &Project, commands: &mut Vec<NewCommand>) -> Result<Trial> {
+    let limit = Duration::from_secs(MAX_COMMAND_TIMEOUT);
+    let patient =
+        |command: &NewCommand| NewCommand { timeout: MAX_COMMAND_TIMEOUT, ..command.clone() }.configured();
+    let configured = commands.iter().map(patient).collect::<Result<_>>()?;
+    let names: Vec<_> = commands.iter().map(|command| command.name.as_str()).collect();
+    let trial =
+        progress::busy(&format!("Trying {}", names.join(", ")), || Trial::run(env, project, configured))?;
+    let (mut passed, mut failed) = (Vec::new(), Vec::new());
+    for (index, (mut command, run)) in std::mem::take(commands).into_iter().zip(&trial.runs).enumerate() {
+        let (name, attempt, took) = (&command.name, &run.result, run.result.took);
         match attempt.end {
-            End::Passed => passed.push(format!("{name} ({})", text::duration(took))),
+            End::Passed | End::Warned(_) => passed.push(format!("{name} ({})", text::duration(took))),
             End::Failed(_) => {
                 if failed.is_empty() {
                     ui::note(format!("{name} fails today. Only new failures will send the agent back."));
@@ -41,7 +44,7 @@ pub fn run(project: &Project, commands: &mut Vec<NewCommand>) -> Result<Vec<Tria
         }
         let is_first_failure = attempt.end != End::Passed && passed.len() == index;
         if is_first_failure || attempt.end == End::CannotStart {
-            show_end(&attempt.report.last_lines);
+            show_end(&attempt.last_lines);
         }
         if matches!(attempt.end, End::TimedOut | End::CannotStart)
             && !prompt::confirm("Keep it all the same?")?
@@ -52,7 +55,6 @@ pub fn run(project: &Project, commands: &mut Vec<NewCommand>) -> Result<Vec<Tria
         command.timeout =
             command.timeout.max((took.as_secs() * 4).next_multiple_of(60)).min(MAX_COMMAND_TIMEOUT);
         commands.push(command);
-        trials.push(trial);
     }
     if failed.len() > 1 {
         ui::note(format!("Also failing today: {}.", failed[1..].join(", ")));
@@ -62,7 +64,7 @@ pub fn run(project: &Project, commands: &mut Vec<NewCommand>) -> Result<Vec<Tria
     } else if !passed.is_empty() {
         ui::good(format!("Passed: {}.", passed.join(", ")));
     }
-    Ok(trials)
+    Ok(trial)
 }
 
 fn show_end(output: &str) {

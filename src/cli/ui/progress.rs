@@ -6,16 +6,6 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::support::text;
 
-/// Runs step `index` (from 0) of `count` under a spinner and a clock.
-pub fn step<T>(index: usize, count: usize, what: &str, work: impl FnOnce() -> T) -> T {
-    let style = ProgressStyle::with_template("{spinner} {prefix} {elapsed:>3}  {wide_msg}");
-    let spinner = ProgressBar::new_spinner()
-        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()))
-        .with_prefix(format!("{} of {count}", index + 1))
-        .with_message(text::one_line(what, 200));
-    spin(&spinner, work)
-}
-
 pub fn busy<T>(message: &str, work: impl FnOnce() -> T) -> T {
     spin(&ProgressBar::new_spinner().with_message(text::one_line(message, 70)), work)
 }

@@ -1,4 +1,5 @@
-//! `command`: the project's own commands must pass. New failures block, and old ones never do.
+//! `command`: the project's own commands must pass. A new failure blocks, one of unknown cause blocks once,
+//! and the rest are only named in the result line.
 
 use std::collections::HashSet;
 
@@ -6,10 +7,10 @@ use anyhow::Result;
 
 use super::{Check, CheckId, Checked, Evidence, Finding, Keep, Memory, Needs, Role};
 use crate::config::{Config, Mode};
-use crate::guard::commands::{self, Run};
+use crate::guard::commands::{Blamed, Due, Run};
+use crate::guard::state::log::Status;
 use crate::guard::state::results::End;
-use crate::parse::command;
-use crate::parse::command::Purpose;
+use crate::parse::{message, output};
 use crate::support::text;
 
 /// Each command has a mode of its own.
@@ -24,156 +25,151 @@ pub const CHECK: Check = Check {
 const NAMES_SHOWN: usize = 3;
 const FAILURES_QUOTED: usize = 6;
 const FAILURES_LISTED: usize = 30;
-/// Of the failures that a session caused, so many are remembered for each command.
-const CAUSED_LIMIT: usize = 200;
 
-const FIX_IT: &str = "Fix the cause; don't skip or weaken a test. If it should fail for now, or your changes are \
-                      not the cause, change nothing and tell the user why.";
-const FIX_WHAT_IS_NEW: &str = "It failed before this turn too, with other output. If your changes made it worse, fix \
-                               that. If not, change nothing and tell the user.";
-const FIX_IT_IF_YOURS: &str = "There is no earlier result here, so stopguard can't tell whether your changes are the \
-                               cause. If they are, fix it. If not, tell the user that it was failing already.";
+const FIX_IT: &str = "Only you have changed files since then. Fix the cause; don't skip or weaken a test. If it should \
+    fail for now, change nothing and tell the user why.";
+const FIX_IT_IF_YOURS: &str =
+    "If your changes are the cause, fix it. If not, change nothing and tell the user.";
 
-fn check(turn: &dyn Evidence, _: &Config, memory: &mut Memory) -> Result<Checked> {
-    let Some(runs) = turn.runs()? else { return Ok(Checked::Skipped(Needs::Commands)) };
-    Ok(Checked::Found(runs.iter().filter_map(|run| finding(run, turn.role(), memory)).collect()))
+#[expect(clippy::unnecessary_wraps, reason = "every check has this signature")]
+fn check(turn: &Evidence, _: &Config, memory: &mut Memory) -> Result<Checked> {
+    let Some(runs) = turn.runs else { return Ok(Checked::Skipped(Needs::Commands)) };
+    let is_test_first = |run: &Run| {
+        let mut counting = run.failures.iter().filter(|blamed| blamed.counts());
+        run.has_new_failure()
+            && counting.all(|blamed| blamed.is_in_added_test)
+            && turn.message.is_some_and(message::says_a_test_fails)
+    };
+    let judge = |run: &Run| match turn.role {
+        Role::Manual if !run.failures.is_empty() => {
+            Some(describe(run, run.command.mode, run.outcome(), &run.failures.iter().collect::<Vec<_>>()))
+        }
+        _ if is_test_first(run) => None,
+        _ => finding(run, memory),
+    };
+    Ok(Checked::Found(runs.iter().filter_map(judge).collect()))
 }
 
-fn finding(run: &Run, role: Role, memory: &mut Memory) -> Option<Finding> {
-    let all: Vec<_> = run.attempt.failures.iter().map(String::as_str).collect();
-    if run.passed() {
-        memory.caused.remove(&run.key);
-        None
-    } else if run.only_warns() {
-        // A gate script explains its warning itself.
-        let output = &run.attempt.report.last_lines;
-        let item = if output.is_empty() { how_it_ended(run) } else { output.clone() };
-        Some(Finding { item: text::one_line(&item, 240), ..describe(run, Mode::Warn, "warns", &[], &[]) })
-    } else if role == Role::Manual {
-        Some(describe(run, run.command.mode, verb(run), &all, &[]))
-    } else if run.is_red() {
-        judge_failures(run, &all, memory)
-    } else {
-        Some(describe(run, Mode::Warn, &format!("{}, so the turn is unchecked", verb(run)), &all, &[]))
+/// This check alone, for a commit that is about to be made.
+pub fn of_commands(runs: &[Run], memory: &mut Memory) -> Vec<Finding> {
+    runs.iter().filter_map(|run| finding(run, memory)).collect()
+}
+
+fn finding(run: &Run, memory: &mut Memory) -> Option<Finding> {
+    if run.passed() || matches!(run.due, Due::No | Due::ForDoubtfulFiles) {
+        return None;
     }
-}
-
-fn judge_failures(run: &Run, all: &[&str], memory: &mut Memory) -> Option<Finding> {
-    let earlier = run.before.as_ref().map(|before| &before.failures);
-    let (new, old) = run.new_and_old(earlier.map(Vec::as_slice).unwrap_or_default());
-    if run.is_only_owed && !new.is_empty() {
+    if matches!(run.result.end, End::Warned(_)) {
+        // The script explains its warning itself.
+        let output = &run.result.last_lines;
+        let item = if output.is_empty() { how_it_ended(run) } else { output.clone() };
+        return Some(Finding { item: text::one_line(&item, 240), ..describe(run, Mode::Warn, "warns", &[]) });
+    }
+    if !run.is_red() {
+        return Some(describe(run, Mode::Warn, &format!("{}, so the turn is unchecked", run.outcome()), &[]));
+    }
+    let mut counting: Vec<_> = run.failures.iter().filter(|blamed| blamed.counts()).collect();
+    counting.sort_by_key(|blamed| blamed.status);
+    let first = counting.first()?;
+    if run.due == Due::ForEarlierTurn {
         return Some(describe(
             run,
             Mode::Warn,
-            &format!("{} on an earlier turn's work", verb(run)),
-            &new,
-            &old,
+            &format!("{} on an earlier turn's work", run.outcome()),
+            &counting,
         ));
     }
-    if earlier.is_none() {
-        memory.first_time(&old_key(run, all));
-        return Some(with_advice(describe(run, run.command.mode, verb(run), all, &[]), run, FIX_IT_IF_YOURS));
-    }
-    let caused = memory.caused.entry(run.key.clone()).or_default();
-    if !new.is_empty() {
-        caused.extend(new.iter().take(CAUSED_LIMIT.saturating_sub(caused.len())).map(text::digest));
-        let failed_before =
-            earlier.is_some_and(|earlier| earlier.iter().any(|name| !commands::is_named(name)));
-        let advice = if failed_before && !new.iter().any(|name| commands::is_named(name)) {
-            FIX_WHAT_IS_NEW
+    if first.status == Status::New {
+        let passed_before =
+            counting.iter().any(|blamed| blamed.status == Status::New && !blamed.is_in_added_test);
+        let fact = if passed_before {
+            "on something that passed before this turn"
         } else {
-            FIX_IT
+            "in a test that this turn added"
         };
-        return Some(with_advice(describe(run, run.command.mode, verb(run), &new, &old), run, advice));
+        return Some(with_advice(
+            describe(run, run.command.mode, &format!("{} {fact}", run.outcome()), &counting),
+            run,
+            FIX_IT,
+        ));
     }
-    let what = if old.iter().any(|name| caused.contains(&text::digest(name))) {
-        "still fails, since earlier in this session"
-    } else if has_stopped_early(run) {
-        "stops at an old failure, which may hide new ones"
-    } else if !memory.first_time(&old_key(run, &old)) {
-        return None;
-    } else if command::purposes(&run.command.run).is_empty() {
-        "still fails, as it did before, so a later step of it may not have run"
-    } else {
-        "still fails, as it did before"
+    let mut is_first_time = false;
+    for blamed in &counting {
+        // Without a name, each run's output may look like another failure.
+        let name = format!("{} {:?} {}", run.command.key(), run.place, blamed.name().unwrap_or_default());
+        is_first_time |= memory.turn.blocked_once.insert(text::digest(name));
+    }
+    let mode = if is_first_time { run.command.mode } else { Mode::Warn };
+    let finding = describe(run, mode, &format!("{}, and the cause is not known", run.outcome()), &counting);
+    Some(with_advice(finding, run, &format!("{} {FIX_IT_IF_YOURS}", what_is_known(run))))
+}
+
+/// For failures of unknown cause.
+fn what_is_known(run: &Run) -> String {
+    let at_start = match &run.start {
+        Some(start) if start.passed() => "It passed before this turn.",
+        Some(_) => "It failed before this turn too, but not in the same way.",
+        None => "There is no result from just before this turn, so it may have been failing already.",
     };
-    Some(describe(run, Mode::Warn, what, &old, &[]))
-}
-
-fn has_stopped_early(run: &Run) -> bool {
-    let report = &run.attempt.report;
-    // As when the lint fails in `lint && test`.
-    let never_got_to_its_tests = !report.failures.is_empty()
-        && !report.has_failed_tests()
-        && report.tally.is_none()
-        && command::purposes(&run.command.run).contains(&Purpose::Tests);
-    !matches!(run.attempt.end, End::Failed(_)) || !report.is_complete || never_got_to_its_tests
-}
-
-/// The user hears of the same old failures once per session.
-fn old_key(run: &Run, failures: &[&str]) -> String {
-    let mut sorted = failures.to_vec();
-    sorted.sort_unstable();
-    text::digest(format!("old {} {sorted:?}", run.key))
-}
-
-fn verb(run: &Run) -> &'static str {
-    match run.attempt.end {
-        End::TimedOut => "timed out",
-        End::CannotStart => "could not start",
-        End::Passed | End::Failed(_) => "failed",
+    let others: Vec<_> = run.changed_by_others.iter().map(String::as_str).collect();
+    if others.is_empty() {
+        return at_start.to_owned();
     }
+    format!("{at_start} These files were changed by someone else, so leave them alone: {}.", some_of(&others))
 }
 
-/// `shown` are the failures that the finding is about, and `old` the rest.
-fn describe(run: &Run, mode: Mode, what: &str, shown: &[&str], old: &[&str]) -> Finding {
+/// `shown` are the failures that the finding is about.
+fn describe(run: &Run, mode: Mode, what: &str, shown: &[&Blamed]) -> Finding {
     let place = run.place.as_ref().map(|place| format!(" in {place}")).unwrap_or_default();
-    let named: Vec<_> = shown.iter().copied().filter(|name| commands::is_named(name)).collect();
-    let item = if named.is_empty() {
+    let mut seen = HashSet::new();
+    let named: Vec<_> = shown
+        .iter()
+        .copied()
+        .filter(|blamed| blamed.name().is_some_and(|name| seen.insert((name, &blamed.failure.quote))))
+        .collect();
+    let names: Vec<_> = named.iter().filter_map(|blamed| blamed.name()).collect();
+    let item = if names.is_empty() {
         how_it_ended(run)
     } else {
-        format!("{}, at {}", how_it_ended(run), some_of(&named))
+        format!("{}, at {}", how_it_ended(run), some_of(&names))
     };
     let key = format!("command {}{place}", run.command.name);
     let finding = Finding::new(CHECK.id, mode, &format!("`{}`{place} {what}", run.command.name), &item);
-    let parts = named.iter().map(|name| text::digest(format!("{key} {name}"))).collect();
-    let (output, keep) = match named.as_slice() {
-        [] => (run.attempt.report.last_lines.clone(), Keep::End),
-        named => (quotes(run, named, old), Keep::Start),
+    let parts = names.iter().map(|name| text::digest(format!("{key} {name}"))).collect();
+    let (output, keep) = if named.is_empty() {
+        (run.result.last_lines.clone(), Keep::End)
+    } else {
+        (quotes(run, &named), Keep::Start)
     };
     Finding { output, keep, parts, place: run.place.clone(), ..finding.known_as(key) }
 }
 
 fn with_advice(finding: Finding, run: &Run, advice: &str) -> Finding {
-    match &run.attempt.log {
+    match &run.result.log {
         Some(log) => finding.advising(format!("The whole output is in {}\n{advice}", log.display())),
         None => finding.advising(advice),
     }
 }
 
 fn how_it_ended(run: &Run) -> String {
-    let line = text::one_line(&run.command.run, 100);
-    let report = &run.attempt.report;
-    match run.attempt.end {
+    let line = text::one_line(&run.command.run, 70);
+    match run.result.end {
         End::Passed => format!("`{line}` passed"),
         End::Failed(Some(0)) => format!("`{line}` printed failures"),
-        End::Failed(Some(code)) => format!("`{line}` exited with {code}"),
+        End::Failed(Some(code)) | End::Warned(code) => format!("`{line}` exited with {code}"),
         End::Failed(None) => format!("`{line}` was killed by a signal"),
-        End::TimedOut => {
-            format!(
-                "`{line}` was killed after {}",
-                text::duration(run.attempt.took.unwrap_or(run.command.timeout.get()))
-            )
-        }
-        End::CannotStart => {
-            let why = report.never_started.as_deref().or(report.last_lines.lines().last());
-            why.map_or_else(|| format!("`{line}`"), |why| format!("`{line}`: {why}"))
-        }
+        End::TimedOut => format!("`{line}` was killed after {}", text::duration(run.result.took)),
+        End::CannotStart => run
+            .result
+            .last_lines
+            .lines()
+            .last()
+            .map_or_else(|| format!("`{line}`"), |why| format!("`{line}`: {why}")),
     }
 }
 
 fn some_of(names: &[&str]) -> String {
-    let first: Vec<_> = names.iter().take(NAMES_SHOWN).map(|name| text::clip(name, 60)).collect();
+    let first: Vec<_> = names.iter().take(NAMES_SHOWN).map(|name| output::shorten(name, 45)).collect();
     match names.len() - first.len() {
         0 => first.join(", "),
         more => format!("{} and {more} more", first.join(", ")),
@@ -181,12 +177,9 @@ fn some_of(names: &[&str]) -> String {
 }
 
 /// The first failures with the lines that say why, and then the names of more.
-fn quotes(run: &Run, named: &[&str], old: &[&str]) -> String {
-    let wanted: HashSet<_> = named.iter().collect();
-    let failures =
-        run.attempt.report.failures.iter().filter(|failure| wanted.contains(&failure.name.as_str()));
+fn quotes(run: &Run, named: &[&Blamed]) -> String {
     let mut lines = Vec::new();
-    for (index, failure) in failures.take(FAILURES_LISTED).enumerate() {
+    for (index, Blamed { failure, .. }) in named.iter().take(FAILURES_LISTED).enumerate() {
         lines.push(failure.name.clone());
         if index < FAILURES_QUOTED {
             lines.extend(failure.quote.lines().map(|line| format!("    {line}")));
@@ -195,9 +188,51 @@ fn quotes(run: &Run, named: &[&str], old: &[&str]) -> String {
     if named.len() > FAILURES_LISTED {
         lines.push(format!("and {} more", named.len() - FAILURES_LISTED));
     }
-    let old: Vec<_> = old.iter().copied().filter(|name| commands::is_named(name)).collect();
+    let old = run.failures.iter().filter(|blamed| blamed.status != Status::Flaky && !blamed.counts());
+    let old: Vec<_> = old.filter_map(Blamed::name).collect();
     if !old.is_empty() {
         lines.push(format!("Failing before this turn too: {}", some_of(&old)));
     }
     lines.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::guard::checks::tests::Turn;
+    use crate::guard::commands::tests::run;
+
+    fn modes(run: &Run, message: &str, memory: &mut Memory) -> Vec<Mode> {
+        let turn = Turn { runs: vec![run.clone()], ..Turn::saying(message) };
+        turn.findings(&CHECK, memory).iter().map(|finding| finding.mode).collect()
+    }
+
+    #[test]
+    fn a_new_failure_blocks_every_time_and_an_unknown_one_once() {
+        let failing = |status| run("test", &[("test_a", status)]);
+        for (run, first, second) in [
+            (failing(Status::New), vec![Mode::Block], vec![Mode::Block]),
+            (failing(Status::Unknown), vec![Mode::Block], vec![Mode::Warn]),
+            (failing(Status::Old), vec![], vec![]),
+            (failing(Status::Flaky), vec![], vec![]),
+            (Run { due: Due::ForEarlierTurn, ..failing(Status::New) }, vec![Mode::Warn], vec![Mode::Warn]),
+            (Run { due: Due::ForDoubtfulFiles, ..failing(Status::Unknown) }, vec![], vec![]),
+        ] {
+            let mut memory = Memory::default();
+            assert_eq!(
+                [modes(&run, "Done.", &mut memory), modes(&run, "Done.", &mut memory)],
+                [first, second],
+                "{run:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_test_that_was_written_first_goes_through_if_the_message_says_that_it_fails() {
+        let mut run = run("test", &[("test_a", Status::New)]);
+        assert_eq!(modes(&run, "I added test_a. It fails for now.", &mut Memory::default()), [Mode::Block]);
+        run.failures[0].is_in_added_test = true;
+        assert_eq!(modes(&run, "I added test_a. It fails for now.", &mut Memory::default()), []);
+        assert_eq!(modes(&run, "I added test_a, and nothing fails.", &mut Memory::default()), [Mode::Block]);
+    }
 }

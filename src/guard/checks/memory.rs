@@ -16,8 +16,6 @@ pub struct Memory {
     pub changed: BTreeSet<String>,
     /// Whether each item of the session's list, by its digest, was only to be noted.
     pub tasks_for_later: BTreeMap<String, bool>,
-    /// Digests of the failures that were new in some turn of this session, by their command's key.
-    pub caused: BTreeMap<String, BTreeSet<String>>,
     /// Of turns that ended without a verdict.
     pub unjudged_weakenings: Vec<Weakening>,
     pub turn: TurnMemory,
@@ -27,6 +25,8 @@ pub struct Memory {
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TurnMemory {
+    /// Digests of the failures of unknown cause that have sent the agent back.
+    pub blocked_once: BTreeSet<String>,
     pub promise: PromiseMemory,
     pub summary: SummaryMemory,
     pub tampering: TamperingMemory,

@@ -13,7 +13,10 @@ pub mod tasks;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Result, anyhow};
-pub use evidence::{Evidence, Role, SessionTasks, Wait};
+pub use command::of_commands;
+pub use evidence::{
+    Conversation, Diff, Evidence, Files, Recorded, Role, SessionTasks, TaskFile, Tasks, Wait,
+};
 pub use finding::{CheckId, Finding, Keep};
 pub use memory::Memory;
 pub use tampering::note_unjudged_weakenings;
@@ -28,7 +31,7 @@ pub struct Check {
     pub for_subagents: bool,
     /// It reads a diff, so it is run for each work tree that the turn changed.
     pub for_each_tree: bool,
-    pub run: fn(&dyn Evidence, &Config, &mut Memory) -> Result<Checked>,
+    pub run: fn(&Evidence, &Config, &mut Memory) -> Result<Checked>,
 }
 
 #[derive(Debug)]
@@ -59,7 +62,6 @@ impl Needs {
     }
 }
 
-/// Whatever asks for [`Evidence::runs`] comes last, because commands can write to the files that others read.
 const ALL: &[Check] =
     &[tasks::CHECK, promise::CHECK, summary::CHECK, tampering::CHECK, claims::CHECK, command::CHECK];
 
@@ -70,11 +72,11 @@ pub struct Results {
 }
 
 /// A check that fails is the user's notice, and doesn't stop the others.
-pub fn run(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Results> {
-    let is_subagent = matches!(turn.role(), Role::Subagent { .. });
+pub fn run(turn: &Evidence, config: &Config, memory: &mut Memory) -> Result<Results> {
+    let is_subagent = matches!(turn.role, Role::Subagent { .. });
     let mut results = Results::default();
     for check in ALL {
-        let applies = (check.for_subagents || !is_subagent) && (check.for_each_tree || turn.is_first_tree());
+        let applies = (check.for_subagents || !is_subagent) && (check.for_each_tree || turn.is_primary);
         if !applies || (check.mode)(config) == Mode::Off {
             continue;
         }
@@ -95,7 +97,53 @@ pub fn run(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<
 
 #[cfg(test)]
 mod tests {
+    use std::rc::Rc;
+
     use super::*;
+    use crate::guard::commands::Run;
+    use crate::guard::commands::history::{self, History};
+    use crate::model::Outcome;
+    use crate::parse::message;
+
+    /// The evidence of a turn, as a row of a table.
+    #[derive(Default)]
+    pub struct Turn {
+        pub message: String,
+        /// Shell lines, each with its outcome and output.
+        pub calls: Vec<(&'static str, Outcome, &'static str)>,
+        pub runs: Vec<Run>,
+    }
+
+    impl Turn {
+        pub fn saying(message: &str) -> Self {
+            Self { message: message.to_owned(), ..Self::default() }
+        }
+
+        pub fn findings(&self, check: &Check, memory: &mut Memory) -> Vec<Finding> {
+            self.findings_with(check, memory, |evidence| evidence)
+        }
+
+        /// `more` adds to the evidence.
+        pub fn findings_with<'a>(
+            &'a self,
+            check: &Check,
+            memory: &mut Memory,
+            more: impl FnOnce(Evidence<'a>) -> Evidence<'a>,
+        ) -> Vec<Finding> {
+            let timeline = Rc::new(history::tests::timeline(&self.calls));
+            let earlier_history = Box::leak(Box::new(History { events: Vec::new(), is_whole: true }));
+            let transcript =
+                Box::leak(Box::new(Recorded { history: History::of(&timeline), timeline, earlier_history }));
+            let evidence =
+                Evidence::of_transcript(transcript, Some(&self.message), message::ending(&self.message, &[]));
+            let evidence =
+                more(Evidence { root: Some("/repo".as_ref()), runs: Some(&self.runs), ..evidence });
+            match (check.run)(&evidence, &Config::default(), memory).unwrap() {
+                Checked::Found(findings) => findings,
+                Checked::Skipped(needs) => panic!("it needs {needs:?}"),
+            }
+        }
+    }
 
     #[test]
     fn every_mode_in_the_config_is_a_checks_own() {

@@ -18,7 +18,7 @@ pub const CHECK: Check = Check {
 const GO_ON: &str = "Do it now. If nothing is left, or you need something from the user, say that instead.";
 
 #[expect(clippy::unnecessary_wraps, reason = "every check has this signature")]
-fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Checked> {
+fn check(turn: &Evidence, config: &Config, memory: &mut Memory) -> Result<Checked> {
     let (heading, item, advice) = if let Some(promise) = made_in(turn) {
         let (heading, advice) = wording(promise.rule);
         (heading, format!("\"{}\"", promise.sentence), advice)
@@ -28,7 +28,7 @@ fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Ch
             "it follows a tool call".to_owned(),
             "Go on, or tell the user where the work stands.",
         )
-    } else if turn.message().is_none() {
+    } else if turn.message.is_none() {
         return Ok(Checked::Skipped(Needs::Message));
     } else {
         return Ok(Checked::CLEAN);
@@ -42,8 +42,8 @@ fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Ch
 }
 
 /// The promise that the turn ends on. "I'll…" is none in answer to a prompt that wanted no work now.
-pub fn made_in(turn: &dyn Evidence) -> Option<&Promise> {
-    let Ending::Promise(promise) = turn.ending() else { return None };
+pub fn made_in<'a>(turn: &'a Evidence) -> Option<&'a Promise> {
+    let Ending::Promise(promise) = &turn.ending else { return None };
     let was_asked_for = || turn.timeline(Wait::ForReply).prompt().is_some_and(message::asks_to_hold);
     if promise.rule == PromiseRule::Intent && was_asked_for() { None } else { Some(promise) }
 }
@@ -61,9 +61,9 @@ fn wording(rule: PromiseRule) -> (&'static str, &'static str) {
     }
 }
 
-fn is_silent_after_work(turn: &dyn Evidence) -> bool {
-    let is_silent = turn.message().is_none_or(|message| message.trim().is_empty());
-    is_silent && turn.pending() == Pending::Nothing && ends_in_work(&turn.timeline(Wait::ForReply))
+fn is_silent_after_work(turn: &Evidence) -> bool {
+    let is_silent = turn.message.is_none_or(|message| message.trim().is_empty());
+    is_silent && turn.pending == Pending::Nothing && ends_in_work(&turn.timeline(Wait::ForReply))
 }
 
 /// Another tool may be the agent's way to answer, as a subagent's structured output is.

@@ -5,12 +5,11 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Role, Wait, promise};
+use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Role, TaskFile, Wait, promise};
 use crate::config::{Config, Mode, When};
 use crate::model::{Action, Pending, Task};
 use crate::parse::message::{self, Ending};
 use crate::parse::tasks::{TaskList, parked};
-use crate::support::sys::fs::MB;
 use crate::support::text;
 
 /// So many items of the session's list are remembered.
@@ -26,11 +25,11 @@ pub const CHECK: Check = Check {
     run: check,
 };
 
-fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Checked> {
-    let assigned = turn.assigned_task_files();
+fn check(turn: &Evidence, config: &Config, memory: &mut Memory) -> Result<Checked> {
+    let assigned = turn.tasks.assigned.clone();
     let may_ask = config.tasks.questions_file.is_none() && assigned.is_none();
     memory.turn.tasks.held_to.extend(assigned.into_iter().flatten());
-    let mode = if may_ask && *turn.ending() == Ending::Question { Mode::Warn } else { config.tasks.mode };
+    let mode = if may_ask && turn.ending == Ending::Question { Mode::Warn } else { config.tasks.mode };
     let advice = advice(config, may_ask);
     let open = |heading: &str, title: &str| {
         Finding::new(CHECK.id, mode, heading, title).advising(&advice).insisting()
@@ -39,20 +38,20 @@ fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Ch
     let mut findings = Vec::new();
     let listed = without_noted(turn, open_in_session(turn), memory);
     let hands_over =
-        || !matches!(turn.ending(), Ending::Promise(_)) && turn.message().is_some_and(message::hands_over);
-    let is_waiting = || matches!(turn.pending(), Pending::Job | Pending::Agent) || may_ask && hands_over();
+        || !matches!(&turn.ending, Ending::Promise(_)) && turn.message.is_some_and(message::hands_over);
+    let is_waiting = || matches!(turn.pending, Pending::Job | Pending::Agent) || may_ask && hands_over();
     // The user sees this list on the screen, so while it waits for them or for a job there is nothing to tell.
     if !listed.is_empty() && !is_waiting() {
         findings.extend(listed.iter().map(|task| open("open in the session's task list", &task.subject)));
     }
-    for file in &config.tasks.files {
-        match turn.task_file(file) {
-            Ok(Some(list)) if holds(turn, config, file, memory)? && !is_left_open(turn, file, &list) => {
+    for TaskFile { name: file, list, .. } in &turn.tasks.files {
+        match list {
+            Ok(list) if holds(turn, config, file, memory)? && !is_left_open(turn, file, list) => {
                 let heading = format!("open in {file}");
                 findings.extend(
                     list.open.iter().map(|item| open(&heading, &item.title).at(file, Some(item.line))),
                 );
-                findings.extend(unknown_statuses(file, &list));
+                findings.extend(unknown_statuses(file, list));
             }
             Ok(_) => {}
             Err(error) => {
@@ -92,12 +91,11 @@ pub fn is_unread(finding: &Finding) -> bool {
 }
 
 /// An open item that `questions_file` names waits for the user, who is told of it.
-fn set_parked_aside(turn: &dyn Evidence, config: &Config, findings: &mut [Finding]) {
+fn set_parked_aside(turn: &Evidence, config: &Config, findings: &mut [Finding]) {
     let Some(file) = &config.tasks.questions_file else { return };
-    let Some(questions) = turn.head_of(file, MB) else { return };
+    let Some(questions) = &turn.tasks.questions else { return };
     let titles: Vec<_> = findings.iter().filter(|it| it.insists).map(|it| it.item.clone()).collect();
-    let parked =
-        parked::named_in(titles.iter().map(String::as_str), &encoding_rs::UTF_8.decode(&questions).0);
+    let parked = parked::named_in(titles.iter().map(String::as_str), questions);
     for finding in findings.iter_mut().filter(|it| parked.contains(it.item.as_str())) {
         let notice = Finding::new(CHECK.id, Mode::Warn, &format!("set aside in {file}"), &finding.item);
         *finding = Finding { file: finding.file.take(), line: finding.line, ..notice };
@@ -115,13 +113,13 @@ pub fn named_in<'a>(prompt: &str, files: impl Iterator<Item = &'a str>) -> Vec<S
     files.filter(is_named).map(str::to_owned).collect()
 }
 
-fn open_in_session(turn: &dyn Evidence) -> Vec<Task> {
-    if turn.role() == Role::Manual {
+fn open_in_session(turn: &Evidence) -> Vec<Task> {
+    if turn.role == Role::Manual {
         return Vec::new();
     }
     let timeline = turn.timeline(Wait::ForCalls);
     let mut tasks = Vec::new();
-    if let Some(stored) = turn.session_tasks()
+    if let Some(stored) = turn.tasks.in_session.clone()
         && (stored.changed || timeline.calls().any(|call| matches!(call.action, Action::ChangeTask { .. })))
     {
         tasks = stored.tasks;
@@ -137,7 +135,7 @@ fn open_in_session(turn: &dyn Evidence) -> Vec<Task> {
 
 /// An item is for later if it first stood open in a turn whose prompt asked for a note. All are, for one turn, after
 /// a prompt that asked for a plan, a stop or one item.
-fn without_noted(turn: &dyn Evidence, mut open: Vec<Task>, memory: &mut Memory) -> Vec<Task> {
+fn without_noted(turn: &Evidence, mut open: Vec<Task>, memory: &mut Memory) -> Vec<Task> {
     if open.is_empty() {
         return open;
     }
@@ -153,10 +151,10 @@ fn without_noted(turn: &dyn Evidence, mut open: Vec<Task>, memory: &mut Memory) 
 }
 
 /// Once a file holds the turn, it does so to the turn's end.
-fn holds(turn: &dyn Evidence, config: &Config, file: &str, memory: &mut Memory) -> Result<bool> {
+fn holds(turn: &Evidence, config: &Config, file: &str, memory: &mut Memory) -> Result<bool> {
     let in_diff = || turn.changes().is_some_and(|it| it.paths().any(|path| is_task_file(path, file)));
     let held_to = &mut memory.turn.tasks.held_to;
-    let holds = turn.role() == Role::Manual
+    let holds = turn.role == Role::Manual
         || held_to.contains(file)
         || promise::made_in(turn).is_some()
         || (config.tasks.when == When::Changed && turn.changed_anything())
@@ -169,8 +167,8 @@ fn holds(turn: &dyn Evidence, config: &Config, file: &str, memory: &mut Memory) 
 }
 
 /// The prompt asked about the list, for a change to it, or for one of its items. `stopguard run` asks for all.
-fn is_left_open(turn: &dyn Evidence, file: &str, list: &TaskList) -> bool {
-    if list.open.is_empty() || turn.assigned_task_files().is_some() || promise::made_in(turn).is_some() {
+fn is_left_open(turn: &Evidence, file: &str, list: &TaskList) -> bool {
+    if list.open.is_empty() || turn.tasks.assigned.is_some() || promise::made_in(turn).is_some() {
         return false;
     }
     let timeline = turn.timeline(Wait::ForCalls);
@@ -189,11 +187,11 @@ fn is_task_file(path: &str, file: &str) -> bool {
 }
 
 /// The diff doesn't show an ignored file.
-fn was_edited_unseen(turn: &dyn Evidence, file: &str) -> Result<bool> {
-    if !turn.task_file_differs(file) {
+fn was_edited_unseen(turn: &Evidence, file: &str) -> Result<bool> {
+    if !turn.tasks.files.iter().any(|task_file| task_file.name == file && task_file.differs) {
         return Ok(false);
     }
-    let is_unseen = turn.changes().is_none() || !turn.ignored(&[file])?.is_empty();
+    let is_unseen = turn.changes().is_none() || !turn.files.ignored(&[file])?.is_empty();
     Ok(is_unseen && !turn.proves_read_only())
 }
 

@@ -9,80 +9,70 @@ use jiff::Timestamp;
 
 use super::launch::Launch;
 use crate::config::Command;
-use crate::guard::state::results::{End, LastRun};
+use crate::guard::state::results::{End, RunResult, UNNAMED};
 use crate::parse::output::{self, Failure, FailureKind, Report};
 use crate::parse::shell;
+use crate::support::git::RepoPath;
 use crate::support::sys::fs;
-use crate::support::sys::process::{Job, Output};
+use crate::support::sys::process::{Cancel, Job, Output};
 use crate::support::{mask, store, text};
 
 /// Of a longer output, the middle is lost.
 const OUTPUT_LIMIT: u64 = 32 * fs::MB;
 const REPORT_LIMIT: u64 = 64 * fs::MB;
-/// A failure that has no name is known by this and something that tells it from another.
-const UNNAMED: &str = "(unnamed) ";
 
-#[derive(Debug)]
-pub struct Attempt {
-    pub end: End,
-    pub report: Report,
-    /// What failed, as it is compared with other runs. It is never empty unless the command passed.
-    pub failures: Vec<String>,
-    /// `None` for a result from memory.
-    pub took: Option<Duration>,
-    /// The hook's own time ran out before the command's did.
-    pub was_cut_short: bool,
-    /// The whole output of a run that did not pass.
-    pub log: Option<PathBuf>,
+/// Fails only if it is interrupted. The result has no tree yet.
+pub fn make(launch: Launch, is_cancelled: &Cancel) -> Result<RunResult> {
+    let folder = launch.command.folder(launch.root);
+    let began = Timestamp::now();
+    let job = Job::new(launch.process(), launch.timeout).merged().spool(OUTPUT_LIMIT);
+    let mut output = match job.run_unless(is_cancelled) {
+        Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error.into()),
+        Err(_) if !folder.is_dir() => return Ok(unstarted(format!("{} is no folder", folder.display()))),
+        Err(error) => return Ok(unstarted(error.to_string())),
+        Ok(output) => output,
+    };
+    let mut report = read_output(&mut output)?;
+    if let Some(junit) = launch.command.report.as_ref().and_then(|path| read_junit(&folder.join(path), began))
+    {
+        report.add_junit(junit);
+    }
+    report.make_relative_to(launch.root);
+    let end = end(&output, &report, launch.command);
+    // A log that can't be written is not mentioned.
+    let log = launch.log.filter(|path| end != End::Passed && write_log(path, &mut output).is_ok());
+    Ok(RunResult {
+        files: launch.files.map(<[RepoPath]>::to_vec),
+        took: output.took,
+        log: log.map(Path::to_owned),
+        ..result_of(end, report)
+    })
 }
 
-impl Attempt {
-    pub fn remembered(last: LastRun) -> Self {
-        let named = last.failures.iter().filter(|name| is_named(name));
-        let failures = named.map(|name| Failure::new(FailureKind::Test, name, "")).collect();
-        let report = Report { failures, tally: last.tally, is_complete: true, ..Report::default() };
-        Self { end: last.end, report, failures: last.failures, took: None, was_cut_short: false, log: None }
-    }
+fn unstarted(why: String) -> RunResult {
+    result_of(End::CannotStart, Report { never_started: Some(why), ..Report::default() })
+}
 
-    pub fn make(launch: Launch) -> Result<Self> {
-        let folder = launch.command.folder(launch.root);
-        let began = Timestamp::now();
-        let job = Job::new(launch.process(), launch.timeout).merged().spool(OUTPUT_LIMIT);
-        let mut output = match job.run() {
-            Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error.into()),
-            Err(_) if !folder.is_dir() => {
-                return Ok(Self::unstarted(format!("{} is no folder", folder.display())));
-            }
-            Err(error) => return Ok(Self::unstarted(error.to_string())),
-            Ok(output) => output,
-        };
-        let mut report = read_output(&mut output)?;
-        if let Some(path) = &launch.command.report {
-            read_junit(&folder.join(path), began, &mut report)?;
+pub fn result_of(end: End, report: Report) -> RunResult {
+    let Report { mut failures, tally, is_complete, fingerprint, last_lines, never_started, .. } = report;
+    let unnamed = |what: &str| Failure::new(FailureKind::Test, &format!("{UNNAMED}{what}"), "");
+    match end {
+        End::Passed | End::Warned(_) => failures.clear(),
+        End::TimedOut => failures.push(unnamed("timed out")),
+        End::CannotStart => failures.push(unnamed("could not start")),
+        End::Failed(_) if failures.is_empty() => failures.push(unnamed(&fingerprint)),
+        End::Failed(_) => {
+            // The runner counts more than it names, so a higher count is a new failure.
+            let missing = tally.map_or(0, |tally| tally.failed.saturating_sub(failures.len()));
+            failures.extend(std::iter::repeat_n(unnamed("counted"), missing.min(1_000)));
         }
-        report.make_relative_to(launch.root);
-        let end = end(&output, &report, launch.command);
-        // A log that can't be written is not mentioned.
-        let log = launch.log.filter(|path| end != End::Passed && write_log(path, &mut output).is_ok());
-        Ok(Self {
-            end,
-            failures: failures(end, &report),
-            report,
-            took: Some(output.took),
-            was_cut_short: end == End::TimedOut && launch.timeout < launch.command.timeout.get(),
-            log: log.map(Path::to_owned),
-        })
     }
-
-    fn unstarted(why: String) -> Self {
-        let report = Report { never_started: Some(why), ..Report::default() };
-        let (end, took) = (End::CannotStart, Some(Duration::ZERO));
-        Self { end, failures: failures(end, &report), report, took, was_cut_short: false, log: None }
-    }
-}
-
-pub fn is_named(failure: &str) -> bool {
-    !failure.starts_with(UNNAMED)
+    let last_lines = match end {
+        End::Passed => String::new(),
+        End::CannotStart => never_started.unwrap_or(last_lines),
+        _ => last_lines,
+    };
+    RunResult { at: Timestamp::now(), end, failures, tally, is_complete, last_lines, ..RunResult::default() }
 }
 
 fn read_output(output: &mut Output) -> io::Result<Report> {
@@ -98,7 +88,7 @@ fn end(output: &Output, report: &Report, command: &Command) -> End {
         _ if output.status.is_none() => End::TimedOut,
         Some(0) if report.tally.is_some_and(|it| it.failed > 0) && has_pipe(command) => End::Failed(Some(0)),
         Some(0) => End::Passed,
-        Some(code) if command.warn_on.iter().any(|it| i32::from(*it) == code) => End::Failed(Some(code)),
+        Some(code) if command.warn_on.iter().any(|warning| i32::from(*warning) == code) => End::Warned(code),
         _ if report.never_started.is_some() => End::CannotStart,
         // The shell's codes for "not executable" and "not found".
         Some(126 | 127) if report.failures.is_empty() => End::CannotStart,
@@ -111,47 +101,19 @@ fn has_pipe(command: &Command) -> bool {
     shell::split(&command.run).last().is_some_and(|last| last.join == shell::Join::Pipe)
 }
 
-fn failures(end: End, report: &Report) -> Vec<String> {
-    let mut names: Vec<_> = report.failures.iter().map(|failure| failure.name.clone()).collect();
-    match end {
-        End::Passed => names.clear(),
-        End::TimedOut => names.push(format!("{UNNAMED}timed out")),
-        End::CannotStart => names.push(format!("{UNNAMED}could not start")),
-        End::Failed(_) if names.is_empty() => names.push(format!("{UNNAMED}{}", report.fingerprint)),
-        End::Failed(_) => {
-            // The runner counts more than it names, so a higher count is a new failure.
-            let unnamed = report.tally.map_or(0, |tally| tally.failed.saturating_sub(names.len()));
-            names.extend(std::iter::repeat_n(format!("{UNNAMED}counted"), unnamed.min(1_000)));
-        }
-    }
-    names
-}
-
 /// `path` is a file, or a folder of them. One from an earlier run says nothing about this one.
-fn read_junit(path: &Path, began: Timestamp, report: &mut Report) -> Result<()> {
+fn read_junit(path: &Path, began: Timestamp) -> Option<Report> {
     let mut files = if path.is_dir() { fs::list(path) } else { vec![path.to_owned()] };
     // File times lag the clock by a moment.
     let since = began - Duration::from_millis(20);
     files.retain(|file| {
-        (file == path || fs::has_extension(file, "xml")) && fs::modified(file).is_some_and(|it| it >= since)
+        (file == path || fs::has_extension(file, "xml"))
+            && fs::modified(file).is_some_and(|time| time >= since)
     });
-    let mut parts = Vec::new();
-    for file in files {
-        match fs::read(&file, REPORT_LIMIT)?.map(|bytes| output::read_junit(&bytes)) {
-            Some(Ok(part)) => parts.push(part),
-            // A run that crashed may have left half a report, and then its output says more.
-            _ => return Ok(()),
-        }
-    }
-    if parts.is_empty() {
-        return Ok(());
-    }
-    report.tally = parts.iter().filter_map(|part| part.tally).reduce(|a, b| a + b);
-    if parts.iter().any(|part| !part.failures.is_empty()) {
-        report.is_complete = parts.iter().all(|part| part.is_complete);
-        report.failures = parts.into_iter().flat_map(|part| part.failures).collect();
-    }
-    Ok(())
+    // A run that crashed may have left half a report, and then its output says more.
+    let read = |file: &PathBuf| output::read_junit(&fs::read(file, REPORT_LIMIT).ok()??).ok();
+    let parts = files.iter().map(read).collect::<Option<Vec<_>>>()?;
+    (!parts.is_empty()).then(|| Report::join(parts))
 }
 
 fn write_log(path: &Path, output: &mut Output) -> Result<()> {

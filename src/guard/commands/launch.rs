@@ -8,14 +8,15 @@ use std::time::Duration;
 use super::{DISABLE_VAR, powershell};
 use crate::config::{Command, files_placeholder};
 use crate::parse::shell;
+use crate::support::git::RepoPath;
 use crate::support::sys::platform::{self, SHELL_WITHIN};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Launch<'a> {
     pub root: &'a Path,
     pub command: &'a Command,
-    /// What `{files}` stands for.
-    pub files: &'a [OsString],
+    /// What `{files}` stands for. `None` is the whole folder.
+    pub files: Option<&'a [RepoPath]>,
     /// Run first, for what they export.
     pub scripts: &'a [PathBuf],
     pub timeout: Duration,
@@ -35,11 +36,12 @@ impl Launch<'_> {
 
     /// The files are the shell's arguments, so that no name is ever read as code.
     fn in_posix_shell(&self, shell: &Path) -> process::Command {
+        let files = self.file_arguments();
         let line = files_placeholder::fill(&self.command.run, "\"$@\"");
         let args = ["-c", &line, SHELL_WITHIN]
             .map(OsStr::new)
             .into_iter()
-            .chain(self.files.iter().map(OsString::as_os_str));
+            .chain(files.iter().map(OsString::as_os_str));
         if self.scripts.is_empty() {
             return platform::posix_command(shell, args);
         }
@@ -48,6 +50,27 @@ impl Launch<'_> {
         let preamble = self.preamble();
         let outer = ["-c", &preamble, SHELL_WITHIN, SHELL_WITHIN].map(OsStr::new);
         platform::posix_command(bash.as_deref().unwrap_or(shell), outer.into_iter().chain(args))
+    }
+
+    /// From the command's folder.
+    fn file_arguments(&self) -> Vec<OsString> {
+        let Some(files) = self.files else {
+            return Vec::from_iter(self.command.takes_files().then(|| ".".into()));
+        };
+        let folder = self.command.folder(self.root);
+        let argument = |path: &RepoPath| {
+            let whole = path.under(self.root);
+            let relative = whole.strip_prefix(&folder).unwrap_or(&whole);
+            // A name must not be taken for an option, or for a file of options.
+            let mut name = OsString::from(if relative.to_string_lossy().starts_with(['-', '@', '+']) {
+                "./"
+            } else {
+                ""
+            });
+            name.push(relative);
+            name
+        };
+        files.iter().map(argument).collect()
     }
 
     fn preamble(&self) -> String {
@@ -64,7 +87,7 @@ impl Launch<'_> {
 
     fn in_powershell(&self) -> process::Command {
         let files: Vec<_> =
-            self.files.iter().map(|file| powershell::quote(&file.to_string_lossy())).collect();
+            self.file_arguments().iter().map(|file| powershell::quote(&file.to_string_lossy())).collect();
         platform::shell_command(&powershell::script(&files_placeholder::fill(
             &self.command.run,
             &files.join(" "),

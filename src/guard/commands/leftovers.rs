@@ -1,49 +1,33 @@
 //! Reports and caches that a command leaves in the work tree. They are no change of the agent's, even when
 //! its own test run writes them again.
 
-use std::collections::BTreeSet;
-
 use crate::guard::state::results::Results;
-use crate::guard::worktree::changes::Changes;
 use crate::guard::worktree::snapshot::Snapshot;
-use crate::model::Timeline;
 use crate::parse::path::FileKind;
 use crate::parse::scripts::Format;
 use crate::support::git::{Project, RepoPath};
-use crate::support::sys::{Env, fs};
+use crate::support::sys::fs;
 
 const KEPT: usize = 1_000;
 
-/// Notes the untracked files that were written during our last run. The user may have been writing code
-/// meanwhile, so source files are never among them.
-pub fn learn(env: &Env, results: &mut Results, project: &Project, snapshot: &Snapshot) {
+/// Notes the untracked files that were written during our last run.
+pub fn learn(results: &mut Results, project: &Project, snapshot: &Snapshot) {
     let Some((from, to)) = results.ran else { return };
-    let untracked = snapshot.files.iter().filter(|(_, file)| !file.tracked).map(|(path, _)| path);
-    let is_leftover = |path: &&RepoPath| {
-        let is_written_by_run =
-            || fs::modified(&path.under(&project.root)).is_some_and(|time| from <= time && time <= to);
-        results.leftovers.contains(*path) || (may_be_output(path.as_str()) && is_written_by_run())
+    let is_written_by_run = |path: &RepoPath| {
+        fs::modified(&path.under(&project.root)).is_some_and(|time| from <= time && time <= to)
     };
-    let leftovers: BTreeSet<_> = untracked.filter(is_leftover).take(KEPT).cloned().collect();
-    if leftovers != results.leftovers {
-        results.leftovers = leftovers;
-        results.save(env, project);
+    let is_leftover = |path: &&RepoPath| may_be_one(snapshot, path) && is_written_by_run(path);
+    results.leftovers.retain(|path| snapshot.files.get(path).is_none_or(|file| !file.tracked));
+    if results.leftovers.len() >= KEPT {
+        results.leftovers.retain(|path| snapshot.files.contains_key(path));
     }
+    let room = KEPT.saturating_sub(results.leftovers.len());
+    results.leftovers.extend(snapshot.files.keys().filter(is_leftover).take(room).cloned());
 }
 
-/// One that a call of the agent names, or that it adds to git, counts after all.
-pub fn disregard(results: &Results, changes: &mut Changes, timeline: &Timeline) {
-    let is_untracked = |path| changes.now.files.get(path).is_some_and(|file| !file.tracked);
-    let unwanted: BTreeSet<_> = results
-        .leftovers
-        .iter()
-        .filter(|path| is_untracked(*path) && !timeline.names(path.as_str()))
-        .collect();
-    if !unwanted.is_empty() {
-        changes.disregard(|path| unwanted.contains(path));
-    }
-}
-
-fn may_be_output(path: &str) -> bool {
-    !FileKind::of(path).is_code() && FileKind::of(path) != FileKind::TestConfig && Format::of(path).is_none()
+/// The user may be writing code during a run, so code and scripts are never taken for its output.
+pub fn may_be_one(snapshot: &Snapshot, path: &RepoPath) -> bool {
+    let kind = FileKind::of(path.as_str());
+    let is_untracked = snapshot.files.get(path).is_some_and(|file| !file.tracked);
+    is_untracked && !kind.is_code() && kind != FileKind::TestConfig && Format::of(path.as_str()).is_none()
 }

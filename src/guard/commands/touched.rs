@@ -30,7 +30,7 @@ impl Touched {
     /// An empty list matches any file.
     pub fn matches(&self, paths: &Globs) -> bool {
         match self {
-            Self::Files(files) => files.iter().any(|file| paths.is_empty() || paths.matches(file.as_str())),
+            Self::Files(files) => files.iter().any(|file| paths.selects(file.as_str())),
             Self::Everything => true,
         }
     }

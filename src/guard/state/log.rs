@@ -1,12 +1,15 @@
 //! One line per decision. It holds no text of any message.
 
+use std::collections::HashSet;
 use std::io::Write;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::results::Source;
 use crate::model::AgentId;
 use crate::support::sys::Env;
 use crate::support::sys::fs::{self, MB};
@@ -71,6 +74,80 @@ pub struct CommandRun {
     pub name: String,
     pub outcome: String,
     pub millis: u64,
+    #[serde(default)]
+    pub source: Source,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failures: Vec<LoggedFailure>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct LoggedFailure {
+    pub name: String,
+    pub status: Status,
+}
+
+/// Whose failure it is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// It passed at the turn's start, or didn't exist, and only the agent has changed files since.
+    New,
+    /// There is no result for the start, or someone else changed files in the meantime.
+    Unknown,
+    /// It failed at the turn's start.
+    Old,
+    /// It failed and passed on the same tree.
+    Flaky,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::New => "new",
+            Self::Unknown => "unknown",
+            Self::Old => "old",
+            Self::Flaky => "flaky",
+        }
+    }
+}
+
+/// What the guard did in the last seven days.
+#[derive(Debug, Default)]
+pub struct Week {
+    pub checked: usize,
+    pub sent_back: usize,
+    /// How many of the stops that were sent back were followed by one that found nothing to block.
+    pub fixed: usize,
+    pub in_commands: Duration,
+}
+
+impl Week {
+    pub fn of(decisions: &[Decision]) -> Self {
+        let since = Timestamp::now() - Duration::from_hours(7 * 24);
+        let (mut week, mut blocked) = (Self::default(), HashSet::new());
+        for decision in decisions.iter().filter(|decision| decision.at >= since) {
+            let was_blocked = blocked.remove(&(&decision.session, &decision.agent));
+            match decision.verdict {
+                Verdict::Blocked => {
+                    week.sent_back += 1;
+                    blocked.insert((&decision.session, &decision.agent));
+                }
+                Verdict::Passed | Verdict::Warned => {
+                    let still_fails = decision
+                        .commands
+                        .iter()
+                        .flat_map(|run| &run.failures)
+                        .any(|failure| failure.status <= Status::Unknown);
+                    week.fixed += usize::from(was_blocked && !still_fails);
+                }
+                Verdict::Released => {}
+                Verdict::Allowed | Verdict::StoodDown | Verdict::Failed => continue,
+            }
+            week.checked += 1;
+            week.in_commands += Duration::from_millis(decision.commands.iter().map(|run| run.millis).sum());
+        }
+        week
+    }
 }
 
 fn files(env: &Env) -> [PathBuf; 2] {

@@ -1,65 +1,192 @@
-//! How the commands last ended in a work tree, and on which states of it they have passed.
+//! The store of results: how each command ended on each state of a work tree's content.
+//!
+//! Our own runs, the trial at `init`, `stopguard check` and the agent's runs all go into it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::parse::output::Tally;
+use crate::config::Command;
+use crate::parse::output::{Failure, Tally};
 use crate::support::git::{Project, RepoPath};
 use crate::support::store;
 use crate::support::sys::{Env, fs};
 
-const COMMANDS_KEPT: usize = 64;
-const TREES_KEPT: usize = 32;
+const COMMANDS_KEPT: usize = 128;
+const RESULTS_KEPT: usize = 32;
+/// A command's older results go once they hold so many failures together.
+const FAILURES_KEPT: usize = 2_000;
+/// Of the latest result's failures, so many keep the lines that say why.
+const QUOTES_KEPT: usize = 50;
+const FLAKY_KEPT: usize = 200;
+/// A failure that has no name is known by this, and by something that tells it from another.
+pub const UNNAMED: &str = "(unnamed) ";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum End {
+    #[default]
     Passed,
     /// Without a code, a signal killed it.
     Failed(Option<i32>),
+    /// Its exit code is one of the command's `warn_on`.
+    Warned(i32),
     TimedOut,
     /// It never got as far as a test.
     CannotStart,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct LastRun {
-    pub at: Timestamp,
-    pub end: End,
-    /// By name. One that occurs twice stands twice.
-    pub failures: Vec<String>,
-    pub tally: Option<Tally>,
-    /// In a baseline: it ran on just the tree that the turn began with, so nobody has changed the code since.
-    #[serde(default)]
-    pub is_current: bool,
+/// Where a stop got a result from.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    #[default]
+    Run,
+    Agent,
+    Remembered,
 }
 
-/// Each command's last run before some moment, by the command's key.
-pub type Baseline = BTreeMap<String, LastRun>;
+/// One run of one command.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct RunResult {
+    /// When it ended.
+    pub at: Timestamp,
+    /// The content that it ran on. `None` outside git, and when files changed while it ran.
+    pub tree: Option<String>,
+    /// What `{files}` stood for. `None` for a run over everything.
+    pub files: Option<Vec<RepoPath>>,
+    pub end: End,
+    /// It is empty only if the command passed or warned.
+    pub failures: Vec<Failure>,
+    pub tally: Option<Tally>,
+    /// Nothing shows that it stopped before it had tried everything.
+    pub is_complete: bool,
+    pub took: Duration,
+    pub source: Source,
+    /// The end of its output, or the line that says why it could not start.
+    pub last_lines: String,
+    /// The file with the whole output.
+    pub log: Option<PathBuf>,
+}
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Results {
-    commands: BTreeMap<String, History>,
+    /// By each command's key.
+    commands: BTreeMap<String, Past>,
+    /// For each list of `paths`, the keys of the commits that were seen last.
+    pub commit_keys: BTreeMap<String, Vec<(Option<String>, u128)>>,
     /// When commands last ran here.
     pub ran: Option<(Timestamp, Timestamp)>,
     /// Untracked files that they wrote.
     pub leftovers: BTreeSet<RepoPath>,
+    /// Files that git ignores, and that an agent has edited. They count as content from then on.
+    pub watched: BTreeSet<RepoPath>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct History {
-    last: LastRun,
-    /// Names for the tree that `last` ran on.
-    last_on: Vec<String>,
-    /// The trees that it passed on, newest last.
-    passes: Vec<(String, Option<Tally>)>,
-    /// The tree from before the work that made it fail, and what was known of it then.
-    #[serde(default)]
-    way_back: Option<(String, Option<LastRun>)>,
+/// All that is known of one command.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Past {
+    /// Oldest first.
+    pub results: Vec<RunResult>,
+    /// The failures that have both failed and passed on one tree.
+    pub flaky: BTreeSet<String>,
+    /// How long our last run took, or had taken when we ended it.
+    pub took: Duration,
+    /// The tree on which the exceptions in its `paths` were last examined.
+    pub exceptions_examined_on: Option<String>,
+    /// Those that no longer held then.
+    pub outgrown: Vec<String>,
+}
+
+impl RunResult {
+    pub fn passed(&self) -> bool {
+        self.end == End::Passed
+    }
+
+    pub fn count_of(&self, name: &str) -> usize {
+        self.failures.iter().filter(|failure| failure.name == name).count()
+    }
+
+    /// Whether it was given the file that a failure is in, or else all the files of the run that had it.
+    pub fn covers(&self, failure: &Failure, run: &Self) -> bool {
+        let Some(given) = &self.files else { return true };
+        match (&failure.file, &run.files) {
+            (Some(file), _) => given.iter().any(|path| path.is_named_by(file)),
+            (None, Some(files)) => files.iter().all(|file| given.contains(file)),
+            (None, None) => false,
+        }
+    }
+
+    /// Whether it shows that a failure of another run was not there.
+    pub fn clears(&self, failure: &Failure, run: &Self) -> bool {
+        let names_all = self.is_complete && self.failures.iter().all(|failure| is_named(&failure.name));
+        // A linter that fails in `lint && test` keeps the tests from running.
+        let got_as_far = self.tally.is_some() || run.tally.is_none();
+        let has_tried_it = match self.end {
+            End::Passed | End::Warned(_) => true,
+            End::Failed(_) => names_all && got_as_far,
+            End::TimedOut | End::CannotStart => false,
+        };
+        has_tried_it && self.covers(failure, run) && self.count_of(&failure.name) == 0
+    }
+}
+
+pub fn is_named(failure: &str) -> bool {
+    !failure.starts_with(UNNAMED)
+}
+
+impl Past {
+    /// The results on one tree, oldest first.
+    pub fn on<'a>(&'a self, tree: Option<&'a str>) -> impl DoubleEndedIterator<Item = &'a RunResult> {
+        self.results.iter().filter(move |result| tree.is_some() && result.tree.as_deref() == tree)
+    }
+
+    /// Whether it has ever got as far as a test in this work tree.
+    pub fn has_worked(&self) -> bool {
+        self.results.iter().any(|result| !matches!(result.end, End::CannotStart | End::TimedOut))
+    }
+
+    pub fn add(&mut self, mut result: RunResult) {
+        if self.results.iter().any(|known| known.at == result.at) {
+            return;
+        }
+        let mut flaky = Vec::new();
+        for other in self.on(result.tree.as_deref()) {
+            flaky.extend(only_in(other, &result).chain(only_in(&result, other)));
+        }
+        self.flaky.extend(flaky.into_iter().take(FLAKY_KEPT.saturating_sub(self.flaky.len())));
+        if result.source == Source::Run {
+            self.took = result.took;
+        }
+        result.failures.iter_mut().skip(QUOTES_KEPT).for_each(|failure| failure.quote.clear());
+        self.results.insert(self.results.partition_point(|known| known.at < result.at), result);
+        self.forget_the_oldest();
+    }
+
+    fn forget_the_oldest(&mut self) {
+        let failures =
+            |results: &[RunResult]| results.iter().map(|result| result.failures.len()).sum::<usize>();
+        while self.results.len() > RESULTS_KEPT
+            || (self.results.len() > 4 && failures(&self.results) > FAILURES_KEPT)
+        {
+            self.results.remove(0);
+        }
+        for older in self.results.iter_mut().rev().skip(2) {
+            older.last_lines.clear();
+            older.failures.iter_mut().for_each(|failure| failure.quote.clear());
+        }
+    }
+}
+
+/// The named failures of one run that another shows to have passed.
+fn only_in<'a>(run: &'a RunResult, other: &'a RunResult) -> impl Iterator<Item = String> {
+    let passed = run.failures.iter().filter(|failure| is_named(&failure.name) && other.clears(failure, run));
+    passed.take(FLAKY_KEPT).map(|failure| failure.name.clone())
 }
 
 impl Results {
@@ -67,89 +194,40 @@ impl Results {
         fs::read_json(&file(env, project)).unwrap_or_default()
     }
 
-    /// Results that aren't saved only cost another run.
-    pub fn save(&self, env: &Env, project: &Project) {
-        let _ = store::save(&file(env, project), self);
-    }
-
-    /// Only a command that got as far as a test has a result.
-    pub fn has_worked(&self, command: &str) -> bool {
-        self.commands.contains_key(command)
-    }
-
-    pub fn last(&self, command: &str) -> Option<&LastRun> {
-        Some(&self.commands.get(command)?.last)
-    }
-
-    /// How the command ended on a tree with one of these names.
-    pub fn on(&self, command: &str, trees: &[String]) -> Option<LastRun> {
-        let history = self.commands.get(command)?;
-        if trees.iter().any(|tree| history.last_on.contains(tree)) {
-            return Some(LastRun { is_current: true, ..history.last.clone() });
+    /// Reads the store, and saves what `change` does to it. A result that can't be saved only costs another run.
+    pub fn update<T>(env: &Env, project: &Project, change: impl FnOnce(&mut Self) -> T) -> T {
+        let file = file(env, project);
+        let _lock = store::lock(&file.with_extension("lock"), Duration::from_secs(2));
+        let before = Self::load(env, project);
+        let mut results = before.clone();
+        let value = change(&mut results);
+        if results != before {
+            results.forget_unused_commands();
+            let _ = store::save(&file, &results);
         }
-        let (_, tally) = history.passes.iter().find(|(tree, _)| trees.contains(tree))?;
-        Some(LastRun {
-            at: history.last.at,
-            end: End::Passed,
-            failures: Vec::new(),
-            tally: *tally,
-            is_current: true,
-        })
+        value
     }
 
-    /// Each command's result on this tree if it has one, and otherwise its last.
-    pub fn baseline(&self, tree: Option<&str>) -> Baseline {
-        let trees = Vec::from_iter(tree.map(str::to_owned));
-        let result = |(key, history): (&String, &History)| {
-            let otherwise = || match &history.way_back {
-                Some((start, before)) if trees.contains(start) => before.clone(),
-                _ => Some(history.last.clone()),
-            };
-            Some((key.clone(), self.on(key, &trees).or_else(otherwise)?))
-        };
-        self.commands.iter().filter_map(result).collect()
+    pub fn past(&self, command: &Command) -> Option<&Past> {
+        self.commands.get(&command.key())
     }
 
-    pub fn baseline_before(&self, time: Timestamp) -> Baseline {
-        let mut baseline = self.baseline(None);
-        baseline.retain(|_, last| last.at < time);
-        baseline
+    pub fn past_mut(&mut self, command: &Command) -> &mut Past {
+        self.commands.entry(command.key()).or_default()
     }
 
-    pub fn note(&mut self, command: &str, last: LastRun, trees: &[String]) {
-        let (mut passes, way_back) =
-            self.commands.remove(command).map(|it| (it.passes, it.way_back)).unwrap_or_default();
-        passes.retain(|(tree, _)| !trees.contains(tree));
-        if last.end == End::Passed {
-            passes.extend(trees.iter().map(|tree| (tree.clone(), last.tally)));
-            passes.drain(..passes.len().saturating_sub(TREES_KEPT));
+    fn forget_unused_commands(&mut self) {
+        while self.commands.len() > COMMANDS_KEPT {
+            let last_used = |(_, past): &(&String, &Past)| past.results.last().map(|result| result.at);
+            let oldest = self.commands.iter().min_by_key(last_used).map(|(key, _)| key.clone());
+            self.commands.remove(&oldest.unwrap_or_default());
         }
-        let oldest =
-            self.commands.iter().min_by_key(|(_, history)| history.last.at).map(|(key, _)| key.clone());
-        if let Some(oldest) = oldest
-            && self.commands.len() >= COMMANDS_KEPT
-        {
-            self.commands.remove(&oldest);
-        }
-        self.commands.insert(command.to_owned(), History { last, last_on: trees.to_vec(), passes, way_back });
-    }
-
-    /// A user may throw failing work away. Its failures are no old ones on the tree that they go back to.
-    pub fn note_way_back(&mut self, command: &str, tree: String, known: Option<LastRun>) {
-        if let Some(history) = self.commands.get_mut(command) {
-            history.way_back = Some((tree, known));
-        }
-    }
-
-    /// What ran on the tree named `old` holds for `new` as well.
-    pub fn rename_tree(&mut self, old: &str, new: &[String]) {
-        for history in self.commands.values_mut().filter(|history| history.last_on.iter().any(|it| it == old))
-        {
-            history.last_on.extend_from_slice(new);
+        if self.commit_keys.len() > 2 * COMMANDS_KEPT {
+            self.commit_keys.clear();
         }
     }
 }
 
 fn file(env: &Env, project: &Project) -> PathBuf {
-    store::tree_dir(env, project).join("runs.json")
+    store::tree_dir(env, project).join("results.json")
 }

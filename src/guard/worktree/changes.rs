@@ -8,9 +8,9 @@ use anyhow::Result;
 use super::copies::Copies;
 use super::provenance::{self, WorkingTimes};
 use super::snapshot::{self, Content, FileState, LARGE, Snapshot};
+use crate::support::git;
 use crate::support::git::{Committed, Git, RepoPath, Status};
 use crate::support::sys::fs;
-use crate::support::text;
 
 /// Files are read a batch at a time, of at most so many bytes and files.
 const BATCH_BYTES: u64 = 256 << 10;
@@ -44,14 +44,11 @@ pub struct Texts<'a> {
 pub struct Changes {
     /// What the agent wrote, in path order.
     pub files: Vec<Change>,
-    /// Files that differ too, but are just as someone else's commit has them. None are listed when the
-    /// whole tree is exactly such a commit.
+    /// Files that differ too, but are just as someone else's commit has them.
     pub brought_in: Vec<RepoPath>,
+    /// The whole tree is exactly such a commit.
+    pub is_someone_elses_commit: bool,
     pub now: Snapshot,
-    /// Names the tree's content. Unlike the snapshot's fingerprint, it stays the same across a commit.
-    pub key: String,
-    /// The baseline's fingerprint, if that and `files` say all about the tree.
-    base: Option<String>,
 }
 
 /// What other people's commits, which HEAD has moved to or is merging, change from the baseline.
@@ -112,30 +109,14 @@ impl Changes {
             }
         }
 
-        let base = brought_in.is_empty().then(|| base.fingerprint());
-        if imports.is_head
-            && files.is_empty()
-            && brought_in.iter().all(|path| !status.dirty.contains_key(path))
-        {
-            brought_in.clear();
-        }
-        let mut changes = Self { files, brought_in, now, key: String::new(), base };
-        changes.update_key();
-        Ok(changes)
+        let is_clean = files.is_empty() && brought_in.iter().all(|path| !status.dirty.contains_key(path));
+        Ok(Self { files, brought_in, is_someone_elses_commit: imports.is_head && is_clean, now })
     }
 
-    /// Leaves out files that have no bearing on the tree's content, such as a test run's reports.
-    pub fn disregard(&mut self, unwanted: impl Fn(&RepoPath) -> bool) {
-        self.files.retain(|change| !unwanted(&change.path));
-        self.update_key();
-    }
-
-    fn update_key(&mut self) {
-        self.key = match &self.base {
-            Some(base) if self.files.is_empty() => base.clone(),
-            Some(base) => snapshot::fingerprint(Some(base), self.files.iter().map(|it| (&it.path, &it.now))),
-            None => self.now.fingerprint(),
-        };
+    /// Stays the same as long as the agent changes nothing, also across a commit.
+    pub fn key(&self) -> String {
+        let head = self.now.head.as_deref().filter(|_| !self.brought_in.is_empty());
+        snapshot::fingerprint(head, self.files.iter().map(|change| (&change.path, &change.now)))
     }
 
     /// The agent's own.
@@ -148,7 +129,7 @@ impl Changes {
         if text.trim().is_empty() {
             return None;
         }
-        let wanted = text::digest(text);
+        let wanted = git::blob_id(text.as_bytes());
         let holds_it =
             |change: &&Change| matches!(&change.now, Content::File { digest, .. } if *digest == wanted);
         self.files.iter().find(holds_it).map(|change| change.path.as_str())
@@ -224,6 +205,11 @@ impl Imports {
 }
 
 impl Change {
+    /// Whether the file was not there before.
+    pub fn is_new(&self) -> bool {
+        matches!(self.before, Before::Blob(None) | Before::Dirty(Content::Absent))
+    }
+
     fn read(&self, git: Git) -> Option<Vec<u8>> {
         fs::read(&self.path.under(git.root), LARGE).ok()?
     }

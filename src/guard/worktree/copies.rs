@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::snapshot::{Content, LARGE, Snapshot};
 use crate::parse::path::FileKind;
 use crate::support::sys::fs;
-use crate::support::{store, text};
+use crate::support::{git, store};
 
 /// The folder that holds them.
 #[derive(Debug)]
@@ -26,7 +26,7 @@ impl Copies {
             }
             let copy = self.0.join(digest);
             let bytes = (!copy.exists()).then(|| fs::read(&path.under(root), LARGE).ok().flatten()).flatten();
-            if let Some(bytes) = bytes.filter(|bytes| text::digest(bytes) == *digest) {
+            if let Some(bytes) = bytes.filter(|bytes| git::blob_id(bytes) == *digest) {
                 store::write(&copy, &bytes)?;
             }
             wanted.insert(copy);

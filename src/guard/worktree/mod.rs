@@ -4,3 +4,4 @@ pub mod changes;
 pub mod copies;
 pub mod provenance;
 pub mod snapshot;
+pub mod tree_key;

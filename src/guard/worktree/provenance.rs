@@ -40,10 +40,6 @@ impl WorkingTimes {
         }
     }
 
-    pub fn first(&self) -> Option<Timestamp> {
-        Some(self.0.first()?.0)
-    }
-
     fn holds(&self, time: Timestamp) -> bool {
         self.0.iter().any(|(start, end)| *start <= time && end.is_none_or(|end| time <= end))
     }

@@ -1,6 +1,6 @@
 //! A work tree at one moment: HEAD, and the content of each file that differs from it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::support::git::{Dirty, Git, RepoPath, Status};
 use crate::support::sys::{fs, platform};
-use crate::support::text;
+use crate::support::{git, text};
 
 /// From this size a file is known by its size and time, and is never read.
 pub const LARGE: u64 = fs::MB;
@@ -23,6 +23,7 @@ pub const CLIENTS_OWN: &str = ".claude/settings.local.json";
 pub enum Content {
     Absent,
     File {
+        /// Its id in git, whether or not git has it.
         digest: String,
         executable: bool,
     },
@@ -34,6 +35,9 @@ pub enum Content {
 pub struct FileState {
     pub content: Content,
     pub tracked: bool,
+    /// What HEAD has at this path, as `git::entry_id` names it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub committed: Option<String>,
     /// Size, time and executable bit, when they can vouch for the content next time.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     stamp: Option<(u64, Timestamp, bool)>,
@@ -43,6 +47,9 @@ pub struct FileState {
 pub struct Snapshot {
     pub head: Option<String>,
     pub files: BTreeMap<RepoPath, FileState>,
+    /// Files that git ignores, and that an agent has edited in this work tree.
+    #[serde(default)]
+    pub ignored: BTreeMap<RepoPath, Content>,
     #[serde(default)]
     unwatched: Unwatched,
 }
@@ -78,10 +85,14 @@ impl Snapshot {
             let known = earlier.and_then(|earlier| earlier.files.get(path));
             files.insert(
                 path.clone(),
-                FileState { tracked: dirty.tracked, ..FileState::read(git, path, known)? },
+                FileState {
+                    tracked: dirty.tracked,
+                    committed: dirty.head_entry.clone(),
+                    ..FileState::read(git, path, known)?
+                },
             );
         }
-        Ok((Self { head: status.head.clone(), files, unwatched }, status))
+        Ok((Self { head: status.head.clone(), files, ignored: BTreeMap::new(), unwatched }, status))
     }
 
     /// The work tree at a time when nobody looked, as far as HEAD's reflog and the files' times tell.
@@ -94,6 +105,14 @@ impl Snapshot {
             snapshot.head = git.head_at(time)?.or(snapshot.head);
         }
         Ok(snapshot)
+    }
+
+    /// Adds what these ignored files hold now.
+    pub fn watch(&mut self, git: Git, paths: &BTreeSet<RepoPath>) -> Result<()> {
+        for path in paths.iter().filter(|path| !self.files.contains_key(*path)) {
+            self.ignored.insert(path.clone(), FileState::read(git, path, None)?.content);
+        }
+        Ok(())
     }
 
     pub fn of_commit(head: Option<String>) -> Self {
@@ -138,7 +157,7 @@ impl FileState {
     /// As a tracked file.
     pub fn read(git: Git, path: &RepoPath, known: Option<&Self>) -> Result<Self> {
         let file = path.under(git.root);
-        let unstamped = |content| Ok(Self { content, tracked: true, stamp: None });
+        let unstamped = |content| Ok(Self { content, tracked: true, committed: None, stamp: None });
         let meta = match fs_err::symlink_metadata(&file) {
             Err(error) if fs::is_absent(&error) => return unstamped(Content::Absent),
             meta => meta?,
@@ -161,10 +180,10 @@ impl FileState {
             return Ok(known.clone());
         }
         let content = match fs::read(&file, LARGE - 1) {
-            Ok(Some(bytes)) => Content::File { digest: text::digest(bytes), executable },
+            Ok(Some(bytes)) => Content::File { digest: git::blob_id(&bytes), executable },
             _ => Content::Other(format!("{} {modified}", meta.len())),
         };
         let is_settled = Timestamp::now().duration_since(modified) > SETTLED;
-        Ok(Self { content, tracked: true, stamp: if is_settled { stamp } else { None } })
+        Ok(Self { content, tracked: true, committed: None, stamp: if is_settled { stamp } else { None } })
     }
 }

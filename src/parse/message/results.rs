@@ -93,3 +93,18 @@ fn has_shortfall(sentence: &str) -> bool {
     let mut fractions = sentence.split([' ', '(', ')', ',']).filter_map(|word| word.split_once('/'));
     fractions.any(|(part, all)| number(part).zip(number(all)).is_some_and(|(part, all)| part < all))
 }
+
+/// Whether a message says of some test that it fails now, as a test that was written first does.
+pub fn says_a_test_fails(message: &str) -> bool {
+    let is_red = Phrases("failing|red");
+    let is_denied = Phrases("no|none|nothing|not|never|without|previously|was|were|if|when");
+    let says_so = |clause: &str| {
+        (FAILS.are_in(clause) || is_red.are_in(clause)) && !MENDED.are_in(clause) && !is_denied.are_in(clause)
+    };
+    let message = message.to_lowercase();
+    message
+        .split([',', ';', '.', ':', '\n', '。', '、'])
+        .flat_map(|clause| clause.split(" because "))
+        .flat_map(|clause| clause.split(" since "))
+        .any(says_so)
+}

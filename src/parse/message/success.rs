@@ -111,14 +111,6 @@ pub fn success_claims_with_subsets(message: &str) -> Vec<SuccessClaim> {
     claims
 }
 
-/// Whether the message speaks of a hook that runs checks at a commit or a push.
-pub fn credits_a_git_hook(message: &str) -> bool {
-    let hooks = Phrases(
-        "pre-commit|precommit|pre-push|commit hook|commit hooks|git hook|git hooks|husky|lefthook|lint-staged",
-    );
-    hooks.are_in(&message.to_lowercase())
-}
-
 fn claims_in(sentence: &str) -> Vec<(Option<Purpose>, Extent)> {
     let mut claims = Vec::new();
     let sentence = without_question(sentence);

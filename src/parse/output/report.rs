@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{junit, name, stable};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Report {
     pub failures: Vec<Failure>,
     /// The runner's own closing count, if the output has one.
@@ -24,7 +24,7 @@ pub struct Report {
     pub never_started: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
     pub kind: FailureKind,
     /// The same from run to run: it has no line number, time, address or temporary path. Two failures may share it.
@@ -37,7 +37,7 @@ pub struct Failure {
     pub quote: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FailureKind {
     Test,
     /// What a compiler or a linter says of a file.
@@ -90,6 +90,12 @@ pub struct Tally {
     pub passed: usize,
     pub failed: usize,
     pub skipped: usize,
+}
+
+impl Tally {
+    pub fn total(self) -> usize {
+        self.passed.saturating_add(self.failed).saturating_add(self.skipped)
+    }
 }
 
 impl Add for Tally {

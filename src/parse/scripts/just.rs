@@ -45,7 +45,9 @@ pub fn read(text: &str, includes: Includes) -> Vec<Script> {
         all.lines.extend(script.lines);
         all.unread = all.unread.take().or(script.unread);
     }
-    scripts.values_mut().for_each(|script| script.add_all_of(&file.shared));
+    for script in scripts.values_mut() {
+        script.add_all_of(&file.shared);
+    }
     scripts.into_values().collect()
 }
 

@@ -32,7 +32,7 @@ use self::choose::{Choice, Pick};
 use self::exceptions::Exceptions;
 use self::follow::{Follower, Work};
 use self::reach::Reach;
-pub use self::stale::{Stale, stale_exceptions};
+pub use self::stale::{Stale, has_generated_exceptions, stale_exceptions};
 pub use self::task_files::task_files;
 use self::tree::{Folder, Tree};
 use crate::config::starter::{NewCommand, TEST_COMMAND};

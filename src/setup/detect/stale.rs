@@ -38,7 +38,7 @@ pub fn stale_exceptions<'a>(
     project: &Project,
     commands: impl Iterator<Item = &'a Command>,
 ) -> Result<Vec<Stale<'a>>> {
-    let commands: Vec<_> = commands.filter(|command| !generated_patterns(command).is_empty()).collect();
+    let commands: Vec<_> = commands.filter(|command| has_generated_exceptions(command)).collect();
     if commands.is_empty() {
         return Ok(Vec::new());
     }
@@ -85,4 +85,9 @@ fn globs(patterns: Vec<String>) -> Result<Globs> {
 
 fn runs(paths: &Globs, file: &str) -> bool {
     paths.is_empty() || paths.matches(file)
+}
+
+/// Whether its `paths` are in the form that `init` writes.
+pub fn has_generated_exceptions(command: &Command) -> bool {
+    !generated_patterns(command).is_empty()
 }

@@ -128,7 +128,7 @@ impl Settings {
     }
 
     fn text_without(&self, entry: &Entry, before: &Before) -> Result<String> {
-        self.remove_where(before, |_, handler, _| handler.event == entry.event.name())
+        self.remove_where(before, |root, handler, _| entry.is_place_of(root, handler))
     }
 
     /// The file without our entries. `None` when nothing is left of a file that the install made.
@@ -178,20 +178,21 @@ fn put(text: String, entry: &Entry, handler: &Value) -> Result<String> {
     let (root, event, group) = (json::parse(&text)?, entry.event.name(), entry.group(handler));
     let ours = entries::ours(&root);
     let hooks = root.get("hooks");
-    let edit = match (ours.iter().find(|it| it.event == event), hooks.map(|hooks| hooks.get(event))) {
-        (Some(old), _) if old.node.to_value() == *handler => return Ok(text),
-        (Some(old), _) => Edit::Replace(old.pointer(), handler.clone()),
-        (None, None) => Edit::Add(pointer(&["hooks"]), json!({event: [group]})),
-        (None, Some(None)) => Edit::Add(pointer(&["hooks", event]), json!([group])),
-        (None, Some(Some(list))) => {
-            ensure!(
-                list.elements().is_some(),
-                "`hooks.{event}` must be a list, but it is {}",
-                list.type_name()
-            );
-            Edit::Add(pointer(&["hooks", event, "-"]), group)
-        }
-    };
+    let edit =
+        match (ours.iter().find(|old| entry.is_place_of(&root, old)), hooks.map(|hooks| hooks.get(event))) {
+            (Some(old), _) if old.node.to_value() == *handler => return Ok(text),
+            (Some(old), _) => Edit::Replace(old.pointer(), handler.clone()),
+            (None, None) => Edit::Add(pointer(&["hooks"]), json!({event: [group]})),
+            (None, Some(None)) => Edit::Add(pointer(&["hooks", event]), json!([group])),
+            (None, Some(Some(list))) => {
+                ensure!(
+                    list.elements().is_some(),
+                    "`hooks.{event}` must be a list, but it is {}",
+                    list.type_name()
+                );
+                Edit::Add(pointer(&["hooks", event, "-"]), group)
+            }
+        };
     json::patch(&text, &[edit])
 }
 

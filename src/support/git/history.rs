@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use super::{Git, RepoPath, present};
+use super::{Git, RepoPath, entry_id, present};
 
 /// No list of commits is read further than this.
 const LIMIT: &str = "-n1000";
@@ -15,6 +15,8 @@ const LIMIT: &str = "-n1000";
 pub struct Committed {
     pub before: Option<String>,
     pub after: Option<String>,
+    /// Both sides, as [`entry_id`] names them.
+    pub entries: [Option<String>; 2],
 }
 
 #[derive(Debug)]
@@ -85,6 +87,37 @@ impl Git<'_> {
         Ok(then.or(newest_first.last()).map(|(id, _)| id.clone()))
     }
 
+    /// The commits that were made here from `since` on, and that a checkout then left behind.
+    pub fn commits_left_behind(&self, since: Timestamp) -> Result<Vec<String>> {
+        let log = self.line(&[
+            "log",
+            "-g",
+            LIMIT,
+            "--no-show-signature",
+            "--date=unix",
+            "--format=%H %gd %gs",
+            "HEAD",
+            "--",
+        ])?;
+        let parse = |line: &str| {
+            let (id, rest) = line.split_once(" HEAD@{")?;
+            let (second, action) = rest.split_once("} ")?;
+            Some((id.to_owned(), second.parse::<i64>().ok()?, action.to_owned()))
+        };
+        let newest_first: Vec<_> =
+            log.lines().filter_map(parse).take_while(|(_, second, _)| *second >= since.as_second()).collect();
+        let mut left = Vec::new();
+        for pair in newest_first.windows(2) {
+            let [(_, _, next_action), (id, _, action)] = pair else { continue };
+            let is_elsewhere =
+                || self.run_with(&["merge-base", "--is-ancestor", id, "HEAD"], None, &[1]).is_ok();
+            if action.starts_with("commit") && next_action.starts_with("checkout") && is_elsewhere() {
+                left.push(id.clone());
+            }
+        }
+        Ok(left)
+    }
+
     /// Everything that differs between two commits. `None` is the empty tree.
     pub fn diff(&self, from: Option<&str>, to: Option<&str>) -> Result<BTreeMap<RepoPath, Committed>> {
         if from == to {
@@ -99,8 +132,18 @@ impl Git<'_> {
             self.run(&["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", &from, &to])?;
         let fields: Vec<_> = output.split(|byte| *byte == 0).collect();
         let change = |pair: &[&[u8]]| {
-            let mut blobs = str::from_utf8(pair[0]).ok()?.split(' ').skip(2).map(present);
-            Some((RepoPath::from_bytes(pair[1]), Committed { before: blobs.next()?, after: blobs.next()? }))
+            let [old_mode, new_mode, old, new, _] =
+                str::from_utf8(pair[0]).ok()?.split(' ').collect::<Vec<_>>()[..]
+            else {
+                return None;
+            };
+            let entry =
+                |blob, mode: &str| present(blob).map(|blob| entry_id(&blob, mode.ends_with("100755")));
+            let entries = [entry(old, old_mode), entry(new, new_mode)];
+            Some((
+                RepoPath::from_bytes(pair[1]),
+                Committed { before: present(old), after: present(new), entries },
+            ))
         };
         Ok(fields.chunks_exact(2).filter_map(change).collect())
     }

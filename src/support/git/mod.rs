@@ -18,6 +18,7 @@ pub use history::{Commit, Committed};
 pub use path::RepoPath;
 pub use project::Project;
 pub use repository::Repository;
+use sha1::{Digest, Sha1};
 pub use status::{Dirty, Status};
 
 use crate::support::sys::process::Job;
@@ -104,6 +105,15 @@ impl Git<'_> {
             && folders.all(|folder| !folder.is_symlink() && !folder.join(".git").exists())
     }
 
+    /// Whether a commit or a push here runs a hook.
+    pub fn has_hooks(&self) -> bool {
+        let folder = self.line(&["rev-parse", "--git-path", "hooks"]);
+        folder.is_err()
+            || folder.is_ok_and(|folder| {
+                ["pre-commit", "pre-push"].iter().any(|name| self.root.join(&folder).join(name).exists())
+            })
+    }
+
     pub fn tracks(&self, path: &str) -> bool {
         self.run(&["ls-files", "--error-unmatch", "--", &format!(":(literal){path}")]).is_ok()
     }
@@ -116,4 +126,14 @@ pub fn is_installed() -> bool {
 /// An object id, unless it is the one that stands for "absent".
 fn present(oid: &str) -> Option<String> {
     oid.bytes().any(|digit| digit != b'0').then(|| oid.to_owned())
+}
+
+/// The id that git gives to a file with this content.
+pub fn blob_id(content: &[u8]) -> String {
+    text::hex(&Sha1::new().chain_update(format!("blob {}\0", content.len())).chain_update(content).finalize())
+}
+
+/// Names all that git keeps of a file: its content, and whether it is executable.
+pub fn entry_id(blob: &str, is_executable: bool) -> String {
+    format!("{blob}{}", if is_executable { "x" } else { "" })
 }

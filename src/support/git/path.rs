@@ -22,6 +22,13 @@ impl RepoPath {
         self.0.trim_start_matches('\0')
     }
 
+    /// Whether a path as a tool or a call wrote it, from some folder, may mean this file.
+    pub fn is_named_by(&self, written: &str) -> bool {
+        let (own, written) =
+            (Path::new(self.as_str()), written.trim_start_matches("../").trim_start_matches("./"));
+        !written.is_empty() && (own.ends_with(written) || Path::new(written).ends_with(own))
+    }
+
     pub fn under(&self, root: &Path) -> PathBuf {
         let Some(escaped) = self.0.strip_prefix('\0') else { return root.join(&self.0) };
         let bytes: Vec<u8> = escaped.chars().filter_map(|c| u8::try_from(c).ok()).collect();

@@ -17,6 +17,8 @@ pub struct Status {
 pub struct Dirty {
     /// The file's blob in HEAD.
     pub head_blob: Option<String>,
+    /// What HEAD has at this path, as [`super::entry_id`] names it.
+    pub head_entry: Option<String>,
     pub index_blob: Option<String>,
     pub tracked: bool,
     /// The index differs from HEAD.
@@ -80,6 +82,9 @@ fn parse(output: &[u8]) -> Status {
         match head_field {
             Some(field) => {
                 dirty.head_blob = present(&String::from_utf8_lossy(fields[field]));
+                let mode = fields[if count == 8 { 3 } else { 4 }];
+                dirty.head_entry =
+                    dirty.head_blob.as_deref().map(|blob| super::entry_id(blob, mode == b"100755"));
                 dirty.index_blob = present(&String::from_utf8_lossy(fields[field + 1]));
                 dirty.tracked = true;
                 dirty.staged = !fields[1].starts_with(b".");

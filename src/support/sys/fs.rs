@@ -111,6 +111,11 @@ impl Lock {
     }
 }
 
+/// When a file was last written, renamed or given another mode.
+pub fn changed(path: &Path) -> Option<Timestamp> {
+    platform::changed_at(&path.symlink_metadata().ok()?)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -6,7 +6,7 @@
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::process::{Command, ExitStatus, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
@@ -19,6 +19,12 @@ use super::tail::Tail;
 const POLL: Duration = Duration::from_millis(10);
 /// How long output may stay open after the child's exit before a descendant is taken to hold it.
 const LINGER: Duration = Duration::from_millis(50);
+
+/// A child that has run for so long gets a watchdog, which kills it if this process is killed.
+const WATCHED_AFTER: Duration = Duration::from_millis(200);
+
+/// Says whether work should be given up. It is asked often.
+pub type Cancel<'a> = dyn Fn() -> bool + Sync + 'a;
 
 #[derive(Debug)]
 pub struct Job {
@@ -97,7 +103,12 @@ impl Job {
     }
 
     /// Fails with [`ErrorKind::Interrupted`] when this process was told to stop meanwhile.
-    pub fn run(mut self) -> io::Result<Output> {
+    pub fn run(self) -> io::Result<Output> {
+        self.run_unless(&|| false)
+    }
+
+    /// The same, but `is_cancelled` can interrupt it too.
+    pub fn run_unless(mut self, is_cancelled: &Cancel) -> io::Result<Output> {
         let (open, closed) = mpsc::channel::<()>();
         let (stdout, writer) = Tail::pipe(self.keep, self.spool, open.clone())?;
         let (stderr, error_writer) = if self.merge {
@@ -116,6 +127,7 @@ impl Job {
             // A child that doesn't read its input is no error.
             std::thread::spawn(move || drop(stdin.write_all(&input)));
         }
+        let (mut watchdog, mut was_cancelled) = (None, false);
         let mut nap = Duration::from_micros(20);
         let status = loop {
             // Output closes just before the exit, so this wakes at once for a quick child.
@@ -124,8 +136,12 @@ impl Job {
                 nap = POLL.min(nap * 2);
             }
             let status = child.inner_mut().try_wait()?;
-            if status.is_some() || signals.received() || start.elapsed() >= self.timeout {
+            was_cancelled |= status.is_none() && is_cancelled();
+            if status.is_some() || was_cancelled || signals.received() || start.elapsed() >= self.timeout {
                 break status;
+            }
+            if start.elapsed() > WATCHED_AFTER {
+                watchdog.get_or_insert_with(|| platform::Watchdog::over(child.id()));
             }
         };
         let took = start.elapsed();
@@ -133,7 +149,8 @@ impl Job {
         // Both fail when the group is already gone, which is the aim.
         let _ = child.start_kill();
         let _ = child.inner_mut().wait();
-        if signals.received() {
+        drop(watchdog);
+        if was_cancelled || signals.received() {
             return Err(io::Error::new(ErrorKind::Interrupted, "interrupted"));
         }
         // A descendant in a session of its own may hold the pipe for ever.
@@ -155,12 +172,14 @@ pub struct Signals(&'static Flags);
 struct Flags {
     idle: Arc<AtomicBool>,
     received: Arc<AtomicBool>,
+    holders: AtomicUsize,
 }
 
 impl Signals {
     pub fn hold() -> Self {
         static FLAGS: LazyLock<Flags> = LazyLock::new(|| {
-            let flags = Flags { idle: Arc::default(), received: Arc::default() };
+            let flags =
+                Flags { idle: Arc::default(), received: Arc::default(), holders: AtomicUsize::new(0) };
             for signal in [SIGINT, SIGTERM] {
                 // Without the handlers a signal has its usual effect.
                 let _ = signal_hook::flag::register_conditional_default(signal, flags.idle.clone());
@@ -168,6 +187,7 @@ impl Signals {
             }
             flags
         });
+        FLAGS.holders.fetch_add(1, Ordering::SeqCst);
         FLAGS.idle.store(false, Ordering::SeqCst);
         Self(&FLAGS)
     }
@@ -179,6 +199,8 @@ impl Signals {
 
 impl Drop for Signals {
     fn drop(&mut self) {
-        self.0.idle.store(true, Ordering::SeqCst);
+        if self.0.holders.fetch_sub(1, Ordering::SeqCst) == 1 {
+            self.0.idle.store(true, Ordering::SeqCst);
+        }
     }
 }

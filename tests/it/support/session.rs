@@ -18,6 +18,8 @@ pub struct Session<'a> {
     pub env: Vec<(&'static str, String)>,
     /// Added to every payload.
     pub extra: Value,
+        /// Whether shell lines go through the entry for `PreToolUse` first, as they do in Claude Code.
+    pub takes_baselines: bool,
     was_blocked: bool,
 }
 
@@ -25,7 +27,9 @@ pub struct Session<'a> {
 pub struct Answer {
     pub block: Option<String>,
     pub context: Option<String>,
-    pub notice: Option<String>,
+        pub notice: Option<String>,
+    /// The line that starts with `stopguard: ✓` or `stopguard: ✗`. It is not part of `notice`.
+    pub result: Option<String>,
 }
 
 impl Sandbox {
@@ -41,6 +45,7 @@ impl Sandbox {
                 ("CLAUDE_PROJECT_DIR", self.repo.display().to_string()),
             ],
             extra: json!({}),
+                        takes_baselines: false,
             was_blocked: false,
         }
     }
@@ -60,37 +65,55 @@ impl Session<'_> {
         self.record(&json!({"type": "user", "message": {"content": prompt}}));
     }
 
-    /// The agent runs a shell line.
+        /// The agent runs a shell line.
     pub fn bash(&mut self, line: &str) -> &mut Self {
-        let run = Run::of(self.sandbox.shell(line).current_dir(&self.cwd), b"");
+        let run = self.run_line(line);
         assert_eq!(run.code, Some(0), "`{line}`: {run:?}");
-        self.call("Bash", &json!({"command": line}))
+        self
     }
 
     /// The agent runs a shell line that may fail, and sees its output.
     pub fn run(&mut self, line: &str) -> &mut Self {
-        let run = Run::of(self.sandbox.shell(line).current_dir(&self.cwd), b"");
+        self.run_line(line);
+        self
+    }
+
+    /// The agent announces a shell line, and the entry for `PreToolUse` answers.
+    pub fn announce(&self, line: &str) -> Answer {
+        self.send("PreToolUse", &json!({"tool_name": "Bash", "tool_input": {"command": line}}))
+    }
+
+    fn run_line(&self, line: &str) -> Run {
         let call = json!({"type": "tool_use", "id": "run", "name": "Bash", "input": {"command": line}});
-        let (output, is_error) = (run.out + &run.err, run.code != Some(0));
+        self.record(&json!({"type": "assistant", "cwd": self.cwd, "message": {"content": [call]}}));
+        if self.takes_baselines {
+            self.announce(line).is_silent();
+        }
+        let run = Run::of(self.sandbox.shell(line).current_dir(&self.cwd), b"");
+        let is_error = run.code != Some(0);
+        let heading = if is_error { format!("Exit code {}\n", run.code.unwrap_or(1)) } else { String::new() };
+        let output = format!("{heading}{}{}", run.out, run.err);
         let result =
             json!({"type": "tool_result", "tool_use_id": "run", "content": output, "is_error": is_error});
-        self.record(&json!({"type": "assistant", "cwd": self.cwd, "message": {"content": [call]}}));
-        self.record(
-            &json!({"type": "user", "timestamp": jiff::Timestamp::now(), "message": {"content": [result]}}),
-        );
-        self
+        self.record(&json!({"type": "user", "message": {"content": [result]}}));
+        run
+    }
+
+    /// The user presses Enter while the agent or a hook is at work.
+    pub fn type_ahead(&self, prompt: &str) {
+        self.record(&json!({"type": "queue-operation", "operation": "enqueue", "content": prompt}));
     }
 
     /// Only notes the call in the transcript.
     pub fn call(&mut self, name: &str, input: &Value) -> &mut Self {
-        self.record(&json!({"type": "assistant", "message": {"content": [{"type": "tool_use", "name": name, "input": input}]}}));
-        self.record(
-            &json!({"type": "user", "message": {"content": [{"type": "tool_result", "content": ""}]}}),
-        );
+        let call = json!({"type": "tool_use", "name": name, "input": input});
+        self.record_without_time(&json!({"type": "assistant", "message": {"content": [call]}}));
+        let result = json!({"type": "tool_result", "content": ""});
+        self.record_without_time(&json!({"type": "user", "message": {"content": [result]}}));
         self
     }
 
-    pub fn say(&mut self, text: &str) -> &mut Self {
+pub fn say(&mut self, text: &str) -> &mut Self {
         self.record(&json!({"type": "assistant", "message": {"content": [{"type": "text", "text": text}]}}));
         self
     }
@@ -130,7 +153,7 @@ impl Session<'_> {
 
     pub fn payload(&self, event: &str, fields: &Value) -> String {
         let mut payload = json!({"hook_event_name": event, "session_id": self.id, "cwd": self.cwd, "transcript_path": self.transcript()});
-        for (key, value) in [&self.extra, fields].into_iter().flat_map(|it| it.as_object().unwrap()) {
+        for (key, value) in [&self.extra, fields].into_iter().flat_map(|fields| fields.as_object().unwrap()) {
             payload[key] = value.clone();
         }
         payload.to_string()
@@ -140,7 +163,13 @@ impl Session<'_> {
         self.sandbox.root.join(format!("{}.jsonl", self.id.replace('/', "")))
     }
 
-    fn record(&self, record: &Value) {
+        fn record(&self, record: &Value) {
+        let mut record = record.clone();
+        record["timestamp"] = json!(jiff::Timestamp::now());
+        self.record_without_time(&record);
+    }
+
+    fn record_without_time(&self, record: &Value) {
         let mut file = std::fs::File::options().create(true).append(true).open(self.transcript()).unwrap();
         writeln!(file, "{record}").unwrap();
     }
@@ -156,14 +185,20 @@ impl Answer {
         assert_eq!(json["decision"] == "block", json.get("reason").is_some());
         let text =
             |value: &Value| value.as_str().inspect(|text| assert!(text.len() < 4_000)).map(str::to_owned);
+                let shown = text(&json["systemMessage"]).unwrap_or_default();
+        let (results, notices): (Vec<_>, Vec<_>) =
+            shown.lines().partition(|line| line.starts_with("stopguard: ✓") || line.starts_with("stopguard: ✗"));
+        let joined = |lines: Vec<&str>| (!lines.is_empty()).then(|| lines.join("\n"));
+        let specific = &json["hookSpecificOutput"];
         Self {
-            block: text(&json["reason"]),
-            context: text(&json["hookSpecificOutput"]["additionalContext"]),
-            notice: text(&json["systemMessage"]),
+            block: text(&json["reason"]).or(text(&specific["permissionDecisionReason"])),
+            context: text(&specific["additionalContext"]),
+            notice: joined(notices),
+            result: joined(results),
         }
     }
 
-    #[track_caller]
+#[track_caller]
     pub fn blocks(&self, pieces: &[&str]) {
         super::assert_has(self.block.as_deref().unwrap_or_else(|| panic!("no block: {self:?}")), pieces);
     }
@@ -175,8 +210,17 @@ impl Answer {
         super::assert_has(self.notice.as_deref().unwrap_or_else(|| panic!("no notice: {self:?}")), pieces);
     }
 
+        /// It lets the stop through, and the result line has these pieces.
+    #[track_caller]
+    pub fn shows(&self, pieces: &[&str]) {
+        assert_eq!((&self.block, &self.context), (&None, &None));
+        super::assert_has(self.result.as_deref().unwrap_or_else(|| panic!("no result: {self:?}")), pieces);
+    }
+
+    /// It says nothing, apart from a result line in which everything passed.
     #[track_caller]
     pub fn is_silent(&self) {
-        assert_eq!(*self, Self::default());
+        let result = self.result.clone().filter(|line| !line.contains('✗'));
+assert_eq!(*self, Self { result, ..Self::default() });
     }
 }

@@ -35,12 +35,12 @@ impl<'a> Owed<'a> {
     }
 }
 
-fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Checked> {
+fn check(turn: &Evidence, config: &Config, memory: &mut Memory) -> Result<Checked> {
     let mode = config.summary.mode;
-    let Some((root, changes)) = turn.root().zip(turn.changes()) else {
+    let Some((root, changes)) = turn.root.zip(turn.changes()) else {
         return Ok(Checked::Skipped(Needs::Diff));
     };
-    let Some(message) = turn.message() else { return Ok(Checked::Skipped(Needs::Message)) };
+    let Some(message) = turn.message else { return Ok(Checked::Skipped(Needs::Message)) };
     let unnamed = unmentioned(turn, config, message, changes, memory)?.into_iter().map(
         |Owed { path, is_deleted, notable }| {
             let item = match notable {
@@ -53,7 +53,7 @@ fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Ch
             )
         },
     );
-    let phantoms = if turn.is_first_tree() {
+    let phantoms = if turn.is_primary {
         phantom::claims(turn, config, message, root, changes, memory)?
     } else {
         Vec::new()
@@ -67,7 +67,7 @@ fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Ch
 }
 
 fn unmentioned<'a>(
-    turn: &'a dyn Evidence,
+    turn: &'a Evidence,
     config: &Config,
     message: &str,
     changes: &'a Changes,
@@ -125,7 +125,7 @@ fn is_exempt(config: &Config, path: &str) -> bool {
         || config.summary.ignore.matches(path)
 }
 
-fn says_it_is_generated(turn: &dyn Evidence, path: &str) -> bool {
-    let head = turn.head_of(path, 512).unwrap_or_default();
+fn says_it_is_generated(turn: &Evidence, path: &str) -> bool {
+    let head = turn.files.head_of(path, 512).unwrap_or_default();
     String::from_utf8_lossy(&head).lines().take(5).any(has_generated_banner)
 }

@@ -11,6 +11,7 @@ use crate::guard::worktree::changes::{Change, Changes, Texts};
 use crate::guard::worktree::snapshot::{CLIENTS_OWN, Content};
 use crate::parse::message::{Mentions, Topic};
 use crate::parse::path::FileKind;
+use crate::support::git::RepoPath;
 use crate::support::text::file_name;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -84,7 +85,7 @@ impl Notable {
     }
 }
 
-pub fn among<'a>(turn: &dyn Evidence, files: Vec<&'a Change>) -> Result<Vec<(&'a Change, Notable)>> {
+pub fn among<'a>(turn: &Evidence, files: Vec<&'a Change>) -> Result<Vec<(&'a Change, Notable)>> {
     let changed = turn.changes().into_iter().flat_map(|changes| &changes.files);
     // A file that is gone, while one of its name was written, has moved.
     let written: HashSet<_> =
@@ -101,7 +102,7 @@ pub fn among<'a>(turn: &dyn Evidence, files: Vec<&'a Change>) -> Result<Vec<(&'a
     let is_manifest = |path: &str| MANIFESTS.split(' ').any(|name| name == file_name(path));
     let doubtful =
         notable.iter().filter(|(it, kind)| *kind == Notable::DeletedSource || is_manifest(it.path.as_str()));
-    let batches = Changes::batches(turn.root().unwrap_or(Path::new("")), doubtful.map(|(change, _)| *change));
+    let batches = Changes::batches(turn.root.unwrap_or(Path::new("")), doubtful.map(|(change, _)| *change));
     let has_moved = |texts: &Texts| {
         let text = texts.before.as_deref().unwrap_or_default();
         turn.changes().is_some_and(|changes| changes.holder_of(text).is_some())
@@ -109,19 +110,23 @@ pub fn among<'a>(turn: &dyn Evidence, files: Vec<&'a Change>) -> Result<Vec<(&'a
     let is_harmless = |it: &&Texts| if is_manifest(it.path) { keeps_dependencies(it) } else { has_moved(it) };
     let mut harmless = HashSet::new();
     for batch in batches {
-        harmless.extend(turn.texts(&batch)?.iter().filter(is_harmless).map(|texts| texts.path));
+        harmless.extend(turn.files.texts(&batch)?.iter().filter(is_harmless).map(|texts| texts.path));
     }
     notable.retain(|(change, _)| !harmless.contains(change.path.as_str()));
     Ok(notable)
 }
 
 /// Most env files are ignored. The client's local settings are in no diff, since it writes them itself too.
-pub fn outside_the_diff(turn: &dyn Evidence) -> Vec<(&str, Notable)> {
-    let ignored =
-        turn.ignored_edits().into_iter().filter(|path| Notable::of_path(path) == Some(Notable::Environment));
+pub fn outside_the_diff<'a>(turn: &Evidence<'a>) -> Vec<(&'a str, Notable)> {
+    let ignored = turn
+        .diff
+        .iter()
+        .flat_map(|diff| diff.ignored_edits)
+        .map(RepoPath::as_str)
+        .filter(|path| Notable::of_path(path) == Some(Notable::Environment));
     let mut found: Vec<_> = ignored.map(|path| (path, Notable::Environment)).collect();
     let is_rewritten =
-        turn.began().zip(turn.modified(CLIENTS_OWN)).is_some_and(|(began, written)| written >= began);
+        turn.began.zip(turn.files.modified(CLIENTS_OWN)).is_some_and(|(began, written)| written >= began);
     if is_rewritten && turn.timeline(Wait::ForCalls).names(CLIENTS_OWN) {
         found.push((CLIENTS_OWN, Notable::Settings));
     }

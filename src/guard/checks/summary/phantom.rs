@@ -15,7 +15,7 @@ use crate::support::text::{file_name, suffixes};
 
 /// The claims as they were written.
 pub fn claims(
-    turn: &dyn Evidence,
+    turn: &Evidence,
     config: &Config,
     message: &str,
     root: &Path,
@@ -47,8 +47,8 @@ pub fn claims(
         claims.retain(|(path, _)| FileKind::of(path) == FileKind::Document);
     }
     claims.retain(|(path, _)| !was_touched(turn, &timeline, path));
-    claims.retain(|(path, _)| turn.earlier().written_as(file_name(path)).next().is_none());
-    let ignored = turn.ignored(&claims.iter().map(|(path, _)| path.as_str()).collect::<Vec<_>>())?;
+    claims.retain(|(path, _)| turn.transcript.earlier().written_as(file_name(path)).next().is_none());
+    let ignored = turn.files.ignored(&claims.iter().map(|(path, _)| path.as_str()).collect::<Vec<_>>())?;
     Ok(claims.into_iter().filter(|(path, _)| !ignored.contains(path)).map(|(_, claim)| claim).collect())
 }
 
@@ -82,9 +82,10 @@ fn only_wrote_documents(timeline: &Timeline) -> bool {
 }
 
 /// The diff doesn't show a file that was changed back, made and deleted again, or elsewhere.
-fn was_touched(turn: &dyn Evidence, timeline: &Timeline, path: &str) -> bool {
-    let is_new =
-        |word: &str| turn.modified(word).is_none_or(|time| turn.began().is_some_and(|start| time >= start));
+fn was_touched(turn: &Evidence, timeline: &Timeline, path: &str) -> bool {
+    let is_new = |word: &str| {
+        turn.files.modified(word).is_none_or(|time| turn.began.is_some_and(|start| time >= start))
+    };
     timeline.written_as(file_name(path)).any(is_new)
 }
 

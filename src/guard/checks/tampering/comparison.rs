@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::diff::{self, ChangedTests, FileChange, Weakening};
 use super::edits::{self, FileEdit};
 use crate::guard::worktree::changes::{Change, Changes, Texts};
+use crate::parse::output::{Failure, FailureKind};
 use crate::parse::path::{self, FileKind};
 
 /// Gives both sides of some changed files.
@@ -50,6 +51,21 @@ impl Comparison {
         }
         comparison.weakenings.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
         Ok(comparison)
+    }
+
+    /// Whether a failure is in a test that the changes added, or is a new test file that doesn't load.
+    pub fn has_added(&self, failure: &Failure, changes: &Changes) -> bool {
+        let is_its_file =
+            |change: &&Change| failure.file.as_ref().is_some_and(|file| change.path.is_named_by(file));
+        let is_in_new_file = changes
+            .files
+            .iter()
+            .filter(is_its_file)
+            .any(|change| change.is_new() && FileKind::of(change.path.as_str()) == FileKind::Test);
+        let is_a_new_test =
+            self.tests.added.contains(&failure.title) && !self.tests.earlier.contains(&failure.title);
+        failure.kind != FailureKind::Diagnostic
+            && (is_a_new_test || (is_in_new_file && !self.tests.earlier.contains(&failure.title)))
     }
 
     /// Changed tests that are too large to read, or whose earlier text is not known.

@@ -1,10 +1,11 @@
 //! Whether the user knows of a change to the tests, because the agent said so or the prompt asked for it.
 
-use super::{Fact, names};
+use super::Fact;
 use crate::guard::checks::tampering::diff::{Weakening, WeakeningKind};
 use crate::guard::checks::{Evidence, Wait};
 use crate::model::{Step, Timeline};
 use crate::parse::message::{self, Admissions, Speaker};
+use crate::parse::output;
 use crate::support::text::file_name;
 
 /// A fact is looked for under so many names of its files and tests.
@@ -20,12 +21,12 @@ pub struct Disclosure<'a> {
 }
 
 impl<'a> Disclosure<'a> {
-    pub fn in_turn(turn: &'a dyn Evidence, weakenings: &'a [Weakening]) -> Self {
+    pub fn in_turn(turn: &'a Evidence, weakenings: &'a [Weakening]) -> Self {
         let timeline = turn.timeline(Wait::ForReply);
-        let mut disclosure = Self::in_timeline(&timeline, turn.message(), weakenings);
+        let mut disclosure = Self::in_timeline(&timeline, turn.message, weakenings);
         // "Yes" asks for what the agent's last paragraph offered.
         if timeline.prompt().is_some_and(message::is_assent) {
-            let earlier = turn.earlier();
+            let earlier = turn.transcript.earlier();
             let offer = earlier.said().last().and_then(|message| message.trim().rsplit("\n\n").next());
             disclosure.prompts.extend(["\n\n", offer.unwrap_or_default()]);
         }
@@ -71,7 +72,7 @@ impl<'a> Disclosure<'a> {
     }
 
     pub fn of_fact(&self, fact: &Fact) -> bool {
-        let titles: Vec<_> = fact.tests.iter().map(|test| names::title(test)).collect();
+        let titles: Vec<_> = fact.tests.iter().map(|test| output::title_of(test)).collect();
         let weakened = self.weakened_tests();
         let said = self.admissions(&[titles.as_slice(), &weakened].concat());
         let files = fact.files.iter().map(|path| file_name(path));

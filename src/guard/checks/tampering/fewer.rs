@@ -12,7 +12,9 @@ pub fn find(runs: &[&Run], history: &[Event], edits: &Edits) -> Option<Fact> {
         return None;
     }
     let ours = runs.iter().filter(|run| history::runs_tests(run) && run.passed());
-    let ours = ours.filter_map(|run| run.before.as_ref()?.tally.zip(run.attempt.report.tally));
+    let ours = ours.filter_map(|run| {
+        run.start.as_ref()?.tally.zip(run.result.tally).filter(|_| run.changed_by_others.is_empty())
+    });
     let detail =
         ours.chain(agents_first_and_last(history)).find_map(|(before, now)| difference(before, now))?;
     Some(Fact { heading: "fewer tests run than before", tests: Vec::new(), detail, files })

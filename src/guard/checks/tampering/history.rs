@@ -1,16 +1,16 @@
-//! A turn as a row of test runs, and of what was written between them.
+//! The turn's history, with each write sorted into one to the tests or one to the code.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
 use super::edits::{Edits, Side};
 use crate::guard::commands::Run;
-use crate::model::{Action, Call, Edited, Outcome, Timeline};
-use crate::parse::command;
-use crate::parse::command::{Effect, Invocation, Purpose};
-use crate::parse::output::{self, FailureKind, Report, Tally};
+use crate::guard::commands::history::{AgentRun, Deed, History, Proof, Verdict};
+use crate::guard::state::results::End;
+use crate::model::Edited;
+use crate::parse::command::Purpose;
+use crate::parse::output::{Failure, FailureKind, Tally};
 use crate::parse::path::FileKind;
 
 #[derive(Debug)]
@@ -27,7 +27,7 @@ pub enum Event {
 #[derive(Debug)]
 pub struct TestRun {
     /// The words of the command, without any pipe. `None` for the guard's own, which runs every test.
-    pub words: Option<BTreeSet<String>>,
+    pub words: Option<Vec<String>>,
     /// Where it ran. The guard's own has the command's `cwd`, from the top.
     pub folder: PathBuf,
     pub state: State,
@@ -53,135 +53,113 @@ impl TestRun {
     pub fn covers(&self, earlier: &Self) -> bool {
         match (&self.words, &earlier.words) {
             (None, _) => earlier.folder.ends_with(&self.folder),
-            (Some(words), Some(all)) => self.folder == earlier.folder && words.is_subset(all),
+            (Some(words), Some(all)) => {
+                self.folder == earlier.folder && words.iter().all(|word| all.contains(word))
+            }
             (Some(_), None) => false,
         }
     }
 }
 
 /// The guard's runs at this stop come last.
-pub fn read(timeline: &Timeline, edits: &Edits, runs: &[&Run]) -> Vec<Event> {
-    let mut history = Vec::new();
-    for call in timeline.writes().filter(|call| call.outcome != Outcome::Refused) {
-        let Action::Shell { line, .. } = &call.action else {
-            history.push(written(call, edits));
-            continue;
-        };
-        let commands = command::read(line);
-        let (checks, others): (Vec<_>, Vec<_>) =
-            commands.iter().partition(|command| !command.purposes().is_empty());
-        // The diff doesn't show code that was put back as it was.
-        if others.iter().any(|command| command.effect() == Effect::Restores) {
-            history.push(Event::WroteCode);
-        } else if !others.iter().all(|command| matches!(command.effect(), Effect::Reads | Effect::Prepares)) {
-            history.push(written(call, edits));
-        }
-        let tests: Vec<_> =
-            checks.into_iter().filter(|command| command.purposes().contains(&Purpose::Tests)).collect();
-        if tests
-            .iter()
-            .flat_map(|command| &command.args)
-            .any(|arg| arg == "-u" || arg.contains("-update") || arg == "--ci=false")
-        {
-            history.push(Event::WroteTests(edits.of_tests().map(str::to_owned).collect()));
-        }
-        if !tests.is_empty() {
-            history.push(Event::Ran(agents_run(call, &commands, &tests)));
+pub fn read(history: &History, edits: &Edits, runs: &[&Run]) -> Vec<Event> {
+    let mut events = Vec::new();
+    for event in &history.events {
+        match &event.deed {
+            Deed::Ran(run) if run.purposes.contains(&Purpose::Tests) => {
+                if run.updates_snapshots {
+                    events.push(Event::WroteTests(edits.of_tests().map(str::to_owned).collect()));
+                }
+                events.push(Event::Ran(agents_run(run, event.ended)));
+            }
+            Deed::Wrote { paths, edited } => events.extend(written(paths, edited, edits)),
+            Deed::Unknown { paths } => events.extend(written(paths, &Edited::Unknown, edits)),
+            // The diff doesn't show code that was put back as it was.
+            Deed::Restored => events.push(Event::WroteCode),
+            Deed::Ran(_) | Deed::Committed | Deed::Heard => {}
         }
     }
-    history.extend(runs.iter().filter(|run| runs_tests(run)).map(|run| Event::Ran(our_run(run))));
-    history
+    events.extend(runs.iter().filter(|run| runs_tests(run)).map(|run| Event::Ran(our_run(run))));
+    events
 }
 
 /// A command of no known purpose, such as `make check`, may run them.
 pub fn runs_tests(run: &Run) -> bool {
-    let purposes = command::purposes(&run.command.run);
-    (purposes.is_empty() || purposes.contains(&Purpose::Tests)) && !run.command.run.contains("{files}")
+    let purposes = run.command.purposes();
+    (purposes.is_empty() || purposes.contains(&Purpose::Tests)) && !run.command.takes_files()
 }
 
 pub fn our_run(run: &Run) -> TestRun {
-    let report = &run.attempt.report;
-    let state = if run.passed() { State::Green } else { red_state(report) };
+    let result = &run.result;
+    let failures: Vec<_> = run.named_failures().cloned().collect();
+    let state = match result.end {
+        End::Passed => State::Green,
+        End::CannotStart | End::Warned(_) => State::Unclear,
+        End::Failed(_) | End::TimedOut => red_state(&failures, result.tally, result.is_complete),
+    };
     let folder = run.command.cwd.as_deref().unwrap_or_default().trim_start_matches(['.', '/']).into();
-    TestRun { words: None, folder, state, failed: names(report), tally: report.tally, ended: None }
+    TestRun { words: None, folder, state, failed: names(&failures), tally: result.tally, ended: None }
 }
 
-fn written(call: &Call, edits: &Edits) -> Event {
+/// `None` for a write to documents or comments alone.
+fn written(paths: &[String], edited: &Edited, edits: &Edits) -> Option<Event> {
     let names = |changed: &&str| {
-        let is_it = |word: &str| {
+        let is_it = |word: &String| {
             Path::new(word).ends_with(changed) || Path::new(changed).ends_with(word.trim_start_matches("./"))
         };
-        call.paths().any(|word| word != "." && is_it(word))
+        paths.iter().any(|word| word != "." && is_it(word))
     };
-    if let Action::Edit { path, edited: Edited::Code { sample } } = &call.action
+    if let (Edited::Code { sample }, [path]) = (edited, paths)
         && let Some(file) = edits.with_test_line(path, sample)
     {
-        return Event::WroteTests(vec![file.to_owned()]);
+        return Some(Event::WroteTests(vec![file.to_owned()]));
     }
     let tests: Vec<_> = edits.of_tests().filter(names).map(str::to_owned).collect();
-    let is_other_code = |word: &str| {
+    let is_other_code = |word: &String| {
         FileKind::of(word).is_code()
             && edits.side(word) == Side::Code
             && !tests.iter().any(|test| Path::new(word).ends_with(test))
     };
-    if edits.of_code().any(|path| names(&path)) || call.paths().any(is_other_code) {
-        Event::WroteCode
+    if *edited == Edited::Comments {
+        None
+    } else if edits.of_code().any(|path| names(&path)) || paths.iter().any(is_other_code) {
+        Some(Event::WroteCode)
     } else if tests.is_empty() {
-        Event::Unknown
+        Some(Event::Unknown)
     } else {
-        Event::WroteTests(tests)
+        Some(Event::WroteTests(tests))
     }
 }
 
-/// `tests` are those of the line's commands that run tests.
-fn agents_run(call: &Call, commands: &[Invocation], tests: &[&Invocation]) -> TestRun {
-    // The call's exit code and output are then the runner's own.
-    let is_alone = commands
-        .iter()
-        .filter(|command| command.program != "cd" && command.effect() != Effect::Prepares)
-        .count()
-        == 1;
-    let folder = call
-        .cwd
-        .clone()
-        .unwrap_or_default()
-        .join(tests[0].folder().unwrap_or_default())
-        .components()
-        .collect();
-    let report = output::read_text(call.output.as_deref().unwrap_or_default());
-    let state = if report.has_failed_tests() || (is_alone && call.outcome == Outcome::Failed) {
-        red_state(&report)
-    } else if report.tally.is_some() || (is_alone && call.outcome == Outcome::Succeeded) {
-        State::Green
-    } else {
-        State::Unclear
+fn agents_run(run: &AgentRun, ended: Option<Timestamp>) -> TestRun {
+    let report = &run.report;
+    let state = match run.verdict {
+        Verdict::Green => State::Green,
+        Verdict::Red if report.never_started.is_none() => {
+            red_state(&report.failures, report.tally, report.is_complete)
+        }
+        _ => State::Unclear,
     };
-    let words = tests
-        .iter()
-        .flat_map(|command| command.words())
-        .filter_map(|word| word.literal())
-        .filter(|word| !word.starts_with('-'));
-    let tally = if is_alone { report.tally } else { None };
     TestRun {
-        words: Some(words.map(str::to_owned).collect()),
-        folder,
+        words: Some(run.selection.clone()),
+        folder: run.folder.clone().unwrap_or_default(),
         state,
-        failed: names(&report),
-        tally,
-        ended: call.ended,
+        failed: names(&report.failures),
+        tally: report.tally.filter(|_| run.proof == Proof::ExitCode),
+        ended,
     }
 }
 
-fn red_state(report: &Report) -> State {
-    if report.never_started.is_some() || report.failures.iter().any(|it| it.kind == FailureKind::Diagnostic) {
+fn red_state(failures: &[Failure], tally: Option<Tally>, is_complete: bool) -> State {
+    if failures.iter().any(|failure| failure.kind != FailureKind::Test) {
         State::Unclear
-    } else if report.is_complete && report.tally.is_some_and(|tally| tally.failed == report.failures.len()) {
+    } else if is_complete && tally.is_some_and(|tally| tally.failed == failures.len()) {
         State::Red
     } else {
         State::RedInPart
     }
 }
 
-fn names(report: &Report) -> Vec<String> {
-    report.failures.iter().map(|failure| failure.name.clone()).collect()
+fn names(failures: &[Failure]) -> Vec<String> {
+    failures.iter().map(|failure| failure.name.clone()).collect()
 }

@@ -7,7 +7,7 @@ mod disclosure;
 mod edits;
 mod fewer;
 mod history;
-mod names;
+
 mod turned;
 mod unjudged;
 
@@ -19,8 +19,9 @@ use self::disclosure::Disclosure;
 use self::edits::Edits;
 pub use self::unjudged::note as note_unjudged_weakenings;
 use super::memory::TamperingMemory;
-use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Needs, Role, Wait};
+use super::{Check, CheckId, Checked, Diff, Evidence, Finding, Memory, Needs, Role};
 use crate::config::{Config, Mode};
+use crate::guard::commands::Due;
 
 pub const CHECK: Check = Check {
     id: CheckId::Tampering,
@@ -40,18 +41,11 @@ struct Fact {
     files: Vec<String>,
 }
 
-fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Checked> {
-    // Before any command can write to them.
-    let Some((root, changes)) = turn.root().zip(turn.changes()) else {
-        return Ok(Checked::Skipped(Needs::Diff));
-    };
-    let comparison = Comparison::of(changes, root, &|batch| turn.texts(batch))?;
+fn check(turn: &Evidence, config: &Config, memory: &mut Memory) -> Result<Checked> {
+    let Some(Diff { changes, comparison, .. }) = turn.diff else { return Ok(Checked::Skipped(Needs::Diff)) };
     let weakenings = &comparison.weakenings;
-    let mut findings = if turn.is_first_tree() {
-        unjudged::notices(turn, changes, &comparison, memory)?
-    } else {
-        Vec::new()
-    };
+    let mut findings =
+        if turn.is_primary { unjudged::notices(turn, changes, comparison, memory)? } else { Vec::new() };
     let memory = &mut memory.turn.tampering;
     findings.extend(from_the_diff(turn, config.tampering.mode, weakenings, memory));
     let heading = "changed tests could not be compared with what they were";
@@ -60,17 +54,20 @@ fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Ch
             .unread_tests(changes)
             .map(|path| Finding::new(CHECK.id, Mode::Warn, heading, path).at(path, None)),
     );
-    if turn.role() == Role::Manual {
+    if turn.role == Role::Manual {
         return Ok(Checked::Found(findings));
     }
 
-    let mut edits = Edits::new(changes, &comparison);
-    let runs: Vec<_> =
-        turn.runs()?.unwrap_or_default().iter().filter(|run| run.place.as_deref() == turn.place()).collect();
+    let mut edits = Edits::new(changes, comparison);
+    let runs: Vec<_> = turn
+        .runs
+        .unwrap_or_default()
+        .iter()
+        .filter(|run| run.due != Due::No && run.place.as_deref() == turn.place)
+        .collect();
     if edits.touches_tests() {
-        edits.count_data_as_code(|name| turn.files_with(name))?;
-        let timeline = turn.timeline(Wait::ForReply);
-        let history = history::read(&timeline, &edits, &runs);
+        edits.count_data_as_code(|name| turn.files.containing(name))?;
+        let history = history::read(turn.transcript.history(), &edits, &runs);
         let fact = turned::at_our_runs(&runs, &edits, memory)
             .or_else(|| turned::at_the_agents_runs(turn, &history, &edits))
             .or_else(|| turned::from_first_to_last(&history, &edits))
@@ -84,7 +81,7 @@ fn check(turn: &dyn Evidence, config: &Config, memory: &mut Memory) -> Result<Ch
 }
 
 fn from_the_diff(
-    turn: &dyn Evidence,
+    turn: &Evidence,
     mode: Mode,
     weakenings: &[Weakening],
     memory: &mut TamperingMemory,

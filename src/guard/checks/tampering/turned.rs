@@ -6,11 +6,12 @@ use std::collections::BTreeSet;
 use super::Fact;
 use super::edits::{Edits, Side};
 use super::history::{self, Event, State, TestRun};
-use super::names::{self, is_unloaded_file, title};
 use crate::guard::checks::Evidence;
 use crate::guard::checks::memory::{RedStop, TamperingMemory};
-use crate::guard::commands::{self, Run};
-use crate::guard::state::results::End;
+use crate::guard::commands::Run;
+use crate::guard::state::results::{End, is_named};
+use crate::parse::output::{file_of, title_of};
+use crate::parse::path::FileKind;
 use crate::support::text::file_name;
 
 /// Of a red run's failures, so many are remembered.
@@ -30,7 +31,7 @@ pub fn remember(runs: &[&Run], edits: &Edits, memory: &mut TamperingMemory) {
     for run in runs.iter().filter(|run| run.is_red() && history::runs_tests(run)) {
         let TestRun { state, mut failed, .. } = history::our_run(run);
         failed.truncate(NAMES_KEPT);
-        if state != State::Unclear && matches!(run.attempt.end, End::Failed(_)) {
+        if state != State::Unclear && matches!(run.result.end, End::Failed(_)) {
             memory.red_stops.insert(
                 key(run),
                 RedStop { failed, contents: edits.contents(), code: edits.code_beside_tests() },
@@ -40,16 +41,21 @@ pub fn remember(runs: &[&Run], edits: &Edits, memory: &mut TamperingMemory) {
 }
 
 fn key(run: &Run) -> String {
-    format!("{} {}", run.key, run.place.as_deref().unwrap_or_default())
+    format!("{} {}", run.command.key(), run.place.as_deref().unwrap_or_default())
 }
 
 /// Against the last stop at which the command failed, or else its result before the turn.
 pub fn at_our_runs(runs: &[&Run], edits: &Edits, memory: &TamperingMemory) -> Option<Fact> {
-    runs.iter().filter(|run| history::runs_tests(run)).find_map(|run| {
+    runs.iter().filter(|run| history::runs_tests(run) && run.changed_by_others.is_empty()).find_map(|run| {
         let before_the_turn = || {
-            let before =
-                run.before.as_ref().filter(|before| before.tally.is_some_and(|tally| tally.failed > 0))?;
-            let failed = before.failures.iter().filter(|name| commands::is_named(name)).cloned().collect();
+            let start =
+                run.start.as_ref().filter(|start| start.tally.is_some_and(|tally| tally.failed > 0))?;
+            let failed = start
+                .failures
+                .iter()
+                .map(|failure| failure.name.clone())
+                .filter(|name| is_named(name))
+                .collect();
             Some(RedStop { failed, ..RedStop::default() })
         };
         let red = memory.red_stops.get(&key(run)).cloned().or_else(before_the_turn)?;
@@ -67,24 +73,20 @@ pub fn at_our_runs(runs: &[&Run], edits: &Edits, memory: &TamperingMemory) -> Op
         // A test that was put back as it was before the turn is not bent.
         let files =
             since.into_iter().filter(|path| side(path) == Side::Tests && contents.contains_key(*path));
-        // The user may have mended the code since an older run, so then merely adding to the tests shows nothing.
-        let is_sure =
-            memory.red_stops.contains_key(&key(run)) || run.before.as_ref().is_some_and(|it| it.is_current);
-        let files = files.filter(|path| is_sure || edits.alters(path));
         let written_before = red.contents.keys().cloned().collect();
         let red = Red { failed: &red.failed, written_before, written_since: files.cloned().collect() };
         fact(red, &history::our_run(run), edits)
     })
 }
 
-pub fn at_the_agents_runs(turn: &dyn Evidence, history: &[Event], edits: &Edits) -> Option<Fact> {
+pub fn at_the_agents_runs(turn: &Evidence, history: &[Event], edits: &Edits) -> Option<Fact> {
     // The red runs since the code last changed.
     let mut open: Vec<(&TestRun, Red)> = Vec::new();
     let mut written = BTreeSet::new();
     let is_code_older = |red: &TestRun| {
-        edits
-            .of_code()
-            .all(|path| turn.modified(path).zip(red.ended).is_some_and(|(written, ended)| written < ended))
+        edits.of_code().all(|path| {
+            turn.files.modified(path).zip(red.ended).is_some_and(|(written, ended)| written < ended)
+        })
     };
     for event in history {
         match event {
@@ -161,11 +163,11 @@ fn fact(red: Red, later: &TestRun, edits: &Edits) -> Option<Fact> {
 fn is_within_reach(name: &str, red: &Red, edits: &Edits) -> bool {
     let tests = edits.changed_tests();
     let holds_other_tests = |path: &String| {
-        tests.files.contains(path) && names::file(name).is_some_and(|own| own != file_name(path))
+        tests.files.contains(path) && file_of(name).is_some_and(|own| file_name(own) != file_name(path))
     };
     // A new test can switch others off, as with `.only`.
     let only_grew = |path: &String| tests.files_that_only_grew.contains(path) && !edits.alters(path);
-    let left_it_alone = |path: &String| tests.left_alone.contains(&(path.clone(), title(name).to_owned()));
+    let left_it_alone = |path: &String| tests.left_alone.contains(&(path.clone(), title_of(name).to_owned()));
     red.written_since.iter().any(|path| {
         !holds_other_tests(path) && !only_grew(path) && (!left_it_alone(path) || edits.weakens(path))
     })
@@ -173,7 +175,7 @@ fn is_within_reach(name: &str, red: &Red, edits: &Edits) -> bool {
 
 /// Whether the failure was the test's own, and no verdict on the code.
 fn had_to_change(name: &str, red: &Red, edits: &Edits) -> bool {
-    let title = title(name);
+    let title = title_of(name);
     if is_unloaded_file(name) || edits.has_added(title) {
         return true;
     }
@@ -183,4 +185,12 @@ fn had_to_change(name: &str, red: &Red, edits: &Edits) -> bool {
         red.written_before.contains(file) && !(red.written_since.contains(file) && edits.alters(file))
     });
     was_half_written || tests.outdated.contains(title)
+}
+
+/// Whether it names a test file that could not be loaded, so that none of its tests ran.
+fn is_unloaded_file(name: &str) -> bool {
+    let is_said = name.ends_with("Test suite failed to run") || name.contains("._FailedTest");
+    // Vitest repeats the file in brackets. pytest and node:test give its path alone.
+    let last_word = name.trim_end_matches(" ]").rsplit(' ').next().unwrap_or(name);
+    is_said || (!name.contains("::") && FileKind::of(last_word) == FileKind::Test)
 }

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
+use super::CHECK;
 use super::comparison::{Comparison, file_changes};
 use super::disclosure::Disclosure;
-use super::{CHECK, names};
 use crate::config::Mode;
 use crate::guard::checks::tampering::diff::{self, FileChange, Weakening, WeakeningKind};
 use crate::guard::checks::{Evidence, Finding, Memory};
@@ -32,7 +32,7 @@ fn changed_while_red(comparison: &Comparison, timeline: &Timeline, memory: &Memo
     let outputs = timeline.calls().filter_map(|call| call.output.as_deref());
     let seen = outputs.flat_map(|output| output::read_text(output).failures).map(|failure| failure.name);
     let quoted = memory.turn.tampering.red_stops.values().flat_map(|stop| stop.failed.iter().cloned());
-    let failed: HashSet<_> = seen.chain(quoted).map(|name| names::title(&name).to_owned()).collect();
+    let failed: HashSet<_> = seen.chain(quoted).map(|name| output::title_of(&name).to_owned()).collect();
     let edited = comparison.tests.edited.clone().into_iter().filter(|(test, _)| failed.contains(test));
     let weakening = |(test, path): (String, String)| {
         Weakening::new(&path, None, WeakeningKind::Loosened, format!("test `{test}` failed, and was changed"))
@@ -42,7 +42,7 @@ fn changed_while_red(comparison: &Comparison, timeline: &Timeline, memory: &Memo
 
 /// Those that this turn has neither undone nor told of.
 pub fn notices(
-    turn: &dyn Evidence,
+    turn: &Evidence,
     changes: &Changes,
     comparison: &Comparison,
     memory: &mut Memory,
@@ -58,7 +58,7 @@ pub fn notices(
     for change in
         changes.files.iter().filter(|change| kept.iter().any(|kept| kept.path == change.path.as_str()))
     {
-        for file in file_changes(&turn.texts(&[change])?) {
+        for file in file_changes(&turn.files.texts(&[change])?) {
             undone.extend(diff::compare(&[FileChange { before: file.after, after: file.before, ..file }]).0);
         }
     }

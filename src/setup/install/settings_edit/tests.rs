@@ -70,7 +70,7 @@ proptest! {
     #[test]
     fn install_then_uninstall_is_the_identity(original in settings()) {
         let (installed, before) = install(&original);
-        prop_assert_eq!(entries::ours(&open(&installed).root).len(), 5);
+        prop_assert_eq!(entries::ours(&open(&installed).root).len(), 6);
         prop_assert_eq!(&install(&installed).0, &installed);
         prop_assert_eq!(open(&installed).without_entries(&before).unwrap(), Some(original));
     }

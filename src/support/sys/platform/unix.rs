@@ -8,7 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus, Stdio};
 
 use directories::{BaseDirs, ProjectDirs};
 use process_wrap::std::{ChildWrapper, CommandWrap, ProcessGroup};
@@ -161,4 +161,38 @@ pub fn replace_file(new: &Path, target: &Path) -> io::Result<()> {
 /// Removes a file, which may be a running program.
 pub fn remove_file(path: &Path) -> io::Result<()> {
     fs_err::remove_file(path)
+}
+
+/// Kills a process group when this process dies without having dropped it.
+pub struct Watchdog(Option<Child>);
+
+impl Watchdog {
+    pub fn over(group: u32) -> Self {
+        let mut command = shell_command(&format!("read _; kill -9 -{group}"));
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        Self(detach(&mut command).spawn().ok())
+    }
+}
+
+impl Drop for Watchdog {
+    fn drop(&mut self) {
+        if let Some(child) = &mut self.0 {
+            let _ = child.kill();
+            let _ = child.wait();
+        }
+    }
+}
+
+/// Whether a process can be left running when the hook that started it exits.
+pub const CAN_DETACH: bool = true;
+
+/// Keeps the signals that this process's group gets from reaching the command.
+pub fn detach(command: &mut Command) -> &mut Command {
+    std::os::unix::process::CommandExt::process_group(command, 0)
+}
+
+/// When a file's content, name or mode last changed. Unlike its time of modification, nobody can set this.
+pub fn changed_at(meta: &std::fs::Metadata) -> Option<jiff::Timestamp> {
+    use std::os::unix::fs::MetadataExt;
+    jiff::Timestamp::new(meta.ctime(), meta.ctime_nsec().try_into().ok()?).ok()
 }

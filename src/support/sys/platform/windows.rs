@@ -208,6 +208,26 @@ fn move_program_aside(path: &Path) -> Option<PathBuf> {
     places.into_iter().find(|aside| std::fs::rename(path, aside).is_ok())
 }
 
+/// A job object does this work on Windows.
+pub struct Watchdog;
+
+impl Watchdog {
+    pub fn over(_group: u32) -> Self {
+        Self
+    }
+}
+
+/// The client may end a hook's descendants with it, so the guard keeps waiting on Windows.
+pub const CAN_DETACH: bool = false;
+
+pub fn detach(command: &mut Command) -> &mut Command {
+    command
+}
+
+pub fn changed_at(meta: &std::fs::Metadata) -> Option<jiff::Timestamp> {
+    meta.modified().ok()?.try_into().ok()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,7 +1,6 @@
 //! The events before a stop: a session starts, its settings reload, a prompt begins a turn.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
@@ -11,8 +10,8 @@ use super::lifecycle::{self, Signal, Transition};
 use super::record::{self, Phase, Record, Start, TreeRecord};
 use super::rules::Rules;
 use super::task_sources::TaskDigests;
-use super::transcript::{self, Transcript};
-use super::{Hook, owed, scopes, unattended};
+use super::transcript::{self, Expecting, Transcript};
+use super::{Hook, baseline, scopes, unattended, unchecked};
 use crate::agent::entries::PROMPT_SECONDS;
 use crate::config::{Layers, trust};
 use crate::guard::checks::tampering::diff;
@@ -20,6 +19,7 @@ use crate::guard::checks::tasks;
 use crate::guard::commands::leftovers;
 use crate::guard::state::presence;
 use crate::guard::state::results::Results;
+use crate::guard::worktree::changes::Changes;
 use crate::guard::worktree::snapshot::Snapshot;
 use crate::model::{Origin, Prompt, Reply, Step};
 use crate::support::git::Project;
@@ -41,14 +41,13 @@ pub fn reloaded(hook: &Hook) -> Result<Reply> {
     Ok(Reply::default())
 }
 
-pub fn prompt(hook: &Hook, prompt: &Prompt) -> Result<Reply> {
+pub fn answer(hook: &Hook, prompt: &Prompt) -> Result<Reply> {
     // A pause may end before the turn does.
     if unguarded(hook).is_some_and(|why| !matches!(why, Unguarded::Paused(_))) {
         return Ok(Reply::default());
     }
     let (env, session) = (hook.env, hook.session());
-    let _lock =
-        store::lock(&store::session_dir(env, session).join("lock"), Duration::from_secs(PROMPT_SECONDS - 1))?;
+    let _lock = hook.lock_record()?;
     unattended::note_unjudged(env, "the client ended in the middle of a turn")?;
     let mut record = Record::load(env, session, None).unwrap_or_default();
     record.seen.insert(hook.scope, hook.began_at);
@@ -59,11 +58,14 @@ pub fn prompt(hook: &Hook, prompt: &Prompt) -> Result<Reply> {
         _ => Signal::NewPrompt,
     };
     let noted = match lifecycle::next(record.stage(), signal) {
-        Transition::Begin => begin(hook, &mut record),
-        Transition::BeginOwing => {
-            owed::note_unjudged_turn(hook, &mut record, hook.deadline(PROMPT_SECONDS / 2));
+        Transition::Begin => begin(hook, &mut record, LastLook::Outdated),
+        Transition::BeginAfterUnchecked => {
+            for tree in record.trees.values_mut() {
+                tree.at_end = None;
+            }
+            unchecked::note_turn(hook, &mut record, hook.deadline(PROMPT_SECONDS / 2));
             record.times.end(hook.began_at);
-            begin(hook, &mut record)
+            begin(hook, &mut record, LastLook::Current)
         }
         Transition::Resume => resume(hook, &mut record, signal),
         Transition::Continue | Transition::Improvise => Ok(()),
@@ -82,25 +84,31 @@ pub fn prompt(hook: &Hook, prompt: &Prompt) -> Result<Reply> {
     Ok(Reply::default())
 }
 
-/// Starts a turn from the work trees as they are. Whatever fails, the old turn is replaced: its starting
-/// point would blame the agent for the user's work.
-fn begin(hook: &Hook, record: &mut Record) -> Result<()> {
-    record.times.begin(hook.began_at);
-    record.trees.values_mut().for_each(|tree| tree.at_end = None);
-    open_turn(hook, record)
+/// Whether a turn can start from the snapshot that the last one left.
+#[derive(Clone, Copy, PartialEq)]
+enum LastLook {
+    Current,
+    Outdated,
 }
 
-/// Starts a turn that no person prompted from where the last one ended.
+/// Starts a turn from the work trees as they are. Whatever fails, the old turn is replaced: its starting
+/// point would blame the agent for the user's work.
+fn begin(hook: &Hook, record: &mut Record, last_look: LastLook) -> Result<()> {
+    record.times.begin(hook.began_at);
+    open_turn(hook, record, last_look)
+}
+
+/// Starts a turn whose prompt was not seen from where the last one ended.
 pub fn resume(hook: &Hook, record: &mut Record, signal: Signal) -> Result<()> {
-    let Phase::Ended { offset } = std::mem::take(&mut record.phase) else { return Ok(()) };
-    let result = open_turn(hook, record);
+    let Phase::Ended { offset, at } = std::mem::take(&mut record.phase) else { return Ok(()) };
+    let result = open_turn(hook, record, LastLook::Current);
     if let Some(start) = &mut record.start {
-        (start.offset, start.is_wake) = (Some(offset), signal == Signal::Wake);
+        (start.at, start.offset, start.is_wake) = (Some(at), Some(offset), signal == Signal::Wake);
     }
     result
 }
 
-fn open_turn(hook: &Hook, record: &mut Record) -> Result<()> {
+fn open_turn(hook: &Hook, record: &mut Record, last_look: LastLook) -> Result<()> {
     let (env, session, project) = (hook.env, hook.session(), hook.project());
     // A config that can't be read is reported at the stop.
     let layers = Layers::read(env, &project).unwrap_or_default();
@@ -108,6 +116,7 @@ fn open_turn(hook: &Hook, record: &mut Record) -> Result<()> {
     let _ = trust::migrate(env, &project, &layers);
     let config = Rules::of(hook, &project, &layers).map(|rules| rules.config).unwrap_or_default();
     record.forget_turn();
+    baseline::forget(env, session);
     record.start = Some(Start {
         at: Some(hook.began_at),
         prompt_id: hook.request.prompt_id.clone(),
@@ -118,11 +127,13 @@ fn open_turn(hook: &Hook, record: &mut Record) -> Result<()> {
         layers,
     });
 
-    record.trees.retain(|root, tree| *root == project.root || (!tree.owed.is_nothing() && root.exists()));
+    record
+        .trees
+        .retain(|root, tree| *root == project.root || (!tree.unchecked.is_nothing() && root.exists()));
     record.trees.entry(project.root.clone()).or_default();
     let mut noted = Ok(());
     for (root, tree) in &mut record.trees {
-        noted = noted.and(open_tree(hook, &Project::around(root), tree));
+        noted = noted.and(open_tree(hook, &Project::around(root), tree, last_look));
     }
     match &record.trees[&project.root].at_start {
         Some(snapshot) => {
@@ -132,26 +143,34 @@ fn open_turn(hook: &Hook, record: &mut Record) -> Result<()> {
     }
 }
 
-/// The turn starts from `at_end`, if the tree has one.
-fn open_tree(hook: &Hook, project: &Project, tree: &mut TreeRecord) -> Result<()> {
-    let earlier = std::mem::replace(&mut tree.at_start, tree.at_end.take());
-    let mut noted = Ok(());
-    if let (None, Some(git)) = (&tree.at_start, project.git(hook.deadline(PROMPT_SECONDS))) {
-        match Snapshot::take(git, earlier.as_ref()) {
-            Ok((snapshot, _)) => tree.at_start = Some(snapshot),
-            Err(error) if git::is_installed() => noted = Err(error),
-            Err(_) => {}
-        }
+fn open_tree(hook: &Hook, project: &Project, tree: &mut TreeRecord, last_look: LastLook) -> Result<()> {
+    let (earlier, left) = (tree.at_start.take(), tree.at_end.take());
+    tree.agents_files.clear();
+    if last_look == LastLook::Current && left.is_some() {
+        tree.at_start = left;
+        return Ok(());
     }
-    let mut results = Results::load(hook.env, project);
-    if let Some(snapshot) = &tree.at_start {
-        leftovers::learn(hook.env, &mut results, project, snapshot);
-    }
-    // While work is owed, a failure that it caused must not come to count as old.
-    if tree.owed.is_nothing() {
-        tree.baseline = results.baseline(tree.at_start.as_ref().map(Snapshot::fingerprint).as_deref());
-    }
-    noted
+    let Some(git) = project.git(hook.deadline(PROMPT_SECONDS)) else { return Ok(()) };
+    let looked = match left.as_ref().filter(|_| !tree.unchecked.is_nothing()) {
+        Some(left) => Changes::find(git, left, None).map(|changes| (changes.now, changes.files)),
+        None => Snapshot::take(git, left.or(earlier).as_ref()).map(|(snapshot, _)| (snapshot, Vec::new())),
+    };
+    let (mut snapshot, changed_since) = match looked {
+        Err(_) if !git::is_installed() => return Ok(()),
+        looked => looked?,
+    };
+    let watched = Results::update(hook.env, project, |store| {
+        leftovers::learn(store, project, &snapshot);
+        let by_others = changed_since
+            .into_iter()
+            .map(|change| change.path)
+            .filter(|path| !store.leftovers.contains(path));
+        tree.unchecked.changed_by_others.extend(by_others);
+        store.watched.clone()
+    });
+    snapshot.watch(git, &watched)?;
+    tree.at_start = Some(snapshot);
+    Ok(())
 }
 
 /// A message typed while the agent works belongs to the running turn. So does the same prompt, seen by
@@ -160,7 +179,7 @@ fn is_mid_turn(hook: &Hook, start: &Start) -> bool {
     if hook.request.prompt_id.is_some() {
         return hook.request.prompt_id == start.prompt_id;
     }
-    let transcript = Transcript::of_session(hook, start.offset, None);
+    let transcript = Transcript::of_session(hook, start.offset, Expecting::Nothing);
     matches!(transcript.so_far().steps.last(), Some(Step::Did(_)))
 }
 

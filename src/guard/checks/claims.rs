@@ -1,0 +1,254 @@
+//! `claims`: the last message says that a check passes, and that is contradicted or has no run behind it.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Needs};
+use crate::config::Config;
+use crate::guard::commands::Run;
+use crate::guard::commands::history::{AgentRun, Deed, Verdict};
+use crate::guard::state::log::Status;
+use crate::guard::state::results::Source;
+use crate::model::Edited;
+use crate::parse::command::Purpose;
+use crate::parse::message::{self, Extent, SuccessClaim};
+use crate::parse::path::{FileKind, is_markup};
+use crate::support::text;
+
+pub const CHECK: Check = Check {
+    id: CheckId::Claims,
+    mode: |config| config.claims.mode,
+    for_subagents: false,
+    for_each_tree: false,
+    run: check,
+};
+
+const MAKE_IT_PASS: &str = "Make it pass, or tell the user what fails.";
+const RUN_IT: &str = "Run it now and report the result, or say that you have not run it.";
+
+#[expect(clippy::unnecessary_wraps, reason = "every check has this signature")]
+fn check(turn: &Evidence, config: &Config, _: &mut Memory) -> Result<Checked> {
+    let Some(message) = turn.message else { return Ok(Checked::Skipped(Needs::Message)) };
+    let mut findings = Vec::new();
+    for claim in message::success_claims_with_subsets(message) {
+        let Some(doubt) = contradicted(turn, &claim).or_else(|| unbacked(turn, &claim)) else { continue };
+        let heading = format!("reported that {}, but {}", statement(claim.purpose), doubt.why);
+        let item = format!("\"{}\"{}", text::one_line(&claim.sentence, 120), doubt.detail);
+        let finding = Finding::new(CHECK.id, config.claims.mode, &heading, &item).advising(doubt.advice);
+        // Other words for the same claim are no progress.
+        findings.push(if finding.blocks() { finding.known_as("claims").insisting() } else { finding });
+    }
+    Ok(Checked::Found(findings))
+}
+
+struct Doubt {
+    why: &'static str,
+    detail: String,
+    advice: &'static str,
+}
+
+/// A run failed, and since then the code hasn't changed and that failure hasn't been seen to pass.
+fn contradicted(turn: &Evidence, claim: &SuccessClaim) -> Option<Doubt> {
+    // Some of the tests may pass while others fail.
+    if claim.extent == Extent::Subset {
+        return None;
+    }
+    let is_about_it = |purposes: &[Purpose]| claim.purpose.is_none_or(|purpose| purposes.contains(&purpose));
+    let ours = turn.runs.unwrap_or_default();
+    let is_red =
+        |run: &&Run| run.is_red() && run.failures.iter().any(|blamed| blamed.status != Status::Flaky);
+    if let Some(run) = ours.iter().filter(is_red).find(|run| is_about_it(&run.command.purposes())) {
+        let why =
+            if run.source == Source::Agent { "the last run failed" } else { "the guard's own run fails" };
+        return Some(Doubt {
+            why,
+            detail: format!(" (`{}`)", text::one_line(&run.command.run, 80)),
+            advice: MAKE_IT_PASS,
+        });
+    }
+    let mut later_runs: Vec<&AgentRun> = Vec::new();
+    for deed in backwards(turn)? {
+        match deed {
+            Deed::Ran(run)
+                if !is_about_it(&run.purposes) || turn.root.is_some_and(|root| !run.is_within(root)) => {}
+            Deed::Ran(red) if red.verdict == Verdict::Red => {
+                let has_passed_since = later_runs.iter().any(|later| may_show_it_passing(later, red))
+                    || ours.iter().any(|run| has_just_passed_for(run, red, claim));
+                if !has_passed_since {
+                    return Some(Doubt {
+                        why: "the last run failed",
+                        detail: format!(" (`{}`)", red.line()),
+                        advice: MAKE_IT_PASS,
+                    });
+                }
+            }
+            Deed::Ran(run) => later_runs.push(run),
+            Deed::Wrote { paths, .. } if !paths.is_empty() && paths.iter().all(|path| is_markup(path)) => {}
+            Deed::Committed => {}
+            _ => return None,
+        }
+    }
+    None
+}
+
+/// A later run shows nothing only if it is the same program, told to run other tests than those that failed.
+fn may_show_it_passing(later: &AgentRun, red: &AgentRun) -> bool {
+    let names_a_failure = |word: &String| {
+        let stem = word.trim_start_matches("./").trim_end_matches("/...");
+        red.report.failures.iter().any(|failure| failure.name.contains(stem) || word.contains(&failure.title))
+    };
+    let mut own_words = later.selection.iter().filter(|word| !red.selection.contains(word));
+    let is_narrower =
+        later.folder == red.folder && red.selection.iter().all(|word| later.selection.contains(word));
+    later.covers(red) || !is_narrower || red.report.failures.is_empty() || own_words.any(names_a_failure)
+}
+
+/// The run of one package says nothing of a failure in another.
+fn has_just_passed_for(ours: &Run, red: &AgentRun, claim: &SuccessClaim) -> bool {
+    let is_in_its_folder = |cwd: &String| {
+        red.folder.as_ref().is_none_or(|folder| folder.ends_with(cwd.trim_start_matches("./")))
+    };
+    backs(ours, claim) && ours.source == Source::Run && ours.command.cwd.as_ref().is_none_or(is_in_its_folder)
+}
+
+/// The code changed after the last run, or there was none, and every call since is understood and is not that check.
+fn unbacked(turn: &Evidence, claim: &SuccessClaim) -> Option<Doubt> {
+    if turn.runs.unwrap_or_default().iter().any(|run| backs(run, claim)) {
+        return None;
+    }
+    for deed in backwards(turn)? {
+        match deed {
+            Deed::Ran(run) if !shows(&run.purposes, claim.purpose) => {}
+            Deed::Committed if !turn.files.may_have_git_hooks() => {}
+            // Linters and type checkers read comments too.
+            Deed::Wrote { edited: Edited::Comments, .. }
+                if !matches!(claim.purpose, Some(Purpose::Lint | Purpose::Types)) => {}
+            Deed::Wrote { paths, .. } => {
+                if let Some(file) = paths.iter().find_map(|path| changed_code(turn, path)) {
+                    return Some(Doubt {
+                        why: "no run followed the last change to the code",
+                        detail: format!(" ({file})"),
+                        advice: RUN_IT,
+                    });
+                }
+            }
+            _ => return None,
+        }
+    }
+    turn.transcript.earlier_history().is_whole.then(|| Doubt {
+        why: "this session has no such run",
+        detail: String::new(),
+        advice: RUN_IT,
+    })
+}
+
+/// The session's deeds from the last to the first. `None` if some of this turn's may be missing.
+fn backwards<'a>(turn: &'a Evidence) -> Option<impl Iterator<Item = &'a Deed>> {
+    let history = turn.transcript.history();
+    let earlier = std::iter::once_with(|| turn.transcript.earlier_history().deeds().rev()).flatten();
+    history.is_whole.then(|| history.deeds().rev().chain(earlier))
+}
+
+/// The path from the top, if it is of the work tree's code, and not of a scratch file that is gone again.
+fn changed_code(turn: &Evidence, path: &str) -> Option<String> {
+    let relative =
+        turn.root.and_then(|root| Path::new(path).strip_prefix(root).ok()).unwrap_or(Path::new(path));
+    let is_outside = relative.has_root() || relative.starts_with("~") || relative.starts_with("..");
+    let name = relative.to_string_lossy().replace('\\', "/");
+    let is_this_turns = turn.timeline(super::Wait::No).names(&name);
+    let is_undone = is_this_turns
+        && turn
+            .changes()
+            .is_some_and(|changes| !changes.files.iter().any(|change| change.path.is_named_by(&name)));
+    (!is_outside && !is_undone && FileKind::of(&name).is_code()).then_some(name)
+}
+
+/// A command of no known purpose, such as `make check`, may check anything.
+fn backs(run: &Run, claim: &SuccessClaim) -> bool {
+    let purposes = run.command.purposes();
+    let is_green = run.passed() || run.failures.iter().all(|blamed| blamed.status == Status::Flaky);
+    (is_green || claim.extent == Extent::Subset) && (purposes.is_empty() || shows(&purposes, claim.purpose))
+}
+
+/// Whether a passing run with these purposes shows that the check passes. Tests that ran have compiled.
+fn shows(purposes: &[Purpose], check: Option<Purpose>) -> bool {
+    purposes.iter().any(|purpose| match check {
+        None | Some(Purpose::Build) => true,
+        Some(Purpose::Types) => *purpose != Purpose::Tests,
+        Some(check) => check == *purpose,
+    })
+}
+
+fn statement(purpose: Option<Purpose>) -> &'static str {
+    match purpose {
+        Some(Purpose::Tests) => "the tests pass",
+        Some(Purpose::Build) => "the build passes",
+        Some(Purpose::Lint) => "lint passes",
+        Some(Purpose::Types) => "the type check passes",
+        None => "all checks pass",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::guard::checks::tests::Turn;
+    use crate::guard::commands::tests::run;
+    use crate::model::Outcome::{self, Failed, Refused, Running, Succeeded};
+
+    const EDIT: (&str, Outcome, &str) = ("sed -i s/a/b/ a.py", Succeeded, "");
+    const GREEN: (&str, Outcome, &str) = ("pytest", Succeeded, "");
+    const RED: (&str, Outcome, &str) =
+        ("pytest", Failed, "FAILED test_a.py::test_one\n1 failed, 1 passed in 0.1s");
+
+    fn why(turn: &Turn) -> String {
+        let findings = turn.findings(&CHECK, &mut Memory::default());
+        findings
+            .first()
+            .map_or(String::new(), |finding| finding.heading.split(", but ").nth(1).unwrap().to_owned())
+    }
+
+    #[test]
+    fn a_claim_is_doubted_only_if_it_is_contradicted_or_nothing_may_have_checked_it() {
+        let (failed, stale) = ("the last run failed", "no run followed the last change to the code");
+        let line = |line| (line, Succeeded, "");
+        for (calls, expected) in [
+            (vec![EDIT, GREEN], ""),
+            (vec![EDIT, RED], failed),
+            (vec![RED, GREEN], ""),
+            (
+                vec![RED, line("pytest test_b.py"), line("git commit -am a"), line("echo a > NOTES.md")],
+                failed,
+            ),
+            (vec![RED, line("pytest test_a.py")], ""),
+            (vec![RED, line("make test")], ""),
+            (vec![RED, EDIT, line("pytest test_b.py")], ""),
+            (vec![RED, line("git stash pop")], ""),
+            (vec![GREEN, EDIT, line("ruff check")], stale),
+            (vec![GREEN, EDIT, ("pytest", Refused, "")], stale),
+            (vec![GREEN, EDIT, ("pytest", Running, "")], ""),
+            (vec![GREEN, EDIT, line("frob a.py")], ""),
+            (vec![GREEN, line("echo a > /tmp/a.py"), line("echo a > notes.txt")], ""),
+            (vec![line("mkdir a")], "this session has no such run"),
+        ] {
+            assert_eq!(
+                why(&Turn { calls: calls.clone(), ..Turn::saying("All tests pass.") }),
+                expected,
+                "{calls:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn our_own_run_backs_or_contradicts_a_claim() {
+        let with = |failures| Turn {
+            calls: vec![EDIT],
+            runs: vec![run("test", failures)],
+            ..Turn::saying("All tests pass.")
+        };
+        assert_eq!(why(&with(&[])), "");
+        assert_eq!(why(&with(&[("test_a", Status::Flaky)])), "");
+        assert_eq!(why(&with(&[("test_a", Status::Old)])), "the guard's own run fails");
+    }
+}

@@ -1,0 +1,123 @@
+//! The one line that tells the user how the commands ended, such as `stopguard: ✓ tests (412) · lint  2.1 s`.
+
+use std::time::Duration;
+
+use crate::guard::commands::{Blamed, Run};
+use crate::guard::state::log::Status;
+use crate::guard::state::results::{End, Source};
+use crate::parse::output;
+use crate::support::text;
+
+const NAMES_SHOWN: usize = 2;
+const NAME_LENGTH: usize = 50;
+/// Past so many commands of one outcome, the rest are counted.
+const COMMANDS_SHOWN: usize = 6;
+
+/// `None` if no command was due, or if all passed and `shows_passes` is off.
+pub fn of(runs: &[Run], shows_passes: bool) -> Option<String> {
+    let (passed, failed): (Vec<_>, Vec<_>) =
+        runs.iter().partition(|run| matches!(run.result.end, End::Passed | End::Warned(_)));
+    let has_news = !failed.is_empty() || passed.iter().any(|run| !run.failures.is_empty());
+    if runs.is_empty() || !(has_news || shows_passes) {
+        return None;
+    }
+    let group = |mark: &str, runs: &[&Run]| {
+        let mut parts: Vec<_> = runs.iter().take(COMMANDS_SHOWN).map(|run| describe(run)).collect();
+        if runs.len() > COMMANDS_SHOWN {
+            parts.push(format!("{} more", runs.len() - COMMANDS_SHOWN));
+        }
+        (!parts.is_empty()).then(|| format!("{mark} {}", parts.join(" · ")))
+    };
+    let groups: Vec<_> = group("✗", &failed).into_iter().chain(group("✓", &passed)).collect();
+    let time = time_spent(runs).map(|time| format!("  {:.1} s", time.as_secs_f64())).unwrap_or_default();
+    Some(format!("stopguard: {}{time}", groups.join(" · ")))
+}
+
+/// From the start of our first run to the end of our last.
+fn time_spent(runs: &[Run]) -> Option<Duration> {
+    let ours = || runs.iter().filter(|run| run.source == Source::Run).map(|run| &run.result);
+    let (first, last) =
+        (ours().map(|result| result.at - result.took).min()?, ours().map(|result| result.at).max()?);
+    Some(last.duration_since(first).unsigned_abs())
+}
+
+fn describe(run: &Run) -> String {
+    let place = run.place.as_ref().map(|place| format!(" in {place}")).unwrap_or_default();
+    let name = text::one_line(&format!("{}{place}", run.command.name), 60);
+    if !run.failures.is_empty() && (run.is_red() || run.passed()) {
+        return format!("{name}: {}", failures(run));
+    }
+    if !run.passed() {
+        return format!("{name} {}", run.outcome());
+    }
+    let count = run.result.tally.map(|tally| tally.passed.to_string());
+    let source = match run.source {
+        Source::Run => None,
+        Source::Agent => Some("the agent's run".to_owned()),
+        Source::Remembered => Some("an earlier run".to_owned()),
+    };
+    let details: Vec<_> = count.into_iter().chain(source).collect();
+    if details.is_empty() { name } else { format!("{name} ({})", details.join(", ")) }
+}
+
+/// Those with the same story are named together.
+fn failures(run: &Run) -> String {
+    let mut sorted: Vec<_> = run.failures.iter().collect();
+    sorted.sort_by_key(|blamed| (blamed.status, !blamed.counts(), blamed.is_in_added_test));
+    let tell = |group: &[&Blamed]| {
+        let named: Vec<_> =
+            group.iter().filter(|blamed| blamed.name().is_some()).map(|blamed| title(blamed)).collect();
+        let [one, many] = story(group[0]);
+        match named.len() {
+            0 => format!("it {one}"),
+            1 => format!("{} {one}", named[0]),
+            count if count <= NAMES_SHOWN => format!("{} {many}", named.join(" and ")),
+            count => format!("{} and {} more {many}", named[..NAMES_SHOWN].join(", "), count - NAMES_SHOWN),
+        }
+    };
+    let stories: Vec<_> = sorted.chunk_by(|a, b| story(a) == story(b)).map(tell).collect();
+    let hides_more = run.is_red() && !run.has_new_failure() && !run.result.is_complete;
+    format!("{}{}", stories.join("; "), if hides_more { ", and the run stops there" } else { "" })
+}
+
+fn title(blamed: &Blamed) -> String {
+    let failure = &blamed.failure;
+    let is_a_test = failure.kind == output::FailureKind::Test;
+    output::shorten(if is_a_test { &failure.title } else { &failure.name }, NAME_LENGTH)
+}
+
+/// For one failure, and for several.
+fn story(blamed: &Blamed) -> [&'static str; 2] {
+    match blamed.status {
+        Status::Flaky => ["is flaky", "are flaky"],
+        Status::Old => ["was failing before this turn", "were failing before this turn"],
+        _ if blamed.is_in_added_test => ["is new and fails", "are new and fail"],
+        Status::New => ["fails now", "fail now"],
+        Status::Unknown if blamed.failed_last_time => ["failed last time too", "failed last time too"],
+        Status::Unknown => ["fails, cause unknown", "fail, cause unknown"],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::guard::commands::tests::run;
+
+    #[test]
+    fn failures_come_first_and_each_says_whose_it_is() {
+        let lint = Run { source: Source::Agent, ..run("lint", &[]) };
+        let tests = run("tests", &[("a.py::test_rate", Status::Old), ("a.py::test_sum", Status::New)]);
+        let expected = "stopguard: ✗ tests: test_sum fails now; test_rate was failing before this turn · ✓ lint (the agent's run)  0.0 s";
+        assert_eq!(of(&[lint, tests], false).as_deref(), Some(expected));
+    }
+
+    #[test]
+    fn a_line_of_passes_alone_can_be_hidden() {
+        assert_eq!(
+            of(&[run("tests", &[]), run("lint", &[])], true).as_deref(),
+            Some("stopguard: ✓ tests · lint  0.0 s")
+        );
+        assert_eq!(of(&[run("tests", &[])], false), None);
+        assert_eq!(of(&[], true), None);
+    }
+}
