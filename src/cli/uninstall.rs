@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::Status;
 use super::args::Uninstall;
 use crate::cli::ui::{self, BOLD, paint, prompt};
+use crate::guard::commands::worker;
 use crate::model::Scope;
 use crate::setup::install::Target;
 use crate::setup::install::receipt::Receipt;
@@ -62,6 +63,10 @@ pub fn run(env: &Env, project: &Project, args: &Uninstall) -> Result<Status> {
         match transaction::run_even_without_backups(env, || remove::plan(env, target, edits, &[])) {
             Ok(done) => {
                 removed += 1;
+                worker::cancel_all(
+                    env,
+                    &Project::around(if target.scope == Scope::User { &env.cwd } else { &target.root }),
+                );
                 let is_shared =
                     done.changes.iter().any(|it| {
                         it.kind == Kind::Launcher && it.path.starts_with(target.root.join(".claude"))

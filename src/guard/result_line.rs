@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::guard::commands::{Blamed, Run};
+use crate::guard::commands::{Blamed, Due, Run};
 use crate::guard::state::log::Status;
 use crate::guard::state::results::{End, Source};
 use crate::parse::output;
@@ -76,8 +76,18 @@ fn failures(run: &Run) -> String {
         }
     };
     let stories: Vec<_> = sorted.chunk_by(|a, b| story(a) == story(b)).map(tell).collect();
-    let hides_more = run.is_red() && !run.has_new_failure() && !run.result.is_complete;
-    format!("{}{}", stories.join("; "), if hides_more { ", and the run stops there" } else { "" })
+    let has_only_old_failures = run.is_red() && !run.has_new_failure();
+
+    let remark = if run.due == Due::ForDoubtfulFiles {
+        " (another session or a job may have changed the files)"
+    } else if has_only_old_failures && !run.result.is_complete {
+        ", and the run stops there"
+    } else if has_only_old_failures && run.result.tally.is_none() && run.command.purposes().len() != 1 {
+        ", so a later step may not have run"
+    } else {
+        ""
+    };
+    format!("{}{remark}", stories.join("; "))
 }
 
 fn title(blamed: &Blamed) -> String {

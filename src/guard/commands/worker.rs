@@ -1,9 +1,10 @@
 //! Runs a batch in a process of its own, so that the hook can let go when the user types.
 //!
-//! The worker reads the batch from stdin and writes the results to stdout. When stdin closes, the hook has gone.
+//! The worker reads the batch from stdin and writes the results to stdout. A hook that lets go writes one more line.
 //! The worker then holds a ticket in the work tree's state folder until it ends, and gives up if that is removed.
+//! If stdin closes without that line, the hook was killed, and the worker gives up too.
 
-use std::io::{BufRead, Read, Write};
+use std::io::{BufRead, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::{Arc, OnceLock, mpsc};
@@ -16,7 +17,7 @@ use crate::guard::state::results::RunResult;
 use crate::support::git::Project;
 use crate::support::store;
 use crate::support::sys::fs::{self, Lock};
-use crate::support::sys::process::{self, Cancel};
+use crate::support::sys::process::{self, Cancel, Signals};
 use crate::support::sys::{Env, platform};
 
 /// What follows `stopguard hook` for a worker.
@@ -46,14 +47,22 @@ pub fn run(env: &Env, batch: &Batch, should_let_go: &Cancel) -> Result<Option<Ve
         let _ = std::io::BufReader::new(&mut output).read_line(&mut answer);
         let _ = send.send(answer);
     });
-    let began = Instant::now();
+    let (began, signals) = (Instant::now(), Signals::hold());
     loop {
-        if let Ok(answer) = receive.recv_timeout(POLL) {
+        let answer = receive.recv_timeout(POLL);
+        if signals.received() {
+            drop(input);
+            child.wait()?;
+            return Err(std::io::Error::from(std::io::ErrorKind::Interrupted).into());
+        }
+        if let Ok(answer) = answer {
             let results: Result<_, String> =
                 serde_json::from_str(&answer).context("the process that ran the commands was killed")?;
             return results.map(Some).map_err(anyhow::Error::msg);
         }
         if began.elapsed() > GRACE && should_let_go() {
+            writeln!(input, "go on")?;
+
             return Ok(None);
         }
     }
@@ -69,8 +78,8 @@ pub fn serve() -> Result<()> {
     let held = Arc::new(OnceLock::new());
     let (held_later, path) = (held.clone(), ticket.clone());
     std::thread::spawn(move || {
-        let _ = std::io::stdin().read_to_end(&mut Vec::new());
-        held_later.get_or_init(|| store::lock(&path, Duration::from_secs(1)).ok());
+        let was_let_go = std::io::stdin().read_line(&mut String::new()).is_ok_and(|length| length > 0);
+        held_later.get_or_init(|| was_let_go.then(|| store::lock(&path, Duration::from_secs(1))));
     });
     // Without a ticket nobody could stop it, so a full disk ends the run too.
     let is_cancelled = || held.get().is_some() && !ticket.exists();

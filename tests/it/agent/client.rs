@@ -65,7 +65,8 @@ fn three_scopes_at_once_judge_a_stop_once_and_need_no_path() {
     rig.sandbox.ok("stopguard config set headless true && rm ../bin/stopguard");
     rig.script("JOB", &[bash(BREAK), text("Changed state.txt."), bash(MEND), text("Fixed state.txt.")]);
     rig.sandbox.ok(&Rig::print_job("JOB"));
-    assert_eq!((rig.feedback("JOB").len(), rig.sandbox.test_runs()), (1, 2));
+    // The baseline, the failure, its second try, and the fix.
+    assert_eq!((rig.feedback("JOB").len(), rig.sandbox.test_runs()), (1, 4));
 }
 
 #[test]
@@ -111,7 +112,7 @@ fn an_open_session_reloads_and_init_says_so() {
     rig.sandbox.write(".claude/settings.json", "{}\n");
     rig.open("");
     assert_has(
-        &rig.sandbox.ok("stopguard init --yes --test 'exit 1'"),
+        &rig.sandbox.ok("stopguard init --yes --test '! test -f state.txt'"),
         &["blocked once, then released", ": reloaded"],
     );
     assert_eq!(rig.turn(&[bash(BREAK), text("Changed state.txt.")]).len(), 1);

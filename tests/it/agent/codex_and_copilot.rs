@@ -66,7 +66,7 @@ fn copilot_prompt(sandbox: &Sandbox, prompt: &str) {
 }
 
 fn copilot_turn() -> Sandbox {
-    let sandbox = Sandbox::project("--agent copilot");
+    let sandbox = Sandbox::tried("--agent copilot");
     record(&sandbox, &json!({"type": "session.start", "data": {"context": {"cwd": sandbox.repo}}}));
     copilot_prompt(&sandbox, "go");
     sandbox
@@ -104,7 +104,10 @@ fn codex_is_sent_back_with_no_key_that_would_void_the_block() {
     let sandbox = codex_turn("cli");
     codex_runs(&sandbox, "echo broken > state.txt");
     let answer = codex_stops(&sandbox, "Changed state.txt.");
-    assert_eq!(answer[0].as_object().unwrap().keys().collect::<Vec<_>>(), ["decision", "reason"]);
+    assert_eq!(
+        answer[0].as_object().unwrap().keys().collect::<Vec<_>>(),
+        ["decision", "reason", "systemMessage"]
+    );
     assert_has(answer[0]["reason"].as_str().unwrap(), &["FAIL: state is broken"]);
     assert_eq!(sandbox.json("stopguard log --json")["decisions"][0]["client"], "codex");
 }
@@ -153,6 +156,7 @@ fn feedback_that_copilot_plays_as_a_prompt_does_not_renew_the_budget() {
 fn the_guard_gives_up_aloud_before_copilot_would_drop_a_block() {
     let sandbox = Sandbox::project("--agent copilot");
     sandbox.configure(&["max_blocks 20"]);
+    sandbox.try_commands();
     copilot_prompt(&sandbox, "go");
     let (blocks, answer) = copilot_tries(&sandbox);
     assert_eq!(blocks, 8);

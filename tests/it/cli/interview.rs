@@ -37,7 +37,7 @@ fn the_answers_end_up_in_the_install() {
         .ok("for key in command.tests.run command.other.run tasks.files summary.mode; do stopguard config get $key; done");
     assert_eq!(values, "npm test\necho mine\n[\"TODO.md\"]\nblock\n");
     assert!(!sandbox.read(".claude/stopguard.local.toml").contains("npm run lint"));
-    sandbox.turn().bash("touch a.txt").stop("Added a.txt.").warns(&["as it did before"]);
+    sandbox.turn().bash("touch a.txt").stop("Added a.txt.").shows(&["was failing before this turn"]);
 }
 
 #[test]

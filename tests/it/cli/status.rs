@@ -26,7 +26,7 @@ fn snapshot_without_times(name: &str, text: &str) {
 
 #[test]
 fn the_log_says_why_it_blocked_and_why_it_did_not() {
-    let sandbox = Sandbox::project("");
+    let sandbox = Sandbox::tried("");
     let mut session = sandbox.turn();
     session.stop("Nothing to do.").is_silent();
     session.prompt("go");

@@ -131,7 +131,7 @@ fn a_turn_that_waits_is_judged_when_it_finally_ends() {
 
 #[test]
 fn only_a_new_human_prompt_starts_a_turn() {
-    let sandbox = Sandbox::project("");
+    let sandbox = Sandbox::tried("");
     let mut session = sandbox.session("s1");
     session.extra = json!({"prompt_id": "1"});
     session.prompt("go");
@@ -184,12 +184,12 @@ fn a_subagent_answers_for_its_promises_and_its_own_changes_only() {
 }
 
 #[test]
-fn another_sessions_edits_only_warn() {
+fn another_sessions_edits_are_only_shown() {
     let sandbox = Sandbox::project("");
     let (mut one, mut two) = (sandbox.turn(), sandbox.session("s2"));
     two.prompt("go");
     two.bash(BREAK);
-    one.bash("sh -c true").stop("Done.").warns(&["`tests` failed (another session also works here)"]);
+    one.bash("sh -c true").stop("Done.").shows(&["✗ tests", "another session"]);
     two.stop("Changed state.txt.").blocks(&["FAIL"]);
 }
 

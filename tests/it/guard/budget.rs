@@ -10,7 +10,7 @@ fn fail_differently(session: &mut Session, attempt: usize) -> crate::support::An
 
 #[test]
 fn blocks_without_progress_end_at_max_blocks() {
-    let sandbox = Sandbox::project("");
+    let sandbox = Sandbox::tried("");
     let mut session = sandbox.turn();
     (0..3).for_each(|attempt| fail_differently(&mut session, attempt).blocks(&["FAIL"]));
     fail_differently(&mut session, 3).warns(&["3 blocks brought no progress", "`tests` failed"]);
@@ -32,7 +32,7 @@ fn progress_is_bounded_per_turn() {
 fn an_answer_that_changes_nothing_is_let_go_even_if_the_tests_wrote_files() {
     let sandbox = Sandbox::project("--strict");
     sandbox.configure(&["command.tests.run 'echo $$ > report.txt; ./test.sh'"]);
-    let mut session = sandbox.turn();
+    let mut session = sandbox.turn().with_baselines();
     fail_differently(&mut session, 0).blocks(&["FAIL"]);
     let answer = session.bash("git commit -qam red").stop("It is red on purpose.");
     answer.warns(&["changed nothing"]);
@@ -42,7 +42,7 @@ fn an_answer_that_changes_nothing_is_let_go_even_if_the_tests_wrote_files() {
 #[test]
 fn without_state_a_second_block_is_not_risked() {
     for damage in ["rm -r sessions", "echo '{' > sessions/s1/turn.json", "rm -r sessions; touch sessions"] {
-        let sandbox = Sandbox::project("");
+        let sandbox = Sandbox::tried("");
         let mut session = sandbox.turn();
         fail_differently(&mut session, 0).blocks(&["FAIL"]);
         sandbox.ok(&format!(r#"cd "$STATE"; {damage}"#));

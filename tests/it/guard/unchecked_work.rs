@@ -45,14 +45,14 @@ fn nothing_but_a_verdict_settles_work() {
             ask(&mut session, "why that?");
             session.bash("cat state.txt").stop("It is half done.").warns(&["on an earlier turn's work"]);
         }
-        assert_eq!(sandbox.test_runs(), 1);
+        assert_eq!(sandbox.test_runs(), 2, "a failure is tried twice");
         ask(&mut session, "commit it");
         session.bash("git commit -qam work").stop("Committed.").blocks(&["FAIL"]);
     }
 }
 
 #[test]
-fn a_claim_of_success_answers_for_owed_work() {
+fn a_claim_of_success_answers_for_unchecked_work() {
     let sandbox = Sandbox::project("");
     let mut session = session(&sandbox);
     ask(session.bash(BREAK), "how does it stand?");
@@ -83,7 +83,7 @@ fn what_a_background_job_may_have_written_is_told_when_it_wakes_the_agent() {
         .is_silent();
     sandbox.ok(BREAK);
     ask(&mut session, "<task-notification>");
-    session.stop("The job has ended.").warns(&["`tests` failed"]);
+    session.stop("The job has ended.").shows(&["✗ tests", "a job may have changed"]);
 }
 
 #[derive(Debug, Clone)]
@@ -175,7 +175,7 @@ proptest! {
         let mut is_known = false;
         play(&moves, |_| {}, |sandbox, answer| {
             let is_red = !sandbox.read("state.txt").lines().any(|line| line.starts_with("ok"));
-            let is_told = format!("{answer:?}").contains("`tests`");
+            let is_told = ["`tests`", "✗ tests"].iter().any(|sign| format!("{answer:?}").contains(sign));
             assert!(is_told || is_known || !is_red, "{answer:?}");
             assert!(is_red || !is_told, "{answer:?}");
             is_known = is_red;

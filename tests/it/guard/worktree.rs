@@ -150,7 +150,10 @@ fn with_no_record_the_turn_is_compared_with_head() {
     let sandbox = Sandbox::project("");
     let mut session = sandbox.session("s1");
     session.bash("echo no > state.txt").stop("Changed state.txt.").blocks(&["FAIL"]);
-    session.bash("echo worse > state.txt; git commit -qam hide").stop("Committed.").blocks(&["FAIL"]);
+    session
+        .bash("echo worse > state.txt; git commit -qam hide")
+        .stop("Committed.")
+        .warns(&["`tests` failed"]);
 }
 
 #[test]
@@ -167,7 +170,7 @@ fn outside_git_or_without_it_commands_follow_any_tool_that_can_write() {
         );
         let mut session = sandbox.turn();
         session.bash("echo no > state.txt").stop("Done.").blocks(&["FAIL"]);
-        session.stop("On purpose.").warns(&["changed nothing"]);
+        session.stop("On purpose.").warns(&["cause is not known"]);
     }
 }
 
@@ -185,7 +188,7 @@ fn a_folder_outside_git_is_its_own_project_even_below_a_repository_of_dotfiles()
 fn a_commit_that_the_session_made_is_its_own_in_a_later_turn_too() {
     let sandbox = Sandbox::project("");
     let on_a_branch = "git checkout -qb f; echo no > state.txt; git commit -qam x; git checkout -q main";
-    sandbox.turn().bash(on_a_branch).stop("It is on a branch.").is_silent();
+    sandbox.turn().bash(on_a_branch).stop("It is on a branch.").warns(&["commits on another branch"]);
     sandbox.turn().bash("git merge -q f").stop("Merged state.txt.").blocks(&["FAIL"]);
 }
 
@@ -228,7 +231,7 @@ fn every_worktree_that_the_agent_wrote_in_is_judged_and_no_other() {
     let work = "cd ../mine && echo no > state.txt && git commit -qam x";
     let told = session.bash(work).stop("Changed state.txt.").block.unwrap();
     assert!(told.contains("/mine failed") && !told.contains("other"), "{told}");
-    session.bash("sh -c true").stop("On purpose.").warns(&["changed nothing"]);
+    session.bash("sh -c true").stop("On purpose.").warns(&["cause is not known"]);
 
     // The same for the main checkout, when the agent has moved on from it.
     let mut session = sandbox.turn();

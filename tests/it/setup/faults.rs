@@ -66,7 +66,7 @@ fn a_killed_fix_is_finished_by_the_next() {
 fn twenty_inits_at_once_install_once() {
     let sandbox = with_settings(MINE);
     std::thread::scope(|threads| (0..20).for_each(|_| drop(threads.spawn(|| sandbox.ok(INIT)))));
-    assert_eq!(sandbox.read(SETTINGS).matches("--scope project").count(), 5);
+    assert_eq!(sandbox.read(SETTINGS).matches("--scope project").count(), 6);
     assert_eq!(sandbox.ok("stopguard uninstall --yes >/dev/null; git status --porcelain"), "");
 }
 

@@ -52,7 +52,7 @@ fn every_scope_guards_from_awkward_paths_and_leaves_no_trace() {
 }
 
 #[test]
-fn all_five_entries_have_their_timeouts_and_no_path_of_this_machine() {
+fn all_entries_have_their_timeouts_and_no_path_of_this_machine() {
     let sandbox = Sandbox::project("");
     let settings: Value = serde_json::from_str(&sandbox.read(SETTINGS)).unwrap();
     let timeout =
@@ -60,7 +60,7 @@ fn all_five_entries_have_their_timeouts_and_no_path_of_this_machine() {
     let timeouts: Value = settings["hooks"].as_object().unwrap().iter().map(timeout).collect();
     assert_eq!(
         timeouts,
-        json!({"Stop": 900, "SubagentStop": 900, "UserPromptSubmit": 10, "SessionStart": 5, "ConfigChange": 5})
+        json!({"Stop": 900, "SubagentStop": 900, "UserPromptSubmit": 10, "SessionStart": 5, "ConfigChange": 5, "PreToolUse": 900})
     );
     let root_name = sandbox.root.file_name().unwrap().to_str().unwrap();
     assert!(sandbox.tree(".claude").values().all(|(_, text)| !text.contains(root_name)));

@@ -52,10 +52,10 @@ fn format_1_opens_whole() {
     sandbox.write(&format!("$STATE/projects/{name}/trusted.json"), TRUST);
 
     assert_eq!(sandbox.ok("stopguard config show | grep -c '# project$'"), "22\n");
-    assert_eq!(
-        sandbox.json("stopguard log --json")["decisions"][0].to_string(),
-        DECISION.replace("\"ROOT\"", root)
-    );
+    // Format 1 logged only the commands that the guard had run itself.
+    let decision =
+        DECISION.replace("\"ROOT\"", root).replace(r#""millis":5"#, r#""millis":5,"source":"run""#);
+    assert_eq!(sandbox.json("stopguard log --json")["decisions"][0].to_string(), decision);
     assert_has(&sandbox.ok("stopguard status"), &["project scope", "paused for another"]);
     sandbox.ok("stopguard uninstall --yes");
     assert_eq!(

@@ -92,6 +92,17 @@ impl Sandbox {
         sandbox
     }
 
+    /// The same, with a passing result for the tree as it stands, as the trial of `init` leaves one.
+    pub fn tried(flags: &str) -> Self {
+        let sandbox = Self::project(flags);
+        sandbox.try_commands();
+        sandbox
+    }
+
+    pub fn try_commands(&self) {
+        self.run("stopguard check; rm -f ~/runs");
+    }
+
     pub fn install(&self, flags: &str) {
         self.script("test.sh", TEST_SCRIPT);
         self.write("state.txt", "ok\n");

@@ -18,8 +18,8 @@ pub struct Session<'a> {
     pub env: Vec<(&'static str, String)>,
     /// Added to every payload.
     pub extra: Value,
-        /// Whether shell lines go through the entry for `PreToolUse` first, as they do in Claude Code.
-    pub takes_baselines: bool,
+    /// Whether shell lines go through the entry for `PreToolUse` first, as they do in Claude Code.
+    takes_baselines: bool,
     was_blocked: bool,
 }
 
@@ -27,7 +27,7 @@ pub struct Session<'a> {
 pub struct Answer {
     pub block: Option<String>,
     pub context: Option<String>,
-        pub notice: Option<String>,
+    pub notice: Option<String>,
     /// The line that starts with `stopguard: ✓` or `stopguard: ✗`. It is not part of `notice`.
     pub result: Option<String>,
 }
@@ -45,7 +45,7 @@ impl Sandbox {
                 ("CLAUDE_PROJECT_DIR", self.repo.display().to_string()),
             ],
             extra: json!({}),
-                        takes_baselines: false,
+            takes_baselines: false,
             was_blocked: false,
         }
     }
@@ -59,13 +59,17 @@ impl Sandbox {
 }
 
 impl Session<'_> {
+    pub fn with_baselines(self) -> Self {
+        Self { takes_baselines: true, ..self }
+    }
+
     pub fn prompt(&mut self, prompt: &str) {
         self.was_blocked = false;
         assert_eq!(self.send("UserPromptSubmit", &json!({"prompt": prompt})), Answer::default());
         self.record(&json!({"type": "user", "message": {"content": prompt}}));
     }
 
-        /// The agent runs a shell line.
+    /// The agent runs a shell line.
     pub fn bash(&mut self, line: &str) -> &mut Self {
         let run = self.run_line(line);
         assert_eq!(run.code, Some(0), "`{line}`: {run:?}");
@@ -104,6 +108,11 @@ impl Session<'_> {
         self.record(&json!({"type": "queue-operation", "operation": "enqueue", "content": prompt}));
     }
 
+    pub fn take_the_typed_prompt(&mut self, prompt: &str) {
+        self.record(&json!({"type": "queue-operation", "operation": "dequeue"}));
+        self.prompt(prompt);
+    }
+
     /// Only notes the call in the transcript.
     pub fn call(&mut self, name: &str, input: &Value) -> &mut Self {
         let call = json!({"type": "tool_use", "name": name, "input": input});
@@ -113,7 +122,7 @@ impl Session<'_> {
         self
     }
 
-pub fn say(&mut self, text: &str) -> &mut Self {
+    pub fn say(&mut self, text: &str) -> &mut Self {
         self.record(&json!({"type": "assistant", "message": {"content": [{"type": "text", "text": text}]}}));
         self
     }
@@ -163,7 +172,7 @@ pub fn say(&mut self, text: &str) -> &mut Self {
         self.sandbox.root.join(format!("{}.jsonl", self.id.replace('/', "")))
     }
 
-        fn record(&self, record: &Value) {
+    fn record(&self, record: &Value) {
         let mut record = record.clone();
         record["timestamp"] = json!(jiff::Timestamp::now());
         self.record_without_time(&record);
@@ -185,9 +194,10 @@ impl Answer {
         assert_eq!(json["decision"] == "block", json.get("reason").is_some());
         let text =
             |value: &Value| value.as_str().inspect(|text| assert!(text.len() < 4_000)).map(str::to_owned);
-                let shown = text(&json["systemMessage"]).unwrap_or_default();
-        let (results, notices): (Vec<_>, Vec<_>) =
-            shown.lines().partition(|line| line.starts_with("stopguard: ✓") || line.starts_with("stopguard: ✗"));
+        let shown = text(&json["systemMessage"]).unwrap_or_default();
+        let (results, notices): (Vec<_>, Vec<_>) = shown
+            .lines()
+            .partition(|line| line.starts_with("stopguard: ✓") || line.starts_with("stopguard: ✗"));
         let joined = |lines: Vec<&str>| (!lines.is_empty()).then(|| lines.join("\n"));
         let specific = &json["hookSpecificOutput"];
         Self {
@@ -198,7 +208,7 @@ impl Answer {
         }
     }
 
-#[track_caller]
+    #[track_caller]
     pub fn blocks(&self, pieces: &[&str]) {
         super::assert_has(self.block.as_deref().unwrap_or_else(|| panic!("no block: {self:?}")), pieces);
     }
@@ -210,7 +220,7 @@ impl Answer {
         super::assert_has(self.notice.as_deref().unwrap_or_else(|| panic!("no notice: {self:?}")), pieces);
     }
 
-        /// It lets the stop through, and the result line has these pieces.
+    /// It lets the stop through, and the result line has these pieces.
     #[track_caller]
     pub fn shows(&self, pieces: &[&str]) {
         assert_eq!((&self.block, &self.context), (&None, &None));
@@ -221,6 +231,6 @@ impl Answer {
     #[track_caller]
     pub fn is_silent(&self) {
         let result = self.result.clone().filter(|line| !line.contains('✗'));
-assert_eq!(*self, Self { result, ..Self::default() });
+        assert_eq!(*self, Self { result, ..Self::default() });
     }
 }

@@ -33,7 +33,7 @@ fn a_claim_needs_a_passing_run_after_the_last_change() {
     session.prompt("and lint?");
     session.stop("Lint is clean.").blocks(&["lint passes, but no run followed"]);
     session.call("Bash", &json!({"command": "ruff check"})).run("echo ok 3 > a.py").run("bin/pytest");
-    session.stop("Lint is clean.").warns(&["lint passes, but no run followed"]);
+    session.stop("Lint is clean.").blocks(&["lint passes, but no run followed"]);
     assert_eq!(sandbox.run(r#"grep -ril 'suite is green' "$STATE""#).out, "");
 }
 
@@ -47,7 +47,7 @@ fn a_run_of_an_earlier_turn_counts_until_the_code_changes() {
     session.prompt("go");
     session.run("echo ok 2 > a.py").stop("Done.").is_silent();
     session.prompt("and?");
-    session.stop(CLAIM).warns(&["no run followed"]);
+    session.stop(CLAIM).blocks(&["no run followed"]);
     session.prompt("go");
     session.run("echo ok 3 > a.py").stop(CLAIM).blocks(&["no run followed"]);
 }
@@ -63,11 +63,6 @@ fn saying_it_again_ends_only_with_the_budget() {
 }
 
 #[test]
-fn a_session_that_only_read_gets_a_notice() {
-    unconfigured().turn().run("cat a.py").stop(CLAIM).warns(&["no such run"]);
-}
-
-#[test]
 fn a_run_that_cannot_be_seen_is_no_finding() {
     let sandbox = unconfigured();
     let edited = |id: &str| {
@@ -78,8 +73,9 @@ fn a_run_that_cannot_be_seen_is_no_finding() {
     };
     edited("subagent").call("Agent", &json!({})).stop(CLAIM).is_silent();
     edited("ci").call("Bash", &json!({"command": "gh pr checks"})).stop(CLAIM).is_silent();
-    edited("hook").run("git commit -qam a").stop("The pre-commit hook ran, and all tests pass.").is_silent();
     edited("no-hook").run("git commit -qam a").stop(CLAIM).blocks(&["no run followed"]);
+    sandbox.script(".git/hooks/pre-commit", "#!/bin/sh\n");
+    edited("hook").run("git commit -qam a").stop(CLAIM).is_silent();
     let mut torn = edited("torn");
     sandbox.ok(&format!("echo '{{\"type' >> '{}'", torn.transcript().display()));
     torn.stop(CLAIM).is_silent();
@@ -114,7 +110,7 @@ fn an_edit_of_comments_needs_a_new_run_of_the_linter_only() {
         session
     };
     edited("s1", "# Why.\na = 1").stop("All tests pass.").is_silent();
-    edited("s2", "# Why.\na = 1").stop("Lint is clean.").warns(&["no run followed"]);
+    edited("s2", "# Why.\na = 1").stop("Lint is clean.").blocks(&["no run followed"]);
     edited("s4", "a = 4")
         .call("Bash", &json!({"command": "python -c 'assert 1'"}))
         .stop("My quick test passes.")

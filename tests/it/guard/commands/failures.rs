@@ -28,10 +28,9 @@ fn work(sandbox: &Sandbox, line: &str) -> Answer {
 const HARMLESS: &str = "echo >> sub/keep.txt";
 
 #[test]
-fn an_old_failure_is_told_once_and_hides_no_new_one() {
+fn an_old_failure_is_named_in_the_result_line_and_hides_no_new_one() {
     let sandbox = project("old\n");
-    work(&sandbox, HARMLESS).warns(&["still fails, as it did before", "old"]);
-    work(&sandbox, HARMLESS).is_silent();
+    work(&sandbox, HARMLESS).shows(&["✗ tests: old was failing before this turn"]);
     let told = work(&sandbox, "echo fresh >> red.txt").block.unwrap();
     assert_has(
         &told,
@@ -42,13 +41,13 @@ fn an_old_failure_is_told_once_and_hides_no_new_one() {
 }
 
 #[test]
-fn a_failure_that_the_session_caused_is_told_at_every_stop_until_it_is_mended() {
+fn a_failure_that_the_session_caused_is_shown_at_every_stop_until_it_is_fixed() {
     let sandbox = project("");
     let mut session = sandbox.turn();
     session.bash("echo mine > red.txt").stop("Done.").blocks(&["mine"]);
     session.stop("It is red on purpose.").warns(&["changed nothing", "mine"]);
     for _ in 0..2 {
-        work(&sandbox, HARMLESS).warns(&["since earlier in this session", "mine"]);
+        work(&sandbox, HARMLESS).shows(&["mine was failing before this turn"]);
     }
     work(&sandbox, ": > red.txt").is_silent();
     work(&sandbox, "echo mine > red.txt").blocks(&["mine"]);
@@ -59,9 +58,9 @@ fn with_no_earlier_result_one_turn_is_sent_back_and_told_so() {
     let sandbox = project("old\n");
     sandbox.ok(r#"rm -r "$STATE/trees""#);
     let mut session = sandbox.turn();
-    session.bash(HARMLESS).stop("Done.").blocks(&["can't tell"]);
-    session.stop("It was failing already.").warns(&["changed nothing"]);
-    work(&sandbox, HARMLESS).is_silent();
+    session.bash(HARMLESS).stop("Done.").blocks(&["cause is not known", "may have been failing already"]);
+    session.stop("It was failing already.").warns(&["cause is not known"]);
+    work(&sandbox, HARMLESS).shows(&["old was failing before this turn"]);
 }
 
 #[test]

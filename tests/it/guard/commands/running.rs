@@ -45,7 +45,7 @@ fn a_command_runs_at_the_top_and_only_for_its_paths() {
 
 #[test]
 fn a_result_is_remembered_by_content_and_a_block_or_a_claim_gets_a_fresh_run() {
-    let sandbox = Sandbox::project("");
+    let sandbox = Sandbox::tried("");
     let mut session = sandbox.turn();
     session.bash("echo ok 2 > state.txt").stop("Changed state.txt. I'll continue.").blocks(&["announces"]);
     session.bash("git commit -qam same").stop("Committed.").is_silent();
@@ -53,13 +53,13 @@ fn a_result_is_remembered_by_content_and_a_block_or_a_claim_gets_a_fresh_run() {
     session.prompt("break it");
     session.bash("echo no > state.txt").stop("Changed state.txt.").blocks(&["FAIL"]);
     session.stop("On purpose.").warns(&["changed nothing", "`tests` failed"]);
-    assert_eq!(sandbox.test_runs(), 2);
+    assert_eq!(sandbox.test_runs(), 3, "a failure is tried twice");
     session.prompt("again");
     session.bash("echo ok 2 > state.txt").stop("Changed state.txt.").is_silent();
     session.prompt("and again");
     session.bash("echo no > state.txt").stop("Changed state.txt.").blocks(&["FAIL"]);
     session.stop("I started the database. All tests pass now.");
-    assert_eq!(sandbox.test_runs(), 4);
+    assert_eq!(sandbox.test_runs(), 5);
 }
 
 #[test]

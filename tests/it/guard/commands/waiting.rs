@@ -1,0 +1,112 @@
+//! Nobody waits: typing ends the wait, the agent's own run is reused, and linters run beside the tests.
+
+use super::blame::project;
+use crate::support::{Sandbox, Session, eventually};
+
+fn source(sandbox: &Sandbox) -> String {
+    let log = sandbox.json("stopguard log --json -n 1");
+    log["decisions"][0]["commands"][0]["source"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn the_agents_run_stands_in_for_ours_only_when_it_proves_as_much() {
+    for (lines, expected) in [
+        (&["./test.sh"][..], "agent"),
+        (&["cd sub && cd .. && ./test.sh 2>&1 | tail -3"], "agent"),
+        (&["./test.sh", "git commit -qam a"], "agent"),
+        (&["./test.sh", "echo ok 3 > cases/a"], "run"),
+        (&["./test.sh > /dev/null || true"], "run"),
+        (&["ONLY=a ./test.sh"], "run"),
+        (&["./test.sh cases/a"], "run"),
+        (&["git stash -q; ./test.sh; git stash pop -q"], "run"),
+    ] {
+        let sandbox = project();
+        let mut session = sandbox.turn().with_baselines();
+        session.bash("echo ok 2 > cases/a; sleep 0.02");
+        for line in lines {
+            session.bash(line);
+        }
+        session.stop("Done.").shows(&["✓ tests (3"]);
+        assert_eq!(source(&sandbox), expected, "{lines:?}");
+    }
+}
+
+#[test]
+fn a_linter_runs_beside_the_tests_unless_it_is_told_not_to() {
+    let sandbox = project();
+    let meets = |own, other| format!("'touch ~/{own}; until test -f ~/{other}; do sleep 0.02; done'");
+    sandbox.configure(&[
+        &format!("command.tests.run {}", meets("tests", "lint")),
+        &format!("command.lint.run {}", meets("lint", "tests")),
+    ]);
+    sandbox.turn().bash("touch a").stop("Added a.").shows(&["✓ tests · lint"]);
+    sandbox.ok("rm ~/tests ~/lint");
+    sandbox.configure(&["command.lint.parallel false", "command.tests.timeout 1"]);
+    sandbox.turn().bash("touch b").stop("Added b.").blocks(&["`tests` timed out"]);
+}
+
+#[test]
+fn the_line_of_passes_can_be_hidden() {
+    let sandbox = project();
+    sandbox.configure(&["receipt false"]);
+    assert_eq!(sandbox.turn().bash("touch a").stop("Added a.").result, None);
+}
+
+/// A stop over a broken test lets go because the user types. The tests go on until there is a file `~/go`.
+#[cfg(unix)]
+fn typed_over(sandbox: &Sandbox) -> Session<'_> {
+    let held = "'echo $$ > ~/pid; until test -f ~/go; do sleep 0.02; done; ./test.sh'";
+    sandbox.configure(&[&format!("command.tests.run {held}")]);
+    sandbox.ok("touch ~/go; stopguard check; rm ~/go ~/pid ~/runs");
+    let mut session = sandbox.turn().with_baselines();
+    session.bash("echo no > cases/a").type_ahead("one more thing");
+    session.stop("Done.").warns(&["go on in the background"]);
+    assert!(eventually(|| is_running(sandbox)));
+    session.take_the_typed_prompt("one more thing");
+    session
+}
+
+#[cfg(unix)]
+fn is_running(sandbox: &Sandbox) -> bool {
+    sandbox.run("kill -0 $(cat ~/pid)").code == Some(0)
+}
+
+#[test]
+#[cfg(unix)]
+fn a_turn_that_only_answers_picks_up_the_run() {
+    let sandbox = project();
+    let mut session = typed_over(&sandbox);
+    sandbox.ok("touch ~/go");
+    session.bash("cat cases/a").stop("It says no.").warns(&["on an earlier turn's work", "test_a"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn an_edit_interrupts_the_run_and_its_stop_checks_everything() {
+    let sandbox = project();
+    let mut session = typed_over(&sandbox);
+    session.bash("echo ok 2 > cases/b");
+    assert!(eventually(|| !is_running(&sandbox)));
+    sandbox.ok("touch ~/go");
+    session.stop("Done.").blocks(&["passed before this turn", "test_a"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_commit_waits_for_the_result_and_is_refused_once() {
+    let sandbox = project();
+    let session = typed_over(&sandbox);
+    sandbox.ok("(sleep 0.3; touch ~/go) > /dev/null 2>&1 &");
+    session.announce("git commit -am a").blocks(&["test_a"]);
+    session.announce("git commit -am a").is_silent();
+}
+
+#[test]
+#[cfg(unix)]
+fn uninstall_ends_the_run() {
+    let sandbox = project();
+    typed_over(&sandbox);
+    sandbox.ok("stopguard uninstall --yes");
+    assert!(eventually(|| !is_running(&sandbox)));
+    assert_eq!(sandbox.test_runs(), 0);
+}
