@@ -90,6 +90,7 @@ impl Session {
             Entry::Interrupt | Entry::ToolResults(_) => self.reply = None,
             Entry::ShellInput
             | Entry::Notification
+            | Entry::JobEnded { .. }
             | Entry::Compaction
             | Entry::Other
             | Entry::Unreadable => {}

@@ -38,7 +38,9 @@ impl Turns {
             Entry::HookFeedback(_) | Entry::ShellInput => self.finish(count),
             Entry::Assistant { text, calls } if !text.is_empty() || !calls.is_empty() => self.reply = reply,
             // A stop that a notification follows was a wait for it.
-            Entry::Interrupt | Entry::ToolResults(_) | Entry::Notification => self.reply = None,
+            Entry::Interrupt | Entry::ToolResults(_) | Entry::Notification | Entry::JobEnded { .. } => {
+                self.reply = None
+            }
             _ => {}
         }
         timeline::record(&mut self.recorder, entry, context);

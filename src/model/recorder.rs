@@ -46,7 +46,11 @@ impl Recorder {
         self.push(Step::Did(call));
     }
 
-    /// `output` is only asked for when the call keeps it.
+    pub fn awaits(&self, id: &str) -> bool {
+        self.awaited.contains_key(id)
+    }
+
+    /// A call that goes on in the background gets a second result when it ends. `output` is only asked for when the call keeps it.
     pub fn result(
         &mut self,
         id: &str,
@@ -55,10 +59,17 @@ impl Recorder {
         output: impl FnOnce() -> String,
     ) {
         let Some(number) = self.awaited.remove(id) else { return };
+        self.forget_output(number);
         let Some(call) = self.call_at(number) else { return };
-        let is_in_background =
-            matches!(call.action, Action::Shell { background: true, .. }) && outcome == Outcome::Succeeded;
-        (call.outcome, call.ended) = (if is_in_background { Outcome::Running } else { outcome }, at);
+        let has_just_started = call.outcome != Outcome::Running && outcome == Outcome::Succeeded;
+        if outcome == Outcome::Running
+            || (has_just_started && matches!(call.action, Action::Shell { background: true, .. }))
+        {
+            (call.outcome, call.ended) = (Outcome::Running, at);
+            self.awaited.insert(id.to_owned(), number);
+            return;
+        }
+        (call.outcome, call.ended) = (outcome, at);
         if !matches!(call.action, Action::Shell { .. } | Action::ChangeTask { .. }) {
             return;
         }

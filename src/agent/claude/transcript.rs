@@ -5,6 +5,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::path::Path;
 
 use serde::Deserialize;
 use serde::de::{Deserializer, SeqAccess, Visitor};
@@ -15,12 +16,15 @@ use super::tools::ToolCall;
 use crate::agent::transcript::{Context, Entry, Format, HookRun, Outcome, ToolResult};
 use crate::model;
 use crate::support::json::replace_lone_surrogates;
+use crate::support::sys::fs;
 
 pub const NOTIFICATION_PREFIX: &str = "<task-notification";
 const FEEDBACK_PREFIX: &str = "Stop hook feedback:";
-/// How the result of a call begins that the user, a rule or a hook stopped.
-const REFUSALS: &[&str] = &["The user doesn't want", "Permission ", "PreToolUse:", "[Request interrupted"];
-
+/// How the result of a shell line begins that ran and failed. After any other error, it never ran.
+const FAILED: &str = "Exit code ";
+/// How a result begins whose whole text the client has saved in a file.
+const SAVED: &str = "<persisted-output>";
+const SAVED_LIMIT: u64 = 16 * fs::MB;
 /// What the result of a shell line says when the line goes on in the background.
 const IN_BACKGROUND: [&str; 3] =
     ["running in background with ID", "moved to the background", "backgrounded by user"];
@@ -150,6 +154,8 @@ impl<'a> Record<'a> {
             Entry::Compaction
         } else if self.is_meta == Some(true) {
             Entry::Other
+        } else if let Some(entry) = ended_job(text) {
+            entry
         } else if origin != "human" || starts(&[NOTIFICATION_PREFIX, "<teammate-message"]) {
             Entry::Notification
         } else if starts(&["[Request interrupted"]) {
@@ -166,19 +172,40 @@ impl<'a> Record<'a> {
 
 fn tool_result<'a>(block: &Block<'a>) -> ToolResult<'a> {
     fn decode(json: &str) -> String {
-        text_of(&serde_json::from_str::<Content>(&replace_lone_surrogates(json)).unwrap_or_default().0)
+        let text =
+            text_of(&serde_json::from_str::<Content>(&replace_lone_surrogates(json)).unwrap_or_default().0);
+        saved_output(&text).unwrap_or(text)
     }
     let encoded = block.content.map_or("", RawValue::get);
-    let is_refusal = |text: String| REFUSALS.iter().any(|refusal| text.starts_with(refusal));
+    let has_run = |text: String| text.is_empty() || text.starts_with(FAILED);
     let outcome = match block.is_error {
-        Some(true) if is_refusal(decode(encoded)) => model::Outcome::Refused,
-        Some(true) => model::Outcome::Failed,
+        Some(true) if has_run(decode(encoded)) => model::Outcome::Failed,
+        Some(true) => model::Outcome::Refused,
         _ if encoded.len() < 1_000 && IN_BACKGROUND.iter().any(|words| encoded.contains(words)) => {
             model::Outcome::Running
         }
         _ => model::Outcome::Succeeded,
     };
     ToolResult { id: block.id, outcome, encoded, decode }
+}
+
+/// The result itself has only the start of a long output, and so lacks the runner's summary.
+fn saved_output(result: &str) -> Option<String> {
+    let (_, after) = result.strip_prefix(SAVED)?.split_once("saved to: ")?;
+    let path = Path::new(after.lines().next()?);
+    if !path.parent()?.ends_with("tool-results") {
+        return None;
+    }
+    Some(String::from_utf8_lossy(&fs::read(path, SAVED_LIMIT).ok()??).into_owned())
+}
+
+/// The notification of a background command's end names its call and its exit code.
+fn ended_job(text: &str) -> Option<Entry<'static>> {
+    let notification = text.strip_prefix(NOTIFICATION_PREFIX)?;
+    let tag = |name: &str| Some(notification.split_once(&format!("<{name}>"))?.1.split_once("</")?.0);
+    let (_, code) = tag("summary")?.strip_prefix("Background command")?.rsplit_once("exit code ")?;
+    let outcome = if code.starts_with('0') { model::Outcome::Succeeded } else { model::Outcome::Failed };
+    Some(Entry::JobEnded { call: tag("tool-use-id")?.to_owned(), outcome })
 }
 
 fn assistant_entry(blocks: &[Block], cwd: Option<&str>, time: Option<&str>) -> Entry<'static> {
@@ -291,6 +318,35 @@ mod tests {
             (calls[0].output.as_deref(), calls[1].output.as_deref()),
             (Some("Exit code 2\nred"), Some("a"))
         );
+    }
+
+    #[test]
+    fn a_result_is_read_as_the_client_means_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let saved = folder.path().join("tool-results/a.txt");
+        std::fs::create_dir(saved.parent().unwrap()).unwrap();
+        std::fs::write(&saved, "1 failed").unwrap();
+        let started = result("1", &json!("Command running in background with ID: b"), false);
+        let end = |words: &str| {
+            let text = format!(
+                "<task-notification><tool-use-id>1</tool-use-id><summary>Background command {words}</summary>"
+            );
+            started.clone() + &line("user", &json!(text))
+        };
+        let long = format!("<persisted-output>\nFull output saved to: {}\n\nPreview", saved.display());
+        for (records, outcome, output) in [
+            (result("1", &json!("This command requires approval"), true), Outcome::Refused, None),
+            (result("1", &json!(long), false), Outcome::Succeeded, Some("1 failed")),
+            (started.clone(), Outcome::Running, None),
+            (end("completed (exit code 0)"), Outcome::Succeeded, None),
+            (end("failed with exit code 1"), Outcome::Failed, None),
+        ] {
+            let text = bash("1", "pytest") + &records;
+            let timeline = read(&mut Lines, text.as_bytes(), Beginning::AtTheStart).unwrap();
+            let [Step::Did(call)] = timeline.steps.as_slice() else { panic!("{timeline:?}") };
+            assert_eq!(call.outcome, outcome, "{records}");
+            assert!(output.is_none() || call.output.as_deref() == output, "{call:?}");
+        }
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Copilot CLI's transcripts. One file holds a session and its subagents.
 
+use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -80,12 +81,24 @@ pub struct Lines {
     is_planning: bool,
     /// A hook has blocked, so the next message is its reason.
     is_sent_back: bool,
+    /// The call that started each shell that is still running.
+    running: HashMap<String, String>,
 }
 
 impl Lines {
     pub fn new(transcript: &Path, subagent: Option<&str>) -> Self {
         let (subagent, cwd) = (subagent.map(str::to_owned), first_folder(transcript));
-        Self { subagent, cwd, is_planning: false, is_sent_back: false }
+        Self { subagent, cwd, is_planning: false, is_sent_back: false, running: HashMap::new() }
+    }
+
+    /// A later call reads how a shell has ended, and that is the result of the call that started it too.
+    fn first_call_of_shell(&mut self, call: &str, outcome: Outcome, output: &str) -> Option<String> {
+        let shell = shell_named_in(output)?;
+        if outcome != Outcome::Running {
+            return self.running.remove(shell);
+        }
+        self.running.entry(shell.to_owned()).or_insert_with(|| call.to_owned());
+        None
     }
 }
 
@@ -95,6 +108,7 @@ impl Format for Lines {
             return false;
         };
         let text = || data.content.as_str().unwrap_or_default().to_owned();
+        let first_call;
         let entry = match kind {
             _ if agent_id != self.subagent.as_deref() => Entry::Other,
             "user.message" if std::mem::take(&mut self.is_sent_back) => Entry::HookFeedback(text()),
@@ -105,11 +119,11 @@ impl Format for Lines {
                 Entry::Assistant { text: text(), calls: calls.collect() }
             }
             "tool.execution_complete" => {
-                let failed = data.success == Some(false)
-                    || data.shell_execution["exitCode"].as_i64().is_some_and(|code| code != 0);
-                let outcome = if failed { Outcome::Failed } else { Outcome::Succeeded };
                 let output = data.result["content"].as_str().unwrap_or_default();
-                Entry::ToolResults(vec![ToolResult::plain(&data.tool_call_id, outcome, output)])
+                let outcome = outcome_of(&data, output);
+                first_call = self.first_call_of_shell(&data.tool_call_id, outcome, output);
+                let calls = first_call.iter().chain([&data.tool_call_id]);
+                Entry::ToolResults(calls.map(|id| ToolResult::plain(id, outcome, output)).collect())
             }
             "abort" => Entry::Interrupt,
             "hook.end" => {
@@ -126,6 +140,22 @@ impl Format for Lines {
         visit(entry, &Context { uuid: id, timestamp, cwd, planning, ..Context::default() });
         true
     }
+}
+
+/// After 30 s a command goes on in the background. Its result then names its shell, and has no exit code.
+fn outcome_of(result: &Data, output: &str) -> Outcome {
+    match result.shell_execution["exitCode"].as_i64() {
+        Some(0) => Outcome::Succeeded,
+        Some(_) => Outcome::Failed,
+        None if result.success == Some(false) => Outcome::Refused,
+        None if shell_named_in(output).is_some() => Outcome::Running,
+        None => Outcome::Succeeded,
+    }
+}
+
+fn shell_named_in(output: &str) -> Option<&str> {
+    let (_, after) = output.lines().last()?.strip_prefix('<')?.split_once("shellId: ")?;
+    after.split([' ', '>']).next()
 }
 
 fn call_of(request: &ToolRequest) -> Call {

@@ -12,6 +12,11 @@ pub enum Entry<'a> {
     ShellInput,
     /// A background task or a teammate woke the agent.
     Notification,
+    /// A shell line that went on in the background has ended, and that woke the agent.
+    JobEnded {
+        call: String,
+        outcome: model::Outcome,
+    },
     /// A summary took the place of earlier messages.
     Compaction,
     Interrupt,

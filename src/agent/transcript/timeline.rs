@@ -41,8 +41,18 @@ pub fn record(recorder: &mut Recorder, entry: Entry, context: &Context) {
                 recorder.result(result.id, result.outcome, at, || result.text());
             }
         }
+        Entry::JobEnded { call, outcome } if recorder.awaits(&call) => {
+            recorder.result(
+                &call,
+                outcome,
+                context.timestamp.and_then(|time| time.parse().ok()),
+                String::new,
+            );
+        }
         Entry::HookFeedback(_) => recorder.push(Step::SentBack),
-        Entry::ShellInput | Entry::Notification | Entry::Compaction => recorder.push(Step::Told),
+        Entry::ShellInput | Entry::Notification | Entry::JobEnded { .. } | Entry::Compaction => {
+            recorder.push(Step::Told)
+        }
         Entry::Interrupt | Entry::StopHooks(_) => recorder.push(Step::Ended),
         // The input may begin in the middle of a line.
         Entry::Unreadable if !recorder.is_empty() => recorder.gap(),

@@ -139,7 +139,8 @@ impl AgentRun {
 fn deeds_of(call: &Call) -> Vec<Deed> {
     match (&call.action, call.outcome) {
         _ if !call.may_write() => Vec::new(),
-        (_, Outcome::Refused) | (Action::Edit { .. }, Outcome::Failed) => Vec::new(),
+        (Action::Shell { .. }, Outcome::Refused)
+        | (Action::Edit { .. }, Outcome::Failed | Outcome::Refused) => Vec::new(),
         (Action::Edit { path, edited }, _) => {
             vec![Deed::Wrote { paths: vec![path.clone()], edited: edited.clone() }]
         }
@@ -171,7 +172,8 @@ fn deeds_of_line(call: &Call, line: &[Invocation]) -> Vec<Deed> {
         match invocation.effect() {
             Effect::Reads | Effect::Prepares | Effect::Checks => {}
             Effect::Writes => {
-                deeds.push(Deed::Wrote { paths: written_paths(call, invocation), edited: Edited::Unknown })
+                let paths = written_paths(call, invocation);
+                deeds.push(Deed::Wrote { edited: appended(invocation, &paths), paths });
             }
             Effect::Restores => deeds.push(Deed::Restored),
             Effect::Commits | Effect::Pushes => deeds.push(Deed::Committed),
@@ -189,6 +191,16 @@ fn written_paths(call: &Call, invocation: &Invocation) -> Vec<String> {
             files.map(|file| resolve(&folder, &file).to_string_lossy().into_owned()).collect()
         }
         _ => Vec::new(),
+    }
+}
+
+/// What `echo … >> file` adds. Of other writes, the line doesn't tell.
+fn appended(invocation: &Invocation, paths: &[String]) -> Edited {
+    match (invocation.program.as_str(), invocation.written.redirects.as_slice(), paths) {
+        ("echo" | "printf", [(operator, _)], [path]) if operator == ">>" => {
+            Edited::between(path, "", &invocation.args.join(" ").replace("\\n", "\n"))
+        }
+        _ => Edited::Unknown,
     }
 }
 
