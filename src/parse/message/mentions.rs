@@ -6,7 +6,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 
 use super::filename::is_path_char;
-use super::phrases::Phrases;
+use super::phrases::{self, Phrases};
 use crate::support::text::{file_name, suffixes};
 
 /// A plain word beside one of these is taken for a folder's name.
@@ -85,14 +85,16 @@ impl Mentions {
             || self.spells_out(&path, name)
     }
 
+    pub fn has_word(&self, word: &str) -> bool {
+        phrases::find(&word.to_lowercase(), &self.text).next().is_some()
+    }
+
     pub fn speaks_of(&self, topic: Topic) -> bool {
         let words = match topic {
             Topic::Dependencies => {
                 "dependency|dependencies|devdependencies|deps|installed|bumped|upgraded|依存|インストール|의존성|依赖|依賴"
             }
-            Topic::Ci => {
-                "workflow|workflows|github actions|ci job|ci config|ci pipeline|ワークフロー|워크플로|工作流"
-            }
+            Topic::Ci => "ci|workflow|workflows|github actions|ワークフロー|워크플로|工作流",
             Topic::Migrations => "migration|migrations|マイグレーション|마이그레이션|迁移|遷移",
             Topic::Environment => {
                 ".env|env var|env vars|environment variable|environment variables|環境変数|환경 변수|环境变量|環境變數"

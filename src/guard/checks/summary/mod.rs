@@ -1,7 +1,11 @@
 //! `summary`: the agent's report and the diff must agree.
 
+mod dependencies;
+mod moves;
 mod notable;
 mod phantom;
+
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 
@@ -22,16 +26,31 @@ pub const CHECK: Check = Check {
 };
 
 /// A changed file that should be mentioned.
-struct Owed<'a> {
+struct Unnamed<'a> {
     path: &'a str,
     is_deleted: bool,
     /// `None` when every file should be.
     notable: Option<Notable>,
+    /// The names of the dependencies that changed in it.
+    packages: BTreeSet<String>,
 }
 
-impl<'a> Owed<'a> {
+impl<'a> Unnamed<'a> {
     fn of(change: &'a Change, notable: Option<Notable>) -> Self {
-        Self { path: change.path.as_str(), is_deleted: change.now == Content::Absent, notable }
+        Self {
+            path: change.path.as_str(),
+            is_deleted: change.now == Content::Absent,
+            notable,
+            packages: BTreeSet::new(),
+        }
+    }
+
+    fn is_named_in(&self, text: &Mentions) -> bool {
+        text.covers(self.path) || self.packages.iter().any(|package| text.has_word(package))
+    }
+
+    fn is_topic_of(&self, text: &Mentions) -> bool {
+        self.notable.and_then(Notable::topic).is_some_and(|topic| text.speaks_of(topic))
     }
 }
 
@@ -42,7 +61,7 @@ fn check(turn: &Evidence, config: &Config, memory: &mut Memory) -> Result<Checke
     };
     let Some(message) = turn.message else { return Ok(Checked::Skipped(Needs::Message)) };
     let unnamed = unmentioned(turn, config, message, changes, memory)?.into_iter().map(
-        |Owed { path, is_deleted, notable }| {
+        |Unnamed { path, is_deleted, notable, .. }| {
             let item = match notable {
                 _ if is_deleted => format!("{path} (deleted)"),
                 Some(notable) => format!("{path} ({})", notable.name()),
@@ -67,49 +86,46 @@ fn check(turn: &Evidence, config: &Config, memory: &mut Memory) -> Result<Checke
 }
 
 fn unmentioned<'a>(
-    turn: &'a Evidence,
+    turn: &Evidence<'a>,
     config: &Config,
     message: &str,
     changes: &'a Changes,
     memory: &mut Memory,
-) -> Result<Vec<Owed<'a>>> {
+) -> Result<Vec<Unnamed<'a>>> {
     let named = &mut memory.turn.summary.named;
     let mut files: Vec<_> = changes.files.iter().collect();
     files.retain(|change| !named.contains(change.path.as_str()) && !is_exempt(config, change.path.as_str()));
     let mut left =
         if files.is_empty() || wants_every_file(config) || message::says_nothing_else_changed(message) {
-            files.into_iter().map(|change| Owed::of(change, None)).collect()
+            files.into_iter().map(|change| Unnamed::of(change, None)).collect()
         } else {
             // A second change to such a file surprises no one.
             files.retain(|change| {
                 !memory.changed.contains(change.path.as_str()) || change.now == Content::Absent
             });
-            let notable = notable::among(turn, files)?.into_iter();
-            notable.map(|(change, notable)| Owed::of(change, Some(notable))).collect::<Vec<_>>()
+            notable::among(turn, files)?
         };
     for (path, notable) in notable::outside_the_diff(turn) {
         if !named.contains(path) && !memory.changed.contains(path) && !is_exempt(config, path) {
-            left.push(Owed { path, is_deleted: false, notable: Some(notable) });
+            left.push(Unnamed { path, is_deleted: false, notable: Some(notable), packages: BTreeSet::new() });
         }
     }
-    let mut drop_named = |left: &mut Vec<Owed>, is_named: &dyn Fn(&Owed) -> bool| {
-        let dropped = left.extract_if(.., |owed| is_named(owed));
-        named.extend(dropped.map(|owed| owed.path.to_owned()));
+    let mut drop_named = |left: &mut Vec<Unnamed>, is_named: &dyn Fn(&Unnamed) -> bool| {
+        let dropped = left.extract_if(.., |file| is_named(file));
+        named.extend(dropped.map(|file| file.path.to_owned()));
     };
     if !left.is_empty() {
         let mentions = Mentions::new(message);
-        let told: Vec<_> =
-            Notable::ALL.into_iter().filter(|notable| notable.is_topic_of(&mentions)).collect();
-        drop_named(&mut left, &|owed| {
-            mentions.covers(owed.path) || owed.notable.is_some_and(|it| told.contains(&it))
-        });
+        drop_named(&mut left, &|file| file.is_named_in(&mentions) || file.is_topic_of(&mentions));
     }
-    left.retain(|owed| !says_it_is_generated(turn, owed.path));
+    left.retain(|file| !says_it_is_generated(turn, file.path));
     // The prompt and the earlier messages may mean waiting for the client, so they come last.
     if !left.is_empty() {
-        let prompt = turn.timeline(Wait::ForReply).prompt().unwrap_or_default().to_owned();
-        let mentions = Mentions::new(&format!("{prompt}\n\n{}", turn.all_messages()));
-        drop_named(&mut left, &|owed| mentions.covers(owed.path));
+        let prompt = Mentions::new(turn.timeline(Wait::ForReply).prompt().unwrap_or_default());
+        let said = Mentions::new(&turn.all_messages());
+        drop_named(&mut left, &|file| {
+            file.is_named_in(&prompt) || file.is_topic_of(&prompt) || file.is_named_in(&said)
+        });
     }
     Ok(left)
 }
