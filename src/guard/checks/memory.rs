@@ -75,6 +75,12 @@ pub struct RedStop {
 pub struct TasksMemory {
     /// Task files that hold this turn.
     pub held_to: BTreeSet<String>,
+    /// The titles that were open in each task file at the turn's last stop.
+    pub open_at_last_stop: BTreeMap<String, Vec<String>>,
+    /// A digest of the turn's other changes at that stop.
+    pub work_at_last_stop: Option<String>,
+    /// The titles that were ticked while nothing else changed.
+    pub ticked_alone: BTreeSet<String>,
 }
 
 impl Memory {

@@ -5,7 +5,7 @@
 
 use super::legend::Legend;
 use super::status::{self, Status};
-use super::{TaskList, inline, labels, table};
+use super::{TaskList, inline, labels, table, twins};
 
 /// The level of a plain line that introduces a list ("**Optional:**"): below every real heading.
 const INTRODUCTION: usize = 7;
@@ -43,6 +43,7 @@ pub fn parse(text: &str) -> TaskList {
     let legend = Legend::of(&lines);
     let mut list = TaskList::default();
     let (mut headings, mut parents) = (Ancestors::default(), Ancestors::default());
+    let mut in_tables = TaskList::default();
     let mut at = 0;
     while let Some(line) = lines.get(at) {
         let (indent, content) = (indentation(line), line.trim());
@@ -53,7 +54,7 @@ pub fn parse(text: &str) -> TaskList {
         } else if indent >= 4 && after_blank && parents.0.is_empty() {
             length = lines[at..].iter().take_while(|line| indentation(line) >= 4).count();
         } else if after_blank
-            && list.recognised == 0
+            && list.recognised + in_tables.recognised == 0
             && let Some(explained) = legend_length(&lines[at..])
         {
             length = explained;
@@ -71,7 +72,7 @@ pub fn parse(text: &str) -> TaskList {
             length = table_length;
             parents.close(indent);
             let scope = headings.scope().max(parents.scope());
-            read_table(&lines[at..at + length], at + 1, scope, &legend, &mut list);
+            read_table(&lines[at..at + length], at + 1, scope, &legend, &mut in_tables);
         } else if after_blank || is_introduction(content) {
             parents.close(indent);
             if parents.0.is_empty() {
@@ -81,7 +82,7 @@ pub fn parse(text: &str) -> TaskList {
         }
         at += length;
     }
-    list
+    twins::merge(list, in_tables)
 }
 
 /// A legend without a heading: a list of nothing but status names, ahead of the real items.

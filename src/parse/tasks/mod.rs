@@ -21,6 +21,7 @@ mod task_master;
 #[cfg(test)]
 mod tests;
 mod tracker;
+mod twins;
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
@@ -52,7 +53,7 @@ pub struct TaskList {
     /// Items whose status means nothing to us, each with that status for its title.
     pub unknown: Vec<Item>,
     /// The titles of finished items.
-    done: HashSet<String>,
+    done: BTreeSet<String>,
 }
 
 /// A task file that is not valid JSON or YAML.
@@ -102,6 +103,13 @@ impl TaskList {
             let title = identity(&item.title);
             !kept.range(title.clone()..).next().is_some_and(|next| next.starts_with(&title))
         })
+    }
+
+    /// A finished item may have gained a remark.
+    pub fn has_done(&self, title: &str) -> bool {
+        let title = identity(title);
+        !self.open.iter().any(|item| identity(&item.title) == title)
+            && self.done.range(title.clone()..).next().is_some_and(|next| next.starts_with(&title))
     }
 
     fn record(&mut self, status: Status, line: usize, title: String) {

@@ -1,0 +1,83 @@
+//! A task that stands both as a checkbox and as a row of a table is one task.
+
+use std::collections::BTreeSet;
+
+use super::TaskList;
+
+/// Past so many pairs of items, only equal titles are taken for one task.
+const MOST_PAIRS: usize = 1 << 20;
+
+/// A task is finished once either copy says so.
+pub fn merge(mut boxes: TaskList, mut rows: TaskList) -> TaskList {
+    if boxes.recognised * rows.recognised <= MOST_PAIRS {
+        let open = |list: &TaskList| list.open.iter().map(|item| words(&item.title)).collect::<Vec<_>>();
+        let done = |list: &TaskList| list.done.iter().map(|title| words(title)).collect::<Vec<_>>();
+        let (all_boxes, done_rows, open_rows) =
+            ([open(&boxes), done(&boxes)].concat(), done(&rows), open(&rows));
+        let has_one_twin = |title: &str, others: &[Words]| {
+            let own = words(title);
+            others.iter().filter(|other| are_alike(&own, other)).count() == 1
+        };
+        rows.open.retain(|row| !has_one_twin(&row.title, &all_boxes));
+        let is_finished_in_a_table = |title: &str| {
+            has_one_twin(title, &done_rows)
+                && has_one_twin(title, &all_boxes)
+                && !has_one_twin(title, &open_rows)
+        };
+        boxes.open.retain(|item| !is_finished_in_a_table(&item.title));
+    }
+    boxes.recognised += rows.recognised;
+    boxes.done.extend(rows.done);
+    boxes.open.extend(rows.open);
+    boxes.unknown.extend(rows.unknown);
+    boxes.open.sort_by_key(|item| item.line);
+    boxes.unknown.sort_by_key(|item| item.line);
+    boxes
+}
+
+#[derive(Clone)]
+struct Words {
+    /// Such as `T12` or `3.1`. Often only one copy has it.
+    id: Vec<String>,
+    rest: BTreeSet<String>,
+}
+
+fn words(title: &str) -> Words {
+    let mut all = title
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .peekable();
+    let id =
+        std::iter::from_fn(|| all.next_if(|word| word.ends_with(|c: char| c.is_ascii_digit()))).collect();
+    Words { id, rest: all.collect() }
+}
+
+/// One title has all the words of the other, and at most as many again, such as a remark.
+fn are_alike(one: &Words, other: &Words) -> bool {
+    if !one.id.is_empty() && !other.id.is_empty() && one.id != other.id {
+        return false;
+    }
+    let (shorter, longer) =
+        if one.rest.len() < other.rest.len() { (&one.rest, &other.rest) } else { (&other.rest, &one.rest) };
+    !shorter.is_empty() && longer.len() <= 2 * shorter.len() && shorter.is_subset(longer)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_checkbox_and_a_row_under_much_the_same_title_are_one_task() {
+        for (boxes, row, expected) in [
+            ("- [ ] Add the size limit", "| 1 | Add size limit | todo |", &["Add the size limit"][..]),
+            ("- [ ] Add a size limit", "| 1 | Add a size limit | todo |", &["Add a size limit"]),
+            ("- [x] Add a size limit", "| 1 | Add a size limit (2 MB) | todo |", &[]),
+            ("- [ ] Add a size limit", "| 1 | Add a size limit | done |", &[]),
+            ("- [x] T1 Write tests", "| T2 | Write tests | todo |", &["T2 Write tests"]),
+            ("- [x] Add a size limit", "| 1 | Add a time limit | todo |", &["1 Add a time limit"]),
+        ] {
+            let text = format!("| ID | Task | Status |\n|---|---|---|\n{row}\n\n{boxes}\n");
+            let open = crate::parse::tasks::parse("TODO.md", &text).unwrap().open;
+            assert_eq!(open.iter().map(|item| &item.title).collect::<Vec<_>>(), expected, "{text}");
+        }
+    }
+}
