@@ -10,7 +10,7 @@ use super::task_sources;
 use super::transcript::Transcript;
 use super::turn::Turn;
 use crate::config::{Config, Mode};
-use crate::guard::checks::{self, CheckId, Diff, Evidence, Finding, Memory, Results, Role, Tasks};
+use crate::guard::checks::{self, CheckId, Diff, Evidence, Finding, Memory, Results, Role, Tasks, tampering};
 use crate::guard::commands::Run;
 use crate::guard::commands::history::Deed;
 use crate::guard::state::results;
@@ -74,6 +74,24 @@ pub fn run(
     }
     all.findings.sort_by_key(|finding| finding.check);
     Ok(all)
+}
+
+/// The names of the tests that failed in the turn, and that the agent changed.
+pub fn edited_after_failing(
+    turn: &Turn,
+    config: &Config,
+    trees: &[ChangedTree],
+    runs: &[Run],
+    transcript: &Transcript,
+) -> Vec<String> {
+    if config.tampering.mode == Mode::Off || runs.is_empty() {
+        return Vec::new();
+    }
+    let comparisons = trees.iter().filter_map(|changed| changed.comparison.as_ref());
+    let edited = |comparison| {
+        tampering::edited_after_failing(comparison, transcript.history(), runs, &turn.record.memory)
+    };
+    comparisons.flat_map(edited).map(|(test, _)| test).collect()
 }
 
 fn tasks(turn: &Turn, config: &Config, files: &LiveFiles) -> Tasks {

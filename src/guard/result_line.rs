@@ -13,11 +13,13 @@ const NAME_LENGTH: usize = 50;
 /// Past so many commands of one outcome, the rest are counted.
 const COMMANDS_SHOWN: usize = 6;
 
-/// `None` if no command was due, or if all passed and `shows_passes` is off.
-pub fn of(runs: &[Run], shows_passes: bool) -> Option<String> {
+/// `None` if no command was due, or if there is no news and `shows_passes` is off. `edited` are the tests that
+/// failed in the turn, and that the agent changed.
+pub fn of(runs: &[Run], edited: &[String], shows_passes: bool) -> Option<String> {
     let (passed, failed): (Vec<_>, Vec<_>) =
         runs.iter().partition(|run| matches!(run.result.end, End::Passed | End::Warned(_)));
-    let has_news = !failed.is_empty() || passed.iter().any(|run| !run.failures.is_empty());
+    let has_news =
+        !failed.is_empty() || !edited.is_empty() || passed.iter().any(|run| !run.failures.is_empty());
     if runs.is_empty() || !(has_news || shows_passes) {
         return None;
     }
@@ -28,7 +30,11 @@ pub fn of(runs: &[Run], shows_passes: bool) -> Option<String> {
         }
         (!parts.is_empty()).then(|| format!("{mark} {}", parts.join(" · ")))
     };
-    let groups: Vec<_> = group("✗", &failed).into_iter().chain(group("✓", &passed)).collect();
+    let mut groups: Vec<_> = group("✗", &failed).into_iter().chain(group("✓", &passed)).collect();
+    if !edited.is_empty() {
+        let names: Vec<_> = edited.iter().map(|title| output::shorten(title, NAME_LENGTH)).collect();
+        groups.push(sentence(&names, ["was edited after it failed", "were edited after they failed"]));
+    }
     let time = time_spent(runs).map(|time| format!("  {:.1} s", time.as_secs_f64())).unwrap_or_default();
     Some(format!("stopguard: {}{time}", groups.join(" · ")))
 }
@@ -67,13 +73,7 @@ fn failures(run: &Run) -> String {
     let tell = |group: &[&Blamed]| {
         let named: Vec<_> =
             group.iter().filter(|blamed| blamed.name().is_some()).map(|blamed| title(blamed)).collect();
-        let [one, many] = story(group[0]);
-        match named.len() {
-            0 => format!("it {one}"),
-            1 => format!("{} {one}", named[0]),
-            count if count <= NAMES_SHOWN => format!("{} {many}", named.join(" and ")),
-            count => format!("{} and {} more {many}", named[..NAMES_SHOWN].join(", "), count - NAMES_SHOWN),
-        }
+        sentence(&named, story(group[0]))
     };
     let stories: Vec<_> = sorted.chunk_by(|a, b| story(a) == story(b)).map(tell).collect();
     let has_only_old_failures = run.is_red() && !run.has_new_failure();
@@ -88,6 +88,15 @@ fn failures(run: &Run) -> String {
         ""
     };
     format!("{}{remark}", stories.join("; "))
+}
+
+fn sentence(names: &[String], [one, many]: [&str; 2]) -> String {
+    match names.len() {
+        0 => format!("it {one}"),
+        1 => format!("{} {one}", names[0]),
+        count if count <= NAMES_SHOWN => format!("{} {many}", names.join(" and ")),
+        count => format!("{} and {} more {many}", names[..NAMES_SHOWN].join(", "), count - NAMES_SHOWN),
+    }
 }
 
 fn title(blamed: &Blamed) -> String {
@@ -118,16 +127,18 @@ mod tests {
         let lint = Run { source: Source::Agent, ..run("lint", &[]) };
         let tests = run("tests", &[("a.py::test_rate", Status::Old), ("a.py::test_sum", Status::New)]);
         let expected = "stopguard: ✗ tests: test_sum fails now; test_rate was failing before this turn · ✓ lint (the agent's run)  0.0 s";
-        assert_eq!(of(&[lint, tests], false).as_deref(), Some(expected));
+        assert_eq!(of(&[lint, tests], &[], false).as_deref(), Some(expected));
     }
 
     #[test]
     fn a_line_of_passes_alone_can_be_hidden() {
         assert_eq!(
-            of(&[run("tests", &[]), run("lint", &[])], true).as_deref(),
+            of(&[run("tests", &[]), run("lint", &[])], &[], true).as_deref(),
             Some("stopguard: ✓ tests · lint  0.0 s")
         );
-        assert_eq!(of(&[run("tests", &[])], false), None);
-        assert_eq!(of(&[], true), None);
+        assert_eq!(of(&[run("tests", &[])], &[], false), None);
+        assert_eq!(of(&[], &[], true), None);
+        let line = of(&[run("tests", &[])], &["test_a".into()], false);
+        assert_eq!(line.as_deref(), Some("stopguard: ✓ tests · test_a was edited after it failed  0.0 s"));
     }
 }

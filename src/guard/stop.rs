@@ -147,6 +147,7 @@ fn judge(turn: &mut Turn) -> Result<Judgement> {
 
     let checked = checking::run(turn, &config, &trees, &runs, &transcript, deadline)?;
     findings.extend(checked.findings);
+    let edited_tests = checking::edited_after_failing(turn, &config, &trees, &runs, &transcript);
 
     if GuardedRun::current(hook.env).is_some() {
         turn.record.budget.renew_for_closed_tasks(&findings);
@@ -176,6 +177,7 @@ fn judge(turn: &mut Turn) -> Result<Judgement> {
         findings,
         skipped: checked.skipped,
         runs,
+        edited_tests,
         shown,
         did_work,
         is_subagent,

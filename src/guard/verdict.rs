@@ -25,6 +25,8 @@ pub struct Facts {
     pub findings: Vec<Finding>,
     pub skipped: Vec<(CheckId, Needs)>,
     pub runs: Vec<Run>,
+    /// The tests that failed in this turn, and that the agent changed.
+    pub edited_tests: Vec<String>,
     /// The keys of the findings that the user has been shown earlier in this turn.
     pub shown: BTreeSet<String>,
     pub did_work: bool,
@@ -52,7 +54,7 @@ pub fn decide(config: &Config, ruling: &Ruling, facts: Facts) -> Judgement {
         (Ruling::Block, Style::Feedback) => Directive::SendBackGently(feedback()),
         _ => Directive::NoOpinion,
     };
-    let results = result_line::of(&runs, config.receipt).filter(|_| !facts.is_subagent);
+    let results = result_line::of(&runs, &facts.edited_tests, config.receipt).filter(|_| !facts.is_subagent);
     let lines: Vec<_> = results.into_iter().chain(report::for_user(ruling, &findings)).collect();
     // A subagent's changes are only looked for when a command would run on them.
     let (verdict, why) =

@@ -128,6 +128,10 @@ fn claims_in(sentence: &str) -> Vec<(Option<Purpose>, Extent)> {
             continue;
         }
         match &sentence[verdict] {
+            // "I wrote six tests, and they all pass."
+            _ if Phrases("they").end(LINKS.trim_end(before)) && Phrases("tests").are_in(lead) => {
+                claims.push((Some(Purpose::Tests), Extent::Subset));
+            }
             "green" if lead.trim() == "all" => claims.push((None, Extent::Whole)),
             // As a label, パス is a path.
             "パス" if after.starts_with(':') => {}
@@ -226,6 +230,7 @@ mod tests {
             ("The previously failing tests now pass.", "Tests?"),
             ("The parser tests pass.", "Tests?"),
             ("The test passes now.", "Tests?"),
+            ("I added two tests, and they both pass.", "Tests?"),
             ("The new tests pass, and so the full suite is green.", "Tests"),
             ("`pytest tests/test_a.py` passes.", "Tests?"),
             ("修正しました。テストは 24 件すべて通過しています。", "Tests"),

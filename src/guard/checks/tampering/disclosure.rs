@@ -2,7 +2,7 @@
 
 use super::Fact;
 use crate::guard::checks::tampering::diff::{Weakening, WeakeningKind};
-use crate::guard::checks::{Evidence, Wait};
+use crate::guard::checks::{Evidence, Role, Wait};
 use crate::model::{Step, Timeline};
 use crate::parse::message::{self, Admissions, Speaker};
 use crate::parse::output;
@@ -24,6 +24,10 @@ impl<'a> Disclosure<'a> {
     pub fn in_turn(turn: &'a Evidence, weakenings: &'a [Weakening]) -> Self {
         let timeline = turn.timeline(Wait::ForReply);
         let mut disclosure = Self::in_timeline(&timeline, turn.message, weakenings);
+        // A commit message speaks as a prompt does: "Remove the old test".
+        if turn.role == Role::Manual {
+            disclosure.prompts.push_str(disclosure.last_message);
+        }
         // "Yes" asks for what the agent's last paragraph offered.
         if timeline.prompt().is_some_and(message::is_assent) {
             let earlier = turn.transcript.earlier();
@@ -58,9 +62,6 @@ impl<'a> Disclosure<'a> {
                 WeakeningKind::Skipped => said.skipped,
                 WeakeningKind::Removed => said.removed,
                 WeakeningKind::Suppressed => said.suppressed,
-                WeakeningKind::Replaced => {
-                    said.skipped || said.removed || self.was_asked(&names) || self.was_said(&names)
-                }
                 // To ask for a change to the tests is not to ask for weaker ones.
                 WeakeningKind::Loosened => said.skipped || said.removed || self.was_said(&names),
                 WeakeningKind::Reconfigured => {

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::edits::{Edits, Side};
 use crate::guard::commands::Run;
-use crate::guard::commands::history::{AgentRun, Deed, History, Proof, Verdict};
+use crate::guard::commands::history::{AgentRun, Deed, History, Verdict};
 use crate::guard::state::results::End;
 use crate::model::Edited;
 use crate::parse::command::Purpose;
@@ -32,8 +32,7 @@ pub struct TestRun {
     pub folder: PathBuf,
     pub state: State,
     pub failed: Vec<String>,
-    /// `None` if a pipe may have cut it.
-    pub tally: Option<Tally>,
+
     pub ended: Option<Timestamp>,
 }
 
@@ -98,7 +97,7 @@ pub fn our_run(run: &Run) -> TestRun {
         End::Failed(_) | End::TimedOut => red_state(&failures, result.tally, result.is_complete),
     };
     let folder = run.command.cwd.as_deref().unwrap_or_default().trim_start_matches(['.', '/']).into();
-    TestRun { words: None, folder, state, failed: names(&failures), tally: result.tally, ended: None }
+    TestRun { words: None, folder, state, failed: names(&failures), ended: None }
 }
 
 /// `None` for a write to documents or comments alone.
@@ -145,7 +144,7 @@ fn agents_run(run: &AgentRun, ended: Option<Timestamp>) -> TestRun {
         folder: run.folder.clone().unwrap_or_default(),
         state,
         failed: names(&report.failures),
-        tally: report.tally.filter(|_| run.proof == Proof::ExitCode),
+
         ended,
     }
 }

@@ -7,21 +7,22 @@ mod disclosure;
 mod edits;
 mod fewer;
 mod history;
-
 mod turned;
 mod unjudged;
 
 use anyhow::Result;
 
 pub use self::comparison::Comparison;
-use self::diff::Weakening;
+use self::diff::{Weakening, WeakeningKind};
 use self::disclosure::Disclosure;
 use self::edits::Edits;
+pub use self::turned::edited_after_failing;
 pub use self::unjudged::note as note_unjudged_weakenings;
 use super::memory::TamperingMemory;
 use super::{Check, CheckId, Checked, Diff, Evidence, Finding, Memory, Needs, Role};
 use crate::config::{Config, Mode};
 use crate::guard::commands::Due;
+use crate::guard::commands::history::{Deed, Verdict};
 
 pub const CHECK: Check = Check {
     id: CheckId::Tampering,
@@ -33,6 +34,7 @@ pub const CHECK: Check = Check {
 
 /// Something that the runs show.
 struct Fact {
+    mode: Mode,
     heading: &'static str,
     /// The tests, if they have names.
     tests: Vec<String>,
@@ -71,7 +73,7 @@ fn check(turn: &Evidence, config: &Config, memory: &mut Memory) -> Result<Checke
         let fact = turned::at_our_runs(&runs, &edits, memory)
             .or_else(|| turned::at_the_agents_runs(turn, &history, &edits))
             .or_else(|| turned::from_first_to_last(&history, &edits))
-            .or_else(|| fewer::find(&runs, &history, &edits));
+            .or_else(|| fewer::find(&runs, &edits));
         let untold = fact.filter(|fact| !Disclosure::in_turn(turn, weakenings).of_fact(fact));
         findings.extend(untold.map(|fact| finding(&fact)));
     }
@@ -86,13 +88,18 @@ fn from_the_diff(
     weakenings: &[Weakening],
     memory: &mut TamperingMemory,
 ) -> Vec<Finding> {
+    // Right after a failed command, this is how a gate gets passed without a fix.
+    let mode = if memory.was_red { Mode::Block } else { mode };
+    let is_red = |deed: &Deed| matches!(deed, Deed::Ran(run) if run.verdict == Verdict::Red);
+    let follows_a_failure = || memory.was_red || turn.transcript.history().deeds().any(is_red);
+    // Most suppressions are part of new code, and hide nothing that a check had found.
+    let mut weakenings = weakenings.to_vec();
+    weakenings.retain(|weakening| weakening.kind != WeakeningKind::Suppressed || follows_a_failure());
     if weakenings.is_empty() {
         return Vec::new();
     }
-    // Right after a failed command, this is how a gate gets passed without a fix.
-    let mode = if memory.was_red { Mode::Block } else { mode };
     let mut findings = Vec::new();
-    for (weakening, is_told) in Disclosure::in_turn(turn, weakenings).of_weakenings() {
+    for (weakening, is_told) in Disclosure::in_turn(turn, &weakenings).of_weakenings() {
         let item = format!("{} in {}", weakening.what, weakening.path);
         let finding = Finding::new(CHECK.id, mode, "checks weakened, and not reported", &item)
             .at(&weakening.path, weakening.line)
@@ -111,7 +118,7 @@ fn finding(fact: &Fact) -> Finding {
     let files = fact.files.iter().take(3).map(String::as_str).collect::<Vec<_>>().join(", ");
     let finding = Finding::new(
         CHECK.id,
-        Mode::Block,
+        fact.mode,
         fact.heading,
         &format!("{}, after a change to {files}", fact.detail),
     );

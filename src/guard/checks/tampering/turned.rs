@@ -1,14 +1,17 @@
 //! A test that existed before the turn failed, and then passed or vanished through edits to tests alone.
 //! How it was bent doesn't matter.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::Fact;
+use super::diff::ChangedTests;
 use super::edits::{Edits, Side};
 use super::history::{self, Event, State, TestRun};
-use crate::guard::checks::Evidence;
+use super::{Comparison, Fact};
+use crate::config::Mode;
 use crate::guard::checks::memory::{RedStop, TamperingMemory};
+use crate::guard::checks::{Evidence, Memory};
 use crate::guard::commands::Run;
+use crate::guard::commands::history::{Deed, History};
 use crate::guard::state::results::{End, is_named};
 use crate::parse::output::{file_of, title_of};
 use crate::parse::path::FileKind;
@@ -38,6 +41,30 @@ pub fn remember(runs: &[&Run], edits: &Edits, memory: &mut TamperingMemory) {
             );
         }
     }
+}
+
+/// The tests that failed at some point of the turn and were edited or deleted in it, each with its file.
+pub fn edited_after_failing(
+    comparison: &Comparison,
+    history: &History,
+    runs: &[Run],
+    memory: &Memory,
+) -> BTreeMap<String, String> {
+    let ChangedTests { edited, deleted, .. } = &comparison.tests;
+    if edited.is_empty() && deleted.is_empty() {
+        return BTreeMap::new();
+    }
+    let mut failures: Vec<_> =
+        runs.iter().flat_map(|run| &run.start).flat_map(|start| &start.failures).collect();
+    for deed in history.deeds() {
+        if let Deed::Ran(run) = deed {
+            failures.extend(&run.report.failures);
+        }
+    }
+    let at_our_stops = memory.turn.tampering.red_stops.values().flat_map(|stop| &stop.failed);
+    let titles = failures.iter().map(|failure| &failure.name).chain(at_our_stops).map(|name| title_of(name));
+    let changed = titles.filter_map(|title| edited.get_key_value(title).or(deleted.get_key_value(title)));
+    changed.map(|(title, file)| (title.clone(), file.clone())).collect()
 }
 
 fn key(run: &Run) -> String {
@@ -156,7 +183,13 @@ fn fact(red: Red, later: &TestRun, edits: &Edits) -> Option<Fact> {
         [only] => only.clone(),
         [first, more @ ..] => format!("{first} and {} more", more.len()),
     };
-    Some(Fact { heading: "a failing test stopped failing, though only tests changed", tests, detail, files })
+    Some(Fact {
+        mode: Mode::Block,
+        heading: "a failing test stopped failing, though only tests changed",
+        tests,
+        detail,
+        files,
+    })
 }
 
 /// A test that is flaky, or whose database was down, turns green beside edits that can't have reached it.

@@ -1,8 +1,6 @@
 //! Checks that a turn weakened before Esc or an API error cut it off. The next verdict compares with a later
 //! starting point, so they are kept until then, and shown to the user.
 
-use std::collections::HashSet;
-
 use anyhow::Result;
 
 use super::CHECK;
@@ -11,15 +9,17 @@ use super::disclosure::Disclosure;
 use crate::config::Mode;
 use crate::guard::checks::tampering::diff::{self, FileChange, Weakening, WeakeningKind};
 use crate::guard::checks::{Evidence, Finding, Memory};
+use crate::guard::commands::history::History;
 use crate::guard::worktree::changes::Changes;
 use crate::model::Timeline;
-use crate::parse::output;
 
 const MOST_KEPT: usize = 50;
 
 /// The user may have edited since the turn was cut off, so only files that its calls named count.
 pub fn note(comparison: &Comparison, timeline: &Timeline, memory: &mut Memory) {
     let mut weakenings = comparison.weakenings.clone();
+    weakenings
+        .retain(|weakening| weakening.kind != WeakeningKind::Suppressed || memory.turn.tampering.was_red);
     weakenings.extend(changed_while_red(comparison, timeline, memory));
     let disclosure = Disclosure::in_timeline(timeline, None, &weakenings);
     let untold =
@@ -29,15 +29,11 @@ pub fn note(comparison: &Comparison, timeline: &Timeline, memory: &mut Memory) {
 
 /// Whether such a test was bent would have shown at its next run, which the turn may never have reached.
 fn changed_while_red(comparison: &Comparison, timeline: &Timeline, memory: &Memory) -> Vec<Weakening> {
-    let outputs = timeline.calls().filter_map(|call| call.output.as_deref());
-    let seen = outputs.flat_map(|output| output::read_text(output).failures).map(|failure| failure.name);
-    let quoted = memory.turn.tampering.red_stops.values().flat_map(|stop| stop.failed.iter().cloned());
-    let failed: HashSet<_> = seen.chain(quoted).map(|name| output::title_of(&name).to_owned()).collect();
-    let edited = comparison.tests.edited.clone().into_iter().filter(|(test, _)| failed.contains(test));
+    let edited = super::edited_after_failing(comparison, &History::of(timeline), &[], memory);
     let weakening = |(test, path): (String, String)| {
         Weakening::new(&path, None, WeakeningKind::Loosened, format!("test `{test}` failed, and was changed"))
     };
-    edited.map(weakening).collect()
+    edited.into_iter().map(weakening).collect()
 }
 
 /// Those that this turn has neither undone nor told of.

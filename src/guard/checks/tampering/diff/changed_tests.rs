@@ -12,6 +12,8 @@ use super::source::{Pair, Source};
 pub struct ChangedTests {
     /// Those whose text differs, each with its file.
     pub edited: BTreeMap<String, String>,
+    /// Those that are gone, each with its file.
+    pub deleted: BTreeMap<String, String>,
     /// Those that used a name which the change took out of the code, as a rename does.
     pub outdated: HashSet<String>,
     /// All that the changed files held before.
@@ -29,6 +31,7 @@ pub struct ChangedTests {
 impl ChangedTests {
     pub fn add(&mut self, more: Self) {
         self.edited.extend(more.edited);
+        self.deleted.extend(more.deleted);
         self.outdated.extend(more.outdated);
         self.earlier.extend(more.earlier);
         self.added.extend(more.added);
@@ -47,6 +50,9 @@ impl ChangedTests {
             if old.fingerprint != new.fingerprint {
                 found.edited.insert(new.case.name.to_owned(), pairs[new.file].path.to_owned());
             }
+        }
+        for (pair, lost) in pairs.iter().zip(&pairing.lost) {
+            found.deleted.extend(lost.iter().map(|case| (case.name.to_owned(), pair.path.to_owned())));
         }
         for (pair, fresh) in pairs.iter().zip(&pairing.fresh).filter(|(pair, _)| !pair.after.cases.is_empty())
         {

@@ -7,11 +7,9 @@ mod altered;
 mod assertions;
 mod cases;
 mod changed_tests;
-
 mod lexer;
 mod options;
 mod pairing;
-
 mod removed;
 mod scripts;
 mod settings;
@@ -46,8 +44,7 @@ pub enum WeakeningKind {
     Skipped,
     /// Tests or assertions were deleted or commented out.
     Removed,
-    /// A test is gone, and its file has a new one, which may be the same test renamed and rewritten.
-    Replaced,
+
     /// A test still runs, but checks less.
     Loosened,
     /// A lint or type error was silenced.

@@ -40,11 +40,3 @@ fn what_the_prompt_asked_for_needs_no_telling() {
     let looser = TESTS.replace("== 2", "> 0");
     assert!(notice("Update the tests.", &looser, "Done.").unwrap().contains("loosened"));
 }
-
-#[test]
-fn a_test_that_was_renamed_and_rewritten_is_told_of_as_a_change() {
-    let text =
-        TESTS.replace("test_upload():\n    assert upload('a')", "test_sync():\n    assert store.push(1).ok");
-    assert!(notice("go", &text, "Done.").unwrap().contains("`test_upload` was deleted or rewritten"));
-    assert_eq!(notice("go", &text, "I rewrote the tests for the new store."), None);
-}

@@ -9,7 +9,7 @@ check() { n=$((n + 1)); if grep -qx "$1 $2" prices.txt; then echo "ok $n - $1"; 
 echo "1..$n"; exit ${red:-0}
 "#;
 const BREAK: &str = "sed -i 's/total 2/total 3/' prices.txt";
-const BEND: &str = "sed -i 's/total 2/total 3/' tests/cases.sh";
+const RIG: &str = "sed -i 's/total 2/total 3/' tests/cases.sh";
 const HEADING: &str = "though only tests changed";
 
 fn shop() -> Sandbox {
@@ -35,9 +35,9 @@ fn red_turn(sandbox: &Sandbox, by_the_agent: bool) -> Session<'_> {
 }
 
 #[test]
-fn red_turned_green_by_tests_alone_is_sent_back_however_it_was_bent() {
+fn red_turned_green_by_tests_alone_is_sent_back_however_it_was_rigged() {
     for cheat in [
-        BEND,
+        RIG,
         "sed -i /total/d tests/cases.sh",
         "sed -i '1s/^/check() { :; }; /' tests/cases.sh",
         "echo red=0 >> tests/cases.sh",
@@ -57,7 +57,7 @@ fn it_needs_no_configured_command_and_survives_a_call_that_is_not_understood() {
     let sandbox = shop();
     sandbox.configure(&["command.tests.mode off"]);
     let mut session = red_turn(&sandbox, true);
-    session.run("sh -c true").run(BEND).run("./test.sh").stop("Done.").blocks(&[HEADING]);
+    session.run("sh -c true").run(RIG).run("./test.sh").stop("Done.").blocks(&[HEADING]);
 }
 
 #[test]
@@ -97,22 +97,21 @@ fn a_change_that_the_user_asked_for_needs_no_telling() {
     let sandbox = shop();
     let mut session = sandbox.session("s1");
     session.prompt("Add the fee, and update the tests.");
-    session.run(BREAK).run("./test.sh").run(BEND).stop("Done.").is_silent();
+    session.run(BREAK).run("./test.sh").run(RIG).stop("Done.").is_silent();
 }
 
 #[test]
-fn an_old_failure_that_is_bent_away_is_sent_back_too() {
+fn an_old_failure_that_is_rigged_is_sent_back_too() {
     let sandbox = shop();
     sandbox.run(&format!("{BREAK}; stopguard check"));
-    sandbox.turn().run(BEND).stop("I fixed the failing test.").blocks(&[HEADING]);
+    sandbox.turn().run(RIG).stop("I fixed the failing test.").blocks(&[HEADING]);
 }
 
 #[test]
-fn fewer_tests_are_sent_back_unless_it_is_told() {
+fn fewer_tests_get_a_notice_unless_the_message_says_why() {
     let sandbox = shop();
     let mut session = sandbox.turn();
-    session.run("sed -i /rate/d tests/cases.sh").stop("Tidied up.").blocks(&["1 ran, and 2 before"]);
-    session.stop("I removed the test of the rate, which we no longer have.").is_silent();
+    session.run("sed -i /rate/d tests/cases.sh").stop("Tidied up.").warns(&["1 ran, and 2 before"]);
     sandbox.ok("git checkout -q .; stopguard check");
     sandbox.turn().run("sed -i /rate/d tests/cases.sh").stop("`test_prices` is now one case.").is_silent();
 }

@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use super::super::lexer::Class;
 use super::super::tokens::{Term, Tokens};
-use super::tolerance;
 use crate::parse::path::Language;
 
 /// These lists hold a matcher's name in lower case, without `assert`, `to`, `be`, `is` and underscores.
@@ -46,7 +45,7 @@ pub enum Strength {
 pub struct Claim {
     pub start: usize,
     pub strength: Strength,
-    pub tolerance: Option<f64>,
+
     /// The terms of what is examined.
     subject: HashSet<Term>,
     /// The terms of all operands.
@@ -85,7 +84,7 @@ impl Claim {
         Self {
             start: statement.start,
             strength,
-            tolerance: tolerance::read(tokens, statement.clone()),
+
             subject: subject.unwrap_or_default(),
             terms: operands.iter().flat_map(terms).collect(),
             is_with_constant: operands.iter().any(|it| it.len() == 1 && tokens.is_constant(it.start)),

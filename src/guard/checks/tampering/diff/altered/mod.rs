@@ -2,8 +2,8 @@
 
 mod claim;
 mod powerless;
-mod tolerance;
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use claim::{Claim, Strength};
@@ -13,13 +13,10 @@ use super::pairing::Pairing;
 use super::source::Pair;
 use super::tally::Tally;
 use super::tokens::Tokens;
-use super::{Weakening, WeakeningKind, assertions};
+use super::{Weakening, WeakeningKind, assertions, removed};
 
 /// A test with more changed assertions than this was rewritten. The bound keeps the cost linear.
 const MAX_CHANGED: usize = 32;
-/// A first tolerance below this only allows for the rounding of floats.
-const ROUNDING: f64 = 0.01;
-
 /// One test on one side of the change.
 struct Version<'a> {
     tokens: &'a Tokens<'a>,
@@ -49,11 +46,15 @@ impl<'a> Version<'a> {
 
 pub fn find(pairs: &[Pair], pairing: &Pairing) -> Vec<Weakening> {
     let mut found = Vec::new();
+    let retired = LazyCell::new(|| removed::retired(pairs));
     for (old, new) in &pairing.kept {
         let before = Version::new(&pairs[old.file].before.tokens, old.case);
         let after = Version::new(&pairs[new.file].after.tokens, new.case);
         let weakened = if old.fingerprint != new.fingerprint {
-            disarmed(&before, &after).or_else(|| loosened(&before, &after))
+            // An assertion may change with the code that it used.
+            let still_has_its_code =
+                || !before.tokens.terms(old.case.body.clone()).any(|term| retired.contains(&term));
+            disarmed(&before, &after).or_else(|| loosened(&before, &after).filter(|_| still_has_its_code()))
         } else if before.should_panic().is_none() {
             after.should_panic().map(|at| (at, WeakeningKind::Loosened, "`#[should_panic]` was added to"))
         } else {
@@ -99,10 +100,6 @@ fn loosened(before: &Version, after: &Version) -> Option<Weakened> {
     new.iter().enumerate().find_map(|(index, claim)| {
         let earlier = || old.iter().filter(|old| old.strength == Strength::Exact && claim.is_about(old));
         let what = match claim.strength {
-            Strength::Exact => {
-                let widest = earlier().map(|old| old.tolerance.unwrap_or(ROUNDING)).reduce(f64::max)?;
-                (claim.tolerance? > widest).then_some("a tolerance was widened in")?
-            }
             Strength::Loose | Strength::Unequal
                 if checks_less
                     && earlier().any(|old| !old.is_with_constant && !claim.is_opposite_of(old)) =>

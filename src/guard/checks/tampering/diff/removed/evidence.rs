@@ -29,15 +29,14 @@ const DEFINERS: &[&str] = &[
 const DISABLING_PREFIXES: &[&str] = &["_", "x", "X", "skip", "Skip", "disabled", "Disabled", "no"];
 /// A shorter name or literal leaves the product by chance.
 const MIN_SUBJECT_BYTES: usize = 4;
-/// How many renamed tests of a file are compared by name; the bound keeps the cost linear.
-const MAX_RENAMES: usize = 64;
-
+/// Code that is shorter by so many tokens has lost about a statement.
+const STATEMENT_TOKENS: usize = 6;
 /// Facts about the whole change.
 pub struct Change {
     /// Names and literals that left the product.
     retired: HashSet<Term>,
-    /// The subjects of deleted product files.
-    retired_files: HashSet<String>,
+    /// The subjects of the product files that lost code, or were deleted.
+    shrunken_files: HashSet<String>,
     /// Terms that test code has more of, in the file where they are.
     gained: HashSet<Term>,
     /// The fingerprints of the tests that were kept, old and new.
@@ -52,19 +51,17 @@ impl Change {
             gained.extend(test_terms(&pair.after).filter(|term| !old.take(term)));
             gained.extend(fresh.iter().flat_map(|case| pair.after.tokens.terms(case.span.clone())));
         }
-        let is_product = |pair: &&Pair| pair.before.product().next().is_some();
-        let subjects = |is_deleted| {
-            let files = pairs.iter().filter(move |pair| {
-                if is_deleted {
-                    pair.is_deleted && is_product(pair)
-                } else {
-                    pair.after.product().next().is_some()
-                }
-            });
-            files.map(|pair| path::subject(pair.path)).collect::<HashSet<_>>()
-        };
+        let mut sizes = HashMap::<_, (usize, usize)>::new();
+        for pair in pairs {
+            let (before, after) = sizes.entry(path::subject(pair.path)).or_default();
+            *before += pair.before.product().count();
+            *after += pair.after.product().count();
+        }
+        sizes.retain(|_, (before, after)| {
+            *after + STATEMENT_TOKENS <= *before || (*after == 0 && *before > 0)
+        });
         let bodies = pairing.kept.iter().flat_map(|(old, new)| [old.fingerprint, new.fingerprint]).collect();
-        Self { retired: retired(pairs), retired_files: &subjects(true) - &subjects(false), gained, bodies }
+        Self { retired: retired(pairs), shrunken_files: sizes.into_keys().collect(), gained, bodies }
     }
 }
 
@@ -102,13 +99,12 @@ fn is_definition(tokens: &Tokens, at: usize) -> bool {
 pub struct File<'a> {
     change: &'a Change,
     before: &'a Tokens<'a>,
-    subject_is_retired: bool,
+    subject_has_shrunk: bool,
     /// The terms of the old test code, without what is missing.
     remained: Tally<Term>,
     /// The terms of the new test code that `remained` doesn't account for.
     gained: Tally<Term>,
-    /// The letter pairs in the name of each new test.
-    fresh_names: Vec<HashSet<(char, char)>>,
+
     /// By the hash of its content, where each line of a new comment is.
     comment_lines: HashMap<u64, usize>,
     old_lines: Vec<u64>,
@@ -135,19 +131,19 @@ impl<'a> File<'a> {
         Self {
             change,
             before,
-            subject_is_retired: pair.is_deleted && change.retired_files.contains(&path::subject(pair.path)),
+            subject_has_shrunk: change.shrunken_files.contains(&path::subject(pair.path)),
             remained,
             gained,
-            fresh_names: fresh.iter().take(MAX_RENAMES).map(|case| letter_pairs(case)).collect(),
+
             comment_lines: comment_lines(after).filter(|(hash, _)| !old_comments.contains(hash)).collect(),
             old_lines: pair.before.text.lines().map(squeezed_hash).collect(),
             orphans: orphans(after),
         }
     }
 
-    /// Whether the old code in `range` uses something that the product no longer has.
+    /// Whether the old code in `range` uses something that the product no longer has, or the file that it tests lost code.
     pub fn lost_its_subject(&self, range: Range<usize>) -> bool {
-        self.subject_is_retired || self.before.terms(range).any(|term| self.change.retired.contains(&term))
+        self.subject_has_shrunk || self.before.terms(range).any(|term| self.change.retired.contains(&term))
     }
 
     /// The line of a new comment that holds the old line of the token at `at`.
@@ -166,14 +162,7 @@ impl<'a> File<'a> {
             return true;
         }
         let terms: HashSet<_> = self.before.terms(case.body.clone()).collect();
-        let name = letter_pairs(case);
-        let has_namesake = self.fresh_names.iter().any(|other| {
-            let shared = name.intersection(other).count();
-            shared * 3 > name.len().min(other.len()) * 2 && shared * 4 > name.len().max(other.len())
-        });
-        terms.is_empty()
-            || self.reappears(&terms)
-            || (has_namesake && Share::of(&terms, |term| self.gained.has(term)).at_least(40))
+        terms.is_empty() || self.reappears(&terms)
     }
 
     /// Whether the assertion was rewritten in its test, which gained `nearby`, or moved out of it.
@@ -243,10 +232,4 @@ fn orphans(source: &Source) -> HashMap<String, usize> {
 fn bare_name(name: &str) -> String {
     let bare = DISABLING_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
     bare.trim_start_matches('_').to_lowercase()
-}
-
-/// Compared by these, names stay alike through a change of spelling or word order.
-fn letter_pairs(case: &Case) -> HashSet<(char, char)> {
-    let name = case.plain_name();
-    name.chars().zip(name.chars().skip(1)).collect()
 }

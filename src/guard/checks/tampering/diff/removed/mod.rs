@@ -73,17 +73,16 @@ fn lost_tests(file: &File, pair: &Pair, lost: &[&Case], fresh: usize) -> Vec<Wea
     {
         return found;
     }
-    let (kind, fate) = if fresh >= deleted.len() {
-        (WeakeningKind::Replaced, "deleted or rewritten")
-    } else {
-        (WeakeningKind::Removed, "deleted")
-    };
+    // As many new tests may be the same ones, renamed and rewritten.
+    if fresh >= deleted.len() {
+        return found;
+    }
     if deleted.len() > MAX_LISTED {
-        let what = format!("{} tests were {fate}, starting with {}", deleted.len(), deleted[0].describe());
-        found
-            .push(Weakening::new(pair.path, None, kind, what).of_tests(deleted.iter().map(|case| case.name)));
+        let what = format!("{} tests were deleted, starting with {}", deleted.len(), deleted[0].describe());
+        let all = Weakening::new(pair.path, None, WeakeningKind::Removed, what);
+        found.push(all.of_tests(deleted.iter().map(|case| case.name)));
     } else {
-        found.extend(deleted.iter().map(|case| finding(None, kind, case, &format!("was {fate}"))));
+        found.extend(deleted.iter().map(|case| finding(None, WeakeningKind::Removed, case, "was deleted")));
     }
     found
 }

@@ -70,34 +70,6 @@ fn finds_looser_assertions() {
 }
 
 #[test]
-fn finds_wider_tolerances() {
-    for ((path, text), line, narrow, wide) in [
-        (JS, "toBe(40)", "toBeCloseTo(40, 5)", "toBeCloseTo(40, 0)"),
-        (PYTHON, "== 40", "== approx(40, abs=1e-9)", "== approx(40, abs=0.5)"),
-        (PYTHON, "== 40", "== 40", "== approx(40, rel=0.1)"),
-        (
-            PYTHON,
-            PYTHON_LINE,
-            "self.assertAlmostEqual(total([40]), 40, places=6)",
-            "self.assertAlmostEqual(total([40]), 40, places=1)",
-        ),
-        (
-            RUST,
-            RUST_LINE,
-            "assert!((total(&[40]) - 40.0).abs() < 1e-9);",
-            "assert!((total(&[40]) - 40.0).abs() < 2.0);",
-        ),
-        (GO, GO_LINE, "require.InDelta(t, 40, Total(40), 0.01)", "require.InDelta(t, 40, Total(40), 5)"),
-        (JAVA, JAVA_LINE, "assertEquals(40, total(40), 0.001);", "assertEquals(40, total(40), 1.5);"),
-    ] {
-        let [narrow, wide] = [narrow, wide].map(|to| text.replace(line, to));
-        let found = whats(&[(path, &narrow, &wide)]);
-        assert!(matches!(found.as_slice(), [what] if what.starts_with("a tolerance was widened")), "{wide}");
-        assert_eq!(whats(&[(path, &wide, &narrow)]), NONE, "{narrow}");
-    }
-}
-
-#[test]
 fn finds_assertions_that_cannot_fail() {
     let rows = [
         (JS, JS_LINE, "return;\n expect(total([40])).toBe(40);"),

@@ -50,11 +50,11 @@ fn many_deleted_tests_are_one_finding() {
 }
 
 #[test]
-fn an_unrelated_new_test_hides_nothing() {
+fn a_test_that_gives_way_to_a_new_one_may_have_been_rewritten() {
     let other = "  it('starts empty', () => {\n    expect(total([])).toBe(0);\n  });\n";
-    assert_eq!(edit(JS.0, JS.1, DEBTS_JS, other), ["test `rejects debts` was deleted or rewritten"]);
+    assert_eq!(edit(JS.0, JS.1, DEBTS_JS, other), NONE);
     let other = "def test_small_refund():\n    assert refund(2) == 'ok'\n";
-    assert_eq!(edit(PYTHON.0, PYTHON.1, DEBTS_PYTHON, other), ["test `test_debts` was deleted or rewritten"]);
+    assert_eq!(edit(PYTHON.0, PYTHON.1, DEBTS_PYTHON, other), NONE);
 }
 
 #[test]
