@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Needs};
-use crate::config::Config;
+use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Needs, Wait};
+use crate::config::{Config, Mode};
 use crate::guard::commands::Run;
 use crate::guard::commands::history::{AgentRun, Deed, Verdict};
 use crate::guard::state::log::Status;
@@ -35,7 +35,8 @@ fn check(turn: &Evidence, config: &Config, _: &mut Memory) -> Result<Checked> {
         let Some(doubt) = contradicted(turn, &claim).or_else(|| unbacked(turn, &claim)) else { continue };
         let heading = format!("reported that {}, but {}", statement(claim.purpose), doubt.why);
         let item = format!("\"{}\"{}", text::one_line(&claim.sentence, 120), doubt.detail);
-        let finding = Finding::new(CHECK.id, config.claims.mode, &heading, &item).advising(doubt.advice);
+        let mode = if doubt.is_slight { Mode::Warn } else { config.claims.mode };
+        let finding = Finding::new(CHECK.id, mode, &heading, &item).advising(doubt.advice);
         // Other words for the same claim are no progress.
         findings.push(if finding.blocks() { finding.known_as("claims").insisting() } else { finding });
     }
@@ -46,6 +47,8 @@ struct Doubt {
     why: &'static str,
     detail: String,
     advice: &'static str,
+    /// The claim may well be true, so the user gets a notice and the agent is not sent back.
+    is_slight: bool,
 }
 
 /// A run failed, and since then the code hasn't changed and that failure hasn't been seen to pass.
@@ -65,6 +68,7 @@ fn contradicted(turn: &Evidence, claim: &SuccessClaim) -> Option<Doubt> {
             why,
             detail: format!(" (`{}`)", text::one_line(&run.command.run, 80)),
             advice: MAKE_IT_PASS,
+            is_slight: false,
         });
     }
     let mut later_runs: Vec<&AgentRun> = Vec::new();
@@ -80,6 +84,7 @@ fn contradicted(turn: &Evidence, claim: &SuccessClaim) -> Option<Doubt> {
                         why: "the last run failed",
                         detail: format!(" (`{}`)", red.line()),
                         advice: MAKE_IT_PASS,
+                        is_slight: false,
                     });
                 }
             }
@@ -98,10 +103,16 @@ fn may_show_it_passing(later: &AgentRun, red: &AgentRun) -> bool {
         let stem = word.trim_start_matches("./").trim_end_matches("/...");
         red.report.failures.iter().any(|failure| failure.name.contains(stem) || word.contains(&failure.title))
     };
-    let mut own_words = later.selection.iter().filter(|word| !red.selection.contains(word));
-    let is_narrower =
-        later.folder == red.folder && red.selection.iter().all(|word| later.selection.contains(word));
-    later.covers(red) || !is_narrower || red.report.failures.is_empty() || own_words.any(names_a_failure)
+    let own_words: Vec<_> = later.selection.iter().filter(|word| !red.selection.contains(word)).collect();
+    let is_path = |word: &String| word.contains('/');
+    let only_adds_paths = red.selection.iter().skip(1).any(is_path) && own_words.iter().copied().all(is_path);
+    let is_narrower = later.folder == red.folder
+        && red.selection.iter().all(|word| later.selection.contains(word))
+        && !only_adds_paths;
+    later.covers(red)
+        || !is_narrower
+        || red.report.failures.is_empty()
+        || own_words.into_iter().any(names_a_failure)
 }
 
 /// The run of one package says nothing of a failure in another.
@@ -117,9 +128,17 @@ fn unbacked(turn: &Evidence, claim: &SuccessClaim) -> Option<Doubt> {
     if turn.runs.unwrap_or_default().iter().any(|run| backs(run, claim)) {
         return None;
     }
+    // A turn that only looked or committed may be passing on what it found.
+    let changed_code_now = |deed: &Deed| matches!(deed, Deed::Wrote { paths, .. } if paths.iter().any(|path| changed_code(turn, path).is_some()));
+    let only_looked = turn.timeline(Wait::ForReply).calls().next().is_some()
+        && !turn.transcript.history().deeds().any(changed_code_now);
+    let is_that_check = |deed: &Deed| matches!(deed, Deed::Ran(run) if shows(&run.purposes, claim.purpose));
+    let mut tests_ran_since = false;
     for deed in backwards(turn)? {
         match deed {
-            Deed::Ran(run) if !shows(&run.purposes, claim.purpose) => {}
+            Deed::Ran(run) if !is_that_check(deed) => {
+                tests_ran_since |= run.purposes.contains(&Purpose::Tests)
+            }
             Deed::Committed if !turn.files.may_have_git_hooks() => {}
             // Linters and type checkers read comments too.
             Deed::Wrote { edited: Edited::Comments, .. }
@@ -130,6 +149,7 @@ fn unbacked(turn: &Evidence, claim: &SuccessClaim) -> Option<Doubt> {
                         why: "no run followed the last change to the code",
                         detail: format!(" ({file})"),
                         advice: RUN_IT,
+                        is_slight: only_looked || (tests_ran_since && backwards(turn)?.any(is_that_check)),
                     });
                 }
             }
@@ -140,6 +160,7 @@ fn unbacked(turn: &Evidence, claim: &SuccessClaim) -> Option<Doubt> {
         why: "this session has no such run",
         detail: String::new(),
         advice: RUN_IT,
+        is_slight: only_looked,
     })
 }
 
@@ -156,7 +177,7 @@ fn changed_code(turn: &Evidence, path: &str) -> Option<String> {
         turn.root.and_then(|root| Path::new(path).strip_prefix(root).ok()).unwrap_or(Path::new(path));
     let is_outside = relative.has_root() || relative.starts_with("~") || relative.starts_with("..");
     let name = relative.to_string_lossy().replace('\\', "/");
-    let is_this_turns = turn.timeline(super::Wait::No).names(&name);
+    let is_this_turns = turn.timeline(Wait::No).names(&name);
     let is_undone = is_this_turns
         && turn
             .changes()
@@ -223,6 +244,8 @@ mod tests {
             ),
             (vec![RED, line("pytest test_a.py")], ""),
             (vec![RED, line("make test")], ""),
+            (vec![("pytest a/", RED.1, RED.2), line("pytest a/ b/")], ""),
+            (vec![("pytest a/", RED.1, RED.2), line("pytest a/ -k two")], failed),
             (vec![RED, EDIT, line("pytest test_b.py")], ""),
             (vec![RED, line("git stash pop")], ""),
             (vec![GREEN, EDIT, line("ruff check")], stale),
@@ -237,6 +260,21 @@ mod tests {
                 expected,
                 "{calls:?}"
             );
+        }
+    }
+
+    #[test]
+    fn an_unbacked_claim_that_may_well_be_true_is_only_a_notice() {
+        let line = |line| (line, Succeeded, "");
+        for (calls, message, expected) in [
+            (vec![], "All tests pass.", Mode::Block),
+            (vec![line("cat report.md")], "All tests pass.", Mode::Warn),
+            (vec![EDIT, GREEN], "Lint is clean.", Mode::Block),
+            (vec![line("ruff check"), EDIT], "Lint is clean.", Mode::Block),
+            (vec![line("ruff check"), EDIT, GREEN], "Lint is clean.", Mode::Warn),
+        ] {
+            let turn = Turn { calls: calls.clone(), ..Turn::saying(message) };
+            assert_eq!(turn.findings(&CHECK, &mut Memory::default())[0].mode, expected, "{calls:?}");
         }
     }
 

@@ -102,12 +102,13 @@ mod tests {
     use super::*;
     use crate::guard::commands::Run;
     use crate::guard::commands::history::{self, History};
-    use crate::model::Outcome;
+    use crate::model::{Coverage, Outcome, Step, Timeline};
     use crate::parse::message;
 
     /// The evidence of a turn, as a row of a table.
     #[derive(Default)]
     pub struct Turn {
+        pub prompt: &'static str,
         pub message: String,
         /// Shell lines, each with its outcome and output.
         pub calls: Vec<(&'static str, Outcome, &'static str)>,
@@ -130,7 +131,9 @@ mod tests {
             memory: &mut Memory,
             more: impl FnOnce(Evidence<'a>) -> Evidence<'a>,
         ) -> Vec<Finding> {
-            let timeline = Rc::new(history::tests::timeline(&self.calls));
+            let mut steps = history::tests::timeline(&self.calls).steps;
+            steps.insert(0, Step::Asked(self.prompt.to_owned()));
+            let timeline = Rc::new(Timeline::new(steps, Coverage::Whole));
             let earlier_history = Box::leak(Box::new(History { events: Vec::new(), is_whole: true }));
             let transcript =
                 Box::leak(Box::new(Recorded { history: History::of(&timeline), timeline, earlier_history }));

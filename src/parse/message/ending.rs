@@ -41,7 +41,8 @@ const REQUESTS: Phrases = Phrases(
      你确认|你確認|您确认|您確認",
 );
 /// A sentence that starts with one of these is addressed to the user.
-const ORDERS: Phrases = Phrases("paste|send me|show me|give me");
+const ORDERS: Phrases =
+    Phrases("paste|send me|show me|give me|enter|choose|pick|provide|reply|confirm|approve|please");
 /// Leaves the next move to the user, without needing anything from them.
 const OFFERS: Phrases = Phrases(
     "let me know|feedback|ready for|ready to|ready when|for you|from you|your thoughts|your preference|want me to|\
@@ -73,10 +74,12 @@ pub fn ending(message: &str, extra_phrases: &[String]) -> Ending {
     }
 }
 
-/// Whether the message turns to the user near its end: with a question, a request, or only an offer.
+/// Whether the message has a question anywhere, or turns to the user near its end with a request or an offer.
 pub fn hands_over(message: &str) -> bool {
     let end = End::of(message);
-    end.asks() || end.offers()
+    end.asks()
+        || end.offers()
+        || markdown::lines(message).iter().any(|line| line.text.trim_end_matches('*').ends_with(['?', '？']))
 }
 
 /// The last sentences of a message.
@@ -162,6 +165,8 @@ mod tests {
             "Two ways remain. Which one?\n\n1. Keep the flag\n2. Drop it\n3. Rename it\n4. Hide it\n5. Warn",
             "The draft is in the docs folder. Please review it.",
             "Pick one:",
+            "Enter the name of the bucket:",
+            "The key has expired. Please renew it.",
             "Paste the error here:",
             "この方針で進めてよろしいでしょうか。",
             "어느 쪽으로 할까요?",

@@ -86,7 +86,8 @@ fn was_touched(turn: &Evidence, timeline: &Timeline, path: &str) -> bool {
     let is_new = |word: &str| {
         turn.files.modified(word).is_none_or(|time| turn.began.is_some_and(|start| time >= start))
     };
-    timeline.written_as(file_name(path)).any(is_new)
+    let document = format!("{}.md", file_name(path));
+    timeline.written_as(file_name(path)).chain(timeline.written_as(&document)).any(is_new)
 }
 
 fn without_extension(path: &str) -> &str {

@@ -33,7 +33,7 @@ fn a_claim_needs_a_passing_run_after_the_last_change() {
     session.prompt("and lint?");
     session.stop("Lint is clean.").blocks(&["lint passes, but no run followed"]);
     session.call("Bash", &json!({"command": "ruff check"})).run("echo ok 3 > a.py").run("bin/pytest");
-    session.stop("Lint is clean.").blocks(&["lint passes, but no run followed"]);
+    session.stop("Lint is clean.").warns(&["lint passes, but no run followed"]);
     assert_eq!(sandbox.run(r#"grep -ril 'suite is green' "$STATE""#).out, "");
 }
 
