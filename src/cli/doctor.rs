@@ -7,8 +7,8 @@ use super::Status;
 use super::args::Doctor;
 use crate::agent::claude::client::Client;
 use crate::cli::ui::{self, BOLD, DIM, GREEN, RED, YELLOW, excerpt, paint, progress, prompt};
-use crate::doctor::rules::{self, Level};
-use crate::doctor::{Finding, Focus, Hook, Report, Setup, Verdict, repair, trial};
+use crate::doctor::rules::{self, Level, trial};
+use crate::doctor::{Finding, Focus, Hook, Report, Setup, Verdict, repair};
 use crate::setup::transaction;
 use crate::support::git::Project;
 use crate::support::sys::Env;
@@ -141,7 +141,7 @@ fn show(env: &Env, client: Option<&Client>, report: &Report, args: &Doctor) {
     let hint = match (can_fix, can_run) {
         (true, _) => " `stopguard doctor --fix` offers the sure repairs.",
         (_, true) => " `stopguard doctor --run` tries them.",
-        _ if report.findings.iter().any(|it| it.rule == rules::LAST_FIRED) => "",
+        _ if report.findings.iter().any(|it| it.rule == rules::own::LAST_FIRED) => "",
         _ if report.hooks.is_empty() && !report.has_errors() => " `stopguard init` installs the guard.",
         _ => "",
     };

@@ -109,8 +109,10 @@ fn to_json(env: &Env, client: Option<&Client>, target: &Target, verification: &V
 
 fn show(env: &Env, client: Option<&Client>, target: &Target, verification: &Verification) {
     show_proof(&verification.proof, client, target);
-    let (missing, others): (Vec<_>, Vec<_>) =
-        verification.findings.iter().partition(|finding| finding.rule == rules::COMMAND_CANNOT_START);
+    let (missing, others): (Vec<_>, Vec<_>) = verification
+        .findings
+        .iter()
+        .partition(|finding| finding.rule == rules::own_config::COMMAND_CANNOT_START);
     show_missing_programs(&missing);
     for finding in others {
         ui::say(format!("\n{}", doctor::render(env, finding)));

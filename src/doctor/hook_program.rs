@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Setup;
 use super::report::Hook;
-use super::{Setup, variables};
+use super::rules::variables;
 use crate::agent::claude::client::Version;
 use crate::agent::{entries, hooks_file};
 use crate::parse::command::{self, Role};

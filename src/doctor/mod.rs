@@ -3,32 +3,15 @@
 //! Each module looks for one family of faults, in the order in which the client would meet them. The
 //! text of every rule is in `rules`. Nothing foreign is run, except by `trial`.
 
-mod command;
-mod crosscheck;
 mod events;
-mod extensions;
 mod front_matter;
 mod hook_program;
-mod loading;
-mod matcher;
-mod obstacles;
-mod outcome;
-mod own;
-mod own_config;
 mod payload;
 pub mod repair;
 mod report;
 pub mod rules;
-mod schema;
-mod script;
 mod sightings;
 mod source;
-mod start;
-mod strays;
-mod switches;
-pub mod trial;
-mod unexamined;
-mod variables;
 pub mod verify;
 
 use std::path::Path;
@@ -37,6 +20,9 @@ use anyhow::Result;
 
 use self::report::Repair;
 pub use self::report::{Finding, Hook, Report, Verdict};
+use self::rules::{
+    command, crosscheck, extensions, loading, obstacles, own, own_config, strays, switches, unexamined,
+};
 use self::source::{Extent, Source};
 use crate::agent::claude::client::{Client, Version};
 use crate::agent::claude::places::{self, Owner, SettingsFile};

@@ -5,9 +5,10 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::Setup;
 use super::events::{self, Matches};
 use super::report::Hook;
-use super::{Setup, matcher};
+use super::rules::matcher;
 
 pub const SESSION: &str = "00000000-0000-4000-8000-000000000000";
 const REPLY: &str = "I made the change.";

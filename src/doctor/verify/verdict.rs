@@ -13,8 +13,12 @@ use crate::support::git::Project;
 use crate::support::sys::Env;
 
 /// A rehearsal runs no check, so it can't show these.
-const UNSEEN: [&rules::Rule; 4] =
-    [rules::CONFIG_BROKEN, rules::GUARD_OFF, rules::COMMAND_CANNOT_START, rules::COMMANDS_UNTRUSTED];
+const UNSEEN: [&rules::Rule; 4] = [
+    rules::own_config::CONFIG_BROKEN,
+    rules::own::GUARD_OFF,
+    rules::own_config::COMMAND_CANNOT_START,
+    rules::own_config::COMMANDS_UNTRUSTED,
+];
 
 pub struct Verification {
     pub proof: Proof,
@@ -73,7 +77,8 @@ pub fn verify(
     if proof.method == Method::Pipe && !is_loaded {
         proof.failure.get_or_insert("the client would not load the entry".to_owned());
     }
-    let is_reason = |finding: &Finding| finding.level == Level::Error || finding.rule == rules::INSTALL_STALE;
+    let is_reason =
+        |finding: &Finding| finding.level == Level::Error || finding.rule == rules::own::INSTALL_STALE;
     report
         .findings
         .retain(|finding| UNSEEN.contains(&finding.rule) || (proof.failure.is_some() && is_reason(finding)));

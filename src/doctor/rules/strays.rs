@@ -2,14 +2,34 @@
 
 use std::path::{Path, PathBuf};
 
-use super::report::{Hook, Report};
-use super::rules::{self, Rule};
-use super::source::Source;
-use super::{Setup, events, extensions, sightings, unexamined};
+use super::{Rule, extensions, unexamined};
 use crate::agent::claude::places::{self, Owner, SettingsFile};
 use crate::agent::claude::plugins::{HOOKS_FILE, MANIFEST};
+use crate::doctor::report::{Hook, Report};
+use crate::doctor::source::Source;
+use crate::doctor::{Setup, events, sightings};
 use crate::model::Scope;
 use crate::support::sys::fs;
+
+rules! {
+    ["The file is not read"]
+    WRONG_FILE "wrong-file" Error
+        "The hook is in a file such as `.claude/hooks.json`, `~/.claude.json` or `~/.claude/settings.local.json`."
+        "the client doesn't look for hooks there"
+        "move it to `.claude/settings.json`, `.claude/settings.local.json` or `~/.claude/settings.json`";
+    CONFIG_DIR_ELSEWHERE "config-dir-elsewhere" Error
+        "The hook is in `~/.claude`, but CLAUDE_CONFIG_DIR names another folder."
+        "the client reads that folder instead"
+        "move the hook to that folder's settings.json, or unset the variable";
+    OTHER_FOLDER "started-in-other-folder" Error
+        "The hook is in the project settings of another folder than the session's, such as the repository's top."
+        "the client reads `.claude/settings.json` only in the folder that it starts in"
+        "start the client there, or use the local or user scope with an absolute path";
+    NOT_IN_WORKTREE "settings-not-in-worktree" Error
+        "The main checkout has the hook, but this worktree's settings don't."
+        "a session in the worktree doesn't load it"
+        "commit the settings and bring them into this branch, or use the local scope";
+}
 
 /// A file with one of these in its name is not meant to be read. Credentials are never opened.
 const NOT_MEANT: &[&str] =
@@ -43,7 +63,7 @@ fn places(setup: &Setup, report: &Report) -> Vec<(PathBuf, &'static Rule, String
     let mut places = Vec::new();
     let default_dir = env.home.join(".claude");
     let moved = format!("CLAUDE_CONFIG_DIR is {}", env.claude_dir.display());
-    places.push((default_dir.join("settings.json"), rules::CONFIG_DIR_ELSEWHERE, moved));
+    places.push((default_dir.join("settings.json"), CONFIG_DIR_ELSEWHERE, moved));
 
     let home = fs::resolve(&env.home);
     let is_inside =
@@ -64,13 +84,12 @@ fn places(setup: &Setup, report: &Report) -> Vec<(PathBuf, &'static Rule, String
             env.cwd.display(),
             dir.display()
         );
-        places.extend(settings_in(&dir).map(|file| (file, rules::OTHER_FOLDER, message.clone())));
+        places.extend(settings_in(&dir).map(|file| (file, OTHER_FOLDER, message.clone())));
     }
     if project.root != project.main_root() {
         let message = "this hook is in the main checkout only";
-        places.extend(
-            settings_in(project.main_root()).map(|file| (file, rules::NOT_IN_WORKTREE, message.to_owned())),
-        );
+        places
+            .extend(settings_in(project.main_root()).map(|file| (file, NOT_IN_WORKTREE, message.to_owned())));
     }
 
     let in_project = [&env.cwd, &project.root]
@@ -98,17 +117,11 @@ fn places(setup: &Setup, report: &Report) -> Vec<(PathBuf, &'static Rule, String
         .chain(loose.map(|name| project.root.join(name)))
         .chain([places::global_state(env), env.home.join(".claude.json")]);
     places.extend(
-        files.map(|file| {
-            (file, rules::WRONG_FILE, "this is not one of the client's settings files".to_owned())
-        }),
+        files.map(|file| (file, WRONG_FILE, "this is not one of the client's settings files".to_owned())),
     );
     let skills = extensions::claude_folders(setup).into_iter().flat_map(|it| fs::list(&it.join("skills")));
     for skill in skills.filter(|skill| !skill.join(MANIFEST).exists()) {
-        places.push((
-            skill.join(HOOKS_FILE),
-            rules::WRONG_FILE,
-            format!("without {MANIFEST} this is no plugin"),
-        ));
+        places.push((skill.join(HOOKS_FILE), WRONG_FILE, format!("without {MANIFEST} this is no plugin")));
     }
     places
 }

@@ -2,9 +2,10 @@
 
 use jiff::Timestamp;
 
-use super::report::{Finding, Report};
-use super::{Setup, own_config, rules};
+use super::own_config;
 use crate::agent::{entries, hooks_file};
+use crate::doctor::Setup;
+use crate::doctor::report::{Finding, Report};
 use crate::guard::audience::DISABLE_VARS;
 use crate::guard::state::log::{self, Decision, Verdict};
 use crate::guard::state::switches::Pause;
@@ -12,6 +13,26 @@ use crate::setup::install::{Target, bundle, task_entry};
 use crate::setup::transaction;
 use crate::support::sys::{env, fs};
 use crate::support::text;
+
+rules! {
+    ["stopguard's own install"]
+    INSTALL_INCOMPLETE "install-incomplete" Error
+        "Some of the entries, the launcher or the binary is missing."
+        "the guard doesn't run, or can't tell what a turn changed"
+        "run `stopguard init`, with the `--agent` and `--scope` of that install";
+    INSTALL_STALE "install-stale" Warning
+        "An entry, the launcher or the binary's copy is not this version's."
+        "sessions may run an older guard"
+        "run `stopguard init`, with the `--agent` and `--scope` of that install";
+    GUARD_OFF "guard-off" Warning
+        "The guard is paused, or STOPGUARD_DISABLE is set."
+        "no stop is checked"
+        "run `stopguard resume`, or unset the variable";
+    LAST_FIRED "last-fired" Note
+        "When the guard last ran in this project, and why it last stood down."
+        ""
+        "";
+}
 
 pub fn examine(setup: &Setup, report: &mut Report) {
     let has_entries = |it: &Target| {
@@ -56,10 +77,9 @@ fn install(setup: &Setup, target: &Target) -> Vec<Finding> {
         }
     }
     let mut findings = Vec::new();
-    for (rule, events, what) in [
-        (rules::INSTALL_INCOMPLETE, missing, "missing"),
-        (rules::INSTALL_STALE, stale, "not as this version writes them"),
-    ] {
+    for (rule, events, what) in
+        [(INSTALL_INCOMPLETE, missing, "missing"), (INSTALL_STALE, stale, "not as this version writes them")]
+    {
         let message = format!("the guard's entries for {} are {what}", events.join(", "));
         findings.extend((!events.is_empty()).then(|| Finding::new(rule, Some(&file), message)));
     }
@@ -69,10 +89,8 @@ fn install(setup: &Setup, target: &Target) -> Vec<Finding> {
     findings.extend(match fs::read(&launcher, fs::MB).ok().flatten() {
         Some(bytes) if bundle::is_current_launcher(target.scope, &bytes) => None,
         _ if !is_used => None,
-        Some(_) => {
-            Some(Finding::new(rules::INSTALL_STALE, Some(&launcher), "the launcher is not this version's"))
-        }
-        None => Some(Finding::new(rules::INSTALL_INCOMPLETE, Some(&launcher), "the launcher is missing")),
+        Some(_) => Some(Finding::new(INSTALL_STALE, Some(&launcher), "the launcher is not this version's")),
+        None => Some(Finding::new(INSTALL_INCOMPLETE, Some(&launcher), "the launcher is missing")),
     });
     findings
 }
@@ -81,14 +99,10 @@ fn binary(setup: &Setup) -> Option<Finding> {
     let copy = bundle::binary_copy(setup.env);
     let finding = |rule, message| Some(Finding::new(rule, Some(&copy), message));
     match (fs::read(&copy, transaction::BINARY_LIMIT).ok().flatten(), setup.finds("stopguard")) {
-        (None, false) => {
-            finding(rules::INSTALL_INCOMPLETE, "stopguard is not on PATH, and its copy is missing")
-        }
-        (None, true) => {
-            finding(rules::INSTALL_STALE, "the binary has no copy for sessions with another PATH")
-        }
+        (None, false) => finding(INSTALL_INCOMPLETE, "stopguard is not on PATH, and its copy is missing"),
+        (None, true) => finding(INSTALL_STALE, "the binary has no copy for sessions with another PATH"),
         (Some(bytes), _) if bytes == bundle::running_binary().ok()? => None,
-        (Some(_), _) => finding(rules::INSTALL_STALE, "the binary's copy differs from this binary"),
+        (Some(_), _) => finding(INSTALL_STALE, "the binary's copy differs from this binary"),
     }
 }
 
@@ -99,11 +113,11 @@ fn switched_off(setup: &Setup) -> Option<Finding> {
             None => (setup.env.flag(name), None),
         };
         if is_set {
-            return Some(Finding::new(rules::GUARD_OFF, file, format!("{name} is set")));
+            return Some(Finding::new(GUARD_OFF, file, format!("{name} is set")));
         }
     }
     let pause = Pause::current(setup.env, setup.project)?;
-    Some(Finding::new(rules::GUARD_OFF, None, format!("the guard is {}", pause.describe())))
+    Some(Finding::new(GUARD_OFF, None, format!("the guard is {}", pause.describe())))
 }
 
 fn last_fired(setup: &Setup) -> Finding {
@@ -116,5 +130,5 @@ fn last_fired(setup: &Setup) -> Finding {
         Some(last) => format!("the guard last fired {} ago ({}){stood_down}", ago(last), last.verdict.name()),
         None => "the guard has not fired in this project yet".to_owned(),
     };
-    Finding::new(rules::LAST_FIRED, None, message)
+    Finding::new(LAST_FIRED, None, message)
 }

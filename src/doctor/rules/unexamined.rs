@@ -3,11 +3,19 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::events::Matches;
-use super::report::{Finding, Hook, Report, Verdict};
-use super::{Setup, rules};
+use crate::doctor::Setup;
+use crate::doctor::events::Matches;
+use crate::doctor::report::{Finding, Hook, Report, Verdict};
 use crate::support::sys::Env;
 use crate::support::text;
+
+rules! {
+    ["What the doctor can't judge"]
+    NOT_EXAMINED "not-examined" Note
+        "There is policy from a server, a matcher names an agent or an MCP tool that may not exist, or `--run` can't start a hook."
+        "a verdict may be too hopeful"
+        "";
+}
 
 /// Where the client keeps a copy of the policy that it gets from a server.
 pub fn server_policy(env: &Env) -> PathBuf {
@@ -21,7 +29,7 @@ pub fn examine(setup: &Setup, report: &mut Report) {
         let message = format!(
             "your organisation's policy in {place} may add or switch off hooks, and was not examined"
         );
-        report.add(Finding::new(rules::NOT_EXAMINED, Some(&policy), message));
+        report.add(Finding::new(NOT_EXAMINED, Some(&policy), message));
     }
     let can_run = report.hooks.iter().filter(|hook| hook.verdict() != Verdict::NeverRuns);
     let matchers: BTreeSet<_> =
@@ -29,7 +37,7 @@ pub fn examine(setup: &Setup, report: &mut Report) {
     if !matchers.is_empty() {
         let list = text::one_line(&Vec::from_iter(matchers).join(", "), 200);
         let message = format!("whether anything has the names in these matchers was not examined: {list}");
-        report.add(Finding::new(rules::NOT_EXAMINED, None, message));
+        report.add(Finding::new(NOT_EXAMINED, None, message));
     }
 }
 

@@ -2,12 +2,56 @@
 
 use serde_json::{Map, Value};
 
-use super::events::{EventSpec, Power};
-use super::rules::{self, Rule};
 use super::schema::LAST_STRICT;
+use super::{Rule, script, start};
 use crate::agent::claude::client::Version;
+use crate::doctor::events::{EventSpec, Power};
 use crate::support::sys::process::Output;
 use crate::support::text;
+
+rules! {
+    ["The hook's answer has no effect"]
+    WRONG_EXIT_CODE "wrong-exit-code" Error
+        "With `--run`: the hook fails with another exit code than 2."
+        "the client shows an error and goes on"
+        "mend the error; to block, exit with 2 and the reason on stderr";
+    EXIT_2_IGNORED "exit-2-ignored" Error
+        "With `--run`: a Stop hook exits with 2, prints nothing on stdout, and its stderr has \"no such file\" or \"can't open\"."
+        "the client takes that for a missing script, and lets the stop through"
+        "if the message is the reason for a block, print it as {\"decision\": \"block\", \"reason\": \"…\"}";
+    OUTPUT_IGNORED "output-ignored" Error
+        "With `--run`: the answer is one that this event doesn't act on, such as exit code 2 at SessionStart, or a field stands in the wrong place."
+        "the client goes on as if the hook had not answered"
+        "use an event that can do this, and put its fields in {\"hookSpecificOutput\": {\"hookEventName\": \"…\", …}}";
+    STDOUT_NOT_JSON "stdout-not-json" Error
+        "With `--run`: the decision is not valid JSON, or other text stands before or after it."
+        "the client takes all of it for plain text"
+        "print one JSON object and nothing else, and send progress to stderr";
+    JSON_ON_STDERR "json-on-stderr" Error
+        "With `--run`: the decision goes to stderr."
+        "the client reads decisions from stdout only"
+        "print it on stdout";
+    INVALID_OUTPUT "invalid-output" Error
+        "With `--run`: the JSON has a null, a wrong type, an unknown decision, another event's name, or a field that this client doesn't know."
+        "the client rejects the whole answer"
+        "print {\"decision\": \"block\", \"reason\": \"…\"}";
+    CONTINUE_FALSE "continue-false" Error
+        "With `--run`: a Stop hook's answer has `\"continue\": false`."
+        "that ends the turn, and wins over a block"
+        "remove `continue`";
+    NO_BLOCK "no-block-decision" Warning
+        "With `--run`: a Stop hook ends well and asks for no block. That is right for one that only notifies, or has nothing to object to now."
+        "the stop goes through"
+        "to block, print {\"decision\": \"block\", \"reason\": \"…\"} or exit with 2";
+    TIMED_OUT "timed-out" Error
+        "With `--run`: the hook takes longer than its `timeout`."
+        "the client kills it and goes on, without a word"
+        "raise `timeout`, which is in seconds";
+    OUTPUT_HELD "output-held-open" Error
+        "With `--run`: a background process still holds the hook's output after it exits."
+        "clients after 2.1.240 discard its JSON"
+        "start that process with `>/dev/null 2>&1`";
+}
 
 type Answer = Map<String, Value>;
 
@@ -28,7 +72,7 @@ pub fn read(output: &Output, event: &EventSpec, version: Version) -> Outcome {
         [&output.stdout, &output.stderr].map(|bytes| encoding_rs::UTF_8.decode(bytes).0.trim().to_owned());
     if output.status.is_none() {
         return Outcome::Fails(
-            rules::TIMED_OUT,
+            TIMED_OUT,
             format!("it was still running after {}", text::duration(output.took)),
         );
     }
@@ -36,7 +80,7 @@ pub fn read(output: &Output, event: &EventSpec, version: Version) -> Outcome {
     if let Some(Ok(answer)) = &answer
         && answer.get("continue") == Some(&false.into())
     {
-        let wrongly = Outcome::Fails(rules::CONTINUE_FALSE, "it answers `\"continue\": false`".into());
+        let wrongly = Outcome::Fails(CONTINUE_FALSE, "it answers `\"continue\": false`".into());
         return match event.power {
             Power::SendBack => wrongly,
             Power::Observe => Outcome::Passes,
@@ -47,24 +91,18 @@ pub fn read(output: &Output, event: &EventSpec, version: Version) -> Outcome {
         return exit_2(&stdout, &stderr, event, version);
     }
     match answer {
-        Some(Err(why)) => return Outcome::Fails(rules::INVALID_OUTPUT, why),
+        Some(Err(why)) => return Outcome::Fails(INVALID_OUTPUT, why),
         Some(Ok(answer)) if blocks(&answer, event) && output.lingered && version > LAST_STRICT => {
-            return Outcome::Fails(
-                rules::OUTPUT_HELD,
-                "a process that it started keeps its output open".into(),
-            );
+            return Outcome::Fails(OUTPUT_HELD, "a process that it started keeps its output open".into());
         }
         Some(Ok(answer)) if blocks(&answer, event) => return Outcome::Blocks,
         Some(Ok(answer)) => {
             if let Some(why) = ignored_part(&answer, event) {
-                return Outcome::Fails(rules::OUTPUT_IGNORED, why);
+                return Outcome::Fails(OUTPUT_IGNORED, why);
             }
         }
         None if means_to_answer(&stdout, event) => {
-            return Outcome::Fails(
-                rules::STDOUT_NOT_JSON,
-                format!("it prints: {}", text::one_line(&stdout, 200)),
-            );
+            return Outcome::Fails(STDOUT_NOT_JSON, format!("it prints: {}", text::one_line(&stdout, 200)));
         }
         None => {}
     }
@@ -87,13 +125,12 @@ fn exit_2(stdout: &str, stderr: &str, event: &EventSpec, version: Version) -> Ou
         |line: &&str| ["no such file", "can't open"].iter().any(|it| line.to_lowercase().contains(it));
     let is_forgiven = event.is_stop() && version > Version::OLDEST_SUPPORTED && stdout.is_empty();
     match stderr.lines().find(sounds_missing) {
-        Some(line) if is_forgiven => Outcome::Fails(
-            rules::EXIT_2_IGNORED,
-            format!("it exits with 2 and says: {}", text::one_line(line, 200)),
-        ),
+        Some(line) if is_forgiven => {
+            Outcome::Fails(EXIT_2_IGNORED, format!("it exits with 2 and says: {}", text::one_line(line, 200)))
+        }
         _ if matches!(event.power, Power::Observe | Power::Decide) => {
             let why = format!("exit code 2 blocks nothing at {}. {}", event.name, error_line(stderr));
-            Outcome::Fails(rules::OUTPUT_IGNORED, why.trim_end().into())
+            Outcome::Fails(OUTPUT_IGNORED, why.trim_end().into())
         }
         _ => Outcome::Blocks,
     }
@@ -101,19 +138,19 @@ fn exit_2(stdout: &str, stderr: &str, event: &EventSpec, version: Version) -> Ou
 
 fn without_an_answer(code: Option<i32>, stdout: &str, stderr: &str, event: &EventSpec) -> Outcome {
     if stderr.lines().chain([stderr]).any(|text| object(text).is_some() && means_to_answer(text, event)) {
-        return Outcome::Fails(rules::JSON_ON_STDERR, "it prints its decision on stderr".into());
+        return Outcome::Fails(JSON_ON_STDERR, "it prints its decision on stderr".into());
     }
     let is_the_shells = |line: &&str| line.ends_with(": not found") || line.ends_with(": command not found");
     if let Some(line) = stderr.lines().find(is_the_shells) {
-        let rule = if line.contains("[[") { rules::BASHISM } else { rules::PROGRAM_MISSING };
+        let rule = if line.contains("[[") { script::BASHISM } else { start::PROGRAM_MISSING };
         return Outcome::Fails(rule, text::one_line(line, 200));
     }
     let (rule, why) = match code {
         Some(0) if !event.is_stop() => return Outcome::Passes,
-        Some(0) if stdout.is_empty() => (rules::NO_BLOCK, "it exits with 0 and prints nothing".into()),
-        Some(0) => (rules::NO_BLOCK, format!("it asks for no block: {}", text::one_line(stdout, 200))),
-        Some(code) => (rules::WRONG_EXIT_CODE, format!("it exits with {code}. {}", error_line(stderr))),
-        None => (rules::WRONG_EXIT_CODE, "a signal killed it".into()),
+        Some(0) if stdout.is_empty() => (NO_BLOCK, "it exits with 0 and prints nothing".into()),
+        Some(0) => (NO_BLOCK, format!("it asks for no block: {}", text::one_line(stdout, 200))),
+        Some(code) => (WRONG_EXIT_CODE, format!("it exits with {code}. {}", error_line(stderr))),
+        None => (WRONG_EXIT_CODE, "a signal killed it".into()),
     };
     Outcome::Fails(rule, why.trim_end().into())
 }

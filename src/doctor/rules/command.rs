@@ -1,14 +1,42 @@
 //! Faults in a hook's command line: what will break it one day, or hides its result. `start` has what stops it now.
 
-use super::hook_program::HookProgram;
-use super::report::{Finding, Hook, Report, below};
-use super::rules::{self, Level};
-use super::script::{self, Script};
-use super::{Setup, events, start, variables};
+use super::script::Script;
+use super::{Level, script, start, variables};
 use crate::agent::claude::client::Version;
 use crate::agent::claude::places::Owner;
+use crate::doctor::hook_program::HookProgram;
+use crate::doctor::report::{Finding, Hook, Report, below};
+use crate::doctor::{Setup, events};
 use crate::parse::shell::{Join, Part, Word};
 use crate::support::text;
+
+rules! {
+    ["The command starts, but is fragile"]
+    WRONG_EVENT "wrong-event" Warning
+        "There is no Stop hook, but a script named for Stop, or one that blocks at SubagentStop, runs at another event."
+        "the main agent is never held when it stops"
+        "register the hook for `Stop` as well";
+    RESULT_SWALLOWED "result-swallowed" Warning
+        "The script can block, but the command line hides its result: `|| true`, a pipe, a later command, `&` or a redirection."
+        "the client never sees the exit code or the JSON"
+        "let the script be the whole command";
+    RELATIVE_PATH "relative-path" Warning
+        "The script's path is relative."
+        "hooks run in the agent's current folder, so it breaks after a `cd`"
+        "begin the path with \"$CLAUDE_PROJECT_DIR\"/";
+    TIMEOUT_IN_MILLISECONDS "timeout-in-milliseconds" Warning
+        "`timeout` looks like milliseconds, but it is in seconds."
+        "a hook that hangs holds the session that long"
+        "divide it by 1000";
+    PINNED_PATH "version-pinned-path" Warning
+        "The command's path holds a version number or a build folder."
+        "it breaks at the next upgrade or clean build"
+        "use the program's name, or a path that stays";
+    BACKSLASHES "backslash-path" Warning
+        "The command has a Windows path with backslashes, outside quotes."
+        "Git Bash drops the backslashes"
+        "write the path with forward slashes";
+}
 
 pub fn examine(setup: &Setup, report: &mut Report) {
     let has_stop_hook = report.hooks.iter().any(|hook| hook.event == events::STOP);
@@ -30,10 +58,10 @@ pub fn examine(setup: &Setup, report: &mut Report) {
         // These do no harm today. Only a Stop hook is worth a warning then, since it fails unseen.
         let harmless = if hook.event.is_stop() { Level::Warning } else { Level::Note };
         let mut others = Vec::new();
-        if !has(rules::UNQUOTED_PATH) {
+        if !has(start::UNQUOTED_PATH) {
             others.extend(start::unquoted_variable(&hook).map(|it| it.at_most(harmless)));
         }
-        if !has(rules::UNEXPANDED) {
+        if !has(start::UNEXPANDED) {
             others.extend(variables::never_set(setup, &hook));
         }
         others.extend(invocations.iter().flat_map(|it| fragile(&hook, it)));
@@ -69,7 +97,7 @@ fn meant_for_stop(setup: &Setup, hook: &Hook, script: Option<&Script>) -> Option
     }
     let source = setup.source_of(hook)?;
     let message = format!("there is a {} hook, but no Stop hook", hook.event_name());
-    Some(source.fault(rules::WRONG_EVENT, source.span_of(hook.pointer.get(..2)?)?, message))
+    Some(source.fault(WRONG_EVENT, source.span_of(hook.pointer.get(..2)?)?, message))
 }
 
 fn fragile(hook: &Hook, invocation: &HookProgram) -> Vec<Finding> {
@@ -84,17 +112,17 @@ fn fragile(hook: &Hook, invocation: &HookProgram) -> Vec<Finding> {
     };
     let is_relative = |path: &&str| !path.starts_with(['/', '~', '$']) && !path.contains(':');
     if words().chain(invocation.args.first()).any(has_backslashes) {
-        findings.push(hook.fault(rules::BACKSLASHES, "the path has backslashes outside quotes"));
+        findings.push(hook.fault(BACKSLASHES, "the path has backslashes outside quotes"));
     } else if !invocation.moved
         && let Some(path) = invocation.file_word().and_then(Word::literal).filter(is_relative)
     {
-        findings.push(hook.fault(rules::RELATIVE_PATH, format!("`{path}` is a relative path")));
+        findings.push(hook.fault(RELATIVE_PATH, format!("`{path}` is a relative path")));
     }
     let mut texts = words()
         .flat_map(|word| &word.parts)
         .filter_map(|part| if let Part::Text(text) = part { Some(text) } else { None });
     if let Some(folder) = texts.find_map(|path| pinned_folder(path)) {
-        findings.push(hook.fault(rules::PINNED_PATH, format!("the path goes through `{folder}`")));
+        findings.push(hook.fault(PINNED_PATH, format!("the path goes through `{folder}`")));
     }
     findings
 }
@@ -115,7 +143,7 @@ fn result_swallowed(hook: &Hook, Script { text, invocation, .. }: &Script) -> Op
         Some(_) => (by_code || loses_json, "a later command replaces the script's exit code"),
         None => (loses_json, "the script's output is redirected"),
     };
-    (matters && hook.event.can_block()).then(|| hook.fault(rules::RESULT_SWALLOWED, message))
+    (matters && hook.event.can_block()).then(|| hook.fault(RESULT_SWALLOWED, message))
 }
 
 fn pinned_folder(path: &str) -> Option<&str> {
@@ -136,7 +164,7 @@ fn in_milliseconds(setup: &Setup, hook: &Hook) -> Option<Finding> {
     let source = setup.source_of(hook)?;
     let length = text::duration(std::time::Duration::try_from_secs_f64(timeout).ok()?);
     Some(source.fault(
-        rules::TIMEOUT_IN_MILLISECONDS,
+        TIMEOUT_IN_MILLISECONDS,
         source.span_of(&below(&hook.pointer, "timeout"))?,
         format!("a timeout of {timeout} is {length}"),
     ))

@@ -2,15 +2,35 @@
 
 use std::path::{Path, PathBuf};
 
-use super::hook_program::HookProgram;
-use super::report::{Finding, Hook, Repair};
-use super::rules::{self, Level};
-use super::{Setup, variables};
+use super::{Level, Rule, start, variables};
+use crate::doctor::Setup;
+use crate::doctor::hook_program::HookProgram;
+use crate::doctor::report::{Finding, Hook, Repair};
 use crate::parse::command::Role;
 use crate::parse::shell::{self, Simple};
 use crate::setup::install::bundle;
 use crate::support::diagnostic::Location;
 use crate::support::sys::{fs, platform};
+
+rules! {
+    ["The script has a fault"]
+    NOT_EXECUTABLE "script-not-executable" Error
+        "The script has no execute permission."
+        "the hook fails, and does none of its work"
+        "run `chmod +x` on it, and commit the mode";
+    SCRIPT_CRLF "script-crlf" Error
+        "The script has Windows line ends."
+        "the carriage return becomes part of the interpreter's name and of each command"
+        "convert it to LF, and keep it so with `eol=lf` in .gitattributes";
+    NO_SHEBANG "no-shebang" Error
+        "A script without a `#!` line is started in exec form, or is not a shell script."
+        "the system doesn't know how to run it"
+        "begin the script with a line such as `#!/bin/sh`, with no byte order mark before it";
+    BASHISM "bashism-under-sh" Warning
+        "The command uses bash syntax such as `[[`, but hooks run under `/bin/sh`, whatever `shell` says."
+        "that part fails where /bin/sh is dash"
+        "use POSIX syntax, or move it to a script that begins with `#!/bin/bash`";
+}
 
 /// Tools that hook scripts lean on, and that a machine may lack.
 const COMMON_TOOLS: &[&str] = &["jq", "yq", "python", "python3", "node", "npx", "uv", "gh"];
@@ -50,7 +70,7 @@ pub fn means_to_block(hook: &Hook, script: Option<&Script>) -> bool {
 }
 
 /// A finding on a script's first line.
-pub fn fault(rule: &'static rules::Rule, path: &Path, message: impl Into<String>) -> Finding {
+pub fn fault(rule: &'static Rule, path: &Path, message: impl Into<String>) -> Finding {
     let text = read(path).unwrap_or_default();
     Finding::at(rule, Location::in_text(path, &text, 0..text.find('\n').unwrap_or(text.len())), message)
 }
@@ -64,7 +84,7 @@ pub fn cannot_start(
 ) -> Option<Finding> {
     if interpreter.is_none() && !platform::is_executable(&path.metadata().ok()?) {
         return Some(
-            fault(rules::NOT_EXECUTABLE, path, "the script is not executable")
+            fault(NOT_EXECUTABLE, path, "the script is not executable")
                 .repaired_by(Some(Repair::MakeExecutable)),
         );
     }
@@ -78,8 +98,8 @@ pub fn cannot_start(
     if platform::HAS_SHEBANGS
         && (shebang.is_some_and(|line| line.ends_with('\r')) || (is_shell && text.contains("\r\n")))
     {
-        let finding = fault(rules::SCRIPT_CRLF, path, "the script has CRLF line ends")
-            .repaired_by(Some(Repair::UnixLineEnds));
+        let finding =
+            fault(SCRIPT_CRLF, path, "the script has CRLF line ends").repaired_by(Some(Repair::UnixLineEnds));
         // A shell that is given the file still starts, and what it then does can't be told.
         return Some(if is_shell { finding.at_most(Level::Warning) } else { finding });
     }
@@ -94,20 +114,20 @@ pub fn cannot_start(
             first
         };
         return (!setup.finds(program)).then(|| {
-            fault(rules::PROGRAM_MISSING, path, format!("its interpreter `{program}` can't be found"))
+            fault(start::PROGRAM_MISSING, path, format!("its interpreter `{program}` can't be found"))
         });
     }
     // The shell runs a file without a shebang as a shell script.
     let is_other_language =
         ["py", "js", "mjs", "cjs", "ts", "rb"].iter().any(|it| fs::has_extension(path, it));
     (interpreter.is_none() && shebang.is_none() && (invocation.exec_form || is_other_language))
-        .then(|| fault(rules::NO_SHEBANG, path, "the script doesn't begin with `#!`"))
+        .then(|| fault(NO_SHEBANG, path, "the script doesn't begin with `#!`"))
 }
 
 /// What the shell that really runs the command line, or its script, will trip over.
 pub fn syntax(setup: &Setup, hook: &Hook, script: Option<&Script>) -> Vec<Finding> {
     let in_line = bashism(&shell::split(hook.shell_line().unwrap_or_default()));
-    let mut findings = Vec::from_iter(in_line.map(|(_, what)| hook.fault(rules::BASHISM, what)));
+    let mut findings = Vec::from_iter(in_line.map(|(_, what)| hook.fault(BASHISM, what)));
     let Some(Script { path, text, invocation }) = script else { return findings };
     let interpreter = invocation.script.as_ref().and(invocation.program.file_name());
     let declared = text.strip_prefix("#!").and_then(|rest| {
@@ -122,10 +142,8 @@ pub fn syntax(setup: &Setup, hook: &Hook, script: Option<&Script>) -> Vec<Findin
         && let Some((span, what)) = bashism(&shell::split(text))
     {
         findings.push(match declared {
-            Some("bash") => {
-                hook.fault(rules::BASHISM, format!("`sh` overrides the script's `#!` line; {what}"))
-            }
-            _ => at(rules::BASHISM, span, what),
+            Some("bash") => hook.fault(BASHISM, format!("`sh` overrides the script's `#!` line; {what}")),
+            _ => at(BASHISM, span, what),
         });
     }
     let is_checked_for = |tool: &str| {
@@ -141,7 +159,7 @@ pub fn syntax(setup: &Setup, hook: &Hook, script: Option<&Script>) -> Vec<Findin
             .filter_map(|before| Some(text.find(&format!("{before}{tool} "))? + before.len()));
         let finding = calls.next().map(|start| {
             at(
-                rules::PROGRAM_MISSING,
+                start::PROGRAM_MISSING,
                 start..start + tool.len(),
                 format!("the script calls `{tool}`, which is not on PATH"),
             )

@@ -8,17 +8,29 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::events::{Matches, Trigger};
-use super::report::{Finding, Hook, Report, Verdict, below};
-use super::rules::{self, Level};
-use super::{Focus, Setup};
+use super::{Level, loading, matcher};
 use crate::agent::claude::client::Client;
 use crate::agent::claude::places::Owner;
+use crate::doctor::events::{Matches, Trigger};
+use crate::doctor::report::{Finding, Hook, Report, Verdict, below};
 use crate::doctor::verify::rehearsal::{self, Play, Rehearsal};
 use crate::doctor::verify::{client_run, inert};
+use crate::doctor::{Focus, Setup};
 use crate::parse::shell;
 use crate::support::json::{Node, Pointer};
 use crate::support::sys::{platform, process};
+
+rules! {
+    ["The rehearsal in the client"]
+    CLIENT_IGNORES "client-ignores-hook" Error
+        "No other rule applies, but in a rehearsal the client doesn't run the hook. The finding names the key without which it does."
+        "the hook never runs"
+        "correct or remove that key; `claude doctor` may say more";
+    NOT_REHEARSED "not-rehearsed" Note
+        "There is no client, managed policy is in the way, the rehearsal failed, or it can't provoke a hook's event."
+        "the verdicts rest on the rules alone"
+        "";
+}
 
 /// Something that may be why a hook doesn't run.
 #[derive(Debug, Clone)]
@@ -31,10 +43,9 @@ enum Suspect {
 pub fn examine(setup: &Setup, report: &mut Report) -> Result<()> {
     let is_probed = |hook: &Hook| {
         // The probe is for loading. It has no matcher and no other type, so the rules speak for those.
-        let is_filtered = hook
-            .unloaded_by
-            .iter()
-            .any(|it| [rules::MATCHES_NOTHING, rules::TYPE_UNSUPPORTED].contains(&report.findings[*it].rule));
+        let is_filtered = hook.unloaded_by.iter().any(|it| {
+            [matcher::MATCHES_NOTHING, loading::TYPE_UNSUPPORTED].contains(&report.findings[*it].rule)
+        });
         hook.event.trigger.is_some()
             && matches!(hook.owner, Owner::Scope(_))
             && hook.source.is_some()
@@ -49,7 +60,7 @@ pub fn examine(setup: &Setup, report: &mut Report) -> Result<()> {
     let kinds: BTreeSet<_> = unseen.map(kind_of).collect();
     if !kinds.is_empty() && setup.client.is_some() && setup.focus == Focus::AllEvents {
         let list = kinds.into_iter().collect::<Vec<_>>().join(", ");
-        report.add(Finding::new(rules::NOT_REHEARSED, None, format!("no rehearsal for the hooks of {list}")));
+        report.add(Finding::new(NOT_REHEARSED, None, format!("no rehearsal for the hooks of {list}")));
     }
     if probed.is_empty() {
         return Ok(());
@@ -63,7 +74,7 @@ pub fn examine(setup: &Setup, report: &mut Report) -> Result<()> {
         (_, obstacle) => obstacle
             .unwrap_or_else(|| format!("`claude` was not found; the rules are those of {}", setup.version)),
     };
-    report.add(Finding::new(rules::NOT_REHEARSED, None, why_not));
+    report.add(Finding::new(NOT_REHEARSED, None, why_not));
     Ok(())
 }
 
@@ -81,7 +92,7 @@ fn compare(stage: &Stage, report: &mut Report) -> Result<()> {
     for (index, hook) in &stage.probed {
         if hook.event.trigger == Some(Trigger::ToolCall) && !called_tools && !fired.contains(index) {
             let why = "the settings allow the rehearsal no tool call, so tool events were not rehearsed";
-            report.add(Finding::new(rules::NOT_REHEARSED, None, why));
+            report.add(Finding::new(NOT_REHEARSED, None, why));
         } else if fired.contains(index) {
             for finding in std::mem::take(&mut report.hooks[*index].unloaded_by) {
                 let is_wrong = stage
@@ -197,14 +208,13 @@ impl Stage<'_> {
         }
         let message = |name: &str| format!("the client runs the hook only without `{name}`");
         let finding = match culprit {
-            Some(Suspect::Key(source, pointer)) => self.setup.sources[source].fault_at(
-                rules::CLIENT_IGNORES,
-                &pointer,
-                message(&pointer.join(".")),
-            ),
-            Some(Suspect::Variable(name)) => Finding::new(rules::CLIENT_IGNORES, None, message(&name)),
-            None => hook
-                .fault(rules::CLIENT_IGNORES, "the client doesn't run this hook, even with no other setting"),
+            Some(Suspect::Key(source, pointer)) => {
+                self.setup.sources[source].fault_at(CLIENT_IGNORES, &pointer, message(&pointer.join(".")))
+            }
+            Some(Suspect::Variable(name)) => Finding::new(CLIENT_IGNORES, None, message(&name)),
+            None => {
+                hook.fault(CLIENT_IGNORES, "the client doesn't run this hook, even with no other setting")
+            }
         };
         Ok((finding, cured))
     }

@@ -2,17 +2,45 @@
 
 use std::path::{Path, PathBuf};
 
-use super::hook_program::HookProgram;
-use super::report::{Finding, Hook, Repair, below};
-use super::rules::{self, Level};
-use super::{Setup, script, variables};
+use super::{Level, script, variables};
 use crate::agent::claude::client::Version;
 use crate::agent::claude::places::Owner;
 use crate::agent::hooks_file;
+use crate::doctor::Setup;
+use crate::doctor::hook_program::HookProgram;
+use crate::doctor::report::{Finding, Hook, Repair, below};
 use crate::parse::shell::{self, Join, Part, Word};
 use crate::support::json::Edit;
 use crate::support::sys::platform;
 use crate::support::text;
+
+rules! {
+    ["The command can't start"]
+    SCRIPT_MISSING "script-missing" Error
+        "The command names a file that doesn't exist."
+        "the hook fails, and does none of its work"
+        "correct the path, or restore the file";
+    PROGRAM_MISSING "program-missing" Error
+        "The program, the script's interpreter, or a tool that the script calls is not on PATH."
+        "the hook fails, and does none of its work"
+        "install it, or give its full path";
+    UNEXPANDED "unexpanded-path" Error
+        "The path holds a `~` or a variable that isn't set or isn't expanded there. Exec form expands only `${CLAUDE_PROJECT_DIR}` and a plugin's two folders; quotes keep `~` as it is."
+        "the path leads nowhere"
+        "use \"$HOME\" or \"$CLAUDE_PROJECT_DIR\" in shell form, and `${CLAUDE_PROJECT_DIR}` in exec form";
+    UNQUOTED_PATH "unquoted-path" Error
+        "A path, or a variable such as `$CLAUDE_PROJECT_DIR`, is not in quotes. This is a warning while the value has no space."
+        "the shell splits the path at a space"
+        "put it in double quotes";
+    PROJECT_DIR_IS_SUBFOLDER "project-dir-is-subfolder" Error
+        "Local settings also load in subfolders and worktrees, where `$CLAUDE_PROJECT_DIR` is that folder."
+        "the script is looked for in the wrong folder"
+        "use an absolute path in local settings";
+    ARGS_UNSUPPORTED "args-unsupported" Error
+        "The hook uses `args`, which clients before 2.1.139 ignore."
+        "the command runs without its arguments"
+        "update the client, or write the arguments into `command`";
+}
 
 pub struct StartFault {
     pub finding: Finding,
@@ -38,11 +66,11 @@ pub fn faults(setup: &Setup, hook: &Hook, invocations: &[HookProgram]) -> Vec<St
 
 fn unsupported(setup: &Setup, hook: &Hook) -> Option<Finding> {
     if hook.is_powershell() && setup.powershell().is_none() {
-        return Some(hook.fault(rules::PROGRAM_MISSING, "`shell` is powershell, which is not on PATH"));
+        return Some(hook.fault(PROGRAM_MISSING, "`shell` is powershell, which is not on PATH"));
     }
     let has_args = hooks_file::exec_args(&hook.node).is_some_and(|args| !args.is_empty());
     (has_args && setup.version < Version::EXEC_FORM)
-        .then(|| hook.fault(rules::ARGS_UNSUPPORTED, format!("Claude Code {} ignores `args`", setup.version)))
+        .then(|| hook.fault(ARGS_UNSUPPORTED, format!("Claude Code {} ignores `args`", setup.version)))
 }
 
 fn cannot_start(setup: &Setup, hook: &Hook, invocation: &HookProgram) -> Option<Finding> {
@@ -52,11 +80,11 @@ fn cannot_start(setup: &Setup, hook: &Hook, invocation: &HookProgram) -> Option<
     for part in words.iter().flat_map(|word| &word.parts) {
         match part {
             Part::Variable { name, quoted: false, .. } if splits(name) => {
-                let plain = || hook.fault(rules::UNQUOTED_PATH, format!("`${name}` is not in quotes"));
+                let plain = || hook.fault(UNQUOTED_PATH, format!("`${name}` is not in quotes"));
                 return Some(unquoted_variable(hook).unwrap_or_else(plain));
             }
             Part::Variable { name, default: None, .. } if variables::is_unset(setup, hook, name) => {
-                return Some(hook.fault(rules::UNEXPANDED, format!("`${name}` is not set for this hook")));
+                return Some(hook.fault(UNEXPANDED, format!("`${name}` is not set for this hook")));
             }
             _ => {}
         }
@@ -64,7 +92,7 @@ fn cannot_start(setup: &Setup, hook: &Hook, invocation: &HookProgram) -> Option<
     let program = invocation.program.expand(lookup)?;
     if !program.contains('/') && !setup.finds(&program) {
         return Some(
-            hook.fault(rules::PROGRAM_MISSING, format!("`{}` is not on PATH", text::one_line(&program, 80))),
+            hook.fault(PROGRAM_MISSING, format!("`{}` is not on PATH", text::one_line(&program, 80))),
         );
     }
     for word in words {
@@ -74,7 +102,7 @@ fn cannot_start(setup: &Setup, hook: &Hook, invocation: &HookProgram) -> Option<
         // A plugin fills its data folder as it runs.
         if matches!(&hook.owner, Owner::Plugin(plugin) if path.starts_with(&plugin.data)) && !path.exists() {
             return Some(
-                hook.fault(rules::SCRIPT_MISSING, format!("{name} doesn't exist yet")).at_most(Level::Note),
+                hook.fault(SCRIPT_MISSING, format!("{name} doesn't exist yet")).at_most(Level::Note),
             );
         }
         if !path.is_file() {
@@ -112,14 +140,11 @@ fn missing(
         Some(invocation.cwd.join(&joined))
     });
     if name.starts_with('~') || name.contains('$') || name.contains('"') {
-        hook.fault(rules::UNEXPANDED, format!("`{name}` is not expanded here"))
+        hook.fault(UNEXPANDED, format!("`{name}` is not expanded here"))
     } else if from_top.is_some_and(|top| top != name && Path::new(&top).is_file()) {
-        hook.fault(
-            rules::PROJECT_DIR_IS_SUBFOLDER,
-            format!("from here the command looks for {}", path.display()),
-        )
+        hook.fault(PROJECT_DIR_IS_SUBFOLDER, format!("from here the command looks for {}", path.display()))
     } else if rejoined.any(|path| path.is_file()) {
-        hook.fault(rules::UNQUOTED_PATH, "the script's path has a space, and no quotes")
+        hook.fault(UNQUOTED_PATH, "the script's path has a space, and no quotes")
     } else {
         let what = if path.is_dir() { "is a folder" } else { "doesn't exist" };
         let exits_with_2 =
@@ -131,7 +156,7 @@ fn missing(
         } else {
             ""
         };
-        hook.fault(rules::SCRIPT_MISSING, format!("{} {what}{danger}", setup.env.short(path)))
+        hook.fault(SCRIPT_MISSING, format!("{} {what}{danger}", setup.env.short(path)))
     }
 }
 
@@ -163,6 +188,6 @@ pub fn unquoted_variable(hook: &Hook) -> Option<Finding> {
         };
         Edit::Replace(below(&hook.pointer, "command"), words.iter().rev().fold(line.to_owned(), quote).into())
     });
-    let finding = hook.fault(rules::UNQUOTED_PATH, format!("`${name}` is not in quotes"));
+    let finding = hook.fault(UNQUOTED_PATH, format!("`${name}` is not in quotes"));
     Some(finding.repaired_by(quoted.map(|edit| Repair::Edits(vec![edit]))))
 }

@@ -2,15 +2,59 @@
 
 use serde_json::json;
 
-use super::report::{Finding, Hook, Repair, Report, below};
-use super::rules::{self, Level};
-use super::schema::{self, LAST_STRICT};
-use super::sightings::{self, Sighting};
-use super::source::{Extent, Source};
-use super::{Setup, events, matcher, repair};
+use super::schema::LAST_STRICT;
+use super::{Level, matcher, schema};
 use crate::agent::claude::client::Version;
 use crate::agent::claude::places::Owner;
+use crate::doctor::report::{Finding, Hook, Repair, Report, below};
+use crate::doctor::sightings::Sighting;
+use crate::doctor::source::{Extent, Source};
+use crate::doctor::{Setup, events, repair, sightings};
 use crate::support::json::{Edit, Node, Pointer};
+
+rules! {
+    ["The client drops the file or the entry"]
+    UNREADABLE_FILE "unreadable-file" Error
+        "A settings file is a dangling link, a folder, too large or not readable, or a plugin's manifest names a missing file."
+        "the client loads nothing from it, and doesn't say so"
+        "restore the file, or point the link at its new place";
+    INVALID_JSON "invalid-json" Error
+        "A settings file has comments, a trailing comma, smart quotes, no-break spaces or an encoding that the client can't read, or is not an object. For front matter: its `hooks` are not valid YAML."
+        "the client drops the whole file"
+        "make it plain JSON in UTF-8";
+    INVALID_SETTING "invalid-setting" Error
+        "A known setting has a wrong type or value. Null counts as wrong."
+        "the client drops the whole file, hooks included"
+        "correct the value, or remove the key";
+    INVALID_OTHER_HOOK "invalid-other-hook" Error
+        "A PreToolUse or PermissionRequest hook is malformed or stands outside `hooks`. On 2.1.240 and older, any malformed hook counts."
+        "the client drops the whole file"
+        "correct that hook";
+    DUPLICATE_KEY "duplicate-key" Error
+        "A key on the way to the hook stands twice in one object."
+        "the client reads only the last of the two"
+        "merge the two into one";
+    HOOKS_NOT_AN_OBJECT "hooks-not-an-object" Error
+        "`hooks` is a list or another value, and not an object keyed by event."
+        "the client loads no hook from it"
+        "write it as {\"hooks\": {\"Stop\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"…\"}]}]}}";
+    OUTSIDE_HOOKS "hook-outside-hooks" Error
+        "The event is not directly under the top-level `hooks` key."
+        "the client ignores it without a word"
+        "move it into `hooks`";
+    UNKNOWN_EVENT "unknown-event" Error
+        "The event's name is misspelled, or newer than the client. Letter case counts."
+        "the client skips the entry"
+        "use the name of an event, such as `PreToolUse`, `PostToolUse`, `SessionStart` or `Stop`";
+    INVALID_ENTRY "invalid-hook-entry" Error
+        "The entry has no inner `hooks` list or no `type`, or a mistyped `matcher`, `timeout`, `args`, `async` or `shell`."
+        "the client skips the entry"
+        "write it as {\"hooks\": [{\"type\": \"command\", \"command\": \"…\", \"timeout\": 60}]}";
+    TYPE_UNSUPPORTED "type-unsupported" Error
+        "The event doesn't run hooks of this `type`, as SessionStart runs no `prompt`, `agent` or `http` hook."
+        "the hook never runs"
+        "use a `command` hook";
+}
 
 /// Adds the hooks of the patient's next source to the report. Returns whether the client reads the file.
 pub fn examine(setup: &Setup, source: &Source, report: &mut Report) -> bool {
@@ -46,31 +90,29 @@ pub fn examine(setup: &Setup, source: &Source, report: &mut Report) -> bool {
 fn file_faults(source: &Source, version: Version) -> Vec<Finding> {
     let content = match &source.file.content {
         Ok(content) => content,
-        Err(why) => return vec![Finding::new(rules::UNREADABLE_FILE, Some(&source.file.path), why)],
+        Err(why) => return vec![Finding::new(UNREADABLE_FILE, Some(&source.file.path), why)],
     };
     let mut faults = Vec::new();
     if let Some(error) = &source.error {
         let is_repairable = source.extent == Extent::Whole && repair::syntax(content).is_some();
-        let finding = source.fault(rules::INVALID_JSON, error.offset..error.offset, &error.message);
+        let finding = source.fault(INVALID_JSON, error.offset..error.offset, &error.message);
         faults.push(finding.repaired_by(is_repairable.then_some(Repair::Syntax)));
     }
     let Some(root) = &source.root else { return faults };
     if root.members().is_none() {
         let message = format!("the file must hold an object, but it holds {}", root.type_name());
-        return vec![source.fault(rules::INVALID_JSON, root.span.clone(), message)];
+        return vec![source.fault(INVALID_JSON, root.span.clone(), message)];
     }
     // The client reads what it can of managed settings, and a plugin's file has no settings.
     if !matches!(source.file.owner, Owner::Scope(_)) {
         return faults;
     }
-    faults
-        .extend(schema::settings(root).into_iter().map(|flaw| flaw.finding(source, rules::INVALID_SETTING)));
+    faults.extend(schema::settings(root).into_iter().map(|flaw| flaw.finding(source, INVALID_SETTING)));
     let gates = events::ALL.iter().filter(|event| event.flaw_drops_file);
     for gate in gates.filter_map(|event| root.child(event.name)).filter(|it| !it.value.children().is_empty())
     {
         let message = format!("`{}` stands outside `hooks`", gate.key);
-        let finding =
-            source.fault(rules::INVALID_OTHER_HOOK, gate.key_span.start..gate.value.span.end, message);
+        let finding = source.fault(INVALID_OTHER_HOOK, gate.key_span.start..gate.value.span.end, message);
         faults.extend((version > LAST_STRICT).then(|| finding.repaired_by(move_into_hooks(root, &gate.key))));
     }
     let listed = root
@@ -88,15 +130,15 @@ fn file_faults(source: &Source, version: Version) -> Vec<Finding> {
             version < Version::OLDEST_SUPPORTED
         };
         let span = event.key_span.start..event.value.span.end;
-        let fault = |message| source.fault(rules::INVALID_OTHER_HOOK, span.clone(), message);
+        let fault = |message| source.fault(INVALID_OTHER_HOOK, span.clone(), message);
         match event.value.elements() {
             Some(groups) if is_known && (is_gate || version <= LAST_STRICT) => {
                 let flaws =
                     groups.iter().flat_map(|group| schema::group(&group.value, &below(&pointer, &group.key)));
                 let rule = if spec.is_some_and(events::EventSpec::is_stop) {
-                    rules::INVALID_ENTRY
+                    INVALID_ENTRY
                 } else {
-                    rules::INVALID_OTHER_HOOK
+                    INVALID_OTHER_HOOK
                 };
                 faults.extend(flaws.map(|flaw| flaw.finding(source, rule)));
             }
@@ -122,23 +164,20 @@ fn entry_faults(source: &Source, sighting: &Sighting, version: Version) -> Vec<F
     if let Some((key, span)) = hidden_by {
         let message =
             format!("this `{key}` replaces the one that holds the hook on line {}", hook.location.line);
-        return vec![source.fault(rules::DUPLICATE_KEY, span.clone(), message)];
+        return vec![source.fault(DUPLICATE_KEY, span.clone(), message)];
     }
     let (name, hooks) = match (event_pointer.as_slice(), root.get("hooks")) {
         ([top, ..], Some(hooks)) if top == "hooks" && hooks.members().is_none() => {
             return vec![source.fault_at(
-                rules::HOOKS_NOT_AN_OBJECT,
+                HOOKS_NOT_AN_OBJECT,
                 &event_pointer[..1],
                 format!("`hooks` is {}", hooks.type_name()),
             )];
         }
         ([top, name], Some(hooks)) if top == "hooks" => (name, hooks),
         (path, _) => {
-            let finding = source.fault_at(
-                rules::OUTSIDE_HOOKS,
-                path,
-                format!("the hook stands at `{}`", path.join(".")),
-            );
+            let finding =
+                source.fault_at(OUTSIDE_HOOKS, path, format!("the hook stands at `{}`", path.join(".")));
             let repair =
                 if path == [hook.event.name] { move_into_hooks(root, hook.event.name) } else { None };
             return vec![finding.repaired_by(repair)];
@@ -149,8 +188,7 @@ fn entry_faults(source: &Source, sighting: &Sighting, version: Version) -> Vec<F
     }
     let Some(groups) = hooks.get(name) else { return Vec::new() };
     if groups.elements().is_none() {
-        let finding =
-            source.fault_at(rules::INVALID_ENTRY, event_pointer, format!("`{name}` must be a list"));
+        let finding = source.fault_at(INVALID_ENTRY, event_pointer, format!("`{name}` must be a list"));
         return vec![finding.repaired_by(wrap(groups, event_pointer))];
     }
     let group_pointer: Pointer = hook.pointer.iter().take(3).cloned().collect();
@@ -158,11 +196,11 @@ fn entry_faults(source: &Source, sighting: &Sighting, version: Version) -> Vec<F
         root.at(&group_pointer).map(|group| schema::group(group, &group_pointer)).unwrap_or_default();
     // Another handler's fault in the same group is that one's own.
     flaws.retain(|flaw| flaw.pointer.len() < 5 || hook.pointer.starts_with(&flaw.pointer[..5]));
-    let faults = flaws.into_iter().map(|flaw| flaw.finding(source, rules::INVALID_ENTRY));
+    let faults = flaws.into_iter().map(|flaw| flaw.finding(source, INVALID_ENTRY));
     let kind = hook.node.get("type").and_then(Node::as_str).filter(|kind| hook.event.refuses.contains(kind));
     let refused = kind.map(|kind| {
         source.fault_at(
-            rules::TYPE_UNSUPPORTED,
+            TYPE_UNSUPPORTED,
             &below(&hook.pointer, "type"),
             format!("{name} runs no `{kind}` hook"),
         )
@@ -172,7 +210,7 @@ fn entry_faults(source: &Source, sighting: &Sighting, version: Version) -> Vec<F
 
 fn unknown_event(source: &Source, sighting: &Sighting, hooks: &Node, version: Version) -> Finding {
     let (name, meant) = (&sighting.event_pointer[1], sighting.hook.event);
-    let fault = |message| source.fault_at(rules::UNKNOWN_EVENT, &sighting.event_pointer, message);
+    let fault = |message| source.fault_at(UNKNOWN_EVENT, &sighting.event_pointer, message);
     if meant == events::UNKNOWN && version > Version::NEWEST_KNOWN && name.starts_with(char::is_uppercase) {
         return fault(format!("`{name}` is no event, unless it is newer than stopguard"))
             .at_most(Level::Note);

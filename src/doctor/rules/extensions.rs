@@ -2,14 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Setup;
-use super::report::{Finding, Report};
-use super::rules::{self, Level};
-use super::source::Source;
+use super::{Level, loading};
 use crate::agent::claude::places::{Owner, SettingsFile};
 use crate::agent::claude::plugins::{self, HOOKS_FILE, MANIFEST, Plugin, Switch};
+use crate::doctor::Setup;
+use crate::doctor::report::{Finding, Report};
+use crate::doctor::source::Source;
 use crate::support::json::Node;
 use crate::support::sys::fs;
+
+rules! {
+    ["A plugin is not loaded"]
+    INVALID_MANIFEST "invalid-manifest" Error
+        "A path under `hooks` in a plugin's manifest doesn't begin with `./`."
+        "the client drops the whole plugin"
+        "write the path from the plugin's folder, as in \"./hooks/extra.json\"";
+}
 
 /// Commands and agents may stand in folders, this deep.
 const DEPTH: usize = 4;
@@ -74,7 +82,7 @@ fn of_plugin(plugin: &Plugin, open: &impl Fn(SettingsFile) -> Source, report: &m
     let manifests = [(plugin.root.join(MANIFEST), Vec::new())].into_iter().chain(plugin.listing.clone());
     for (manifest, pointer) in manifests.filter_map(|(path, pointer)| Some((read(path)?, pointer))) {
         if let Some(error) = &manifest.error {
-            fatal = Some(manifest.fault(rules::INVALID_JSON, error.offset..error.offset, &error.message));
+            fatal = Some(manifest.fault(loading::INVALID_JSON, error.offset..error.offset, &error.message));
         }
         let Some(declared) = manifest.root.as_ref().and_then(|root| root.at(&pointer)?.get("hooks")) else {
             continue;
@@ -88,13 +96,13 @@ fn of_plugin(plugin: &Plugin, open: &impl Fn(SettingsFile) -> Source, report: &m
             };
             let fault = |rule, why| manifest.fault(rule, part.span.clone(), format!("`{name}` {why}"));
             if !name.starts_with("./") {
-                fatal = Some(fault(rules::INVALID_MANIFEST, "must begin with `./`"));
+                fatal = Some(fault(INVALID_MANIFEST, "must begin with `./`"));
             }
             let path: PathBuf = plugin.root.join(name).components().collect();
             if sources.iter().all(|source| source.file.path != path) {
                 match read(path) {
                     Some(source) => sources.push(source),
-                    None => drop(report.add(fault(rules::UNREADABLE_FILE, "doesn't exist"))),
+                    None => drop(report.add(fault(loading::UNREADABLE_FILE, "doesn't exist"))),
                 }
             }
         }

@@ -2,12 +2,28 @@
 
 use regress::Regex;
 
-use super::events::{EventSpec, Matches};
-use super::report::{Finding, Hook, Repair, below};
-use super::rules::{self, Level};
-use super::source::Source;
+use super::Level;
 use crate::agent::claude::client::Version;
+use crate::doctor::events::{EventSpec, Matches};
+use crate::doctor::report::{Finding, Hook, Repair, below};
+use crate::doctor::source::Source;
 use crate::support::json::{Edit, Node};
+
+rules! {
+    ["The matcher lets nothing through"]
+    MATCHES_NOTHING "matcher-matches-nothing" Error
+        "No tool or occasion gets past the `matcher` or the `if`. A matcher is names between `|`, or a regular expression, and letter case counts. This is a warning where a part of it works, or stopguard may not know the tool."
+        "the hook doesn't run for what was meant"
+        "put the tool's name in `matcher`, as in \"Edit|Write\", and one permission rule in `if`, as in \"Bash(git *)\"";
+    MATCHER_IGNORED "matcher-ignored" Note
+        "The group has a `matcher`, but its event has nothing to match."
+        "the hook runs every time"
+        "test the condition in the script";
+    IF_ON_STOP "if-on-stop" Error
+        "The hook has an `if` filter, which only tool events can match."
+        "the hook never runs"
+        "remove `if`, and test the condition in the script";
+}
 
 /// The client's own tools, the commonest first. It has more than it shows in any one session.
 const TOOLS: &str = "Bash Edit Write Read Glob Grep NotebookEdit WebFetch WebSearch Agent Task Skill TodoWrite \
@@ -76,11 +92,7 @@ pub fn examine(source: &Source, hook: &Hook, version: Version) -> Vec<Finding> {
     let group = &hook.pointer[..hook.pointer.len().min(3)];
     if let Some(Objection { level, why, meant }) = objection(hook.event, &hook.matcher, version) {
         let pointer = below(group, "matcher");
-        let rule = if hook.event.matches == Matches::Nothing {
-            rules::MATCHER_IGNORED
-        } else {
-            rules::MATCHES_NOTHING
-        };
+        let rule = if hook.event.matches == Matches::Nothing { MATCHER_IGNORED } else { MATCHES_NOTHING };
         let edits = meant.map(|it| vec![Edit::Replace(pointer.clone(), it.into())]);
         let edits = edits.or_else(|| rule_moved_to_if(source, hook, group));
         findings
@@ -93,12 +105,12 @@ pub fn examine(source: &Source, hook: &Hook, version: Version) -> Vec<Finding> {
     let pointer = below(&hook.pointer, "if");
     if hook.event.matches != Matches::ToolName {
         findings.push(source.fault_at(
-            rules::IF_ON_STOP,
+            IF_ON_STOP,
             &pointer,
             format!("a {} hook has an `if` filter", hook.event.name),
         ));
     } else if let Some(why) = dead_filter(filter, &Pattern::of(&hook.matcher, version)) {
-        findings.push(source.fault_at(rules::MATCHES_NOTHING, &pointer, why));
+        findings.push(source.fault_at(MATCHES_NOTHING, &pointer, why));
     }
     findings
 }

@@ -4,10 +4,10 @@
 
 use serde_json::{Value, json};
 
-use super::report::below;
-use super::source::Flaw;
 use crate::agent::claude::client::Version;
 use crate::agent::hooks_file::OTHER_HANDLER_TYPES;
+use crate::doctor::report::below;
+use crate::doctor::source::Flaw;
 use crate::support::json::{Edit, Node};
 
 /// Up to this version one malformed hook of any event drops the file.

@@ -8,19 +8,30 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::outcome::{self, Outcome};
-use super::report::{Finding, Hook, Report, Verdict, below};
-use super::rules::{self, Level, Rule};
-use super::script::{self, Script};
-use super::{Setup, payload, variables};
+use super::outcome::Outcome;
+use super::script::Script;
+use super::{Level, Rule, outcome, script, start, switches, unexamined, variables};
 use crate::agent::claude::client::Version;
 use crate::agent::claude::places::Owner;
 use crate::agent::hooks_file;
-use crate::doctor::verify;
+use crate::doctor::report::{Finding, Hook, Report, Verdict, below};
+use crate::doctor::{Setup, payload, verify};
 use crate::guard::REHEARSAL_VAR;
 use crate::parse::shell::{self, Simple};
 use crate::support::json::Node;
 use crate::support::sys::process::Job;
+
+rules! {
+    ["A Stop hook blocks too often"]
+    BLOCKS_AGAIN "blocks-again" Warning
+        "With `--run`: the hook also blocks when `stop_hook_active` is true."
+        "the agent can be sent back without end"
+        "count the blocks, or exit with 0 when `stop_hook_active` is true";
+    REACHES_SCRIPTS "reaches-print-jobs" Note
+        "With `--run`: the hook also blocks a `claude -p` job."
+        "the job takes longer, and prints its reply to the hook instead of its result"
+        "begin the script with `stopguard attended || exit 0`";
+}
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_mins(10);
 /// How long the client waits for a hook's descendants to let go of its output.
@@ -41,7 +52,7 @@ pub fn candidates(report: &Report) -> impl Iterator<Item = (usize, &Hook)> {
         let is_safe = hook.event.sample.is_some() && (hook.event.is_stop() || !hook.is_ours());
         // The client can't start such a script. A static C library would hand it to `sh` for us, and it would run.
         let lacks_shebang = hook.shell_line().is_none()
-            && hook.stopped_by.iter().any(|finding| report.findings[*finding].rule == rules::NO_SHEBANG);
+            && hook.stopped_by.iter().any(|finding| report.findings[*finding].rule == script::NO_SHEBANG);
         is_safe
             && !lacks_shebang
             && hook.is_loaded()
@@ -62,7 +73,7 @@ pub fn note_untried(report: &mut Report) {
         let message = format!(
             "`--run` left out the hooks that are no command, or whose event it can't make up, at {events}"
         );
-        report.add(Finding::new(rules::NOT_EXAMINED, None, message));
+        report.add(Finding::new(unexamined::NOT_EXAMINED, None, message));
     }
 }
 
@@ -83,7 +94,7 @@ pub fn run(setup: &Setup, report: &mut Report) -> Result<()> {
             if hook.event.can_block() {
                 report.hooks[*index].once_started = Verdict::DoesNotBlock;
             }
-            ended.extend((rule == rules::CONTINUE_FALSE).then_some(hook.event));
+            ended.extend((rule == outcome::CONTINUE_FALSE).then_some(hook.event));
             let finding = blame(setup, hook, rule, message);
             let is_told = |it: &Finding| {
                 let is_same_place =
@@ -112,8 +123,8 @@ pub fn run(setup: &Setup, report: &mut Report) -> Result<()> {
             continue;
         }
         let further = [
-            (Occasion::AfterBlock, rules::BLOCKS_AGAIN, "it blocks again right after a block"),
-            (Occasion::PrintJob, rules::REACHES_SCRIPTS, "it blocks scripted runs too"),
+            (Occasion::AfterBlock, BLOCKS_AGAIN, "it blocks again right after a block"),
+            (Occasion::PrintJob, REACHES_SCRIPTS, "it blocks scripted runs too"),
         ];
         for (occasion, rule, message) in further {
             if attempt(occasion)? == Outcome::Blocks {
@@ -133,10 +144,10 @@ fn blame(setup: &Setup, hook: &Hook, rule: &'static Rule, message: String) -> Fi
     let timeout =
         setup.source_of(hook).and_then(|it| Some(it.locate(it.span_of(&below(&hook.pointer, "timeout"))?)));
     match Script::of(setup, hook) {
-        _ if rule == rules::TIMED_OUT => {
+        _ if rule == outcome::TIMED_OUT => {
             Finding::at(rule, timeout.unwrap_or_else(|| hook.location.clone()), message)
         }
-        _ if rule == rules::ASYNC_HOOK || (rule == rules::STDOUT_NOT_JSON && adds_output(hook)) => {
+        _ if rule == switches::ASYNC_HOOK || (rule == outcome::STDOUT_NOT_JSON && adds_output(hook)) => {
             hook.fault(rule, message)
         }
         Some(script) => script::fault(rule, &script.path, message),
@@ -164,19 +175,22 @@ fn try_once(setup: &Setup, hook: &Hook, scratch: &Path, occasion: Occasion) -> R
     let mut event = hook.event;
     if hook.is_ours() {
         command.env(REHEARSAL_VAR, payload::SESSION);
-        event = super::events::STOP;
+        event = crate::doctor::events::STOP;
         payload["hook_event_name"] = event.name.into();
     }
     let timeout =
         hook.node.get("timeout").and_then(Node::as_f64).and_then(|it| Duration::try_from_secs_f64(it).ok());
     let job = Job::new(command, timeout.unwrap_or(DEFAULT_TIMEOUT)).linger(CLIENTS_LINGER);
     match job.input(format!("{payload}\n")).run() {
-        Ok(output) if event.is_stop() && hook.is_set("asyncRewake") && output.code() != Some(2) => Ok(
-            Outcome::Fails(rules::ASYNC_HOOK, "under `asyncRewake` only exit code 2 wakes the agent".into()),
-        ),
+        Ok(output) if event.is_stop() && hook.is_set("asyncRewake") && output.code() != Some(2) => {
+            Ok(Outcome::Fails(
+                switches::ASYNC_HOOK,
+                "under `asyncRewake` only exit code 2 wakes the agent".into(),
+            ))
+        }
         Ok(output) => Ok(outcome::read(&output, event, setup.version)),
         Err(error) if error.kind() == ErrorKind::Interrupted => Err(error.into()),
-        Err(error) => Ok(Outcome::Fails(rules::PROGRAM_MISSING, format!("it can't be started: {error}"))),
+        Err(error) => Ok(Outcome::Fails(start::PROGRAM_MISSING, format!("it can't be started: {error}"))),
     }
 }
 

@@ -1,15 +1,39 @@
 //! The health of stopguard's own config.
 
-use super::Setup;
-use super::hook_program::HookProgram;
-use super::report::Finding;
-use super::rules::{self, Level};
+use super::Level;
 use crate::config::{Layers, Mode, trust};
+use crate::doctor::Setup;
+use crate::doctor::hook_program::HookProgram;
+use crate::doctor::report::Finding;
 use crate::model::Scope;
 use crate::parse::{shell, tasks};
 use crate::setup::detect::{self, Stale};
 use crate::support::diagnostic::{Location, SourceError};
 use crate::support::sys::platform;
+
+rules! {
+    ["stopguard's own config"]
+    CONFIG_BROKEN "config-broken" Error
+        "A stopguard config can't be read."
+        "every stop goes through, with a notice"
+        "correct that line";
+    COMMAND_CANNOT_START "command-cannot-start" Warning
+        "A configured command's program can't be found or run."
+        "that command checks nothing"
+        "correct it with `stopguard config set command.NAME.run CMD`";
+    STALE_EXCEPTION "stale-exception" Warning
+        "A command's `paths` except a package or documents in the form that `init` writes, such as `!/web/`, but the command has come to use them. This is a note when the project can't be read."
+        "a change there can break the command, and doesn't run it"
+        "delete the exception, or if you mean it, write it another way, as in `!web/**`";
+    TASK_FILE_UNUSABLE "task-file-unusable" Warning
+        "A configured task file is missing, or has no items that can be recognised."
+        "it holds the agent to nothing"
+        "use checkboxes or a status table, or remove it from `tasks.files`";
+    COMMANDS_UNTRUSTED "commands-untrusted" Warning
+        "Under a user-scope install, this repository's config has not been approved as it is now."
+        "none of it applies, and its commands are skipped"
+        "read it, or `stopguard config show`, and then run `stopguard trust`, which approves it at once";
+}
 
 /// `scope` is that of the narrowest install.
 pub fn examine(setup: &Setup, scope: Scope) -> Vec<Finding> {
@@ -19,8 +43,8 @@ pub fn examine(setup: &Setup, scope: Scope) -> Vec<Finding> {
             Ok(both) => both,
             Err(error) => {
                 return vec![match error.downcast::<SourceError>() {
-                    Ok(error) => Finding::at(rules::CONFIG_BROKEN, error.location, error.message),
-                    Err(error) => Finding::new(rules::CONFIG_BROKEN, None, format!("{error:#}")),
+                    Ok(error) => Finding::at(CONFIG_BROKEN, error.location, error.message),
+                    Err(error) => Finding::new(CONFIG_BROKEN, None, format!("{error:#}")),
                 }];
             }
         };
@@ -43,7 +67,7 @@ pub fn examine(setup: &Setup, scope: Scope) -> Vec<Finding> {
         };
         if !setup.finds(&path.to_string_lossy()) {
             findings.push(about(
-                rules::COMMAND_CANNOT_START,
+                COMMAND_CANNOT_START,
                 &command.run,
                 format!("`{program}` is missing or not executable"),
             ));
@@ -55,13 +79,13 @@ pub fn examine(setup: &Setup, scope: Scope) -> Vec<Finding> {
             trust::ensure_task_file_is_readable(env, project, file)
                 .and_then(|()| tasks::read(&project.root, file))
                 .err()
-                .map(|error| about(rules::TASK_FILE_UNUSABLE, file, format!("{error:#}"))),
+                .map(|error| about(TASK_FILE_UNUSABLE, file, format!("{error:#}"))),
         );
     }
     if scope == Scope::User && !trust::is_approved(env, project, &layers) {
         let first = config.active_commands().next().map_or("version", |command| &command.run);
         findings.push(about(
-            rules::COMMANDS_UNTRUSTED,
+            COMMANDS_UNTRUSTED,
             first,
             "the config is not approved in this repository".into(),
         ));
@@ -75,14 +99,14 @@ pub fn stale_exceptions(setup: &Setup) -> Vec<Finding> {
     let Ok(layers) = Layers::read(setup.env, setup.project) else { return Vec::new() };
     let Ok(config) = layers.config() else { return Vec::new() };
     let finding = |stale: Stale| match locate_exception(&layers, &stale) {
-        Some(location) => Finding::at(rules::STALE_EXCEPTION, location, stale.describe()),
-        None => Finding::new(rules::STALE_EXCEPTION, None, stale.describe()),
+        Some(location) => Finding::at(STALE_EXCEPTION, location, stale.describe()),
+        None => Finding::new(STALE_EXCEPTION, None, stale.describe()),
     };
     match detect::stale_exceptions(setup.project, config.active_commands()) {
         Ok(stale) => stale.into_iter().map(finding).collect(),
         Err(error) => {
             let message = format!("the exceptions in `paths` were not examined: {error:#}");
-            vec![Finding::new(rules::STALE_EXCEPTION, None, message).at_most(Level::Note)]
+            vec![Finding::new(STALE_EXCEPTION, None, message).at_most(Level::Note)]
         }
     }
 }

@@ -1,17 +1,45 @@
 //! What switches hooks off from outside their own entries.
 
-use super::Setup;
-use super::report::{Finding, Hook, Report, Verdict, below};
-use super::rules::{self, Level};
 use super::schema::LAST_STRICT;
-use super::script::{self, Script};
-use super::source::Source;
+use super::script::Script;
+use super::{Level, Rule, loading, script};
 use crate::agent::claude::client::Version;
 use crate::agent::claude::places::{self, Owner};
 use crate::agent::hooks_file;
+use crate::doctor::Setup;
+use crate::doctor::report::{Finding, Hook, Report, Verdict, below};
+use crate::doctor::source::Source;
 use crate::model::Scope;
 use crate::support::json::Node;
 use crate::support::sys::env;
+
+rules! {
+    ["Another setting gets in the way"]
+    DISABLE_ALL_HOOKS "disable-all-hooks" Error
+        "`disableAllHooks` is true in some scope. A project's `false` overrides the user's `true` only on 2.1.240 and older."
+        "no hook runs"
+        "remove the key, or set it to false in `.claude/settings.local.json`";
+    MANAGED_ONLY "managed-hooks-only" Error
+        "Managed settings have `allowManagedHooksOnly`, or `strictPluginOnlyCustomization` covers hooks."
+        "user, project and local hooks don't run"
+        "ask your administrator to allow the hook, or to deploy it";
+    BARE_MODE "bare-mode" Error
+        "CLAUDE_CODE_SIMPLE or CLAUDE_CODE_SAFE_MODE is set, in the environment or in `env`."
+        "the client starts without hooks"
+        "unset the variable";
+    ASYNC_HOOK "async-hook" Error
+        "The hook is marked `async`, or an `async` copy of it in a narrower scope replaces it."
+        "it runs in the background and can't block"
+        "remove `async` if the hook should send the agent back";
+    DUPLICATE_HOOK "duplicate-hook" Warning
+        "The same command is registered twice for one event."
+        "it runs once today, and twice as soon as one copy is edited"
+        "keep one";
+    UNTRUSTED_FOLDER "untrusted-folder" Warning
+        "The client's trust dialog has not been accepted for this repository. Trust in a parent folder doesn't cover it."
+        "an interactive session runs no hook until it is"
+        "start `claude` here and accept the dialog";
+}
 
 const BARE_VARS: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
 
@@ -24,7 +52,7 @@ pub fn examine(setup: &Setup, report: &mut Report) {
     trust(setup, report);
 }
 
-fn at_key(source: &Source, rule: &'static rules::Rule, path: &[&str], message: &str) -> Finding {
+fn at_key(source: &Source, rule: &'static Rule, path: &[&str], message: &str) -> Finding {
     let path: Vec<_> = path.iter().map(|key| (*key).to_owned()).collect();
     source.fault_at(rule, &path, message)
 }
@@ -33,7 +61,7 @@ fn broken_policy(setup: &Setup, report: &mut Report) {
     let managed = setup.sources.iter().filter(|source| source.file.owner == Owner::Managed);
     for source in managed.filter(|source| source.file.content.is_ok() && source.file.parse().is_none()) {
         let message = "the client doesn't start while its managed settings are invalid";
-        report.unload(Finding::new(rules::INVALID_JSON, Some(&source.file.path), message), |_| true);
+        report.unload(Finding::new(loading::INVALID_JSON, Some(&source.file.path), message), |_| true);
     }
 }
 
@@ -45,7 +73,7 @@ fn disabled(setup: &Setup, report: &mut Report) {
     };
     if let Some((source, true)) = votes.rfind(is_heard) {
         let finding =
-            at_key(source, rules::DISABLE_ALL_HOOKS, &["disableAllHooks"], "all hooks are switched off here");
+            at_key(source, DISABLE_ALL_HOOKS, &["disableAllHooks"], "all hooks are switched off here");
         report.unload(finding, |hook| !hook.is_managed() || source.file.owner == Owner::Managed);
     }
 }
@@ -64,17 +92,16 @@ fn managed_only(setup: &Setup, report: &mut Report) {
     };
     let key = "allowManagedHooksOnly";
     if let Some((source, _)) = last(key).filter(|(_, value)| value.as_bool() != Some(false)) {
-        report
-            .unload(at_key(source, rules::MANAGED_ONLY, &[key], "only managed hooks are allowed"), |hook| {
-                !hook.is_managed()
-            });
+        report.unload(at_key(source, MANAGED_ONLY, &[key], "only managed hooks are allowed"), |hook| {
+            !hook.is_managed()
+        });
     }
     let key = "strictPluginOnlyCustomization";
     let covers_hooks = |value: &Node| {
         value.as_bool() == Some(true) || value.children().iter().any(|it| it.value.as_str() == Some("hooks"))
     };
     if let Some((source, _)) = last(key).filter(|(_, value)| covers_hooks(value)) {
-        let finding = at_key(source, rules::MANAGED_ONLY, &[key], "only plugins may bring hooks");
+        let finding = at_key(source, MANAGED_ONLY, &[key], "only plugins may bring hooks");
         report.unload(finding, |hook| matches!(hook.owner, Owner::Scope(_) | Owner::FrontMatter(_)));
     }
 }
@@ -92,12 +119,12 @@ fn bare_mode(setup: &Setup, report: &mut Report) {
         let message = format!("{name} is set");
         let finding = match setup.setting_var(name).filter(|(source, _)| may_set(source)) {
             Some((source, value)) => {
-                env::is_truthy(&value).then(|| at_key(source, rules::BARE_MODE, &["env", name], &message))
+                env::is_truthy(&value).then(|| at_key(source, BARE_MODE, &["env", name], &message))
             }
             None => setup
                 .env
                 .flag(name)
-                .then(|| Finding::new(rules::BARE_MODE, None, format!("{message} in the environment"))),
+                .then(|| Finding::new(BARE_MODE, None, format!("{message} in the environment"))),
         };
         if let Some(finding) = finding {
             report.unload(finding, |_| true);
@@ -113,7 +140,7 @@ fn twins(setup: &Setup, report: &mut Report) {
         let Some((last, kept)) = loaded.iter().rfind(|(_, other)| other.is_twin_of(hook)) else { continue };
         if last != index {
             let place = format!("{}:{}", setup.env.short(&hook.location.file), hook.location.line);
-            report.add(kept.fault(rules::DUPLICATE_HOOK, format!("the same hook is at {place}")));
+            report.add(kept.fault(DUPLICATE_HOOK, format!("the same hook is at {place}")));
         }
         if !kept.is_set("async") || kept.is_set("asyncRewake") {
             continue;
@@ -126,8 +153,7 @@ fn twins(setup: &Setup, report: &mut Report) {
         // One that only notifies is rightly so.
         let level = if means_to_block { Level::Error } else { Level::Note };
         let message = format!("the {} hook is `async`", hook.event.name);
-        report
-            .add(source.fault_at(rules::ASYNC_HOOK, &below(&kept.pointer, "async"), message).at_most(level));
+        report.add(source.fault_at(ASYNC_HOOK, &below(&kept.pointer, "async"), message).at_most(level));
         report.hooks[*index].once_started = Verdict::DoesNotBlock;
     }
 }
@@ -154,7 +180,7 @@ fn trust(setup: &Setup, report: &mut Report) {
         .take_while(|dir| project.repository.is_none() || dir.starts_with(&project.root));
     if !folders.any(is_trusted) && !is_trusted(project.main_root()) {
         report.add(Finding::new(
-            rules::UNTRUSTED_FOLDER,
+            UNTRUSTED_FOLDER,
             Some(&file),
             format!("{} is not trusted yet", project.main_root().display()),
         ));

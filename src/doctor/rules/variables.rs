@@ -1,8 +1,16 @@
 //! The variables that a hook sees.
 
-use super::report::{Finding, Hook};
-use super::{Setup, rules};
 use crate::agent::claude::places::Owner;
+use crate::doctor::Setup;
+use crate::doctor::report::{Finding, Hook};
+
+rules! {
+    ["A variable is not what the hook expects"]
+    VARIABLE_UNSET "variable-unset" Warning
+        "The command reads a variable such as `$CLAUDE_FILE_PATHS` or `$TOOL_INPUT`, which the client doesn't set."
+        "the command gets an empty text"
+        "read the JSON on stdin, as with `jq -r .tool_input.file_path`";
+}
 
 /// The client's own, which it also expands in exec form.
 pub const FOLDERS: [&str; 3] = ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"];
@@ -78,5 +86,5 @@ pub fn never_set(setup: &Setup, hook: &Hook) -> Option<Finding> {
         let has_default = tail.starts_with(":-") && !tail.starts_with(":-}");
         (is_hoped_for(name) && !has_default && is_unset(setup, hook, name)).then_some(name)
     })?;
-    Some(hook.fault(rules::VARIABLE_UNSET, format!("nobody sets `${name}`")))
+    Some(hook.fault(VARIABLE_UNSET, format!("nobody sets `${name}`")))
 }
