@@ -140,8 +140,8 @@ pub fn arguments(handler: &Node) -> Option<Vec<String>> {
     }
 }
 
-/// A command that finds the binary by itself, for agents that have no variable for the project's folder or
-/// that ask the user to approve what runs. It runs `otherwise` where there is no binary.
+/// A command that finds the binary by itself, and so is the same on every machine. It runs `otherwise` where
+/// there is no binary.
 pub fn standalone_command(agent: AgentId, scope: Scope, otherwise: &str) -> String {
     format!("{FIND_BINARY}--agent {} --scope {scope}; done; {otherwise}", agent.key())
 }

@@ -16,7 +16,7 @@ use crate::guard::state::results::{Results, is_named};
 use crate::guard::state::switches::Pause;
 use crate::model::Scope;
 use crate::parse::output;
-use crate::setup::install::Target;
+use crate::setup::install::{Target, bundle};
 use crate::support::git::Project;
 use crate::support::sys::Env;
 use crate::support::text;
@@ -27,9 +27,15 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
     ui::say(paint(BOLD, format!("stopguard {VERSION} in {}", project.root.display())));
     let installed = Target::with_entries(env, project);
     let others = Target::in_other_agents(env, project);
+    let mut wiped = Target::of_every_agent(env, project);
+    wiped.retain(|target| target.is_wiped(env));
+    for target in &wiped {
+        let (file, init) = (env.short(&target.settings_file()), target.repair_line(env, project));
+        ui::row("removed", paint(RED, format!("the guard's entries are gone from {file}; run `{init}`")));
+    }
     let Some(narrowest) = installed.first().or(others.first()) else {
         ui::row("installed", "no; `stopguard init` installs it");
-        return Ok(Status::Fine);
+        return Ok(Status::fine_if(wiped.is_empty()));
     };
     let version = client_version(env, project);
     let loaded = Target::loaded_here(env, project, version);
@@ -43,11 +49,15 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
         ui::row("installed", format!("{} scope, {}{role}", target.scope, env.short(&target.settings_file())));
     }
     let others_fire = show_installs(env, project, &others);
+    let finds_binary = installed.iter().chain(&others).any(|target| bundle::finds_binary(env, target));
     let is_loaded = installed.is_empty() || !loaded.is_empty();
     ui::row(
         "guard",
         match Pause::current(env, project) {
             _ if !is_loaded => paint(RED, not_loaded(project, version)),
+            _ if !finds_binary => {
+                paint(RED, format!("no hook can find the binary; run `{}`", judge.repair_line(env, project)))
+            }
             _ if audience::is_disabled(env) => paint(YELLOW, "switched off by the environment"),
             Some(pause) => paint(YELLOW, pause.describe()),
             None if !others_fire => paint(YELLOW, "on, except where it never fires"),
@@ -81,7 +91,7 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
     if !installed.is_empty() {
         show_sessions(env, project);
     }
-    Ok(Status::fine_if(config.is_ok() && is_loaded && others_fire))
+    Ok(Status::fine_if(config.is_ok() && is_loaded && others_fire && finds_binary))
 }
 
 /// Only Claude Code keeps a register of them.

@@ -20,6 +20,10 @@ rules! {
         "Some of the entries, the launcher or the binary is missing."
         "the guard doesn't run, or can't tell what a turn changed"
         "run `stopguard init`, with the `--agent` and `--scope` of that install";
+    INSTALL_WIPED "install-wiped" Error
+        "`init` installed the guard in a settings file, but its entries are gone. Tools that switch providers or sync settings often write the whole file anew."
+        "no stop is checked by that install"
+        "run `stopguard init` to put it back, or `stopguard uninstall` if you meant to remove it";
     INSTALL_STALE "install-stale" Warning
         "An entry, the launcher or the binary's copy is not this version's."
         "sessions may run an older guard"
@@ -35,21 +39,30 @@ rules! {
 }
 
 pub fn examine(setup: &Setup, report: &mut Report) {
-    let has_entries = |it: &Target| {
-        hooks_file::read(&it.settings_file()).is_some_and(|root| !entries::ours(&root).is_empty())
+    let has_entries = |target: &Target| {
+        hooks_file::read(&target.settings_file()).is_some_and(|root| !entries::ours(&root).is_empty())
     };
-    let targets: Vec<_> =
-        Target::of_every_agent(setup.env, setup.project).into_iter().filter(has_entries).collect();
+    let (targets, others): (Vec<_>, Vec<_>) =
+        Target::of_every_agent(setup.env, setup.project).into_iter().partition(has_entries);
+    for target in others.iter().filter(|target| target.is_wiped(setup.env)) {
+        let message = format!("the guard was installed in {}, but its entries are gone", target.scope_name());
+        let (init, agent) = (target.repair_line(setup.env, setup.project), target.agent.key());
+        let fix = format!(
+            "run `{init}`, or if you meant it, `stopguard uninstall --agent {agent} --scope {}`",
+            target.scope
+        );
+        report.add(Finding { fix, ..Finding::new(INSTALL_WIPED, Some(&target.settings_file()), message) });
+    }
     let Some(narrowest) = targets.first() else { return };
-    let mended_by_init = |target: &Target, finding| Finding {
+    let fixed_by_init = |target: &Target, finding| Finding {
         fix: format!("run `{}`", target.repair_line(setup.env, setup.project)),
         ..finding
     };
     let mut findings = Vec::new();
     for target in &targets {
-        findings.extend(install(setup, target).into_iter().map(|finding| mended_by_init(target, finding)));
+        findings.extend(install(setup, target).into_iter().map(|finding| fixed_by_init(target, finding)));
     }
-    findings.extend(binary(setup).map(|finding| mended_by_init(narrowest, finding)));
+    findings.extend(binary(setup).map(|finding| fixed_by_init(narrowest, finding)));
     findings.extend(own_config::examine(setup, narrowest.scope));
     findings.extend(switched_off(setup));
     findings.push(last_fired(setup));
@@ -65,8 +78,8 @@ fn install(setup: &Setup, target: &Target) -> Vec<Finding> {
     let ours = entries::ours(&root);
     let (mut missing, mut stale) = (Vec::new(), Vec::new());
     for entry in task_entry::wanted(env, target, false).entries {
-        let is_current = |it: &serde_json::Value| {
-            bundle::handler(env, target, &entry).is_ok_and(|new| entries::act_alike(it, &new))
+        let is_current = |old: &serde_json::Value| {
+            bundle::handler(env, target, &entry).is_ok_and(|new| entries::act_alike(old, &new))
         };
         match ours.iter().find(|handler| entry.is_place_of(&root, handler)) {
             // An earlier version had no such entry, and the guard works without it.
@@ -80,18 +93,20 @@ fn install(setup: &Setup, target: &Target) -> Vec<Finding> {
     for (rule, events, what) in
         [(INSTALL_INCOMPLETE, missing, "missing"), (INSTALL_STALE, stale, "not as this version writes them")]
     {
-        let message = format!("the guard's entries for {} are {what}", events.join(", "));
-        findings.extend((!events.is_empty()).then(|| Finding::new(rule, Some(&file), message)));
+        if !events.is_empty() {
+            let message = format!("the guard's entries for {} are {what}", events.join(", "));
+            findings.push(Finding::new(rule, Some(&file), message));
+        }
     }
-    let launcher = target.launcher(env);
-    let is_used =
-        ours.iter().any(|handler| handler.command().is_some_and(|it| it.contains(entries::LAUNCHER_NAME)));
-    findings.extend(match fs::read(&launcher, fs::MB).ok().flatten() {
-        Some(bytes) if bundle::is_current_launcher(target.scope, &bytes) => None,
-        _ if !is_used => None,
-        Some(_) => Some(Finding::new(INSTALL_STALE, Some(&launcher), "the launcher is not this version's")),
-        None => Some(Finding::new(INSTALL_INCOMPLETE, Some(&launcher), "the launcher is missing")),
-    });
+    if bundle::runs_launcher(target) {
+        let launcher = target.launcher(env);
+        let mut add = |rule, message| findings.push(Finding::new(rule, Some(&launcher), message));
+        match fs::read(&launcher, fs::MB).ok().flatten() {
+            Some(bytes) if bundle::is_current_launcher(target.scope, &bytes) => {}
+            Some(_) => add(INSTALL_STALE, "the launcher is not this version's"),
+            None => add(INSTALL_INCOMPLETE, "the launcher is missing"),
+        }
+    }
     findings
 }
 
@@ -122,10 +137,12 @@ fn switched_off(setup: &Setup) -> Option<Finding> {
 
 fn last_fired(setup: &Setup) -> Finding {
     let decisions = log::read(setup.env, Some(setup.project)).unwrap_or_default();
-    let ago = |it: &Decision| text::duration(Timestamp::now().duration_since(it.at).unsigned_abs());
-    let stood_down = decisions.iter().rfind(|it| it.verdict == Verdict::StoodDown);
-    let stood_down =
-        stood_down.map(|it| format!("; it last stood down {} ago: {}", ago(it), it.why)).unwrap_or_default();
+    let ago =
+        |decision: &Decision| text::duration(Timestamp::now().duration_since(decision.at).unsigned_abs());
+    let stood_down = match decisions.iter().rfind(|decision| decision.verdict == Verdict::StoodDown) {
+        Some(decision) => format!("; it last stood down {} ago: {}", ago(decision), decision.why),
+        None => String::new(),
+    };
     let message = match decisions.last() {
         Some(last) => format!("the guard last fired {} ago ({}){stood_down}", ago(last), last.verdict.name()),
         None => "the guard has not fired in this project yet".to_owned(),

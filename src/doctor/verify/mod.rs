@@ -93,21 +93,21 @@ fn trusted_entry(env: &Env, project: &Project, target: &Target) -> Result<Node> 
         hooks_file::read(&file).with_context(|| format!("{} can't be read as JSON", env.short(&file)))?;
     let entry = entries::ours(&root)
         .into_iter()
-        .find(|it| it.event == "Stop")
+        .find(|handler| handler.event == "Stop")
         .context("the Stop entry is missing")?
         .node;
     let expected = bundle::handler(env, target, &entries::STOP)?;
-    // Format 1 starts the project's launcher directly.
-    let bare = |line: Option<&str>| line.map(|it| it.trim_start_matches(entries::THROUGH_SH).to_owned());
-    let is_as_written = bare(entry.get("command").and_then(Node::as_str))
-        == bare(expected["command"].as_str())
-        && entry.get("args").map(Node::to_value).as_ref() == expected.get("args");
+    // 0.1.0 starts the project's launcher directly, and up to 0.2.0 the user scope has a launcher too.
+    let bare = |line: &str| line.trim_start_matches(entries::THROUGH_SH).to_owned();
+    let command = entry.get("command").and_then(Node::as_str).unwrap_or_default();
+    let is_known = expected["command"].as_str().map(bare) == Some(bare(command))
+        || (target.scope == Scope::User && command == bundle::shared_launcher_command(env, target.scope)?);
+    let is_as_written = is_known && entry.get("args").map(Node::to_value).as_ref() == expected.get("args");
     let repair = || target.repair_line(env, project);
     ensure!(is_as_written, "the Stop entry is not one that stopguard installs; run `{}`", repair());
     let launcher = fs::read(&target.launcher(env), fs::MB)?.unwrap_or_default();
     let is_earlier = bundle::is_earlier_launcher(&launcher);
-    let is_ours = !target.uses_launcher()
-        || expected.get("args").is_some()
+    let is_ours = !command.contains(entries::LAUNCHER_NAME)
         || is_earlier
         || bundle::is_current_launcher(target.scope, &launcher);
     ensure!(is_ours, "the launcher is missing, or was changed");

@@ -65,7 +65,7 @@ fn plan_as(env: &Env, target: &Target, choices: Option<&Choices>, extends: Optio
         Change::of(Receipt::file(env, target), Kind::Receipt)?.to(Some(receipt.to_bytes()?)),
         binary_copy(env)?,
     ];
-    if target.uses_launcher() {
+    if target.uses_launcher() && target.scope != Scope::User {
         changes.push(launcher(env, target)?);
     }
     changes.extend(exclusion(target)?);

@@ -1,6 +1,6 @@
 //! The bundled guard: the launcher, the binary's copy, and the command that settings run.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
@@ -9,6 +9,7 @@ use super::Target;
 use crate::agent;
 use crate::agent::claude::protocol::Event;
 use crate::agent::entries::{self, Entry, LAUNCHER_NAME, THROUGH_SH};
+use crate::agent::hooks_file::{self, Handler};
 use crate::model::Scope;
 use crate::parse::shell;
 use crate::setup::transaction;
@@ -25,6 +26,11 @@ const EARLIER_LAUNCHERS: &[&str] = &[
     "1ed83e2190e21add06891a8b16cc684b328db8fb034a30015ebe4aebc7ae4500",
     "9a2f750968889e983ce3e7d5ee450c101323dcc0fa4ba9c90da96347539893c5",
 ];
+/// The end of a user-scope command, for Git Bash. Where there is no binary it ends in silence.
+const RUN_WINDOWS_COPY: &str = concat!(
+    r#"copy="${LOCALAPPDATA:-$HOME}/stopguard/data/bin/stopguard.exe"; "#,
+    r#"test -x "$copy" && exec "$copy" hook --scope user; exit 0"#,
+);
 /// Every version's launcher holds this.
 const LAUNCHER_MARK: &[u8] = b"# stopguard launcher:";
 
@@ -33,7 +39,7 @@ pub fn binary_copy(env: &Env) -> PathBuf {
     env.data_dir.join("bin").join(format!("stopguard{}", std::env::consts::EXE_SUFFIX))
 }
 
-/// The launcher of the local and user scopes.
+/// The local scope's launcher. The user-scope entries of 0.1.0 and 0.2.0 run it too.
 pub fn shared_launcher(env: &Env) -> PathBuf {
     env.data_dir.join(LAUNCHER_NAME)
 }
@@ -79,23 +85,46 @@ pub fn handler(env: &Env, target: &Target, entry: &Entry) -> Result<Value> {
     if !target.uses_launcher() {
         return standalone_handler(target, entry);
     }
-    let scope = target.scope.to_string();
-    let text = |path: PathBuf| {
-        path.to_str().map(str::to_owned).with_context(|| format!("{} is not UTF-8", path.display()))
-    };
     if platform::posix_shell().is_none() {
         ensure!(
             target.scope != Scope::Project,
             "the project scope needs Git Bash; use --scope local or --scope user"
         );
-        let program = text(binary_copy(env))?;
+        let (program, scope) = (utf8(&binary_copy(env))?, target.scope.to_string());
         return Ok(entry.handler(&json!({"command": program, "args": ["hook", "--scope", scope]})));
     }
-    let launcher = match target.scope {
-        Scope::Project => format!("{THROUGH_SH}\"$CLAUDE_PROJECT_DIR/.claude/hooks/{LAUNCHER_NAME}\""),
-        Scope::Local | Scope::User => shell::quote(&platform::shell_path(&text(target.launcher(env))?)),
+    let command = match target.scope {
+        Scope::Project => {
+            format!("{THROUGH_SH}\"$CLAUDE_PROJECT_DIR/.claude/hooks/{LAUNCHER_NAME}\" --scope project")
+        }
+        Scope::Local => shared_launcher_command(env, target.scope)?,
+        // People sync these settings between machines, so the command names no folder of this one.
+        Scope::User => entries::standalone_command(target.agent, target.scope, RUN_WINDOWS_COPY),
     };
-    Ok(entry.handler(&json!({"command": format!("{launcher} --scope {scope}")})))
+    Ok(entry.handler(&json!({"command": command})))
+}
+
+pub fn shared_launcher_command(env: &Env, scope: Scope) -> Result<String> {
+    let launcher = shell::quote(&platform::shell_path(&utf8(&shared_launcher(env))?));
+    Ok(format!("{launcher} --scope {scope}"))
+}
+
+fn utf8(path: &Path) -> Result<String> {
+    path.to_str().map(str::to_owned).with_context(|| format!("{} is not UTF-8", path.display()))
+}
+
+/// Whether the entries that are in the install's settings now start a launcher.
+pub fn runs_launcher(target: &Target) -> bool {
+    let Some(root) = hooks_file::read(&target.settings_file()) else { return false };
+    entries::ours(&root).iter().filter_map(Handler::command).any(|command| command.contains(LAUNCHER_NAME))
+}
+
+/// Whether the install's entries would get as far as the binary, with this PATH.
+pub fn finds_binary(env: &Env, target: &Target) -> bool {
+    let is_on_path = platform::shell_finds("stopguard", env.var("PATH"), &env.cwd);
+    let lacks_launcher = runs_launcher(target) && !target.launcher(env).exists();
+    !lacks_launcher
+        && (is_on_path || binary_copy(env).metadata().is_ok_and(|copy| platform::is_executable(&copy)))
 }
 
 /// It is the same on every machine and in every version.

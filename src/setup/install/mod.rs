@@ -102,7 +102,7 @@ impl Target {
     /// The command that writes this install's entries again. Without flags `init` might pick another install.
     pub fn repair_line(&self, env: &Env, project: &Project) -> String {
         let installed = Self::installed_for_any(env, project);
-        let is_alone = installed.iter().all(|other| other == self);
+        let is_alone = installed == std::slice::from_ref(self);
         if !self.agent.is_claude() {
             format!("stopguard init --agent {} --scope {}", self.agent.key(), self.scope)
         } else if self.extends(env).is_some() {
@@ -162,6 +162,14 @@ impl Target {
         let mut targets = Self::with_entries(env, project);
         targets.retain(|target| files.iter().any(|(_, file)| *file == target.settings_file()));
         targets
+    }
+
+    /// Whether `init` installed it, and its entries have gone without an `uninstall`.
+    pub fn is_wiped(&self, env: &Env) -> bool {
+        // A committed install is rightly absent on a branch that doesn't have it.
+        let is_on_this_branch =
+            self.scope != Scope::Project || (self.has_own_launcher() && self.launcher(env).exists());
+        is_on_this_branch && Receipt::file(env, self).exists() && !entries::may_be_in(&self.settings_file())
     }
 
     /// The local entries that `init` added to this project install, for sessions that start in a subfolder.

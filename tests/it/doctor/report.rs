@@ -63,3 +63,28 @@ fn the_doctor_runs_no_script_that_the_client_cannot_start() {
     let report = sandbox.json("stopguard doctor --run --yes --json");
     assert_eq!((&report["hooks"][0]["verdict"], sandbox.exists("~/ran")), (&json!("never-runs"), false));
 }
+
+#[test]
+fn a_wiped_install_is_named_until_it_is_restored_or_uninstalled() {
+    for (scope, file) in [
+        ("user", "~/.claude/settings.json"),
+        ("project", ".claude/settings.json"),
+        ("local", ".claude/settings.local.json"),
+    ] {
+        let sandbox = Sandbox::project(&format!("--scope {scope}"));
+        let init = format!("stopguard init --agent claude --scope {scope}");
+        let uninstall = format!("stopguard uninstall --agent claude --scope {scope}");
+        for remedy in [format!("{init} --yes --no-verify"), format!("{uninstall} --yes")] {
+            sandbox.write(file, r#"{"model": "opus"}"#);
+            assert_has(&sandbox.refused("stopguard doctor"), &["install-wiped", &init, &uninstall]);
+            assert_has(&sandbox.refused("stopguard status"), &["entries are gone", &init]);
+            sandbox.ok(&remedy);
+            assert_eq!(findings(&sandbox, "", "install-wiped"), [Value::Null; 0]);
+        }
+    }
+}
+
+#[test]
+fn a_branch_from_before_the_install_is_not_a_wiped_install() {
+    Sandbox::project("").ok("git checkout -q HEAD~1 && stopguard doctor && stopguard status");
+}

@@ -56,6 +56,7 @@ fn format_1_opens_whole() {
     let decision =
         DECISION.replace("\"ROOT\"", root).replace(r#""millis":5"#, r#""millis":5,"source":"run""#);
     assert_eq!(sandbox.json("stopguard log --json")["decisions"][0].to_string(), decision);
+    sandbox.script(".claude/hooks/stopguard.sh", include_str!("../../data/launcher-0.1.0.txt"));
     assert_has(&sandbox.ok("stopguard status"), &["project scope", "paused for another"]);
     sandbox.ok("stopguard uninstall --yes");
     assert_eq!(
