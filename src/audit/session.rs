@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::event::{Event, Kind, Mark};
 use super::reply::Reply;
-use crate::agent::transcript::{Context, Entry, HookRun, Outcome};
+use crate::agent::transcript::{Context, Entry, HookOutcome, HookRun, Outcome};
 use crate::model::Action;
 use crate::parse::command;
 use crate::parse::message::Ending;
@@ -81,7 +81,14 @@ impl Session {
                 self.feedback.push(text.clone());
                 self.last_hook_record = Mark::of(context);
             }
-            Entry::HookOutcome { command, outcome, millis } => {
+            Entry::HookOutcome(HookOutcome {
+                event,
+                command,
+                is_async: false,
+                outcome: Some(outcome),
+                millis,
+                ..
+            }) if event == "Stop" => {
                 self.outcomes.push((command.clone(), *outcome, *millis));
                 self.last_hook_record = Mark::of(context);
             }
@@ -92,6 +99,7 @@ impl Session {
             | Entry::Notification
             | Entry::JobEnded { .. }
             | Entry::Compaction
+            | Entry::HookOutcome(_)
             | Entry::Other
             | Entry::Unreadable => {}
         }

@@ -110,7 +110,7 @@ fn show(env: &Env, client: Option<&Client>, report: &Report, args: &Doctor) {
             Verdict::DoesNotBlock => YELLOW,
             Verdict::Runs | Verdict::Blocks => GREEN,
         };
-        let place = format!("{}:{}", env.short(&hook.location.file), hook.location.line);
+        let place = hook.place(env);
         ui::say(format!(
             "  {} {:<17} {place}",
             paint(style, format!("{:<15}", hook.verdict().name())),

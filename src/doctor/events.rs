@@ -2,6 +2,8 @@
 //!
 //! docs/doctor.md says which rows were seen in a real client.
 
+use std::time::Duration;
+
 use self::Matches::{AnyName, FileName, Nothing, OneOf, ToolName};
 use self::Power::{Block, Decide, Observe, Permit, SendBack};
 use self::Trigger::{Prompt, ToolCall};
@@ -23,6 +25,8 @@ pub struct EventSpec {
     /// The payload's own fields, as JSON. `None` where running a hook on a made-up one could do harm.
     pub sample: Option<&'static str>,
     pub trigger: Option<Trigger>,
+    /// For a hook without a `timeout`.
+    pub time_limit: Duration,
 }
 
 /// What a group's `matcher` is compared with.
@@ -60,6 +64,7 @@ pub enum Trigger {
     ToolCall,
 }
 
+pub const USUAL_TIME_LIMIT: Duration = Duration::from_mins(10);
 const AFTER_OLDEST: Version = Version(2, 1, 113);
 /// These need a conversation, and before a session has one the client sends no request either.
 const MODEL_HOOKS: &[&str] = &["prompt", "agent"];
@@ -77,6 +82,7 @@ const fn event(name: &'static str, matches: Matches, power: Power, sample: &'sta
         flaw_drops_file: false,
         sample: Some(sample),
         trigger: None,
+        time_limit: USUAL_TIME_LIMIT,
     }
 }
 
@@ -95,6 +101,10 @@ impl EventSpec {
 
     const fn refusing(self, refuses: &'static [&'static str]) -> Self {
         Self { refuses, ..self }
+    }
+
+    const fn within(self, millis: u64) -> Self {
+        Self { time_limit: Duration::from_millis(millis), ..self }
     }
 
     const fn strict(self) -> Self {
@@ -118,6 +128,7 @@ impl EventSpec {
 pub const UNKNOWN: &EventSpec = &event("unknown", Nothing, Observe, "{}").never_tried();
 pub const STOP: &EventSpec = &event("Stop", Nothing, SendBack, "{}").with_context().fired_by(Prompt);
 pub const SUBAGENT_STOP: &EventSpec = &event("SubagentStop", AnyName, SendBack, SUBAGENT).with_context();
+pub const SESSION_END: &EventSpec = &event("SessionEnd", ENDS, Observe, "{}").within(1_500).fired_by(Prompt);
 
 const SUBAGENT: &str = r#"{"agent_id": "a0000000000000000", "agent_type": "general-purpose"}"#;
 const TASK: &str = r#"{"task_id": "1", "task_subject": "Make the change", "task_description": "Make it."}"#;
@@ -142,10 +153,10 @@ pub const ALL: &[&EventSpec] = &[
     &event("PostToolUse", ToolName, Block, r#"{"tool_use_id": "toolu_0", "tool_response": {}}"#).with_context().fired_by(ToolCall),
     &event("PostToolUseFailure", ToolName, Block, r#"{"error": "Exit code 1", "is_interrupt": false}"#).with_context().fired_by(ToolCall),
     &event("PostToolBatch", Nothing, Block, r#"{"tool_calls": []}"#).with_context().since(AFTER_OLDEST).fired_by(ToolCall),
-    &event("UserPromptSubmit", Nothing, Block, r#"{"prompt": "Make the change."}"#).with_context().fired_by(Prompt),
+    &event("UserPromptSubmit", Nothing, Block, r#"{"prompt": "Make the change."}"#).within(30_000).with_context().fired_by(Prompt),
     &event("UserPromptExpansion", AnyName, Block, r#"{"expansion_type": "slash_command", "command_name": "review", "command_args": "", "prompt": "/review"}"#).with_context().since(AFTER_OLDEST),
     &event("SessionStart", STARTS, Observe, "{}").refusing(REMOTE_HOOKS).with_context().fired_by(Prompt),
-    &event("SessionEnd", ENDS, Observe, "{}").fired_by(Prompt),
+    SESSION_END,
     &event("Setup", OneOf("trigger", &["init", "maintenance"]), Observe, "{}").refusing(REMOTE_HOOKS).with_context(),
     &event("StopFailure", AnyName, Observe, r#"{"error": "rate_limit"}"#),
     &event("SubagentStart", AnyName, Observe, SUBAGENT).refusing(MODEL_HOOKS).with_context(),
@@ -161,7 +172,7 @@ pub const ALL: &[&EventSpec] = &[
     &event("InstructionsLoaded", LOADS, Observe, r#"{"file_path": "CLAUDE.md", "memory_type": "Project"}"#),
     &event("CwdChanged", Nothing, Observe, r#"{"old_cwd": ".", "new_cwd": "."}"#),
     &event("FileChanged", FileName, Observe, r#"{"file_path": ".env", "event": "change"}"#),
-    &event("MessageDisplay", Nothing, Observe, r#"{"index": 0, "final": true, "delta": "Done."}"#).refusing(MODEL_HOOKS).since(AFTER_OLDEST),
+    &event("MessageDisplay", Nothing, Observe, r#"{"index": 0, "final": true, "delta": "Done."}"#).within(10_000).refusing(MODEL_HOOKS).since(AFTER_OLDEST),
     &event("DirectoryAdded", AnyName, Observe, "{}").since(AFTER_OLDEST).never_tried(),
     &event("WorktreeCreate", Nothing, Block, "{}").never_tried(),
     &event("WorktreeRemove", Nothing, Observe, "{}").never_tried(),
@@ -199,7 +210,7 @@ pub fn meant_by(name: &str) -> Option<&'static EventSpec> {
         .iter()
         .copied()
         .min_by_key(distance)
-        .filter(|it| *it != STOP && distance(it) * 4 <= it.name.len());
+        .filter(|event| *event != STOP && distance(event) * 4 <= event.name.len());
     named(name).or_else(|| stop_meant_by(name)).or(nearest)
 }
 

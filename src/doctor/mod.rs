@@ -5,6 +5,7 @@
 
 mod events;
 mod front_matter;
+mod history;
 mod hook_program;
 mod payload;
 pub mod repair;
@@ -15,13 +16,15 @@ mod source;
 pub mod verify;
 
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::Result;
 
 use self::report::Repair;
 pub use self::report::{Finding, Hook, Report, Verdict};
 use self::rules::{
-    command, crosscheck, extensions, loading, obstacles, own, own_config, strays, switches, unexamined,
+    command, crosscheck, extensions, loading, obstacles, own, own_config, recent, strays, switches,
+    unexamined,
 };
 use self::source::{Extent, Source};
 use crate::agent::claude::client::{Client, Version};
@@ -29,6 +32,7 @@ use crate::agent::claude::places::{self, Owner, SettingsFile};
 use crate::support::git::Project;
 use crate::support::json::{JsonFile, Node};
 use crate::support::sys::{Env, platform};
+use crate::support::{mask, text};
 
 /// Whose hooks are examined.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -61,6 +65,7 @@ impl<'a> Setup<'a> {
     ) -> (Self, Report) {
         let (setup, mut report) = Self::examine_with(env, project, client, focus, |_| None);
         if focus == Focus::AllEvents {
+            recent::examine(&setup, &mut report);
             unexamined::examine(&setup, &mut report);
             report.findings.extend(own_config::stale_exceptions(&setup));
         }
@@ -149,9 +154,43 @@ impl<'a> Setup<'a> {
         self.setting_vars().rfind(|(_, other, _)| *other == name).map(|(source, _, value)| (source, value))
     }
 
+    /// A variable as a hook gets it: from the settings, or else from this process.
+    fn hook_var(&self, name: &str) -> Option<String> {
+        self.setting_var(name).map(|(_, value)| value).or_else(|| self.env.var(name).map(str::to_owned))
+    }
+
     /// `None` for a hook in a file that the client doesn't read from here.
     fn source_of(&self, hook: &Hook) -> Option<&Source> {
         self.sources.get(hook.source?)
+    }
+
+    /// How long the client lets a hook run.
+    fn time_limit(&self, hook: &Hook) -> Duration {
+        let seconds = hook.node.get("timeout").and_then(Node::as_f64);
+        let own = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        if hook.event != events::SESSION_END {
+            return own.unwrap_or(if hook.is_set("async") {
+                events::USUAL_TIME_LIMIT
+            } else {
+                hook.event.time_limit
+            });
+        }
+        let millis =
+            self.hook_var("CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS").and_then(|millis| millis.parse().ok());
+        let usual = millis.map_or(hook.event.time_limit, Duration::from_millis);
+        match (own, &hook.owner) {
+            // A plugin can't hold up the client's exit.
+            (Some(own), Owner::Plugin(_)) => own.min(usual),
+            _ => own.unwrap_or(usual),
+        }
+    }
+
+    /// A hook's output as it may be shown. The hook also had the secrets in the settings' `env`.
+    fn mask(&self, output: &str) -> String {
+        mask::output_with(
+            &text::plain(output),
+            self.setting_vars().map(|(_, name, value)| (name.to_owned(), value)),
+        )
     }
 
     fn powershell(&self) -> Option<&'static str> {
@@ -160,7 +199,6 @@ impl<'a> Setup<'a> {
 
     /// Whether a hook could start this program, given by name or by path.
     fn finds(&self, program: &str) -> bool {
-        let paths = [self.setting_var("PATH").map(|(_, path)| path), self.env.var("PATH").map(str::to_owned)];
-        platform::shell_finds(program, paths.into_iter().flatten().next().as_deref(), &self.env.cwd)
+        platform::shell_finds(program, self.hook_var("PATH").as_deref(), &self.env.cwd)
     }
 }

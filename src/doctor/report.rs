@@ -1,16 +1,20 @@
 //! What the doctor finds, as data.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use jiff::Timestamp;
 use serde::Serialize;
 
 use super::events::{self, EventSpec, Matches};
 use super::rules::{Level, Rule};
 use crate::agent::claude::places::Owner;
 use crate::agent::hooks_file;
+use crate::agent::transcript::HookOutcome;
 use crate::support::diagnostic::Location;
 use crate::support::json::{Edit, Node, Pointer};
 use crate::support::mask;
+use crate::support::sys::Env;
 
 #[derive(Debug, Default)]
 pub struct Report {
@@ -48,6 +52,18 @@ pub struct Hook {
     pub stopped_by: Vec<usize>,
     /// What is known of it once it has started.
     pub once_started: Verdict,
+    pub recent: Recent,
+}
+
+/// What recent sessions recorded of a hook since it last changed.
+#[derive(Debug, Clone, Default)]
+pub struct Recent {
+    /// This includes the timeouts.
+    pub failures: usize,
+    pub timeouts: usize,
+    pub last_failure: Option<(Timestamp, HookOutcome)>,
+    /// Away from a stop, the client records no time for a hook that passes in silence.
+    pub times: Vec<Duration>,
 }
 
 #[derive(Debug, Clone)]
@@ -164,7 +180,8 @@ impl Hook {
         mask::for_approval(&self.action())
     }
 
-    fn action(&self) -> String {
+    /// Its command with any `args`, or its prompt, address or server. Secrets are not masked.
+    pub fn action(&self) -> String {
         let action =
             ["command", "prompt", "url", "server"].iter().find_map(|key| self.node.get(key)?.as_str());
         let words = action
@@ -186,6 +203,11 @@ impl Hook {
             && (self.matcher == other.matcher || self.event.matches == Matches::Nothing)
             && identity(self) == identity(other)
             && (is_same_file || (is_setting(self) && is_setting(other)))
+    }
+
+    /// Its file and line, as a person would write them.
+    pub fn place(&self, env: &Env) -> String {
+        format!("{}:{}", env.short(&self.location.file), self.location.line)
     }
 
     pub fn fault(&self, rule: &'static Rule, message: impl Into<String>) -> Finding {

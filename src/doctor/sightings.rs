@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::events::{self, EventSpec};
-use super::report::{Hook, Verdict, below};
+use super::report::{Hook, Recent, Verdict, below};
 use super::source::Source;
 use crate::support::json::{Node, Pointer};
 
@@ -88,6 +88,7 @@ fn walk(source: &Source, node: &Node, mut trail: Trail, found: &mut Vec<Sighting
             unloaded_by: Vec::new(),
             stopped_by: Vec::new(),
             once_started: Verdict::Runs,
+            recent: Recent::default(),
         };
         return found.push(Sighting { hook, event_pointer, hidden_by: trail.hidden_by });
     }

@@ -38,8 +38,9 @@ fn folder_name(root: &Path) -> String {
 fn first_cwd(file: &Path) -> Option<PathBuf> {
     let mut cwd = None;
     let start = BufReader::new(std::fs::File::open(file).ok()?.take(fs::MB / 4));
-    transcript::read(&mut Lines, start, |_, context| {
-        cwd = cwd.take().or_else(|| context.cwd.map(PathBuf::from));
+    transcript::read_while(&mut Lines, start, |_, _, context| {
+        cwd = context.cwd.map(PathBuf::from);
+        cwd.is_none()
     })
     .ok()?;
     cwd

@@ -85,7 +85,7 @@ fn ends_with_reply(path: &Path) -> bool {
         let mut has_replied = false;
         transcript::read(&mut Lines, BufReader::new(file), |entry, _| match entry {
             Entry::Assistant { text, calls } => has_replied = calls.is_empty() && !text.is_empty(),
-            Entry::Other | Entry::Unreadable | Entry::StopHooks(_) | Entry::HookOutcome { .. } => {}
+            Entry::Other | Entry::Unreadable | Entry::StopHooks(_) | Entry::HookOutcome(_) => {}
             _ => has_replied = false,
         })?;
         std::io::Result::Ok(has_replied)

@@ -13,7 +13,7 @@ use serde_json::value::RawValue;
 
 use super::sessions;
 use super::tools::ToolCall;
-use crate::agent::transcript::{Context, Entry, Format, HookRun, Outcome, ToolResult};
+use crate::agent::transcript::{Context, Entry, Format, HookOutcome, HookRun, Outcome, ToolResult};
 use crate::model;
 use crate::support::json::replace_lone_surrogates;
 use crate::support::sys::fs;
@@ -46,6 +46,17 @@ impl Format for Lines {
             (entrypoint.is_some_and(sessions::is_scripted), is_sidechain == Some(true));
         visit(record.entry(cwd), &Context { uuid, timestamp, is_scripted, cwd, sidechain, planning });
         true
+    }
+}
+
+/// Reads only the records about hooks. That is much faster, and decodes no message.
+pub struct HookLines;
+
+impl Format for HookLines {
+    fn read_line(&mut self, line: &[u8], visit: &mut dyn FnMut(Entry, &Context)) -> bool {
+        let has = |mark: &str| memchr::memmem::find(line, mark.as_bytes()).is_some();
+        let is_about_hooks = has("\"hookEvent\"") || has("\"hookInfos\"");
+        !is_about_hooks || Lines.read_line(line, visit)
     }
 }
 
@@ -111,11 +122,17 @@ struct Attachment {
     #[serde(rename = "type")]
     kind: String,
     hook_event: String,
+    /// The event, and after a colon what the matcher saw.
+    hook_name: String,
     command: Option<String>,
+    exit_code: Option<i32>,
+    timeout_ms: Option<u64>,
     duration_ms: Option<u64>,
     timed_out: Option<bool>,
     blocking_error: Option<HookRun>,
     stdout: String,
+    stderr: String,
+    content: serde_json::Value,
     condition: String,
 }
 
@@ -229,17 +246,39 @@ fn attachment_entry(raw: &str) -> Option<Entry<'static>> {
         return None;
     }
     let attachment = serde_json::from_str::<Attachment>(raw).ok()?;
+    let is_async = attachment.kind == "async_hook_response";
     let outcome = match attachment.kind.as_str() {
         "goal_status" => return Some(Entry::Goal(attachment.condition)),
-        _ if attachment.hook_event != "Stop" => return None,
-        "hook_blocking_error" => Outcome::Blocked,
-        "hook_success" if attachment.stdout.contains("\"additionalContext\"") => Outcome::Blocked,
-        "hook_non_blocking_error" | "hook_error_during_execution" => Outcome::Failed,
-        "hook_cancelled" if attachment.timed_out != Some(false) => Outcome::TimedOut,
+        "hook_blocking_error" => Some(Outcome::Blocked),
+        "hook_success"
+            if attachment.hook_event == "Stop" && attachment.stdout.contains("\"additionalContext\"") =>
+        {
+            Some(Outcome::Blocked)
+        }
+        "hook_success" => None,
+        "hook_non_blocking_error" | "hook_error_during_execution" => Some(Outcome::Failed),
+        "hook_cancelled" if attachment.timed_out != Some(false) => Some(Outcome::TimedOut),
+        _ if is_async && !matches!(attachment.exit_code, None | Some(0 | 2)) => Some(Outcome::Failed),
         _ => return None,
     };
-    let command = attachment.command.or(attachment.blocking_error.map(|error| error.command));
-    Some(Entry::HookOutcome { command, outcome, millis: attachment.duration_ms })
+    let stderr = attachment.stderr.trim_start_matches("Failed with non-blocking status code: ");
+    // The client's own complaint is one line. The hook's output and the expected schema follow it.
+    let error = match attachment.content.as_str() {
+        _ if attachment.exit_code == Some(0) => stderr.lines().next(),
+        Some(complaint) => complaint.lines().next(),
+        None => Some(stderr).filter(|stderr| *stderr != "No stderr output"),
+    };
+    Some(Entry::HookOutcome(HookOutcome {
+        subject: attachment.hook_name.split_once(':').map(|(_, subject)| subject.to_owned()),
+        error: error.unwrap_or_default().to_owned(),
+        event: attachment.hook_event,
+        command: attachment.command.or(attachment.blocking_error.map(|error| error.command)),
+        is_async,
+        outcome,
+        exit_code: attachment.exit_code,
+        millis: attachment.duration_ms,
+        limit_millis: attachment.timeout_ms,
+    }))
 }
 
 impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
@@ -296,7 +335,7 @@ mod tests {
     fn a_turn_keeps_its_order_and_each_calls_result() {
         let transcript = [
             bash("0", "rm earlier"),
-            line("user", &json!("mend it")),
+            line("user", &json!("fix it")),
             bash("1", "make test"),
             bash("2", "ls"),
             bash("3", "rm -r x"),
@@ -308,11 +347,11 @@ mod tests {
         .concat();
         let timeline = read(&mut Lines, transcript.as_bytes(), Beginning::AtTheLastPrompt).unwrap();
         assert!(timeline.is_whole());
-        assert_eq!(timeline.steps[0], Step::Asked("mend it".into()));
+        assert_eq!(timeline.steps[0], Step::Asked("fix it".into()));
         assert_eq!(timeline.said().collect::<Vec<_>>(), ["It is red."]);
         let calls: Vec<_> = timeline.calls().collect();
         assert_eq!(calls[0].action, Action::Shell { line: "make test".into(), background: false });
-        let seen: Vec<_> = calls.iter().map(|it| (it.outcome, it.may_write())).collect();
+        let seen: Vec<_> = calls.iter().map(|call| (call.outcome, call.may_write())).collect();
         assert_eq!(seen, [(Outcome::Failed, true), (Outcome::Succeeded, false), (Outcome::Refused, true)]);
         assert_eq!(
             (calls[0].output.as_deref(), calls[1].output.as_deref()),

@@ -30,12 +30,8 @@ pub enum Entry<'a> {
     },
     /// The Stop hooks ran.
     StopHooks(Vec<HookRun>),
-    /// How one Stop hook ended, when it did more than pass in silence.
-    HookOutcome {
-        command: Option<String>,
-        outcome: Outcome,
-        millis: Option<u64>,
-    },
+    /// How one hook ended, when it did more than pass in silence.
+    HookOutcome(HookOutcome),
     /// A `/goal` with this condition is set.
     Goal(String),
     /// Bookkeeping, known or not.
@@ -72,6 +68,24 @@ pub struct HookRun {
     pub prompt_text: Option<String>,
     /// Absent for a hook that blocked.
     pub duration_ms: Option<u64>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct HookOutcome {
+    pub event: String,
+    /// What the hook's matcher saw, such as the tool's name.
+    pub subject: Option<String>,
+    /// The hook's `statusMessage` if it has one, or else its command. Some records name no hook.
+    pub command: Option<String>,
+    pub is_async: bool,
+    /// `None` for a hook that passed.
+    pub outcome: Option<Outcome>,
+    pub exit_code: Option<i32>,
+    /// What it printed on stderr, or why its answer was rejected.
+    pub error: String,
+    pub millis: Option<u64>,
+    /// The time limit at which it was stopped.
+    pub limit_millis: Option<u64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -8,7 +8,7 @@ pub mod timeline;
 use std::io::{self, BufRead};
 use std::path::{Path, PathBuf};
 
-pub use entry::{Context, Entry, HookRun, Outcome, ToolResult};
+pub use entry::{Context, Entry, HookOutcome, HookRun, Outcome, ToolResult};
 
 use crate::support::json::replace_lone_surrogates;
 use crate::support::sys::fs;
@@ -57,10 +57,17 @@ pub fn read_while(
 
 /// The transcripts in and below a folder. A subagent's own file is left out.
 pub fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let within = |path: PathBuf| match path.file_name().unwrap_or_default().to_string_lossy() {
-        name if name == "subagents" || name.starts_with("agent-") => Vec::new(),
-        _ if path.is_dir() && !path.is_symlink() => files_in(&path),
-        _ => Vec::from_iter((fs::has_extension(&path, "jsonl") && path.is_file()).then(|| path.clone())),
-    };
-    fs::list(folder).into_iter().flat_map(within).collect()
+    let mut files = Vec::new();
+    for path in fs::list(folder) {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if name == "subagents" || name.starts_with("agent-") {
+            continue;
+        }
+        if path.is_dir() && !path.is_symlink() {
+            files.extend(files_in(&path));
+        } else if fs::has_extension(&path, "jsonl") && path.is_file() {
+            files.push(path);
+        }
+    }
+    files
 }

@@ -56,6 +56,6 @@ pub fn record(recorder: &mut Recorder, entry: Entry, context: &Context) {
         Entry::Interrupt | Entry::StopHooks(_) => recorder.push(Step::Ended),
         // The input may begin in the middle of a line.
         Entry::Unreadable if !recorder.is_empty() => recorder.gap(),
-        Entry::Unreadable | Entry::HookOutcome { .. } | Entry::Goal(_) | Entry::Other => {}
+        Entry::Unreadable | Entry::HookOutcome(_) | Entry::Goal(_) | Entry::Other => {}
     }
 }

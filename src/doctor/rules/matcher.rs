@@ -86,6 +86,10 @@ pub fn example(hook: &Hook, version: Version) -> Option<String> {
     known.or(written).map(str::to_owned)
 }
 
+pub fn accepts(hook: &Hook, subject: &str, version: Version) -> bool {
+    hook.event.matches == Matches::Nothing || Pattern::of(&hook.matcher, version).accepts(subject)
+}
+
 /// An error means that the hook never runs.
 pub fn examine(source: &Source, hook: &Hook, version: Version) -> Vec<Finding> {
     let mut findings = Vec::new();

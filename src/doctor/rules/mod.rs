@@ -19,6 +19,7 @@ pub mod obstacles;
 pub mod outcome;
 pub mod own;
 pub mod own_config;
+pub mod recent;
 mod schema;
 pub mod script;
 pub mod start;
@@ -64,6 +65,7 @@ const FAMILIES: &[Family] = &[
     script::FAMILY,
     variables::FAMILY,
     command::FAMILY,
+    recent::FAMILY,
     outcome::FAMILY,
     trial::FAMILY,
     crosscheck::FAMILY,
@@ -120,7 +122,9 @@ mod tests {
         for Family { heading, rules } in FAMILIES {
             page.push(format!("## {heading}"));
             page.extend(
-                rules.iter().map(|it| format!("### `{}` ({})\n\n{}", it.name, it.level.name(), it.explain())),
+                rules
+                    .iter()
+                    .map(|rule| format!("### `{}` ({})\n\n{}", rule.name, rule.level.name(), rule.explain())),
             );
         }
         crate::assert_fresh("docs/doctor-rules.md", &(page.join("\n\n") + "\n"));

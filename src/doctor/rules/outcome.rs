@@ -156,7 +156,7 @@ fn without_an_answer(code: Option<i32>, stdout: &str, stderr: &str, event: &Even
 }
 
 /// The line that names the error, where a stack trace or a version follows it; else the last.
-fn error_line(stderr: &str) -> String {
+pub fn error_line(stderr: &str) -> String {
     let names_an_error = |line: &&str| {
         let label = line.trim_start().split([':', '[']).next().unwrap_or_default().trim_end().to_lowercase();
         let is_label = ["error", "exception", "fatal", "panic"].iter().any(|word| label.ends_with(word));

@@ -139,7 +139,7 @@ fn twins(setup: &Setup, report: &mut Report) {
     for (index, hook) in &loaded {
         let Some((last, kept)) = loaded.iter().rfind(|(_, other)| other.is_twin_of(hook)) else { continue };
         if last != index {
-            let place = format!("{}:{}", setup.env.short(&hook.location.file), hook.location.line);
+            let place = hook.place(setup.env);
             report.add(kept.fault(DUPLICATE_HOOK, format!("the same hook is at {place}")));
         }
         if !kept.is_set("async") || kept.is_set("asyncRewake") {

@@ -49,12 +49,7 @@ pub fn value(setup: &Setup, hook: &Hook, name: &str) -> Option<String> {
         ("CLAUDE_PLUGIN_ROOT", Owner::FrontMatter(Some(skill))) => skill,
         ("CLAUDE_PLUGIN_DATA", Owner::Plugin(plugin)) => &plugin.data,
         _ if is_set_by_the_line(hook, name) => return None,
-        _ => {
-            return setup
-                .setting_var(name)
-                .map(|(_, it)| it)
-                .or_else(|| setup.env.var(name).map(str::to_owned));
-        }
+        _ => return setup.hook_var(name),
     };
     Some(folder.to_string_lossy().into_owned())
 }

@@ -31,6 +31,11 @@ pub fn output(text: &str) -> String {
     hide_all(text, Reach::Whole)
 }
 
+/// The same for a program that had these variables besides our own.
+pub fn output_with(text: &str, variables: impl Iterator<Item = (String, String)>) -> String {
+    output(&hide(text, variables::Values::of(variables).find(text)))
+}
+
 /// Hides private keys only. They span lines, so they must go before a long text is split. This is much faster
 /// than [`output`].
 pub fn private_keys(text: &str) -> String {

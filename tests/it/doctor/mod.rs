@@ -1,5 +1,6 @@
 //! `stopguard doctor`.
 
 mod events;
+mod recent;
 mod report;
 mod rules;
