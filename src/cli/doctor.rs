@@ -8,7 +8,7 @@ use super::args::Doctor;
 use crate::agent::claude::client::Client;
 use crate::cli::ui::{self, BOLD, DIM, GREEN, RED, YELLOW, excerpt, paint, progress, prompt};
 use crate::doctor::rules::{self, Level, trial};
-use crate::doctor::{Finding, Focus, Hook, Report, Setup, Verdict, repair};
+use crate::doctor::{Finding, Focus, Hook, Report, Run, Setup, Verdict, repair};
 use crate::setup::transaction;
 use crate::support::git::Project;
 use crate::support::sys::Env;
@@ -28,7 +28,7 @@ pub fn run(env: &Env, project: &Project, args: &Doctor) -> Result<Status> {
     let (setup, mut report) = Setup::examine(env, project, client.as_ref(), Focus::AllEvents);
     progress::busy("Rehearsing in Claude Code", || setup.rehearse(&mut report))?;
     if args.run && agrees_to_run(&report, args)? {
-        progress::busy("Running the hooks", || trial::run(&setup, &mut report))?;
+        progress::busy("Running the hooks", || trial::run_all(&setup, &mut report))?;
     }
     if args.run {
         trial::note_untried(&mut report);
@@ -105,23 +105,14 @@ fn show(env: &Env, client: Option<&Client>, report: &Report, args: &Doctor) {
         if report.hooks.is_empty() { "." } else { ":" }
     ));
     for (index, hook) in report.hooks.iter().enumerate() {
-        let style = match hook.verdict() {
-            Verdict::NeverRuns => RED,
-            Verdict::DoesNotBlock => YELLOW,
-            Verdict::Runs | Verdict::Blocks => GREEN,
-        };
-        let place = hook.place(env);
-        ui::say(format!(
-            "  {} {:<17} {place}",
-            paint(style, format!("{:<15}", hook.verdict().name())),
-            text::one_line(hook.event_name(), 40)
-        ));
+        show_verdict(env, hook);
         // Hooks that share a command stand above it together.
-        if report.hooks.get(index + 1).is_none_or(|next| next.describe() != hook.describe()) {
-            ui::say(paint(
-                DIM,
-                format!("    {}", text::one_line(&hook.describe(), ui::width().min(110) - 5)),
-            ));
+        let next = report.hooks.get(index + 1);
+        if hook.run.is_some() || next.is_none_or(|next| next.describe() != hook.describe()) {
+            show_command(hook);
+        }
+        if let Some(run) = &hook.run {
+            show_run(run, 3, 200);
         }
     }
     for note in notes {
@@ -148,6 +139,36 @@ fn show(env: &Env, client: Option<&Client>, report: &Report, args: &Doctor) {
     (if report.has_errors() { ui::bad } else { ui::good })(format!("{totals}{hint}"));
 }
 
+pub fn show_verdict(env: &Env, hook: &Hook) {
+    let style = match hook.verdict() {
+        Verdict::NeverRuns => RED,
+        Verdict::DoesNotBlock => YELLOW,
+        Verdict::Runs | Verdict::Blocks => GREEN,
+    };
+    let verdict = paint(style, format!("{:<15}", hook.verdict().name()));
+    ui::say(format!("  {verdict} {:<17} {}", text::one_line(hook.event_name(), 40), hook.place(env)));
+}
+
+pub fn show_command(hook: &Hook) {
+    ui::say(paint(DIM, format!("    {}", text::one_line(&hook.describe(), ui::width().min(110) - 5))));
+}
+
+/// Shows the exit code, the time, and the start of each stream.
+pub fn show_run(run: &Run, most_lines: usize, most_columns: usize) {
+    let ending = run.exit_code.map_or("killed".to_owned(), |code| format!("exit {code}"));
+    ui::say(format!("    {ending} after {}", text::duration(run.took)));
+    for (stream, output) in [("stdout", &run.stdout), ("stderr", &run.stderr)] {
+        let label = paint(DIM, format!("{stream} |"));
+        for line in output.lines().take(most_lines) {
+            ui::say(format!("    {label} {}", text::clip(line, most_columns)));
+        }
+        let rest = output.lines().count().saturating_sub(most_lines);
+        if rest > 0 {
+            ui::say(format!("    {label} … and {}", text::count(rest, "more line")));
+        }
+    }
+}
+
 pub fn render(env: &Env, finding: &Finding) -> String {
     let level = match finding.level {
         Level::Error => annotate_snippets::Level::ERROR,
@@ -165,10 +186,15 @@ pub fn render(env: &Env, finding: &Finding) -> String {
 }
 
 fn hook_json(hook: &Hook) -> Value {
-    json!({
+    let mut json = json!({
         "event": hook.event_name(), "file": hook.location.file.to_string_lossy(), "line": hook.location.line,
         "command": hook.describe(), "verdict": hook.verdict(),
-    })
+    });
+    if let Some(Run { exit_code, took, stdout, stderr }) = &hook.run {
+        json["run"] =
+            json!({"exit_code": exit_code, "millis": took.as_millis(), "stdout": stdout, "stderr": stderr});
+    }
+    json
 }
 
 pub fn finding_json(finding: &Finding) -> Value {

@@ -119,6 +119,16 @@ impl EventSpec {
         self.power == Power::SendBack
     }
 
+    /// Whether its hooks get `CLAUDE_ENV_FILE`.
+    pub fn has_env_file(&self) -> bool {
+        matches!(self.name, "SessionStart" | "Setup" | "CwdChanged" | "FileChanged")
+    }
+
+    /// Whether plain text on stdout reaches the model.
+    pub fn takes_plain_context(&self) -> bool {
+        matches!(self.name, "SessionStart" | "UserPromptSubmit" | "UserPromptExpansion")
+    }
+
     pub fn can_block(&self) -> bool {
         self.power != Power::Observe
     }
@@ -151,7 +161,7 @@ pub const ALL: &[&EventSpec] = &[
     &event("PermissionRequest", ToolName, Decide, "{}").strict().refusing(&["agent"]),
     &event("PermissionDenied", ToolName, Observe, r#"{"reason": "Denied."}"#),
     &event("PostToolUse", ToolName, Block, r#"{"tool_use_id": "toolu_0", "tool_response": {}}"#).with_context().fired_by(ToolCall),
-    &event("PostToolUseFailure", ToolName, Block, r#"{"error": "Exit code 1", "is_interrupt": false}"#).with_context().fired_by(ToolCall),
+    &event("PostToolUseFailure", ToolName, Block, r#"{"tool_use_id": "toolu_0", "error": "Exit code 1", "is_interrupt": false}"#).with_context().fired_by(ToolCall),
     &event("PostToolBatch", Nothing, Block, r#"{"tool_calls": []}"#).with_context().since(AFTER_OLDEST).fired_by(ToolCall),
     &event("UserPromptSubmit", Nothing, Block, r#"{"prompt": "Make the change."}"#).within(30_000).with_context().fired_by(Prompt),
     &event("UserPromptExpansion", AnyName, Block, r#"{"expansion_type": "slash_command", "command_name": "review", "command_args": "", "prompt": "/review"}"#).with_context().since(AFTER_OLDEST),

@@ -7,7 +7,8 @@ mod events;
 mod front_matter;
 mod history;
 mod hook_program;
-mod payload;
+mod launch;
+pub mod payload;
 pub mod repair;
 mod report;
 pub mod rules;
@@ -21,7 +22,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use self::report::Repair;
-pub use self::report::{Finding, Hook, Report, Verdict};
+pub use self::report::{Finding, Hook, Report, Run, Verdict};
 use self::rules::{
     command, crosscheck, extensions, loading, obstacles, own, own_config, recent, strays, switches,
     unexamined,

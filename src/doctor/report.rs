@@ -53,6 +53,17 @@ pub struct Hook {
     /// What is known of it once it has started.
     pub once_started: Verdict,
     pub recent: Recent,
+    pub run: Option<Run>,
+}
+
+/// What a hook did when it was tried. Secrets in its output are masked.
+#[derive(Debug, Clone)]
+pub struct Run {
+    /// `None` if it was killed.
+    pub exit_code: Option<i32>,
+    pub took: Duration,
+    pub stdout: String,
+    pub stderr: String,
 }
 
 /// What recent sessions recorded of a hook since it last changed.

@@ -89,6 +89,7 @@ fn walk(source: &Source, node: &Node, mut trail: Trail, found: &mut Vec<Sighting
             stopped_by: Vec::new(),
             once_started: Verdict::Runs,
             recent: Recent::default(),
+            run: None,
         };
         return found.push(Sighting { hook, event_pointer, hidden_by: trail.hidden_by });
     }

@@ -10,6 +10,7 @@ macro_rules! rules {
     };
 }
 
+pub mod answer;
 pub mod command;
 pub mod crosscheck;
 pub mod extensions;
@@ -67,6 +68,7 @@ const FAMILIES: &[Family] = &[
     command::FAMILY,
     recent::FAMILY,
     outcome::FAMILY,
+    answer::FAMILY,
     trial::FAMILY,
     crosscheck::FAMILY,
     obstacles::FAMILY,

@@ -1,11 +1,16 @@
 //! Reads a hook's exit code and output as the client does.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
+use super::answer::{self, Answer};
 use super::schema::LAST_STRICT;
-use super::{Rule, script, start};
+use super::script::{self, Script};
+use super::{Rule, start};
 use crate::agent::claude::client::Version;
-use crate::doctor::events::{EventSpec, Power};
+use crate::doctor::Setup;
+use crate::doctor::events::{self, EventSpec, Power};
+use crate::doctor::report::Hook;
+use crate::parse::command::Role;
 use crate::support::sys::process::Output;
 use crate::support::text;
 
@@ -14,15 +19,11 @@ rules! {
     WRONG_EXIT_CODE "wrong-exit-code" Error
         "With `--run`: the hook fails with another exit code than 2."
         "the client shows an error and goes on"
-        "mend the error; to block, exit with 2 and the reason on stderr";
+        "fix the error; to block, exit with 2 and the reason on stderr";
     EXIT_2_IGNORED "exit-2-ignored" Error
         "With `--run`: a Stop hook exits with 2, prints nothing on stdout, and its stderr has \"no such file\" or \"can't open\"."
         "the client takes that for a missing script, and lets the stop through"
         "if the message is the reason for a block, print it as {\"decision\": \"block\", \"reason\": \"…\"}";
-    OUTPUT_IGNORED "output-ignored" Error
-        "With `--run`: the answer is one that this event doesn't act on, such as exit code 2 at SessionStart, or a field stands in the wrong place."
-        "the client goes on as if the hook had not answered"
-        "use an event that can do this, and put its fields in {\"hookSpecificOutput\": {\"hookEventName\": \"…\", …}}";
     STDOUT_NOT_JSON "stdout-not-json" Error
         "With `--run`: the decision is not valid JSON, or other text stands before or after it."
         "the client takes all of it for plain text"
@@ -31,10 +32,6 @@ rules! {
         "With `--run`: the decision goes to stderr."
         "the client reads decisions from stdout only"
         "print it on stdout";
-    INVALID_OUTPUT "invalid-output" Error
-        "With `--run`: the JSON has a null, a wrong type, an unknown decision, another event's name, or a field that this client doesn't know."
-        "the client rejects the whole answer"
-        "print {\"decision\": \"block\", \"reason\": \"…\"}";
     CONTINUE_FALSE "continue-false" Error
         "With `--run`: a Stop hook's answer has `\"continue\": false`."
         "that ends the turn, and wins over a block"
@@ -44,19 +41,29 @@ rules! {
         "the stop goes through"
         "to block, print {\"decision\": \"block\", \"reason\": \"…\"} or exit with 2";
     TIMED_OUT "timed-out" Error
-        "With `--run`: the hook takes longer than its `timeout`."
+        "With `--run`: the hook takes longer than its `timeout`. Without one it has 10 minutes, but only 30 s at UserPromptSubmit, 10 s at MessageDisplay and 1.5 s at SessionEnd."
         "the client kills it and goes on, without a word"
-        "raise `timeout`, which is in seconds";
+        "set a higher `timeout`, which is in seconds";
     OUTPUT_HELD "output-held-open" Error
         "With `--run`: a background process still holds the hook's output after it exits."
         "clients after 2.1.240 discard its JSON"
         "start that process with `>/dev/null 2>&1`";
+    SYNTAX_ERROR "syntax-error" Error
+        "With `--run`: the shell can't parse the command or its script, and exits with 2."
+        "the hook does none of its work, and at an event that can block, the client takes that exit code for a block every time"
+        "correct that line";
+    CONTEXT_CUT "context-cut" Warning
+        "With `--run`: the hook gives the model more than 10,000 characters of context."
+        "the client saves the text in a file, and the model gets only the first 2 KB and the file's path"
+        "print less, or split the text among several hooks";
+    OUTPUT_UNSEEN "output-unseen" Note
+        "With `--run`: the hook prints plain text at an event that takes none, or JSON with no field that the client knows."
+        "the model doesn't see it"
+        "if it is meant for the model, print it as `additionalContext` in `hookSpecificOutput`";
 }
 
-type Answer = Map<String, Value>;
-
-/// These count only inside `hookSpecificOutput`.
-const SPECIFIC_KEYS: [&str; 3] = ["permissionDecision", "additionalContext", "updatedInput"];
+/// The client counts UTF-16 units.
+const CONTEXT_LIMIT: usize = 10_000;
 
 #[derive(Debug, PartialEq)]
 pub enum Outcome {
@@ -67,92 +74,168 @@ pub enum Outcome {
     Fails(&'static Rule, String),
 }
 
-pub fn read(output: &Output, event: &EventSpec, version: Version) -> Outcome {
-    let [stdout, stderr] =
-        [&output.stdout, &output.stderr].map(|bytes| encoding_rs::UTF_8.decode(bytes).0.trim().to_owned());
-    if output.status.is_none() {
-        return Outcome::Fails(
-            TIMED_OUT,
-            format!("it was still running after {}", text::duration(output.took)),
-        );
-    }
-    let answer = object(&stdout).map(|answer| validate(&answer, event, version).map(|()| answer));
-    if let Some(Ok(answer)) = &answer
-        && answer.get("continue") == Some(&false.into())
-    {
-        let wrongly = Outcome::Fails(CONTINUE_FALSE, "it answers `\"continue\": false`".into());
-        return match event.power {
-            Power::SendBack => wrongly,
-            Power::Observe => Outcome::Passes,
-            Power::Block | Power::Permit | Power::Decide => Outcome::Blocks,
-        };
-    }
-    if output.code() == Some(2) {
-        return exit_2(&stdout, &stderr, event, version);
-    }
-    match answer {
-        Some(Err(why)) => return Outcome::Fails(INVALID_OUTPUT, why),
-        Some(Ok(answer)) if blocks(&answer, event) && output.lingered && version > LAST_STRICT => {
-            return Outcome::Fails(OUTPUT_HELD, "a process that it started keeps its output open".into());
+/// How one run of a hook ended.
+pub struct Ending<'a> {
+    setup: &'a Setup<'a>,
+    hook: &'a Hook,
+    event: &'static EventSpec,
+    payload: Value,
+    pub output: Output,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl<'a> Ending<'a> {
+    pub fn new(setup: &'a Setup, hook: &'a Hook, payload: Value, output: Output) -> Self {
+        let decode = |bytes| encoding_rs::UTF_8.decode(bytes).0.trim().to_owned();
+        // Our own guard always rehearses a Stop.
+        let event = if hook.is_ours() { events::STOP } else { hook.event };
+        Self {
+            setup,
+            hook,
+            event,
+            payload,
+            stdout: decode(&output.stdout),
+            stderr: decode(&output.stderr),
+            output,
         }
-        Some(Ok(answer)) if blocks(&answer, event) => return Outcome::Blocks,
-        Some(Ok(answer)) => {
-            if let Some(why) = ignored_part(&answer, event) {
-                return Outcome::Fails(OUTPUT_IGNORED, why);
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        if self.output.status.is_none() {
+            let limit = text::duration(self.setup.time_limit(self.hook));
+            return Outcome::Fails(
+                TIMED_OUT,
+                format!("it was still running after {limit}, which is its limit"),
+            );
+        }
+        let answer = Answer::parse(&self.stdout, self.event);
+        let flaw = answer.as_ref().and_then(|answer| answer.flaw(self.setup.version));
+        if flaw.is_none() && answer.as_ref().is_some_and(Answer::ends_the_turn) {
+            return match self.event.power {
+                Power::SendBack => Outcome::Fails(CONTINUE_FALSE, "it answers `\"continue\": false`".into()),
+                Power::Observe => Outcome::Passes,
+                Power::Block | Power::Permit | Power::Decide => Outcome::Blocks,
+            };
+        }
+        if self.output.code() == Some(2) {
+            return self.after_exit_2();
+        }
+        if let Some(flaw) = flaw {
+            return Outcome::Fails(answer::INVALID_OUTPUT, flaw);
+        }
+        match answer {
+            Some(answer) if answer.blocks() && self.output.lingered && self.setup.version > LAST_STRICT => {
+                Outcome::Fails(OUTPUT_HELD, "a process that it started keeps its output open".into())
             }
+            Some(answer) if answer.blocks() => Outcome::Blocks,
+            Some(answer) => match answer.ignored_part(&self.payload) {
+                Some(why) => Outcome::Fails(answer::OUTPUT_IGNORED, why),
+                None => self.without_an_answer(),
+            },
+            None if self.means_to_answer(&self.stdout) => {
+                Outcome::Fails(STDOUT_NOT_JSON, format!("it prints: {}", self.quote(&self.stdout)))
+            }
+            None => self.without_an_answer(),
         }
-        None if means_to_answer(&stdout, event) => {
-            return Outcome::Fails(STDOUT_NOT_JSON, format!("it prints: {}", text::one_line(&stdout, 200)));
+    }
+
+    /// Output that the model gets only in part, or not at all. That doesn't change the hook's verdict.
+    pub fn lost_output(&self) -> Option<(&'static Rule, String)> {
+        if !self.output.succeeded() || self.stdout.is_empty() {
+            return None;
         }
-        None => {}
+        let answer = Answer::parse(&self.stdout, self.event);
+        let context = match &answer {
+            Some(answer) if answer.has_only_unknown_fields() => {
+                return Some((
+                    OUTPUT_UNSEEN,
+                    format!("the client knows no field of {}", self.quote(&self.stdout)),
+                ));
+            }
+            Some(answer) => answer.context()?,
+            None if self.event.takes_plain_context() => &self.stdout,
+            None if self.event.takes_context
+                && !self.event.is_stop()
+                && !self.means_to_answer(&self.stdout) =>
+            {
+                return Some((
+                    OUTPUT_UNSEEN,
+                    format!("at {}, plain text goes only to the log", self.event.name),
+                ));
+            }
+            None => return None,
+        };
+        let length = context.encode_utf16().count();
+        (length > CONTEXT_LIMIT).then(|| (CONTEXT_CUT, format!("its context has {length} characters")))
     }
-    without_an_answer(output.code(), &stdout, &stderr, event)
-}
 
-fn object(text: &str) -> Option<Answer> {
-    serde_json::from_str(text).ok()
-}
-
-/// Other events may be given prose, which can have the word "decision".
-fn means_to_answer(text: &str, event: &EventSpec) -> bool {
-    let decision = if event.is_stop() { "decision" } else { "\"decision\"" };
-    text.contains(decision) || text.contains("hookSpecificOutput")
-}
-
-fn exit_2(stdout: &str, stderr: &str, event: &EventSpec, version: Version) -> Outcome {
-    // An interpreter exits with 2 when its script is missing, and newer clients go by these words.
-    let sounds_missing =
-        |line: &&str| ["no such file", "can't open"].iter().any(|it| line.to_lowercase().contains(it));
-    let is_forgiven = event.is_stop() && version > Version::OLDEST_SUPPORTED && stdout.is_empty();
-    match stderr.lines().find(sounds_missing) {
-        Some(line) if is_forgiven => {
-            Outcome::Fails(EXIT_2_IGNORED, format!("it exits with 2 and says: {}", text::one_line(line, 200)))
+    fn after_exit_2(&self) -> Outcome {
+        if let Some(line) = self.stderr.lines().find(|line| self.is_own_syntax_error(line)) {
+            return Outcome::Fails(SYNTAX_ERROR, self.quote(line));
         }
-        _ if matches!(event.power, Power::Observe | Power::Decide) => {
-            let why = format!("exit code 2 blocks nothing at {}. {}", event.name, error_line(stderr));
-            Outcome::Fails(OUTPUT_IGNORED, why.trim_end().into())
+        // An interpreter exits with 2 when its script is missing, and newer clients go by these words.
+        let sounds_missing = |line: &&str| {
+            ["no such file", "can't open"].iter().any(|words| line.to_lowercase().contains(words))
+        };
+        if self.event.is_stop()
+            && self.setup.version > Version::OLDEST_SUPPORTED
+            && self.stdout.is_empty()
+            && let Some(line) = self.stderr.lines().find(sounds_missing)
+        {
+            return Outcome::Fails(EXIT_2_IGNORED, format!("it exits with 2 and says: {}", self.quote(line)));
         }
-        _ => Outcome::Blocks,
+        if matches!(self.event.power, Power::Observe | Power::Decide) {
+            let why = format!("exit code 2 blocks nothing at {}. {}", self.event.name, self.error());
+            return Outcome::Fails(answer::OUTPUT_IGNORED, why.trim_end().into());
+        }
+        Outcome::Blocks
     }
-}
 
-fn without_an_answer(code: Option<i32>, stdout: &str, stderr: &str, event: &EventSpec) -> Outcome {
-    if stderr.lines().chain([stderr]).any(|text| object(text).is_some() && means_to_answer(text, event)) {
-        return Outcome::Fails(JSON_ON_STDERR, "it prints its decision on stderr".into());
+    /// A hook that checks other scripts prints the same words about them, and means its block.
+    fn is_own_syntax_error(&self, line: &str) -> bool {
+        let Some((speaker, complaint)) = line.split_once(": ") else { return false };
+        let (speaker, complaint) = (text::file_name(speaker), complaint.to_lowercase());
+        let is_own = Role::of(speaker) == Some(Role::Shell)
+            || Script::of(self.setup, self.hook).is_some_and(|script| script.path.ends_with(speaker));
+        is_own && (complaint.contains("syntax error") || complaint.contains("unexpected eof"))
     }
-    let is_the_shells = |line: &&str| line.ends_with(": not found") || line.ends_with(": command not found");
-    if let Some(line) = stderr.lines().find(is_the_shells) {
-        let rule = if line.contains("[[") { script::BASHISM } else { start::PROGRAM_MISSING };
-        return Outcome::Fails(rule, text::one_line(line, 200));
+
+    fn without_an_answer(&self) -> Outcome {
+        let is_an_answer =
+            |text: &str| Answer::parse(text, self.event).is_some() && self.means_to_answer(text);
+        if is_an_answer(&self.stderr) || self.stderr.lines().any(is_an_answer) {
+            return Outcome::Fails(JSON_ON_STDERR, "it prints its decision on stderr".into());
+        }
+        let is_the_shells =
+            |line: &&str| line.ends_with(": not found") || line.ends_with(": command not found");
+        if let Some(line) = self.stderr.lines().find(is_the_shells) {
+            let rule = if line.contains("[[") { script::BASHISM } else { start::PROGRAM_MISSING };
+            return Outcome::Fails(rule, self.quote(line));
+        }
+        let (rule, why) = match self.output.code() {
+            Some(0) if !self.event.is_stop() => return Outcome::Passes,
+            Some(0) if self.stdout.is_empty() => (NO_BLOCK, "it exits with 0 and prints nothing".into()),
+            Some(0) => (NO_BLOCK, format!("it asks for no block: {}", self.quote(&self.stdout))),
+            Some(code) => (WRONG_EXIT_CODE, format!("it exits with {code}. {}", self.error())),
+            None => (WRONG_EXIT_CODE, "a signal killed it".into()),
+        };
+        Outcome::Fails(rule, why.trim_end().into())
     }
-    let (rule, why) = match code {
-        Some(0) if !event.is_stop() => return Outcome::Passes,
-        Some(0) if stdout.is_empty() => (NO_BLOCK, "it exits with 0 and prints nothing".into()),
-        Some(0) => (NO_BLOCK, format!("it asks for no block: {}", text::one_line(stdout, 200))),
-        Some(code) => (WRONG_EXIT_CODE, format!("it exits with {code}. {}", error_line(stderr))),
-        None => (WRONG_EXIT_CODE, "a signal killed it".into()),
-    };
-    Outcome::Fails(rule, why.trim_end().into())
+
+    /// Other events than a stop may be given prose, which can have the word "decision".
+    fn means_to_answer(&self, text: &str) -> bool {
+        let decision = if self.event.is_stop() { "decision" } else { "\"decision\"" };
+        text.contains(decision) || text.contains("hookSpecificOutput")
+    }
+
+    fn quote(&self, output: &str) -> String {
+        text::one_line(&self.setup.mask(output), 200)
+    }
+
+    fn error(&self) -> String {
+        error_line(&self.setup.mask(&self.stderr))
+    }
 }
 
 /// The line that names the error, where a stack trace or a version follows it; else the last.
@@ -164,71 +247,6 @@ pub fn error_line(stderr: &str) -> String {
     };
     let line = stderr.lines().rfind(names_an_error).or_else(|| stderr.lines().next_back());
     text::one_line(line.unwrap_or_default(), 200)
-}
-
-fn specific<'a>(answer: &'a Answer, key: &str) -> Option<&'a Value> {
-    answer.get("hookSpecificOutput")?.get(key)
-}
-
-fn blocks(answer: &Answer, event: &EventSpec) -> bool {
-    let says_block = answer.get("decision").is_some_and(|decision| decision == "block");
-    let has = |key, test: fn(&Value) -> bool| specific(answer, key).is_some_and(test);
-    match event.power {
-        Power::Observe => false,
-        Power::Block => says_block,
-        Power::Permit => says_block || has("permissionDecision", |it| it == "deny" || it == "ask"),
-        Power::Decide => has("decision", |it| it["behavior"] == "deny"),
-        Power::SendBack => {
-            says_block || has("additionalContext", |it| it.as_str().is_some_and(|it| !it.is_empty()))
-        }
-    }
-}
-
-/// What a valid answer asks for, to no effect.
-fn ignored_part(answer: &Answer, event: &EventSpec) -> Option<String> {
-    if let Some(key) =
-        SPECIFIC_KEYS.iter().find(|key| answer.contains_key(**key) && specific(answer, key).is_none())
-    {
-        return Some(format!("`{key}` counts only inside `hookSpecificOutput`"));
-    }
-    let ignored = if answer.get("decision").is_some_and(|decision| decision == "block") {
-        "decision"
-    } else if specific(answer, "permissionDecision").is_some() && event.power != Power::Permit {
-        "permissionDecision"
-    } else if specific(answer, "additionalContext").is_some() && !event.takes_context {
-        "additionalContext"
-    } else {
-        return None;
-    };
-    Some(format!("{} ignores `{ignored}`", event.name))
-}
-
-fn validate(answer: &Answer, event: &EventSpec, version: Version) -> Result<(), String> {
-    let fault = |key: &str, value: &Value, wanted: &str| {
-        Err(format!("`{key}` is {}, but must be {wanted}", text::one_line(&value.to_string(), 60)))
-    };
-    for (key, value) in answer {
-        let wanted = match key.as_str() {
-            "continue" | "suppressOutput" if !value.is_boolean() => "true or false",
-            "reason" | "stopReason" | "systemMessage" if !value.is_string() => "a string",
-            "decision" if value != "block" && value != "approve" => "\"block\"",
-            "hookSpecificOutput" if !value["hookEventName"].is_string() => "an object with `hookEventName`",
-            "hookSpecificOutput" if event.is_stop() && version < Version::STOP_CONTEXT => {
-                "absent before Claude Code 2.1.163"
-            }
-            _ => continue,
-        };
-        return fault(key, value, wanted);
-    }
-    if let Some(name) = specific(answer, "hookEventName").filter(|name| *name != event.name) {
-        return fault("hookEventName", name, &format!("\"{}\"", event.name));
-    }
-    match specific(answer, "permissionDecision") {
-        Some(value) if !["allow", "deny", "ask", "defer"].iter().any(|it| value == it) => {
-            fault("permissionDecision", value, "\"allow\", \"deny\" or \"ask\"")
-        }
-        _ => Ok(()),
-    }
 }
 
 #[cfg(test)]

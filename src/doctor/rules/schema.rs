@@ -1,4 +1,4 @@
-//! The types that the client wants of settings and hook entries.
+//! The types that the client wants of settings, hook entries and hooks' answers.
 //!
 //! Only what makes it reject something is listed. For any other key the rehearsal finds the fault.
 
@@ -9,6 +9,7 @@ use crate::agent::hooks_file::OTHER_HANDLER_TYPES;
 use crate::doctor::report::below;
 use crate::doctor::source::Flaw;
 use crate::support::json::{Edit, Node};
+use crate::support::text::is_listed;
 
 /// Up to this version one malformed hook of any event drops the file.
 pub const LAST_STRICT: Version = Version(2, 1, 240);
@@ -72,6 +73,32 @@ const HANDLER: Keys = &[
     ("args", Type::Texts),
     ("shell", Type::OneOf("bash powershell")),
 ];
+const ANSWER: Keys = &[
+    ("continue suppressOutput", Type::Flag),
+    ("reason stopReason systemMessage terminalSequence", Type::Text),
+    ("decision", Type::OneOf("block approve")),
+    ("hookSpecificOutput", Type::Object(SPECIFIC)),
+];
+const SPECIFIC: Keys = &[
+    ("additionalContext initialUserMessage permissionDecisionReason sessionTitle", Type::Text),
+    ("permissionDecision", Type::OneOf("allow deny ask defer")),
+    ("updatedInput", Type::Object(&[])),
+    ("watchPaths", Type::Texts),
+];
+
+/// What is wrong with the JSON that a hook prints.
+pub fn answer(root: &Node) -> Vec<Flaw> {
+    members(root, &[], ANSWER)
+}
+
+pub fn is_answer_field(name: &str) -> bool {
+    ANSWER.iter().any(|(names, _)| is_listed(names, name))
+}
+
+/// Whether the field belongs in an answer's `hookSpecificOutput`.
+pub fn is_specific_field(name: &str) -> bool {
+    SPECIFIC.iter().any(|(names, _)| is_listed(names, name))
+}
 
 /// What is wrong with the settings other than hooks.
 pub fn settings(root: &Node) -> Vec<Flaw> {
@@ -156,7 +183,7 @@ fn value(node: &Node, pointer: &[String], name: &str, wanted: Type) -> Vec<Flaw>
             "an object of true and false".into(),
         ),
         Type::OneOf(names) => (
-            names.split(' ').any(|it| Some(it) == node.as_str()),
+            node.as_str().is_some_and(|value| is_listed(names, value)),
             format!("\"{}\"", names.replace(' ', "\" or \"")),
         ),
     };

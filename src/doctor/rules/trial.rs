@@ -1,25 +1,19 @@
-//! `--run`: runs the hooks that the client would, with a realistic payload and their own timeouts.
+//! `--run` and `hooks test`: runs hooks for real, and gives each a verdict.
 
 use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::path::Path;
-use std::process::Command;
-use std::time::Duration;
 
 use anyhow::Result;
 
-use super::outcome::Outcome;
-use super::script::Script;
-use super::{Level, Rule, outcome, script, start, switches, unexamined, variables};
-use crate::agent::claude::client::Version;
-use crate::agent::claude::places::Owner;
-use crate::agent::hooks_file;
-use crate::doctor::report::{Finding, Hook, Report, Verdict, below};
-use crate::doctor::{Setup, payload, verify};
-use crate::guard::REHEARSAL_VAR;
+use super::outcome::{self, Ending, Outcome};
+use super::script::{self, Script};
+use super::{Level, Rule, start, switches, unexamined};
+use crate::doctor::Setup;
+use crate::doctor::launch::{self, Session};
+use crate::doctor::payload::{self, Fields};
+use crate::doctor::report::{Finding, Hook, Report, Run, Verdict, below};
 use crate::parse::shell::{self, Simple};
-use crate::support::json::Node;
-use crate::support::sys::process::Job;
 
 rules! {
     ["A Stop hook blocks too often"]
@@ -33,33 +27,32 @@ rules! {
         "begin the script with `stopguard attended || exit 0`";
 }
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_mins(10);
-/// How long the client waits for a hook's descendants to let go of its output.
-const CLIENTS_LINGER: Duration = Duration::from_millis(500);
-
-/// The situation that a hook is tried in.
-#[derive(Clone, Copy, PartialEq)]
-enum Occasion {
-    First,
-    AfterBlock,
-    PrintJob,
+/// Why a hook can't be run at all, if there is a reason.
+pub fn obstacle(report: &Report, hook: &Hook) -> Option<&'static str> {
+    let lacks_shebang =
+        hook.stopped_by.iter().any(|index| report.findings[*index].rule == script::NO_SHEBANG);
+    if hook.command().is_none() {
+        Some("only a `command` hook can be run outside the client")
+    } else if hook.is_ours() && !hook.event.is_stop() {
+        Some(
+            "this entry of the guard keeps records, which a made-up session would spoil; try `stopguard verify`",
+        )
+    } else if lacks_shebang && hook.shell_line().is_none() {
+        // A static C library would hand it to `sh` for us, and it would run.
+        Some("the client can't start a script that doesn't begin with `#!`")
+    } else {
+        None
+    }
 }
 
-/// The hooks that [`run`] would start.
+/// The hooks that [`run_all`] would start, each with its index.
 pub fn candidates(report: &Report) -> impl Iterator<Item = (usize, &Hook)> {
-    let is_candidate = |hook: &Hook| {
-        // The guard's other entries only keep records, which a made-up session would spoil.
-        let is_safe = hook.event.sample.is_some() && (hook.event.is_stop() || !hook.is_ours());
-        // The client can't start such a script. A static C library would hand it to `sh` for us, and it would run.
-        let lacks_shebang = hook.shell_line().is_none()
-            && hook.stopped_by.iter().any(|finding| report.findings[*finding].rule == script::NO_SHEBANG);
-        is_safe
-            && !lacks_shebang
-            && hook.is_loaded()
+    report.hooks.iter().enumerate().filter(|(_, hook)| {
+        hook.is_loaded()
             && hook.once_started == Verdict::Runs
-            && hook.command().is_some()
-    };
-    report.hooks.iter().enumerate().filter(move |(_, hook)| is_candidate(hook))
+            && hook.event.sample.is_some()
+            && obstacle(report, hook).is_none()
+    })
 }
 
 /// Under `--run`, the verdict `runs` would otherwise say that these were tried.
@@ -77,81 +70,146 @@ pub fn note_untried(report: &mut Report) {
     }
 }
 
-pub fn run(setup: &Setup, report: &mut Report) -> Result<()> {
-    let scratch = tempfile::tempdir()?;
-    payload::prepare(scratch.path())?;
+pub fn run_all(setup: &Setup, report: &mut Report) -> Result<()> {
+    let scratch = payload::scratch_folder()?;
     let hooks: Vec<_> = candidates(report).map(|(index, hook)| (index, hook.clone())).collect();
-    let mut ended = Vec::new();
+    let mut ended_events = Vec::new();
     for (position, (index, hook)) in hooks.iter().enumerate().rev() {
         // The client runs the last of equal hooks, once.
         if let Some((twin, _)) = hooks[position + 1..].iter().rfind(|(_, other)| other.is_twin_of(hook)) {
             report.hooks[*index].once_started = report.hooks[*twin].once_started;
             continue;
         }
-        let attempt = |occasion| try_once(setup, hook, scratch.path(), occasion);
-        let outcome = attempt(Occasion::First)?;
-        if let Outcome::Fails(rule, message) = outcome {
-            if hook.event.can_block() {
-                report.hooks[*index].once_started = Verdict::DoesNotBlock;
-            }
-            ended.extend((rule == outcome::CONTINUE_FALSE).then_some(hook.event));
-            let finding = blame(setup, hook, rule, message);
-            let is_told = |it: &Finding| {
-                let is_same_place =
-                    it.location == finding.location || it.location.as_ref() == Some(&hook.location);
-                it.rule == rule
-                    && (is_same_place
-                        || (it.file == finding.file && it.file.as_ref() != Some(&hook.location.file)))
-            };
-            if hook.stopped_by.is_empty() && !report.findings.iter().any(is_told) {
-                report.add(finding);
-            }
-            continue;
-        }
-        // Away from a stop, an interpreter without its script blocks, and a pipe may hide a failure.
-        if !hook.event.is_stop() {
-            report.hooks[*index].once_started =
-                if outcome == Outcome::Blocks { Verdict::Blocks } else { Verdict::Runs };
-            continue;
-        }
-        // It works, whatever the rules expected.
-        for finding in std::mem::take(&mut report.hooks[*index].stopped_by) {
-            report.findings[finding].level = Level::Warning;
-        }
-        report.hooks[*index].once_started = Verdict::Blocks;
-        if hook.is_ours() {
-            continue;
-        }
-        let further = [
-            (Occasion::AfterBlock, BLOCKS_AGAIN, "it blocks again right after a block"),
-            (Occasion::PrintJob, REACHES_SCRIPTS, "it blocks scripted runs too"),
-        ];
-        for (occasion, rule, message) in further {
-            if attempt(occasion)? == Outcome::Blocks {
-                report.add(blame(setup, hook, rule, message.into()));
-            }
+        let trial = Trial { setup, hook, scratch: scratch.path() };
+        match trial.judge(report, *index, &Fields::new())? {
+            Outcome::Fails(rule, _) if rule == outcome::CONTINUE_FALSE => ended_events.push(hook.event),
+            Outcome::Blocks if hook.event.is_stop() && !hook.is_ours() => trial.try_other_stops(report)?,
+            _ => {}
         }
     }
     // One hook's `"continue": false` wins over every other's block.
-    for hook in report.hooks.iter_mut().filter(|hook| ended.contains(&hook.event)) {
+    for hook in report.hooks.iter_mut().filter(|hook| ended_events.contains(&hook.event)) {
         hook.once_started = Verdict::DoesNotBlock;
     }
     Ok(())
 }
 
-/// The finding goes to the file that has to change.
-fn blame(setup: &Setup, hook: &Hook, rule: &'static Rule, message: String) -> Finding {
-    let timeout =
-        setup.source_of(hook).and_then(|it| Some(it.locate(it.span_of(&below(&hook.pointer, "timeout"))?)));
-    match Script::of(setup, hook) {
-        _ if rule == outcome::TIMED_OUT => {
-            Finding::at(rule, timeout.unwrap_or_else(|| hook.location.clone()), message)
+/// Runs the hook with this index once. The fields in `given` replace those of the made-up payload.
+pub fn run_one(setup: &Setup, report: &mut Report, index: usize, given: &Fields) -> Result<()> {
+    let (hook, scratch) = (report.hooks[index].clone(), payload::scratch_folder()?);
+    Trial { setup, hook: &hook, scratch: scratch.path() }.judge(report, index, given).map(drop)
+}
+
+struct Trial<'a> {
+    setup: &'a Setup<'a>,
+    hook: &'a Hook,
+    scratch: &'a Path,
+}
+
+impl Trial<'_> {
+    /// Runs the hook, and puts what it did into the report, where it has this index.
+    fn judge(&self, report: &mut Report, index: usize, given: &Fields) -> Result<Outcome> {
+        let (outcome, ending) = self.attempt(given, Session::Interactive)?;
+        if let Some(ending) = &ending {
+            report.hooks[index].run = Some(Run {
+                exit_code: ending.output.code(),
+                took: ending.output.took,
+                stdout: self.setup.mask(&ending.stdout),
+                stderr: self.setup.mask(&ending.stderr),
+            });
         }
-        _ if rule == switches::ASYNC_HOOK || (rule == outcome::STDOUT_NOT_JSON && adds_output(hook)) => {
-            hook.fault(rule, message)
+        match &outcome {
+            Outcome::Fails(rule, message) => self.report_failure(report, index, rule, message),
+            Outcome::Passes => {}
+            Outcome::Blocks => report.hooks[index].once_started = Verdict::Blocks,
         }
-        Some(script) => script::fault(rule, &script.path, message),
-        None => hook.fault(rule, message),
+        // A block at a stop proves that it works, whatever the rules expected. At other events an interpreter
+        // without its script blocks too.
+        if outcome == Outcome::Blocks && self.hook.event.is_stop() {
+            for finding in std::mem::take(&mut report.hooks[index].stopped_by) {
+                report.findings[finding].level = Level::Warning;
+            }
+        }
+        if let Some((rule, message)) = ending.and_then(|ending| ending.lost_output()) {
+            report.add(self.blame(rule, &message));
+        }
+        Ok(outcome)
+    }
+
+    fn report_failure(&self, report: &mut Report, index: usize, rule: &'static Rule, message: &str) {
+        if self.hook.event.can_block() {
+            report.hooks[index].once_started = Verdict::DoesNotBlock;
+        }
+        let finding = self.blame(rule, message);
+        let is_in_the_script = finding.file.as_ref() != Some(&self.hook.location.file);
+        let is_same_fault = |old: &Finding| {
+            let is_same_place = old.location == finding.location
+                || old.location.as_ref() == Some(&self.hook.location)
+                || (is_in_the_script && old.file == finding.file);
+            old.rule == rule && is_same_place
+        };
+        if !self.hook.stopped_by.is_empty() || report.findings.iter().any(is_same_fault) {
+            return;
+        }
+        let finding = report.add(finding);
+        if rule == outcome::SYNTAX_ERROR {
+            report.hooks[index].stopped_by.push(finding);
+        }
+    }
+
+    /// For a Stop hook that has blocked.
+    fn try_other_stops(&self, report: &mut Report) -> Result<()> {
+        let after_a_block = Fields::from_iter([("stop_hook_active".to_owned(), true.into())]);
+        if self.attempt(&after_a_block, Session::Interactive)?.0 == Outcome::Blocks {
+            report.add(self.blame(BLOCKS_AGAIN, "it blocks again right after a block"));
+        }
+        if self.attempt(&Fields::new(), Session::Scripted)?.0 == Outcome::Blocks {
+            report.add(self.blame(REACHES_SCRIPTS, "it blocks scripted runs too"));
+        }
+        Ok(())
+    }
+
+    /// There is no ending if the hook could not be started.
+    fn attempt(&self, given: &Fields, session: Session) -> Result<(Outcome, Option<Ending<'_>>)> {
+        let Self { setup, hook, scratch } = *self;
+        let payload = payload::of(setup, hook, scratch, given);
+        let ending = match launch::run(setup, hook, &payload, session, scratch) {
+            Ok(output) => Ending::new(setup, hook, payload, output),
+            Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error.into()),
+            Err(error) => {
+                return Ok((
+                    Outcome::Fails(start::PROGRAM_MISSING, format!("it can't be started: {error}")),
+                    None,
+                ));
+            }
+        };
+        let outcome = if hook.event.is_stop() && hook.is_set("asyncRewake") && ending.output.code() != Some(2)
+        {
+            Outcome::Fails(
+                switches::ASYNC_HOOK,
+                "under `asyncRewake` only exit code 2 wakes the agent".into(),
+            )
+        } else {
+            ending.outcome()
+        };
+        Ok((outcome, Some(ending)))
+    }
+
+    /// The finding goes to the file that has to change.
+    fn blame(&self, rule: &'static Rule, message: &str) -> Finding {
+        let Self { setup, hook, .. } = *self;
+        if rule == outcome::TIMED_OUT
+            && let Some(source) = setup.source_of(hook)
+            && let Some(timeout) = source.span_of(&below(&hook.pointer, "timeout"))
+        {
+            return source.fault(rule, timeout, message);
+        }
+        let is_the_entrys_fault = [outcome::TIMED_OUT, switches::ASYNC_HOOK].contains(&rule)
+            || (rule == outcome::STDOUT_NOT_JSON && adds_output(hook));
+        match Script::of(setup, hook) {
+            Some(script) if !is_the_entrys_fault => script::fault(rule, &script.path, message),
+            _ => hook.fault(rule, message),
+        }
     }
 }
 
@@ -162,64 +220,4 @@ fn adds_output(hook: &Hook) -> bool {
         prints || simple.redirects.iter().any(|(operator, _)| operator == "2>&")
     };
     shell::split(hook.command().unwrap_or_default()).iter().any(adds)
-}
-
-fn try_once(setup: &Setup, hook: &Hook, scratch: &Path, occasion: Occasion) -> Result<Outcome> {
-    let mut payload = payload::of(setup, hook, scratch)?;
-    if occasion == Occasion::AfterBlock {
-        payload["stop_hook_active"] = true.into();
-    }
-    let mut command = command(setup, hook, occasion);
-    command.env("CLAUDE_ENV_FILE", scratch.join("env.sh"));
-    // Our own guard blocks only when it finds something, so it is asked to rehearse.
-    let mut event = hook.event;
-    if hook.is_ours() {
-        command.env(REHEARSAL_VAR, payload::SESSION);
-        event = crate::doctor::events::STOP;
-        payload["hook_event_name"] = event.name.into();
-    }
-    let timeout =
-        hook.node.get("timeout").and_then(Node::as_f64).and_then(|it| Duration::try_from_secs_f64(it).ok());
-    let job = Job::new(command, timeout.unwrap_or(DEFAULT_TIMEOUT)).linger(CLIENTS_LINGER);
-    match job.input(format!("{payload}\n")).run() {
-        Ok(output) if event.is_stop() && hook.is_set("asyncRewake") && output.code() != Some(2) => {
-            Ok(Outcome::Fails(
-                switches::ASYNC_HOOK,
-                "under `asyncRewake` only exit code 2 wakes the agent".into(),
-            ))
-        }
-        Ok(output) => Ok(outcome::read(&output, event, setup.version)),
-        Err(error) if error.kind() == ErrorKind::Interrupted => Err(error.into()),
-        Err(error) => Ok(Outcome::Fails(start::PROGRAM_MISSING, format!("it can't be started: {error}"))),
-    }
-}
-
-/// The hook as the client would start it.
-fn command(setup: &Setup, hook: &Hook, occasion: Occasion) -> Command {
-    if let Owner::Plugin(plugin) = &hook.owner {
-        // The client creates it too. If that fails, the hook will say so.
-        let _ = fs_err::create_dir_all(&plugin.data);
-    }
-    let folders: Vec<_> = variables::FOLDERS
-        .into_iter()
-        .filter_map(|name| Some((name, variables::value(setup, hook, name)?)))
-        .collect();
-    let line = hook.command().unwrap_or_default();
-    let mut command = match setup.powershell() {
-        Some(program) if hook.is_powershell() => verify::hook_command(
-            program,
-            Some(&["-NoProfile", "-NonInteractive", "-Command", line]),
-            &folders,
-        ),
-        _ if setup.version < Version::EXEC_FORM => verify::hook_command(line, None, &folders),
-        _ => verify::hook_command(line, hooks_file::exec_args(&hook.node).as_deref(), &folders),
-    };
-    let (entrypoint, attended) = if occasion == Occasion::PrintJob { ("sdk-cli", "0") } else { ("cli", "1") };
-    command.current_dir(&setup.env.cwd).envs(setup.setting_vars().map(|(_, name, value)| (name, value)));
-    command.envs([
-        ("CLAUDECODE", "1"),
-        ("CLAUDE_CODE_ENTRYPOINT", entrypoint),
-        ("CLAUDE_CODE_SESSION_ATTENDED", attended),
-    ]);
-    command
 }

@@ -19,6 +19,8 @@ use super::tail::Tail;
 const POLL: Duration = Duration::from_millis(10);
 /// How long output may stay open after the child's exit before a descendant is taken to hold it.
 const LINGER: Duration = Duration::from_millis(50);
+/// How long Claude Code waits for that.
+const HOOK_LINGER: Duration = Duration::from_millis(500);
 
 /// A child that has run for so long gets a watchdog, which kills it if this process is killed.
 const WATCHED_AFTER: Duration = Duration::from_millis(200);
@@ -34,7 +36,7 @@ pub struct Job {
     merge: bool,
     keep: usize,
     spool: u64,
-    linger: Duration,
+    is_hook: bool,
 }
 
 #[derive(Debug)]
@@ -70,7 +72,7 @@ impl Output {
 
 impl Job {
     pub fn new(command: Command, timeout: Duration) -> Self {
-        Self { command, timeout, input: None, merge: false, keep: 1 << 20, spool: 0, linger: LINGER }
+        Self { command, timeout, input: None, merge: false, keep: 1 << 20, spool: 0, is_hook: false }
     }
 
     #[must_use]
@@ -96,10 +98,10 @@ impl Job {
         Self { spool, ..self }
     }
 
-    /// Lets descendants use the output for this long after the child's exit.
+    /// Starts it as Claude Code starts a hook: on sockets, and without a terminal.
     #[must_use]
-    pub fn linger(self, linger: Duration) -> Self {
-        Self { linger, ..self }
+    pub fn like_a_hook(self) -> Self {
+        Self { is_hook: true, ..self }
     }
 
     /// Fails with [`ErrorKind::Interrupted`] when this process was told to stop meanwhile.
@@ -110,23 +112,28 @@ impl Job {
     /// The same, but `is_cancelled` can interrupt it too.
     pub fn run_unless(mut self, is_cancelled: &Cancel) -> io::Result<Output> {
         let (open, closed) = mpsc::channel::<()>();
-        let (stdout, writer) = Tail::pipe(self.keep, self.spool, open.clone())?;
+        let pipe = if self.is_hook { platform::socket_pair } else { io::pipe };
+        let (reader, writer) = pipe()?;
+        let stdout = Tail::of(reader, self.keep, self.spool, open.clone())?;
         let (stderr, error_writer) = if self.merge {
             drop(open);
             (Tail::default(), writer.try_clone()?)
         } else {
-            Tail::pipe(self.keep, 0, open)?
+            let (reader, writer) = pipe()?;
+            (Tail::of(reader, self.keep, 0, open)?, writer)
         };
-        let stdin = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
-        self.command.stdin(stdin).stdout(writer).stderr(error_writer);
+        self.command.stdin(Stdio::null()).stdout(writer).stderr(error_writer);
+        if let Some(input) = self.input {
+            let (reader, mut writer) = pipe()?;
+            self.command.stdin(reader);
+            // A child that doesn't read its input is no error.
+            std::thread::spawn(move || drop(writer.write_all(&input)));
+        }
 
         let signals = Signals::hold();
         let start = Instant::now();
-        let mut child = platform::spawn_group(self.command)?;
-        if let Some((mut stdin, input)) = child.stdin().take().zip(self.input) {
-            // A child that doesn't read its input is no error.
-            std::thread::spawn(move || drop(stdin.write_all(&input)));
-        }
+        let spawn = if self.is_hook { platform::spawn_session } else { platform::spawn_group };
+        let mut child = spawn(self.command)?;
         let (mut watchdog, mut was_cancelled) = (None, false);
         let mut nap = Duration::from_micros(20);
         let status = loop {
@@ -145,7 +152,8 @@ impl Job {
             }
         };
         let took = start.elapsed();
-        let lingered = status.is_some() && closed.recv_timeout(self.linger) == Err(RecvTimeoutError::Timeout);
+        let linger = if self.is_hook { HOOK_LINGER } else { LINGER };
+        let lingered = status.is_some() && closed.recv_timeout(linger) == Err(RecvTimeoutError::Timeout);
         // Both fail when the group is already gone, which is the aim.
         let _ = child.start_kill();
         let _ = child.inner_mut().wait();

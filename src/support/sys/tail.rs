@@ -1,7 +1,7 @@
 //! Drains a child's output as it comes, in bounded memory.
 
 use std::fs::File;
-use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::io::{self, PipeReader, Read, Write};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
 #[derive(Default, Clone)]
@@ -17,15 +17,14 @@ pub struct Kept {
 impl Tail {
     /// Keeps at least the last `keep` bytes in memory, and the first `spool` in a file. `open` is dropped
     /// when the pipe closes.
-    pub fn pipe(keep: usize, spool: u64, open: mpsc::Sender<()>) -> io::Result<(Self, PipeWriter)> {
-        let (reader, writer) = io::pipe()?;
+    pub fn of(reader: PipeReader, keep: usize, spool: u64, open: mpsc::Sender<()>) -> io::Result<Self> {
         let tail = Self::default();
         let shared = tail.clone();
         std::thread::Builder::new().spawn(move || {
             shared.drain(reader, keep, spool);
             drop(open);
         })?;
-        Ok((tail, writer))
+        Ok(tail)
     }
 
     fn drain(&self, mut reader: PipeReader, keep: usize, mut room: u64) {

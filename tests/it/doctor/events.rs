@@ -8,17 +8,17 @@ use crate::support::{Sandbox, assert_has};
 const SETTINGS: &str = ".claude/settings.json";
 const MANIFEST: &str = ".claude/skills/p/.claude-plugin/plugin.json";
 
-fn events(event: &str, matcher: &str, command: &str) -> Value {
+pub fn events(event: &str, matcher: &str, command: &str) -> Value {
     json!({event: [{"matcher": matcher, "hooks": [{"type": "command", "command": command}]}]})
 }
 
-fn with_hook(event: &str, matcher: &str, command: &str) -> Sandbox {
+pub fn with_hook(event: &str, matcher: &str, command: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write(SETTINGS, format!("{:#}", json!({"hooks": events(event, matcher, command)})));
     sandbox
 }
 
-fn verdict(sandbox: &Sandbox, flags: &str) -> String {
+pub fn verdict(sandbox: &Sandbox, flags: &str) -> String {
     diagnosis(sandbox, &format!("stopguard doctor --json {flags}")).replace(" in settings.json", "")
 }
 

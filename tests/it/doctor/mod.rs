@@ -4,3 +4,4 @@ mod events;
 mod recent;
 mod report;
 mod rules;
+mod trial;

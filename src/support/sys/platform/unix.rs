@@ -4,14 +4,16 @@ use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::fs::{DirBuilder, File, Metadata, Permissions};
 use std::io;
+use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 
 use directories::{BaseDirs, ProjectDirs};
-use process_wrap::std::{ChildWrapper, CommandWrap, ProcessGroup};
+use process_wrap::std::{ChildWrapper, CommandWrap, ProcessGroup, ProcessSession};
 use self_update::ureq::tls::TlsProvider;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
@@ -94,6 +96,17 @@ pub fn shell_finds(program: &str, search: Option<&str>, cwd: &Path) -> bool {
 /// Starts a child whose descendants can be killed with it.
 pub fn spawn_group(command: Command) -> io::Result<Box<dyn ChildWrapper>> {
     CommandWrap::from(command).wrap(ProcessGroup::leader()).spawn()
+}
+
+/// The same in a session of its own, which has no terminal.
+pub fn spawn_session(command: Command) -> io::Result<Box<dyn ChildWrapper>> {
+    CommandWrap::from(command).wrap(ProcessSession).spawn()
+}
+
+/// What Node gives a child in place of a pipe. On Linux, `/dev/stdin` and its like can't be opened on one.
+pub fn socket_pair() -> io::Result<(io::PipeReader, io::PipeWriter)> {
+    let (reader, writer) = UnixStream::pair()?;
+    Ok((OwnedFd::from(reader).into(), OwnedFd::from(writer).into()))
 }
 
 /// The signals that ask a process to end.

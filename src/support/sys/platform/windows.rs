@@ -132,6 +132,15 @@ pub fn spawn_group(command: Command) -> io::Result<Box<dyn ChildWrapper>> {
     CommandWrap::from(command).wrap(JobObject).spawn()
 }
 
+/// Windows has no sessions, and there Node gives a child plain pipes.
+pub fn spawn_session(command: Command) -> io::Result<Box<dyn ChildWrapper>> {
+    spawn_group(command)
+}
+
+pub fn socket_pair() -> io::Result<(io::PipeReader, io::PipeWriter)> {
+    io::pipe()
+}
+
 /// The signals that ask a process to end.
 pub const ENDING_SIGNALS: &[i32] = &[signal_hook::consts::SIGINT];
 

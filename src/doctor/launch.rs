@@ -1,0 +1,73 @@
+//! Starts one hook as the client would: with the same variables, kind of stdin and time limit.
+
+use std::io;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+
+use super::report::Hook;
+use super::rules::variables;
+use super::{Setup, payload, verify};
+use crate::agent::claude::client::Version;
+use crate::agent::claude::places::Owner;
+use crate::agent::hooks_file;
+use crate::guard::REHEARSAL_VAR;
+use crate::support::sys::process::{Job, Output};
+
+/// The kind of session that the hook believes it is in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Session {
+    Interactive,
+    Scripted,
+}
+
+pub fn run(
+    setup: &Setup,
+    hook: &Hook,
+    payload: &Value,
+    session: Session,
+    scratch: &Path,
+) -> io::Result<Output> {
+    if let Owner::Plugin(plugin) = &hook.owner {
+        // The client creates it too. If that fails, the hook will say so.
+        let _ = fs_err::create_dir_all(&plugin.data);
+    }
+    let (entrypoint, attended) = if session == Session::Scripted { ("sdk-cli", "0") } else { ("cli", "1") };
+    let mut command = command(setup, hook);
+    command.current_dir(&setup.env.cwd).env_remove("CLAUDE_ENV_FILE");
+    command.envs(setup.setting_vars().map(|(_, name, value)| (name, value))).envs([
+        ("CLAUDECODE", "1"),
+        ("CLAUDE_CODE_ENTRYPOINT", entrypoint),
+        ("CLAUDE_CODE_SESSION_ATTENDED", attended),
+        ("CLAUDE_CODE_SESSION_ID", payload::SESSION),
+    ]);
+    if hook.event.has_env_file() {
+        command.env("CLAUDE_ENV_FILE", scratch.join("env.sh"));
+    }
+    // Our own guard blocks only when it finds something, so it is asked to rehearse a stop.
+    let mut payload = payload.clone();
+    if hook.is_ours() {
+        command.env(REHEARSAL_VAR, payload::SESSION);
+        payload["hook_event_name"] = "Stop".into();
+        payload["session_id"] = payload::SESSION.into();
+    }
+    Job::new(command, setup.time_limit(hook)).like_a_hook().input(format!("{payload}\n")).run()
+}
+
+fn command(setup: &Setup, hook: &Hook) -> Command {
+    let folders: Vec<_> = variables::FOLDERS
+        .into_iter()
+        .filter_map(|name| Some((name, variables::value(setup, hook, name)?)))
+        .collect();
+    let line = hook.command().unwrap_or_default();
+    match setup.powershell() {
+        Some(program) if hook.is_powershell() => verify::hook_command(
+            program,
+            Some(&["-NoProfile", "-NonInteractive", "-Command", line]),
+            &folders,
+        ),
+        _ if setup.version < Version::EXEC_FORM => verify::hook_command(line, None, &folders),
+        _ => verify::hook_command(line, hooks_file::exec_args(&hook.node).as_deref(), &folders),
+    }
+}
