@@ -3,6 +3,7 @@
 //! Each module looks for one family of faults, in the order in which the client would meet them. The
 //! text of every rule is in `rules`. Nothing foreign is run, except by `trial`.
 
+mod code;
 mod events;
 mod front_matter;
 mod history;
@@ -24,7 +25,7 @@ use anyhow::Result;
 use self::report::Repair;
 pub use self::report::{Finding, Hook, Report, Run, Verdict};
 use self::rules::{
-    command, crosscheck, extensions, loading, obstacles, own, own_config, recent, strays, switches,
+    command, contents, crosscheck, extensions, loading, obstacles, own, own_config, recent, strays, switches,
     unexamined,
 };
 use self::source::{Extent, Source};
@@ -66,6 +67,7 @@ impl<'a> Setup<'a> {
     ) -> (Self, Report) {
         let (setup, mut report) = Self::examine_with(env, project, client, focus, |_| None);
         if focus == Focus::AllEvents {
+            contents::examine(&setup, &mut report);
             recent::examine(&setup, &mut report);
             unexamined::examine(&setup, &mut report);
             report.findings.extend(own_config::stale_exceptions(&setup));

@@ -12,6 +12,8 @@ pub const HOOKS_FILE: &str = "hooks/hooks.json";
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Plugin {
+    /// As in `name@marketplace`.
+    pub id: String,
     /// `CLAUDE_PLUGIN_ROOT`.
     pub root: PathBuf,
     /// `CLAUDE_PLUGIN_DATA`, which the client creates.
@@ -38,6 +40,7 @@ pub fn enabled(
     version: Version,
 ) -> Vec<Plugin> {
     let plugin = |id: &str, root, listing| Plugin {
+        id: id.to_owned(),
         root,
         data: env
             .claude_dir

@@ -1,7 +1,7 @@
 //! Faults in a hook's command line: what will break it one day, or hides its result. `start` has what stops it now.
 
 use super::script::Script;
-use super::{Level, script, start, variables};
+use super::{Level, script, skipped, start};
 use crate::agent::claude::client::Version;
 use crate::agent::claude::places::Owner;
 use crate::doctor::hook_program::HookProgram;
@@ -47,31 +47,30 @@ pub fn examine(setup: &Setup, report: &mut Report) {
         if hook.source.is_none() || is_told_elsewhere(&hook) {
             continue;
         }
-        let invocations = HookProgram::all(setup, &hook);
+        let programs = HookProgram::all(setup, &hook);
         let script = Script::of(setup, &hook);
-        let faults = start::faults(setup, &hook, &invocations);
-        if let Some(fatal) = faults.first().filter(|it| it.stops_the_hook) {
-            let finding = report.add(fatal.finding.clone());
-            report.hooks[index].stopped_by.push(finding);
+        let mut findings = Vec::new();
+        for (position, fault) in start::faults(setup, &hook, &programs).into_iter().enumerate() {
+            if position == 0 && fault.level == Level::Error {
+                let finding = report.add(fault.clone());
+                report.hooks[index].stopped_by.push(finding);
+            }
+            findings.push(fault);
         }
-        let has = |rule| faults.iter().any(|it| it.finding.rule == rule);
         // These do no harm today. Only a Stop hook is worth a warning then, since it fails unseen.
         let harmless = if hook.event.is_stop() { Level::Warning } else { Level::Note };
-        let mut others = Vec::new();
-        if !has(start::UNQUOTED_PATH) {
-            others.extend(start::unquoted_variable(&hook).map(|it| it.at_most(harmless)));
+        if findings.iter().all(|finding| finding.rule != start::UNQUOTED_PATH) {
+            findings.extend(start::unquoted_variable(&hook).map(|finding| finding.at_most(harmless)));
         }
-        if !has(start::UNEXPANDED) {
-            others.extend(variables::never_set(setup, &hook));
-        }
-        others.extend(invocations.iter().flat_map(|it| fragile(&hook, it)));
-        others.extend(script.as_ref().and_then(|script| result_swallowed(&hook, script)));
-        others.extend(in_milliseconds(setup, &hook).map(|it| it.at_most(harmless)));
-        others.extend(script::syntax(setup, &hook, script.as_ref()));
+        findings.extend(skipped::examine(setup, &hook));
+        findings.extend(programs.iter().flat_map(|program| fragile(&hook, program)));
+        findings.extend(script.as_ref().and_then(|script| result_swallowed(&hook, script)));
+        findings.extend(in_milliseconds(setup, &hook).map(|finding| finding.at_most(harmless)));
+        findings.extend(script::syntax(setup, &hook, script.as_ref()));
         if !has_stop_hook {
-            others.extend(meant_for_stop(setup, &hook, script.as_ref()));
+            findings.extend(meant_for_stop(setup, &hook, script.as_ref()));
         }
-        for finding in faults.into_iter().map(|it| it.finding).chain(others) {
+        for finding in findings {
             report.add(finding);
         }
     }

@@ -13,6 +13,10 @@ use crate::support::sys::fs;
 
 rules! {
     ["A plugin is not loaded"]
+    PLUGIN_MISSING "plugin-missing" Warning
+        "A plugin is enabled, but its folder is gone, as when a home folder was moved or is mounted elsewhere in a container. This is a note for a plugin that was never installed here."
+        "none of its hooks run"
+        "run `claude plugin install` with the plugin's name, after adding its marketplace again if that has moved too";
     INVALID_MANIFEST "invalid-manifest" Error
         "A path under `hooks` in a plugin's manifest doesn't begin with `./`."
         "the client drops the whole plugin"
@@ -38,8 +42,19 @@ pub fn find(setup: &Setup, open: &impl Fn(SettingsFile) -> Source, report: &mut 
             }
         })
     };
+    let plugins = plugins::enabled(setup.env, switch, &skill_folders, setup.version);
+    for (source, root) in setup.settings() {
+        let ids = root.get("enabledPlugins").and_then(Node::members).unwrap_or_default();
+        for id in
+            ids.iter().filter(|id| id.value.as_bool() == Some(true) && switch(&id.key) != Some(Switch::Off))
+        {
+            if let Some(finding) = missing_plugin(setup, source, &id.key, &plugins) {
+                report.add(finding);
+            }
+        }
+    }
     let mut found = Vec::new();
-    for plugin in plugins::enabled(setup.env, switch, &skill_folders, setup.version) {
+    for plugin in plugins {
         found.extend(of_plugin(&plugin, open, report));
         found.extend(skills(&plugin.root.join("skills"), |_| Owner::Plugin(plugin.clone())));
     }
@@ -50,6 +65,25 @@ pub fn find(setup: &Setup, open: &impl Fn(SettingsFile) -> Source, report: &mut 
         found.extend(pages.filter_map(|page| front_matter(page, Owner::FrontMatter(None))));
     }
     found
+}
+
+/// `source` enables the plugin with this id.
+fn missing_plugin(setup: &Setup, source: &Source, id: &str, loaded: &[Plugin]) -> Option<Finding> {
+    let fault =
+        |message| source.fault_at(PLUGIN_MISSING, &["enabledPlugins".to_owned(), id.to_owned()], message);
+    if let Some(plugin) = loaded.iter().find(|plugin| plugin.id == id) {
+        let message = format!("the folder of `{id}`, {}, doesn't exist", plugin.root.display());
+        return (!plugin.root.exists()).then(|| fault(message));
+    }
+    // These need no install.
+    let marketplace = id.rsplit('@').next()?;
+    let path = ["extraKnownMarketplaces", marketplace, "source", "source"].map(str::to_owned);
+    let is_a_folder =
+        setup.settings().any(|(_, root)| root.at(&path).and_then(Node::as_str) == Some("directory"));
+    if is_a_folder || matches!(marketplace, "builtin" | "inline" | "skills-dir") {
+        return None;
+    }
+    Some(fault(format!("`{id}` is enabled, but not installed")).at_most(Level::Note))
 }
 
 /// The user's, and each from the current folder up to the project's top.

@@ -4,6 +4,8 @@ use regress::Regex;
 
 use super::Level;
 use crate::agent::claude::client::Version;
+use crate::doctor::Setup;
+use crate::doctor::code::Code;
 use crate::doctor::events::{EventSpec, Matches};
 use crate::doctor::report::{Finding, Hook, Repair, below};
 use crate::doctor::source::Source;
@@ -15,6 +17,10 @@ rules! {
         "No tool or occasion gets past the `matcher` or the `if`. A matcher is names between `|`, or a regular expression, and letter case counts. This is a warning where a part of it works, or stopguard may not know the tool."
         "the hook doesn't run for what was meant"
         "put the tool's name in `matcher`, as in \"Edit|Write\", and one permission rule in `if`, as in \"Bash(git *)\"";
+    WATCHES_NOTHING "matcher-watches-nothing" Warning
+        "A FileChanged matcher is empty, or has a pattern or a folder. The client takes it as the names of files in the session's folder, between `|`."
+        "no such file is watched, so the hook doesn't run for it"
+        "list the files by name, or return their paths as `watchPaths` from a SessionStart hook";
     MATCHER_IGNORED "matcher-ignored" Note
         "The group has a `matcher`, but its event has nothing to match."
         "the hook runs every time"
@@ -115,6 +121,27 @@ pub fn examine(source: &Source, hook: &Hook, version: Version) -> Vec<Finding> {
         ));
     } else if let Some(why) = dead_filter(filter, &Pattern::of(&hook.matcher, version)) {
         findings.push(source.fault_at(MATCHES_NOTHING, &pointer, why));
+    }
+    findings
+}
+
+/// `codes` is all that any hook runs.
+pub fn unwatched_files(setup: &Setup, codes: &[Code]) -> Vec<Finding> {
+    if codes.iter().any(|code| code.text.contains("watchPaths")) {
+        return Vec::new();
+    }
+    let hooks = || codes.iter().map(|code| code.hook).filter(|hook| hook.event.matches == Matches::FileName);
+    let is_name = |part: &&str| !part.is_empty() && !part.contains(['*', '?', '[', '(', '^', '$', '\\', '/']);
+    let watched: Vec<_> = hooks().flat_map(|hook| hook.matcher.split('|')).filter(is_name).collect();
+    let mut findings = Vec::new();
+    for hook in hooks() {
+        // A pattern still chooses among the files that other hooks watch.
+        let is_dead =
+            |part: &&str| !watched.iter().any(|name| Pattern::of(part, setup.version).accepts(name));
+        let Some(part) = hook.matcher.split('|').filter(|part| !is_name(part)).find(is_dead) else {
+            continue;
+        };
+        findings.push(hook.fault(WATCHES_NOTHING, format!("the matcher `{part}` is not the name of a file")));
     }
     findings
 }

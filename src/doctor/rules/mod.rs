@@ -12,8 +12,10 @@ macro_rules! rules {
 
 pub mod answer;
 pub mod command;
+pub mod contents;
 pub mod crosscheck;
 pub mod extensions;
+pub mod fields;
 pub mod loading;
 pub mod matcher;
 pub mod obstacles;
@@ -23,6 +25,7 @@ pub mod own_config;
 pub mod recent;
 mod schema;
 pub mod script;
+pub mod skipped;
 pub mod start;
 pub mod strays;
 pub mod switches;
@@ -64,7 +67,10 @@ const FAMILIES: &[Family] = &[
     switches::FAMILY,
     start::FAMILY,
     script::FAMILY,
+    skipped::FAMILY,
     variables::FAMILY,
+    fields::FAMILY,
+    contents::FAMILY,
     command::FAMILY,
     recent::FAMILY,
     outcome::FAMILY,

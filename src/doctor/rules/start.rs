@@ -42,26 +42,23 @@ rules! {
         "update the client, or write the arguments into `command`";
 }
 
-pub struct StartFault {
-    pub finding: Finding,
-    pub stops_the_hook: bool,
-}
-
-/// For each command of the line, why it can't start.
-pub fn faults(setup: &Setup, hook: &Hook, invocations: &[HookProgram]) -> Vec<StartFault> {
+/// For each command of the line, why it can't start. An error stops the whole hook.
+pub fn faults(setup: &Setup, hook: &Hook, programs: &[HookProgram]) -> Vec<Finding> {
     if let Some(finding) = unsupported(setup, hook) {
-        return vec![StartFault { finding, stops_the_hook: true }];
+        return vec![finding];
     }
-    // What follows `||` is a fallback, perhaps for another system.
-    let needed = invocations.iter().enumerate().filter(|(index, it)| *index == 0 || it.join != Join::Or);
-    let fault = |(index, invocation): (usize, &HookProgram)| {
-        let finding = cannot_start(setup, hook, invocation)?;
+    let mut findings = Vec::new();
+    for (index, program) in programs.iter().enumerate() {
+        // What follows `||` is a fallback, perhaps for another system.
+        if index > 0 && program.join == Join::Or {
+            continue;
+        }
+        let Some(finding) = cannot_start(setup, hook, program) else { continue };
         // An earlier command may build what a later one runs.
-        let is_sure = invocation.stands_alone() && (index == 0 || invocation.join == Join::Pipe);
-        let finding = if is_sure { finding } else { finding.at_most(Level::Warning) };
-        Some(StartFault { stops_the_hook: finding.level == Level::Error, finding })
-    };
-    needed.filter_map(fault).collect()
+        let is_sure = program.stands_alone() && (index == 0 || program.join == Join::Pipe);
+        findings.push(if is_sure { finding } else { finding.at_most(Level::Warning) });
+    }
+    findings
 }
 
 fn unsupported(setup: &Setup, hook: &Hook) -> Option<Finding> {

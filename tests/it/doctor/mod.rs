@@ -1,5 +1,6 @@
 //! `stopguard doctor`.
 
+mod contents;
 mod events;
 mod recent;
 mod report;
