@@ -67,6 +67,7 @@ fn fix(env: &Env, project: &Project, client: Option<&Client>, args: &Doctor) -> 
     let make_plan = || repair::plan(env, project, client);
     let plan = make_plan()?;
     if plan.needed().next().is_none() {
+        plan.notes.iter().for_each(ui::note);
         ui::say("Nothing has a sure repair.\n");
         return Ok(());
     }

@@ -1,7 +1,7 @@
 //! Explains why a hook, anyone's, doesn't fire or doesn't block.
 //!
-//! Each module looks for one family of faults, in the order in which the client would meet them. The
-//! text of every rule is in `rules`. Nothing foreign is run, except by `trial`.
+//! The rules are applied in the order in which the client would meet their faults. Nobody else's hook is run,
+//! except by `rules::trial`.
 
 mod code;
 mod events;
@@ -31,6 +31,7 @@ use self::rules::{
 use self::source::{Extent, Source};
 use crate::agent::claude::client::{Client, Version};
 use crate::agent::claude::places::{self, Owner, SettingsFile};
+use crate::setup::transaction::Change;
 use crate::support::git::Project;
 use crate::support::json::{JsonFile, Node};
 use crate::support::sys::{Env, platform};
@@ -55,6 +56,8 @@ pub struct Setup<'a> {
     sources: Vec<Source>,
     /// For each source, whether the client reads it.
     is_read: Vec<bool>,
+    /// Repairs that are not written yet. The rules see the files as these would leave them.
+    planned: Vec<Change>,
 }
 
 impl<'a> Setup<'a> {
@@ -65,7 +68,9 @@ impl<'a> Setup<'a> {
         client: Option<&'a Client>,
         focus: Focus,
     ) -> (Self, Report) {
-        let (setup, mut report) = Self::examine_with(env, project, client, focus, |_| None);
+        let (setup, mut report) = Self::examine_hooks(env, project, client, focus, &[]);
+        own::examine(&setup, &mut report);
+        obstacles::examine(&setup, &mut report);
         if focus == Focus::AllEvents {
             contents::examine(&setup, &mut report);
             recent::examine(&setup, &mut report);
@@ -75,20 +80,30 @@ impl<'a> Setup<'a> {
         (setup, report)
     }
 
-    /// `planned` may give another content for a settings file than the one on disk.
-    fn examine_with(
+    /// Applies only the rules about files and entries, which are those that have repairs.
+    fn examine_hooks(
         env: &'a Env,
         project: &'a Project,
         client: Option<&'a Client>,
         focus: Focus,
-        planned: impl Fn(&Path) -> Option<JsonFile>,
+        planned: &[Change],
     ) -> (Self, Report) {
         let version = client.map_or(Version::NEWEST_KNOWN, |client| client.version);
-        let mut setup =
-            Self { env, project, client, version, focus, sources: Vec::new(), is_read: Vec::new() };
+        let mut setup = Self {
+            env,
+            project,
+            client,
+            version,
+            focus,
+            sources: Vec::new(),
+            is_read: Vec::new(),
+            planned: planned.to_vec(),
+        };
         let mut report = Report::default();
         let as_planned = |mut file: SettingsFile| {
-            file.content = planned(&file.path).map_or(file.content, Ok);
+            if let Some(change) = planned.iter().find(|change| change.path == file.path) {
+                file.content = Ok(JsonFile::decode(change.after.as_deref().unwrap_or_default()));
+            }
             Source::new(file)
         };
         for file in places::loaded(env, project, version) {
@@ -104,8 +119,6 @@ impl<'a> Setup<'a> {
         switches::examine(&setup, &mut report);
         strays::examine(&setup, &mut report);
         command::examine(&setup, &mut report);
-        own::examine(&setup, &mut report);
-        obstacles::examine(&setup, &mut report);
         setup.drop_edits_of_excerpts(&mut report);
         (setup, report)
     }
@@ -127,21 +140,26 @@ impl<'a> Setup<'a> {
 
     /// An edit's path starts at the top of a JSON file, which the root of an excerpt is not.
     fn drop_edits_of_excerpts(&self, report: &mut Report) {
-        for source in self.sources.iter().filter(|source| source.extent != Extent::Whole) {
-            for finding in report.findings.iter_mut().filter(|it| it.file.as_ref() == Some(&source.file.path))
-            {
-                finding.repair.take_if(|repair| matches!(repair, Repair::Edits(_)));
+        for finding in &mut report.findings {
+            let is_its_excerpt = |source: &Source| {
+                source.extent != Extent::Whole && finding.file.as_ref() == Some(&source.file.path)
+            };
+            if self.sources.iter().any(is_its_excerpt) && matches!(finding.repair, Some(Repair::Edits(_))) {
+                finding.repair = None;
             }
         }
     }
 
+    fn planned_change(&self, path: &Path) -> Option<&Change> {
+        self.planned.iter().find(|change| change.path == path)
+    }
+
     /// The settings that take effect, weakest first.
     fn settings(&self) -> impl DoubleEndedIterator<Item = (&Source, &Node)> {
-        let read =
-            self.sources.iter().zip(&self.is_read).filter(|(it, is_read)| {
-                **is_read && matches!(it.file.owner, Owner::Scope(_) | Owner::Managed)
-            });
-        read.filter_map(|(source, _)| Some((source, source.root.as_ref()?)))
+        self.sources.iter().zip(&self.is_read).filter_map(|(source, is_read)| {
+            let is_settings = matches!(source.file.owner, Owner::Scope(_) | Owner::Managed);
+            if *is_read && is_settings { Some((source, source.root.as_ref()?)) } else { None }
+        })
     }
 
     /// The variables that settings give hooks, weakest first.

@@ -1,6 +1,5 @@
 //! `--fix`: turns the findings' sure repairs into a plan.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -8,90 +7,113 @@ use anyhow::Result;
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
 
-use super::report::Repair;
+use super::report::{Finding, Repair, Report, Verdict};
 use super::{Focus, Setup};
 use crate::agent::claude::client::Client;
 use crate::setup::transaction::{Change, Kind, Plan};
 use crate::support::git::Project;
-use crate::support::json::{self, Edit, Encoding, JsonFile};
+use crate::support::json::{self, Encoding, JsonFile};
 use crate::support::sys::Env;
 
 /// One repair can uncover the next fault, but never this often.
-const ROUNDS: usize = 8;
+const MOST_REPAIRS: usize = 1_000;
 
-/// Repairs in memory until nothing sure is left, so that each file gets one diff and one write.
+/// Repairs in memory, so that each file gets one diff and one write. After each repair the set-up is examined
+/// again, and a repair that didn't help is left out.
 pub fn plan(env: &Env, project: &Project, client: Option<&Client>) -> Result<Plan> {
-    let is_someone_elses =
-        |file: &Path| file.starts_with(&env.managed_dir) || file.starts_with(env.claude_dir.join("plugins"));
-    let mut changes = BTreeMap::<PathBuf, Change>::new();
-    for _ in 0..ROUNDS {
-        let planned =
-            |path: &Path| changes.get(path).and_then(|change| change.after.as_deref()).map(JsonFile::decode);
-        let (_, report) = Setup::examine_with(env, project, client, Focus::AllEvents, planned);
-        let mut by_file = BTreeMap::<&Path, Vec<&Repair>>::new();
-        for finding in &report.findings {
-            let file = finding.file.as_deref().filter(|file| !is_someone_elses(file));
-            if let Some((file, repair)) = file.zip(finding.repair.as_ref()) {
-                by_file.entry(file).or_default().push(repair);
+    let examine =
+        |changes: &[Change]| Setup::examine_hooks(env, project, client, Focus::AllEvents, changes).1;
+    let mut plan = Plan::default();
+    let mut report = examine(&[]);
+    let mut refused = Vec::new();
+    for _ in 0..MOST_REPAIRS {
+        let mut repairs =
+            report.findings.iter().filter_map(|finding| Some((finding, own_repair(env, finding)?)));
+        let Some((finding, (file, repair))) = repairs.find(|(_, repair)| !refused.contains(repair)) else {
+            break;
+        };
+        let changes = with_repair(&plan.changes, &file, &repair)?;
+        let after = examine(&changes);
+        match objection(finding, &report, &after) {
+            None => {
+                // It may have cleared the way for one that was refused.
+                refused.clear();
+                (plan, report) = (Plan { changes, ..Plan::default() }, after);
+            }
+            Some(why) => {
+                plan.notes.push(format!(
+                    "`{}` in {} is not repaired: {why}",
+                    finding.rule.name,
+                    env.short(&file)
+                ));
+                refused.push((file, repair));
             }
         }
-        let mut is_settled = true;
-        for (file, repairs) in by_file {
-            let kind = match repairs[0] {
-                Repair::MakeExecutable => Kind::Script,
-                Repair::UnixLineEnds => Kind::Text,
-                Repair::Syntax | Repair::Edits(_) => Kind::Settings,
-            };
-            let change = changes.remove(file).map_or_else(|| Change::of(file.to_owned(), kind), Ok)?;
-            let old = change.after.as_deref().unwrap_or_default();
-            let new =
-                if kind == Kind::Settings { settings(old, &repairs) } else { Some(script(old, &repairs)) };
-            let new = new.unwrap_or_else(|| old.to_vec());
-            is_settled &= new == old;
-            changes.insert(file.to_owned(), change.to(Some(new)));
-        }
-        if is_settled {
-            break;
-        }
     }
-    Ok(Plan { changes: changes.into_values().collect(), ..Plan::default() })
+    Ok(plan)
 }
 
-/// A script that becomes executable would fail next on a carriage return in its first line.
-fn script(bytes: &[u8], repairs: &[&Repair]) -> Vec<u8> {
-    let lines = || bytes.split_inclusive(|byte| *byte == b'\n');
-    let has_crlf_shebang =
-        lines().next().is_some_and(|line| line.starts_with(b"#!") && line.ends_with(b"\r\n"));
-    if !has_crlf_shebang && !repairs.contains(&&Repair::UnixLineEnds) {
-        return bytes.to_vec();
+/// The finding's file and repair, unless the file is an administrator's or an installed plugin's.
+fn own_repair(env: &Env, finding: &Finding) -> Option<(PathBuf, Repair)> {
+    let file = finding.file.clone()?;
+    if file.starts_with(&env.managed_dir) || file.starts_with(env.claude_dir.join("plugins")) {
+        return None;
     }
-    lines()
-        .flat_map(|line| line.strip_suffix(b"\r\n").map_or_else(|| line.to_vec(), |it| [it, b"\n"].concat()))
-        .collect()
+    Some((file, finding.repair.clone()?))
+}
+
+fn objection(repaired: &Finding, before: &Report, after: &Report) -> Option<&'static str> {
+    let is_same = |finding: &&Finding| {
+        (finding.rule, &finding.file, &finding.message) == (repaired.rule, &repaired.file, &repaired.message)
+    };
+    let occurrences = |report: &Report| report.findings.iter().filter(is_same).count();
+    let running =
+        |report: &Report| report.hooks.iter().filter(|hook| hook.verdict() != Verdict::NeverRuns).count();
+    if running(after) < running(before) {
+        Some("a hook that runs now would stop running")
+    } else if occurrences(after) >= occurrences(before) {
+        Some("the fault would remain")
+    } else {
+        None
+    }
+}
+
+fn with_repair(changes: &[Change], file: &Path, repair: &Repair) -> Result<Vec<Change>> {
+    let (mut same, mut changes): (Vec<_>, Vec<_>) =
+        changes.iter().cloned().partition(|change| change.path == file);
+    let mut change = match same.pop() {
+        Some(change) => change,
+        None => Change::of(file.to_owned(), Kind::Text)?,
+    };
+    let old = change.after.clone().unwrap_or_default();
+    match repair {
+        Repair::MakeExecutable => change.kind = Kind::Script,
+        Repair::UnixLineEnds => change.after = Some(with_unix_line_ends(&old)),
+        Repair::Syntax | Repair::Edits(_) => {
+            change.kind = Kind::Settings;
+            change.after = Some(settings(&old, repair).unwrap_or(old));
+        }
+    }
+    changes.push(change);
+    changes.sort_by(|first, second| first.path.cmp(&second.path));
+    Ok(changes)
+}
+
+fn with_unix_line_ends(bytes: &[u8]) -> Vec<u8> {
+    let is_needless = |at: usize| bytes[at..].starts_with(b"\r\n");
+    (0..bytes.len()).filter(|at| !is_needless(*at)).map(|at| bytes[at]).collect()
 }
 
 /// `None` when the file can't be written back without loss.
-fn settings(bytes: &[u8], repairs: &[&Repair]) -> Option<Vec<u8>> {
-    let file = JsonFile::decode(bytes);
-    let file = if repairs.contains(&&Repair::Syntax) { syntax(&file)? } else { file };
-    file.parse_for_editing().ok()?;
-    let mut edits: Vec<&Vec<Edit>> = repairs
-        .iter()
-        .filter_map(|it| if let Repair::Edits(edits) = it { Some(edits) } else { None })
-        .collect();
-    edits.dedup();
-    // An edit that replaces a container would undo those within it; the next round finds them again.
-    let is_within = |inner: &Edit, outer: &Edit| {
-        inner.path().len() > outer.path().len() && inner.path().starts_with(outer.path())
-    };
-    let mut text = file.text;
-    for group in edits.iter().filter(|it| {
-        !it.iter().any(|inner| edits.iter().copied().flatten().any(|outer| is_within(inner, outer)))
-    }) {
-        // One that no longer fits after an earlier one is also left for the next round.
-        text = json::patch(&text, group).unwrap_or(text);
+fn settings(bytes: &[u8], repair: &Repair) -> Option<Vec<u8>> {
+    let mut file = JsonFile::decode(bytes);
+    if let Repair::Edits(edits) = repair {
+        file.parse_for_editing().ok()?;
+        file.text = json::patch(&file.text, edits).ok()?;
+    } else {
+        file = syntax(&file)?;
     }
-    Some(file.encoding.encode(&text))
+    Some(file.encoding.encode(&file.text))
 }
 
 /// The file as standard JSON with the same value, if comments, trailing commas, odd spaces and its
@@ -119,8 +141,9 @@ pub fn syntax(file: &JsonFile) -> Option<JsonFile> {
     text.push_str(&plain_spaces(&file.text[end..]));
     let encoding = if file.encoding == Encoding::Utf16Be { Encoding::Utf8 } else { file.encoding };
     let repaired = JsonFile { text, encoding, malformed: file.malformed };
-    (repaired.parse_for_editing().ok()?.to_value() == json::parse_leniently(&file.text).ok()?.to_value())
-        .then_some(repaired)
+    let meant = json::parse_leniently(&file.text).ok()?.to_value();
+    let is_same = repaired.parse_for_editing().ok()?.to_value() == meant;
+    is_same.then_some(repaired)
 }
 
 #[cfg(test)]

@@ -103,7 +103,8 @@ pub fn examine(source: &Source, hook: &Hook, version: Version) -> Vec<Finding> {
     if let Some(Objection { level, why, meant }) = objection(hook.event, &hook.matcher, version) {
         let pointer = below(group, "matcher");
         let rule = if hook.event.matches == Matches::Nothing { MATCHER_IGNORED } else { MATCHES_NOTHING };
-        let edits = meant.map(|it| vec![Edit::Replace(pointer.clone(), it.into())]);
+        let meant = meant.filter(|meant| objection(hook.event, meant, version).is_none());
+        let edits = meant.map(|meant| vec![Edit::Replace(pointer.clone(), meant.into())]);
         let edits = edits.or_else(|| rule_moved_to_if(source, hook, group));
         findings
             .push(source.fault_at(rule, &pointer, why).at_most(level).repaired_by(edits.map(Repair::Edits)));
@@ -175,6 +176,14 @@ fn objection(event: &EventSpec, matcher: &str, version: Version) -> Option<Objec
         (_, Matches::AnyName) => None,
         (Pattern::Names(names), _) => objection_to_names(event, names, version),
         _ if is_live => None,
+        // The `--fix` of 0.2.0 wrote these.
+        (_, Matches::ToolName) if matcher.starts_with(MCP_PREFIX) && matcher.ends_with("____.*") => {
+            Some(Objection {
+                level: Level::Error,
+                why: format!("`{matcher}` has too many underscores to match a tool"),
+                meant: Some(all_tools_of(matcher.trim_end_matches(".*"))),
+            })
+        }
         _ if split(matcher).iter().all(|name| values.contains(name)) => Some(Objection {
             level: Level::Error,
             why: format!("Claude Code {version} takes only `|` between names, without spaces"),
@@ -198,7 +207,7 @@ fn objection_to_names(event: &EventSpec, names: &[&str], version: Version) -> Op
     let is_live = |name: &&str| if is_for_tools { is_tool(name) } else { values.contains(name) };
     let corrected = |name: &str| match values.iter().find(|value| value.eq_ignore_ascii_case(name)) {
         Some(value) => (*value).to_owned(),
-        None if is_for_tools && name.starts_with(MCP_PREFIX) && !is_tool(name) => format!("{name}__.*"),
+        None if is_for_tools && name.starts_with(MCP_PREFIX) && !is_tool(name) => all_tools_of(name),
         None => name.to_owned(),
     };
     let any_is_live = names.iter().any(is_live);
@@ -236,7 +245,12 @@ fn none_of(event: &EventSpec, matcher: &str) -> String {
 
 fn is_tool(name: &str) -> bool {
     TOOLS.split(' ').any(|tool| tool == name)
-        || name.strip_prefix(MCP_PREFIX).is_some_and(|rest| rest.contains("__"))
+        || name.strip_prefix(MCP_PREFIX).is_some_and(|rest| rest.trim_matches('_').contains("__"))
+}
+
+/// The matcher for all tools of `mcp__server`, or of every server if none is named.
+fn all_tools_of(name: &str) -> String {
+    format!("{}__.*", name.trim_end_matches('_'))
 }
 
 /// The tool of one permission rule: `Bash` or `Bash(git *)`.
@@ -299,6 +313,9 @@ mod tests {
             ("PreToolUse", "mcp__github__.*", new, None, None),
             ("PreToolUse", "mcp__my-server__search", new, None, None),
             ("PreToolUse", "mcp__github", new, error, Some("mcp__github__.*")),
+            ("PreToolUse", "mcp__github__", new, error, Some("mcp__github__.*")),
+            ("PreToolUse", "mcp__", new, error, Some("mcp__.*")),
+            ("PreToolUse", "mcp____.*", new, error, Some("mcp__.*")),
             ("PreToolUse", "bash", new, error, Some("Bash")),
             ("PreToolUse", "Edit|write", new, warning, Some("Edit|Write")),
             ("PreToolUse", "Edit Bash", new, error, None),

@@ -9,6 +9,7 @@ use crate::doctor::report::{Finding, Hook, Repair};
 use crate::parse::command::Role;
 use crate::parse::shell::{self, Simple};
 use crate::setup::install::bundle;
+use crate::setup::transaction::Kind;
 use crate::support::diagnostic::Location;
 use crate::support::sys::{fs, platform};
 
@@ -36,9 +37,12 @@ rules! {
 const COMMON_TOOLS: &[&str] = &["jq", "yq", "python", "python3", "node", "npx", "uv", "gh"];
 
 /// `None` for a binary, or a file that can't be read.
-fn read(path: &Path) -> Option<String> {
-    let bytes = fs::read(path, fs::MB).ok()??;
-    (!bytes.contains(&0)).then(|| String::from_utf8_lossy(&bytes).into_owned())
+fn read(setup: &Setup, path: &Path) -> Option<String> {
+    let bytes = match setup.planned_change(path) {
+        Some(change) => change.after.clone()?,
+        None => fs::read(path, fs::MB).ok()??,
+    };
+    if bytes.contains(&0) { None } else { Some(String::from_utf8_lossy(&bytes).into_owned()) }
 }
 
 /// A hook's own script.
@@ -55,7 +59,7 @@ impl Script {
         HookProgram::all(setup, hook).into_iter().find_map(|invocation| {
             let name = invocation.file_word()?.expand(|name| variables::value(setup, hook, name))?;
             let path: PathBuf = platform::file_from_shell(&invocation.cwd, &name).components().collect();
-            Some(Self { text: read(&path)?, path, invocation })
+            Some(Self { text: read(setup, &path)?, path, invocation })
         })
     }
 }
@@ -70,8 +74,8 @@ pub fn means_to_block(hook: &Hook, script: Option<&Script>) -> bool {
 }
 
 /// A finding on a script's first line.
-pub fn fault(rule: &'static Rule, path: &Path, message: impl Into<String>) -> Finding {
-    let text = read(path).unwrap_or_default();
+pub fn fault(setup: &Setup, rule: &'static Rule, path: &Path, message: impl Into<String>) -> Finding {
+    let text = read(setup, path).unwrap_or_default();
     Finding::at(rule, Location::in_text(path, &text, 0..text.find('\n').unwrap_or(text.len())), message)
 }
 
@@ -82,13 +86,12 @@ pub fn cannot_start(
     path: &Path,
     interpreter: Option<&str>,
 ) -> Option<Finding> {
-    if interpreter.is_none() && !platform::is_executable(&path.metadata().ok()?) {
-        return Some(
-            fault(NOT_EXECUTABLE, path, "the script is not executable")
-                .repaired_by(Some(Repair::MakeExecutable)),
-        );
+    let will_be_executable = setup.planned_change(path).is_some_and(|change| change.kind == Kind::Script);
+    if interpreter.is_none() && !will_be_executable && !platform::is_executable(&path.metadata().ok()?) {
+        let finding = fault(setup, NOT_EXECUTABLE, path, "the script is not executable");
+        return Some(finding.repaired_by(Some(Repair::MakeExecutable)));
     }
-    let text = read(path).filter(|text| !bundle::is_a_launcher(text.as_bytes()))?;
+    let text = read(setup, path).filter(|text| !bundle::is_a_launcher(text.as_bytes()))?;
     let shebang = match interpreter {
         None => text.strip_prefix("#!").and_then(|rest| rest.split('\n').next()),
         Some(_) => None,
@@ -98,8 +101,8 @@ pub fn cannot_start(
     if platform::HAS_SHEBANGS
         && (shebang.is_some_and(|line| line.ends_with('\r')) || (is_shell && text.contains("\r\n")))
     {
-        let finding =
-            fault(SCRIPT_CRLF, path, "the script has CRLF line ends").repaired_by(Some(Repair::UnixLineEnds));
+        let finding = fault(setup, SCRIPT_CRLF, path, "the script has CRLF line ends")
+            .repaired_by(Some(Repair::UnixLineEnds));
         // A shell that is given the file still starts, and what it then does can't be told.
         return Some(if is_shell { finding.at_most(Level::Warning) } else { finding });
     }
@@ -114,14 +117,14 @@ pub fn cannot_start(
             first
         };
         return (!setup.finds(program)).then(|| {
-            fault(start::PROGRAM_MISSING, path, format!("its interpreter `{program}` can't be found"))
+            fault(setup, start::PROGRAM_MISSING, path, format!("its interpreter `{program}` can't be found"))
         });
     }
     // The shell runs a file without a shebang as a shell script.
     let is_other_language =
         ["py", "js", "mjs", "cjs", "ts", "rb"].iter().any(|it| fs::has_extension(path, it));
     (interpreter.is_none() && shebang.is_none() && (invocation.exec_form || is_other_language))
-        .then(|| fault(NO_SHEBANG, path, "the script doesn't begin with `#!`"))
+        .then(|| fault(setup, NO_SHEBANG, path, "the script doesn't begin with `#!`"))
 }
 
 /// What the shell that really runs the command line, or its script, will trip over.

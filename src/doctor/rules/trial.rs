@@ -207,7 +207,7 @@ impl Trial<'_> {
         let is_the_entrys_fault = [outcome::TIMED_OUT, switches::ASYNC_HOOK].contains(&rule)
             || (rule == outcome::STDOUT_NOT_JSON && adds_output(hook));
         match Script::of(setup, hook) {
-            Some(script) if !is_the_entrys_fault => script::fault(rule, &script.path, message),
+            Some(script) if !is_the_entrys_fault => script::fault(setup, rule, &script.path, message),
             _ => hook.fault(rule, message),
         }
     }

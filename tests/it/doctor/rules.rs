@@ -358,3 +358,25 @@ fn a_hook_is_read_as_its_shell_reads_it_whatever_started_the_doctor() {
         assert!(run.code == Some(0) && !run.out.contains("missing"), "{command}: {run:?}");
     }
 }
+
+#[test]
+fn fix_leaves_out_a_repair_that_would_stop_a_working_hook() {
+    let sandbox = healthy();
+    let dropped = "{\"disableAllHooks\": true, // for now\n}";
+    sandbox.write(".claude/settings.local.json", dropped);
+    assert_has(
+        &sandbox.run("stopguard doctor --fix --yes").out,
+        &["a hook that runs now would stop running"],
+    );
+    assert_eq!(sandbox.read(".claude/settings.local.json"), dropped);
+}
+
+#[test]
+#[cfg(unix)]
+fn fix_repairs_the_fault_that_an_earlier_repair_uncovers() {
+    let sandbox = healthy();
+    sandbox.ok(&format!(
+        "sed -i 's/$/\r/' {SCRIPT}; chmod -x {SCRIPT}; sed -i 's/Stop/stop/; 1s,$, // a,' {SETTINGS}"
+    ));
+    assert_eq!(diagnosis(&sandbox, "stopguard doctor --fix --yes --json"), "runs");
+}
