@@ -31,6 +31,7 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
             [CompletionResult]::new('uninstall', 'uninstall', [CompletionResultType]::ParameterValue, 'Remove the guard, and restore the settings exactly')
             [CompletionResult]::new('verify', 'verify', [CompletionResultType]::ParameterValue, 'Prove that the client fires the guard, and that open sessions reloaded')
             [CompletionResult]::new('doctor', 'doctor', [CompletionResultType]::ParameterValue, 'Explain why a hook, anyone''s, doesn''t fire or block')
+            [CompletionResult]::new('hooks', 'hooks', [CompletionResultType]::ParameterValue, 'List anyone''s hooks, or disable, enable or test one')
             [CompletionResult]::new('upgrade', 'upgrade', [CompletionResultType]::ParameterValue, 'Replace the binary with a newer release, and refresh every install')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Show where the guard is installed and what it checks')
             [CompletionResult]::new('log', 'log', [CompletionResultType]::ParameterValue, 'Show why recent stops were blocked, or weren''t')
@@ -97,6 +98,59 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print the hooks and findings as JSON')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'stopguard;hooks' {
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Act as if started in DIR')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print the list as JSON')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('disable', 'disable', [CompletionResultType]::ParameterValue, 'Take one hook out of its settings file, and keep it for later')
+            [CompletionResult]::new('enable', 'enable', [CompletionResultType]::ParameterValue, 'Put a disabled hook back')
+            [CompletionResult]::new('test', 'test', [CompletionResultType]::ParameterValue, 'Run one hook now, as the client would')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'stopguard;hooks;disable' {
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Act as if started in DIR')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'stopguard;hooks;enable' {
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Act as if started in DIR')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'stopguard;hooks;test' {
+            [CompletionResult]::new('--payload', '--payload', [CompletionResultType]::ParameterName, 'A JSON file whose fields replace those of the made-up payload')
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Act as if started in DIR')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'stopguard;hooks;help' {
+            [CompletionResult]::new('disable', 'disable', [CompletionResultType]::ParameterValue, 'Take one hook out of its settings file, and keep it for later')
+            [CompletionResult]::new('enable', 'enable', [CompletionResultType]::ParameterValue, 'Put a disabled hook back')
+            [CompletionResult]::new('test', 'test', [CompletionResultType]::ParameterValue, 'Run one hook now, as the client would')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'stopguard;hooks;help;disable' {
+            break
+        }
+        'stopguard;hooks;help;enable' {
+            break
+        }
+        'stopguard;hooks;help;test' {
+            break
+        }
+        'stopguard;hooks;help;help' {
             break
         }
         'stopguard;upgrade' {
@@ -284,6 +338,7 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
             [CompletionResult]::new('uninstall', 'uninstall', [CompletionResultType]::ParameterValue, 'Remove the guard, and restore the settings exactly')
             [CompletionResult]::new('verify', 'verify', [CompletionResultType]::ParameterValue, 'Prove that the client fires the guard, and that open sessions reloaded')
             [CompletionResult]::new('doctor', 'doctor', [CompletionResultType]::ParameterValue, 'Explain why a hook, anyone''s, doesn''t fire or block')
+            [CompletionResult]::new('hooks', 'hooks', [CompletionResultType]::ParameterValue, 'List anyone''s hooks, or disable, enable or test one')
             [CompletionResult]::new('upgrade', 'upgrade', [CompletionResultType]::ParameterValue, 'Replace the binary with a newer release, and refresh every install')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Show where the guard is installed and what it checks')
             [CompletionResult]::new('log', 'log', [CompletionResultType]::ParameterValue, 'Show why recent stops were blocked, or weren''t')
@@ -311,6 +366,21 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
             break
         }
         'stopguard;help;doctor' {
+            break
+        }
+        'stopguard;help;hooks' {
+            [CompletionResult]::new('disable', 'disable', [CompletionResultType]::ParameterValue, 'Take one hook out of its settings file, and keep it for later')
+            [CompletionResult]::new('enable', 'enable', [CompletionResultType]::ParameterValue, 'Put a disabled hook back')
+            [CompletionResult]::new('test', 'test', [CompletionResultType]::ParameterValue, 'Run one hook now, as the client would')
+            break
+        }
+        'stopguard;help;hooks;disable' {
+            break
+        }
+        'stopguard;help;hooks;enable' {
+            break
+        }
+        'stopguard;help;hooks;test' {
             break
         }
         'stopguard;help;upgrade' {

@@ -43,6 +43,9 @@ _stopguard() {
             stopguard,hook)
                 cmd="stopguard__subcmd__hook"
                 ;;
+            stopguard,hooks)
+                cmd="stopguard__subcmd__hooks"
+                ;;
             stopguard,init)
                 cmd="stopguard__subcmd__init"
                 ;;
@@ -130,6 +133,9 @@ _stopguard() {
             stopguard__subcmd__help,hook)
                 cmd="stopguard__subcmd__help__subcmd__hook"
                 ;;
+            stopguard__subcmd__help,hooks)
+                cmd="stopguard__subcmd__help__subcmd__hooks"
+                ;;
             stopguard__subcmd__help,init)
                 cmd="stopguard__subcmd__help__subcmd__init"
                 ;;
@@ -172,6 +178,39 @@ _stopguard() {
             stopguard__subcmd__help__subcmd__config,unset)
                 cmd="stopguard__subcmd__help__subcmd__config__subcmd__unset"
                 ;;
+            stopguard__subcmd__help__subcmd__hooks,disable)
+                cmd="stopguard__subcmd__help__subcmd__hooks__subcmd__disable"
+                ;;
+            stopguard__subcmd__help__subcmd__hooks,enable)
+                cmd="stopguard__subcmd__help__subcmd__hooks__subcmd__enable"
+                ;;
+            stopguard__subcmd__help__subcmd__hooks,test)
+                cmd="stopguard__subcmd__help__subcmd__hooks__subcmd__test"
+                ;;
+            stopguard__subcmd__hooks,disable)
+                cmd="stopguard__subcmd__hooks__subcmd__disable"
+                ;;
+            stopguard__subcmd__hooks,enable)
+                cmd="stopguard__subcmd__hooks__subcmd__enable"
+                ;;
+            stopguard__subcmd__hooks,help)
+                cmd="stopguard__subcmd__hooks__subcmd__help"
+                ;;
+            stopguard__subcmd__hooks,test)
+                cmd="stopguard__subcmd__hooks__subcmd__test"
+                ;;
+            stopguard__subcmd__hooks__subcmd__help,disable)
+                cmd="stopguard__subcmd__hooks__subcmd__help__subcmd__disable"
+                ;;
+            stopguard__subcmd__hooks__subcmd__help,enable)
+                cmd="stopguard__subcmd__hooks__subcmd__help__subcmd__enable"
+                ;;
+            stopguard__subcmd__hooks__subcmd__help,help)
+                cmd="stopguard__subcmd__hooks__subcmd__help__subcmd__help"
+                ;;
+            stopguard__subcmd__hooks__subcmd__help,test)
+                cmd="stopguard__subcmd__hooks__subcmd__help__subcmd__test"
+                ;;
             *)
                 ;;
         esac
@@ -179,7 +218,7 @@ _stopguard() {
 
     case "${cmd}" in
         stopguard)
-            opts="-C -h -V --color --help --version init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help"
+            opts="-C -h -V --color --help --version init uninstall verify doctor hooks upgrade status log audit config check run allow pause resume trust attended completions hook help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -607,7 +646,7 @@ _stopguard() {
             return 0
             ;;
         stopguard__subcmd__help)
-            opts="init uninstall verify doctor upgrade status log audit config check run allow pause resume trust attended completions hook help"
+            opts="init uninstall verify doctor hooks upgrade status log audit config check run allow pause resume trust attended completions hook help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -802,6 +841,62 @@ _stopguard() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        stopguard__subcmd__help__subcmd__hooks)
+            opts="disable enable test"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        stopguard__subcmd__help__subcmd__hooks__subcmd__disable)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        stopguard__subcmd__help__subcmd__hooks__subcmd__enable)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        stopguard__subcmd__help__subcmd__hooks__subcmd__test)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         stopguard__subcmd__help__subcmd__init)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -951,6 +1046,191 @@ _stopguard() {
             case "${prev}" in
                 --scope)
                     COMPREPLY=($(compgen -W "user project local" -- "${cur}"))
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        stopguard__subcmd__hooks)
+            opts="-C -h --json --color --help disable enable test help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        stopguard__subcmd__hooks__subcmd__disable)
+            opts="-C -h --color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        stopguard__subcmd__hooks__subcmd__enable)
+            opts="-C -h --color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                -C)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        stopguard__subcmd__hooks__subcmd__help)
+            opts="disable enable test help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        stopguard__subcmd__hooks__subcmd__help__subcmd__disable)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        stopguard__subcmd__hooks__subcmd__help__subcmd__enable)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        stopguard__subcmd__hooks__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        stopguard__subcmd__hooks__subcmd__help__subcmd__test)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        stopguard__subcmd__hooks__subcmd__test)
+            opts="-C -h --payload --color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --payload)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 -C)

@@ -28,6 +28,7 @@ set edit:completion:arg-completer[stopguard] = {|@words|
             cand uninstall 'Remove the guard, and restore the settings exactly'
             cand verify 'Prove that the client fires the guard, and that open sessions reloaded'
             cand doctor 'Explain why a hook, anyone''s, doesn''t fire or block'
+            cand hooks 'List anyone''s hooks, or disable, enable or test one'
             cand upgrade 'Replace the binary with a newer release, and refresh every install'
             cand status 'Show where the guard is installed and what it checks'
             cand log 'Show why recent stops were blocked, or weren''t'
@@ -90,6 +91,50 @@ set edit:completion:arg-completer[stopguard] = {|@words|
             cand --json 'Print the hooks and findings as JSON'
             cand -h 'Print help'
             cand --help 'Print help'
+        }
+        &'stopguard;hooks'= {
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand --json 'Print the list as JSON'
+            cand -h 'Print help'
+            cand --help 'Print help'
+            cand disable 'Take one hook out of its settings file, and keep it for later'
+            cand enable 'Put a disabled hook back'
+            cand test 'Run one hook now, as the client would'
+            cand help 'Print this message or the help of the given subcommand(s)'
+        }
+        &'stopguard;hooks;disable'= {
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand -h 'Print help'
+            cand --help 'Print help'
+        }
+        &'stopguard;hooks;enable'= {
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand -h 'Print help'
+            cand --help 'Print help'
+        }
+        &'stopguard;hooks;test'= {
+            cand --payload 'A JSON file whose fields replace those of the made-up payload'
+            cand -C 'Act as if started in DIR'
+            cand --color 'When to use colour'
+            cand -h 'Print help'
+            cand --help 'Print help'
+        }
+        &'stopguard;hooks;help'= {
+            cand disable 'Take one hook out of its settings file, and keep it for later'
+            cand enable 'Put a disabled hook back'
+            cand test 'Run one hook now, as the client would'
+            cand help 'Print this message or the help of the given subcommand(s)'
+        }
+        &'stopguard;hooks;help;disable'= {
+        }
+        &'stopguard;hooks;help;enable'= {
+        }
+        &'stopguard;hooks;help;test'= {
+        }
+        &'stopguard;hooks;help;help'= {
         }
         &'stopguard;upgrade'= {
             cand --from 'Where the releases are: a URL or a folder'
@@ -252,6 +297,7 @@ set edit:completion:arg-completer[stopguard] = {|@words|
             cand uninstall 'Remove the guard, and restore the settings exactly'
             cand verify 'Prove that the client fires the guard, and that open sessions reloaded'
             cand doctor 'Explain why a hook, anyone''s, doesn''t fire or block'
+            cand hooks 'List anyone''s hooks, or disable, enable or test one'
             cand upgrade 'Replace the binary with a newer release, and refresh every install'
             cand status 'Show where the guard is installed and what it checks'
             cand log 'Show why recent stops were blocked, or weren''t'
@@ -275,6 +321,17 @@ set edit:completion:arg-completer[stopguard] = {|@words|
         &'stopguard;help;verify'= {
         }
         &'stopguard;help;doctor'= {
+        }
+        &'stopguard;help;hooks'= {
+            cand disable 'Take one hook out of its settings file, and keep it for later'
+            cand enable 'Put a disabled hook back'
+            cand test 'Run one hook now, as the client would'
+        }
+        &'stopguard;help;hooks;disable'= {
+        }
+        &'stopguard;help;hooks;enable'= {
+        }
+        &'stopguard;help;hooks;test'= {
         }
         &'stopguard;help;upgrade'= {
         }

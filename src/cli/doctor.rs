@@ -25,7 +25,7 @@ pub fn run(env: &Env, project: &Project, args: &Doctor) -> Result<Status> {
     if args.fix {
         fix(env, project, client.as_ref(), args)?;
     }
-    let (setup, mut report) = Setup::examine(env, project, client.as_ref(), Focus::AllEvents);
+    let (setup, mut report) = Setup::examine(env, project, client.as_ref(), Focus::Everything);
     progress::busy("Rehearsing in Claude Code", || setup.rehearse(&mut report))?;
     if args.run && agrees_to_run(&report, args)? {
         progress::busy("Running the hooks", || trial::run_all(&setup, &mut report))?;

@@ -8,6 +8,7 @@ mod doctor;
 #[cfg(test)]
 mod generated;
 mod hook;
+mod hooks;
 mod init;
 mod log;
 
@@ -109,6 +110,7 @@ fn run(env: &Env, command: Command) -> Result<Status> {
         Command::Uninstall(args) => uninstall::run(env, project, &args),
         Command::Verify { json } => verify::run(env, project, if json { Format::Json } else { Format::Text }),
         Command::Doctor(args) => doctor::run(env, project, &args),
+        Command::Hooks(args) => hooks::run(env, project, &args),
         Command::Upgrade(args) => upgrade::run(env, &args),
         Command::Status => status::run(env, project),
         Command::Log(args) => log::run(env, project, &args),

@@ -1,16 +1,17 @@
 //! `uninstall`: the exact inverse of `init`.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::Status;
 use super::args::Uninstall;
 use crate::cli::ui::{self, BOLD, paint, prompt};
 use crate::guard::commands::worker;
 use crate::model::Scope;
+use crate::setup::disabled;
 use crate::setup::install::Target;
 use crate::setup::install::receipt::Receipt;
 use crate::setup::install::remove::{self, UsersEdits};
-use crate::setup::transaction::{self, Kind, Plan};
+use crate::setup::transaction::{self, Change, Kind, Plan};
 use crate::support::git::Project;
 use crate::support::sys::{Env, fs};
 use crate::support::text;
@@ -26,6 +27,12 @@ pub fn run(env: &Env, project: &Project, args: &Uninstall) -> Result<Status> {
         prompt::require_terminal("pass --yes to go ahead, or --dry-run to see the changes")?;
     }
     let edits = if args.purge { UsersEdits::Purge } else { UsersEdits::Keep };
+    let disabled_hooks = if wipes { disabled::records(env)? } else { Vec::new() };
+    for record in &disabled_hooks {
+        let (file, count) =
+            (paint(BOLD, env.short(&record.file)), text::count(record.hooks.len(), "disabled hook"));
+        ui::say(format!("{file} (gets {count} back)"));
+    }
     let mut ready = Vec::new();
     for target in &targets {
         match remove::plan(env, target, edits, &ready) {
@@ -58,6 +65,11 @@ pub fn run(env: &Env, project: &Project, args: &Uninstall) -> Result<Status> {
     }
 
     ui::say("");
+    for record in &disabled_hooks {
+        transaction::run_even_without_backups(env, || disabled::plan_enable(env, &record.file, None))
+            .context("nothing was removed, because a disabled hook can't be put back")?;
+        ui::good(format!("Put the disabled hooks back into {}.", env.short(&record.file)));
+    }
     let mut removed = 0;
     for target in ready {
         match transaction::run_even_without_backups(env, || remove::plan(env, target, edits, &[])) {
@@ -67,10 +79,11 @@ pub fn run(env: &Env, project: &Project, args: &Uninstall) -> Result<Status> {
                     env,
                     &Project::around(if target.scope == Scope::User { &env.cwd } else { &target.root }),
                 );
-                let is_shared =
-                    done.changes.iter().any(|it| {
-                        it.kind == Kind::Launcher && it.path.starts_with(target.root.join(".claude"))
-                    }) || (!target.uses_launcher() && target.scope == Scope::Project);
+                let is_own_launcher = |change: &Change| {
+                    change.kind == Kind::Launcher && change.path.starts_with(target.root.join(".claude"))
+                };
+                let is_shared = done.changes.iter().any(is_own_launcher)
+                    || (!target.uses_launcher() && target.scope == Scope::Project);
                 let commit = if is_shared { " Commit the change, if the install was committed." } else { "" };
                 ui::good(format!("Removed from {}.{commit}", env.short(&target.settings_file())));
             }

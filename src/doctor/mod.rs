@@ -8,6 +8,7 @@ mod events;
 mod front_matter;
 mod history;
 mod hook_program;
+pub mod inventory;
 mod launch;
 pub mod payload;
 pub mod repair;
@@ -23,7 +24,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use self::report::Repair;
-pub use self::report::{Finding, Hook, Report, Run, Verdict};
+pub use self::report::{Finding, Hook, Recent, Report, Run, Verdict};
 use self::rules::{
     command, contents, crosscheck, extensions, loading, obstacles, own, own_config, recent, strays, switches,
     unexamined,
@@ -37,10 +38,12 @@ use crate::support::json::{JsonFile, Node};
 use crate::support::sys::{Env, platform};
 use crate::support::{mask, text};
 
-/// Whose hooks are examined.
+/// What is examined.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Focus {
-    AllEvents,
+    Everything,
+    /// All hooks, but not stopguard's own install and config.
+    Hooks,
     /// Only what bears on the guard.
     Stops,
 }
@@ -69,11 +72,15 @@ impl<'a> Setup<'a> {
         focus: Focus,
     ) -> (Self, Report) {
         let (setup, mut report) = Self::examine_hooks(env, project, client, focus, &[]);
-        own::examine(&setup, &mut report);
-        obstacles::examine(&setup, &mut report);
-        if focus == Focus::AllEvents {
+        if focus != Focus::Hooks {
+            own::examine(&setup, &mut report);
+            obstacles::examine(&setup, &mut report);
+        }
+        if focus != Focus::Stops {
             contents::examine(&setup, &mut report);
             recent::examine(&setup, &mut report);
+        }
+        if focus == Focus::Everything {
             unexamined::examine(&setup, &mut report);
             report.findings.extend(own_config::stale_exceptions(&setup));
         }
@@ -135,7 +142,7 @@ impl<'a> Setup<'a> {
     }
 
     fn attends_to(&self, hook: &Hook) -> bool {
-        self.focus == Focus::AllEvents || hook.event.is_stop()
+        self.focus != Focus::Stops || hook.event.is_stop()
     }
 
     /// An edit's path starts at the top of a JSON file, which the root of an excerpt is not.

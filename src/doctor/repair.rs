@@ -21,8 +21,7 @@ const MOST_REPAIRS: usize = 1_000;
 /// Repairs in memory, so that each file gets one diff and one write. After each repair the set-up is examined
 /// again, and a repair that didn't help is left out.
 pub fn plan(env: &Env, project: &Project, client: Option<&Client>) -> Result<Plan> {
-    let examine =
-        |changes: &[Change]| Setup::examine_hooks(env, project, client, Focus::AllEvents, changes).1;
+    let examine = |changes: &[Change]| Setup::examine_hooks(env, project, client, Focus::Hooks, changes).1;
     let mut plan = Plan::default();
     let mut report = examine(&[]);
     let mut refused = Vec::new();

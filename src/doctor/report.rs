@@ -10,11 +10,10 @@ use super::events::{self, EventSpec, Matches};
 use super::rules::{Level, Rule};
 use crate::agent::claude::places::Owner;
 use crate::agent::hooks_file;
-use crate::agent::transcript::HookOutcome;
 use crate::support::diagnostic::Location;
 use crate::support::json::{Edit, Node, Pointer};
-use crate::support::mask;
 use crate::support::sys::Env;
+use crate::support::{mask, text};
 
 #[derive(Debug, Default)]
 pub struct Report {
@@ -72,7 +71,8 @@ pub struct Recent {
     /// This includes the timeouts.
     pub failures: usize,
     pub timeouts: usize,
-    pub last_failure: Option<(Timestamp, HookOutcome)>,
+    /// When it last failed, and what went wrong. Secrets are masked.
+    pub last_failure: Option<(Timestamp, String)>,
     /// Away from a stop, the client records no time for a hook that passes in silence.
     pub times: Vec<Duration>,
 }
@@ -125,6 +125,22 @@ impl Report {
 
     pub fn has_errors(&self) -> bool {
         self.findings.iter().any(|finding| finding.level == Level::Error)
+    }
+}
+
+impl Recent {
+    /// As in "failed 2 times, last 5 min ago: it exited with 1. Error: no such table".
+    pub fn describe_failures(&self) -> Option<String> {
+        let (at, error) = self.last_failure.as_ref()?;
+        let ago = text::duration(Timestamp::now().duration_since(*at).unsigned_abs());
+        Some(format!("failed {}, last {ago} ago: {error}", text::count(self.failures, "time")))
+    }
+
+    /// The median time, and the longest.
+    pub fn usual_and_longest(&self) -> Option<(Duration, Duration)> {
+        let mut times = self.times.clone();
+        times.sort();
+        Some((*times.get(times.len() / 2)?, *times.last()?))
     }
 }
 

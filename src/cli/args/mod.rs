@@ -1,6 +1,7 @@
 //! The arguments. Their doc comments are the help, the man page and the completions' descriptions.
 
 mod audit;
+mod hooks;
 mod init;
 
 use std::ffi::OsString;
@@ -10,6 +11,7 @@ use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 use jiff::SignedDuration;
 
 pub use self::audit::Audit;
+pub use self::hooks::{Hooks, HooksAction};
 pub use self::init::Init;
 use crate::model::{AgentId, Scope};
 
@@ -60,6 +62,12 @@ pub enum Command {
   stopguard doctor --run
   stopguard doctor --explain script-crlf")]
     Doctor(Doctor),
+    /// List anyone's hooks, or disable, enable or test one
+    #[command(after_help = "Examples:
+  stopguard hooks
+  stopguard hooks disable format.sh
+  stopguard hooks test format.sh --payload edit.json")]
+    Hooks(Hooks),
     /// Replace the binary with a newer release, and refresh every install
     #[command(after_help = "Examples:\n  stopguard upgrade --check\n  stopguard upgrade --to 0.2.0")]
     Upgrade(Upgrade),

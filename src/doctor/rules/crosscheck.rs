@@ -58,7 +58,7 @@ pub fn examine(setup: &Setup, report: &mut Report) -> Result<()> {
         .map(|(_, hook)| hook)
         .filter(|hook| hook.verdict() != Verdict::NeverRuns && !hook.is_ours());
     let kinds: BTreeSet<_> = unseen.map(kind_of).collect();
-    if !kinds.is_empty() && setup.client.is_some() && setup.focus == Focus::AllEvents {
+    if !kinds.is_empty() && setup.client.is_some() && setup.focus == Focus::Everything {
         let list = kinds.into_iter().collect::<Vec<_>>().join(", ");
         report.add(Finding::new(NOT_REHEARSED, None, format!("no rehearsal for the hooks of {list}")));
     }

@@ -93,7 +93,7 @@ pub fn examine(setup: &Setup, scope: Scope) -> Vec<Finding> {
     findings
 }
 
-/// It reads the whole project, so it is no part of [`examine`], which a repair repeats.
+/// It reads the whole project, so it is no part of [`examine`], which `verify` uses too.
 pub fn stale_exceptions(setup: &Setup) -> Vec<Finding> {
     // A broken config has its own finding.
     let Ok(layers) = Layers::read(setup.env, setup.project) else { return Vec::new() };

@@ -39,10 +39,12 @@ pub fn examine(setup: &Setup, report: &mut Report) {
     if candidates.is_empty() {
         return;
     }
-    // The failures that fit several different hooks, by the indexes of those hooks.
-    let mut unclear = BTreeMap::<Vec<usize>, Recent>::new();
+    // The records that fit several different hooks, by the indexes of those hooks.
+    let mut unclear = BTreeMap::<Vec<usize>, Vec<&Record>>::new();
+    let mut own = BTreeMap::<usize, Vec<&Record>>::new();
+    let records = history::read(setup.env, setup.project);
     let any_file_changed = setup.sources.iter().filter_map(|source| last_change(&source.file.path)).max();
-    for record in history::read(setup.env, setup.project) {
+    for record in &records {
         // A record that names no hook may be about one that has been removed.
         if record.run.command.is_none() && any_file_changed > Some(record.at) {
             continue;
@@ -54,25 +56,28 @@ pub fn examine(setup: &Setup, report: &mut Report) {
         if record.run.outcome == Some(Outcome::TimedOut) && fitting.iter().any(has_timeout) {
             fitting.retain(has_timeout);
         }
-        if fitting.iter().any(|candidate| candidate.has_changed_since(setup, &record)) {
+        if fitting.iter().any(|candidate| candidate.has_changed_since(setup, record)) {
             continue;
         }
         let indexes = fitting.iter().map(|candidate| candidate.index);
         if fitting.iter().all(|candidate| candidate.does_the_same_as(fitting[0])) {
-            indexes.for_each(|index| count(&mut report.hooks[index].recent, &record));
+            indexes.for_each(|index| own.entry(index).or_default().push(record));
         } else {
-            count(unclear.entry(indexes.collect()).or_default(), &record);
+            unclear.entry(indexes.collect()).or_default().push(record);
         }
     }
-    for Candidate { index, hook, .. } in &candidates {
-        if let Some(what) = describe(setup, &report.hooks[*index].recent) {
-            report.add(hook.fault(FAILED_RECENTLY, format!("the hook {what}")));
+    for (index, records) in own {
+        let hook = &mut report.hooks[index];
+        hook.recent = summary(setup, &records);
+        if let Some(failures) = hook.recent.describe_failures() {
+            let finding = hook.fault(FAILED_RECENTLY, format!("the hook {failures}"));
+            report.add(finding);
         }
     }
-    for (indexes, recent) in unclear {
-        let Some(what) = describe(setup, &recent) else { continue };
+    for (indexes, records) in unclear {
+        let Some(failures) = summary(setup, &records).describe_failures() else { continue };
         let places: Vec<_> = indexes.iter().map(|index| report.hooks[*index].place(setup.env)).collect();
-        let message = format!("one of the hooks at {} {what}", places.join(", "));
+        let message = format!("one of the hooks at {} {failures}", places.join(", "));
         report.add(Finding::new(FAILED_RECENTLY, None, message));
     }
 }
@@ -129,24 +134,20 @@ fn last_change(file: &Path) -> Option<Timestamp> {
     fs::modified(&fs::resolve(file))
 }
 
-fn count(recent: &mut Recent, Record { at, run }: &Record) {
-    recent.times.extend(run.millis.map(Duration::from_millis));
-    if matches!(run.outcome, Some(Outcome::Failed | Outcome::TimedOut)) {
-        recent.failures += 1;
-        recent.timeouts += usize::from(run.outcome == Some(Outcome::TimedOut));
-        recent.last_failure = Some((*at, run.clone()));
+fn summary(setup: &Setup, records: &[&Record]) -> Recent {
+    let has_failed =
+        |record: &&&Record| matches!(record.run.outcome, Some(Outcome::Failed | Outcome::TimedOut));
+    let failures: Vec<_> = records.iter().filter(has_failed).collect();
+    Recent {
+        failures: failures.len(),
+        timeouts: failures.iter().filter(|record| record.run.outcome == Some(Outcome::TimedOut)).count(),
+        last_failure: failures.last().map(|record| (record.at, explain(setup, &record.run))),
+        times: records.iter().filter_map(|record| record.run.millis).map(Duration::from_millis).collect(),
     }
 }
 
-/// As in "failed 2 times, last 5 min ago: it exited with 1. Error: no such table".
-fn describe(setup: &Setup, recent: &Recent) -> Option<String> {
-    let (at, run) = recent.last_failure.as_ref()?;
-    let ago = text::duration(Timestamp::now().duration_since(*at).unsigned_abs());
-    Some(format!("failed {}, last {ago} ago: {}", text::count(recent.failures, "time"), explain(setup, run)))
-}
-
 /// What went wrong in a run, with secrets masked.
-pub fn explain(setup: &Setup, run: &HookOutcome) -> String {
+fn explain(setup: &Setup, run: &HookOutcome) -> String {
     let error = outcome::error_line(&setup.mask(&run.error));
     match (run.outcome, run.limit_millis, run.exit_code) {
         (Some(Outcome::TimedOut), Some(limit), _) => {

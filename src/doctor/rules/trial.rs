@@ -94,10 +94,26 @@ pub fn run_all(setup: &Setup, report: &mut Report) -> Result<()> {
     Ok(())
 }
 
-/// Runs the hook with this index once. The fields in `given` replace those of the made-up payload.
-pub fn run_one(setup: &Setup, report: &mut Report, index: usize, given: &Fields) -> Result<()> {
-    let (hook, scratch) = (report.hooks[index].clone(), payload::scratch_folder()?);
-    Trial { setup, hook: &hook, scratch: scratch.path() }.judge(report, index, given).map(drop)
+/// Runs one hook once, with the fields in `given` over those of the made-up payload. Returns the hook with its
+/// verdict and its run, and the findings about it.
+pub fn run_alone(
+    setup: &Setup,
+    mut report: Report,
+    hook: &Hook,
+    given: &Fields,
+) -> Result<(Hook, Vec<Finding>)> {
+    let (known, scratch) = (report.findings.len(), payload::scratch_folder()?);
+    report.hooks = vec![hook.clone()];
+    Trial { setup, hook, scratch: scratch.path() }.judge(&mut report, 0, given)?;
+    let script = Script::of(setup, hook).map(|script| script.path);
+    let is_about_it = |(index, finding): &(usize, Finding)| {
+        *index >= known
+            || hook.unloaded_by.contains(index)
+            || finding.location.as_ref() == Some(&hook.location)
+            || (script.is_some() && finding.file == script)
+    };
+    let findings = report.findings.into_iter().enumerate().filter(is_about_it);
+    Ok((report.hooks.remove(0), findings.map(|(_, finding)| finding).collect()))
 }
 
 struct Trial<'a> {

@@ -1,7 +1,8 @@
-//! `stopguard doctor`.
+//! `stopguard doctor` and `stopguard hooks`.
 
 mod contents;
 mod events;
+mod hooks;
 mod recent;
 mod report;
 mod rules;

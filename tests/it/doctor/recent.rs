@@ -116,3 +116,18 @@ fn only_the_end_of_a_long_transcript_is_read() {
     sandbox.write(&transcript(&sandbox, "a"), early + &filler + &late);
     assert_has(&warnings(&sandbox), &["failed 1 time,", "late"]);
 }
+
+#[test]
+fn the_list_of_hooks_has_their_failures_and_times() {
+    let sandbox = project(&json!([{"type": "command", "command": COMMAND}]));
+    let passed = |millis: u32| {
+        record(2 * HOUR, &json!({"type": "hook_success", "command": COMMAND, "durationMs": millis}))
+    };
+    sandbox.write(
+        &transcript(&sandbox, "a"),
+        passed(7_000) + &passed(90) + &record(HOUR, &failure(COMMAND, "no disk")),
+    );
+    assert_has(&sandbox.ok("stopguard hooks"), &["3 recorded runs: usually 90 ms, at most 7.0 s", "no disk"]);
+    let recent = &sandbox.json("stopguard hooks --json")["hooks"][0]["recent"];
+    assert_eq!((&recent["failures"], &recent["longest_millis"]), (&json!(1), &json!(7_000)));
+}
