@@ -276,6 +276,7 @@ fn attachment_entry(raw: &str) -> Option<Entry<'static>> {
         is_async,
         outcome,
         exit_code: attachment.exit_code,
+        stdout: attachment.stdout,
         millis: attachment.duration_ms,
         limit_millis: attachment.timeout_ms,
     }))

@@ -81,6 +81,7 @@ pub struct HookOutcome {
     /// `None` for a hook that passed.
     pub outcome: Option<Outcome>,
     pub exit_code: Option<i32>,
+    pub stdout: String,
     /// What it printed on stderr, or why its answer was rejected.
     pub error: String,
     pub millis: Option<u64>,

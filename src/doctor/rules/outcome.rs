@@ -4,11 +4,11 @@ use serde_json::Value;
 
 use super::answer::{self, Answer};
 use super::schema::LAST_STRICT;
-use super::script::{self, Script};
-use super::{Rule, start};
+use super::{Rule, script, start};
 use crate::agent::claude::client::Version;
 use crate::doctor::Setup;
 use crate::doctor::events::{self, EventSpec, Power};
+use crate::doctor::hook_program::HookProgram;
 use crate::doctor::report::Hook;
 use crate::parse::command::Role;
 use crate::support::sys::process::Output;
@@ -53,7 +53,7 @@ rules! {
         "the hook does none of its work, and at an event that can block, the client takes that exit code for a block every time"
         "correct that line";
     CONTEXT_CUT "context-cut" Warning
-        "With `--run`: the hook gives the model more than 10,000 characters of context."
+        "With `--run`, or in a recent session: the hook gives the model more than 10,000 characters of context."
         "the client saves the text in a file, and the model gets only the first 2 KB and the file's path"
         "print less, or split the text among several hooks";
     OUTPUT_UNSEEN "output-unseen" Note
@@ -145,29 +145,17 @@ impl<'a> Ending<'a> {
         if !self.output.succeeded() || self.stdout.is_empty() {
             return None;
         }
-        let answer = Answer::parse(&self.stdout, self.event);
-        let context = match &answer {
+        let event = self.event;
+        let wants_json = event.takes_context && !event.takes_plain_context() && !event.is_stop();
+        match Answer::parse(&self.stdout, event) {
             Some(answer) if answer.has_only_unknown_fields() => {
-                return Some((
-                    OUTPUT_UNSEEN,
-                    format!("the client knows no field of {}", self.quote(&self.stdout)),
-                ));
+                Some((OUTPUT_UNSEEN, format!("the client knows no field of {}", self.quote(&self.stdout))))
             }
-            Some(answer) => answer.context()?,
-            None if self.event.takes_plain_context() => &self.stdout,
-            None if self.event.takes_context
-                && !self.event.is_stop()
-                && !self.means_to_answer(&self.stdout) =>
-            {
-                return Some((
-                    OUTPUT_UNSEEN,
-                    format!("at {}, plain text goes only to the log", self.event.name),
-                ));
+            None if wants_json && !self.means_to_answer(&self.stdout) => {
+                Some((OUTPUT_UNSEEN, format!("at {}, plain text goes only to the log", event.name)))
             }
-            None => return None,
-        };
-        let length = context.encode_utf16().count();
-        (length > CONTEXT_LIMIT).then(|| (CONTEXT_CUT, format!("its context has {length} characters")))
+            _ => Some((CONTEXT_CUT, cut_context(&self.stdout, event)?)),
+        }
     }
 
     fn after_exit_2(&self) -> Outcome {
@@ -196,8 +184,12 @@ impl<'a> Ending<'a> {
     fn is_own_syntax_error(&self, line: &str) -> bool {
         let Some((speaker, complaint)) = line.split_once(": ") else { return false };
         let (speaker, complaint) = (text::file_name(speaker), complaint.to_lowercase());
+        let starts_it = |started: &HookProgram| {
+            let mut words = [&started.program].into_iter().chain(&started.script);
+            words.any(|word| word.file_name() == Some(speaker))
+        };
         let is_own = Role::of(speaker) == Some(Role::Shell)
-            || Script::of(self.setup, self.hook).is_some_and(|script| script.path.ends_with(speaker));
+            || HookProgram::all(self.setup, self.hook).iter().any(starts_it);
         is_own && (complaint.contains("syntax error") || complaint.contains("unexpected eof"))
     }
 
@@ -236,6 +228,16 @@ impl<'a> Ending<'a> {
     fn error(&self) -> String {
         error_line(&self.setup.mask(&self.stderr))
     }
+}
+
+/// Says how long the context in a hook's stdout is, if the client cuts it.
+pub fn cut_context(stdout: &str, event: &'static EventSpec) -> Option<String> {
+    let length = match Answer::parse(stdout, event) {
+        Some(answer) => answer.context()?.encode_utf16().count(),
+        None if event.takes_plain_context() => stdout.encode_utf16().count(),
+        None => return None,
+    };
+    (length > CONTEXT_LIMIT).then(|| format!("its context has {length} characters"))
 }
 
 /// The line that names the error, where a stack trace or a version follows it; else the last.

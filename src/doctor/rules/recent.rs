@@ -5,9 +5,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use serde_json::Value;
 
+use super::answer::{self, Answer};
 use super::script::Script;
-use super::{matcher, outcome};
+use super::{Level, matcher, outcome};
 use crate::agent::transcript::{HookOutcome, Outcome};
 use crate::doctor::Setup;
 use crate::doctor::history::{self, Record};
@@ -22,6 +24,9 @@ rules! {
         "the client went on without the hook's answer"
         "fix that error, or raise `timeout`; `stopguard hooks test` runs one hook on a payload of your choice";
 }
+
+/// How many of a hook's latest answers are examined.
+const ANSWERS_READ: usize = 200;
 
 /// A hook that the client loads, with what is needed to tell whether a record is still true of it.
 struct Candidate {
@@ -67,10 +72,11 @@ pub fn examine(setup: &Setup, report: &mut Report) {
         }
     }
     for (index, records) in own {
-        let hook = &mut report.hooks[index];
-        hook.recent = summary(setup, &records);
-        if let Some(failures) = hook.recent.describe_failures() {
-            let finding = hook.fault(FAILED_RECENTLY, format!("the hook {failures}"));
+        report.hooks[index].recent = summary(setup, &records);
+        let hook = &report.hooks[index];
+        let failures = hook.recent.describe_failures();
+        let failed = failures.map(|failures| hook.fault(FAILED_RECENTLY, format!("the hook {failures}")));
+        for finding in [failed, lost_answer(hook, &records)].into_iter().flatten() {
             report.add(finding);
         }
     }
@@ -128,6 +134,21 @@ impl Candidate {
         let says = |complaint: &&str| run.error.contains(&format!("{}: {complaint}", script.path.display()));
         ["not found", "No such file", "Permission denied"].iter().any(says)
     }
+}
+
+/// The client records a success even when it ignores the answer or cuts the context.
+fn lost_answer(hook: &Hook, records: &[&Record]) -> Option<Finding> {
+    let passed =
+        records.iter().rev().filter(|record| record.run.outcome.is_none() && !record.run.stdout.is_empty());
+    passed.take(ANSWERS_READ).find_map(|record| {
+        let stdout = record.run.stdout.trim();
+        let answer = Answer::parse(stdout, hook.event).filter(|answer| !answer.blocks());
+        let (rule, why) = match answer.and_then(|answer| answer.ignored_part(&Value::Null)) {
+            Some(why) => (answer::OUTPUT_IGNORED, why),
+            None => (outcome::CONTEXT_CUT, outcome::cut_context(stdout, hook.event)?),
+        };
+        Some(hook.fault(rule, format!("in a recent session: {why}")).at_most(Level::Warning))
+    })
 }
 
 fn last_change(file: &Path) -> Option<Timestamp> {

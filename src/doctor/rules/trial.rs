@@ -147,7 +147,7 @@ impl Trial<'_> {
             }
         }
         if let Some((rule, message)) = ending.and_then(|ending| ending.lost_output()) {
-            report.add(self.blame(rule, &message));
+            self.add_unless_known(report, rule, &message);
         }
         Ok(outcome)
     }
@@ -156,6 +156,16 @@ impl Trial<'_> {
         if self.hook.event.can_block() {
             report.hooks[index].once_started = Verdict::DoesNotBlock;
         }
+        if self.hook.stopped_by.is_empty() {
+            let finding = self.add_unless_known(report, rule, message);
+            if rule == outcome::SYNTAX_ERROR {
+                report.hooks[index].stopped_by.push(finding);
+            }
+        }
+    }
+
+    /// Returns the index of the new finding, or of the one that has named this fault already.
+    fn add_unless_known(&self, report: &mut Report, rule: &'static Rule, message: &str) -> usize {
         let finding = self.blame(rule, message);
         let is_in_the_script = finding.file.as_ref() != Some(&self.hook.location.file);
         let is_same_fault = |old: &Finding| {
@@ -164,13 +174,7 @@ impl Trial<'_> {
                 || (is_in_the_script && old.file == finding.file);
             old.rule == rule && is_same_place
         };
-        if !self.hook.stopped_by.is_empty() || report.findings.iter().any(is_same_fault) {
-            return;
-        }
-        let finding = report.add(finding);
-        if rule == outcome::SYNTAX_ERROR {
-            report.hooks[index].stopped_by.push(finding);
-        }
+        report.findings.iter().position(is_same_fault).unwrap_or_else(|| report.add(finding))
     }
 
     /// For a Stop hook that has blocked.

@@ -131,3 +131,18 @@ fn the_list_of_hooks_has_their_failures_and_times() {
     let recent = &sandbox.json("stopguard hooks --json")["hooks"][0]["recent"];
     assert_eq!((&recent["failures"], &recent["longest_millis"]), (&json!(1), &json!(7_000)));
 }
+
+#[test]
+fn an_answer_that_the_client_ignored_or_cut_is_found_in_a_recorded_success() {
+    let sandbox = project(&json!([{"type": "command", "command": COMMAND}]));
+    let context = |length| json!({"hookSpecificOutput": {"hookEventName": "PostToolUse", "additionalContext": "x".repeat(length)}});
+    for (stdout, expected) in [
+        (json!({"additionalContext": "x"}), "runs, output-ignored"),
+        (context(10_001), "runs, context-cut"),
+        (context(10), "runs"),
+    ] {
+        let success = json!({"type": "hook_success", "command": COMMAND, "stdout": stdout.to_string()});
+        sandbox.write(&transcript(&sandbox, "a"), record(HOUR, &success));
+        assert_eq!(super::events::verdict(&sandbox, ""), expected);
+    }
+}

@@ -76,3 +76,10 @@ fn output_is_held_to_the_clients_limits_and_shapes() {
         &["output-unseen"],
     );
 }
+
+#[test]
+fn a_syntax_error_in_a_program_on_the_path_is_no_block() {
+    let sandbox = with_hook("Stop", "", "notifier done");
+    sandbox.program("notifier", "#!/bin/sh\nif then\n");
+    assert_eq!(verdict(&sandbox, RUN), "never-runs, syntax-error");
+}
