@@ -51,7 +51,7 @@ fn explain(name: &str) -> Result<Status> {
         let near = text::nearest(name, rules::all().map(|rule| rule.name));
         return Err(anyhow!(
             "there is no rule `{name}`{}",
-            near.map(|it| format!("; did you mean `{it}`?")).unwrap_or_default()
+            near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
         ));
     };
     ui::say(format!(
@@ -94,8 +94,10 @@ fn agrees_to_run(report: &Report, args: &Doctor) -> Result<bool> {
 }
 
 fn show(env: &Env, client: Option<&Client>, report: &Report, args: &Doctor) {
-    let (notes, faults): (Vec<_>, Vec<_>) =
-        report.findings.iter().partition(|it| it.level == Level::Note && it.location.is_none());
+    let (notes, faults): (Vec<_>, Vec<_>) = report
+        .findings
+        .iter()
+        .partition(|finding| finding.level == Level::Note && finding.location.is_none());
     for finding in faults {
         ui::say(render(env, finding) + "\n");
     }
@@ -126,14 +128,14 @@ fn show(env: &Env, client: Option<&Client>, report: &Report, args: &Doctor) {
         text::count(count(Level::Error), "error"),
         text::count(count(Level::Warning), "warning")
     );
-    let can_fix =
-        !args.fix && report.findings.iter().any(|it| it.repair.is_some() && it.level != Level::Note);
+    let can_fix = !args.fix
+        && report.findings.iter().any(|finding| finding.repair.is_some() && finding.level != Level::Note);
     let can_run = !args.run
         && trial::candidates(report).any(|(_, hook)| !hook.is_ours() && hook.verdict() == Verdict::Runs);
     let hint = match (can_fix, can_run) {
         (true, _) => " `stopguard doctor --fix` offers the sure repairs.",
         (_, true) => " `stopguard doctor --run` tries them.",
-        _ if report.findings.iter().any(|it| it.rule == rules::own::LAST_FIRED) => "",
+        _ if report.findings.iter().any(|finding| finding.rule == rules::own::LAST_FIRED) => "",
         _ if report.hooks.is_empty() && !report.has_errors() => " `stopguard init` installs the guard.",
         _ => "",
     };

@@ -55,13 +55,13 @@ fn convert(yaml: &MarkedYaml, offset: &impl Fn(&Marker) -> usize) -> Node {
         YamlData::Mapping(members) => Kind::Object(
             members
                 .iter()
-                .map(|(key, it)| child(key.data.as_str().unwrap_or_default().into(), span(key), it))
+                .map(|(key, value)| child(key.data.as_str().unwrap_or_default().into(), span(key), value))
                 .collect(),
         ),
         YamlData::Sequence(list) => Kind::Array(
             list.iter()
                 .enumerate()
-                .map(|(index, it)| child(index.to_string(), span(it).start..span(it).start, it))
+                .map(|(index, value)| child(index.to_string(), span(value).start..span(value).start, value))
                 .collect(),
         ),
         YamlData::Value(Scalar::String(text)) => Kind::Scalar(text.as_ref().into()),

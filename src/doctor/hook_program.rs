@@ -55,11 +55,11 @@ impl HookProgram {
             && let Some(args) = hooks_file::exec_args(&hook.node)
         {
             let command = Simple {
-                words: [line].iter().chain(&args).map(|it| exec_word(it)).collect(),
+                words: [line].iter().chain(&args).map(|arg| exec_word(arg)).collect(),
                 ..Simple::default()
             };
             let only = Self::first_of(vec![command], &setup.env.cwd, &lookup);
-            return only.map(|it| Self { exec_form: true, ..it }).into_iter().collect();
+            return only.map(|program| Self { exec_form: true, ..program }).into_iter().collect();
         }
         // A function's name can't be told from a program's.
         let is_defined = |word: &Word| line[word.span.end..].trim_start().starts_with("()");
@@ -86,9 +86,9 @@ impl HookProgram {
         let mut commands = commands.into_iter();
         let simple = loop {
             let simple = commands.next()?;
-            let sets_path = simple
-                .all_words()
-                .any(|word| matches!(word.parts.first(), Some(Part::Text(it)) if it.starts_with("PATH=")));
+            let sets_path = simple.all_words().any(
+                |word| matches!(word.parts.first(), Some(Part::Text(text)) if text.starts_with("PATH=")),
+            );
             match simple.words.first().and_then(Word::literal) {
                 _ if sets_path => return None,
                 _ if simple.words.is_empty() => {}
@@ -119,16 +119,17 @@ impl HookProgram {
 
     /// The word that names the hook's own file, if any does.
     pub fn file_word(&self) -> Option<&Word> {
-        let has_slash =
-            |word: &&Word| word.parts.iter().any(|part| matches!(part, Part::Text(it) if it.contains('/')));
+        let has_slash = |word: &&Word| {
+            word.parts.iter().any(|part| matches!(part, Part::Text(text) if text.contains('/')))
+        };
         self.script.as_ref().or(Some(&self.program).filter(has_slash))
     }
 
     /// Nothing after it could still block if it failed.
     pub fn stands_alone(&self) -> bool {
-        let is_idle = |it: &Simple| match it.program() {
+        let is_idle = |simple: &Simple| match simple.program() {
             Some("true" | ":" | "tee" | "tail" | "head") | None => true,
-            Some("exit") => it.literal_args().eq(["0"]),
+            Some("exit") => simple.literal_args().eq(["0"]),
             Some(_) => false,
         };
         self.rest.iter().all(|simple| simple.join == Join::And || is_idle(simple))

@@ -36,12 +36,12 @@ pub enum Verdict {
 #[derive(Debug, Clone)]
 pub struct Hook {
     pub event: &'static EventSpec,
-    /// Its group's; empty if that has none.
+    /// The matcher of its group, or an empty text.
     pub matcher: String,
     pub owner: Owner,
     /// The index of its source. `None` in a file that the client doesn't read from here.
     pub source: Option<usize>,
-    /// At its command.
+    /// Where its command stands.
     pub location: Location,
     pub pointer: Pointer,
     pub node: Node,
@@ -103,8 +103,8 @@ pub enum Repair {
 impl Report {
     /// Returns the finding's index. The same finding is kept once.
     pub fn add(&mut self, finding: Finding) -> usize {
-        let is_same = |it: &Finding| {
-            (it.rule, &it.file, &it.location, &it.message)
+        let is_same = |old: &Finding| {
+            (old.rule, &old.file, &old.location, &old.message)
                 == (finding.rule, &finding.file, &finding.location, &finding.message)
         };
         self.findings.iter().position(is_same).unwrap_or_else(|| {
@@ -156,7 +156,7 @@ impl Verdict {
 }
 
 impl Hook {
-    /// For a name that resembles no event, that name.
+    /// The event's name, or the name as it is written if that resembles no event.
     pub fn event_name(&self) -> &str {
         if self.event == events::UNKNOWN { &self.pointer[1] } else { self.event.name }
     }
@@ -218,7 +218,7 @@ impl Hook {
         words.collect::<Vec<_>>().join(" ")
     }
 
-    /// The client runs one of the hooks that this says are the same.
+    /// Whether the client takes the two for the same hook, and runs only one of them.
     pub fn is_twin_of(&self, other: &Self) -> bool {
         let identity = |hook: &Self| {
             ["type", "command", "args", "prompt", "url", "if"]

@@ -73,7 +73,7 @@ fn walk(source: &Source, node: &Node, mut trail: Trail, found: &mut Vec<Sighting
         matcher.clone_into(&mut trail.matcher);
     }
     let unknown =
-        trail.pointer.get(..2).filter(|it| it[0] == "hooks").map(|it| (events::UNKNOWN, it.to_vec()));
+        trail.pointer.get(..2).filter(|keys| keys[0] == "hooks").map(|keys| (events::UNKNOWN, keys.to_vec()));
     if trail.is_handler(node)
         && let Some((event, event_pointer)) = trail.event.clone().or(unknown)
     {
@@ -110,7 +110,8 @@ fn walk(source: &Source, node: &Node, mut trail: Trail, found: &mut Vec<Sighting
         let event =
             trail.event.clone().or_else(|| Some((trail.event_meant_by(&child.key)?, pointer.clone())));
         let later = if node.members().is_some() && node.hides(child) { node.child(&child.key) } else { None };
-        let hidden_by = trail.hidden_by.clone().or(later.map(|it| (it.key.clone(), it.key_span.clone())));
+        let hidden_by =
+            trail.hidden_by.clone().or(later.map(|later| (later.key.clone(), later.key_span.clone())));
         walk(
             source,
             &child.value,

@@ -1,4 +1,4 @@
-//! Faults in a hook's command line: what will break it one day, or hides its result. `start` has what stops it now.
+//! Faults in a command line that will break it one day, or that hide its result.
 
 use super::script::Script;
 use super::{Level, script, skipped, start};
@@ -14,7 +14,7 @@ rules! {
     ["The command starts, but is fragile"]
     WRONG_EVENT "wrong-event" Warning
         "There is no Stop hook, but a script named for Stop, or one that blocks at SubagentStop, runs at another event."
-        "the main agent is never held when it stops"
+        "the main agent is never sent back when it stops"
         "register the hook for `Stop` as well";
     RESULT_SWALLOWED "result-swallowed" Warning
         "The script can block, but the command line hides its result: `|| true`, a pipe, a later command, `&` or a redirection."
@@ -40,11 +40,11 @@ rules! {
 
 pub fn examine(setup: &Setup, report: &mut Report) {
     let has_stop_hook = report.hooks.iter().any(|hook| hook.event == events::STOP);
-    // The guard's entries share one command, so its faults are told at its Stop entry.
-    let is_told_elsewhere = |hook: &Hook| hook.is_ours() && hook.event != events::STOP && has_stop_hook;
+    // The guard's entries share one command, so its faults are reported at its Stop entry.
+    let is_reported_at_stop = |hook: &Hook| hook.is_ours() && hook.event != events::STOP && has_stop_hook;
     for index in 0..report.hooks.len() {
         let hook = report.hooks[index].clone();
-        if hook.source.is_none() || is_told_elsewhere(&hook) {
+        if hook.source.is_none() || is_reported_at_stop(&hook) {
             continue;
         }
         let programs = HookProgram::all(setup, &hook);
@@ -75,23 +75,23 @@ pub fn examine(setup: &Setup, report: &mut Report) {
         }
     }
     let guards: Vec<_> =
-        report.hooks.iter().filter(|it| it.is_ours() && it.event == events::STOP).cloned().collect();
-    for hook in report.hooks.iter_mut().filter(|hook| is_told_elsewhere(hook)) {
+        report.hooks.iter().filter(|hook| hook.is_ours() && hook.event == events::STOP).cloned().collect();
+    for hook in report.hooks.iter_mut().filter(|hook| is_reported_at_stop(hook)) {
         let same = guards.iter().find(|guard| guard.source == hook.source);
         hook.stopped_by = same.map(|guard| guard.stopped_by.clone()).unwrap_or_default();
     }
 }
 
-/// With no Stop hook at all, one that is named for Stop, or that holds only subagents, was probably meant as one.
+/// With no Stop hook at all, one that is named for Stop, or that blocks only subagents, was probably meant as one.
 fn meant_for_stop(setup: &Setup, hook: &Hook, script: Option<&Script>) -> Option<Finding> {
     let name = script.and_then(|script| script.path.file_name()).unwrap_or_default();
     let name = name.to_string_lossy().to_lowercase();
     let is_named_so = name.split(|c: char| !c.is_alphabetic()).any(|word| word == "stop");
-    let holds_subagents = hook.event == events::SUBAGENT_STOP
+    let blocks_subagents = hook.event == events::SUBAGENT_STOP
         && hook.matcher.is_empty()
         && script::means_to_block(hook, script);
     let is_deliberate = ["agent", "fail", "session"].iter().any(|word| name.contains(word));
-    if is_deliberate || !(is_named_so || holds_subagents) || !matches!(hook.owner, Owner::Scope(_)) {
+    if is_deliberate || !(is_named_so || blocks_subagents) || !matches!(hook.owner, Owner::Scope(_)) {
         return None;
     }
     let source = setup.source_of(hook)?;
@@ -133,8 +133,10 @@ fn result_swallowed(hook: &Hook, Script { text, invocation, .. }: &Script) -> Op
     let is_redirected =
         invocation.redirects.iter().any(|(operator, _)| operator.contains('>') && !operator.starts_with('2'));
     let loses_json = by_json && is_redirected;
-    let passes_it_on =
-        invocation.rest.iter().any(|it| it.program() == Some("exit") && !it.literal_args().eq(["0"]));
+    let passes_it_on = invocation
+        .rest
+        .iter()
+        .any(|simple| simple.program() == Some("exit") && !simple.literal_args().eq(["0"]));
     let next = invocation.rest.iter().map(|simple| simple.join).find(|join| *join != Join::And);
     let (matters, message) = match if passes_it_on { None } else { next } {
         Some(Join::Background) => (by_code || by_json, "the script is sent to the background"),
@@ -149,7 +151,7 @@ fn pinned_folder(path: &str) -> Option<&str> {
     let is_version = |folder: &&str| folder.split('.').count() > 2 && Version::find(folder).is_some();
     ["target/debug", "target/release"]
         .into_iter()
-        .find(|it| path.contains(it))
+        .find(|folder| path.contains(folder))
         .or_else(|| path.rsplit('/').skip(1).find(is_version))
 }
 
@@ -159,7 +161,7 @@ fn in_milliseconds(setup: &Setup, hook: &Hook) -> Option<Finding> {
         .node
         .get("timeout")?
         .as_f64()
-        .filter(|it| *it > 7_200.0 || (*it >= 1_000.0 && it % 500.0 == 0.0))?;
+        .filter(|seconds| *seconds > 7_200.0 || (*seconds >= 1_000.0 && seconds % 500.0 == 0.0))?;
     let source = setup.source_of(hook)?;
     let length = text::duration(std::time::Duration::try_from_secs_f64(timeout).ok()?);
     Some(source.fault(

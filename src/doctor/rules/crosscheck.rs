@@ -43,8 +43,8 @@ enum Suspect {
 pub fn examine(setup: &Setup, report: &mut Report) -> Result<()> {
     let is_probed = |hook: &Hook| {
         // The probe is for loading. It has no matcher and no other type, so the rules speak for those.
-        let is_filtered = hook.unloaded_by.iter().any(|it| {
-            [matcher::MATCHES_NOTHING, loading::TYPE_UNSUPPORTED].contains(&report.findings[*it].rule)
+        let is_filtered = hook.unloaded_by.iter().any(|finding| {
+            [matcher::MATCHES_NOTHING, loading::TYPE_UNSUPPORTED].contains(&report.findings[*finding].rule)
         });
         hook.event.trigger.is_some()
             && matches!(hook.owner, Owner::Scope(_))
@@ -100,7 +100,10 @@ fn compare(stage: &Stage, report: &mut Report) -> Result<()> {
                     .iter()
                     .all(|(other, _)| !report.hooks[*other].unloaded_by.contains(&finding));
                 if is_wrong {
-                    report.hooks.iter_mut().for_each(|other| other.unloaded_by.retain(|it| *it != finding));
+                    report
+                        .hooks
+                        .iter_mut()
+                        .for_each(|other| other.unloaded_by.retain(|cause| *cause != finding));
                     report.findings[finding].level = Level::Note;
                     report.findings[finding].message.push_str(" (this client lets it pass)");
                 }
@@ -108,10 +111,13 @@ fn compare(stage: &Stage, report: &mut Report) -> Result<()> {
         } else if report.hooks[*index].verdict() != Verdict::NeverRuns {
             let (finding, cured) = stage.narrow_down(*index, hook)?;
             let finding = report.add(finding);
-            let affected =
-                cured.into_iter().chain([*index]).filter(|it| !fired.contains(it)).collect::<BTreeSet<_>>();
-            for it in affected {
-                report.hooks[it].unloaded_by.push(finding);
+            let affected = cured
+                .into_iter()
+                .chain([*index])
+                .filter(|hook| !fired.contains(hook))
+                .collect::<BTreeSet<_>>();
+            for hook in affected {
+                report.hooks[hook].unloaded_by.push(finding);
             }
         }
     }
@@ -161,14 +167,14 @@ impl Stage<'_> {
             };
             let is_probe = |handler: &Value| {
                 probes.iter().any(|(_, line)| {
-                    handler["command"] == **line && handler.get("args").is_none_or(|it| !it.is_array())
+                    handler["command"] == **line && handler.get("args").is_none_or(|args| !args.is_array())
                 })
             };
             rehearsal.add(&source.file, edit, |_, handler| is_probe(handler).then(|| handler.clone()))?;
         }
-        let unset = without
-            .iter()
-            .filter_map(|it| if let Suspect::Variable(name) = it { Some((name.as_str(), "")) } else { None });
+        let unset = without.iter().filter_map(|suspect| {
+            if let Suspect::Variable(name) = suspect { Some((name.as_str(), "")) } else { None }
+        });
         let needs_tools = self.probed.iter().any(|(_, hook)| hook.event.trigger == Some(Trigger::ToolCall));
         let play = if needs_tools { Play::WithToolCalls } else { Play::Prompt };
         let told = rehearsal.run(play, &unset.collect::<Vec<_>>())?;
@@ -183,7 +189,7 @@ impl Stage<'_> {
         let mut cured = BTreeSet::new();
         while !suspects.is_empty() {
             let fired_without =
-                |count: usize| self.play(&[&gone[..], &suspects[..count]].concat()).map(|it| it.fired);
+                |count: usize| self.play(&[&gone[..], &suspects[..count]].concat()).map(|round| round.fired);
             let mut fired = fired_without(suspects.len())?;
             if !fired.contains(&index) {
                 break;
@@ -222,8 +228,12 @@ impl Stage<'_> {
     fn suspects(&self, hook: &Hook) -> Vec<Suspect> {
         let mut suspects: Vec<_> =
             client_run::switches(self.setup.env).map(|name| Suspect::Variable(name.into())).collect();
-        for (number, source) in
-            self.setup.sources.iter().enumerate().filter(|(_, it)| matches!(it.file.owner, Owner::Scope(_)))
+        for (number, source) in self
+            .setup
+            .sources
+            .iter()
+            .enumerate()
+            .filter(|(_, source)| matches!(source.file.owner, Owner::Scope(_)))
         {
             let is_own = source.file.path == hook.location.file;
             let depths = if is_own { &[0, 1, 3, 5][..] } else { &[0] };
@@ -233,7 +243,8 @@ impl Stage<'_> {
                 is_own && (hook.pointer.starts_with(pointer) || is_essential)
             };
             let keys = parents.flat_map(|parent| self.members(number, parent));
-            suspects.extend(keys.filter(|it| !matches!(it, Suspect::Key(_, pointer) if is_needed(pointer))));
+            suspects
+                .extend(keys.filter(|key| !matches!(key, Suspect::Key(_, pointer) if is_needed(pointer))));
         }
         suspects
     }
@@ -257,7 +268,9 @@ fn place_probe(settings: &mut Value, hook: &Hook, line: &str) {
         }
     }
     let group = hook.pointer.get(..3).and_then(|group| value_at(settings, group));
-    if let Some(matcher) = group.and_then(|group| group.get_mut("matcher")).filter(|it| it.is_string()) {
+    if let Some(matcher) =
+        group.and_then(|group| group.get_mut("matcher")).filter(|matcher| matcher.is_string())
+    {
         *matcher = "".into();
     }
 }

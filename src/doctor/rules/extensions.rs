@@ -75,7 +75,7 @@ fn missing_plugin(setup: &Setup, source: &Source, id: &str, loaded: &[Plugin]) -
         let message = format!("the folder of `{id}`, {}, doesn't exist", plugin.root.display());
         return (!plugin.root.exists()).then(|| fault(message));
     }
-    // These need no install.
+    // The client's own plugins need no install, and nor do those of a marketplace in a local folder.
     let marketplace = id.rsplit('@').next()?;
     let path = ["extraKnownMarketplaces", marketplace, "source", "source"].map(str::to_owned);
     let is_a_folder =
@@ -86,7 +86,7 @@ fn missing_plugin(setup: &Setup, source: &Source, id: &str, loaded: &[Plugin]) -
     Some(fault(format!("`{id}` is enabled, but not installed")).at_most(Level::Note))
 }
 
-/// The user's, and each from the current folder up to the project's top.
+/// The user's `.claude` folder, and each one from the current folder up to the project's top.
 pub fn claude_folders(setup: &Setup) -> Vec<PathBuf> {
     let inside = setup.env.cwd.ancestors().take_while(|dir| dir.starts_with(&setup.project.root));
     let users = fs::resolve(&setup.env.claude_dir);
@@ -100,8 +100,9 @@ fn skills(folder: &Path, owner: impl Fn(&Path) -> Owner) -> Vec<Extension> {
 
 fn markdown_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
     let (pages, others): (Vec<_>, Vec<_>) =
-        fs::list(folder).into_iter().partition(|it| fs::has_extension(it, "md"));
-    let below = others.iter().filter(|it| depth > 0 && it.is_dir()).flat_map(|it| markdown_in(it, depth - 1));
+        fs::list(folder).into_iter().partition(|path| fs::has_extension(path, "md"));
+    let below =
+        others.iter().filter(|path| depth > 0 && path.is_dir()).flat_map(|path| markdown_in(path, depth - 1));
     pages.into_iter().chain(below).collect()
 }
 
@@ -122,7 +123,7 @@ fn of_plugin(plugin: &Plugin, open: &impl Fn(SettingsFile) -> Source, report: &m
             continue;
         };
         let parts: Vec<&Node> =
-            declared.elements().map_or(vec![declared], |list| list.iter().map(|it| &it.value).collect());
+            declared.elements().map_or(vec![declared], |list| list.iter().map(|part| &part.value).collect());
         for part in parts {
             let Some(name) = part.as_str() else {
                 sources.push(manifest.excerpt(part));
@@ -141,7 +142,7 @@ fn of_plugin(plugin: &Plugin, open: &impl Fn(SettingsFile) -> Source, report: &m
             }
         }
     }
-    // What can't be parsed may declare hooks, so it is told of even when none was found.
+    // A manifest that can't be parsed may declare hooks, so it is reported even when none was found.
     if sources.is_empty()
         && let Some(fatal) = &fatal
     {

@@ -48,7 +48,7 @@ pub fn examine(code: &Code, registered: &[&'static EventSpec]) -> Vec<Finding> {
             // It also reads the right field, and keeps the other for another agent or version.
             Some(meant) if code.has(&format!(r#"["'.]{meant}\b"#)) => {}
             Some(meant) => {
-                findings.push(code.fault(FIELD_NOT_SENT, span, format!("{message}; look in `{meant}`")))
+                findings.push(code.fault(FIELD_NOT_SENT, span, format!("{message}; look in `{meant}`")));
             }
             // The payloads of these events were seen in a real client.
             None if event.trigger.is_some() => {

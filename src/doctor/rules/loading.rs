@@ -56,18 +56,20 @@ rules! {
         "use a `command` hook";
 }
 
-/// Adds the hooks of the patient's next source to the report. Returns whether the client reads the file.
+/// Adds the hooks of the next source to the report. Returns whether the client reads the file.
 pub fn examine(setup: &Setup, source: &Source, report: &mut Report) -> bool {
     let (index, version) = (Some(setup.sources.len()), setup.version);
     let faults = file_faults(source, version);
-    for sighting in sightings::find(source).into_iter().filter(|it| setup.attends_to(&it.hook)) {
+    for sighting in sightings::find(source).into_iter().filter(|sighting| setup.attends_to(&sighting.hook)) {
         let mut unloaded_by = Vec::new();
         for finding in entry_faults(source, &sighting, version) {
-            // What drops the whole file is told once.
+            // A fault that drops the whole file is reported once, below.
             if faults.iter().all(|fault| fault.location != finding.location) {
                 let is_fatal = finding.level == Level::Error;
                 let finding = report.add(finding);
-                unloaded_by.extend(is_fatal.then_some(finding));
+                if is_fatal {
+                    unloaded_by.push(finding);
+                }
             }
         }
         report.hooks.push(Hook { source: index, unloaded_by, ..sighting.hook });
@@ -109,16 +111,19 @@ fn file_faults(source: &Source, version: Version) -> Vec<Finding> {
     }
     faults.extend(schema::settings(root).into_iter().map(|flaw| flaw.finding(source, INVALID_SETTING)));
     let gates = events::ALL.iter().filter(|event| event.flaw_drops_file);
-    for gate in gates.filter_map(|event| root.child(event.name)).filter(|it| !it.value.children().is_empty())
+    for gate in
+        gates.filter_map(|event| root.child(event.name)).filter(|gate| !gate.value.children().is_empty())
     {
         let message = format!("`{}` stands outside `hooks`", gate.key);
         let finding = source.fault(INVALID_OTHER_HOOK, gate.key_span.start..gate.value.span.end, message);
-        faults.extend((version > LAST_STRICT).then(|| finding.repaired_by(move_into_hooks(root, &gate.key))));
+        if version > LAST_STRICT {
+            faults.push(finding.repaired_by(move_into_hooks(root, &gate.key)));
+        }
     }
     let listed = root
         .get("hooks")
         .into_iter()
-        .flat_map(|it| it.members().unwrap_or_default().iter().filter(|event| !it.hides(event)));
+        .flat_map(|hooks| hooks.members().unwrap_or_default().iter().filter(|event| !hooks.hides(event)));
     for event in listed {
         let pointer = vec!["hooks".to_owned(), event.key.clone()];
         let spec = events::named(&event.key).filter(|spec| version >= spec.since);
@@ -194,7 +199,7 @@ fn entry_faults(source: &Source, sighting: &Sighting, version: Version) -> Vec<F
     let group_pointer: Pointer = hook.pointer.iter().take(3).cloned().collect();
     let mut flaws =
         root.at(&group_pointer).map(|group| schema::group(group, &group_pointer)).unwrap_or_default();
-    // Another handler's fault in the same group is that one's own.
+    // Faults in the group's other handlers don't affect this one.
     flaws.retain(|flaw| flaw.pointer.len() < 5 || hook.pointer.starts_with(&flaw.pointer[..5]));
     let faults = flaws.into_iter().map(|flaw| flaw.finding(source, INVALID_ENTRY));
     let kind = hook.node.get("type").and_then(Node::as_str).filter(|kind| hook.event.refuses.contains(kind));

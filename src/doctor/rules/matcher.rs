@@ -288,11 +288,12 @@ fn rule_moved_to_if(source: &Source, hook: &Hook, group: &[String]) -> Option<Ve
     let list = below(group, "hooks");
     let handlers = source.root.as_ref()?.at(&list)?.elements()?;
     let is_expression = rule.contains(['|', '\\']) || rule.contains(".*");
-    let is_filtered = handlers.iter().any(|it| it.value.get("if").is_some());
+    let is_filtered = handlers.iter().any(|handler| handler.value.get("if").is_some());
     if hook.event.matches != Matches::ToolName || is_expression || is_filtered || holds_several_rules(rule) {
         return None;
     }
-    let filters = handlers.iter().map(|it| Edit::Add(below(&below(&list, &it.key), "if"), rule.into()));
+    let filters =
+        handlers.iter().map(|handler| Edit::Add(below(&below(&list, &handler.key), "if"), rule.into()));
     Some([Edit::Replace(below(group, "matcher"), tool.into())].into_iter().chain(filters).collect())
 }
 
@@ -333,8 +334,8 @@ mod tests {
             ("UserPromptSubmit", "deploy", new, Some(Level::Note), None),
         ] {
             let found = objection(events::named(event).unwrap(), matcher, version);
-            assert_eq!(found.as_ref().map(|it| it.level), level, "{event} {matcher}");
-            assert_eq!(found.and_then(|it| it.meant).as_deref(), meant, "{event} {matcher}");
+            assert_eq!(found.as_ref().map(|objection| objection.level), level, "{event} {matcher}");
+            assert_eq!(found.and_then(|objection| objection.meant).as_deref(), meant, "{event} {matcher}");
         }
     }
 

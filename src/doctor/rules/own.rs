@@ -33,7 +33,7 @@ rules! {
         "no stop is checked"
         "run `stopguard resume`, or unset the variable";
     LAST_FIRED "last-fired" Note
-        "When the guard last ran in this project, and why it last stood down."
+        "When the guard last ran in this project, and why it last skipped a stop."
         ""
         "";
 }
@@ -140,7 +140,7 @@ fn last_fired(setup: &Setup) -> Finding {
     let ago =
         |decision: &Decision| text::duration(Timestamp::now().duration_since(decision.at).unsigned_abs());
     let stood_down = match decisions.iter().rfind(|decision| decision.verdict == Verdict::StoodDown) {
-        Some(decision) => format!("; it last stood down {} ago: {}", ago(decision), decision.why),
+        Some(decision) => format!("; it last skipped a stop {} ago: {}", ago(decision), decision.why),
         None => String::new(),
     };
     let message = match decisions.last() {

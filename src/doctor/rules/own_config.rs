@@ -27,7 +27,7 @@ rules! {
         "delete the exception, or if you mean it, write it another way, as in `!web/**`";
     TASK_FILE_UNUSABLE "task-file-unusable" Warning
         "A configured task file is missing, or has no items that can be recognised."
-        "it holds the agent to nothing"
+        "no task in it is checked"
         "use checkboxes or a status table, or remove it from `tasks.files`";
     COMMANDS_UNTRUSTED "commands-untrusted" Warning
         "Under a user-scope install, this repository's config has not been approved as it is now."

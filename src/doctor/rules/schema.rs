@@ -117,13 +117,18 @@ pub fn group(group: &Node, pointer: &[String]) -> Vec<Flaw> {
         Some(handlers) => {
             let pointer = below(pointer, "hooks");
             let handlers = handlers.elements().unwrap_or_default();
-            flaws.extend(handlers.iter().flat_map(|it| handler(&it.value, &below(&pointer, &it.key))));
+            flaws.extend(
+                handlers.iter().flat_map(|child| handler(&child.value, &below(&pointer, &child.key))),
+            );
         }
         None if group.get("command").is_some() => {
             let mut handler = group.to_value();
-            let matcher = handler.as_object_mut().and_then(|it| it.shift_remove("matcher"));
-            let wrapped =
-                matcher.map(|it| ("matcher", it)).into_iter().chain([("hooks", json!([handler]))]).collect();
+            let matcher = handler.as_object_mut().and_then(|keys| keys.shift_remove("matcher"));
+            let wrapped = matcher
+                .map(|matcher| ("matcher", matcher))
+                .into_iter()
+                .chain([("hooks", json!([handler]))])
+                .collect();
             flaws = flaw(
                 "the command must stand in an inner `hooks` list",
                 Some(Edit::Replace(pointer.to_vec(), wrapped)),
@@ -170,16 +175,17 @@ fn value(node: &Node, pointer: &[String], name: &str, wanted: Type) -> Vec<Flaw>
         Type::Text => (node.as_str().is_some(), "a string".into()),
         Type::Flag => (node.as_bool().is_some(), "true or false".into()),
         Type::Number => (node.as_f64().is_some(), "a number".into()),
-        Type::Positive => (node.as_f64().is_some_and(|it| it > 0.0), "a number above 0".into()),
-        Type::Count => {
-            (node.as_f64().is_some_and(|it| it > 0.0 && it.fract() == 0.0), "a whole number above 0".into())
-        }
+        Type::Positive => (node.as_f64().is_some_and(|number| number > 0.0), "a number above 0".into()),
+        Type::Count => (
+            node.as_f64().is_some_and(|number| number > 0.0 && number.fract() == 0.0),
+            "a whole number above 0".into(),
+        ),
         Type::List => (node.elements().is_some(), "a list".into()),
         Type::Texts => {
-            (node.elements().is_some() && all(|it| it.as_str().is_some()), "a list of strings".into())
+            (node.elements().is_some() && all(|child| child.as_str().is_some()), "a list of strings".into())
         }
         Type::Switches => (
-            node.members().is_some() && all(|it| it.as_bool().is_some() || it.elements().is_some()),
+            node.members().is_some() && all(|child| child.as_bool().is_some() || child.elements().is_some()),
             "an object of true and false".into(),
         ),
         Type::OneOf(names) => (
@@ -201,7 +207,7 @@ fn sure_edit(node: &Node, pointer: &[String], name: &str, wanted: Type) -> Optio
             return Some(Edit::Remove(pointer.to_vec()));
         }
         (Type::Number | Type::Positive | Type::Count, Value::String(text)) => {
-            text.parse::<u32>().ok().filter(|it| *it > 0)?.into()
+            text.parse::<u32>().ok().filter(|number| *number > 0)?.into()
         }
         // Correcting these would switch the hook off for good.
         (Type::Flag, Value::String(text))
@@ -216,7 +222,7 @@ fn sure_edit(node: &Node, pointer: &[String], name: &str, wanted: Type) -> Optio
             names.iter().map(Value::as_str).collect::<Option<Vec<_>>>()?.join("|").into()
         }
         (Type::OneOf(names), Value::String(text)) => {
-            names.split(' ').find(|it| it.eq_ignore_ascii_case(&text))?.into()
+            names.split(' ').find(|name| name.eq_ignore_ascii_case(&text))?.into()
         }
         _ => return None,
     };

@@ -7,6 +7,7 @@ use crate::doctor::Setup;
 use crate::doctor::hook_program::HookProgram;
 use crate::doctor::report::{Finding, Hook, Repair};
 use crate::parse::command::Role;
+use crate::parse::path::has_code_extension;
 use crate::parse::shell::{self, Simple};
 use crate::setup::install::bundle;
 use crate::setup::transaction::Kind;
@@ -112,7 +113,7 @@ pub fn cannot_start(
         let mut words = line.split_whitespace();
         let first = words.next()?;
         let program = if first.ends_with("/env") {
-            words.find(|it| !it.starts_with('-') && !it.contains('='))?
+            words.find(|word| !word.starts_with('-') && !word.contains('='))?
         } else {
             first
         };
@@ -121,8 +122,7 @@ pub fn cannot_start(
         });
     }
     // The shell runs a file without a shebang as a shell script.
-    let is_other_language =
-        ["py", "js", "mjs", "cjs", "ts", "rb"].iter().any(|it| fs::has_extension(path, it));
+    let is_other_language = has_code_extension(&path.to_string_lossy());
     (interpreter.is_none() && shebang.is_none() && (invocation.exec_form || is_other_language))
         .then(|| fault(setup, NO_SHEBANG, path, "the script doesn't begin with `#!`"))
 }
@@ -134,7 +134,7 @@ pub fn syntax(setup: &Setup, hook: &Hook, script: Option<&Script>) -> Vec<Findin
     let Some(Script { path, text, invocation }) = script else { return findings };
     let interpreter = invocation.script.as_ref().and(invocation.program.file_name());
     let declared = text.strip_prefix("#!").and_then(|rest| {
-        rest.lines().next()?.split(['/', ' ']).rfind(|it| !it.is_empty() && !it.starts_with('-'))
+        rest.lines().next()?.split(['/', ' ']).rfind(|word| !word.is_empty() && !word.starts_with('-'))
     });
     let runner = interpreter.or(declared).unwrap_or("sh");
     if Role::of(runner) != Some(Role::Shell) {
@@ -167,7 +167,7 @@ pub fn syntax(setup: &Setup, hook: &Hook, script: Option<&Script>) -> Vec<Findin
                 format!("the script calls `{tool}`, which is not on PATH"),
             )
         });
-        findings.extend(finding.map(|it| it.at_most(Level::Warning)));
+        findings.extend(finding.map(|finding| finding.at_most(Level::Warning)));
     }
     findings
 }

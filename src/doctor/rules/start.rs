@@ -130,8 +130,8 @@ fn missing(
     let later = invocation
         .args
         .iter()
-        .filter(|it| it.span.start > word.span.start)
-        .filter_map(|it| it.expand(lookup));
+        .filter(|arg| arg.span.start > word.span.start)
+        .filter_map(|arg| arg.expand(lookup));
     let mut rejoined = later.scan(name.to_owned(), |joined, next| {
         *joined = format!("{joined} {next}");
         Some(invocation.cwd.join(&joined))
@@ -145,7 +145,7 @@ fn missing(
     } else {
         let what = if path.is_dir() { "is a folder" } else { "doesn't exist" };
         let exits_with_2 =
-            invocation.program.file_name().is_some_and(|it| it == "sh" || it.starts_with("python"));
+            invocation.program.file_name().is_some_and(|name| name == "sh" || name.starts_with("python"));
         let is_refusal =
             exits_with_2 && *word != invocation.program && hook.event.can_block() && !hook.event.is_stop();
         let danger = if is_refusal {
@@ -171,7 +171,7 @@ pub fn unquoted_variable(hook: &Hook) -> Option<Finding> {
     let words: Vec<_> = shell::split(line)
         .into_iter()
         .flat_map(|simple| simple.words)
-        .filter(|it| folder_in(it).is_some())
+        .filter(|word| folder_in(word).is_some())
         .collect();
     let name = folder_in(words.first()?)?;
     // Quotes around the whole word are right only if nothing in it is special already.

@@ -39,9 +39,11 @@ pub fn examine(setup: &Setup, report: &mut Report) {
     let mut seen: Vec<_> = setup.sources.iter().map(|source| fs::resolve(&source.file.path)).collect();
     for (path, rule, message) in places(setup, report) {
         let real = fs::resolve(&path);
-        let file =
-            (!seen.contains(&real)).then(|| SettingsFile::read(path, Owner::Scope(Scope::Project))).flatten();
+        if seen.contains(&real) {
+            continue;
+        }
         seen.push(real);
+        let file = SettingsFile::read(path, Owner::Scope(Scope::Project));
         for sighting in file.map(Source::new).iter().flat_map(sightings::find) {
             if sighting.hook.event == events::UNKNOWN || !setup.attends_to(&sighting.hook) {
                 continue;
@@ -72,7 +74,7 @@ fn places(setup: &Setup, report: &Report) -> Vec<(PathBuf, &'static Rule, String
     let further = report.hooks.is_empty().then(|| {
         fs::list(&env.cwd)
             .into_iter()
-            .chain(project.root.parent().filter(|it| *it != home).map(Path::to_owned))
+            .chain(project.root.parent().filter(|parent| *parent != home).map(Path::to_owned))
     });
     let settings_in = |dir: &Path| [Scope::Project, Scope::Local].map(|scope| scope.settings_file(env, dir));
     for dir in above
@@ -119,7 +121,8 @@ fn places(setup: &Setup, report: &Report) -> Vec<(PathBuf, &'static Rule, String
     places.extend(
         files.map(|file| (file, WRONG_FILE, "this is not one of the client's settings files".to_owned())),
     );
-    let skills = extensions::claude_folders(setup).into_iter().flat_map(|it| fs::list(&it.join("skills")));
+    let skills =
+        extensions::claude_folders(setup).into_iter().flat_map(|folder| fs::list(&folder.join("skills")));
     for skill in skills.filter(|skill| !skill.join(MANIFEST).exists()) {
         places.push((skill.join(HOOKS_FILE), WRONG_FILE, format!("without {MANIFEST} this is no plugin")));
     }

@@ -86,8 +86,8 @@ fn managed_only(setup: &Setup, report: &mut Report) {
     let last = |key| {
         setup
             .settings()
-            .filter(|(it, _)| it.file.owner == Owner::Managed)
-            .filter_map(|(it, root)| Some((it, root.get(key)?)))
+            .filter(|(source, _)| source.file.owner == Owner::Managed)
+            .filter_map(|(source, root)| Some((source, root.get(key)?)))
             .next_back()
     };
     let key = "allowManagedHooksOnly";
@@ -98,7 +98,8 @@ fn managed_only(setup: &Setup, report: &mut Report) {
     }
     let key = "strictPluginOnlyCustomization";
     let covers_hooks = |value: &Node| {
-        value.as_bool() == Some(true) || value.children().iter().any(|it| it.value.as_str() == Some("hooks"))
+        value.as_bool() == Some(true)
+            || value.children().iter().any(|kind| kind.value.as_str() == Some("hooks"))
     };
     if let Some((source, _)) = last(key).filter(|(_, value)| covers_hooks(value)) {
         let finding = at_key(source, MANAGED_ONLY, &[key], "only plugins may bring hooks");
@@ -132,7 +133,7 @@ fn bare_mode(setup: &Setup, report: &mut Report) {
     }
 }
 
-/// Of hooks with the same command the client keeps the last, with its `async`.
+/// The client keeps only the last of several equal hooks, so that one decides whether they are `async`.
 fn twins(setup: &Setup, report: &mut Report) {
     let loaded: Vec<(usize, Hook)> =
         report.hooks.iter().cloned().enumerate().filter(|(_, hook)| hook.is_loaded()).collect();
@@ -150,7 +151,7 @@ fn twins(setup: &Setup, report: &mut Report) {
             continue;
         }
         let Some(source) = setup.source_of(kept) else { continue };
-        // One that only notifies is rightly so.
+        // A hook that only notifies may well be async.
         let level = if means_to_block { Level::Error } else { Level::Note };
         let message = format!("the {} hook is `async`", hook.event.name);
         report.add(source.fault_at(ASYNC_HOOK, &below(&kept.pointer, "async"), message).at_most(level));
@@ -167,10 +168,10 @@ fn trust(setup: &Setup, report: &mut Report) {
         return;
     };
     let is_trusted = |dir: &std::path::Path| {
-        let entry = state
-            .get("projects")
-            .and_then(|it| it.get(&crate::support::sys::platform::shell_path(&dir.to_string_lossy())));
-        entry.and_then(|it| it.get("hasTrustDialogAccepted")?.as_bool()) == Some(true)
+        let entry = state.get("projects").and_then(|projects| {
+            projects.get(&crate::support::sys::platform::shell_path(&dir.to_string_lossy()))
+        });
+        entry.and_then(|entry| entry.get("hasTrustDialogAccepted")?.as_bool()) == Some(true)
     };
     let project = setup.project;
     let mut folders = setup

@@ -18,9 +18,9 @@ rules! {
         "write the value out in full, or set the variable in the hook's command";
 }
 
-/// The client's own, which it also expands in exec form.
+/// The client's own variables, which it also expands in exec form.
 pub const FOLDERS: [&str; 3] = ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"];
-/// The client or the shell sets those that begin so, to values that can't be known here.
+/// The client or the shell sets variables whose names begin like this, to values that can't be known here.
 const SET_LATER: &[&str] = &[
     "CLAUDE_CODE_",
     "CLAUDE_PLUGIN_OPTION_",
@@ -60,11 +60,12 @@ fn is_set_by_the_line(hook: &Hook, name: &str) -> bool {
     line.match_indices(&format!("{name}=")).any(|(start, _)| !line[..start].ends_with(is_part_of_a_name))
 }
 
-/// Not by the client, the settings, this shell or the line itself.
+/// Whether neither the client, the settings, this shell nor the line itself sets the variable.
 pub fn is_unset(setup: &Setup, hook: &Hook, name: &str) -> bool {
+    let is_set_later = SET_LATER.iter().any(|start| name.starts_with(start))
+        || (name == "CLAUDE_ENV_FILE" && hook.event.has_env_file());
     name.starts_with(char::is_alphabetic)
-        && !SET_LATER.iter().any(|start| name.starts_with(start))
-        && !(name == "CLAUDE_ENV_FILE" && hook.event.has_env_file())
+        && !is_set_later
         && !is_set_by_the_line(hook, name)
         && value(setup, hook, name).is_none()
 }

@@ -46,7 +46,7 @@ pub fn disarm(settings: &mut Value, keep: &mut impl FnMut(&str, &Value) -> Optio
             ("hooks", Value::Object(events)) => {
                 events
                     .iter_mut()
-                    .for_each(|(event, groups)| disarm_handlers(groups, &mut |it| keep(event, it)));
+                    .for_each(|(event, groups)| disarm_handlers(groups, &mut |handler| keep(event, handler)));
             }
             ("env", Value::Object(vars)) => {
                 vars.retain(|name, value| {
@@ -56,8 +56,8 @@ pub fn disarm(settings: &mut Value, keep: &mut impl FnMut(&str, &Value) -> Optio
             ("enabledPlugins", Value::Object(plugins)) => {
                 plugins
                     .values_mut()
-                    .filter(|it| **it == true || it.is_array())
-                    .for_each(|it| *it = false.into());
+                    .filter(|switch| **switch == true || switch.is_array())
+                    .for_each(|switch| *switch = false.into());
             }
             (
                 "extraKnownMarketplaces" | "additionalMarketplaces" | "pluginConfigs" | "mcpServers",
@@ -67,9 +67,9 @@ pub fn disarm(settings: &mut Value, keep: &mut impl FnMut(&str, &Value) -> Optio
                 sandbox.values_mut().for_each(scrub);
                 sandbox
                     .get_mut("enabled")
-                    .filter(|it| **it == true)
+                    .filter(|switch| **switch == true)
                     .into_iter()
-                    .for_each(|it| *it = false.into());
+                    .for_each(|switch| *switch = false.into());
             }
             ("forceRemoteSettingsRefresh", value @ Value::Bool(_)) => *value = false.into(),
             (_, value) => scrub(value),
@@ -79,11 +79,11 @@ pub fn disarm(settings: &mut Value, keep: &mut impl FnMut(&str, &Value) -> Optio
 
 fn disarm_handlers(value: &mut Value, keep: &mut impl FnMut(&Value) -> Option<Value>) {
     match value {
-        Value::Array(list) => list.iter_mut().for_each(|it| disarm_handlers(it, keep)),
+        Value::Array(list) => list.iter_mut().for_each(|child| disarm_handlers(child, keep)),
         Value::Object(group) if group.contains_key("hooks") => {
-            group
-                .iter_mut()
-                .for_each(|(key, it)| if key == "hooks" { disarm_handlers(it, keep) } else { scrub(it) });
+            group.iter_mut().for_each(|(key, child)| {
+                if key == "hooks" { disarm_handlers(child, keep) } else { scrub(child) }
+            });
             *value = with_command(value, NOTHING);
         }
         handler => match keep(handler) {

@@ -53,11 +53,11 @@ pub fn check(env: &Env, target: &Target, sessions: &[Session]) -> Result<Vec<Rel
     while !sessions.iter().all(has_answered) && Instant::now() < deadline {
         std::thread::sleep(Duration::from_millis(25));
     }
-    let reload = |it: &Session| Reload {
-        session: it.session_id.clone(),
-        pid: it.pid,
-        cwd: it.cwd.to_string_lossy().into_owned(),
-        reloaded: has_answered(it),
+    let reload = |session: &Session| Reload {
+        session: session.session_id.clone(),
+        pid: session.pid,
+        cwd: session.cwd.to_string_lossy().into_owned(),
+        reloaded: has_answered(session),
     };
     Ok(sessions.iter().map(reload).collect())
 }

@@ -73,7 +73,7 @@ fn an_answer_is_read_by_its_event() {
 }
 
 #[test]
-fn fix_mends_an_events_name_and_its_matcher() {
+fn fix_corrects_a_misspelled_event_and_its_matcher() {
     let mut filtered = events("PreToolUse", "Bash", "true");
     filtered["PreToolUse"][0]["hooks"][0]["if"] = "Bash(git push:*)".into();
     for (event, matcher, expected) in [

@@ -6,12 +6,12 @@ use crate::support::{Sandbox, assert_has};
 
 fn findings(sandbox: &Sandbox, flags: &str, rule: &str) -> Vec<Value> {
     let report = sandbox.json(&format!("stopguard doctor --json {flags}"));
-    report["findings"].as_array().unwrap().iter().filter(|it| it["rule"] == rule).cloned().collect()
+    report["findings"].as_array().unwrap().iter().filter(|finding| finding["rule"] == rule).cloned().collect()
 }
 
 #[test]
 #[cfg(unix)]
-fn the_advised_init_mends_the_install_that_is_broken() {
+fn the_advised_init_repairs_the_broken_install() {
     for (file, line) in [
         (".codex/hooks.json", "stopguard init --agent codex --scope project"),
         (".github/hooks/stopguard.json", "stopguard init --agent copilot --scope project"),

@@ -32,12 +32,12 @@ fn healthy() -> Sandbox {
 /// The first hook's verdict, and each rule that is more than a note with the name of its file.
 pub fn diagnosis(sandbox: &Sandbox, line: &str) -> String {
     let report = sandbox.json(line);
-    let faults = report["findings"].as_array().unwrap().iter().filter(|it| it["level"] != "note");
-    let fault = |it: &Value| {
+    let faults = report["findings"].as_array().unwrap().iter().filter(|finding| finding["level"] != "note");
+    let fault = |finding: &Value| {
         format!(
             "{} in {}",
-            it["rule"].as_str().unwrap(),
-            it["file"].as_str().map_or("env", |it| it.rsplit(['/', '\\']).next().unwrap())
+            finding["rule"].as_str().unwrap(),
+            finding["file"].as_str().map_or("env", |file| file.rsplit(['/', '\\']).next().unwrap())
         )
     };
     [report["hooks"][0]["verdict"].as_str().unwrap_or("none").to_owned()]
@@ -59,7 +59,7 @@ fn findings_look_like_a_compilers_and_a_healthy_set_up_is_brief() {
     );
     shown.extend(
         ["doctor", "doctor --json", "doctor --explain relative-path", "doctor --explain relativ"]
-            .map(|it| sandbox.transcript(&format!("stopguard {it}"))),
+            .map(|args| sandbox.transcript(&format!("stopguard {args}"))),
     );
     assert!(!sandbox.exists("~/ran") && !shown.concat().contains("hunter2"));
     assert_snapshot!(shown.join("\n\n"));
@@ -306,7 +306,7 @@ fn without_a_client_verify_says_how_little_it_proved() {
 }
 
 #[test]
-fn a_fault_of_the_command_line_is_not_laid_on_the_script() {
+fn a_fault_in_the_command_line_is_not_blamed_on_the_script() {
     let command = |line: &str| json!({"command": line.replace("SCRIPT", COMMAND)});
     for (keys, body, expected) in [
         (command("SCRIPT && echo done"), BLOCK, "does-not-block, stdout-not-json in settings.json"),
@@ -346,7 +346,7 @@ fn one_hook_or_a_broken_policy_can_defeat_all_others() {
 
 /// On Windows a terminal's PATH lacks the tools that Git Bash gives to hooks, and its paths are written otherwise.
 #[test]
-fn a_hook_is_read_as_its_shell_reads_it_whatever_started_the_doctor() {
+fn programs_are_looked_up_as_the_hooks_shell_would() {
     let sandbox = healthy();
     sandbox.script("scripts/test", "#!/bin/sh\n");
     sandbox.ok("stopguard init --yes --no-verify --test scripts/test");
