@@ -86,7 +86,7 @@ fn disable(env: &Env, Item { id, is_enabled, hook }: &Item, all: &[Item]) -> Res
     if let Some(why) = why_not_disabled(env, hook) {
         bail!(why);
     }
-    transaction::run(env, || disabled::plan_disable(env, file, id, &hook.pointer, &hook.node.to_value()))?;
+    transaction::run(env, || disabled::plan_disable(env, file, id, &hook.node))?;
     ui::good(format!("Took the {} hook out of {}.", hook.event_name(), env.short(file)));
     doctor::show_command(hook);
     ui::say(format!("To put it back: stopguard hooks enable {id}"));

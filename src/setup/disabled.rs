@@ -43,17 +43,18 @@ pub fn records(env: &Env) -> Result<Vec<Record>> {
     Ok(records)
 }
 
-/// `handler` stands at `pointer` in the file as it is now.
-pub fn plan_disable(env: &Env, file: &Path, id: &str, pointer: &Pointer, handler: &Value) -> Result<Plan> {
+/// `handler` is from the file as it is now. Its place in the text tells it from its copies.
+pub fn plan_disable(env: &Env, file: &Path, id: &str, handler: &Node) -> Result<Plan> {
     let mut editor = Editor::open(env, file)?;
     let (now, whole) = (json::parse(&editor.record.text()?)?, json::parse(&editor.record.whole)?);
     let mut enabled = hooks_file::handlers(&whole);
     enabled.retain(|other| !editor.record.holds(other));
     let mut pairs = hooks_file::handlers(&now).into_iter().zip(enabled);
-    let Some((_, place)) =
-        pairs.find(|(other, _)| other.pointer() == *pointer && other.node.to_value() == *handler)
-    else {
-        bail!("the hook doesn't stand where the client looks for hooks; `stopguard doctor` says why");
+    let Some((_, place)) = pairs.find(|(other, _)| other.node == handler) else {
+        bail!(
+            "the client finds no such hook in {}; it is misplaced, or the file has just changed. `stopguard doctor` says more",
+            env.short(file)
+        );
     };
     ensure!(
         editor.record.hooks.insert(id.to_owned(), place.pointer()).is_none(),

@@ -152,3 +152,14 @@ fn one_hook_is_tested_with_the_fields_of_a_file() {
     );
     assert!(!sandbox.exists("~/ran"));
 }
+
+#[test]
+fn a_hook_behind_a_duplicate_key_is_not_taken_for_its_live_copy() {
+    let sandbox = Sandbox::new();
+    let stop = r#""Stop": [{"hooks": [{"type": "command", "command": "true"}]}]"#;
+    sandbox.write(SETTINGS, format!(r#"{{"hooks": {{{stop}, {stop}}}}}"#));
+    let ids = listed(&sandbox, "id", true);
+    assert_has(&sandbox.refused(&format!("stopguard hooks disable {}", ids[0])), &["misplaced"]);
+    sandbox.ok(&format!("stopguard hooks disable {}", ids[1]));
+    assert_eq!(sandbox.read(SETTINGS), format!(r#"{{"hooks": {{{stop}, "Stop": []}}}}"#));
+}
