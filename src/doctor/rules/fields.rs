@@ -36,6 +36,8 @@ const GUESSES: &[(&str, &str)] = &[
 pub fn examine(code: &Code, registered: &[&'static EventSpec]) -> Vec<Finding> {
     let mut read = read_by_jq(code);
     read.extend(read_by_a_parser(code));
+    // The script may add fields of its own.
+    read.retain(|name| !code.has(&format!(r#"["'.]{name}(?:["']\])?\s*=[^=]"#)));
     // A script that asks for the event may be meant for more of them.
     let events = if code.text.contains("hook_event_name") { events::ALL } else { registered };
     let sent: Vec<_> = events.iter().flat_map(|event| payload::field_names(event)).collect();
@@ -78,6 +80,9 @@ fn meant_by(name: &str, event: &EventSpec) -> Option<String> {
 
 /// The first key of each path in the filters that `jq` applies to the payload.
 fn read_by_jq(code: &Code) -> Vec<String> {
+    if !code.text.contains("jq ") {
+        return Vec::new();
+    }
     let copies = code.find(r#"\b(\w+)="?\$\(cat(?: -)?(?: 2>/dev/null)?\)"#);
     let is_copy = |word: &Word| matches!(&word.parts[..], [Part::Variable { name, .. }] if copies.iter().any(|copy| copy.text == name));
     let prints_payload = |source: &Invocation| match source.program.as_str() {
@@ -114,20 +119,24 @@ fn first_key(path: &str) -> Option<String> {
 fn read_by_a_parser(code: &Code) -> Vec<String> {
     const PARSE: &str = r"(?:json\.loads?|JSON\.parse)\(";
     const STDIN: &str = r"(?:stdin|readFileSync\(0)";
-    const KEY: &str = r#"(?:\.get\(|\[)["'](\w+)["'](?!\]\s*=[^=])"#;
+    const KEY: &str = r#"(?:\.get\(|\[)["'](\w+)["']"#;
+    let parses = code.find(PARSE).len();
+    if parses == 0 {
+        return Vec::new();
+    }
     let mut found = code.find(&format!(r"json\.load\(sys\.stdin\){KEY}"));
-    // The only JSON that a hook parses is its payload.
-    let is_only_parse = code.find(PARSE).len() == 1 && code.has(STDIN);
+    // If a hook that reads stdin parses JSON only once, that is its payload.
+    let is_only_parse = parses == 1 && code.has(STDIN);
     let source = if is_only_parse { String::new() } else { format!(r"[^\n;]*{STDIN}") };
-    for variable in
-        code.find(&format!(r"\b(\w+)\s*=\s*{PARSE}(?![^\n;]*\)[.\[](?!read|trim|toString)){source}"))
-    {
+    // In `text = json.load(sys.stdin)["prompt"]`, the variable gets only a part of it.
+    let takes_a_part = r"[^\n;]*\)[.\[](?!read|trim|toString)";
+    for variable in code.find(&format!(r"\b(\w+)\s*=\s*{PARSE}(?!{takes_a_part}){source}")) {
         let name = variable.text;
         let is_reused =
             code.find(&format!(r"\b{name}\s*=(?![=>]|\s*(\{{\}}|None|null))|\bfor {name}\b")).len() > 1;
         if !is_reused {
             found.extend(code.find(&format!(r"(?<![\w.]){name}{KEY}")));
-            found.extend(code.find(&format!(r#"(?<![\w."'/-]){name}\??\.(\w+)\b(?!\(|\s*=[^=])"#)));
+            found.extend(code.find(&format!(r#"(?<![\w."'/-]){name}\??\.(\w+)\b(?!\()"#)));
         }
     }
     found.iter().map(|key| key.text.to_owned()).collect()

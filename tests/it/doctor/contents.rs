@@ -38,7 +38,7 @@ fn a_script_that_works_gets_no_warning() {
         "# Not jq -r .user_prompt, $CLAUDE_TOOL_NAME or /dev/tty.",
         "jq -r .message package.json; curl -s localhost | jq .message",
         "IN=$(cat)\nOTHER=$(cat a.json)\necho \"$OTHER\" | jq .text",
-        "data = json.load(sys.stdin)\nconfig = json.load(file)\nconfig['message']\ndata['text'] = 1",
+        "data = json.load(sys.stdin)\nconfig = json.load(file)\nconfig['message']\ndata['text'] = 1\nprint(data['text'])",
         "text = json.load(sys.stdin)['prompt']\ntext.lower()",
         "TOOL_NAME=$(jq -r .cwd)\necho $TOOL_NAME",
         ". ./lib.sh\necho $TOOL_NAME",
