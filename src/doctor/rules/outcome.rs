@@ -37,7 +37,7 @@ rules! {
         "that ends the turn, and wins over a block"
         "remove `continue`";
     NO_BLOCK "no-block-decision" Warning
-        "With `--run`: a Stop hook ends well and asks for no block. That is right for one that only notifies, or has nothing to object to now."
+        "With `--run`: a Stop hook ends well and asks for no block. That is right if it has nothing to object to now. This is a note for a silent hook with no code that blocks."
         "the stop goes through"
         "to block, print {\"decision\": \"block\", \"reason\": \"…\"} or exit with 2";
     TIMED_OUT "timed-out" Error

@@ -160,8 +160,16 @@ impl Trial<'_> {
             let finding = self.add_unless_known(report, rule, message);
             if rule == outcome::SYNTAX_ERROR {
                 report.hooks[index].stopped_by.push(finding);
+            } else if rule == outcome::NO_BLOCK && self.only_notifies(&report.hooks[index]) {
+                report.findings[finding].level = Level::Note;
             }
         }
+    }
+
+    /// Whether it printed nothing when it was tried, and has no code that would block.
+    fn only_notifies(&self, tried: &Hook) -> bool {
+        let was_silent = tried.run.as_ref().is_some_and(|run| run.stdout.is_empty() && run.stderr.is_empty());
+        was_silent && !script::means_to_block(tried, Script::of(self.setup, tried).as_ref())
     }
 
     /// Returns the index of the new finding, or of the one that has named this fault already.

@@ -83,3 +83,8 @@ fn a_syntax_error_in_a_program_on_the_path_is_no_block() {
     sandbox.program("notifier", "#!/bin/sh\nif then\n");
     assert_eq!(verdict(&sandbox, RUN), "never-runs, syntax-error");
 }
+
+#[test]
+fn a_stop_hook_that_only_notifies_gets_no_warning() {
+    assert_eq!(verdict(&with_hook("Stop", "", "touch ~/done"), RUN), "does-not-block");
+}
