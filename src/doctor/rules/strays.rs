@@ -32,8 +32,18 @@ rules! {
 }
 
 /// A file with one of these in its name is not meant to be read. Credentials are never opened.
-const NOT_MEANT: &[&str] =
-    &["bak", "backup", "credential", "example", "old", "orig", "sample", "template", "cache"];
+const NOT_MEANT: &[&str] = &[
+    "bak",
+    "backup",
+    "credential",
+    "example",
+    "old",
+    "orig",
+    "sample",
+    "template",
+    "cache",
+    "stopguard-new",
+];
 
 pub fn examine(setup: &Setup, report: &mut Report) {
     let mut seen: Vec<_> = setup.sources.iter().map(|source| fs::resolve(&source.file.path)).collect();

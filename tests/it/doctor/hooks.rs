@@ -163,3 +163,12 @@ fn a_hook_behind_a_duplicate_key_is_not_taken_for_its_live_copy() {
     sandbox.ok(&format!("stopguard hooks disable {}", ids[1]));
     assert_eq!(sandbox.read(SETTINGS), format!(r#"{{"hooks": {{{stop}, "Stop": []}}}}"#));
 }
+
+#[test]
+fn the_half_written_file_of_a_killed_enable_is_not_listed() {
+    let sandbox = project();
+    sandbox.ok("stopguard hooks disable one");
+    sandbox.write(".claude/.settings.json.stopguard-new", ORIGINAL);
+    sandbox.ok("stopguard hooks enable one");
+    assert_eq!((sandbox.read(SETTINGS).as_str(), sandbox.tree(".claude").len()), (ORIGINAL, 2));
+}
