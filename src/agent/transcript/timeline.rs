@@ -51,7 +51,7 @@ pub fn record(recorder: &mut Recorder, entry: Entry, context: &Context) {
         }
         Entry::HookFeedback(_) => recorder.push(Step::SentBack),
         Entry::ShellInput | Entry::Notification | Entry::JobEnded { .. } | Entry::Compaction => {
-            recorder.push(Step::Told)
+            recorder.push(Step::Told);
         }
         Entry::Interrupt | Entry::StopHooks(_) => recorder.push(Step::Ended),
         // The input may begin in the middle of a line.
