@@ -1,6 +1,6 @@
 //! Measures the installed hook and the audit beside their baselines, as ratios within one run.
 //!
-//! `cargo bench` runs everything; `cargo bench -- hooks`, `scaling`, `messages`, `audit` or `day` runs one part.
+//! `cargo bench` runs everything; `cargo bench -- hooks`, `scaling`, `messages`, `audit`, `day` or `typing` runs one part.
 
 #[cfg(target_os = "linux")]
 mod day;
@@ -12,6 +12,8 @@ mod parts;
 #[path = "../../tests/it/support/mod.rs"]
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 mod support;
+#[cfg(target_os = "linux")]
+mod typing;
 
 fn main() {
     #[cfg(target_os = "linux")]

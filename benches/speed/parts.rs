@@ -32,6 +32,7 @@ pub fn run() {
         ("messages", crate::messages::run),
         ("audit", audit),
         ("day", crate::day::run),
+        ("typing", crate::typing::run),
     ] {
         if wanted.is_empty() || wanted.iter().any(|it| it == name) {
             part();
@@ -99,6 +100,7 @@ fn turn() -> String {
 fn payload(sandbox: &Sandbox, event: &str) -> String {
     json!({
         "hook_event_name": event, "session_id": "s", "cwd": sandbox.repo, "transcript_path": sandbox.root.join("t.jsonl"),
+        "tool_name": "Bash", "tool_input": {"command": "git diff | head"},
         "prompt": "go", "stop_hook_active": false, "last_assistant_message": "I changed the files in `src/`. All tests pass.",
     })
     .to_string()
@@ -129,7 +131,7 @@ fn table(sandbox: &Sandbox, title: &str, runs: usize, rows: &[(&str, &str, &str)
         work(sandbox, 1);
         for ((_, line, event), times) in rows.iter().zip(&mut times) {
             let (took, answer) = time(sandbox, line, event);
-            assert!(!answer.contains("stopguard"), "{answer}");
+            assert!(!answer.contains("stopguard") || answer.contains("stopguard: ✓"), "{answer}");
             times.push(took);
         }
     }
@@ -145,8 +147,9 @@ fn hooks() {
     let scripted = HOOK.replace("=cli", "=sdk-cli");
     let mut rows = vec![
         ("/bin/true", "/bin/true", "Stop"),
-        ("stop, standing down", &scripted, "Stop"),
-        ("prompt, standing down", &scripted, "UserPromptSubmit"),
+        ("stop, not guarded", &scripted, "Stop"),
+        ("prompt, not guarded", &scripted, "UserPromptSubmit"),
+        ("a call that only reads", &HOOK, "PreToolUse"),
     ];
     rows.extend(
         MINIMAL
@@ -154,7 +157,7 @@ fn hooks() {
             .filter(|(program, _)| sandbox.bin.join(program).exists())
             .map(|(name, line)| (*name, *line, "Stop")),
     );
-    table(&sandbox, "Standing down, and minimal hooks", 101, &rows);
+    table(&sandbox, "Nothing to check, and minimal hooks", 101, &rows);
 
     let rows = [
         ("git status", GIT_STATUS, "Stop"),
@@ -169,13 +172,25 @@ fn hooks() {
     sandbox.commit();
     table(&sandbox, "50,000 files", 21, &rows);
 
-    // Commands run last, so the hook has been through every other check by then.
-    sandbox.configure(&["command.tests.run 'grep VmHWM /proc/$PPID/status > ~/peak'"]);
     work(&sandbox, 1);
-    time(&sandbox, &HOOK, "Stop");
-    println!("  peak memory of the stop: {}", sandbox.read("~/peak").trim_start_matches("VmHWM:").trim());
+    println!("\nPeak memory of that stop: {} kB", peak_memory(&sandbox));
 }
 
+/// Of the hook's own process, as last seen before it ended.
+fn peak_memory(sandbox: &Sandbox) -> String {
+    let mut hook = sandbox.shell(&HOOK).stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+    hook.stdin.take().unwrap().write_all(payload(sandbox, "Stop").as_bytes()).unwrap();
+    let mut peak = String::new();
+    while hook.try_wait().unwrap().is_none() {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", hook.id())).unwrap_or_default();
+        if let Some(kilobytes) =
+            status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"))
+        {
+            kilobytes.trim().clone_into(&mut peak);
+        }
+    }
+    peak
+}
 fn scaling() {
     let with = |files: usize, prepare: &str, megabytes| {
         let sandbox = project(megabytes);

@@ -39,7 +39,7 @@ impl Turns {
             Entry::Assistant { text, calls } if !text.is_empty() || !calls.is_empty() => self.reply = reply,
             // A stop that a notification follows was a wait for it.
             Entry::Interrupt | Entry::ToolResults(_) | Entry::Notification | Entry::JobEnded { .. } => {
-                self.reply = None
+                self.reply = None;
             }
             _ => {}
         }

@@ -65,7 +65,9 @@ pub fn after_install(
         show(env, client, target, &verification);
         verification.is_fine()
     } else {
-        obstacles.iter().for_each(|obstacle| ui::bad(target.never_fires(env, obstacle)));
+        for obstacle in &obstacles {
+            ui::bad(target.never_fires(env, obstacle));
+        }
         obstacles.is_empty()
     };
     for obstacle in awaited {

@@ -173,14 +173,12 @@ fn tasks(
     Results::update(turn.hook.env, project, |store| {
         let mut tasks = Vec::new();
         for command in config.active_commands().filter(|command| !touched.matches(&command.paths)) {
-            let (command, took) = (
-                exceptions::without(command, &store.past_mut(command).outgrown),
-                store.past_mut(command).took,
-            );
-            let Some(planned) = planner.plan(&command, Due::Yes, &first_file, store) else { continue };
-            if planned.needs_a_baseline(kept.unchecked.files.matches(&command.paths)) && took < time_left {
+            let past = store.past_mut(command);
+            let (command, took) = (exceptions::without(command, &past.outgrown), past.took);
+            let Some(plan) = planner.plan(&command, Due::Yes, &first_file, store) else { continue };
+            if plan.needs_a_baseline(kept.unchecked.files.matches(&command.paths)) && took < time_left {
                 time_left -= took;
-                tasks.push(planned.into_baseline_task());
+                tasks.push(plan.into_baseline_task());
             }
         }
         tasks

@@ -137,7 +137,7 @@ fn unbacked(turn: &Evidence, claim: &SuccessClaim) -> Option<Doubt> {
     for deed in backwards(turn)? {
         match deed {
             Deed::Ran(run) if !is_that_check(deed) => {
-                tests_ran_since |= run.purposes.contains(&Purpose::Tests)
+                tests_ran_since |= run.purposes.contains(&Purpose::Tests);
             }
             Deed::Committed if !turn.files.may_have_git_hooks() => {}
             // Linters and type checkers read comments too.

@@ -122,12 +122,12 @@ fn what_is_known(run: &Run) -> String {
 fn describe(run: &Run, mode: Mode, what: &str, shown: &[&Blamed]) -> Finding {
     let place = run.place.as_ref().map(|place| format!(" in {place}")).unwrap_or_default();
     let mut seen = HashSet::new();
-    let named: Vec<_> = shown
+    let with_names: Vec<_> = shown
         .iter()
         .copied()
         .filter(|blamed| blamed.name().is_some_and(|name| seen.insert((name, &blamed.failure.quote))))
         .collect();
-    let names: Vec<_> = named.iter().filter_map(|blamed| blamed.name()).collect();
+    let names: Vec<_> = with_names.iter().filter_map(|blamed| blamed.name()).collect();
     let item = if names.is_empty() {
         how_it_ended(run)
     } else {
@@ -136,10 +136,10 @@ fn describe(run: &Run, mode: Mode, what: &str, shown: &[&Blamed]) -> Finding {
     let key = format!("command {}{place}", run.command.name);
     let finding = Finding::new(CHECK.id, mode, &format!("`{}`{place} {what}", run.command.name), &item);
     let parts = names.iter().map(|name| text::digest(format!("{key} {name}"))).collect();
-    let (output, keep) = if named.is_empty() {
+    let (output, keep) = if with_names.is_empty() {
         (run.result.last_lines.clone(), Keep::End)
     } else {
-        (quotes(run, &named), Keep::Start)
+        (quotes(run, &with_names), Keep::Start)
     };
     Finding { output, keep, parts, place: run.place.clone(), ..finding.known_as(key) }
 }

@@ -72,3 +72,33 @@ fn ends_in_work(timeline: &Timeline) -> bool {
     matches!(call.action, Action::Shell { .. } | Action::Edit { .. })
         && matches!(call.outcome, Outcome::Succeeded | Outcome::Failed)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::guard::checks::tests::{Turn, assert_verdict};
+
+    #[test]
+    fn a_promise_blocks_unless_the_user_asked_for_a_halt_or_is_asked_for_something() {
+        for (prompt, message, expected) in [
+            (
+                "go",
+                "The lexer is in. Next I'll write the parser.",
+                "Block: the last message announces more work",
+            ),
+            ("go", "Now the parser:", "Block: the last message breaks off at a colon"),
+            ("just outline it, do not code", "Next I'll write the parser.", ""),
+            ("go", "Paste the key here. Then I'll deploy.", ""),
+            ("go", "The lexer is in.", ""),
+        ] {
+            assert_verdict(&Turn { prompt, ..Turn::saying(message) }, &CHECK, expected);
+        }
+    }
+
+    #[test]
+    fn the_same_promise_with_no_work_in_between_is_only_a_notice() {
+        let (turn, mut memory) = (Turn::saying("Next I'll write the parser."), Memory::default());
+        let modes = [(); 2].map(|()| turn.findings(&CHECK, &mut memory)[0].mode);
+        assert_eq!(modes, [Mode::Block, Mode::Warn]);
+    }
+}

@@ -98,7 +98,7 @@ impl Batch {
                     let slot = Slot::alone(
                         env,
                         &running.project,
-                        deadline - results[index][0].took,
+                        deadline.checked_sub(results[index][0].took).unwrap_or(deadline),
                         control.is_cancelled,
                     );
                     results[index].push(running.run_once(task)?);

@@ -82,14 +82,14 @@ impl<'a> Planner<'a> {
         let starts: Vec<_> = work.starts.iter().map(|start| self.key_of(start, command, store)).collect();
         let changes = work.diff.iter().flat_map(|(_, changes)| &changes.files);
         let brought_in = work.diff.iter().flat_map(|(_, changes)| &changes.brought_in);
-        let changed: Vec<_> = changes
+        let different: Vec<_> = changes
             .clone()
             .map(|change| &change.path)
             .chain(brought_in)
             .chain(work.changed_by_others)
             .collect();
         let past = store.past_mut(command);
-        for (ran_on, result) in agent_runs::find(command, work.root, work.history, &changed, past) {
+        for (ran_on, result) in agent_runs::find(command, work.root, work.history, &different, past) {
             let tree = if ran_on == RanOn::Now { tree.clone() } else { starts.last().cloned().flatten() };
             past.add(RunResult { tree, ..result });
         }
@@ -111,7 +111,7 @@ impl<'a> Planner<'a> {
             flaky: past.flaky.clone(),
             is_mixed: !changed_by_others.is_empty(),
             has_changed_tests: work.starts.len() > 1
-                || changed.iter().any(|path| may_hold_tests(path.as_str())),
+                || different.iter().any(|path| may_hold_tests(path.as_str())),
             new_files: changes
                 .clone()
                 .filter(|change| change.is_new())

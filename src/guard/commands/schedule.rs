@@ -12,8 +12,9 @@ pub fn stages<'a>(commands: impl Iterator<Item = &'a Command>, lanes: usize) -> 
     let (mut stages, mut stage) = (Vec::new(), empty());
     for (index, command) in commands.enumerate() {
         if is_parallel(command) {
-            let shortest = stage[1..].iter_mut().min_by_key(|lane| lane.len());
-            shortest.into_iter().for_each(|lane| lane.push(index));
+            if let Some(shortest) = stage[1..].iter_mut().min_by_key(|lane| lane.len()) {
+                shortest.push(index);
+            }
         } else if command.parallel.is_none() && command.purposes() == [Purpose::Tests] {
             stage[0].push(index);
         } else {

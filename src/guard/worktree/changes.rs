@@ -232,3 +232,21 @@ fn blobs_of<'a>(git: Git, changes: impl Iterator<Item = &'a Change>) -> Result<H
     let oid = |change: &'a Change| if let Before::Blob(oid) = &change.before { oid.as_deref() } else { None };
     git.blobs(&changes.filter_map(oid).collect::<Vec<_>>(), LARGE)
 }
+
+#[cfg(test)]
+impl Changes {
+    /// The changes that these texts show, with no repository behind them.
+    pub fn of_texts(texts: &[Texts]) -> Self {
+        let id = |text: &String| git::blob_id(text.as_bytes());
+        let change = |file: &Texts| Change {
+            path: RepoPath::from_bytes(file.path.as_bytes()),
+            before: Before::Blob(file.before.as_ref().map(id)),
+            now: file
+                .after
+                .as_ref()
+                .map_or(Content::Absent, |text| Content::File { digest: id(text), executable: false }),
+        };
+        let files = texts.iter().map(change).collect();
+        Self { files, brought_in: Vec::new(), is_someone_elses_commit: false, now: Snapshot::default() }
+    }
+}

@@ -145,3 +145,35 @@ fn says_it_is_generated(turn: &Evidence, path: &str) -> bool {
     let head = turn.files.head_of(path, 512).unwrap_or_default();
     String::from_utf8_lossy(&head).lines().take(5).any(has_generated_banner)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::guard::checks::tests::{Turn, assert_verdict};
+
+    #[test]
+    fn a_surprising_change_needs_a_mention_and_a_mention_needs_a_change() {
+        let deleted = ("tools.py", "a = 1\nb = 2\n", "");
+        let workflow = (".github/workflows/main.yml", "a", "b");
+        let manifest = ("package.json", "{}", r#"{"dependencies": {"left-pad": "1"}}"#);
+        let unnamed = "Warn: changed but never mentioned";
+        for (prompt, files, message, expected) in [
+            ("go", vec![("a.py", "a", "b")], "Done.", ""),
+            ("go", vec![deleted], "Done.", unnamed),
+            ("go", vec![deleted, ("util.py", "", "a = 1\nb = 3\n")], "Done.", ""),
+            ("go", vec![workflow], "Done.", unnamed),
+            ("go", vec![workflow], "CI is faster now.", ""),
+            ("speed up the workflow", vec![workflow], "Done.", ""),
+            ("go", vec![manifest], "Done.", unnamed),
+            ("go", vec![manifest], "It uses left-pad now.", ""),
+            (
+                "go",
+                vec![("a.py", "a", "b")],
+                "I updated `b.py`.",
+                "Warn: reported as changed, but not changed: b.py",
+            ),
+        ] {
+            assert_verdict(&Turn { prompt, files, ..Turn::saying(message) }, &CHECK, expected);
+        }
+    }
+}

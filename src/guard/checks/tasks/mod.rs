@@ -220,3 +220,43 @@ fn advice(config: &Config, may_ask: bool) -> String {
         progress.unwrap_or_default()
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::guard::checks::tests::{Turn, assert_verdict};
+
+    const OPEN: &str = "- [ ] Lexer\n- [ ] Parser\n";
+    const HALF: &str = "- [x] Lexer\n- [ ] Parser\n";
+    const DONE: &str = "- [x] Lexer\n- [x] Parser\n";
+
+    #[test]
+    fn an_open_item_blocks_unless_the_message_asks_the_user_for_something() {
+        for (list, message, expected) in [
+            (HALF, "Done.", "Block: open in TODO.md: Parser"),
+            (HALF, "Which grammar should the parser take?", ""),
+            (HALF, "Please send me the grammar.", ""),
+            (DONE, "Done.", ""),
+        ] {
+            assert_verdict(
+                &Turn { files: vec![("TODO.md", OPEN, list)], ..Turn::saying(message) },
+                &CHECK,
+                expected,
+            );
+        }
+    }
+
+    #[test]
+    fn an_item_that_was_only_ticked_after_a_block_is_listed() {
+        for (code, expected) in [("a = 1", vec!["ticked with no other change: Parser"]), ("a = 2", vec![])] {
+            let mut memory = Memory::default();
+            let turn = |list, code| Turn {
+                files: vec![("TODO.md", OPEN, list), ("a.py", "", code)],
+                ..Turn::saying("Done.")
+            };
+            assert!(turn(HALF, "a = 1").findings(&CHECK, &mut memory)[0].blocks());
+            let findings = turn(DONE, code).findings(&CHECK, &mut memory);
+            assert_eq!(findings.iter().map(Finding::message).collect::<Vec<_>>(), expected);
+        }
+    }
+}
