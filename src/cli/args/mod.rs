@@ -45,39 +45,24 @@ pub enum Command {
   stopguard init --yes --test \"npm test\" --tasks docs/TODO.md
   stopguard init --scope local --dry-run")]
     Init(Init),
-    /// Remove the guard, and restore the settings exactly
-    #[command(
-        after_help = "Examples:\n  stopguard uninstall --dry-run\n  stopguard uninstall --all --purge --yes"
-    )]
-    Uninstall(Uninstall),
-    /// Prove that the client fires the guard, and that open sessions reloaded
-    Verify {
-        /// Print the result as JSON
-        #[arg(long)]
-        json: bool,
-    },
-    /// Explain why a hook, anyone's, doesn't fire or block
-    #[command(after_help = "Examples:
-  stopguard doctor
-  stopguard doctor --run
-  stopguard doctor --explain script-crlf")]
-    Doctor(Doctor),
-    /// List anyone's hooks, or disable, enable or test one
-    #[command(after_help = "Examples:
-  stopguard hooks
-  stopguard hooks disable format.sh
-  stopguard hooks test format.sh --payload edit.json")]
-    Hooks(Hooks),
-    /// Replace the binary with a newer release, and refresh every install
-    #[command(after_help = "Examples:\n  stopguard upgrade --check\n  stopguard upgrade --to 0.2.0")]
-    Upgrade(Upgrade),
-    /// Show where the guard is installed and what it checks
+    /// Show what the guard checks here, and what is failing now
     Status,
     /// Show why recent stops were blocked, or weren't
     Log(Log),
-    /// Count why the agent stops, from its transcripts
-    #[command(after_help = "Examples:\n  stopguard audit\n  stopguard audit --all --since 2026-01-01 --json")]
-    Audit(Audit),
+    /// Run the checks by hand or in CI
+    #[command(
+        after_help = "Examples:\n  stopguard check\n  stopguard check --since origin/main --fail-on block --format github"
+    )]
+    Check(Check),
+    /// Let the next stop through
+    Allow {
+        /// The reason, which is shown at that stop
+        reason: Vec<String>,
+    },
+    /// Switch the guard off for a while
+    Pause(Pause),
+    /// End a pause
+    Resume,
     /// Show or change the configuration
     #[command(
         subcommand,
@@ -87,28 +72,43 @@ pub enum Command {
   stopguard config set command.tests.run \"make check\""
     )]
     Config(Config),
-    /// Run the checks by hand or in CI
-    #[command(
-        after_help = "Examples:\n  stopguard check\n  stopguard check --since origin/main --fail-on block --format github"
-    )]
-    Check(Check),
+    /// Explain why any hook doesn't fire or block
+    #[command(after_help = "Examples:
+  stopguard doctor
+  stopguard doctor --run
+  stopguard doctor --explain script-crlf")]
+    Doctor(Doctor),
+    /// List all your hooks, or disable, enable or test one
+    #[command(after_help = "Examples:
+  stopguard hooks
+  stopguard hooks disable format.sh
+  stopguard hooks test format.sh --payload edit.json")]
+    Hooks(Hooks),
+    /// Prove that the guard fires, and that open sessions have loaded it
+    Verify {
+        /// Print the result as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Count why the agent stops, from its transcripts
+    #[command(after_help = "Examples:\n  stopguard audit\n  stopguard audit --all --since 2026-01-01 --json")]
+    Audit(Audit),
     /// Guard one scripted run, and exit with 1 if it leaves anything unresolved
     #[command(after_help = "Examples:
   stopguard run -- claude -p \"Fix the failing tests\"
   stopguard run --tasks TODO.md -- claude -p \"Work through TODO.md\" --permission-mode acceptEdits")]
     Run(Run),
-    /// Let the next stop through
-    Allow {
-        /// Why; it is shown when the pass is used
-        reason: Vec<String>,
-    },
-    /// Switch the guard off for a while
-    Pause(Pause),
-    /// End a pause
-    Resume,
-    /// Approve this repository's config and commands at once, and list them
+    /// Approve this repository's config, and list what it can run
     Trust,
-    /// Exit 0 in a session that would be guarded, else 1
+    /// Replace the binary with a newer release, and refresh every install
+    #[command(after_help = "Examples:\n  stopguard upgrade --check\n  stopguard upgrade --to 0.3.0")]
+    Upgrade(Upgrade),
+    /// Remove the guard, and restore the settings exactly
+    #[command(
+        after_help = "Examples:\n  stopguard uninstall --dry-run\n  stopguard uninstall --all --purge --yes"
+    )]
+    Uninstall(Uninstall),
+    /// Exit with 0 if this session would be guarded, and with 1 if not
     #[command(
         after_help = "Example, as the first line of your own Stop script:\n  stopguard attended || exit 0"
     )]
@@ -116,6 +116,7 @@ pub enum Command {
     /// Print a completion script
     Completions { shell: clap_complete::Shell },
     /// Answer a hook event on stdin; the agent runs this
+    #[command(hide = true)]
     Hook {
         /// The scope of the settings entry that runs it
         #[arg(long)]
@@ -152,7 +153,7 @@ pub struct Doctor {
     /// Also run the hooks, after listing them and asking
     #[arg(long)]
     pub run: bool,
-    /// Make the sure repairs, after showing the diff and asking
+    /// Make the repairs that are certain, after showing the diff and asking
     #[arg(long)]
     pub fix: bool,
     /// Don't ask
@@ -184,10 +185,10 @@ pub struct Upgrade {
 
 #[derive(Debug, Args)]
 pub struct Log {
-    /// How many decisions
+    /// How many stops to show
     #[arg(long, short, default_value_t = 20)]
     pub number: usize,
-    /// Of every project
+    /// Show the stops of every project
     #[arg(long)]
     pub all: bool,
     /// Print the decisions as JSON
@@ -233,7 +234,7 @@ pub enum Config {
 
 #[derive(Debug, Args)]
 pub struct Check {
-    /// A final message to judge as well
+    /// A final message or a commit message to check as well
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub message: Option<String>,
     /// Compare with where this branch left REV, not with HEAD
