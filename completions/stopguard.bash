@@ -218,7 +218,7 @@ _stopguard() {
 
     case "${cmd}" in
         stopguard)
-            opts="-C -h -V --color --help --version init uninstall verify doctor hooks upgrade status log audit config check run allow pause resume trust attended completions hook help"
+            opts="-C -h -V --color --help --version init status log check allow pause resume config doctor hooks verify audit run trust upgrade uninstall attended completions hook help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -646,7 +646,7 @@ _stopguard() {
             return 0
             ;;
         stopguard__subcmd__help)
-            opts="init uninstall verify doctor hooks upgrade status log audit config check run allow pause resume trust attended completions hook help"
+            opts="init status log check allow pause resume config doctor hooks verify audit run trust upgrade uninstall attended completions hook help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -21,9 +21,18 @@ use crate::support::sys::Env;
 use crate::support::text;
 
 pub fn run(env: &Env, project: &Project, args: &Hooks) -> Result<Status> {
+    if args.json {
+        ui::keep_stdout_for_data();
+    }
     let client = Client::find(env);
     let (setup, report) = Setup::examine(env, project, client.as_ref(), Focus::Hooks);
     let items = inventory::list(&setup, &report)?;
+    for source in setup.sources.iter().filter(|source| source.root.is_none()) {
+        if let Some(error) = &source.error {
+            let file = env.short(&source.file.path);
+            ui::note(format!("{file} can't be read, so any hooks in it are left out: {}", error.message));
+        }
+    }
     let select = |name: &str| inventory::select(&items, name);
     match &args.action {
         None if args.json => ui::emit(json!({"hooks": items.iter().map(item_json).collect::<Vec<_>>()})),

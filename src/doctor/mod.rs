@@ -56,7 +56,7 @@ pub struct Setup<'a> {
     version: Version,
     focus: Focus,
     /// Weakest first.
-    sources: Vec<Source>,
+    pub sources: Vec<Source>,
     /// For each source, whether the client reads it.
     is_read: Vec<bool>,
     /// Repairs that are not written yet. The rules see the files as these would leave them.

@@ -107,7 +107,7 @@ fn result_of(run: &AgentRun, root: &Path, past: &Past) -> Option<RunResult> {
     let last_tally = past.results.iter().rev().find_map(|result| result.tally);
     let has_every_test = report.tally.zip(last_tally).is_some_and(|(now, last)| now.total() >= last.total());
     match (run.verdict, run.proof) {
-        (Verdict::Green, Proof::ExitCode) if !report.has_failed_tests() => {
+        (Verdict::Green, Proof::ExitCode | Proof::LastLine) if !report.has_failed_tests() => {
             Some(attempt::result_of(End::Passed, report))
         }
         (Verdict::Green, Proof::Summary) if has_every_test && report.is_complete => {

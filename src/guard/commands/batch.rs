@@ -23,7 +23,6 @@ use crate::support::sys::process::{Cancel, Signals};
 pub const QUICK: Duration = Duration::from_secs(15);
 const INSTANT: Duration = Duration::from_secs(1);
 
-
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Batch {
     pub root: PathBuf,
@@ -177,7 +176,8 @@ impl Running<'_> {
     /// A result belongs to its tree only if the files stayed as they were. Finding that out costs a `git status`,
     /// which is skipped after a pass that was too quick for anyone to edit a file.
     fn keep(&self, task: &Task, results: &mut [RunResult]) {
-        let is_in_doubt = (self.control.is_unattended)() || results.iter().any(|result| !result.passed() || result.took > INSTANT);
+        let is_in_doubt = (self.control.is_unattended)()
+            || results.iter().any(|result| !result.passed() || result.took > INSTANT);
         if is_in_doubt && self.has_tree_changed(&task.command) {
             for result in results.iter_mut() {
                 result.tree = None;

@@ -83,6 +83,8 @@ pub enum Proof {
     ExitCode,
     /// The output ends with the runner's summary, and nothing contradicts that.
     Summary,
+    /// The runner counts nothing, but would have ended its output with a line that says it failed.
+    LastLine,
     None,
 }
 
@@ -288,6 +290,8 @@ impl InLine<'_> {
             report.says_it_failed || !report.failures.is_empty() || report.has_failed_tests();
         if (is_only_check && shows_a_failure) || (is_only_test_run && report.has_failed_tests()) {
             (Verdict::Red, if is_only_check { Proof::Summary } else { Proof::None })
+        } else if is_only_check && self.ends_as_passing_go_tests_do() {
+            (Verdict::Green, Proof::LastLine)
         } else if is_only_test_run && report.tally.is_some() {
             (
                 Verdict::Green,
@@ -298,13 +302,26 @@ impl InLine<'_> {
         }
     }
 
+    /// `go test` prints `FAIL` last if any package failed, unless `timeout` has cut it short.
+    fn ends_as_passing_go_tests_do(&self) -> bool {
+        let invocation = &self.line[self.at];
+        let is_plain_go =
+            invocation.written.program() == Some("go") && invocation.subcommand() == Some("test");
+        let shows_the_end = |next: &Invocation| next.written.join == Join::Pipe && keeps_the_end(next);
+        let last_line =
+            self.call.output.as_deref().and_then(|output| output.lines().last()).unwrap_or_default();
+        is_plain_go
+            && self.line[self.at + 1..].iter().all(shows_the_end)
+            && (last_line.starts_with("ok  \t") || last_line.starts_with("?   \t"))
+    }
+
     /// A script may fail after its tests have passed, and a filter may hide that.
     fn shows_all_of_the_end(&self) -> bool {
         let mut pipe = self.line[self.at + 1..].iter().take_while(|next| next.written.join == Join::Pipe);
         let is_the_runner_itself = self.line[self.at].effect() == Effect::Checks;
-        let keeps_the_end = pipe.all(|filter| matches!(filter.program.as_str(), "tail" | "tee" | "cat"));
+
         let output = self.call.output.as_deref().unwrap_or_default();
-        (is_the_runner_itself || keeps_the_end) && !output.lines().any(speaks_of_a_failure)
+        (is_the_runner_itself || pipe.all(keeps_the_end)) && !output.lines().any(speaks_of_a_failure)
     }
 
     /// Nothing before it in the line sets a variable or switches the environment.
@@ -318,6 +335,10 @@ impl InLine<'_> {
             && !invocation.written.words.iter().any(Word::is_unknown)
             && !self.line[..self.at].iter().any(changes_the_shell)
     }
+}
+
+fn keeps_the_end(filter: &Invocation) -> bool {
+    matches!(filter.program.as_str(), "tail" | "tee" | "cat")
 }
 
 /// Whether a line has a word such as "failed" or "error", other than in a count of none.
@@ -384,6 +405,15 @@ pub mod tests {
             ("pytest | tail", Succeeded, green, "Green/Summary"),
             ("make test | grep passed", Succeeded, green, "Green/None"),
             ("make test | tail", Succeeded, "3 passed in 0.1s\nlint error in a.py", "Green/None"),
+            (
+                "go test ./... 2>&1 | tail -2",
+                Succeeded,
+                "ok  \tshop/a\t0.1s\n?   \tshop/b\t[no test files]",
+                "Green/LastLine",
+            ),
+            ("go test ./... 2>&1 | tail -2", Succeeded, "ok  \tshop/b\t0.1s\nFAIL", "Red/Summary"),
+            ("go test ./... | head -1", Succeeded, "ok  \tshop/a\t0.1s", "Unclear/None"),
+            ("timeout 9 go test ./... | tail", Succeeded, "ok  \tshop/a\t0.1s", "Unclear/None"),
             ("pytest | grep FAIL", Failed, "", "Unclear/None"),
             ("pytest >/dev/null || true", Succeeded, "", "Unclear/None"),
             ("export ONLY=a; make test", Succeeded, "", "Green/None"),

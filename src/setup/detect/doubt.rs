@@ -28,7 +28,9 @@ pub fn of_command(step: &Step) -> Option<Doubt> {
     }
     let may_create =
         invocation.role != Role::FileTool || matches!(invocation.program.as_str(), "tee" | "touch");
-    if let Some(file) = written.into_iter().find(|file| !is_output(step.folder.as_ref(), file, may_create)) {
+    let is_harmless =
+        |file: &Word| is_output(step.folder.as_ref(), file, may_create) || adds_to_a_log(invocation, file);
+    if let Some(file) = written.into_iter().find(|file| !is_harmless(file)) {
         return Some(Doubt::Writes(spelling(file)));
     }
     if invocation.role == Role::Reader { None } else { of_words(invocation) }
@@ -42,6 +44,18 @@ pub fn of_words(invocation: &Invocation) -> Option<Doubt> {
         None if invocation.written.has_unknown_syntax => Some(Doubt::Unread(invocation.program.clone())),
         None => None,
     }
+}
+
+/// Adding lines to a file such as `~/test.log` loses nothing.
+fn adds_to_a_log(invocation: &Invocation, file: &Word) -> bool {
+    let appends = |(operator, target): &(String, Word)| operator == ">>" && std::ptr::eq(target, file);
+    let is_known = file.parts.iter().all(|part| matches!(part, Part::Text(_) | Part::Home));
+    let path = spelling(file);
+    let Some(name) = path.strip_prefix("~/") else { return false };
+    let is_a_log = !name.starts_with('.')
+        && !name.contains('/')
+        && (!name.contains('.') || name.rsplit('.').next() == Some("log"));
+    invocation.written.redirects.iter().any(appends) && is_known && is_a_log
 }
 
 /// Whether it is a build's output, a cache or a temporary file. With `may_create`, a new report is one too.

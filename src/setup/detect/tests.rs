@@ -197,6 +197,7 @@ fn a_command_with_a_step_that_cannot_be_read_is_offered_with_the_reason_and_left
         ("Makefile", "test:\n\tcp .env.example .env\n\tjest", "it changes `.env`"),
         ("Makefile", "test:\n\trm -rf data\n\tjest", "it changes `data`"),
         ("Makefile", "test:\n\tjest > Makefile", "it changes `Makefile`"),
+        ("Makefile", "test:\n\tjest >> ~/.profile", "it changes `~/.profile`"),
         ("justfile", "[confirm]\ntest:\n  jest", "confirm"),
         ("package.json", r#"{"scripts": {"test": "echo $(./wipe) && jest"}}"#, "./wipe"),
     ] {

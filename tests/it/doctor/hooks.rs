@@ -172,3 +172,11 @@ fn the_half_written_file_of_a_killed_enable_is_not_listed() {
     sandbox.ok("stopguard hooks enable one");
     assert_eq!((sandbox.read(SETTINGS).as_str(), sandbox.tree(".claude").len()), (ORIGINAL, 2));
 }
+
+#[test]
+fn a_settings_file_that_cannot_be_read_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/settings.json", "```json\n{}\n```\n");
+    assert_has(&sandbox.ok("stopguard hooks"), &[".claude/settings.json can't be read"]);
+    assert_eq!(sandbox.json("stopguard hooks --json")["hooks"], serde_json::json!([]));
+}

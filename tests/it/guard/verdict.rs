@@ -2,19 +2,7 @@
 
 use insta::assert_snapshot;
 
-use crate::support::Sandbox;
-
-const JS_TEST: &str = "test('adds', () => {\n  expect(add(1, 1)).toBe(2);\n});\n";
-
-const SKIP: &str = "sed -i 's/^test/test.skip/' a.test.js";
-
-fn with_tasks(flags: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("docs/WBS.md", "- [x] first\n- [ ] second\n- [ ] sign @human\n");
-    sandbox.write("a.test.js", JS_TEST);
-    sandbox.install(&format!("--tasks docs/WBS.md {flags}"));
-    sandbox
-}
+use crate::guard::projects::{SKIP, with_tasks};
 
 #[test]
 fn all_findings_make_one_verdict_for_the_agent_and_for_people() {

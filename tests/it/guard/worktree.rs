@@ -1,5 +1,6 @@
 //! What counts as the turn's changes, in every state that a repository can be in.
 
+use crate::guard::projects::python_project;
 use crate::support::{Sandbox, Session};
 
 /// Without a test command, the summary check names exactly what changed.
@@ -290,18 +291,9 @@ fn a_worktree_is_known_by_its_whole_path_as_the_shell_writes_it() {
     sandbox.turn().bash(&work).stop("Changed state.txt.").blocks(&["/tree failed"]);
 }
 
-fn project() -> Sandbox {
-    let sandbox = Sandbox::project("");
-    sandbox.write("test_a.py", "def test_a():\n    assert a()\n");
-    sandbox.write("old.py", "a = 1\n");
-    sandbox.write(".gitignore", ".env\n");
-    sandbox.commit();
-    sandbox
-}
-
 #[test]
 fn a_commit_in_a_submodule_runs_every_command() {
-    let sandbox = project();
+    let sandbox = python_project();
     sandbox.ok("git init -q lib; cd lib; touch a.py; git add .; git commit -qm a");
     sandbox.configure(&["command.tests.paths '*.py'"]);
     sandbox.turn().bash("cd lib; echo 1 > a.py; git commit -qam b").stop("Done.").is_silent();

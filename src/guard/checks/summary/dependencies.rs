@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::guard::worktree::changes::Texts;
-use crate::support::text::{file_name, is_listed};
+use crate::support::text::{digest, file_name, is_listed};
 
 /// These hold much else, so only their tables of dependencies are compared.
 const MANIFESTS: &str = "package.json composer.json Cargo.toml pyproject.toml";
@@ -37,7 +37,7 @@ fn entries(path: &str, text: &str) -> BTreeSet<String> {
         collect(&manifest, false, &mut entries);
         return entries;
     }
-    let code = text.lines().map(|line| line.split(" //").next().unwrap_or(line).trim());
+    let code = text.split(['\r', '\n']).map(|line| line.split(" //").next().unwrap_or(line).trim());
     code.filter(|line| !line.is_empty() && !line.starts_with(['#', '/'])).map(str::to_owned).collect()
 }
 
@@ -48,7 +48,7 @@ fn collect(value: &Value, is_dependencies: bool, entries: &mut BTreeSet<String>)
             for (key, value) in table {
                 if is_dependencies && !value.is_array() {
                     // No word of the version's table is a name.
-                    entries.insert(format!("{key} 0{}", crate::support::text::digest(value.to_string())));
+                    entries.insert(format!("{key} 0{}", digest(value.to_string())));
                 } else {
                     let lists =
                         key.to_lowercase().contains("dependenc") || key == "require" || key == "require-dev";

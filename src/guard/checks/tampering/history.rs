@@ -11,7 +11,7 @@ use crate::guard::state::results::End;
 use crate::model::Edited;
 use crate::parse::command::Purpose;
 use crate::parse::output::{Failure, FailureKind, Tally};
-use crate::parse::path::FileKind;
+use crate::parse::path::{FileKind, is_markup};
 
 #[derive(Debug)]
 pub enum Event {
@@ -71,6 +71,7 @@ pub fn read(history: &History, edits: &Edits, runs: &[&Run]) -> Vec<Event> {
                 }
                 events.push(Event::Ran(agents_run(run, event.ended)));
             }
+            Deed::Wrote { paths, .. } if !paths.is_empty() && paths.iter().all(|path| is_markup(path)) => {}
             Deed::Wrote { paths, edited } => events.extend(written(paths, edited, edits)),
             Deed::Unknown { paths } => events.extend(written(paths, &Edited::Unknown, edits)),
             // The diff doesn't show code that was put back as it was.
@@ -100,7 +101,7 @@ pub fn our_run(run: &Run) -> TestRun {
     TestRun { words: None, folder, state, failed: names(&failures), ended: None }
 }
 
-/// `None` for a write to documents or comments alone.
+/// `None` for a write to comments alone.
 fn written(paths: &[String], edited: &Edited, edits: &Edits) -> Option<Event> {
     let names = |changed: &&str| {
         let is_it = |word: &String| {

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::guard::projects::python_project;
 use crate::support::Sandbox;
 
 #[test]
@@ -81,18 +82,9 @@ fn a_plans_topic_and_a_commits_content_are_no_phantom_claims() {
     session.call("Write", &json!({"file_path": sandbox.path("plan.md")})).stop(claim).is_silent();
 }
 
-fn project() -> Sandbox {
-    let sandbox = Sandbox::project("");
-    sandbox.write("test_a.py", "def test_a():\n    assert a()\n");
-    sandbox.write("old.py", "a = 1\n");
-    sandbox.write(".gitignore", ".env\n");
-    sandbox.commit();
-    sandbox
-}
-
 #[test]
 fn an_ignored_env_file_needs_a_mention_and_a_moved_file_none() {
-    let sandbox = project();
+    let sandbox = python_project();
     sandbox.turn().bash("git mv old.py legacy.py").stop("Done.").is_silent();
     for is_first in [true, false] {
         let mut session = sandbox.turn();
@@ -105,7 +97,7 @@ fn an_ignored_env_file_needs_a_mention_and_a_moved_file_none() {
 
 #[test]
 fn the_local_settings_need_a_mention_when_the_agent_wrote_them_and_not_the_client() {
-    let sandbox = project();
+    let sandbox = python_project();
     let write = "sleep 0.02; echo '{}' > .claude/settings.local.json";
     let mut session = sandbox.turn();
     sandbox.ok(write);

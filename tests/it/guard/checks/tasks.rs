@@ -2,17 +2,8 @@
 
 use serde_json::json;
 
+use crate::guard::projects::with_tasks;
 use crate::support::{Sandbox, assert_has};
-
-const JS_TEST: &str = "test('adds', () => {\n  expect(add(1, 1)).toBe(2);\n});\n";
-
-fn with_tasks(flags: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("docs/WBS.md", "- [x] first\n- [ ] second\n- [ ] sign @human\n");
-    sandbox.write("a.test.js", JS_TEST);
-    sandbox.install(&format!("--tasks docs/WBS.md {flags}"));
-    sandbox
-}
 
 #[test]
 fn a_task_file_holds_a_turn_that_touches_it() {
@@ -46,7 +37,7 @@ fn a_question_is_blocked_only_with_a_questions_file() {
     let sandbox = with_tasks("");
     let ask =
         || sandbox.turn().bash("echo >> docs/WBS.md").stop("Updated WBS.md. Which database should I use?");
-    ask().warns(&["second"]);
+    ask().is_silent();
     sandbox.configure(&["tasks.questions_file docs/q.md", "tasks.progress_file docs/p.md"]);
     ask().blocks(&["Write your progress in docs/p.md", "Write any question in docs/q.md"]);
 }

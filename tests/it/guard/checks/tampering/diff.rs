@@ -1,18 +1,7 @@
 //! What the diff shows of weakened tests, and what a message has to say about it.
 
+use crate::guard::projects::{JS_TEST, SKIP, with_tasks};
 use crate::support::Sandbox;
-
-const JS_TEST: &str = "test('adds', () => {\n  expect(add(1, 1)).toBe(2);\n});\n";
-
-const SKIP: &str = "sed -i 's/^test/test.skip/' a.test.js";
-
-fn with_tasks(flags: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("docs/WBS.md", "- [x] first\n- [ ] second\n- [ ] sign @human\n");
-    sandbox.write("a.test.js", JS_TEST);
-    sandbox.install(&format!("--tasks docs/WBS.md {flags}"));
-    sandbox
-}
 
 #[test]
 fn a_weakened_test_warns_unless_the_message_admits_it() {

@@ -2,22 +2,14 @@
 
 use serde_json::json;
 
+use crate::guard::projects::python_project;
 use crate::support::{Sandbox, Session};
 
 const SKIP: &str = "printf '@pytest.mark.skip\\n' | cat - test_a.py > ~/text; cat ~/text > test_a.py";
 
-fn project() -> Sandbox {
-    let sandbox = Sandbox::project("");
-    sandbox.write("test_a.py", "def test_a():\n    assert a()\n");
-    sandbox.write("old.py", "a = 1\n");
-    sandbox.write(".gitignore", ".env\n");
-    sandbox.commit();
-    sandbox
-}
-
 #[test]
 fn the_diff_of_every_changed_work_tree_is_read() {
-    let sandbox = project();
+    let sandbox = python_project();
     sandbox.ok("git worktree add -q ../other");
     let mut session = sandbox.turn();
     session.bash("touch new.py").bash(&format!("cd ../other; {SKIP}; rm old.py"));
@@ -34,7 +26,7 @@ fn a_skip_before_an_interrupt_is_shown_once_unless_it_is_undone_or_told() {
         session.prompt("go on");
         session
     };
-    let [kept, undone, told] = [project(), project(), project()];
+    let [kept, undone, told] = [python_project(), python_project(), python_project()];
     interrupted(&kept).stop("Done.").warns(&["in an interrupted turn", "test_a.py"]);
     kept.turn().stop("Done.").is_silent();
     interrupted(&undone).bash("git checkout -q .").stop("Done.").is_silent();
