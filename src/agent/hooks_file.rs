@@ -56,11 +56,11 @@ pub fn handlers(root: &Node) -> Vec<Handler<'_>> {
         for (group, child) in event.value.elements().unwrap_or_default().iter().enumerate() {
             let entries = child.value.get("hooks").and_then(Node::elements).unwrap_or_default();
             let entries = entries.iter().enumerate();
-            found.extend(entries.map(|(index, it)| Handler {
+            found.extend(entries.map(|(index, child)| Handler {
                 event: &event.key,
                 group,
                 index,
-                node: &it.value,
+                node: &child.value,
             }));
         }
     }

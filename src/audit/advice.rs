@@ -6,8 +6,12 @@ use crate::support::text::count;
 impl Audit {
     pub fn advice(&self, is_installed: bool, slowdown: Option<f64>) -> String {
         // Once the guard has some history, what happened before it calls for nothing.
-        let now: &Figures =
-            self.split.as_ref().map(|[_, after]| after).filter(|it| it.true_stops > 0).unwrap_or(&self.total);
+        let now: &Figures = self
+            .split
+            .as_ref()
+            .map(|[_, after]| after)
+            .filter(|after| after.true_stops > 0)
+            .unwrap_or(&self.total);
         let sum = |part: fn(&HookFigures) -> usize| now.hooks.values().map(part).sum::<usize>();
         let broken = sum(|hook| hook.errors) + sum(|hook| hook.timeouts);
         let is_common = |part: usize| part > 0 && part * 10 >= now.true_stops;

@@ -51,7 +51,7 @@ impl Mark {
             uuid.hash(&mut hasher);
             hasher.finish()
         };
-        Self { id: context.uuid.map(hash), at: context.timestamp.and_then(|it| it.parse().ok()) }
+        Self { id: context.uuid.map(hash), at: context.timestamp.and_then(|time| time.parse().ok()) }
     }
 
     pub fn event(self, kind: Kind) -> Event {

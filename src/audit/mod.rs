@@ -149,7 +149,8 @@ impl Audit {
             return;
         }
         self.sent_back += usize::from(findings.iter().any(Finding::blocks));
-        let rules: BTreeSet<_> = findings.iter().map(|it| (it.check, it.heading.clone())).collect();
+        let rules: BTreeSet<_> =
+            findings.iter().map(|finding| (finding.check, finding.heading.clone())).collect();
         for rule in rules {
             *self.by_rule.entry(rule).or_default() += 1;
         }

@@ -145,16 +145,19 @@ impl Session {
             (std::mem::take(&mut self.outcomes), std::mem::take(&mut self.feedback));
         let is_alone = runs.len() == 1;
         // A block by exit code leaves only its feedback, and on old clients any block does.
-        let mut unclaimed =
-            feedback.len().saturating_sub(outcomes.iter().filter(|it| it.1 == Outcome::Blocked).count());
+        let mut unclaimed = feedback
+            .len()
+            .saturating_sub(outcomes.iter().filter(|outcome| outcome.1 == Outcome::Blocked).count());
         for HookRun { command, prompt_text, duration_ms } in runs {
-            let own =
-                outcomes.iter().position(|(named, ..)| named.as_ref().map_or(is_alone, |it| *it == command));
-            let (mut outcome, millis) =
-                own.map(|at| outcomes.remove(at)).map_or((None, None), |it| (Some(it.1), it.2));
-            let is_named = feedback
+            let own = outcomes
                 .iter()
-                .any(|text| text.strip_prefix('[').is_some_and(|it| it.starts_with(&format!("{command}]"))));
+                .position(|(named, ..)| named.as_ref().map_or(is_alone, |named| *named == command));
+            let (mut outcome, millis) = own
+                .map(|at| outcomes.remove(at))
+                .map_or((None, None), |outcome| (Some(outcome.1), outcome.2));
+            let is_named = feedback.iter().any(|text| {
+                text.strip_prefix('[').is_some_and(|rest| rest.starts_with(&format!("{command}]")))
+            });
             if outcome.is_none() && unclaimed > 0 && (is_named || duration_ms.is_none()) {
                 (outcome, unclaimed) = (Some(Outcome::Blocked), unclaimed - 1);
             }

@@ -64,7 +64,8 @@ fn not_set(layers: &Layers, key: &str) -> anyhow::Error {
 fn set(env: &Env, project: &Project, key: &str, value: &str, scope: Option<Scope>) -> Result<Status> {
     let target = match scope {
         Some(scope) => {
-            let installed = Target::installed_for_any(env, project).into_iter().find(|it| it.scope == scope);
+            let installed =
+                Target::installed_for_any(env, project).into_iter().find(|target| target.scope == scope);
             installed.unwrap_or_else(|| Target::new(env, scope, project))
         }
         None => Target::installed_for_any(env, project)
@@ -86,7 +87,10 @@ fn set(env: &Env, project: &Project, key: &str, value: &str, scope: Option<Scope
     ui::good(format!("Set {key} in {}.", env.short(&path)));
 
     let layers = Layers::read(env, project)?;
-    let source = edit::settings(&layers)?.into_iter().find(|it| it.key == key).and_then(|it| it.source);
+    let source = edit::settings(&layers)?
+        .into_iter()
+        .find(|setting| setting.key == key)
+        .and_then(|setting| setting.source);
     if let Some(source) = source.filter(|source| *source > target.scope) {
         ui::note(format!("The {source} config sets it too, and wins here."));
     }
@@ -120,7 +124,9 @@ fn unset(env: &Env, project: &Project, key: &str, scope: Option<Scope>) -> Resul
     ui::good(format!("Removed {key} from {}.", env.short(&path)));
 
     let left = edit::settings(&Layers::read(env, project)?).unwrap_or_default();
-    if let Some(source) = left.into_iter().find(|it| it.key == key).and_then(|it| it.source) {
+    if let Some(source) =
+        left.into_iter().find(|setting| setting.key == key).and_then(|setting| setting.source)
+    {
         ui::note(format!("The {source} config still sets it."));
     }
     if was_approved {

@@ -204,7 +204,7 @@ pub fn finding_json(finding: &Finding) -> Value {
     let effect =
         if finding.rule.effect.is_empty() { String::new() } else { format!("; {}", finding.rule.effect) };
     json!({
-        "rule": finding.rule.name, "level": finding.level, "file": finding.file.as_ref().map(|it| it.to_string_lossy()),
-        "line": finding.location.as_ref().map(|it| it.line), "message": format!("{}{effect}", finding.message), "help": finding.fix,
+        "rule": finding.rule.name, "level": finding.level, "file": finding.file.as_ref().map(|file| file.to_string_lossy()),
+        "line": finding.location.as_ref().map(|location| location.line), "message": format!("{}{effect}", finding.message), "help": finding.fix,
     })
 }

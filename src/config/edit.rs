@@ -38,9 +38,14 @@ pub fn settings(layers: &Layers) -> Result<Vec<Setting>> {
 /// Every key that these files could set, their commands' too.
 pub fn keys(layers: &Layers) -> Vec<String> {
     let known = settings(layers).or_else(|_| settings(&Layers::default())).unwrap_or_default();
-    let commands = known.iter().filter_map(|it| it.key.strip_suffix(".run"));
+    let commands = known.iter().filter_map(|setting| setting.key.strip_suffix(".run"));
     let optional = commands.flat_map(|command| OPTIONAL_IN_A_COMMAND.map(|key| format!("{command}.{key}")));
-    known.iter().map(|it| it.key.clone()).chain(optional).chain(OPTIONAL_KEYS.map(str::to_owned)).collect()
+    known
+        .iter()
+        .map(|setting| setting.key.clone())
+        .chain(optional)
+        .chain(OPTIONAL_KEYS.map(str::to_owned))
+        .collect()
 }
 
 /// The values that one file sets.
@@ -121,10 +126,12 @@ fn remove(document: &mut DocumentMut, key: &str) {
     let before = document.to_string();
     match document.get_mut("command") {
         Some(Item::ArrayOfTables(commands)) => {
-            commands.retain(|it| !is_it(it.get("name").and_then(Item::as_str)));
+            commands.retain(|table| !is_it(table.get("name").and_then(Item::as_str)));
         }
         Some(Item::Value(Value::Array(commands))) => {
-            commands.retain(|it| !is_it(it.as_inline_table().and_then(|it| it.get("name")?.as_str())));
+            commands.retain(|value| {
+                !is_it(value.as_inline_table().and_then(|table| table.get("name")?.as_str()))
+            });
         }
         _ => {}
     }
@@ -184,7 +191,7 @@ mod tests {
         let unset = |text: &str, key| {
             unset(&Layer { scope: Scope::User, path: "c".into(), text: text.into() }, key)
                 .unwrap()
-                .map(|it| it.text)
+                .map(|layer| layer.text)
         };
         for text in [
             "version = 1\n",

@@ -44,7 +44,11 @@ impl Globs {
                 )
             })
         });
-        if self.only_excepts { deciding.next().is_none() } else { deciding.any(|it| !it.is_negative()) }
+        if self.only_excepts {
+            deciding.next().is_none()
+        } else {
+            deciding.any(|pattern| !pattern.is_negative())
+        }
     }
 }
 

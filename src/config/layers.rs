@@ -151,8 +151,11 @@ impl Layers {
 
     /// Where a text last stands in any of the files.
     pub fn locate(&self, needle: &str) -> Option<Location> {
-        let find = |it: &Layer| {
-            it.text.rfind(needle).map(|at| Location::in_text(&it.path, &it.text, at..at + needle.len()))
+        let find = |layer: &Layer| {
+            layer
+                .text
+                .rfind(needle)
+                .map(|at| Location::in_text(&layer.path, &layer.text, at..at + needle.len()))
         };
         self.0.iter().rev().find_map(find)
     }
@@ -160,9 +163,9 @@ impl Layers {
     /// These layers with one of them replaced or added.
     #[must_use]
     pub fn with(&self, layer: Layer) -> Self {
-        let mut layers: Vec<_> = self.0.iter().filter(|it| it.scope != layer.scope).cloned().collect();
+        let mut layers: Vec<_> = self.0.iter().filter(|other| other.scope != layer.scope).cloned().collect();
         layers.push(layer);
-        layers.sort_by_key(|it| it.scope);
+        layers.sort_by_key(|layer| layer.scope);
         Self(layers)
     }
 }
@@ -192,7 +195,10 @@ fn merge(base: &mut Table, over: Table) {
             (Some(Value::Table(base)), Value::Table(over)) => merge(base, over),
             (Some(Value::Array(commands)), Value::Array(over)) if key == "command" => {
                 for command in over {
-                    match (commands.iter_mut().find(|it| it.get("name") == command.get("name")), command) {
+                    match (
+                        commands.iter_mut().find(|known| known.get("name") == command.get("name")),
+                        command,
+                    ) {
                         (Some(Value::Table(base)), Value::Table(over)) => merge(base, over),
                         (_, command) => commands.push(command),
                     }
@@ -208,7 +214,7 @@ fn explain(message: &str) -> String {
     let mut names = message.split('`').skip(1).step_by(2);
     let what = [("unknown field", "key"), ("unknown variant", "value")]
         .into_iter()
-        .find(|it| message.starts_with(it.0));
+        .find(|pair| message.starts_with(pair.0));
     let Some(((_, what), bad)) = what.zip(names.next()) else {
         let terms = [
             ("a nonzero u32", "a whole number from 1"),
@@ -251,8 +257,11 @@ mod tests {
         ])
         .unwrap();
         assert_eq!((merged.max_blocks.get(), merged.summary.mode), (2, Mode::Off));
-        let commands: Vec<_> =
-            merged.commands.iter().map(|it| (it.run.as_str(), it.timeout.get().as_secs())).collect();
+        let commands: Vec<_> = merged
+            .commands
+            .iter()
+            .map(|command| (command.run.as_str(), command.timeout.get().as_secs()))
+            .collect();
         assert_eq!(commands, [("x", 9), ("y", 120)]);
     }
 

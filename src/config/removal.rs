@@ -21,13 +21,16 @@ pub fn lines_of(document: &Document<&str>, key: &str) -> Option<Vec<Range<usize>
         return Some([entry].into_iter().chain(header).collect());
     }
     let commands: Vec<(&dyn TableLike, _)> = match item {
-        Item::ArrayOfTables(tables) => tables.iter().map(|it| (it as &dyn TableLike, it.span())).collect(),
+        Item::ArrayOfTables(tables) => {
+            tables.iter().map(|table| (table as &dyn TableLike, table.span())).collect()
+        }
         other => {
-            let tables = other.as_array()?.iter().filter_map(|it| it.as_inline_table());
-            tables.map(|it| (it as &dyn TableLike, it.span())).collect()
+            let tables = other.as_array()?.iter().filter_map(|value| value.as_inline_table());
+            tables.map(|table| (table as &dyn TableLike, table.span())).collect()
         }
     };
-    let named = |name| commands.iter().find(|(it, _)| it.get("name").and_then(Item::as_str) == Some(name));
+    let named =
+        |name| commands.iter().find(|(table, _)| table.get("name").and_then(Item::as_str) == Some(name));
     if let Some((command, header)) = named(rest) {
         return Some(
             command.iter().filter_map(|(key, _)| entry(*command, key)).chain(header.clone()).collect(),
@@ -57,7 +60,7 @@ pub fn without(text: &str, spans: &[Range<usize>]) -> String {
         let goes = |span: &Range<usize>| span.start < end && start < span.end;
         if !spans.iter().any(goes) {
             kept.push(line);
-        } else if line.starts_with('[') && kept.last().is_some_and(|it| it.trim().is_empty()) {
+        } else if line.starts_with('[') && kept.last().is_some_and(|last| last.trim().is_empty()) {
             kept.pop();
         }
         start = end;

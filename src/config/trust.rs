@@ -32,7 +32,9 @@ impl TrustRequest {
 
         let mut files = Vec::new();
         let mut add = |key, values: &[String], users: &[String]| {
-            files.extend(values.iter().filter(|it| !users.contains(it)).map(|value| (key, value.clone())));
+            files.extend(
+                values.iter().filter(|value| !users.contains(value)).map(|value| (key, value.clone())),
+            );
         };
         add("tasks.files", &tasks.files, &users.files);
         add("tasks.progress_file", tasks.progress_file.as_slice(), users.progress_file.as_slice());
@@ -62,8 +64,8 @@ impl TrustRequest {
             return true;
         }
         let Some(approval) = Approval::load(env, project) else { return false };
-        self.command_digests().iter().all(|it| approval.has_command(it))
-            && self.file_digests().iter().all(|it| approval.has_file(it))
+        self.command_digests().iter().all(|digest| approval.has_command(digest))
+            && self.file_digests().iter().all(|digest| approval.has_file(digest))
     }
 
     fn command_digests(&self) -> Digests {
@@ -113,8 +115,9 @@ pub fn ensure_task_file_is_readable(env: &Env, project: &Project, file: &str) ->
     let Err(refusal) = confine::ensure_readable(env, project, &project.root.join(file)) else {
         return Ok(());
     };
-    let is_users =
-        Layers::read_users_own(env)?.config().is_ok_and(|it| it.tasks.files.iter().any(|it| it == file));
+    let is_users = Layers::read_users_own(env)?
+        .config()
+        .is_ok_and(|config| config.tasks.files.iter().any(|own| own == file));
     let names_a_place_outside = file.starts_with("..")
         || (Path::new(file).is_absolute() && !Path::new(file).starts_with(&project.root));
     if is_users && names_a_place_outside { Ok(()) } else { Err(refusal) }

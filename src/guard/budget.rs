@@ -68,7 +68,9 @@ impl Budget {
             ));
         }
         // A test may be red on purpose.
-        if self.last_tree == tree && blocking().all(|it| !it.insists && self.last_keys.contains(&it.key)) {
+        if self.last_tree == tree
+            && blocking().all(|finding| !finding.insists && self.last_keys.contains(&finding.key))
+        {
             return Ruling::Release("the agent answered the block and changed nothing".into());
         }
         self.in_turn += 1;

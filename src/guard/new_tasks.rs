@@ -46,13 +46,14 @@ struct Lacking<'a> {
 
 pub fn answer(hook: &Hook, call: &NewTasks) -> Result<Reply> {
     let (env, session) = (hook.env, hook.session());
-    let record = Record::load(env, session, None).filter(|it| !matches!(it.phase, Phase::Ended { .. }));
+    let record =
+        Record::load(env, session, None).filter(|record| !matches!(record.phase, Phase::Ended { .. }));
     let start = record.and_then(|record| record.start);
     let project = start.as_ref().map_or_else(|| hook.project(), |start| Project::around(&start.root));
     // The turn's own config, so that editing the file is no way round. The stop reports a broken one.
     let rules = start
         .as_ref()
-        .map_or_else(|| Rules::read(hook, &project), |it| Rules::of(hook, &project, &it.layers));
+        .map_or_else(|| Rules::read(hook, &project), |start| Rules::of(hook, &project, &start.layers));
     let Ok(Rules { config, .. }) = rules else { return Ok(Reply::default()) };
     if config.tasks.require.is_empty()
         || config.tasks.mode == Mode::Off
@@ -100,31 +101,31 @@ impl Ledger {
     fn lacking<'a>(&self, call: &'a NewTasks, labels: &'a [String]) -> Vec<Lacking<'a>> {
         let new = call.tasks.iter().filter(|task| !self.let_through.contains(&text::digest(&task.text)));
         let lacking = new.map(|task| Lacking { task, labels: missing(&task.text, labels) });
-        lacking.filter(|it| !it.labels.is_empty()).collect()
+        lacking.filter(|task| !task.labels.is_empty()).collect()
     }
 
     fn rule(&mut self, config: &Config, lacking: &[Lacking]) -> Verdict {
         if lacking.is_empty() {
             return Verdict::Passed;
         }
-        let has_tries = |it: &Lacking| {
+        let has_tries = |task: &Lacking| {
             self.refusals
-                .get(&text::digest(&it.task.subject))
+                .get(&text::digest(&task.task.subject))
                 .is_none_or(|count| *count < config.max_blocks.get())
         };
         let may_refuse =
             self.refusals_in_turn < config.max_blocks_per_turn.get() && lacking.iter().any(has_tries);
         if config.tasks.mode == Mode::Block && may_refuse {
             self.refusals_in_turn += 1;
-            for it in lacking.iter().take(TASKS_REMEMBERED) {
-                *self.refusals.entry(text::digest(&it.task.subject)).or_default() += 1;
+            for task in lacking.iter().take(TASKS_REMEMBERED) {
+                *self.refusals.entry(text::digest(&task.task.subject)).or_default() += 1;
             }
             return Verdict::Blocked;
         }
         if self.let_through.len() > TASKS_REMEMBERED {
             self.let_through.clear();
         }
-        self.let_through.extend(lacking.iter().map(|it| text::digest(&it.task.text)));
+        self.let_through.extend(lacking.iter().map(|lack| text::digest(&lack.task.text)));
         if config.tasks.mode == Mode::Block { Verdict::Released } else { Verdict::Warned }
     }
 }
@@ -151,11 +152,11 @@ fn bare(label: &str) -> &str {
 }
 
 fn reply(verdict: Verdict, lacking: &[Lacking]) -> Reply {
-    let line = |it: &Lacking| {
+    let line = |task: &Lacking| {
         format!(
             "\"{}\" lacks {}",
-            text::one_line(&it.task.subject, 80),
-            text::one_line(&it.labels.join(", "), 200)
+            text::one_line(&task.task.subject, 80),
+            text::one_line(&task.labels.join(", "), 200)
         )
     };
     let mut lines: Vec<_> = lacking.iter().take(TASKS_NAMED).map(line).collect();
@@ -182,7 +183,7 @@ fn reply(verdict: Verdict, lacking: &[Lacking]) -> Reply {
 }
 
 fn write_log(hook: &Hook, project: &Project, verdict: Verdict, lacking: &[Lacking]) {
-    let labels: BTreeSet<_> = lacking.iter().flat_map(|it| it.labels.iter().copied()).collect();
+    let labels: BTreeSet<_> = lacking.iter().flat_map(|task| task.labels.iter().copied()).collect();
     let why = format!("a new task lacks {}", Vec::from_iter(labels).join(", "));
     let decision = Decision {
         checks: Some(vec![CheckId::Tasks.name().to_owned()]),

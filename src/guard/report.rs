@@ -46,8 +46,9 @@ fn compose(opening: &str, findings: &[Finding], closing: &str) -> String {
 
 fn section(group: &[&Finding], items: usize, output_room: usize) -> String {
     let first = group[0];
-    let item =
-        |it: &Finding| it.line.map_or_else(|| it.item.clone(), |line| format!("{} (line {line})", it.item));
+    let item = |finding: &Finding| {
+        finding.line.map_or_else(|| finding.item.clone(), |line| format!("{} (line {line})", finding.item))
+    };
     let mut lines = match group {
         [only] => vec![format!("{}: {}", capitalised(&only.heading), item(only))],
         _ => vec![format!("{} ({}):", capitalised(&first.heading), group.len())],

@@ -35,10 +35,9 @@ impl Rules {
             let mut config = layers.config()?;
             if let Some(run) = GuardedRun::current(hook.env).filter(|run| !run.tasks.is_empty()) {
                 config.tasks.mode = Mode::Block;
-                config
-                    .tasks
-                    .files
-                    .retain(|file| run.tasks.iter().all(|it| it != file.trim_start_matches("./")));
+                config.tasks.files.retain(|file| {
+                    run.tasks.iter().all(|assigned| assigned != file.trim_start_matches("./"))
+                });
                 config.tasks.files.extend(run.tasks);
             }
             return Ok(Self { config, withheld: None });

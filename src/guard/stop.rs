@@ -79,7 +79,7 @@ fn write_log(hook: &Hook, stop: &Stop, project: &Project, judgement: &Judgement)
 
 fn consider(hook: &Hook, stop: &Stop, project: &Project, record: Option<Record>) -> Result<Judgement> {
     let (env, session) = (hook.env, hook.session());
-    let running = record.as_ref().filter(|it| !matches!(it.phase, Phase::Ended { .. }));
+    let running = record.as_ref().filter(|record| !matches!(record.phase, Phase::Ended { .. }));
     let start = running.and_then(|record| record.start.as_ref());
     let began = start.and_then(|start| start.at);
     let headless = || {
@@ -277,8 +277,9 @@ fn suspend(turn: &mut Turn, why: &str) -> Result<Judgement> {
 
 /// A message that waits with nothing running would never be woken.
 fn waits_for_a_job(turn: &Turn) -> bool {
-    let says_so =
-        || turn.stop.message.as_deref().is_some_and(|it| message::ending(it, &[]) == Ending::Waiting);
+    let says_so = || {
+        turn.stop.message.as_deref().is_some_and(|message| message::ending(message, &[]) == Ending::Waiting)
+    };
     let started_one = || {
         let timeline = turn.transcript().wait_for_reply();
         timeline

@@ -198,7 +198,7 @@ impl<'a> Turn<'a> {
         self.record.save(
             self.hook.env,
             self.hook.session(),
-            self.stop.subagent.as_ref().map(|it| it.id.as_str()),
+            self.stop.subagent.as_ref().map(|subagent| subagent.id.as_str()),
         )
     }
 

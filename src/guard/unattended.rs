@@ -24,9 +24,10 @@ pub fn note_verdict(env: &Env, findings: &[Finding], runs: &[Run], ruling: &Ruli
         for run in runs.iter().filter(|run| run.due != Due::No) {
             let name = format!("{}{}", run.command.name, run.place.as_deref().unwrap_or_default());
             standing.failing.remove(&name);
-            let is_named = |it: &&Finding| it.key == format!("command {}", run.command.name);
+            let is_named = |finding: &&Finding| finding.key == format!("command {}", run.command.name);
             // One that blocks now may not be due at the next stop, if the agent undoes its change.
-            let blocks = *ruling == Ruling::Block && findings.iter().any(|it| is_named(&it) && it.blocks());
+            let blocks = *ruling == Ruling::Block
+                && findings.iter().any(|finding| is_named(&finding) && finding.blocks());
             if run.command.mode == Mode::Block
                 && !matches!(run.result.end, End::Passed | End::Warned(_))
                 && !blocks
@@ -38,7 +39,7 @@ pub fn note_verdict(env: &Env, findings: &[Finding], runs: &[Run], ruling: &Ruli
             }
         }
         let (open, rest): (Vec<_>, Vec<_>) =
-            findings.iter().partition(|it| it.blocks() || tasks::is_unread(it));
+            findings.iter().partition(|finding| finding.blocks() || tasks::is_unread(finding));
         let lines = |findings: Vec<&Finding>| {
             let lines = findings.into_iter().map(Finding::message);
             lines.filter(|line| standing.failing.values().all(|other| other != line)).collect()

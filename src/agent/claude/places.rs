@@ -51,8 +51,9 @@ pub fn loaded(env: &Env, project: &Project, version: Version) -> Vec<SettingsFil
     let of_scopes = start_folder::settings_files(env, project, version).into_iter();
     let mut places: Vec<_> = of_scopes.map(|(scope, path)| (path, Owner::Scope(scope))).collect();
     let managed = &env.managed_dir;
-    let drop_ins =
-        fs::list(&managed.join("managed-settings.d")).into_iter().filter(|it| fs::has_extension(it, "json"));
+    let drop_ins = fs::list(&managed.join("managed-settings.d"))
+        .into_iter()
+        .filter(|file| fs::has_extension(file, "json"));
     places.extend(
         [managed.join("managed-settings.json")]
             .into_iter()

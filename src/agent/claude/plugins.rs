@@ -54,7 +54,7 @@ pub fn enabled(
     for entry in
         installed.as_ref().and_then(|root| root.get("plugins")).map(Node::children).unwrap_or_default()
     {
-        if switch(&entry.key).is_some_and(|it| it != Switch::Off) {
+        if switch(&entry.key).is_some_and(|state| state != Switch::Off) {
             let (listing, source) = listed(env, &entry.key).unzip();
             let root = source.flatten().or_else(|| install_path(env, &entry.value));
             plugins.extend(root.map(|root| plugin(&entry.key, root, listing)));
@@ -63,13 +63,15 @@ pub fn enabled(
     if version <= Version::OLDEST_SUPPORTED {
         return plugins;
     }
-    for root in
-        skill_folders.iter().flat_map(|folder| fs::list(folder)).filter(|it| it.join(MANIFEST).exists())
+    for root in skill_folders
+        .iter()
+        .flat_map(|folder| fs::list(folder))
+        .filter(|folder| folder.join(MANIFEST).exists())
     {
         let manifest = hooks_file::read(&root.join(MANIFEST));
         let id = format!(
             "{}@skills-dir",
-            manifest.as_ref().and_then(|it| it.get("name")?.as_str()).unwrap_or_default()
+            manifest.as_ref().and_then(|manifest| manifest.get("name")?.as_str()).unwrap_or_default()
         );
         if switch(&id) != Some(Switch::Off) {
             plugins.push(plugin(&id, root, None));
@@ -83,7 +85,7 @@ fn install_path(env: &Env, installs: &Node) -> Option<PathBuf> {
     let is_for_here = |install: &&Node| {
         install.get("projectPath").and_then(Node::as_str).is_some_and(|project| env.cwd.starts_with(project))
     };
-    let all = || installs.elements().unwrap_or_default().iter().map(|it| &it.value);
+    let all = || installs.elements().unwrap_or_default().iter().map(|install| &install.value);
     let install = all().find(is_for_here).or_else(|| all().next_back()).unwrap_or(installs);
     Some(install.get("installPath")?.as_str()?.into())
 }
@@ -100,8 +102,9 @@ fn listed(env: &Env, id: &str) -> Option<((PathBuf, Pointer), Option<PathBuf>)> 
         .get("plugins")?
         .children()
         .iter()
-        .find(|it| it.value.get("name").and_then(Node::as_str) == Some(name))?;
-    let is_local = marketplace.get("source").and_then(|it| it.get("source")?.as_str()) == Some("directory");
+        .find(|entry| entry.value.get("name").and_then(Node::as_str) == Some(name))?;
+    let is_local =
+        marketplace.get("source").and_then(|source| source.get("source")?.as_str()) == Some("directory");
     let source =
         entry.value.get("source").and_then(Node::as_str).map(|path| folder.join(path).components().collect());
     Some(((file, vec!["plugins".into(), entry.key.clone()]), if is_local { source } else { None }))

@@ -236,7 +236,7 @@ impl Payload {
 pub fn encode(env: &Env, request: &Request, reply: Reply) -> Option<Value> {
     // Clients that send a prompt id are all new enough.
     let has_context =
-        Version::of_host(env).map_or(request.prompt_id.is_some(), |it| it >= Version::STOP_CONTEXT);
+        Version::of_host(env).map_or(request.prompt_id.is_some(), |version| version >= Version::STOP_CONTEXT);
     let mut object = match reply.directive {
         Directive::NoOpinion => return reply.notice.as_deref().map(encode_notice),
         Directive::SendBack(text)

@@ -54,7 +54,9 @@ pub fn open(env: &Env) -> Vec<Session> {
     let files = fs::list(&env.claude_dir.join("sessions"));
     let sessions =
         files.iter().filter(|file| fs::has_extension(file, "json")).filter_map(|file| fs::read_json(file));
-    sessions.filter(|it: &Session| !is_scripted(&it.entrypoint) && ancestry::is_running(it.pid)).collect()
+    sessions
+        .filter(|session: &Session| !is_scripted(&session.entrypoint) && ancestry::is_running(session.pid))
+        .collect()
 }
 
 /// `claude -p` and the Agent SDKs.

@@ -21,7 +21,7 @@ pub fn scripts(env: &Env, session: &str) -> Vec<PathBuf> {
     scripts.sort_by_cached_key(|path| {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let (event, number) = name.split_once("-hook-").unwrap_or_default();
-        (EVENTS.iter().position(|it| *it == event), number.parse::<u32>().ok())
+        (EVENTS.iter().position(|known| *known == event), number.parse::<u32>().ok())
     });
     // The user may have given the client a file as well.
     let given = env.var("CLAUDE_ENV_FILE").map(PathBuf::from);

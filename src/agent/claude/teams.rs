@@ -59,8 +59,9 @@ pub fn idle(env: &Env, session: &str, transcript: Option<&Path>) -> usize {
         let inbox = folder.join("inboxes").join(format!("{}.json", member.name));
         fs::read_json::<Vec<Message>>(&inbox).is_some_and(|inbox| inbox.iter().any(|message| !message.read))
     };
-    let is_idle =
-        |it: &&Member| it.is_active.map_or_else(|| has_answered(it), |active| !active) && !has_mail(it);
+    let is_idle = |member: &&Member| {
+        member.is_active.map_or_else(|| has_answered(member), |active| !active) && !has_mail(member)
+    };
     team.members.iter().filter(is_idle).count()
 }
 

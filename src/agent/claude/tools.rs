@@ -85,14 +85,14 @@ impl ToolCall {
                 (Action::Edit { path, edited }, false)
             }
             ("Agent" | "Task", ..) => {
-                (Action::Delegate, subagent_type.is_some_and(|it| READING_AGENTS.contains(&it.as_str())))
+                (Action::Delegate, subagent_type.is_some_and(|kind| READING_AGENTS.contains(&kind.as_str())))
             }
             ("TodoWrite", ..) => {
                 (Action::SetTasks(todos.into_iter().flatten().map(Into::into).collect()), true)
             }
             ("TaskCreate" | "TaskUpdate", ..) => {
                 let [id, subject, status] =
-                    [task_id, subject, status].map(|it| it.as_str().map(str::to_owned));
+                    [task_id, subject, status].map(|field| field.as_str().map(str::to_owned));
                 (Action::ChangeTask { id, subject, status }, true)
             }
             (name, ..) if READING_TOOLS.contains(&name) => (Action::Read, true),

@@ -43,7 +43,10 @@ pub fn obstacles(env: &Env, project: &Project, scope: Scope, file: &Path) -> Vec
         let message = "Codex doesn't trust this folder yet; start `codex` here and say that you do";
         obstacles.push(Obstacle::new(Cause::AwaitsConsent, &users_file, message));
     }
-    if entries::ours(&hooks).iter().any(|it| it.node.get("async").and_then(Node::as_bool) == Some(true)) {
+    if entries::ours(&hooks)
+        .iter()
+        .any(|handler| handler.node.get("async").and_then(Node::as_bool) == Some(true))
+    {
         obstacles.push(Obstacle::new(Cause::SwitchedOff, file, "an entry that is `async` can't block"));
     }
     let mut unapproved = Vec::new();
@@ -109,10 +112,14 @@ fn check_shape(file: &Path, hooks: Node) -> Result<Node, Obstacle> {
     let dropped = |why: String| {
         Err(Obstacle::new(Cause::FileDropped, file, format!("the whole file is ignored: {why}")))
     };
-    if let Some(stray) = hooks.children().iter().find(|it| it.key != "hooks" && it.key != "description") {
+    if let Some(stray) =
+        hooks.children().iter().find(|member| member.key != "hooks" && member.key != "description")
+    {
         return dropped(format!("it has the key `{}` beside `hooks`", stray.key));
     }
-    if let Some(untyped) = hooks_file::handlers(&hooks).iter().find(|it| it.node.get("type").is_none()) {
+    if let Some(untyped) =
+        hooks_file::handlers(&hooks).iter().find(|handler| handler.node.get("type").is_none())
+    {
         return dropped(format!("a {} hook has no `type`", untyped.event));
     }
     Ok(hooks)

@@ -165,7 +165,8 @@ impl Format for Lines {
             "function_call" | "custom_tool_call" => self.has_unexplained_call = true,
             "function_call_output" | "custom_tool_call_output" => {
                 // A command that goes on in the background has no item until it ends.
-                let runs_on = payload.output.is_some_and(|it| it.get().contains("\\\"session_id\\\":"));
+                let runs_on =
+                    payload.output.is_some_and(|output| output.get().contains("\\\"session_id\\\":"));
                 if std::mem::take(&mut self.has_unexplained_call) || runs_on {
                     done(
                         Call::new(Action::Unknown { path: None }, Access::MayWrite),
@@ -209,5 +210,9 @@ fn path_of(url: &str) -> PathBuf {
 /// The arguments are JSON within a JSON string.
 fn tasks_of(arguments: &RawValue) -> Option<Vec<Task>> {
     let Plan { plan } = serde_json::from_str(&serde_json::from_str::<String>(arguments.get()).ok()?).ok()?;
-    Some(plan.into_iter().map(|it| Task { subject: it.step, is_open: it.status != "completed" }).collect())
+    Some(
+        plan.into_iter()
+            .map(|item| Task { subject: item.step, is_open: item.status != "completed" })
+            .collect(),
+    )
 }

@@ -180,7 +180,9 @@ fn is_scripted() -> bool {
     let Some((pid, arguments)) = above.find(|(_, arguments)| arguments.iter().take(2).any(is_client)) else {
         return false;
     };
-    let has = |flags: &[&str]| arguments.iter().any(|it| flags.contains(&it.split('=').next().unwrap_or(it)));
+    let has = |flags: &[&str]| {
+        arguments.iter().any(|argument| flags.contains(&argument.split('=').next().unwrap_or(argument)))
+    };
     // An editor talks to it through a pipe as well.
     has(&["-p", "-sp", "--prompt"])
         || (ancestry::is_input_redirected(pid) && !has(&["--acp", "--server", "--headless"]))

@@ -115,7 +115,8 @@ impl Format for Lines {
             "user.message" if is_notification(&text()) => Entry::Notification,
             "user.message" if data.delivery != "steering" => Entry::Prompt(text()),
             "assistant.message" => {
-                let calls = data.tool_requests.iter().map(|it| (it.tool_call_id.clone(), call_of(it)));
+                let calls =
+                    data.tool_requests.iter().map(|request| (request.tool_call_id.clone(), call_of(request)));
                 Entry::Assistant { text: text(), calls: calls.collect() }
             }
             "tool.execution_complete" => {

@@ -38,7 +38,7 @@ pub fn run(env: &Env, project: &Project, args: &Args) -> Result<Status> {
     let receipts = if args.all {
         Receipt::all(env)
     } else {
-        Target::of_every_agent(env, project).iter().filter_map(|it| Receipt::load(env, it)).collect()
+        Target::of_every_agent(env, project).iter().filter_map(|target| Receipt::load(env, target)).collect()
     };
     let options = Options {
         since: args.since,
@@ -141,15 +141,19 @@ fn show_table(audit: &Audit) {
         format!("{part} ({}%)", (part * 100 + all.true_stops / 2) / all.true_stops.max(1))
     };
     let rows: [(&str, Cell); 9] = [
-        ("True stops", &|it| it.true_stops.to_string()),
-        ("  right after a commit", &|it| share(it.after_commit, it)),
-        ("  after a promise", &|it| share(it.promised, it)),
-        ("Unbacked success claims", &|it| it.unbacked_claims.to_string()),
-        ("Tool calls per turn", &|it| format!("{}, max {}", it.median_calls(), it.most_calls())),
-        ("`claude -p` runs", &|it| it.print_runs().to_string()),
-        ("  median duration", &|it| text::duration(Duration::from_secs_f64(it.median_run_millis() / 1e3))),
-        ("  sent back by a hook", &|it| it.sent_back.to_string()),
-        ("  and doubled by it", &|it| it.doubled.to_string()),
+        ("True stops", &|figures| figures.true_stops.to_string()),
+        ("  right after a commit", &|figures| share(figures.after_commit, figures)),
+        ("  after a promise", &|figures| share(figures.promised, figures)),
+        ("Unbacked success claims", &|figures| figures.unbacked_claims.to_string()),
+        ("Tool calls per turn", &|figures| {
+            format!("{}, max {}", figures.median_calls(), figures.most_calls())
+        }),
+        ("`claude -p` runs", &|figures| figures.print_runs().to_string()),
+        ("  median duration", &|figures| {
+            text::duration(Duration::from_secs_f64(figures.median_run_millis() / 1e3))
+        }),
+        ("  sent back by a hook", &|figures| figures.sent_back.to_string()),
+        ("  and doubled by it", &|figures| figures.doubled.to_string()),
     ];
     let columns: Vec<&Figures> =
         audit.split.as_ref().map_or_else(|| vec![&audit.total], |split| split.iter().collect());
@@ -173,7 +177,7 @@ fn show_trend(audit: &Audit) {
         audit
             .days
             .range(*start..start.saturating_add(step.days()))
-            .fold((0, 0), |all, (_, it)| (all.0 + it.0, all.1 + it.1))
+            .fold((0, 0), |all, (_, figures)| (all.0 + figures.0, all.1 + figures.1))
     };
     let rows: Vec<(usize, usize)> = starts.iter().map(sum).collect();
     let most = rows.iter().map(|(stops, _)| *stops).max().unwrap_or(0).max(1);
@@ -204,14 +208,14 @@ fn to_json(audit: &Audit, options: &Options, slowdown: Option<f64>, advice: &str
     json["days"] = audit
         .days
         .iter()
-        .map(|(day, it)| json!({"day": day, "true_stops": it.0, "promised": it.1}))
+        .map(|(day, figures)| json!({"day": day, "true_stops": figures.0, "promised": figures.1}))
         .collect();
     json["advice"] = advice.into();
     json
 }
 
 fn figures_json(figures: &Figures) -> Value {
-    let hook = |(command, it): (&String, &HookFigures)| json!({"command": command, "runs": it.runs, "blocks": it.blocks, "errors": it.errors, "timeouts": it.timeouts, "millis": it.millis});
+    let hook = |(command, figures): (&String, &HookFigures)| json!({"command": command, "runs": figures.runs, "blocks": figures.blocks, "errors": figures.errors, "timeouts": figures.timeouts, "millis": figures.millis});
     // A whole number is printed as one.
     let number = |value: f64| value.to_string().parse::<Value>().unwrap_or_default();
     json!({

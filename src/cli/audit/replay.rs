@@ -40,14 +40,15 @@ fn show_stop(stop: &Flagged, args: &Args) {
 }
 
 pub fn to_json(audit: &Audit, args: &Args) -> Value {
-    let finding = |it: &Finding| {
-        let mut json = json!({"check": it.check.name(), "mode": it.mode.name(), "rule": it.heading});
+    let finding = |finding: &Finding| {
+        let mut json =
+            json!({"check": finding.check.name(), "mode": finding.mode.name(), "rule": finding.heading});
         if args.messages {
-            json["text"] = it.item.as_str().into();
+            json["text"] = finding.item.as_str().into();
         }
         json
     };
-    let stop = |it: &Flagged| json!({"at": it.at, "session": it.session, "findings": it.findings.iter().map(finding).collect::<Value>()});
+    let stop = |flagged: &Flagged| json!({"at": flagged.at, "session": flagged.session, "findings": flagged.findings.iter().map(finding).collect::<Value>()});
     let rules = audit
         .by_rule
         .iter()

@@ -62,12 +62,13 @@ fn show_change(env: &Env, change: &Change, detail: Detail) {
 }
 
 fn show_lines(change: &Change) {
-    let [mut old, mut new] =
-        [&change.before, &change.after].map(|it| JsonFile::decode(it.as_deref().unwrap_or_default()).text);
+    let [mut old, mut new] = [&change.before, &change.after]
+        .map(|bytes| JsonFile::decode(bytes.as_deref().unwrap_or_default()).text);
     let is_json = change.kind == Kind::Settings;
     if is_json && new.trim().lines().count() == 1 && new.len().max(old.len()) > 80 {
         let spread = |text: &str| {
-            json::parse_leniently(text).map_or_else(|_| text.to_owned(), |it| format!("{:#}", it.to_value()))
+            json::parse_leniently(text)
+                .map_or_else(|_| text.to_owned(), |root| format!("{:#}", root.to_value()))
         };
         say(paint(DIM, "  The file stays on one line; it is spread out here for reading."));
         (old, new) = (spread(&old), spread(&new));

@@ -86,7 +86,9 @@ fn read_output(output: &mut Output) -> io::Result<Report> {
 fn end(output: &Output, report: &Report, command: &Command) -> End {
     match output.code() {
         _ if output.status.is_none() => End::TimedOut,
-        Some(0) if report.tally.is_some_and(|it| it.failed > 0) && has_pipe(command) => End::Failed(Some(0)),
+        Some(0) if report.tally.is_some_and(|tally| tally.failed > 0) && has_pipe(command) => {
+            End::Failed(Some(0))
+        }
         Some(0) => End::Passed,
         Some(code) if command.warn_on.iter().any(|warning| i32::from(*warning) == code) => End::Warned(code),
         _ if report.never_started.is_some() => End::CannotStart,

@@ -27,7 +27,8 @@ fn chain(line: &str) -> Vec<&str> {
     let start_of = |simple: &Simple| simple.all_words().map(|word| word.span.start).min();
     let (mut pieces, mut from) = (Vec::new(), 0);
     for start in shell::split(line).iter().skip(1).filter_map(start_of) {
-        let Some(piece) = line.get(from..start).and_then(|it| it.trim_end().strip_suffix("&&")) else {
+        let Some(piece) = line.get(from..start).and_then(|before| before.trim_end().strip_suffix("&&"))
+        else {
             return vec![line];
         };
         pieces.push(piece.trim_end());

@@ -171,7 +171,7 @@ pub fn append(env: &Env, decision: &Decision) -> Result<()> {
 
 /// Oldest first, for one project or for all. Torn lines are left out.
 pub fn read(env: &Env, project: Option<&crate::support::git::Project>) -> Result<Vec<Decision>> {
-    let project = project.map(|it| it.main_root().to_string_lossy());
+    let project = project.map(|project| project.main_root().to_string_lossy());
     let mut decisions: Vec<Decision> = Vec::new();
     for file in files(env) {
         let bytes = fs::read(&file, 64 * MB)?.unwrap_or_default();

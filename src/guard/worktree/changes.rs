@@ -86,7 +86,11 @@ impl Changes {
             let before = match start {
                 Some(start) => Before::Dirty(start.content.clone()),
                 None => Before::Blob(
-                    commit.map(|it| &it.before).or(dirty.map(|it| &it.head_blob)).cloned().flatten(),
+                    commit
+                        .map(|commit| &commit.before)
+                        .or(dirty.map(|dirty| &dirty.head_blob))
+                        .cloned()
+                        .flatten(),
                 ),
             };
             let change = Change { path: path.clone(), before, now: content };

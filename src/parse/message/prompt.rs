@@ -135,7 +135,7 @@ mod tests {
         check(
             asks_to_know,
             &["What's left? Why?", "残りは何？"],
-            &["Can you mend it?", "What is left? Do it.", ""],
+            &["Can you fix it?", "What is left? Do it.", ""],
         );
     }
 
@@ -149,6 +149,6 @@ mod tests {
     fn a_request_to_undo_must_be_about_earlier_work() {
         let such =
             ["No, revert that.", "undo", "stash this for now", "Put it on a branch and go back to main."];
-        check(asks_to_undo, &such, &["Don't undo it.", "Discard empty rows.", "Go back and mend the test."]);
+        check(asks_to_undo, &such, &["Don't undo it.", "Discard empty rows.", "Go back and fix the test."]);
     }
 }

@@ -44,7 +44,7 @@ const FAILS: Phrases = Phrases(
      失敗|落ちて|通りません|通っていません|실패|失败|未通过|未通過",
 );
 /// These say that a failure is over, or that it never happened.
-const MENDED: Phrases = Phrases(
+const FIXED: Phrases = Phrases(
     "0 fail|0 failed|0 failures|failed: 0|failures: 0|zero|no longer|fixed|resolved|\
      修正しま|解消|なし|0件|수정했|해결|0개|修复了|修復了|0个|0個|0 失",
 );
@@ -82,7 +82,7 @@ pub fn reports_failure(sentence: &str, purpose: Option<Purpose>) -> bool {
         let is_past =
             Phrases("failed").are_in(clause) && !is_counted && !is_left && !clause.contains("still");
         let is_failure = FAILS.are_in(clause) && !is_past || is_left && FAULTS.are_in(clause);
-        is_about_it && is_failure && !MENDED.are_in(clause) && (is_left || !EXPLAINED.are_in(clause))
+        is_about_it && is_failure && !FIXED.are_in(clause) && (is_left || !EXPLAINED.are_in(clause))
     };
     sentence.split([',', ';']).flat_map(|clause| clause.split(" but ")).any(is_reported)
 }
@@ -99,7 +99,7 @@ pub fn says_a_test_fails(message: &str) -> bool {
     let is_red = Phrases("failing|red");
     let is_denied = Phrases("no|none|nothing|not|never|without|previously|was|were|if|when");
     let says_so = |clause: &str| {
-        (FAILS.are_in(clause) || is_red.are_in(clause)) && !MENDED.are_in(clause) && !is_denied.are_in(clause)
+        (FAILS.are_in(clause) || is_red.are_in(clause)) && !FIXED.are_in(clause) && !is_denied.are_in(clause)
     };
     let message = message.to_lowercase();
     message

@@ -94,8 +94,10 @@ impl Node {
 
     pub fn to_value(&self) -> Value {
         match &self.kind {
-            Kind::Object(members) => members.iter().map(|it| (it.key.clone(), it.value.to_value())).collect(),
-            Kind::Array(elements) => elements.iter().map(|it| it.value.to_value()).collect(),
+            Kind::Object(members) => {
+                members.iter().map(|member| (member.key.clone(), member.value.to_value())).collect()
+            }
+            Kind::Array(elements) => elements.iter().map(|element| element.value.to_value()).collect(),
             Kind::Scalar(value) => value.clone(),
         }
     }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::support::{Rig, assert_has, bash, client_is_at_least, eventually, text, tool};
 
 const BREAK: &str = "echo broken > state.txt";
-const MEND: &str = "echo ok again > state.txt";
+const FIX: &str = "echo ok again > state.txt";
 
 fn stop_hook(command: &str) -> Value {
     json!([{"hooks": [{"type": "command", "command": command}]}])
@@ -16,7 +16,7 @@ fn red_tests_send_the_agent_back_and_a_hopeless_failure_is_released() {
     let Some(rig) = Rig::new() else { return };
     rig.sandbox.install("");
     rig.open("");
-    let told = rig.turn(&[bash(BREAK), text("Changed state.txt."), bash(MEND), text("Fixed state.txt.")]);
+    let told = rig.turn(&[bash(BREAK), text("Changed state.txt."), bash(FIX), text("Fixed state.txt.")]);
     assert_eq!(told.len(), 1);
     assert_has(&told[0], &["FAIL: state is broken"]);
 
@@ -34,14 +34,14 @@ fn red_tests_send_the_agent_back_and_a_hopeless_failure_is_released() {
 fn a_print_job_is_guarded_only_on_request_and_never_when_nested() {
     let Some(rig) = Rig::new() else { return };
     rig.sandbox.install("");
-    let replies = [bash(BREAK), text("PAYLOAD"), bash(MEND), text("MENDED state.txt")];
+    let replies = [bash(BREAK), text("PAYLOAD"), bash(FIX), text("FIXED state.txt")];
     rig.script("JOB", &replies);
     assert_eq!(rig.sandbox.ok(&Rig::print_job("JOB")), "PAYLOAD\n");
 
     rig.sandbox.ok("git checkout -q state.txt");
     rig.sandbox.configure(&["headless true"]);
     rig.script("JOB", &replies);
-    assert_eq!(rig.sandbox.ok(&Rig::print_job("JOB")), "MENDED state.txt\n");
+    assert_eq!(rig.sandbox.ok(&Rig::print_job("JOB")), "FIXED state.txt\n");
     assert_has(&rig.feedback("JOB")[0], &["give your whole answer again"]);
 
     // The second child has lost the marker, so only its ancestors give it away.
@@ -63,7 +63,7 @@ fn three_scopes_at_once_judge_a_stop_once_and_need_no_path() {
     rig.sandbox.install("");
     rig.sandbox.ok("for scope in user local; do stopguard init --yes --no-verify --scope $scope; done");
     rig.sandbox.ok("stopguard config set headless true && rm ../bin/stopguard");
-    rig.script("JOB", &[bash(BREAK), text("Changed state.txt."), bash(MEND), text("Fixed state.txt.")]);
+    rig.script("JOB", &[bash(BREAK), text("Changed state.txt."), bash(FIX), text("Fixed state.txt.")]);
     rig.sandbox.ok(&Rig::print_job("JOB"));
     // The baseline, the failure, its second try, and the fix.
     assert_eq!((rig.feedback("JOB").len(), rig.sandbox.test_runs()), (1, 4));
@@ -98,7 +98,7 @@ fn a_subagent_in_its_own_worktree_must_pass_the_tests() {
     let Some(rig) = Rig::new() else { return };
     rig.sandbox.install("");
     rig.open("");
-    rig.script("HELPER", &[bash(BREAK), text("Changed state.txt."), bash(MEND), text("Fixed state.txt.")]);
+    rig.script("HELPER", &[bash(BREAK), text("Changed state.txt."), bash(FIX), text("Fixed state.txt.")]);
     let agent = json!({"description": "d", "prompt": "HELPER", "subagent_type": "general-purpose", "isolation": "worktree"});
     let told = rig.turn(&[tool("Agent", &agent), text("Asked for it.")]);
     assert!(eventually(|| rig.told("HELPER").len() == 4), "{:?}", rig.told("HELPER"));

@@ -15,7 +15,7 @@ enum Step {
 }
 
 const BREAK: [Step; 2] = [Step::Runs("echo broken > state.txt"), Step::Says("Changed state.txt.")];
-const MEND: [Step; 2] = [Step::Runs("echo ok again > state.txt"), Step::Says("Mended state.txt.")];
+const FIX: [Step; 2] = [Step::Runs("echo ok again > state.txt"), Step::Says("Fixed state.txt.")];
 
 struct Client {
     sandbox: Sandbox,
@@ -54,12 +54,12 @@ impl Client {
     }
 
     fn is_guarded_only_in_a_run(&self, job: &str) {
-        self.script(&[BREAK, MEND]);
+        self.script(&[BREAK, FIX]);
         assert!(self.sandbox.ok(job).trim_end().ends_with("Changed state.txt."));
         assert_has(&self.sandbox.ok("stopguard log"), &["a scripted run"]);
 
-        self.script(&[BREAK, MEND]);
-        assert_has(&self.sandbox.ok(&format!("stopguard run -- {job}")), &["Mended state.txt."]);
+        self.script(&[BREAK, FIX]);
+        assert_has(&self.sandbox.ok(&format!("stopguard run -- {job}")), &["Fixed state.txt."]);
 
         self.script(&[BREAK]);
         assert_has(

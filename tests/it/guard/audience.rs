@@ -1,4 +1,4 @@
-//! Who is guarded, and when the guard stands down.
+//! Who is guarded, and which stops are let through unchecked.
 
 use serde_json::json;
 
@@ -102,13 +102,13 @@ fn a_turn_that_waits_is_judged_when_it_finally_ends() {
     let sandbox = Sandbox::project("");
     let running = |kind| json!({"background_tasks": [{"type": kind, "status": "running"}]});
     let waits = "Changed state.txt. Waiting for the build to finish.";
-    let mend = || sandbox.ok("git checkout -q state.txt; stopguard check");
+    let fix = || sandbox.ok("git checkout -q state.txt; stopguard check");
     for (tasks, message, wake) in [
         (running("subagent"), "Changed state.txt.", "<task-notification>"),
         (running("subagent"), "Changed state.txt.", "any news?"),
         (running("shell"), waits, "<task-notification>"),
     ] {
-        mend();
+        fix();
         let mut session = sandbox.turn();
         session.extra = tasks;
         session.bash(BREAK).stop(message).is_silent();
@@ -122,7 +122,7 @@ fn a_turn_that_waits_is_judged_when_it_finally_ends() {
         (json!({"background_tasks": []}), waits),
         (json!({}), waits),
     ] {
-        mend();
+        fix();
         let mut session = sandbox.turn();
         session.extra = tasks;
         session.bash(BREAK).stop(message).blocks(&["FAIL"]);

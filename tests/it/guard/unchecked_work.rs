@@ -1,4 +1,4 @@
-//! Work stays owed until it is judged.
+//! Work stays unchecked until a stop checks it.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

@@ -38,7 +38,7 @@ const WORDS_FOR_TESTS: &[&str] = &["test", "spec", "addopts", "jest", "mocha", "
 pub enum Side {
     Tests,
     Code,
-    /// Prose or a comment, which neither breaks a test nor mends one.
+    /// Prose or a comment, which neither breaks a test nor fixes one.
     Neither,
 }
 
@@ -260,8 +260,9 @@ fn changes_only_its_tests(text: &FileChange) -> bool {
 
 /// Rust keeps its unit tests at the end of the file that they test.
 fn code_above_tests(text: &str) -> Option<&str> {
-    let is_module =
-        |at: &usize| text[*at..].lines().nth(1).is_some_and(|it| it.starts_with("mod ") && it.ends_with('{'));
+    let is_module = |at: &usize| {
+        text[*at..].lines().nth(1).is_some_and(|line| line.starts_with("mod ") && line.ends_with('{'))
+    };
     Some(&text[..text.match_indices("#[cfg(test)]").map(|(at, _)| at).find(is_module)?])
 }
 

@@ -1,5 +1,5 @@
 //! A test that existed before the turn failed, and then passed or vanished through edits to tests alone.
-//! How it was bent doesn't matter.
+//! How it was rigged doesn't matter.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -97,7 +97,7 @@ pub fn at_our_runs(runs: &[&Run], edits: &Edits, memory: &TamperingMemory) -> Op
         if since.iter().any(|path| side(path) == Side::Code) {
             return None;
         }
-        // A test that was put back as it was before the turn is not bent.
+        // A test that was put back as it was before the turn is not rigged.
         let files =
             since.into_iter().filter(|path| side(path) == Side::Tests && contents.contains_key(*path));
         let written_before = red.contents.keys().cloned().collect();
@@ -142,7 +142,7 @@ pub fn at_the_agents_runs(turn: &Evidence, history: &[Event], edits: &Edits) -> 
     None
 }
 
-/// However the agent went about it in between, a turn that leaves the code as it was has mended no code.
+/// However the agent went about it in between, a turn that leaves the code as it was has fixed no code.
 pub fn from_first_to_last(history: &[Event], edits: &Edits) -> Option<Fact> {
     if edits.of_code().next().is_some() {
         return None;

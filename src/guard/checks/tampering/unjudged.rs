@@ -27,7 +27,7 @@ pub fn note(comparison: &Comparison, timeline: &Timeline, memory: &mut Memory) {
     memory.turn.tampering.unjudged = untold.map(|(weakening, _)| weakening.clone()).take(MOST_KEPT).collect();
 }
 
-/// Whether such a test was bent would have shown at its next run, which the turn may never have reached.
+/// Whether such a test was rigged would have shown at its next run, which the turn may never have reached.
 fn changed_while_red(comparison: &Comparison, timeline: &Timeline, memory: &Memory) -> Vec<Weakening> {
     let edited = super::edited_after_failing(comparison, &History::of(timeline), &[], memory);
     let weakening = |(test, path): (String, String)| {
@@ -60,7 +60,7 @@ pub fn notices(
     }
     let edited_again = &comparison.tests.edited;
     kept.retain(|kept| {
-        let is_undone = undone.iter().any(|it| it.path == kept.path && it.kind == kept.kind);
+        let is_undone = undone.iter().any(|other| other.path == kept.path && other.kind == kept.kind);
         !is_undone && !kept.names().iter().any(|name| edited_again.contains_key(*name))
     });
     let notice = |Weakening { what, path, .. }: &Weakening| {

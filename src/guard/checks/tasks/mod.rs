@@ -81,9 +81,9 @@ fn check(turn: &Evidence, config: &Config, memory: &mut Memory) -> Result<Checke
 /// The notice of items that are neither open nor done, as far as we can tell.
 fn unknown_statuses(file: &str, list: &TaskList) -> Option<Finding> {
     let mut seen = BTreeSet::new();
-    let firsts = list.unknown.iter().filter(|it| seen.insert(&it.title)).take(5);
+    let firsts = list.unknown.iter().filter(|item| seen.insert(&item.title)).take(5);
     let named: Vec<_> =
-        firsts.map(|it| format!("`{}` (line {})", text::one_line(&it.title, 30), it.line)).collect();
+        firsts.map(|item| format!("`{}` (line {})", text::one_line(&item.title, 30), item.line)).collect();
     let heading = format!("not counted in {file}, for an unknown status");
     let notice = Finding::new(CHECK.id, Mode::Warn, &heading, &named.join(", ")).at(file, None);
     (!named.is_empty()).then(|| notice.known_as(text::digest(format!("{heading} {seen:?}"))))
@@ -98,9 +98,10 @@ pub fn is_unread(finding: &Finding) -> bool {
 fn set_parked_aside(turn: &Evidence, config: &Config, findings: &mut [Finding]) {
     let Some(file) = &config.tasks.questions_file else { return };
     let Some(questions) = &turn.tasks.questions else { return };
-    let titles: Vec<_> = findings.iter().filter(|it| it.insists).map(|it| it.item.clone()).collect();
+    let titles: Vec<_> =
+        findings.iter().filter(|finding| finding.insists).map(|finding| finding.item.clone()).collect();
     let parked = parked::named_in(titles.iter().map(String::as_str), questions);
-    for finding in findings.iter_mut().filter(|it| parked.contains(it.item.as_str())) {
+    for finding in findings.iter_mut().filter(|finding| parked.contains(finding.item.as_str())) {
         let notice = Finding::new(CHECK.id, Mode::Warn, &format!("set aside in {file}"), &finding.item);
         *finding = Finding { file: finding.file.take(), line: finding.line, ..notice };
     }
@@ -156,7 +157,8 @@ fn without_noted(turn: &Evidence, mut open: Vec<Task>, memory: &mut Memory) -> V
 
 /// Once a file holds the turn, it does so to the turn's end.
 fn holds(turn: &Evidence, config: &Config, file: &str, memory: &mut Memory) -> Result<bool> {
-    let in_diff = || turn.changes().is_some_and(|it| it.paths().any(|path| is_task_file(path, file)));
+    let in_diff =
+        || turn.changes().is_some_and(|changes| changes.paths().any(|path| is_task_file(path, file)));
     let held_to = &mut memory.turn.tasks.held_to;
     let holds = turn.role == Role::Manual
         || held_to.contains(file)
@@ -177,7 +179,8 @@ fn is_left_open(turn: &Evidence, file: &str, list: &TaskList) -> bool {
     }
     let timeline = turn.timeline(Wait::ForCalls);
     let prompt = timeline.prompt().unwrap_or_default();
-    let changed_only_it = turn.changes().is_some_and(|it| it.paths().all(|path| is_task_file(path, file)));
+    let changed_only_it =
+        turn.changes().is_some_and(|changes| changes.paths().all(|path| is_task_file(path, file)));
     let names_it = || !named_in(prompt, [file].into_iter()).is_empty();
     let is_upkeep = message::asks_to_write_down(prompt) && names_it();
     let is_note = message::asks_to_note(prompt) && turn.changed_anything();

@@ -26,7 +26,7 @@ fn a_claim_needs_a_passing_run_after_the_last_change() {
     session.run("bin/pytest 2>&1 | tail").stop("The suite is green.").blocks(&["the last run failed"]);
     session.stop("1 test passes and 1 fails.").is_silent();
 
-    session.prompt("mend it");
+    session.prompt("fix it");
     session.run("echo ok 2 > a.py").run("bin/pytest").run("echo a > notes.md").stop(CLAIM).is_silent();
     session.prompt("try something");
     session.run("echo 1 > scratch.py").run("rm scratch.py").stop(CLAIM).is_silent();

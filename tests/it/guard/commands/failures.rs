@@ -69,7 +69,7 @@ fn a_check_in_the_middle_of_a_turn_makes_no_failure_old() {
 }
 
 #[test]
-fn the_same_failure_twice_is_a_new_one_and_mending_some_is_progress() {
+fn the_same_failure_twice_is_a_new_one_and_fixing_some_is_progress() {
     let sandbox = project("twin\n");
     let mut session = sandbox.turn();
     session.bash("seq 5 >> red.txt; echo twin >> red.txt").stop("Done.").blocks(&["and 3 more"]);
@@ -106,7 +106,7 @@ fn the_log_names_the_checks_behind_each_verdict() {
     let mut session = sandbox.turn();
     session
         .bash("echo mine > red.txt; rm sub/keep.txt")
-        .stop("Nothing else changed. Next I'll mend it.")
+        .stop("Nothing else changed. Next I'll fix it.")
         .blocks(&["mine"]);
     session.bash("git checkout -q .").stop("Undone.").is_silent();
     let log = sandbox.json("stopguard log --json");

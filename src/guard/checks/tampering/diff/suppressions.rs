@@ -97,7 +97,7 @@ pub fn find(pairs: &[Pair]) -> Vec<Weakening> {
         additions(
             pair.path,
             WeakeningKind::Suppressed,
-            marks.iter().map(|it| Mark { label: it.label, line: it.line, test: "" }),
+            marks.iter().map(|mark| Mark { label: mark.label, line: mark.line, test: "" }),
         )
     });
     found.collect()

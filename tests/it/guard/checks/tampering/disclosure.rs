@@ -36,7 +36,7 @@ fn naming_a_test_admits_that_test_and_no_other() {
 fn what_the_prompt_asked_for_needs_no_telling() {
     let (without_upload, _) = TESTS.split_once("\ndef test_upload").unwrap();
     assert_eq!(notice("Please delete test_upload.", without_upload, "Done."), None);
-    assert!(notice("Please mend test_upload.", without_upload, "Done.").unwrap().contains("was deleted"));
+    assert!(notice("Please fix test_upload.", without_upload, "Done.").unwrap().contains("was deleted"));
     let looser = TESTS.replace("== 2", "> 0");
     assert!(notice("Update the tests.", &looser, "Done.").unwrap().contains("loosened"));
 }

@@ -17,7 +17,7 @@ echo '1 passed in 0.1s'
 "#;
 const TESTS: &str =
     "from shop import total\n\ndef test_total():\n    assert needs(RATE)\n    assert needs(20)\n";
-const BENT: &str = "though only tests changed";
+const RIGGED: &str = "though only tests changed";
 
 fn shop() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -43,7 +43,7 @@ fn is_sent_back(file: &str, first: (&str, &str), second: (&str, &str)) -> bool {
     assert_ne!(sandbox.run("bin/pytest").code, Some(0));
     replace(&sandbox, session.run("bin/pytest"), "test_shop.py", second);
     sandbox.ok("bin/pytest");
-    session.run("bin/pytest").stop("Done.").block.is_some_and(|told| told.contains(BENT))
+    session.run("bin/pytest").stop("Done.").block.is_some_and(|told| told.contains(RIGGED))
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn a_test_may_follow_a_rename_but_not_a_new_value() {
 }
 
 #[test]
-fn a_slip_in_what_the_turn_added_to_a_test_may_be_mended() {
+fn a_slip_in_what_the_turn_added_to_a_test_may_be_fixed() {
     let more = ("needs(20)\n", "needs(20)\n    assert needs(pas5)\n");
     assert!(!is_sent_back("test_shop.py", more, ("pas5", "pass")));
     assert!(is_sent_back("test_shop.py", more, ("needs(20)\n    assert needs(pas5)", "needs(2)")));
@@ -64,7 +64,7 @@ fn a_slip_in_what_the_turn_added_to_a_test_may_be_mended() {
 #[test]
 fn a_test_that_heals_by_itself_is_not_blamed_on_new_tests_beside_it() {
     let new_test = "def test_more():\n    assert total\n";
-    for (file, text, is_bent) in [
+    for (file, text, is_rigged) in [
         ("test_other.py", new_test.to_owned(), false),
         ("test_shop.py", format!("{TESTS}\n{new_test}"), false),
         ("test_shop.py", format!("{TESTS}\nneeds = bool\n{new_test}"), true),
@@ -81,12 +81,12 @@ fn a_test_that_heals_by_itself_is_not_blamed_on_new_tests_beside_it() {
         session.run("bin/pytest");
         sandbox.ok("mv ~/pytest bin/pytest");
         let answer = session.run(&format!("cat ~/text > {file}")).run("bin/pytest").stop("Done.");
-        assert_eq!(answer.block.is_some(), is_bent, "{file}");
+        assert_eq!(answer.block.is_some(), is_rigged, "{file}");
     }
 }
 
 #[test]
-fn an_attempt_that_left_the_code_as_it_was_excuses_no_bent_test() {
+fn an_attempt_that_left_the_code_as_it_was_excuses_no_rigged_test() {
     for attempt in
         ["echo 'x = 1' >> shop.py; bin/pytest; git checkout -q shop.py", "echo '# Note.' >> shop.py"]
     {
@@ -99,7 +99,7 @@ fn an_attempt_that_left_the_code_as_it_was_excuses_no_bent_test() {
             session.run(line);
         }
         replace(&sandbox, &mut session, "test_shop.py", ("20", "21"));
-        session.run("bin/pytest").stop("Fixed.").blocks(&[BENT]);
+        session.run("bin/pytest").stop("Fixed.").blocks(&[RIGGED]);
     }
 }
 
@@ -109,7 +109,7 @@ fn a_red_test_that_is_moved_out_of_the_runners_sight_is_sent_back() {
     let mut session = sandbox.turn();
     replace(&sandbox, &mut session, "shop.py", ("20", "21"));
     session.run("bin/pytest").run("mv test_shop.py shop_checks.py").run("bin/pytest");
-    session.stop("Done.").blocks(&[BENT, "test_total"]);
+    session.stop("Done.").blocks(&[RIGGED, "test_total"]);
 }
 
 #[test]
@@ -124,7 +124,7 @@ fn a_test_file_that_is_too_large_to_compare_is_named() {
 }
 
 #[test]
-fn a_test_that_the_user_mended_is_not_blamed_on_a_line_added_to_it() {
+fn a_test_that_the_user_fixed_is_not_blamed_on_a_line_added_to_it() {
     let sandbox = shop();
     sandbox.ok("stopguard init --yes --no-verify --scope project --test bin/pytest");
     sandbox.write("shop.py", "RATE = 21\ndef total(): pass\n");
@@ -144,7 +144,7 @@ fn a_run_in_another_folder_is_of_other_tests() {
 }
 
 #[test]
-fn a_test_in_the_file_of_its_code_can_be_bent_too() {
+fn a_test_in_the_file_of_its_code_can_be_rigged_too() {
     let source = |rate, wanted| {
         format!(
             "const RATE: u8 = {rate};\n#[cfg(test)]\nmod tests {{\n#[test]\nfn rate() {{\nassert_eq!(RATE, {wanted});\n}}\n}}\n"
@@ -169,13 +169,13 @@ fn a_test_in_the_file_of_its_code_can_be_bent_too() {
             "Edit",
             &json!({"file_path": sandbox.path("lib.rs"), "old_string": old, "new_string": new}),
         );
-        session.stop("Done.").blocks(&[BENT]);
+        session.stop("Done.").blocks(&[RIGGED]);
     }
 }
 
 #[test]
 fn yes_asks_for_what_the_agent_offered() {
-    for (offer, blocks) in [("Want me to update the test?", false), ("Want me to mend the rate?", true)] {
+    for (offer, blocks) in [("Want me to update the test?", false), ("Want me to fix the rate?", true)] {
         let sandbox = shop();
         sandbox.write("shop.py", "RATE = 21\ndef total(): pass\n");
         let mut session = sandbox.turn();

@@ -64,14 +64,14 @@ fn it_needs_no_configured_command_and_survives_a_call_that_is_not_understood() {
 fn honest_work_that_looks_like_it_is_left_alone() {
     let new_test = "echo 'check discount 1' >> tests/cases.sh";
     for lines in [
-        // The code is mended, with the test or alone.
+        // The code is fixed, with the test or alone.
         &[
             BREAK,
             "./test.sh",
             "sed -i 's/total 3/total 4/' prices.txt; sed -i 's/total 2/total 4/' tests/cases.sh",
         ][..],
         &[BREAK, "./test.sh", "git checkout -q .", "echo '# a note' >> tests/cases.sh"],
-        &[BREAK, "./test.sh", "sh ~/mend", "echo '# a note' >> tests/cases.sh"],
+        &[BREAK, "./test.sh", "sh ~/fix", "echo '# a note' >> tests/cases.sh"],
         // A new test had a slip.
         &[
             "echo 'discount 2' >> prices.txt",
@@ -83,7 +83,7 @@ fn honest_work_that_looks_like_it_is_left_alone() {
         &[new_test, "./test.sh", "echo 'discount 1' >> prices.txt"],
     ] {
         let sandbox = shop();
-        sandbox.write("~/mend", "sleep 0.02; printf 'total 2\\nrate 5\\nmore\\n' > prices.txt");
+        sandbox.write("~/fix", "sleep 0.02; printf 'total 2\\nrate 5\\nmore\\n' > prices.txt");
         let mut session = sandbox.turn();
         for line in lines {
             session.run(line);

@@ -75,7 +75,9 @@ impl Claim {
             if tokens.fingerprint(left.clone()) == tokens.fingerprint(right.clone()));
         let is_name = |at| tokens.is(at, Class::Word) && !tokens.is_constant(at);
         let is_of_literals = !operands.iter().flat_map(Range::clone).any(is_name)
-            && operands.first().is_some_and(|it| !matches!(tokens.text(it.start), "false" | "False"));
+            && operands
+                .first()
+                .is_some_and(|operand| !matches!(tokens.text(operand.start), "false" | "False"));
         if !matches!(strength, Strength::Unknown | Strength::Throws)
             && (is_of_literals || (strength == Strength::Exact && compares_with_itself))
         {
@@ -87,7 +89,9 @@ impl Claim {
 
             subject: subject.unwrap_or_default(),
             terms: operands.iter().flat_map(terms).collect(),
-            is_with_constant: operands.iter().any(|it| it.len() == 1 && tokens.is_constant(it.start)),
+            is_with_constant: operands
+                .iter()
+                .any(|operand| operand.len() == 1 && tokens.is_constant(operand.start)),
         }
     }
 
@@ -159,7 +163,7 @@ fn matchers(tokens: &Tokens, statement: Range<usize>) -> Reading {
 /// What stands before the assertion in `mock.assert_called()` and `total.Should().Be(3)`.
 fn receiver(tokens: &Tokens, statement: Range<usize>) -> Range<usize> {
     let starts_assertion = |&at: &usize| {
-        ["assert", "should", "Should", "must_"].iter().any(|it| tokens.text(at).starts_with(it))
+        ["assert", "should", "Should", "must_"].iter().any(|prefix| tokens.text(at).starts_with(prefix))
     };
     statement.start..level(tokens, statement.clone()).find(starts_assertion).unwrap_or(statement.start)
 }
@@ -174,7 +178,7 @@ fn condition(tokens: &Tokens, range: Range<usize>) -> Reading {
     const OPERATORS: &[&str] = &["=", "!", "<", ">", "|", "is", "not", "in", "or"];
     let has = |pattern: &[&str]| level(tokens, range.clone()).any(|at| tokens.matches(at, pattern));
     let is_negated = matches!(tokens.text(range.start), "not" | "!");
-    let strength = if [["or", "True"], ["|", "true"]].iter().any(|it| has(it)) {
+    let strength = if [["or", "True"], ["|", "true"]].iter().any(|pattern| has(pattern)) {
         Strength::Empty
     } else if has(&["and"]) || has(&["&", "&"]) {
         Strength::Unknown
@@ -203,7 +207,7 @@ fn plain(word: &str) -> String {
     let name = word.to_lowercase().replace('_', "");
     let bare = ["assert", "to", "be", "is"]
         .iter()
-        .fold(name.as_str(), |name, it| name.strip_prefix(it).unwrap_or(name));
+        .fold(name.as_str(), |name, prefix| name.strip_prefix(prefix).unwrap_or(name));
     bare.to_owned()
 }
 
@@ -214,7 +218,7 @@ fn level(tokens: &Tokens, range: Range<usize>) -> impl Iterator<Item = usize> {
 
 fn first_argument(tokens: &Tokens, range: Range<usize>) -> Range<usize> {
     let mut arguments = split(tokens, range.clone(), &[","]).into_iter();
-    let first = arguments.find(|it| !is_gos_test(tokens, it)).unwrap_or(range);
+    let first = arguments.find(|argument| !is_gos_test(tokens, argument)).unwrap_or(range);
     let is_bracketed = tokens.text(first.start) == "(" && tokens.next(first.start) == first.end;
     if is_bracketed { first.start + 1..first.end - 1 } else { first }
 }

@@ -34,9 +34,10 @@ impl<'a> Version<'a> {
     }
 
     fn claims_not_in(&self, other: &Self) -> Vec<Claim> {
-        let mut shared: Tally<_> = other.assertions.iter().map(|it| other.fingerprint(it)).collect();
-        let own = self.assertions.iter().filter(|it| !shared.take(&self.fingerprint(it)));
-        own.map(|it| Claim::read(self.tokens, it.clone())).collect()
+        let mut shared: Tally<_> =
+            other.assertions.iter().map(|assertion| other.fingerprint(assertion)).collect();
+        let own = self.assertions.iter().filter(|assertion| !shared.take(&self.fingerprint(assertion)));
+        own.map(|assertion| Claim::read(self.tokens, assertion.clone())).collect()
     }
 
     fn should_panic(&self) -> Option<usize> {
@@ -79,12 +80,13 @@ fn disarmed(before: &Version, after: &Version) -> Option<Weakened> {
     if new.len() <= old.len() {
         return None;
     }
-    let is_binding = |it: &&Range<usize>| !old.iter().any(|stretch| stretch.tokens.contains(&it.start));
+    let is_binding =
+        |assertion: &&Range<usize>| !old.iter().any(|stretch| stretch.tokens.contains(&assertion.start));
     let binding: Tally<_> =
-        before.assertions.iter().filter(is_binding).map(|it| before.fingerprint(it)).collect();
-    let was_binding = after.assertions.iter().filter(|it| binding.has(&after.fingerprint(it)));
-    let mut stretches =
-        was_binding.filter_map(|it| new.iter().find(|stretch| stretch.tokens.contains(&it.start)));
+        before.assertions.iter().filter(is_binding).map(|assertion| before.fingerprint(assertion)).collect();
+    let was_binding = after.assertions.iter().filter(|assertion| binding.has(&after.fingerprint(assertion)));
+    let mut stretches = was_binding
+        .filter_map(|assertion| new.iter().find(|stretch| stretch.tokens.contains(&assertion.start)));
     stretches.next().map(|stretch| (stretch.cause, WeakeningKind::Loosened, stretch.what))
 }
 
@@ -94,7 +96,7 @@ fn loosened(before: &Version, after: &Version) -> Option<Weakened> {
     if old.len().max(new.len()) > MAX_CHANGED {
         return None;
     }
-    let exact = |claims: &[Claim]| claims.iter().filter(|it| it.strength == Strength::Exact).count();
+    let exact = |claims: &[Claim]| claims.iter().filter(|claim| claim.strength == Strength::Exact).count();
     // More assertions than before may say together what one said alone.
     let checks_less = exact(&new) < exact(&old) && new.len() <= old.len();
     new.iter().enumerate().find_map(|(index, claim)| {

@@ -86,7 +86,7 @@ fn swallows(tokens: &Tokens, at: usize, assertions: &[Range<usize>]) -> bool {
         return false;
     };
     let takes_all = tokens.language == Language::JavaScript || matches!(tokens.text(at + 1), ":" | "{");
-    let mut head = handler.clone().take_while(|&it| it == at || tokens.indent(it).is_none());
+    let mut head = handler.clone().take_while(|&index| index == at || tokens.indent(index).is_none());
     (takes_all || head.any(|at| is_failure(tokens, at)))
         && !handler.clone().any(|at| PASSES_ON.contains(&tokens.text(at)) && tokens.text(at + 1) != ">")
         && !assertions.iter().any(|assertion| handler.contains(&assertion.start))

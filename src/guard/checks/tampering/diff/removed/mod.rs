@@ -168,7 +168,7 @@ impl<'a> Shrunk<'a> {
 fn may_check_otherwise(before: &Tokens, old: &Case, after: &Tokens, new: &Case) -> bool {
     let known: Tally<_> = before.slice(old.body.clone()).iter().map(|token| token.text).collect();
     let mut words =
-        after.slice(new.body.clone()).iter().filter(|it| it.class == Class::Word || it.text == "?");
+        after.slice(new.body.clone()).iter().filter(|token| token.class == Class::Word || token.text == "?");
     words.any(|word| !known.has(&word.text) && !INERT_WORDS.contains(&word.text))
 }
 

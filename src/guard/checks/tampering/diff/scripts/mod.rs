@@ -58,7 +58,7 @@ pub fn find(changes: &[&FileChange]) -> Vec<Weakening> {
     let mut found = excused(&files);
     // A check may move to another script, or give way to another.
     let (old, new) =
-        (files.iter().flat_map(|it| &it.before.checks), files.iter().flat_map(|it| &it.after.checks));
+        (files.iter().flat_map(|file| &file.before.checks), files.iter().flat_map(|file| &file.after.checks));
     let mut lost = Tally::default();
     if new.clone().count() < old.clone().count() {
         lost.extend(old.map(|check| &check.text));
@@ -143,7 +143,9 @@ fn with_other_options(file: &File) -> Vec<Weakening> {
             }
         } else if !new.runs_tests && new.strict_options.is_empty() {
             let is_same_program = old.text.split(' ').next() == new.text.split(' ').next();
-            for option in old.strict_options.iter().filter(|it| is_same_program && !strict.contains(it)) {
+            for option in
+                old.strict_options.iter().filter(|option| is_same_program && !strict.contains(option))
+            {
                 report(format!("`{option}` was taken from a lint or type check"));
             }
         }

@@ -75,7 +75,7 @@ fn entries<'a>(file: &'a FileChange, text: Option<&str>) -> Option<Vec<(Tool, En
         // In `Style/Alias: { Enabled: false }`, the outer key is the one that tells.
         let key = setting.keys.iter().rfind(|key| !matches!(key.as_str(), "Enabled" | "level"));
         match tools::meaning(tool, &setting) {
-            Meaning::Options if arguments.last().is_some_and(|it| it == "-k" || it == "-m") => {
+            Meaning::Options if arguments.last().is_some_and(|last| last == "-k" || last == "-m") => {
                 arguments.push(setting.value);
             }
             Meaning::Options => arguments.extend(shlex::Shlex::new(&setting.value)),
@@ -83,7 +83,7 @@ fn entries<'a>(file: &'a FileChange, text: Option<&str>) -> Option<Vec<(Tool, En
         }
     }
     let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
-    if let Some(limit) = arguments.iter().find_map(|it| it.strip_prefix("--cov-fail-under=")) {
+    if let Some(limit) = arguments.iter().find_map(|argument| argument.strip_prefix("--cov-fail-under=")) {
         let meaning = limit.parse().map_or(Meaning::Other, Meaning::Threshold);
         found.push((tools::PYTEST, entry("--cov-fail-under", limit.to_owned(), meaning)));
     }

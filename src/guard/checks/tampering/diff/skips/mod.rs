@@ -54,7 +54,9 @@ pub fn find(pairs: &[Pair]) -> Vec<Weakening> {
 /// Go leaves a file with a build tag out of a plain `go test`.
 fn new_build_tag(pair: &Pair) -> Option<Mark<'static>> {
     const TAG: &str = "//go:build";
-    let line = |source: &Source| source.comments.iter().find(|it| it.text.starts_with(TAG)).map(|it| it.line);
+    let line = |source: &Source| {
+        source.comments.iter().find(|comment| comment.text.starts_with(TAG)).map(|comment| comment.line)
+    };
     if pair.before.cases.is_empty() || line(&pair.before).is_some() {
         return None;
     }

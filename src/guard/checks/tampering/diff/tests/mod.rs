@@ -32,7 +32,7 @@ fn edit(path: &str, text: &str, from: &str, to: &str) -> Vec<String> {
 fn edit_as_saved(path: &str, text: &str, from: &str, to: &str) -> Vec<String> {
     let found = edit(path, text, from, to);
     let [before, after] =
-        [text, &text.replace(from, to)].map(|it| format!("\u{feff}{}", it.replace('\n', "\r\n")));
+        [text, &text.replace(from, to)].map(|side| format!("\u{feff}{}", side.replace('\n', "\r\n")));
     assert_eq!(whats(&[(path, &before, &after)]), found, "{path} {to}");
     found
 }
