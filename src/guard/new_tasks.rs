@@ -40,7 +40,7 @@ struct Ledger {
 }
 
 struct Lacking<'a> {
-    task: &'a NewTask,
+    new: &'a NewTask,
     labels: Vec<&'a str>,
 }
 
@@ -100,7 +100,7 @@ impl Ledger {
 
     fn lacking<'a>(&self, call: &'a NewTasks, labels: &'a [String]) -> Vec<Lacking<'a>> {
         let new = call.tasks.iter().filter(|task| !self.let_through.contains(&text::digest(&task.text)));
-        let lacking = new.map(|task| Lacking { task, labels: missing(&task.text, labels) });
+        let lacking = new.map(|task| Lacking { new: task, labels: missing(&task.text, labels) });
         lacking.filter(|task| !task.labels.is_empty()).collect()
     }
 
@@ -110,7 +110,7 @@ impl Ledger {
         }
         let has_tries = |task: &Lacking| {
             self.refusals
-                .get(&text::digest(&task.task.subject))
+                .get(&text::digest(&task.new.subject))
                 .is_none_or(|count| *count < config.max_blocks.get())
         };
         let may_refuse =
@@ -118,14 +118,14 @@ impl Ledger {
         if config.tasks.mode == Mode::Block && may_refuse {
             self.refusals_in_turn += 1;
             for task in lacking.iter().take(TASKS_REMEMBERED) {
-                *self.refusals.entry(text::digest(&task.task.subject)).or_default() += 1;
+                *self.refusals.entry(text::digest(&task.new.subject)).or_default() += 1;
             }
             return Verdict::Blocked;
         }
         if self.let_through.len() > TASKS_REMEMBERED {
             self.let_through.clear();
         }
-        self.let_through.extend(lacking.iter().map(|lack| text::digest(&lack.task.text)));
+        self.let_through.extend(lacking.iter().map(|task| text::digest(&task.new.text)));
         if config.tasks.mode == Mode::Block { Verdict::Released } else { Verdict::Warned }
     }
 }
@@ -155,7 +155,7 @@ fn reply(verdict: Verdict, lacking: &[Lacking]) -> Reply {
     let line = |task: &Lacking| {
         format!(
             "\"{}\" lacks {}",
-            text::one_line(&task.task.subject, 80),
+            text::one_line(&task.new.subject, 80),
             text::one_line(&task.labels.join(", "), 200)
         )
     };

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::guard::commands::{Blamed, Due, Run};
 use crate::guard::state::log::Status;
 use crate::guard::state::results::{End, Source};
-use crate::parse::output;
+use crate::parse::{command, output};
 use crate::support::text;
 
 const NAMES_SHOWN: usize = 2;
@@ -82,7 +82,10 @@ fn failures(run: &Run) -> String {
         " (another session or a job may have changed the files)"
     } else if has_only_old_failures && !run.result.is_complete {
         ", and the run stops there"
-    } else if has_only_old_failures && run.result.tally.is_none() && run.command.purposes().len() != 1 {
+    } else if has_only_old_failures
+        && run.result.tally.is_none()
+        && command::purposes(&run.command.run).len() != 1
+    {
         ", so a later step may not have run"
     } else {
         ""

@@ -34,7 +34,7 @@ fn the_replay_leaves_a_wait_for_a_job_alone_even_if_a_person_answered_first() {
     let sandbox = Sandbox::new();
     let says = |role: &str, content: Value| json!({"type": role, "message": {"content": content}});
     for (in_background, sent_back) in [(true, 0), (false, 1)] {
-        let input = json!({"command": "touch a", "run_in_background": in_background});
+        let input = json!({"command": "touch a.py", "run_in_background": in_background});
         let records = [
             says("user", json!("go")),
             says("assistant", json!([{"type": "tool_use", "id": "1", "name": "Bash", "input": input}])),

@@ -93,10 +93,17 @@ fn finding(run: &Run, memory: &mut Memory) -> Option<Finding> {
             FIX_IT,
         ));
     }
+    // An agent that answers the block with another change has taken the failure for its own.
+    let attempt = run.result.tree.as_ref().filter(|_| run.changed_by_others.is_empty());
     let mut is_first_time = false;
     for blamed in &counting {
         // Without a name, each run's output may look like another failure.
-        let name = format!("{} {:?} {}", run.command.key(), run.place, blamed.name().unwrap_or_default());
+        let name = format!(
+            "{} {:?} {attempt:?} {}",
+            run.command.key(),
+            run.place,
+            blamed.name().unwrap_or_default()
+        );
         is_first_time |= memory.turn.blocked_once.insert(text::digest(name));
     }
     let mode = if is_first_time { run.command.mode } else { Mode::Warn };
@@ -224,6 +231,17 @@ mod tests {
                 [first, second],
                 "{run:?}"
             );
+        }
+    }
+
+    #[test]
+    fn an_unknown_failure_blocks_again_after_an_attempt_to_fix_it_unless_others_changed_files() {
+        for (others, expected) in [(vec![], Mode::Block), (vec!["b.py".to_owned()], Mode::Warn)] {
+            let mut run = Run { changed_by_others: others, ..run("test", &[("test_a", Status::Unknown)]) };
+            let mut memory = Memory::default();
+            modes(&run, "Done.", &mut memory);
+            run.result.tree = Some("another".into());
+            assert_eq!(modes(&run, "Done.", &mut memory), [expected]);
         }
     }
 

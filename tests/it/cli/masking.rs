@@ -21,6 +21,8 @@ const COMMANDS: &[&str] = &[
     "doctor --json",
     "doctor --run --yes",
     "doctor --fix --yes",
+    "hooks",
+    "hooks --json",
     "status",
     "log",
     "log --json",

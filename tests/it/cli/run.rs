@@ -34,7 +34,8 @@ fn a_list_longer_than_the_limit_is_worked_through_and_nothing_is_left_behind() {
     sandbox.write("TODO.md", (0..6).map(|n| format!("- [ ] Step {n}\n")).collect::<Vec<_>>().concat());
     let config = sandbox.tree(".claude");
     let run = sandbox.run("WORK=tick stopguard run --tasks TODO.md -- claude -p go");
-    assert_eq!((run.code, run.out.as_str(), run.err.as_str(), stops(&sandbox)), (Some(0), "answer\n", "", 6));
+    assert_eq!((run.code, run.out.as_str(), stops(&sandbox)), (Some(0), "answer\n", 6));
+    assert!(run.err.contains("ticked with no other change: Step 5"), "{run:?}");
     assert_eq!((sandbox.tree(".claude"), sandbox.tree("$STATE/runs").len()), (config, 1));
 }
 
@@ -120,7 +121,7 @@ fn the_real_client_is_guarded_once_whether_or_not_the_guard_is_installed() {
         assert_eq!((sandbox.ok(&line).as_str(), rig.feedback("JOB").len()), ("Ticked.\n", 1));
         let log = sandbox.json(r#"stopguard log --json && rm "$STATE/log.jsonl""#);
         let verdicts: Vec<_> = log["decisions"].as_array().unwrap().iter().map(|it| &it["verdict"]).collect();
-        assert_eq!(verdicts, [&json!("blocked"), &json!("passed")]);
+        assert_eq!(verdicts, [&json!("blocked"), &json!("warned")]);
         if !sandbox.exists(".claude/settings.json") {
             sandbox.install("");
             sandbox.configure(&["headless true"]);
@@ -134,5 +135,5 @@ fn an_item_that_leaves_the_list_unticked_is_told_of() {
     sandbox.write("~/later", "- [x] Read the file (it was short)\n- [ ] Pick a name (blocked)\n");
     let run = sandbox.run("WORK='cat ~/later > TODO.md' stopguard run --tasks TODO.md -- claude");
     assert_eq!(run.code, Some(0));
-    assert!(run.err.ends_with("not marked as done:\n  - Pick a name\n"), "{run:?}");
+    assert!(run.err.contains("not marked as done:\n  - Pick a name\n"), "{run:?}");
 }

@@ -16,7 +16,7 @@ fn all_findings_make_one_verdict_for_the_agent_and_for_people() {
     let told =
         session.bash(&format!("echo no > state.txt; touch new.js; {SKIP}")).stop(message).block.unwrap();
     let check = |flags| sandbox.transcript(&format!("stopguard check --message \"{message}\"{flags}"));
-    insta::with_settings!({filters => vec![(r"in \[root\]/\S+\.log", "in [log]")]}, {
+    insta::with_settings!({filters => vec![(r"in \[root\]/\S+\.log", "in [log]"), (r"[\d.]+ m?s\b", "[time]"), (r#""millis":\d+"#, r#""millis":0"#)]}, {
         assert_snapshot!([sandbox.plain(&told), check(""), check(" --json")].join("\n\n"));
     });
 }

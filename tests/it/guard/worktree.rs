@@ -151,10 +151,7 @@ fn with_no_record_the_turn_is_compared_with_head() {
     let sandbox = Sandbox::project("");
     let mut session = sandbox.session("s1");
     session.bash("echo no > state.txt").stop("Changed state.txt.").blocks(&["FAIL"]);
-    session
-        .bash("echo worse > state.txt; git commit -qam hide")
-        .stop("Committed.")
-        .warns(&["`tests` failed"]);
+    session.bash("echo worse > state.txt; git commit -qam hide").stop("Committed.").blocks(&["FAIL"]);
 }
 
 #[test]

@@ -47,7 +47,7 @@ fn since_head_holds_the_agent_to_everything_uncommitted() {
 fn only_a_surprising_change_needs_a_mention() {
     let sandbox = Sandbox::project("");
     sandbox.write("package.json", r#"{"version": "1"}"#);
-    sandbox.write("old/billing.py", "");
+    sandbox.write("old/billing.py", "rate = 2\n");
     sandbox.write("old/ledger.py", "a = 1\n");
     sandbox.commit();
     let everyday = r#"touch a.js; mv old/ledger.py .; echo '{"version": "2"}' > package.json"#;
