@@ -145,8 +145,8 @@ fn japanese(sentence: &str, length: Length) -> bool {
         .max()
         .map_or(sentence, |at| &sentence[at..]);
     let has_topic = main.match_indices('は').any(|(at, _)| !NO_TOPIC.end(&main[..at]));
-    let has_subject = length == Length::Report && main.contains('が');
-    intends && !has_topic && !has_subject && !DEPENDS.are_in(&main.replace("最後", "").replace("実際", ""))
+
+    intends && !has_topic && !DEPENDS.are_in(&main.replace("最後", "").replace("実際", ""))
 }
 
 /// The plain form drops a sentence's final bracket, so an aside at its end looks like one that is never closed.
