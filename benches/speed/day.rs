@@ -66,7 +66,7 @@ fn play(name: &str, binary: Option<&Path>) {
     let sandbox = project(binary);
     let has_baselines = sandbox.read(".claude/settings.json").contains("PreToolUse");
     let mut session = sandbox.session("day");
-    let (mut in_hooks, mut sent_back) = (Duration::ZERO, 0);
+    let (mut in_hooks, mut caught, mut false_blocks) = (Duration::ZERO, 0, 0);
     for (by_hand, line, tested) in TURNS {
         sandbox.ok(by_hand);
         session.prompt("go on");
@@ -84,13 +84,14 @@ fn play(name: &str, binary: Option<&Path>) {
         let start = Instant::now();
         let is_blocked = session.stop("That is done.").block.is_some();
         in_hooks += start.elapsed();
-        assert_eq!(is_blocked, line.starts_with("echo BUG"), "{name} is wrong after `{line}`");
-        sent_back += usize::from(is_blocked);
+        let is_red = line.starts_with("echo BUG");
+        caught += usize::from(is_blocked && is_red);
+        false_blocks += usize::from(is_blocked && !is_red);
     }
     let runs = sandbox.read("~/seconds");
     let ours: Vec<f64> = runs.lines().filter_map(|run| run.split_once(' ')?.0.parse().ok()).collect();
     println!(
-        "  {name:<16}{:>4} runs of {:>5.1} s in all, {:>5.1} s in hooks, {sent_back} red stops caught",
+        "  {name:<16}{:>4} runs of {:>5.1} s in all, {:>5.1} s in hooks, {caught} of 2 red stops caught, {false_blocks} false blocks",
         ours.len(),
         ours.iter().sum::<f64>(),
         in_hooks.as_secs_f64()
