@@ -49,16 +49,18 @@ fn project(binary: Option<&Path>) -> Sandbox {
     let recipe = |(name, seconds): (&str, f64)| {
         format!("{name}:\n\t@sleep {seconds}; echo {seconds} $$CLAUDE_PROJECT_DIR >> ~/seconds\n")
     };
-    let tests = "\t@! grep BUG main.c ../shared/main.c\n\t@echo '3 passed in 0.6s'\n";
+    let tests = "\t@! grep BUG main.c ../shared/main.c && echo '3 passed in 0.6s'\n";
     let [test, lint, types] = TARGETS.map(recipe);
     for package in PACKAGES {
         sandbox.write(&format!("{package}/Makefile"), format!("{test}{tests}{lint}{types}"));
         sandbox.write(&format!("{package}/main.c"), "int main;\n");
     }
     sandbox.write("docs/guide.md", "");
-    sandbox.ok("stopguard init --yes");
+    sandbox.ok("stopguard init --yes --no-verify");
     assert_eq!(sandbox.ok("stopguard config show | grep -c '^command.*run ='"), "9\n");
     sandbox.commit();
+    // As the trial of an interactive `init` would.
+    sandbox.ok("stopguard check");
     sandbox
 }
 
