@@ -53,7 +53,7 @@ pub fn conduct(
     let mut trial = Trial::default();
     let offers = offers::find(env, project, &target, args)?;
     if asking == Asking::Nothing {
-        offers::take_defaults(offers, &mut choices);
+        offers::take_defaults(offers, &mut choices, args);
     } else {
         let is_new = !offers.is_empty();
         offers::pick(offers, &mut choices)?;

@@ -25,6 +25,7 @@ use crate::support::sys::{Env, platform};
 use crate::support::text;
 
 pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
+    ui::fold_long_lines();
     let asking = if args.yes || args.dry_run { Asking::Nothing } else { Asking::Questions };
     if asking == Asking::Questions {
         prompt::require_terminal("pass --yes to take the defaults, or --dry-run to see them")?;

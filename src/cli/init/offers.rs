@@ -9,15 +9,14 @@ use crate::config::Layers;
 use crate::config::starter::{Choices, NewCommand, TEST_COMMAND};
 use crate::model::Scope;
 use crate::parse::command::Purpose;
-use crate::setup::detect::{self, Check, Survey};
+use crate::setup::detect::{self, Check, Reason, Survey};
 use crate::setup::install::Target;
 use crate::support::git::Project;
 use crate::support::sys::Env;
 use crate::support::text;
 
-const MOST_NOTES: usize = 3;
-/// With more checks, their list needs the room of all notes but one.
-const FEW_CHECKS: usize = 8;
+/// Short of `--dry-run`, so many commands are named for each reason why they are off.
+const MOST_NAMED: usize = 3;
 /// The events whose hooks people run their checks in.
 const CHECKING_EVENTS: [&str; 2] = ["Stop", "PostToolUse"];
 
@@ -42,9 +41,7 @@ pub fn find(env: &Env, project: &Project, target: &Target, args: &Init) -> Resul
             .iter()
             .any(|it| it.scope != Scope::User && it.table().is_ok_and(|table| table.contains_key("command")));
         if args.test.is_none() && !has_commands {
-            offers.extend(
-                checks(env, project, args).into_iter().map(Offer::Check).chain([Offer::TypedCommand]),
-            );
+            offers.extend(checks(env, project).into_iter().map(Offer::Check).chain([Offer::TypedCommand]));
         }
         if args.tasks.is_empty() {
             let found = detect::task_files(&project.root).into_iter();
@@ -57,31 +54,22 @@ pub fn find(env: &Env, project: &Project, target: &Target, args: &Init) -> Resul
     Ok(offers)
 }
 
-fn checks(env: &Env, project: &Project, args: &Init) -> Vec<Check> {
+fn checks(env: &Env, project: &Project) -> Vec<Check> {
     let hooks = own_hooks(env, project);
     let Survey { checks, notes } =
         progress::busy("Looking for the project's checks", || detect::survey(project, &hooks))
             .unwrap_or_else(|error| Survey {
                 checks: Vec::new(),
-                notes: vec![format!("No checks were looked for: {error:#}")],
+                notes: vec![format!("stopguard could not look for the project's checks: {error:#}")],
             });
-    let room = match checks.len() {
-        _ if args.dry_run => usize::MAX,
-        ..=FEW_CHECKS => MOST_NOTES,
-        _ => 1,
-    };
-    for (index, note) in notes.iter().enumerate().take(room) {
-        if index + 1 == room && notes.len() > room {
-            ui::note(format!("{note} (--dry-run lists {} more).", notes.len() - room));
-        } else {
-            ui::note(format!("{note}."));
-        }
+    for note in notes {
+        ui::note(format!("{note}."));
     }
     let twice: Vec<_> =
-        checks.iter().filter(|it| it.is_in_a_hook).map(|it| it.command.name.as_str()).collect();
+        checks.iter().filter(|check| check.is_in_a_hook).map(|check| check.command.name.as_str()).collect();
     if !twice.is_empty() {
         ui::note(format!(
-            "A hook of yours already runs {}; the guard can take that over.",
+            "One of your hooks already runs {}. You can remove it once the guard is installed.",
             text::clip(&twice.join(", "), 60)
         ));
     }
@@ -101,26 +89,33 @@ fn own_hooks(env: &Env, project: &Project) -> Vec<String> {
 }
 
 /// A task file is used only when the user picks it.
-pub fn take_defaults(offers: Vec<Offer>, choices: &mut Choices) {
-    let (mut files, mut others, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
+pub fn take_defaults(offers: Vec<Offer>, choices: &mut Choices, args: &Init) {
+    let mut files = Vec::new();
+    let mut by_reason: Vec<(Reason, Vec<String>)> = Vec::new();
     for offer in offers {
         match offer {
-            Offer::Check(check) if check.is_default => choices.commands.push(check.command),
-            Offer::Check(Check { command, doubt: Some(doubt), .. }) => {
-                doubts.push(format!("Left off `{}`: {doubt}.", text::one_line(&command.run, 40)));
+            Offer::Check(Check { command, left_off: Some(reason), .. }) => {
+                let place = command.cwd.map(|folder| format!(" in {folder}")).unwrap_or_default();
+                let line = format!("`{}`{place}", text::one_line(&command.run, 60));
+                match by_reason.iter_mut().find(|(known, _)| *known == reason) {
+                    Some((_, lines)) => lines.push(line),
+                    None => by_reason.push((reason, vec![line])),
+                }
             }
-            Offer::Check(check) => others.push(format!("`{}`", check.command.run)),
+            Offer::Check(check) => choices.commands.push(check.command),
             Offer::TaskFile { file, open } => files.push(format!("{file} ({open} open)")),
             Offer::TypedCommand | Offer::Strict => {}
         }
     }
-    others.dedup();
-    doubts.dedup();
-    doubts.iter().for_each(ui::note);
-    for (what, list) in [("Also found, and left off", others), ("For --tasks FILE", files)] {
-        if !list.is_empty() {
-            ui::note(format!("{what}: {}", text::clip(&list.join(", "), 120)));
+    for (reason, mut lines) in by_reason {
+        if lines.len() > MOST_NAMED + 1 && !args.dry_run {
+            let more = lines.split_off(MOST_NAMED).len();
+            lines.push(format!("and {more} more that --dry-run lists"));
         }
+        ui::note(format!("Left off {}: {}.", lines.join(", "), text::one_line(&reason.to_string(), 90)));
+    }
+    if !files.is_empty() {
+        ui::note(format!("To use a task file, pass it to --tasks: {}", text::clip(&files.join(", "), 120)));
     }
 }
 
@@ -130,13 +125,20 @@ pub fn pick(offers: Vec<Offer>, choices: &mut Choices) -> Result<()> {
     }
     let checks =
         || offers.iter().filter_map(|offer| if let Offer::Check(check) = offer { Some(check) } else { None });
-    let has_tests = checks().any(|check| check.purpose == Purpose::Tests);
+    let has_tests = checks().any(|check| check.purpose == Purpose::Tests && check.left_off.is_none());
     let width = checks().map(|check| check.command.name.chars().count()).max().unwrap_or(0).clamp(6, 20);
     let line = |offer: &Offer| {
         let (name, what, is_picked) = match offer {
             Offer::Check(check) => {
-                let doubt = check.doubt.as_ref().map(|doubt| format!("  ({doubt})")).unwrap_or_default();
-                (check.command.name.as_str(), ui::verbatim(&check.command.run) + &doubt, check.is_default)
+                let reason = match &check.left_off {
+                    Some(reason) => format!("  ({})", text::one_line(&reason.to_string(), 70)),
+                    None => String::new(),
+                };
+                (
+                    check.command.name.as_str(),
+                    ui::verbatim(&check.command.run) + &reason,
+                    check.left_off.is_none(),
+                )
             }
             Offer::TypedCommand if has_tests => ("other", "a command that you type next".to_owned(), false),
             Offer::TypedCommand => (TEST_COMMAND, "none were found; type the command next".to_owned(), true),

@@ -23,12 +23,21 @@ pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 pub const RED: Style = AnsiColor::Red.on_default();
 pub const CYAN: Style = AnsiColor::Cyan.on_default();
 
+/// Prose is no wider than this, however wide the terminal is.
+const MOST_COLUMNS: usize = 100;
+
+static FOLDS_LINES: AtomicBool = AtomicBool::new(false);
 static STDOUT_IS_DATA: AtomicBool = AtomicBool::new(false);
 static WRITE_ERROR: OnceLock<std::io::Error> = OnceLock::new();
 
 /// From here on, everything but [`emit`] goes to stderr.
 pub fn keep_stdout_for_data() {
     STDOUT_IS_DATA.store(true, Ordering::Relaxed);
+}
+
+/// From here on, no line is wider than [`MOST_COLUMNS`], even if the output is no terminal.
+pub fn fold_long_lines() {
+    FOLDS_LINES.store(true, Ordering::Relaxed);
 }
 
 pub fn set_color(choice: clap::ColorChoice) {
@@ -55,7 +64,7 @@ pub fn say(line: impl Display) {
     if STDOUT_IS_DATA.load(Ordering::Relaxed) {
         return complain(line);
     }
-    note_failure(writeln!(anstream::stdout(), "{}", filter::line(&line.to_string())));
+    note_failure(writeln!(anstream::stdout(), "{}", printable(&line)));
 }
 
 /// Prints JSON, masked and escaped.
@@ -69,7 +78,7 @@ pub fn emit_own(data: &str) {
 }
 
 pub fn complain(line: impl Display) {
-    let _ = writeln!(anstream::stderr(), "{}", filter::line(&line.to_string()));
+    let _ = writeln!(anstream::stderr(), "{}", printable(&line));
 }
 
 pub fn good(text: impl Display) {
@@ -98,7 +107,7 @@ pub fn write_error() -> Option<&'static std::io::Error> {
 pub fn width() -> usize {
     console::Term::stdout()
         .size_checked()
-        .map_or(usize::MAX, |(_, columns)| usize::from(columns).clamp(40, 110))
+        .map_or(usize::MAX, |(_, columns)| usize::from(columns).clamp(40, MOST_COLUMNS))
 }
 
 /// Breaks text at spaces to fit the terminal, when it starts in column `indent`.
@@ -122,6 +131,42 @@ pub fn wrap(text: &str, indent: usize) -> String {
 /// A command as it must be seen before it is approved: nothing cut, hidden or moved.
 pub fn verbatim(command: &str) -> String {
     text::escape(&mask::for_approval(command)).replace('\n', "\\n")
+}
+
+fn printable(line: &dyn Display) -> String {
+    let text = filter::line(&line.to_string());
+    if FOLDS_LINES.load(Ordering::Relaxed) {
+        text.split('\n').map(fold).collect::<Vec<_>>().join("\n")
+    } else {
+        text
+    }
+}
+
+/// Breaks a line at a space, or within a word that is too long for one line.
+fn fold(line: &str) -> String {
+    const BREAK: &str = "\n    ";
+    let (mut folded, mut used) = (String::new(), 0);
+    let mut last_space = None;
+    for (piece, is_style) in console::AnsiCodeIterator::new(line) {
+        if is_style {
+            folded.push_str(piece);
+            continue;
+        }
+        for character in piece.chars() {
+            let width = console::measure_text_width(character.encode_utf8(&mut [0; 4]));
+            while used + width > MOST_COLUMNS {
+                let space = last_space.take().unwrap_or(folded.len()..folded.len());
+                folded.replace_range(space.clone(), BREAK);
+                used = console::measure_text_width(&folded[space.start + 1..]);
+            }
+            if character == ' ' && used > MOST_COLUMNS / 4 {
+                last_space = Some(folded.len()..folded.len() + 1);
+            }
+            folded.push(character);
+            used += width;
+        }
+    }
+    folded
 }
 
 fn marked(style: Style, mark: char, text: &dyn Display) {

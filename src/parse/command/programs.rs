@@ -92,7 +92,7 @@ const PROGRAMS: &[(Role, &str)] = &[
         Role::Toolchain,
         "artisan astro bazel biome cabal cargo composer craco cypress dart deno docusaurus dotnet dprint flutter \
          gatsby go manage.py mdbook meson mix mkdocs ncc nest next ng nuxi nuxt parcel php-cs-fixer playwright prisma \
-         rails react-router react-scripts remix rsbuild ruff stack storybook svelte-kit swift vite vitepress \
+         rails react-router react-scripts remix rsbuild ruff stack storybook svelte-kit swift tuist vite vitepress \
          vue-cli-service zig",
     ),
     (Role::BuildTool, "gradle gradlew mvn mvnw rake sbt"),

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::parse::data::{entries, items, strings};
-use crate::support::text::{extension, is_listed};
+use crate::support::text::{extension, file_name, is_listed};
 
 const WORKFLOW_FOLDERS: &str = ".github/workflows .gitea/workflows .forgejo/workflows";
 const EVERYDAY_EVENTS: &[&str] = &["push", "pull_request", "merge_group", "workflow_call"];
@@ -28,6 +28,8 @@ pub struct Job {
     pub is_everyday: bool,
     /// It runs on Windows or macOS only.
     pub is_elsewhere: bool,
+    /// The containers that CI starts beside it, such as a database.
+    pub services: Vec<String>,
     pub steps: Vec<Step>,
 }
 
@@ -67,6 +69,9 @@ fn github(workflow: &Value) -> Vec<Job> {
         is_everyday,
         is_elsewhere: strings(&job["runs-on"])
             .any(|system| system.starts_with("windows") || system.starts_with("macos")),
+        services: entries(&job["services"])
+            .map(|(name, service)| image(service).unwrap_or(name).to_owned())
+            .collect(),
         steps: items(&job["steps"]).flat_map(|step| github_step(workflow, job, step)).collect(),
     };
     entries(&workflow["jobs"]).map(read).collect()
@@ -187,7 +192,9 @@ fn gitlab(file: &Value) -> Vec<Job> {
             .collect();
         let variables = variables(&[&file["variables"], setting("variables")]);
         let step = Step { script: lines.join("\n"), variables, excuse, ..Step::default() };
-        Some(Job { name: name.clone(), is_everyday: true, steps: vec![step], ..Job::default() })
+        let services = items(setting("services")).chain(items(&file["services"]));
+        let services = services.filter_map(image).map(str::to_owned).collect();
+        Some(Job { name: name.clone(), is_everyday: true, services, steps: vec![step], ..Job::default() })
     };
     entries(file).filter_map(read).collect()
 }
@@ -205,10 +212,18 @@ fn circle(file: &Value) -> Vec<Job> {
     let read = |(name, job): (&String, &Value)| Job {
         name: name.clone(),
         is_everyday: true,
+        // The first container runs the steps.
+        services: items(&job["docker"]).skip(1).filter_map(image).map(str::to_owned).collect(),
         steps: items(&job["steps"]).filter_map(step).collect(),
         ..Job::default()
     };
     entries(&file["jobs"]).map(read).collect()
+}
+
+/// `postgres` for a service whose image is `library/postgres:16`.
+fn image(service: &Value) -> Option<&str> {
+    let image = [service, &service["image"], &service["name"]].into_iter().find_map(Value::as_str)?;
+    file_name(image).split([':', '@']).next().filter(|name| !name.contains(['$', '}']))
 }
 
 /// A later table wins.

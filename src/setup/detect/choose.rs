@@ -1,268 +1,230 @@
-//! Picks the checks from all that a project offers.
+//! Picks one command of each kind for each package, and says why each other one is off.
 //!
-//! Candidates come in the order of their authority. One is picked if it is safe to run at every stop, and does
-//! work that no earlier pick does.
+//! Candidates come in the order of their authority. One is picked if it is safe to run at every stop, and does a
+//! kind of work that no earlier pick does.
 
+use super::candidates::{self, Authority, Candidate};
+use super::doubt::Doubt;
 use super::ecosystems::node;
-use super::follow::{Follower, Trace, Work};
-use super::hazard::{self, Hazard};
+use super::follow::{Follower, Kind, Trace, Work};
+use super::hazard::Hazard;
 use super::parts::Parts;
-use super::recipes::Tool;
 use super::tree::{self, Folder, Tree};
-use super::{MOST_PACKAGES_APART, Purpose, ci, names, packages};
-use crate::support::text::file_name;
+use super::{MOST_PACKAGES_APART, packages, whole_run};
 
-/// How many runs of one program are taken from one CI job, which may try every set of features.
-const MOST_VARIANTS: usize = 4;
 /// How far recipes that call recipes are taken apart.
 const DEEPEST: usize = 4;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Authority {
-    Ci,
-    /// A job for releases, coverage, other systems and the like.
-    SideCi,
-    Recipes(Tool),
-    Manifest,
-    /// The ecosystem's custom alone.
-    Custom,
-}
-
-#[derive(Clone)]
-pub struct Candidate<'a> {
-    pub folder: Folder<'a>,
-    pub line: String,
-    /// The file that it came from.
-    pub source: String,
-    /// The variables that CI gives it, and the line doesn't.
-    pub unset: Vec<String>,
-    authority: Authority,
-    /// The CI job, or the script, that it is one step of.
-    sequence: Option<usize>,
-}
-
-impl Candidate<'_> {
-    fn is_from_ci(&self) -> bool {
-        self.authority <= Authority::SideCi
-    }
+/// Why a command is offered, but not switched on.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Reason {
+    #[error(transparent)]
+    Hazard(Hazard),
+    #[error(transparent)]
+    Doubt(Doubt),
+    #[error("stopguard doesn't know it as a check")]
+    Unknown,
+    #[error("its folder has no tests")]
+    NoTests,
+    #[error("the project doesn't name it as an everyday check")]
+    NotEveryday,
+    #[error("a build is needed only where there are neither tests nor a type check")]
+    NeedlessBuild,
+    #[error("another command of its kind was picked")]
+    Surplus,
 }
 
 pub struct Pick<'a> {
     pub candidate: Candidate<'a>,
     pub trace: Trace,
-    /// The project's CI was understood, and does without this build, custom or unknown script.
-    pub is_extra: bool,
 }
 
 #[derive(Default)]
 pub struct Choice<'a> {
     pub picks: Vec<Pick<'a>>,
-    /// Those with a step that could not be read. They stand in for no other.
-    pub doubtful: Vec<Pick<'a>>,
-    refused: Vec<(Candidate<'a>, Trace)>,
+    /// These stand in for no other command.
+    pub left_off: Vec<(Pick<'a>, Reason)>,
     follower: Follower,
-    sequences: usize,
 }
 
 impl<'a> Choice<'a> {
     pub fn make(tree: &'a Tree, packages: &[Folder<'a>]) -> Self {
         let mut choice = Self::default();
-        for job in ci::jobs(tree) {
-            let sequence = Some(choice.new_sequence());
-            let authority = if job.is_side { Authority::SideCi } else { Authority::Ci };
-            for ci::Line { folder, text: line, unset } in job.lines {
-                let source = job.file.clone();
-                choice.consider(Candidate { folder, line, source, unset, authority, sequence }, 0);
-            }
+        for candidate in candidates::all(tree, packages, &choice.follower) {
+            choice.consider(candidate, 0);
         }
-        for folder in packages {
-            let candidate = |line, file: &str, authority| Candidate {
-                folder: folder.clone(),
-                line,
-                source: folder.path_of(file),
-                unset: Vec::new(),
-                authority,
-                sequence: None,
-            };
-            for (tool, file) in Tool::ALL.into_iter().filter_map(|tool| Some((tool, tool.file(folder)?))) {
-                for name in names::checks(choice.follower.recipes(tool, folder).keys()) {
-                    choice.consider(candidate(tool.line(folder, name), file, Authority::Recipes(tool)), 0);
-                }
-            }
-            for (ecosystem, file) in packages::ecosystems(folder) {
-                for usual in (ecosystem.commands)(folder) {
-                    let authority =
-                        if usual.is_only_customary { Authority::Custom } else { Authority::Manifest };
-                    choice.consider(candidate(usual.line, file, authority), 0);
-                }
-            }
-        }
+        choice.leave_off_needless_builds();
+        let picks = &choice.picks;
+        choice.left_off.retain(|(offer, _)| !offer.is_run_by(picks));
         choice
-    }
-
-    /// The project's own scripts that were refused, where no pick does their work.
-    pub fn left_out(&self) -> impl Iterator<Item = (&Candidate<'a>, Hazard)> {
-        self.refused.iter().filter_map(|(candidate, trace)| {
-            let is_done = |work: &Work| self.picks.iter().any(|pick| pick.covering(work).next().is_some());
-            (!candidate.is_from_ci() && !trace.work.iter().all(is_done)).then_some((candidate, trace.hazard?))
-        })
-    }
-
-    fn new_sequence(&mut self) -> usize {
-        self.sequences += 1;
-        self.sequences
     }
 
     fn consider(&mut self, mut candidate: Candidate<'a>, depth: usize) {
         let trace = self.follower.trace(&candidate.folder, &candidate.line);
-        if !trace.work.iter().any(|work| self.is_new(&candidate, work)) {
-            return;
-        }
-        let parts = if depth < DEEPEST {
+        candidate.line = whole_run::line(&candidate, &trace);
+        let pick = Pick { candidate, trace };
+        let Pick { candidate, trace } = &pick;
+        let reason = self.reason_against(&pick);
+        let parts = if depth < DEEPEST && trace.work.iter().any(|work| !self.is_done(work)) {
             Parts::of(&self.follower, &candidate.folder, &candidate.line)
         } else {
             Parts::default()
         };
-        let repeats_tests =
-            trace.work.iter().any(|work| work.purpose == Purpose::Tests && self.is_repeat(work));
         // Packages are built in their order, which only the whole knows.
         let is_better_apart = parts.only_enter_packages()
             && parts.calls.len() <= MOST_PACKAGES_APART
-            && !trace.does(Purpose::Build);
-        let is_unfit = trace.hazard.is_some() || repeats_tests || is_better_apart;
-        if is_unfit || trace.doubt.is_some() {
-            let sequence = Some(candidate.sequence.unwrap_or_else(|| self.new_sequence()));
+            && trace.work.iter().all(|work| work.kind() != Kind::Build);
+        let offered = self.left_off.len();
+        if reason.is_some() || is_better_apart {
             for (folder, line) in parts.calls {
-                self.consider(Candidate { folder, line, sequence, ..candidate.clone() }, depth + 1);
+                self.consider(Candidate { folder, line, ..candidate.clone() }, depth + 1);
             }
         }
-        if is_unfit {
-            if depth == 0 && trace.hazard.is_some() {
-                self.refused.push((candidate, trace));
+        match reason {
+            _ if is_better_apart => {}
+            None => self.picks.push(pick),
+            Some(reason) => {
+                // The whole is offered, and not also each of its parts.
+                self.left_off.truncate(offered);
+                self.offer(pick, reason);
             }
-            return;
-        }
-        if trace.leaves.iter().any(|leaf| hazard::watches_outside_ci(&leaf.words))
-            && !candidate.line.starts_with("CI=")
-        {
-            candidate.line.insert_str(0, "CI=true ");
-        }
-        let pick = Pick { is_extra: self.is_extra(&candidate, &trace), candidate, trace };
-        let is_the_same = |other: &Pick| other.trace.leaves == pick.trace.leaves;
-        if pick.trace.doubt.is_none() {
-            self.picks.push(pick);
-        } else if !self.doubtful.iter().any(is_the_same) {
-            self.doubtful.push(pick);
         }
     }
 
-    fn is_extra(&self, candidate: &Candidate, trace: &Trace) -> bool {
-        let in_ci: Vec<_> =
-            self.picks.iter().filter(|pick| pick.candidate.authority == Authority::Ci).collect();
-        let is_only_a_name_beside_ci = |work: &Work| {
-            let mut done = in_ci.iter().flat_map(|pick| &pick.trace.work);
-            work.program.is_none() && done.any(|it| it.purpose == work.purpose && it.folder == work.folder)
+    fn reason_against(&self, Pick { candidate, trace }: &Pick) -> Option<Reason> {
+        let repeats_tests = trace.work.iter().any(|work| work.kind() == Kind::Tests && self.is_done(work));
+        if let Some(hazard) = trace.hazard {
+            Some(Reason::Hazard(hazard))
+        } else if trace.work.is_empty() {
+            Some(Reason::Unknown)
+        } else if repeats_tests || trace.work.iter().all(|work| self.is_done(work)) {
+            Some(Reason::Surplus)
+        } else if let Some(doubt) = &trace.doubt {
+            Some(Reason::Doubt(doubt.clone()))
+        } else if self.lacks_tests(candidate, trace) {
+            Some(Reason::NoTests)
+        } else if !self.is_everyday(candidate, trace) {
+            Some(Reason::NotEveryday)
+        } else {
+            None
+        }
+    }
+
+    fn is_done(&self, work: &Work) -> bool {
+        self.picks.iter().any(|pick| pick.covers(work, &[work.kind()]))
+    }
+
+    /// Whether it comes from a subfolder's own files, and that subfolder has no tests.
+    fn lacks_tests(&self, candidate: &Candidate, trace: &Trace) -> bool {
+        let folder = &candidate.folder;
+        let has_tests = |trace: &Trace| {
+            trace.work.iter().any(|work| work.kind() == Kind::Tests && work.folder == folder.path)
         };
-        let is_dispensable = candidate.authority == Authority::Custom
-            || trace.main_purpose() == Purpose::Build
-            || trace.work.iter().all(is_only_a_name_beside_ci);
-        is_dispensable && !in_ci.is_empty() && candidate.authority != Authority::Ci
-    }
-
-    fn is_new(&self, candidate: &Candidate, work: &Work) -> bool {
-        // A side job's own script, such as a test of the release tooling, is not the project's suite.
-        if candidate.authority == Authority::SideCi && work.program.is_some() && work.ecosystem.is_none() {
-            return false;
-        }
-        let earlier: Vec<_> =
-            self.picks.iter().flat_map(|pick| pick.covering(work).map(|it| (&pick.candidate, it))).collect();
-        let variants =
-            self.picks.iter().filter(|pick| pick.covering(work).any(|it| it.program == work.program)).count();
-        let leaves_room = |(other, done): &(&Candidate, &Work)| {
-            // A suite that CI splits over steps or jobs is needed whole.
-            if candidate.authority == Authority::Ci
-                && work.purpose == Purpose::Tests
-                && tests_more(candidate.folder.tree, work, done)
-            {
-                return true;
-            }
-            if candidate.sequence.is_some()
-                && other.sequence == candidate.sequence
-                && done.words != work.words
-            {
-                // What runs one after another is meant to add up, short of building it all again.
-                let builds_again = work.purpose == Purpose::Build
-                    || work.program.as_deref() == Some("cargo check")
-                    || work.words.iter().any(|it| it == "--release");
-                return variants < if builds_again { 1 } else { MOST_VARIANTS };
-            }
-            let is_another_program =
-                work.program.is_some() && done.program.is_some() && work.program != done.program;
-            other.authority == candidate.authority
-                && is_another_program
-                && (candidate.is_from_ci() || work.purpose == Purpose::Lint)
-                && work.purpose != Purpose::Build
+        let needs_tests = match candidate.authority {
+            Authority::Manifest | Authority::Custom => !folder.path.is_empty(),
+            Authority::Guide => !folder.path.is_empty() && has_tests(trace),
+            Authority::Recipes(_) => packages::is_side(folder) && !has_tests(trace),
+            _ => false,
         };
-        earlier.iter().all(leaves_room)
+        needs_tests && !self.picks.iter().any(|pick| has_tests(&pick.trace)) && !packages::has_tests(folder)
     }
 
-    fn is_repeat(&self, work: &Work) -> bool {
-        self.picks
-            .iter()
-            .flat_map(|pick| &pick.trace.work)
-            .any(|it| it.folder == work.folder && it.words == work.words)
-    }
-}
-
-/// Whether `done` was told to test only some files or crates, and `work` goes beyond them.
-fn tests_more(tree: &Tree, work: &Work, done: &Work) -> bool {
-    let (wanted, tested) = (targets(tree, work), targets(tree, done));
-    let is_tested = |target: &String| tested.iter().any(|it| tree::is_within(target, it));
-    !tested.is_empty() && (wanted.is_empty() || !wanted.iter().all(is_tested))
-}
-
-/// The paths and the crates that a known runner is given.
-fn targets(tree: &Tree, work: &Work) -> Vec<String> {
-    let Some(last) = work.program.as_deref().and_then(|program| program.rsplit(' ').next()) else {
-        return Vec::new();
-    };
-    let words: Vec<_> = work.words.iter().skip_while(|word| file_name(word) != last).collect();
-    let target = |pair: &[&String]| {
-        if last == "test" && ["-p", "--package"].contains(&pair[0].as_str()) {
-            return Some(pair[1].clone());
+    fn is_everyday(&self, candidate: &Candidate, trace: &Trace) -> bool {
+        match candidate.authority {
+            // A side job's build or own script, such as a test of the release tooling, is not the project's suite.
+            Authority::SideCi | Authority::PartInCi => {
+                let is_the_projects = |work: &Work| work.program.is_none() || work.ecosystem.is_some();
+                !trace.only_builds() && trace.work.iter().any(is_the_projects)
+            }
+            Authority::Custom => self.picks.iter().all(|pick| pick.candidate.authority > Authority::Ci),
+            Authority::OtherRecipe => false,
+            _ => true,
         }
-        let path = tree::resolve(&work.folder, pair[1].split('*').next()?.trim_end_matches("/..."))?;
-        (path != work.folder && !pair[0].starts_with("--ignore") && tree.top().has(&path)).then_some(path)
-    };
-    words.windows(2).filter_map(target).collect()
+    }
+
+    /// Leaves out what is no check at all, such as a step that installs.
+    fn offer(&mut self, pick: Pick<'a>, reason: Reason) {
+        let authority = pick.candidate.authority;
+        let is_no_check = match reason {
+            Reason::Hazard(Hazard::Placeholder) => true,
+            Reason::Hazard(Hazard::Missing) if authority == Authority::Guide => true,
+            Reason::Hazard(_) => pick.trace.work.is_empty() && authority <= Authority::SideCi,
+            Reason::Unknown => pick.trace.is_understood() || authority == Authority::SideCi,
+            Reason::Surplus => matches!(authority, Authority::Manifest | Authority::Custom),
+            _ => false,
+        };
+        let is_repeat = |(other, _): &(Pick, Reason)| {
+            (other.trace.leaves == pick.trace.leaves && !pick.trace.leaves.is_empty())
+                || (other.candidate.line == pick.candidate.line
+                    && other.candidate.folder.path == pick.candidate.folder.path)
+        };
+        let is_set_up = pick.trace.work.is_empty() && authority == Authority::PartInCi;
+        if !is_no_check && !is_set_up && !self.left_off.iter().any(is_repeat) {
+            self.left_off.push((pick, reason));
+        }
+    }
+
+    fn leave_off_needless_builds(&mut self) {
+        let (builds, others): (Vec<_>, Vec<_>) =
+            self.picks.drain(..).partition(|pick| pick.trace.only_builds());
+        let is_needless = |build: &Pick| {
+            let is_checked =
+                |work: &Work| others.iter().any(|pick| pick.covers(work, &[Kind::Tests, Kind::Types]));
+            build.trace.only_builds() && build.trace.work.iter().any(is_checked)
+        };
+        let (needless, needed): (Vec<_>, Vec<_>) = builds.into_iter().partition(is_needless);
+        for (offer, reason) in &mut self.left_off {
+            if is_needless(offer) {
+                *reason = Reason::NeedlessBuild;
+            }
+        }
+        self.left_off.retain(|(offer, _)| !offer.is_run_by(&needless));
+        self.left_off.extend(needless.into_iter().map(|build| (build, Reason::NeedlessBuild)));
+        self.picks = needed.into_iter().chain(others).collect();
+    }
 }
 
 impl Pick<'_> {
-    /// The work of this pick that is of the same kind as `work`, on the same code.
-    fn covering(&self, work: &Work) -> impl Iterator<Item = &Work> {
-        self.trace.work.iter().filter(move |done| {
+    /// Whether those picks run all of its commands, or the very same line.
+    fn is_run_by(&self, picks: &[Self]) -> bool {
+        let is_run = |leaf| picks.iter().any(|pick| pick.trace.leaves.contains(leaf));
+        let is_same = |pick: &Self| {
+            pick.candidate.line == self.candidate.line
+                && pick.candidate.folder.path == self.candidate.folder.path
+        };
+        picks.iter().any(is_same) || (!self.trace.leaves.is_empty() && self.trace.leaves.iter().all(is_run))
+    }
+
+    /// Whether it does one of these kinds of work on the same code as `work`.
+    fn covers(&self, work: &Work, kinds: &[Kind]) -> bool {
+        self.trace.work.iter().any(|done| {
             let is_same_language = match (done.ecosystem, work.ecosystem) {
                 (Some(a), Some(b)) => a.manifests == b.manifests,
                 // A spell checker doesn't stand in for a language's linter.
-                (None, Some(_)) => done.program.is_none() || done.purpose != Purpose::Lint,
+                (None, Some(_)) => done.program.is_none() || done.kind() != Kind::Lint,
                 (_, None) => true,
             };
-            done.purpose == work.purpose && is_same_language && self.reaches(done, &work.folder)
+            kinds.contains(&done.kind()) && is_same_language && self.reaches(done, work)
         })
     }
 
-    fn reaches(&self, done: &Work, folder: &str) -> bool {
+    fn reaches(&self, done: &Work, work: &Work) -> bool {
+        let (top, folder) = (self.candidate.folder.tree.top(), work.folder.as_str());
         if done.folder == folder || !tree::is_within(folder, &done.folder) {
             return done.folder == folder;
         }
         let mut named = done.words.iter().skip(1).filter_map(|word| tree::resolve(&done.folder, word));
         let is_member = || {
-            let top = self.candidate.folder.tree.top().enter(&done.folder);
-            top.is_some_and(|top| node::members(&top).iter().any(|member| member.path == folder))
+            top.enter(&done.folder)
+                .is_some_and(|workspace| node::members(&workspace).iter().any(|member| member.path == folder))
         };
-        // A script at the top of a workspace may test only the top. CI would not leave it at that.
-        let is_for_all =
-            done.program.is_some() && (done.purpose != Purpose::Tests || self.candidate.is_from_ci());
-        named.any(|path| tree::is_within(&path, folder)) || (is_for_all && is_member())
+        // A script at the top of a workspace may test only the top. CI or a guide would not leave it at that.
+        let is_for_all = done.program.is_some()
+            && (done.kind() != Kind::Tests || self.candidate.authority <= Authority::SideCi);
+        // A folder without a manifest is a part of the package around it.
+        let is_same_package = work.ecosystem.zip(top.enter(folder)).is_some_and(|(ecosystem, folder)| {
+            done.ecosystem.is_some() && ecosystem.manifest_in(&folder).is_none()
+        });
+        is_same_package || named.any(|path| tree::is_within(&path, folder)) || (is_for_all && is_member())
     }
 }

@@ -14,6 +14,8 @@ const LINE_WIDTH: usize = 90;
 
 #[derive(Default)]
 pub struct Exceptions<'a> {
+    /// For a side package, the only folders whose changes run the check.
+    pub only: Vec<&'a str>,
     /// Folders, from the top.
     pub packages: Vec<&'a str>,
     /// Patterns, without their `!`.
@@ -27,7 +29,8 @@ impl Exceptions<'_> {
         } else {
             shared_patterns(&self.packages)
         };
-        packages.iter().chain(&self.documents).map(|pattern| format!("!{pattern}")).collect()
+        let only = self.only.iter().map(|folder| format!("/{}/", escape(folder)));
+        only.chain(packages.iter().chain(&self.documents).map(|pattern| format!("!{pattern}"))).collect()
     }
 }
 

@@ -42,6 +42,33 @@ pub struct Work {
     pub words: Vec<String>,
 }
 
+/// A package gets one command for each of these.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Tests,
+    Lint,
+    Format,
+    Types,
+    Build,
+}
+
+impl Work {
+    pub fn kind(&self) -> Kind {
+        let program = self.program.as_deref().unwrap_or_default();
+        let formats = Role::of(program) == Some(Role::Formatter)
+            || self.words.iter().any(|word| word == "fmt" || word == "format");
+        match self.purpose {
+            Purpose::Tests => Kind::Tests,
+            Purpose::Lint if formats => Kind::Format,
+            Purpose::Lint => Kind::Lint,
+            // The tests compile the same code.
+            Purpose::Types if program == "cargo check" => Kind::Build,
+            Purpose::Types => Kind::Types,
+            Purpose::Build => Kind::Build,
+        }
+    }
+}
+
 /// All that a line does.
 #[derive(Default)]
 pub struct Trace {
@@ -59,6 +86,10 @@ pub struct Trace {
 impl Trace {
     pub fn does(&self, purpose: Purpose) -> bool {
         self.work.iter().any(|work| work.purpose == purpose)
+    }
+
+    pub fn only_builds(&self) -> bool {
+        !self.work.is_empty() && self.work.iter().all(|work| work.kind() == Kind::Build)
     }
 
     /// What it is named after. A build that checks types on the way is still a build.

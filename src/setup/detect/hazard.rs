@@ -51,6 +51,7 @@ const BROWSERS: &[&str] = &[
     "xvfb-run",
     "ng test",
     "ng e2e",
+    "test:system",
     "wasm-pack test",
 ];
 const REACHERS: &[&str] = &[
@@ -101,6 +102,10 @@ const REACHERS: &[&str] = &[
     "npm link",
     "npm audit",
     "pnpm audit",
+    "uv sync",
+    "mix deps.get",
+    "dotnet restore",
+    "go mod download",
     "go get",
     "go install",
     "cargo install",

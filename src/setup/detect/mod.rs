@@ -1,15 +1,17 @@
 //! What a project already has: its tests, lint, types and build, and its task files. Nothing of it is run.
 //!
-//! `ci`, `recipes` and `ecosystems` offer lines. `follow` finds what each one really starts, `hazard` refuses
-//! what must not run at every stop, and `doubt` switches off what can't be read. `choose` picks from the rest,
-//! and `reach` writes each pick's `paths`.
+//! `candidates` gathers lines from `guides`, `ci`, `recipes` and `ecosystems`. `follow` finds what each one really
+//! starts, `hazard` finds what must not run at every stop, and `doubt` what can't be read. `choose` picks from the
+//! rest, and `reach` writes each pick's `paths`.
 
+mod candidates;
 mod choose;
 mod ci;
 mod doubt;
 mod ecosystems;
 mod exceptions;
 mod follow;
+mod guides;
 mod hazard;
 mod mentions;
 mod names;
@@ -23,14 +25,16 @@ mod task_files;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod whole_run;
 
 use std::collections::BTreeSet;
 
 use anyhow::Result;
 
+pub use self::choose::Reason;
 use self::choose::{Choice, Pick};
 use self::exceptions::Exceptions;
-use self::follow::{Follower, Work};
+use self::follow::{Follower, Kind, Work};
 use self::reach::Reach;
 pub use self::stale::{Stale, has_generated_exceptions, stale_exceptions};
 pub use self::task_files::task_files;
@@ -38,7 +42,7 @@ use self::tree::{Folder, Tree};
 use crate::config::starter::{NewCommand, TEST_COMMAND};
 use crate::parse::command::Purpose;
 use crate::support::git::Project;
-use crate::support::text::file_name;
+use crate::support::text::{self, file_name};
 
 /// The order in which checks run. The others may need the build.
 const ORDER: [Purpose; 4] = [Purpose::Build, Purpose::Lint, Purpose::Types, Purpose::Tests];
@@ -50,10 +54,8 @@ const MOST_BYTES_OF_PATHS: usize = 200_000;
 pub struct Check {
     pub command: NewCommand,
     pub purpose: Purpose,
-    /// If not, it is only offered.
-    pub is_default: bool,
-    /// Why it is only offered, if some step of it could not be read.
-    pub doubt: Option<String>,
+    /// Why it is only offered. Without a reason, it is switched on.
+    pub left_off: Option<Reason>,
     /// One of the user's own hooks does the same.
     pub is_in_a_hook: bool,
 }
@@ -61,7 +63,7 @@ pub struct Check {
 #[derive(Default)]
 pub struct Survey {
     pub checks: Vec<Check>,
-    /// Scripts that were left out, and files that could not be read.
+    /// What CI has and this machine may lack, and files that could not be read.
     pub notes: Vec<String>,
 }
 
@@ -83,13 +85,15 @@ pub fn survey(project: &Project, hooks: &[String]) -> Result<Survey> {
     let packages = packages::find(&tree);
     let choice = Choice::make(&tree, &packages);
     let mut notes = Vec::new();
-    let picks: Vec<_> = choice.picks.iter().chain(&choice.doubtful).collect();
-    let paths = paths(&picks, &packages, &mut notes);
+    let left_off = choice.left_off.iter().map(|(pick, reason)| (pick, Some(reason.clone())));
+    let (picks, reasons): (Vec<_>, Vec<_>) =
+        choice.picks.iter().map(|pick| (pick, None)).chain(left_off).unzip();
+    let paths = paths(&picks, choice.picks.len(), &packages, &mut notes);
     let in_hooks = work_of_hooks(&tree, hooks);
 
     let mut checks: Vec<Check> = Vec::new();
     let mut unset = BTreeSet::new();
-    for (pick, paths) in picks.iter().zip(paths) {
+    for ((pick, paths), left_off) in picks.iter().zip(paths).zip(reasons) {
         let purpose = pick.trace.main_purpose();
         let folder = &pick.candidate.folder.path;
         let is_taken = |name: &str| checks.iter().any(|check| check.command.name == name);
@@ -107,42 +111,41 @@ pub fn survey(project: &Project, hooks: &[String]) -> Result<Survey> {
             };
             theirs.purpose == purpose && pick.trace.work.iter().any(may_be)
         };
-        let has_tests =
-            checks.iter().any(|check| check.purpose == Purpose::Tests && check.command.cwd == command.cwd);
-        let is_slow_suite = has_tests && command.run.contains("integration");
-        let is_default = !pick.is_extra && !is_slow_suite && pick.trace.doubt.is_none();
-        if is_default {
+        if left_off.is_none() {
             unset.extend(pick.candidate.unset.iter().map(String::as_str));
         }
-        let doubt =
-            pick.trace.doubt.as_ref().map(|doubt| crate::support::text::one_line(&doubt.to_string(), 70));
-        checks.push(Check {
-            command,
-            purpose,
-            is_default,
-            doubt,
-            is_in_a_hook: in_hooks.iter().any(is_same),
-        });
+        let is_in_a_hook = left_off.is_none() && in_hooks.iter().any(is_same);
+        checks.push(Check { command, purpose, left_off, is_in_a_hook });
     }
-    checks.sort_by_key(|check| ORDER.iter().position(|it| *it == check.purpose));
+    let place = |check: &Check| ORDER.iter().position(|purpose| *purpose == check.purpose);
+    checks.sort_by_key(|check| (check.left_off.is_some(), place(check)));
 
-    if !unset.is_empty() {
-        let names = crate::support::text::clip(&Vec::from_iter(unset).join(", "), 80);
-        notes.push(format!("CI also sets {names}; add what a command needs to its `run`"));
+    let services: BTreeSet<_> = ci::jobs(&tree).into_iter().flat_map(|job| job.services).collect();
+    if !services.is_empty() {
+        let names = text::one_line(&Vec::from_iter(services).join(", "), 80);
+        notes.push(format!("CI starts {names}. Tests that need a service pass here only while it runs"));
     }
-    let left_out =
-        choice.left_out().map(|(it, why)| format!("Left out `{}` of {}: {why}", it.line, it.source));
-    notes.extend(tree.problems().into_iter().chain(left_out));
+    if !unset.is_empty() {
+        let names = text::clip(&Vec::from_iter(unset).join(", "), 80);
+        notes.push(format!("CI also sets {names}. If a command needs one, add it to the command's `run`"));
+    }
+    notes.extend(tree.problems());
     Ok(Survey { checks, notes })
 }
 
-/// The `paths` of each pick.
-fn paths(picks: &[&Pick], packages: &[Folder], notes: &mut Vec<String>) -> Vec<Vec<String>> {
+/// The `paths` of each pick. Those that are switched on come first.
+fn paths(
+    picks: &[&Pick],
+    switched_on: usize,
+    packages: &[Folder],
+    notes: &mut Vec<String>,
+) -> Vec<Vec<String>> {
     let reach = if picks.is_empty() { None } else { Reach::read(packages) };
     let Some(reach) = reach else { return vec![Vec::new(); picks.len()] };
     let mut all: Vec<_> =
         picks.iter().map(|pick| reach.exceptions(&pick.candidate.folder.path, &pick.trace)).collect();
-    let bytes: usize = all.iter().flat_map(Exceptions::paths).map(|pattern| pattern.len()).sum();
+    let picked = all.iter().take(switched_on);
+    let bytes: usize = picked.flat_map(Exceptions::paths).map(|pattern| pattern.len()).sum();
     if bytes > MOST_BYTES_OF_PATHS {
         for exceptions in &mut all {
             exceptions.packages.clear();
@@ -163,12 +166,10 @@ fn work_of_hooks(tree: &Tree, hooks: &[String]) -> Vec<Work> {
 
 /// Such as `tests`, `format`, `api-lint` or `api-lint-2`.
 fn name(pick: &Pick, packages: &[Folder], is_taken: impl Fn(&str) -> bool) -> String {
-    let formats = |work: &Work| {
-        let program = work.program.as_deref().unwrap_or_default();
-        ["fmt", "format", "prettier", "black"].iter().any(|end| program.ends_with(end))
-    };
+    let formats = |work: &Work| work.kind() == Kind::Format;
     let kind = match pick.trace.main_purpose() {
         Purpose::Build => "build",
+        Purpose::Lint if pick.trace.work.is_empty() => "check",
         Purpose::Lint if pick.trace.work.iter().all(formats) => "format",
         Purpose::Lint => "lint",
         Purpose::Types => "types",

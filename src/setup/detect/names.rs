@@ -45,12 +45,23 @@ const NAMES: &[(Option<Purpose>, &[&str])] = &[
     (Some(Purpose::Build), &["build"]),
 ];
 
-/// Those of a folder's recipes that may be checks, the likeliest first.
+/// Those of a folder's recipes that are named like checks, the likeliest first.
 pub fn checks<'a>(recipes: impl Iterator<Item = &'a String>) -> Vec<&'a String> {
-    let place = |name: &str| NAMES.iter().flat_map(|(_, names)| *names).position(|it| *it == normal(name));
-    let mut found: Vec<_> = recipes.filter(|name| place(name).is_some()).collect();
-    found.sort_by_key(|name| place(name));
+    let is_a_check =
+        |name: &str| Purpose::of_task_name(name).is_some_and(|purpose| purpose != Purpose::Build);
+    let mut found: Vec<_> = recipes.filter(|name| is_usual(name) || is_a_check(name)).collect();
+    found.sort_by_key(|name| place(name).unwrap_or(usize::MAX));
     found
+}
+
+/// Whether projects give this name to an everyday check.
+pub fn is_usual(name: &str) -> bool {
+    place(name).is_some()
+}
+
+fn place(name: &str) -> Option<usize> {
+    let name = normal(name);
+    NAMES.iter().flat_map(|(_, names)| *names).position(|usual| *usual == name)
 }
 
 /// What a recipe is for, by its name or by the line that calls it.

@@ -2,21 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::ecosystems::{self, Ecosystem};
+use super::ecosystems::{self, Ecosystem, node};
 use super::recipes::Tool;
 use super::tree::{self, Folder, Tree};
+use crate::parse::path::{FileKind, Language};
 use crate::support::text::file_name;
 
 const DEEPEST: usize = 4;
 /// A manifest below one of these is a sample or someone else's.
 const NOT_PACKAGES: &[&str] = &[
-    "test",
-    "tests",
-    "spec",
-    "e2e",
     "fixture",
-    "fixtures",
-    "testdata",
     "test-data",
     "example",
     "examples",
@@ -55,6 +50,7 @@ pub fn find(tree: &Tree) -> Vec<Folder<'_>> {
             && !path.starts_with("docs/")
             && path.split('/').count() <= DEEPEST
             && !path.split('/').any(is_foreign)
+            && !FileKind::of(&format!("{path}/file")).is_for_tests()
     };
     let marked = top.files().filter(|file| is_marker(file_name(file))).map(tree::parent);
     let paths: BTreeSet<_> =
@@ -83,6 +79,25 @@ fn is_member(ecosystem: &Ecosystem, folder: &Folder) -> bool {
 /// A member of a Cargo, Maven, Gradle or .NET build is no package of its own.
 fn stands_alone(folder: &Folder) -> bool {
     !ecosystems(folder).is_empty() || ecosystems::ALL.iter().all(|it| it.manifest_in(folder).is_none())
+}
+
+/// Whether it lies below the project's main package without being in its workspace, as a website or a plugin does.
+pub fn is_side(folder: &Folder) -> bool {
+    let top = folder.tree.top();
+    let is_in_workspace = top.has("go.work")
+        || (folder.has("pyproject.toml")
+            && top.toml("pyproject.toml")["tool"]["uv"]["workspace"].is_object())
+        || node::members(&top).iter().any(|member| tree::is_within(&folder.path, &member.path));
+    let has_main_package = ecosystems::ALL.iter().any(|ecosystem| ecosystem.manifest_in(&top).is_some());
+    !folder.path.is_empty() && has_main_package && !is_in_workspace
+}
+
+pub fn has_tests(folder: &Folder) -> bool {
+    let has_inline_tests = |file: &str| {
+        Language::of(file) == Some(Language::Rust)
+            && folder.text_if_any(file).is_some_and(|text| text.contains("test]"))
+    };
+    folder.files().any(|file| FileKind::of(file) == FileKind::Test) || folder.files().any(has_inline_tests)
 }
 
 /// The name by which other packages depend on this one.

@@ -2,7 +2,8 @@
 //!
 //! A check's `paths` are written as exceptions, so that whatever is not known to be out of its reach runs it: a
 //! lock file, a config at the top, a folder that is added later. Only two things are ever excepted, and only if
-//! nothing that the check reaches names them: other packages, and documents.
+//! nothing that the check reaches names them: other packages, and documents. A side package is different: it runs
+//! only for its own folder, and for those that it names.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -89,8 +90,16 @@ impl<'a> Reach<'a> {
         let all: Vec<_> =
             reached.iter().map(|folder| &self.units[*folder].mentions).chain([&commands]).collect();
         let mut exceptions = Exceptions::default();
+        if self.stands_aside(folder, &reached, &all) {
+            let is_nested =
+                |inner: &str| reached.iter().any(|outer| inner != *outer && is_within(inner, outer));
+            exceptions.only = reached.iter().copied().filter(|folder| !is_nested(folder)).collect();
+        }
+        let only = exceptions.only.clone();
+        let is_included =
+            |package: &&str| only.is_empty() || only.iter().any(|outer| is_within(package, outer));
         let mut within_reach = Vec::new();
-        for package in self.packages() {
+        for package in self.packages().filter(is_included) {
             if package.is_empty() || reached.iter().any(|it| is_within(it, package)) {
                 within_reach.extend(self.top.enter(package));
             } else if !exceptions.packages.iter().any(|outer| is_within(package, outer)) {
@@ -102,6 +111,22 @@ impl<'a> Reach<'a> {
                 within_reach.iter().flat_map(|it| documents(it, &all, &exceptions.packages)).collect();
         }
         exceptions
+    }
+
+    /// Whether the check is a side package's, and nothing that it reaches uses the main package.
+    fn stands_aside(&self, folder: &str, reached: &BTreeSet<&str>, mentions: &[&Mentions]) -> bool {
+        let main_names: Vec<_> =
+            packages::names(&self.top).iter().map(|name| mentions::normal(name)).collect();
+        let uses_main = |mentions: &&Mentions| {
+            main_names.iter().any(|name| mentions.names.contains(name))
+                || mentions
+                    .paths
+                    .iter()
+                    .any(|path| owner(&self.units, path, |unit| unit.is_package).is_empty())
+        };
+        self.top.enter(folder).is_some_and(|folder| packages::is_side(&folder))
+            && !reached.contains("")
+            && !mentions.iter().any(uses_main)
     }
 
     /// The packages below the top that the line runs in or names.

@@ -45,7 +45,7 @@ pub fn stale_exceptions<'a>(
     let tree = Tree::of(project)?;
     let reach = Reach::read(&packages::find(&tree)).context("the project is too large to read")?;
     let could_be_excepted =
-        globs(Exceptions { packages: Vec::new(), documents: reach.all_documents() }.paths())?;
+        globs(Exceptions { documents: reach.all_documents(), ..Exceptions::default() }.paths())?;
     let is_document = |file: &&str| is_markup(file) && !runs(&could_be_excepted, file);
     let documents: Vec<_> = tree.top().files().filter(is_document).collect();
 

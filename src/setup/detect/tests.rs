@@ -23,17 +23,28 @@ fn survey_of(files: Files, hooks: &[String]) -> Survey {
 
 /// The default commands, as `FOLDER: LINE`.
 fn found(files: Files) -> Vec<String> {
-    let checks = survey_of(files, &[]).checks.into_iter().filter(|check| check.is_default);
+    let checks = survey_of(files, &[]).checks.into_iter().filter(|check| check.left_off.is_none());
     let shown = |it: NewCommand| it.cwd.map_or(it.run.clone(), |cwd| format!("{cwd}: {}", it.run));
     checks.map(|check| shown(check.command)).collect()
 }
 
+/// The commands that are only offered, as `LINE: REASON`.
+fn left_off(files: Files) -> Vec<String> {
+    let checks = survey_of(files, &[]).checks.into_iter();
+    checks.filter_map(|check| Some(format!("{}: {}", check.command.run, check.left_off?))).collect()
+}
+
 /// The names of the commands that a change to this file runs.
 fn run_by(files: Files, changed: &str) -> Vec<String> {
-    let commands = survey_of(files, &[]).checks.into_iter().map(|check| check.command);
+    let checks = survey_of(files, &[]).checks.into_iter().filter(|check| check.left_off.is_none());
+    let commands = checks.map(|check| check.command);
     let runs =
         |it: &NewCommand| it.paths.is_empty() || Globs::try_from(it.paths.clone()).unwrap().matches(changed);
     commands.filter(runs).map(|command| command.name).collect()
+}
+
+fn assert_has(lines: &[String], start: &str) {
+    assert!(lines.iter().any(|line| line.starts_with(start)), "{start} is not in {lines:?}");
 }
 
 fn scripts(scripts: &[(&str, &str)]) -> String {
@@ -54,11 +65,14 @@ fn each_ecosystem_has_its_usual_commands() {
     let cases: &[(Files, &[&str])] = &[
         (
             &[("Cargo.toml", "[workspace]"), ("a/Cargo.toml", "")],
-            &["cargo clippy --workspace --all-targets", "cargo test --workspace"],
+            &["cargo clippy --workspace --all-targets", "cargo test --workspace --no-fail-fast"],
         ),
-        (&[("go.work", "use ./a"), ("a/go.mod", "module a")], &["a: go vet ./...", "a: go test ./..."]),
-        (&[("pom.xml", ""), ("mvnw", ""), ("a/pom.xml", "")], &["./mvnw -B -q test"]),
-        (&[("settings.gradle", ""), ("app/build.gradle.kts", "")], &["gradle test"]),
+        (
+            &[("go.work", "use ./a"), ("a/go.mod", "module a"), ("a/a_test.go", "")],
+            &["a: go vet ./...", "a: go test ./..."],
+        ),
+        (&[("pom.xml", ""), ("mvnw", ""), ("a/pom.xml", "")], &["./mvnw -B -q -fae test"]),
+        (&[("settings.gradle", ""), ("app/build.gradle.kts", "")], &["gradle test --continue"]),
         (&[("a.sln", ""), ("a/a.csproj", "")], &["dotnet test"]),
         (&[("Gemfile", ""), (".rspec", "")], &["bundle exec rspec"]),
         (&[("composer.json", r#"{"require-dev": {"phpunit/phpunit": "*"}}"#)], &["vendor/bin/phpunit"]),
@@ -117,7 +131,7 @@ fn recipes_outrank_manifests_and_are_called_as_their_tool_wants() {
                     ("type-check", "tsc --noEmit"),
                 ]),
             )],
-            &["npm run build", "npm run lint", "npm run type-check", "npm test"],
+            &["npm run lint", "npm run type-check", "npm test"],
         ),
     ];
     for (files, expected) in cases {
@@ -202,8 +216,9 @@ fn a_command_with_a_step_that_cannot_be_read_is_offered_with_the_reason_and_left
         ("package.json", r#"{"scripts": {"test": "echo $(./wipe) && jest"}}"#, "./wipe"),
     ] {
         let checks = survey_of(&[(file, text)], &[]).checks;
-        assert!(checks.len() == 1 && !checks[0].is_default, "{text}");
-        assert!(checks[0].doubt.as_ref().unwrap().contains(reason), "{text}: {:?}", checks[0].doubt);
+        assert!(checks.len() == 1, "{text}");
+        let said = checks[0].left_off.as_ref().unwrap().to_string();
+        assert!(said.contains(reason), "{text}: {said}");
     }
 }
 
@@ -247,7 +262,7 @@ fn the_variables_of_ci_are_carried_or_named() {
         json!({"on": "push", "jobs": {"a": {"steps": [{"run": "go test ./...", "env": env}]}}}).to_string();
     let files = [(CI, ci.as_str()), ("go.mod", "")];
     assert_eq!(found(&files), ["APP_ENV=test go test ./..."]);
-    assert!(survey_of(&files, &[]).notes[0].starts_with("CI also sets DB_URL, PAY_ENV;"));
+    assert!(survey_of(&files, &[]).notes[0].starts_with("CI also sets DB_URL, PAY_ENV."));
 }
 
 #[test]
@@ -261,7 +276,7 @@ fn the_safe_parts_of_a_refused_script_are_taken_and_a_loss_is_told() {
     assert_eq!(found(&[("package.json", &package)]), ["npm run test:node"]);
     let notes = survey_of(&[("package.json", &package), (CI, "a: [")], &[]).notes;
     assert!(notes[0].starts_with(".github/workflows/ci.yml was not read"), "{notes:?}");
-    assert_eq!(notes.last().unwrap(), "Left out `npm run lint` of package.json: it rewrites files");
+    assert_has(&left_off(&[("package.json", &package)]), "npm run lint: it rewrites files");
 }
 
 #[test]
@@ -287,7 +302,7 @@ fn ci_is_the_best_witness() {
         ),
         (
             &["uv run --python ${{ matrix.python }} pytest -x --junitxml=${{ github.sha }}.xml"],
-            &["uv run ruff check .", "uv run pytest -x"],
+            &["uv run ruff check .", "uv run pytest"],
         ),
         (
             &["pytest -k ${{ matrix.part }}", "mypy . || true", "if true; then\n pytest a\nfi"],
@@ -311,25 +326,108 @@ fn the_everyday_job_wins_and_what_ci_does_without_is_only_offered() {
                 {if: matrix.benches, run: cargo test --benches}]}";
     let release = "on: {push: {tags: ['v*']}}\njobs: {a: {steps: [{run: cargo clippy}]}}";
     let files = [("Cargo.toml", ""), (CI, jobs), (".github/workflows/a.yml", release)];
-    assert_eq!(found(&files), ["cargo test --all-features", "cargo test --doc"]);
-    assert_eq!(survey_of(&files, &[]).checks[0].command.run, "cargo clippy --all-targets");
+    assert_eq!(found(&files), ["cargo test --all-features --no-fail-fast"]);
+    assert_has(&left_off(&files), "cargo clippy --all-targets: the project doesn't name it");
+    assert_has(&left_off(&files), "cargo test --doc --no-fail-fast: another command");
 }
 
 #[test]
-fn a_suite_that_ci_splits_is_taken_whole_but_not_twice() {
-    let jobs = |lines: &[&str]| {
-        let jobs =
-            lines.iter().enumerate().map(|(n, line)| (format!("j{n}"), json!({"steps": [{"run": line}]})));
-        let ci = json!({"on": "push", "jobs": jobs.collect::<serde_json::Value>()}).to_string();
-        found(&[(CI, &ci), ("tests/a/test_a.py", ""), ("tests/b/test_b.py", "")])
-    };
+fn a_package_gets_one_command_of_each_kind_and_the_rest_is_offered() {
+    let ci =
+        workflow(&["go build ./...", "go test ./a", "go test ./...", "go test -race ./...", "go vet ./..."]);
+    let files = [(CI, ci.as_str()), ("go.mod", ""), ("a/a_test.go", "")];
+    assert_eq!(found(&files), ["go vet ./...", "go test ./..."]);
+    let offered = left_off(&files);
+    assert_has(&offered, "go build ./...: a build is needed only");
+    assert_has(&offered, "go test -race ./...: another command");
+    assert_has(&offered, "go test ./a: another command");
+}
+
+#[test]
+fn an_unknown_step_an_unusual_target_and_a_service_are_named() {
+    let ci = "on: push\njobs:\n  test:\n    services: {db: {image: 'library/mariadb:11'}}\n    \
+              steps: [{run: npm ci}, {run: spellbound src}, {run: npm test}]";
+    let package = scripts(&[("test", "jest"), ("lint:css", "stylelint ."), ("start", "node a.js")]);
+    let files = [(CI, ci), ("package.json", package.as_str())];
     assert_eq!(
-        jobs(&["pytest tests/a", "pytest tests/b", "pytest -x tests/a"]),
-        ["pytest tests/a", "pytest tests/b"]
+        left_off(&files),
+        [
+            "spellbound src: stopguard doesn't know it as a check",
+            "npm run lint:css: the project doesn't name it as an everyday check"
+        ]
     );
-    assert_eq!(jobs(&["pytest --ignore tests/b", "pytest tests/b"]), ["pytest --ignore tests/b"]);
-    let crates = ["a", "b", "c", "aws", "e"].map(|name| format!("cargo test -p {name}"));
-    assert_eq!(jobs(&crates.each_ref().map(String::as_str))[..5], crates);
+    assert_has(&survey_of(&files, &[]).notes, "CI starts mariadb.");
+    let gitlab = [(".gitlab-ci.yml", "unit: {services: [{name: 'redis:7'}], script: [pytest]}")];
+    assert_has(&survey_of(&gitlab, &[]).notes, "CI starts redis.");
+}
+
+#[test]
+fn a_run_goes_on_after_its_first_failure() {
+    for (line, expected) in [
+        ("pytest -x -q", "pytest -q"),
+        ("pytest --maxfail 2 -q", "pytest -q"),
+        ("go test -failfast -x ./...", "go test -x ./..."),
+        ("cargo test -- --nocapture", "cargo test --no-fail-fast -- --nocapture"),
+    ] {
+        assert_eq!(found(&[(CI, &workflow(&[line]))]), [expected]);
+    }
+}
+
+#[test]
+fn the_instructions_for_agents_come_first_and_only_their_whole_commands_count() {
+    let package = scripts(&[("test", "jest"), ("test:quick", "jest -o"), ("lint", "eslint --fix .")]);
+    let ci = workflow(&["npm test -- --ci"]);
+    for (guide, expected) in [
+        ("Run `npm run test:quick` when you are done.", "npm run test:quick"),
+        ("\u{feff}```sh\r\n$ npm run test:quick # short\r\nnpm run lint\r\n```\r\n", "npm run test:quick"),
+        ("- `npm run test:quick`\n- `npm test`", "npm test"),
+        ("Never run `npm run test:quick` here. We use `jest`.", "npm test -- --ci"),
+        ("```\n# Don't do this\nnpm run test:quick\n```", "npm test -- --ci"),
+        ("`npm test -- cart.test.js`, `npm test -- -t adds` or `npm test <file>`", "npm test -- --ci"),
+        ("```\ntest/unit\ntest/unit/cart.test.js\n```\n```js\nnpm test\n```", "npm test -- --ci"),
+        ("`npm run test:gone` or `cargo test`", "npm test -- --ci"),
+    ] {
+        for name in ["CLAUDE.md", "AGENTS.md"] {
+            let files = [
+                ("package.json", package.as_str()),
+                (CI, &ci),
+                ("test/unit/cart.test.js", ""),
+                (name, guide),
+            ];
+            assert_eq!(found(&files), [expected], "{guide}");
+        }
+    }
+}
+
+#[test]
+fn each_cd_in_the_instructions_starts_from_their_folder() {
+    let guide = "```bash\ncd api\ngo test -short ./...\ncd cli\ngo test -v ./...\n```";
+    let files = [
+        ("CLAUDE.md", guide),
+        ("api/go.mod", ""),
+        ("api/a_test.go", ""),
+        ("cli/go.mod", ""),
+        ("cli/a_test.go", ""),
+    ];
+    assert_eq!(found(&files), ["api: go test -short ./...", "cli: go test -v ./..."]);
+}
+
+#[test]
+fn a_side_package_needs_tests_and_runs_only_for_what_it_uses() {
+    let (site, plugin) = (scripts(&[("build", "vite build")]), scripts(&[("test", "jest")]));
+    let mut files = vec![
+        ("go.mod", "module shop"),
+        ("cart/cart.go", ""),
+        ("site/package.json", site.as_str()),
+        ("tools/go.mod", "module tools"),
+        ("plugin/package.json", plugin.as_str()),
+    ];
+    assert_eq!(found(&files), ["go vet ./...", "go test ./...", "plugin: npm test"]);
+    assert_has(&left_off(&files), "npm run build: its folder has no tests");
+    assert_eq!(run_by(&files, "cart/cart.go"), ["lint", "tests"]);
+    assert_eq!(run_by(&files, "plugin/a.js"), ["plugin-tests"]);
+    files.push(("plugin/a.test.js", "read('../cart/cart.go')"));
+    assert_eq!(run_by(&files, "cart/cart.go"), ["lint", "tests", "plugin-tests"]);
 }
 
 #[test]

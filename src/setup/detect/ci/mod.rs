@@ -1,8 +1,6 @@
 //! What a project's CI runs at each push, as lines that can run here.
 
-mod portable;
-
-use std::collections::BTreeSet;
+pub mod portable;
 
 use super::tree::{Folder, Tree};
 use crate::parse::scripts::ci;
@@ -57,10 +55,11 @@ const SIDE: &[&str] = &[
 ];
 const PLAIN: &[&str] = &["test", "tests", "unit", "ci", "lint", "check", "checks", "build", "main"];
 
-/// The steps of one job that run together: those under another condition may be their alternatives.
 pub struct Job<'a> {
     pub file: String,
     pub is_side: bool,
+    pub is_named_like_a_check: bool,
+    pub services: Vec<String>,
     pub lines: Vec<Line<'a>>,
 }
 
@@ -89,13 +88,15 @@ pub fn jobs(tree: &Tree) -> Vec<Job<'_>> {
         if !job.is_everyday || has(EXOTIC) {
             continue;
         }
+        job.steps.sort_by_key(|step| !step.condition.is_empty());
         let is_side = has(SIDE) || job.is_elsewhere;
         let unusual_words = words.iter().filter(|word| !PLAIN.contains(word)).count();
-        for condition in job.steps.iter().map(|step| &step.condition).collect::<BTreeSet<_>>() {
-            let steps = job.steps.iter().filter(|step| step.condition == *condition);
-            let lines = steps.flat_map(|step| portable::lines(&top, step)).collect();
-            ranked.push((unusual_words, Job { file: file.to_owned(), is_side, lines }));
-        }
+        let is_named_like_a_check = unusual_words < words.len();
+        let lines = job.steps.iter().flat_map(|step| portable::lines(&top, step)).collect();
+        ranked.push((
+            unusual_words,
+            Job { file: file.to_owned(), is_side, is_named_like_a_check, services: job.services, lines },
+        ));
     }
     ranked.sort_by_key(|(unusual_words, job)| (job.is_side, *unusual_words));
     ranked.into_iter().map(|(_, job)| job).collect()

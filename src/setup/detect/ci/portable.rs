@@ -136,7 +136,7 @@ fn is_optional(flag: &str) -> bool {
     OPTIONAL.contains(&flag) || REPORTING.iter().any(|part| flag.contains(part))
 }
 
-fn is_switch(flag: &str) -> bool {
+pub fn is_switch(flag: &str) -> bool {
     flag == "--"
         || (SWITCHES.iter().any(|start| flag.starts_with(start)) && !flag.starts_with("-coverprofile"))
 }

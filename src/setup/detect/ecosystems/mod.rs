@@ -116,7 +116,7 @@ pub const ALL: &[Ecosystem] = &[
         tools: &["mvn", "mvnw"],
         compiles: true,
         includes_nested: |_| true,
-        commands: |folder| vec![Usual::used(format!("{} -B -q test", wrapper(folder, "mvnw", "mvn")))],
+        commands: |folder| vec![Usual::used(format!("{} -B -q -fae test", wrapper(folder, "mvnw", "mvn")))],
     },
     Ecosystem {
         manifests: &["settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"],
@@ -124,7 +124,9 @@ pub const ALL: &[Ecosystem] = &[
         tools: &["gradle", "gradlew"],
         compiles: true,
         includes_nested: |_| true,
-        commands: |folder| vec![Usual::used(format!("{} test", wrapper(folder, "gradlew", "gradle")))],
+        commands: |folder| {
+            vec![Usual::used(format!("{} test --continue", wrapper(folder, "gradlew", "gradle")))]
+        },
     },
     Ecosystem {
         manifests: &["*.sln", "*.slnx", "*.csproj", "*.fsproj"],

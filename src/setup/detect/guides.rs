@@ -1,0 +1,81 @@
+//! The commands that a project's instructions for agents name, in code blocks and in code spans.
+
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
+
+use super::ci::{Line, portable};
+use super::tree::Folder;
+use crate::parse::scripts::{self, ci::Step};
+use crate::support::text::is_listed;
+
+pub const FILES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
+/// After one of these, a command is named as the one not to run.
+const WARNINGS: &str = "avoid don't dont instead never not wrong ❌";
+
+pub fn lines<'a>(folder: &Folder<'a>, file: &str) -> Vec<Line<'a>> {
+    let text = folder.text(file).unwrap_or_default();
+    let mut lines = Vec::new();
+    let mut is_shell_block = false;
+    let mut block = String::new();
+    let mut sentence = String::new();
+    for event in Parser::new(&text) {
+        match event {
+            Event::Start(Tag::CodeBlock(kind)) => is_shell_block = is_shell(&kind) && !warns(&sentence),
+            Event::Text(text) if is_shell_block => block.push_str(&text),
+            Event::End(TagEnd::CodeBlock) => {
+                lines.extend(lines_of_block(folder, &std::mem::take(&mut block)));
+                is_shell_block = false;
+                sentence.clear();
+            }
+            // One word in a sentence is the name of a tool or a file.
+            Event::Code(span) if span.contains(' ') && !warns(&sentence) => {
+                lines.extend(lines_of_block(folder, &span))
+            }
+            Event::Start(Tag::Paragraph | Tag::Item | Tag::Heading { .. }) => sentence.clear(),
+            Event::SoftBreak => sentence.push(' '),
+            Event::Text(text) => match text.rsplit_once(['.', ';', '|']) {
+                Some((_, next)) => next.clone_into(&mut sentence),
+                None => sentence.push_str(&text),
+            },
+            _ => {}
+        }
+    }
+    lines
+}
+
+fn is_shell(kind: &CodeBlockKind) -> bool {
+    let CodeBlockKind::Fenced(language) = kind else { return true };
+    language.is_empty() || scripts::names_a_shell(language) || is_listed("console shell", language)
+}
+
+fn warns(text: &str) -> bool {
+    let text = text.to_lowercase().replace('’', "'");
+    text.split([' ', ',', ':', '(', ')']).any(|word| is_listed(WARNINGS, word))
+}
+
+/// A block is a list of commands rather than a script, so each `cd` starts from the guide's own folder.
+fn lines_of_block<'a>(home: &Folder<'a>, block: &str) -> Vec<Line<'a>> {
+    let mut lines = Vec::new();
+    let mut here = Some(home.clone());
+    let mut is_warned_of = false;
+    for line in block.replace("\\\n", " ").lines() {
+        let (command, comment) = line.split_once("# ").unwrap_or((line, ""));
+        let command = command.trim().trim_start_matches("$ ");
+        if command.is_empty() {
+            is_warned_of = warns(comment);
+            continue;
+        }
+        let start = match command.strip_prefix("cd ") {
+            Some(path) if !path.contains(' ') => {
+                here = home.enter(path).or_else(|| here?.enter(path));
+                continue;
+            }
+            Some(_) => Some(home),
+            None => here.as_ref(),
+        };
+        // A placeholder such as `<file>` reads as a redirect.
+        if let Some(start) = start.filter(|_| !is_warned_of && !command.contains('<')) {
+            lines.extend(portable::lines(start, &Step { script: command.to_owned(), ..Step::default() }));
+        }
+    }
+    lines
+}

@@ -1,0 +1,42 @@
+//! Makes a line run every test once and then end.
+//!
+//! A run that stops at its first failure hides a new failure behind an old one.
+
+use super::candidates::Candidate;
+use super::follow::Trace;
+use super::{hazard, script};
+use crate::support::text::is_listed;
+
+/// Runners, with the options that make them stop early.
+const STOP_EARLY: &[(&str, &str)] = &[
+    ("pytest", "-x --exitfirst --maxfail"),
+    ("go", "-failfast"),
+    ("ava bun cargo jest mocha rails rspec vitest", "--bail --fail-fast"),
+];
+
+pub fn line(candidate: &Candidate, trace: &Trace) -> String {
+    let mut line = candidate.line.clone();
+    if let [step] = script::steps(&candidate.folder, &candidate.line).as_slice() {
+        let invocation = &step.invocation;
+        let stopping = STOP_EARLY.iter().find(|(programs, _)| is_listed(programs, &invocation.program));
+        let words = invocation.words();
+        for (index, word) in words.iter().enumerate().skip(1).rev() {
+            let text = word.text();
+            if stopping
+                .is_some_and(|(_, options)| is_listed(options, text.split('=').next().unwrap_or_default()))
+            {
+                let count = words.get(index + 1).filter(|next| next.text().parse::<u32>().is_ok());
+                line.replace_range(words[index - 1].span.end..count.unwrap_or(word).span.end, "");
+            }
+        }
+        let is_cargo_test = invocation.program == "cargo"
+            && invocation.subcommand().is_some_and(|name| is_listed("test nextest", name));
+        if is_cargo_test && !line.contains("--no-fail-fast") && !line.contains("--no-run") {
+            line.insert_str(line.find(" -- ").unwrap_or(line.len()), " --no-fail-fast");
+        }
+    }
+    if trace.leaves.iter().any(|leaf| hazard::watches_outside_ci(&leaf.words)) && !line.starts_with("CI=") {
+        line.insert_str(0, "CI=true ");
+    }
+    line
+}
