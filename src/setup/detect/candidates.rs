@@ -4,7 +4,7 @@ use super::follow::{self, Follower};
 use super::recipes::Tool;
 use super::tree::{Folder, Tree};
 use super::{ci, guides, names, packages, script};
-use crate::parse::command::{Purpose, Role};
+use crate::parse::command::{Purpose, Role, purposes};
 use crate::parse::path::FileKind;
 use crate::support::text::{extension, file_name, is_listed};
 
@@ -100,14 +100,16 @@ fn from_guides<'a>(packages: &[Folder<'a>], follower: &Follower) -> Vec<Candidat
     let mut ranked = Vec::new();
     for folder in packages {
         for file in guides::FILES {
-            for line in guides::lines(folder, file) {
+            for line in guides::read(folder, file).lines {
                 let trace = follower.trace(&line.folder, &line.text);
                 let recipes = called_recipes(&line);
                 let is_at_home = |work: &follow::Work| {
                     work.ecosystem.is_none_or(|ecosystem| ecosystem.manifest_in(&line.folder).is_some())
                 };
                 let is_elsewhere = recipes.is_empty() && !trace.work.iter().all(is_at_home);
-                if trace.work.is_empty() || is_elsewhere || is_a_path(&line) || is_partial(&line) {
+                let is_a_check =
+                    !trace.work.is_empty() || (!recipes.is_empty() && !purposes(&line.text).is_empty());
+                if !is_a_check || is_elsewhere || is_a_path(&line) || is_partial(&line) {
                     continue;
                 }
                 // A script that does everything stops at the first part that fails.

@@ -10,7 +10,7 @@ use super::follow::{Follower, Kind, Trace, Work};
 use super::hazard::Hazard;
 use super::parts::Parts;
 use super::tree::{self, Folder, Tree};
-use super::{MOST_PACKAGES_APART, packages, whole_run};
+use super::{MOST_PACKAGES_APART, ci, guides, packages, whole_run};
 
 /// How far recipes that call recipes are taken apart.
 const DEEPEST: usize = 4;
@@ -24,6 +24,8 @@ pub enum Reason {
     Doubt(Doubt),
     #[error("stopguard doesn't know it as a check")]
     Unknown,
+    #[error("the project's instructions say not to run it")]
+    Forbidden,
     #[error("its folder has no tests")]
     NoTests,
     #[error("the project doesn't name it as an everyday check")]
@@ -45,11 +47,13 @@ pub struct Choice<'a> {
     /// These stand in for no other command.
     pub left_off: Vec<(Pick<'a>, Reason)>,
     follower: Follower,
+    forbidden: Vec<ci::Line<'a>>,
 }
 
 impl<'a> Choice<'a> {
     pub fn make(tree: &'a Tree, packages: &[Folder<'a>]) -> Self {
-        let mut choice = Self::default();
+        let forbidden = guides::FILES.iter().flat_map(|file| guides::read(&tree.top(), file).forbidden);
+        let mut choice = Self { forbidden: forbidden.collect(), ..Self::default() };
         for candidate in candidates::all(tree, packages, &choice.follower) {
             choice.consider(candidate, 0);
         }
@@ -95,6 +99,8 @@ impl<'a> Choice<'a> {
         let repeats_tests = trace.work.iter().any(|work| work.kind() == Kind::Tests && self.is_done(work));
         if let Some(hazard) = trace.hazard {
             Some(Reason::Hazard(hazard))
+        } else if self.is_forbidden(candidate) {
+            Some(Reason::Forbidden)
         } else if trace.work.is_empty() {
             Some(Reason::Unknown)
         } else if repeats_tests || trace.work.iter().all(|work| self.is_done(work)) {
@@ -108,6 +114,13 @@ impl<'a> Choice<'a> {
         } else {
             None
         }
+    }
+
+    /// A guide that also names it as a command to run forbids it only at certain times.
+    fn is_forbidden(&self, candidate: &Candidate) -> bool {
+        let is_it =
+            |line: &ci::Line| line.text == candidate.line && line.folder.path == candidate.folder.path;
+        candidate.authority != Authority::Guide && self.forbidden.iter().any(is_it)
     }
 
     fn is_done(&self, work: &Work) -> bool {
@@ -131,6 +144,7 @@ impl<'a> Choice<'a> {
 
     fn is_everyday(&self, candidate: &Candidate, trace: &Trace) -> bool {
         match candidate.authority {
+            _ if packages::is_for_tests(&candidate.folder.path) => false,
             // A side job's build or own script, such as a test of the release tooling, is not the project's suite.
             Authority::SideCi | Authority::PartInCi => {
                 let is_the_projects = |work: &Work| work.program.is_none() || work.ecosystem.is_some();
@@ -145,11 +159,11 @@ impl<'a> Choice<'a> {
     /// Leaves out what is no check at all, such as a step that installs.
     fn offer(&mut self, pick: Pick<'a>, reason: Reason) {
         let authority = pick.candidate.authority;
+        let is_from_ci = matches!(authority, Authority::Ci | Authority::SideCi | Authority::PartInCi);
         let is_no_check = match reason {
             Reason::Hazard(Hazard::Placeholder) => true,
-            Reason::Hazard(Hazard::Missing) if authority == Authority::Guide => true,
-            Reason::Hazard(_) => pick.trace.work.is_empty() && authority <= Authority::SideCi,
-            Reason::Unknown => pick.trace.is_understood() || authority == Authority::SideCi,
+            Reason::Hazard(_) => pick.trace.work.is_empty() && is_from_ci,
+            Reason::Unknown => pick.trace.doubt.is_none() || (is_from_ci && authority != Authority::Ci),
             Reason::Surplus => matches!(authority, Authority::Manifest | Authority::Custom),
             _ => false,
         };
@@ -158,8 +172,7 @@ impl<'a> Choice<'a> {
                 || (other.candidate.line == pick.candidate.line
                     && other.candidate.folder.path == pick.candidate.folder.path)
         };
-        let is_set_up = pick.trace.work.is_empty() && authority == Authority::PartInCi;
-        if !is_no_check && !is_set_up && !self.left_off.iter().any(is_repeat) {
+        if !is_no_check && !self.left_off.iter().any(is_repeat) {
             self.left_off.push((pick, reason));
         }
     }
@@ -174,7 +187,7 @@ impl<'a> Choice<'a> {
         };
         let (needless, needed): (Vec<_>, Vec<_>) = builds.into_iter().partition(is_needless);
         for (offer, reason) in &mut self.left_off {
-            if is_needless(offer) {
+            if *reason == Reason::Surplus && is_needless(offer) {
                 *reason = Reason::NeedlessBuild;
             }
         }

@@ -10,10 +10,18 @@ use crate::support::text::is_listed;
 pub const FILES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
 /// After one of these, a command is named as the one not to run.
 const WARNINGS: &str = "avoid don't dont instead never not wrong ❌";
+/// In the same sentence, these forbid it.
+const BANS: [&str; 3] = ["never run", "not run", "n't run"];
 
-pub fn lines<'a>(folder: &Folder<'a>, file: &str) -> Vec<Line<'a>> {
+#[derive(Default)]
+pub struct Guide<'a> {
+    pub lines: Vec<Line<'a>>,
+    pub forbidden: Vec<Line<'a>>,
+}
+
+pub fn read<'a>(folder: &Folder<'a>, file: &str) -> Guide<'a> {
     let text = folder.text(file).unwrap_or_default();
-    let mut lines = Vec::new();
+    let mut guide = Guide::default();
     let mut is_shell_block = false;
     let mut block = String::new();
     let mut sentence = String::new();
@@ -22,13 +30,19 @@ pub fn lines<'a>(folder: &Folder<'a>, file: &str) -> Vec<Line<'a>> {
             Event::Start(Tag::CodeBlock(kind)) => is_shell_block = is_shell(&kind) && !warns(&sentence),
             Event::Text(text) if is_shell_block => block.push_str(&text),
             Event::End(TagEnd::CodeBlock) => {
-                lines.extend(lines_of_block(folder, &std::mem::take(&mut block)));
+                guide.lines.extend(lines_of_block(folder, &std::mem::take(&mut block)));
                 is_shell_block = false;
                 sentence.clear();
             }
             // One word in a sentence is the name of a tool or a file.
-            Event::Code(span) if span.contains(' ') && !warns(&sentence) => {
-                lines.extend(lines_of_block(folder, &span))
+            Event::Code(span) if span.contains(' ') => {
+                if !warns(&sentence) {
+                    guide.lines.extend(lines_of_block(folder, &span));
+                } else if BANS.iter().any(|ban| sentence.to_lowercase().contains(ban)) {
+                    guide.forbidden.extend(lines_of_block(folder, &span));
+                    // A second command in the sentence may be forbidden too, or be the one to run instead.
+                    "not ".clone_into(&mut sentence);
+                }
             }
             Event::Start(Tag::Paragraph | Tag::Item | Tag::Heading { .. }) => sentence.clear(),
             Event::SoftBreak => sentence.push(' '),
@@ -39,7 +53,7 @@ pub fn lines<'a>(folder: &Folder<'a>, file: &str) -> Vec<Line<'a>> {
             _ => {}
         }
     }
-    lines
+    guide
 }
 
 fn is_shell(kind: &CodeBlockKind) -> bool {

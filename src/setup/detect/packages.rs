@@ -50,12 +50,14 @@ pub fn find(tree: &Tree) -> Vec<Folder<'_>> {
             && !path.starts_with("docs/")
             && path.split('/').count() <= DEEPEST
             && !path.split('/').any(is_foreign)
-            && !FileKind::of(&format!("{path}/file")).is_for_tests()
+            && !is_for_tests(path)
     };
     let marked = top.files().filter(|file| is_marker(file_name(file))).map(tree::parent);
     let paths: BTreeSet<_> =
         marked.filter(is_eligible).map(|path| (path.matches('/').count(), path)).collect();
     let below = paths.into_iter().filter_map(|(_, path)| top.enter(path));
+    // In a Python module, `setup.py` is just a file.
+    let below = below.filter(|folder| !folder.has("__init__.py") || folder.has("pyproject.toml"));
     [top.clone()].into_iter().chain(below.filter(stands_alone)).collect()
 }
 
@@ -90,6 +92,11 @@ pub fn is_side(folder: &Folder) -> bool {
         || node::members(&top).iter().any(|member| tree::is_within(&folder.path, &member.path));
     let has_main_package = ecosystems::ALL.iter().any(|ecosystem| ecosystem.manifest_in(&top).is_some());
     !folder.path.is_empty() && has_main_package && !is_in_workspace
+}
+
+/// Whether the folder holds tests or their data. What is built or run there is not the project's own code.
+pub fn is_for_tests(folder: &str) -> bool {
+    FileKind::of(&tree::join(folder, "file")).is_for_tests()
 }
 
 pub fn has_tests(folder: &Folder) -> bool {

@@ -87,6 +87,14 @@ fn each_ecosystem_has_its_usual_commands() {
             &[("setup.py", ""), ("poetry.lock", ""), ("tests/test_a.py", unittest)],
             &["poetry run python3 -m unittest discover -s tests"],
         ),
+        (&[("a/setup.py", ""), ("a/__init__.py", ""), ("a/test_a.py", PYTEST), ("uv.lock", "")], &[]),
+        (
+            &[
+                ("tests/repo/go.mod", ""),
+                (CI, "on: push\njobs: {a: {steps: [{run: cd tests/repo && go build}]}}"),
+            ],
+            &[],
+        ),
         (&[("examples/a/go.mod", ""), ("README.md", "")], &[]),
     ];
     for (files, expected) in cases {
@@ -99,6 +107,7 @@ fn recipes_outrank_manifests_and_are_called_as_their_tool_wants() {
     let jest = scripts(&[("test", "jest")]);
     let cases: &[(Files, &[&str])] = &[
         (&[("package.json", &jest), ("bun.lock", "")], &["bun run test"]),
+        (&[("package.json", &scripts(&[("lint", "bun run oxlint")])), ("bun.lock", "")], &["bun run lint"]),
         (
             &[("package.json", &scripts(&[("test", "vitest")])), ("pnpm-lock.yaml", "")],
             &["CI=true pnpm test"],
@@ -365,6 +374,7 @@ fn an_unknown_step_an_unusual_target_and_a_service_are_named() {
 fn a_run_goes_on_after_its_first_failure() {
     for (line, expected) in [
         ("pytest -x -q", "pytest -q"),
+        ("pytest -xvs", "pytest -vs"),
         ("pytest --maxfail 2 -q", "pytest -q"),
         ("go test -failfast -x ./...", "go test -x ./..."),
         ("cargo test -- --nocapture", "cargo test --no-fail-fast -- --nocapture"),
@@ -397,6 +407,21 @@ fn the_instructions_for_agents_come_first_and_only_their_whole_commands_count() 
             assert_eq!(found(&files), [expected], "{guide}");
         }
     }
+}
+
+#[test]
+fn a_command_that_the_instructions_forbid_is_off_unless_they_also_ask_for_it() {
+    let package = scripts(&[("test", "jest")]);
+    let files = |guide| [("package.json", package.as_str()), ("AGENTS.md", guide)];
+    assert_eq!(
+        left_off(&files("Don't run `npm test`.")),
+        ["npm test: the project's instructions say not to run it"]
+    );
+    for guide in ["Never commit without `npm test`.", "Do not run `npm test` twice. Finish with `npm test`."]
+    {
+        assert_eq!(found(&files(guide)), ["npm test"], "{guide}");
+    }
+    assert_has(&left_off(&files("Use `mise run test`.")), "mise run test: it needs a script");
 }
 
 #[test]

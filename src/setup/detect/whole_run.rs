@@ -27,6 +27,8 @@ pub fn line(candidate: &Candidate, trace: &Trace) -> String {
             {
                 let count = words.get(index + 1).filter(|next| next.text().parse::<u32>().is_ok());
                 line.replace_range(words[index - 1].span.end..count.unwrap_or(word).span.end, "");
+            } else if invocation.program == "pytest" && is_run_together(&text) {
+                line.replace_range(word.span.clone(), &text.replace('x', ""));
             }
         }
         let is_cargo_test = invocation.program == "cargo"
@@ -39,4 +41,9 @@ pub fn line(candidate: &Candidate, trace: &Trace) -> String {
         line.insert_str(0, "CI=true ");
     }
     line
+}
+
+/// Whether it is several of pytest's switches in one word, such as `-xvs`.
+fn is_run_together(word: &str) -> bool {
+    word.strip_prefix('-').is_some_and(|letters| letters.chars().all(|letter| "lqsvx".contains(letter)))
 }

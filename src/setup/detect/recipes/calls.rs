@@ -2,6 +2,7 @@
 
 use super::Tool;
 use crate::config::Globs;
+use crate::parse::command::Role;
 use crate::parse::data::{entries, strings};
 use crate::setup::detect::ecosystems::node;
 use crate::setup::detect::tree::Folder;
@@ -171,13 +172,14 @@ fn script<'a>(folder: &Folder<'a>, manager: &str, words: &[&str]) -> Option<Call
     let name = name?
         .strip_prefix("/^")
         .map_or(name?.to_owned(), |it| format!("{}*", it.trim_end_matches(['/', '*', '.'])));
+    let is_defined = folders.iter().any(|folder| Tool::Node.recipes(folder).contains_key(&name));
     let is_script = match (manager, name.as_str()) {
+        // Without a script of that name, these run the installed program.
+        ("bun" | "yarn", name) if is_run && !is_defined && name != "test" => Role::of(name).is_none(),
         _ if is_run => true,
         ("npm" | "pnpm" | "yarn", "test") => true,
         ("npm", _) | ("bun", "test" | "build") => false,
-        (_, name) => {
-            !BUILT_IN.contains(&name) && folders.iter().any(|it| Tool::Node.recipes(it).contains_key(name))
-        }
+        (_, name) => !BUILT_IN.contains(&name) && is_defined,
     };
     let spread = if place.is_none() && filters.is_empty() { Spread::Here } else { Spread::Enters };
     let arguments = arguments.into_iter().map(str::to_owned).collect();
