@@ -20,7 +20,13 @@ check=(check --format github "--fail-on=${INPUT_FAIL_ON:-block}")
 if [ -n "${INPUT_SINCE:-}" ]; then
   # actions/checkout fetches one commit, and the comparison needs the merge base.
   [ "$(git rev-parse --is-shallow-repository)" = false ] || git fetch --quiet --no-tags --unshallow origin "$(git rev-parse HEAD)"
-  check+=("--since=$INPUT_SINCE")
+  since=$INPUT_SINCE
+  # A checkout of the pull request's own head lacks what the base branch has gained since.
+  if ! git rev-parse --quiet --verify --end-of-options "$since^{commit}" >/dev/null &&
+    git fetch --quiet --no-tags --end-of-options origin "${since#origin/}"; then
+    since=$(git rev-parse FETCH_HEAD)
+  fi
+  check+=("--since=$since")
 else
   echo "::error title=stopguard::Nothing to compare with. Outside a pull request, set the input 'since'."
   exit 2

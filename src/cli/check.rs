@@ -1,6 +1,7 @@
 //! `check`: the guard's checks, for people and CI.
 
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use serde::Serialize;
@@ -29,6 +30,11 @@ struct JsonFinding<'a> {
 
 pub fn run(env: &Env, project: &Project, args: &Check) -> Result<Status> {
     let Checked { findings, runs } = progress::busy("Checking", || {
+        if let Some(revision) = &args.since
+            && let Some(git) = project.git(Instant::now() + Duration::from_mins(5))
+        {
+            git.fetch_contents_since(revision)?;
+        }
         manual::check(env, project, args.message.as_deref(), args.since.as_deref())
     })?;
     let format = if args.json { Format::Json } else { args.format };

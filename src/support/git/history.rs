@@ -46,6 +46,22 @@ impl Git<'_> {
         })
     }
 
+    /// In a partial clone, has git fetch the earlier content of the files that HEAD has changed since a revision.
+    pub fn fetch_contents_since(&self, revision: &str) -> Result<()> {
+        let settings = ["config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"];
+        if self.run_with(&settings, None, &[0, 1])?.is_empty() {
+            return Ok(());
+        }
+        // To count the changed lines, git fetches all that it lacks in one go.
+        let mut command =
+            self.command(&["diff-tree", "-r", "--shortstat", &self.merge_base(revision)?, "HEAD"]);
+        command.env_remove("GIT_NO_LAZY_FETCH");
+        self.finish(command, "diff-tree", None, &[0]).with_context(|| {
+            format!("this partial clone lacks the files of `{revision}`, and git can't fetch them")
+        })?;
+        Ok(())
+    }
+
     /// The newest of these commits' ancestors, themselves included, by id.
     pub fn ancestry(&self, tips: &[String]) -> Result<HashMap<String, Commit>> {
         let mut args = vec!["rev-list", "--timestamp", "--parents", LIMIT, "--end-of-options"];

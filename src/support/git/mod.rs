@@ -1,4 +1,5 @@
-//! Reads a repository through the git program, and never writes under `.git`.
+//! Reads a repository through the git program, and never writes under `.git`, except that
+//! [`Git::fetch_contents_since`] lets git complete a partial clone.
 
 mod blobs;
 mod files;
@@ -52,8 +53,12 @@ impl Git<'_> {
 
     /// `fine` are the exit codes that are no failure.
     fn run_with(&self, args: &[&str], input: Option<String>, fine: &[i32]) -> Result<Vec<u8>> {
+        self.finish(self.command(args), args[0], input, fine)
+    }
+
+    fn finish(&self, command: Command, name: &str, input: Option<String>, fine: &[i32]) -> Result<Vec<u8>> {
         let patience = self.deadline.saturating_duration_since(Instant::now()).min(PATIENCE);
-        let mut job = Job::new(self.command(args), patience).keep(usize::MAX);
+        let mut job = Job::new(command, patience).keep(usize::MAX);
         if let Some(input) = input {
             job = job.input(input);
         }
@@ -61,11 +66,10 @@ impl Git<'_> {
         match output.status {
             Some(status) if status.code().is_some_and(|code| fine.contains(&code)) => Ok(output.stdout),
             Some(_) => bail!(
-                "`git {}` failed: {}",
-                args[0],
+                "`git {name}` failed: {}",
                 text::one_line(&String::from_utf8_lossy(&output.stderr), 300)
             ),
-            None => bail!("`git {}` took longer than {}", args[0], text::duration(output.took)),
+            None => bail!("`git {name}` took longer than {}", text::duration(output.took)),
         }
     }
 

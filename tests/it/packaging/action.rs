@@ -49,3 +49,20 @@ fn a_base_that_is_not_there_fails_the_job() {
     assert_ne!(run.code, Some(0));
     assert_has(&summary, &["gone"]);
 }
+
+#[test]
+fn a_shallow_or_partial_clone_of_the_head_gets_what_it_lacks_of_the_base() {
+    for flag in ["--depth 1", "--filter=blob:none", "--filter=tree:0"] {
+        let mut sandbox = Sandbox::project("");
+        sandbox.write("test_cart.py", "def test_total():\n    assert total() == 3\n");
+        sandbox.commit();
+        sandbox.ok("git config uploadpack.allowFilter true && git branch base && git checkout -qb change");
+        sandbox.write("test_cart.py", "@pytest.mark.skip\ndef test_total():\n    assert total() == 3\n");
+        sandbox.commit();
+        sandbox.ok("git checkout -q base && git commit -q --allow-empty -m later");
+        sandbox.ok(&format!("git clone -q {flag} --single-branch -b change --no-local . ../clone"));
+        sandbox.set_env("INPUT_SINCE", "origin/base");
+        let run = sandbox.run(&format!("cd ../clone && bash '{ROOT}/scripts/action.sh'"));
+        assert_has(&run.out, &["file=test_cart.py", "skip"]);
+    }
+}
