@@ -16,9 +16,9 @@ function fail(message) {
 /** @returns {string} */
 function binary() {
   try {
-    return require.resolve(`stopguard-${platform}/stopguard${process.platform === "win32" ? ".exe" : ""}`);
+    return require.resolve(`@stopguard/${platform}/stopguard${process.platform === "win32" ? ".exe" : ""}`);
   } catch {
-    return fail(`the package stopguard-${platform} is missing. Install again without --omit=optional; if there is no such package, build from a checkout.`);
+    return fail(`the package @stopguard/${platform} is missing. Install again without --omit=optional; if there is no such package, build from a checkout.`);
   }
 }
 

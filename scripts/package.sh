@@ -1,7 +1,9 @@
 #!/bin/sh
 # Packs one built binary as a release archive, and brings FOLDER's SHA256SUMS and install.sh up to date.
-# With Python 3.9, it also makes the npm tarballs and the wheel.
+# It also makes the npm tarballs and the wheel. It needs Python 3.9, and cargo for the licences of the linked crates.
+#
 # STOPGUARD_RELEASES, if set, is stamped into install.sh; set it for the build too.
+# STOPGUARD_LICENSES, if set, is a file that scripts/licenses.py has already made for this target.
 #
 # Usage: scripts/package.sh BINARY TARGET FOLDER [--archive-only]
 
@@ -22,10 +24,16 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 cp "$binary" "$stage/$name"
 cp -R "$root/completions" "$root/docs/stopguard.1" "$root/README.md" "$root"/LICENSE-* "$stage"
+licenses=$stage/THIRD-PARTY-LICENSES
+if [ -n "${STOPGUARD_LICENSES:-}" ]; then
+  cp "$STOPGUARD_LICENSES" "$licenses"
+else
+  "${PYTHON:-python3}" "$root/scripts/licenses.py" "$target" >"$licenses"
+fi
 # COPYFILE_DISABLE keeps macOS from adding its metadata files.
 (cd "$stage" && COPYFILE_DISABLE=1 tar -czf - -- *) >"$out/stopguard-${version##* }-$target.tar.gz"
 
-[ $# -eq 4 ] || "${PYTHON:-python3}" "$root/scripts/registries.py" "$binary" "$target" "${version##* }" "$out"
+[ $# -eq 4 ] || "${PYTHON:-python3}" "$root/scripts/registries.py" "$binary" "$target" "${version##* }" "$licenses" "$out"
 
 sed "s|^RELEASES=''|RELEASES='${STOPGUARD_RELEASES:-}'|" "$root/install.sh" >"$out/install.sh"
 cd "$out"

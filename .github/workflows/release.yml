@@ -10,8 +10,10 @@ permissions:
 env:
   # Stamped into the binary and into install.sh.
   STOPGUARD_RELEASES: ${{ github.server_url }}/${{ github.repository }}/releases
-  # The launcher advises `npx stopguard` only if this release puts the package there.
-  STOPGUARD_PUBLISHED: ${{ secrets.NPM_TOKEN != '' && !contains(github.ref_name, '-') && 'npm' || '' }}
+  # The binary names a registry's package only if this release puts it there.
+  STOPGUARD_PUBLISHED: >-
+    ${{ vars.PUBLISH_TO_NPM == 'true' && !contains(github.ref_name, '-') && 'npm' || '' }}
+    ${{ vars.PUBLISH_TO_PYPI == 'true' && !contains(github.ref_name, '-') && 'pypi' || '' }}
 
 jobs:
   build:
@@ -71,31 +73,46 @@ jobs:
           case $GITHUB_REF_NAME in *-*) flags+=(--prerelease --latest=false) ;; esac
           gh release create "$GITHUB_REF_NAME" dist/* --repo "$GITHUB_REPOSITORY" "${flags[@]}"
 
-  # Each registry is skipped until its token is among the repository's secrets.
-  registries:
+  # Both registries trust this workflow by its identity, so there are no tokens. docs/install.md has the set-up.
+  npm:
     needs: publish
+    if: vars.PUBLISH_TO_NPM == 'true'
     runs-on: ubuntu-24.04
-    env:
-      HAS_NPM_TOKEN: ${{ secrets.NPM_TOKEN != '' }}
-      HAS_PYPI_TOKEN: ${{ secrets.PYPI_TOKEN != '' }}
+    environment: npm
+    permissions:
+      id-token: write
     steps:
       - uses: actions/download-artifact@v4
         with:
           path: built
-      - name: Publish to npm, the platforms before the package that names them
-        if: env.HAS_NPM_TOKEN == 'true'
-        env:
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+      # Trusted publishing needs npm 11.5.1, which comes with this Node.
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+          check-latest: true
+      - name: Publish the platforms, and then the package that names them
         run: |
-          registry=$(npm config get registry)
-          npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
           case $GITHUB_REF_NAME in *-*) tag=next ;; *) tag=latest ;; esac
           for package in ./built/*/stopguard-[a-z]*.tgz ./built/x86_64-unknown-linux-gnu/stopguard-[0-9]*.tgz; do
-            npm publish "$package" --tag "$tag"
+            id=$(tar -xzOf "$package" package/package.json | jq -r '.name + "@" + .version')
+            # A second attempt skips what the first one published.
+            if [ -z "$(npm view "$id" version 2>/dev/null)" ]; then
+              npm publish "$package" --access public --tag "$tag"
+            fi
           done
-      - name: Publish to PyPI
-        if: ${{ !cancelled() && env.HAS_PYPI_TOKEN == 'true' }}
-        env:
-          TWINE_USERNAME: __token__
-          TWINE_PASSWORD: ${{ secrets.PYPI_TOKEN }}
-        run: pipx run twine upload --skip-existing built/*/*.whl
+
+  pypi:
+    needs: publish
+    if: vars.PUBLISH_TO_PYPI == 'true'
+    runs-on: ubuntu-24.04
+    environment: pypi
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          path: built
+      - run: mkdir dist && cp built/*/*.whl dist
+      - uses: pypa/gh-action-pypi-publish@release/v1
+        with:
+          skip-existing: true

@@ -25,7 +25,7 @@ pub fn run(env: &Env, args: &Upgrade) -> Result<Status> {
     let Some(url) = args.from.as_deref().or(source::STAMPED.filter(|url| !url.is_empty())) else {
         let from_source =
             "`git pull` and `./install.sh` (or `cargo install --path .`) in the source checkout";
-        let how = owner.map_or(from_source, |manager| manager.upgrade);
+        let how = owner.map_or(from_source, manager::Manager::how_to_upgrade);
         bail!(
             "this build knows no release address. Upgrade it with {how}, or name a source with --from URL or --from FOLDER.\n{THEN_REFRESH}"
         );
@@ -37,7 +37,7 @@ pub fn run(env: &Env, args: &Upgrade) -> Result<Status> {
             "{} belongs to {}, so upgrade it with {}.\n{THEN_REFRESH}",
             binary.display(),
             manager.name,
-            manager.upgrade
+            manager.how_to_upgrade()
         );
     }
     let source = Source::new(url, &env.cwd, args.to.as_deref())?;

@@ -13,12 +13,10 @@ use crate::agent::hooks_file::{self, Handler};
 use crate::model::Scope;
 use crate::parse::shell;
 use crate::setup::transaction;
+use crate::setup::upgrade::manager::Registry;
 use crate::support::sys::{Env, fs, platform};
 
 const LAUNCHER_TEMPLATE: &str = include_str!("../../../templates/stopguard.sh");
-/// The release workflow sets this when it also publishes the npm package. Until then anyone could take the
-/// package's name, so the launcher must not send people there.
-const IS_PUBLISHED: bool = matches!(option_env!("STOPGUARD_PUBLISHED"), Some(stamp) if !stamp.is_empty());
 const GET_FROM_NPM: &str = "To get it, run: npx stopguard init";
 const GET_FROM_SOURCE: &str = "To get it, run install.sh from its source.";
 /// The SHA-256 of the launchers of 0.1.0 and 0.2.0, with LF line ends.
@@ -55,7 +53,7 @@ pub fn is_a_launcher(bytes: &[u8]) -> bool {
 
 /// The launcher that this build writes for a scope.
 pub fn launcher(scope: Scope) -> String {
-    launcher_with(scope, if IS_PUBLISHED { GET_FROM_NPM } else { GET_FROM_SOURCE })
+    launcher_with(scope, if Registry::Npm.has_this_build() { GET_FROM_NPM } else { GET_FROM_SOURCE })
 }
 
 fn launcher_with(scope: Scope, how_to_get_it: &str) -> String {

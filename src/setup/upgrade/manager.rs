@@ -7,85 +7,101 @@ use crate::support::sys::{fs, platform};
 #[derive(Debug, PartialEq)]
 pub struct Manager {
     pub name: &'static str,
-    pub upgrade: &'static str,
+    upgrade: &'static str,
     pub remove: &'static str,
+    /// Where `upgrade` would fetch the package from.
+    registry: Option<Registry>,
 }
 
-const CARGO: Manager = Manager {
-    name: "cargo",
-    upgrade: "the `cargo install` command that installed it",
-    remove: "`cargo uninstall stopguard`",
-};
-const BUILD: Manager = Manager {
-    name: "a cargo build",
-    upgrade: "`git pull` and `cargo build --release`",
-    remove: "`cargo clean`",
-};
-const PIP: Manager = Manager {
-    name: "pip",
-    upgrade: "`pip install --upgrade stopguard`",
-    remove: "`pip uninstall stopguard`",
-};
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Registry {
+    Npm,
+    Pypi,
+}
+
+impl Registry {
+    /// Whether the release workflow put this build there. Until it has, anyone could take the package's name, so
+    /// people must not be sent there.
+    pub fn has_this_build(self) -> bool {
+        let stamp = option_env!("STOPGUARD_PUBLISHED").unwrap_or_default();
+        stamp.contains(if self == Self::Npm { "npm" } else { "pypi" })
+    }
+}
+
+impl Manager {
+    const fn new(name: &'static str, upgrade: &'static str, remove: &'static str) -> Self {
+        Self { name, upgrade, remove, registry: None }
+    }
+
+    const fn fetching_from(self, registry: Registry) -> Self {
+        Self { registry: Some(registry), ..self }
+    }
+
+    pub fn how_to_upgrade(&self) -> &'static str {
+        if self.registry.is_none_or(Registry::has_this_build) {
+            self.upgrade
+        } else {
+            "a newer package from where you got this one"
+        }
+    }
+}
+
+const CARGO: Manager =
+    Manager::new("cargo", "the `cargo install` command that installed it", "`cargo uninstall stopguard`");
+const BUILD: Manager =
+    Manager::new("a cargo build", "`git pull` and `cargo build --release`", "`cargo clean`");
+const PIP: Manager =
+    Manager::new("pip", "`pip install --upgrade stopguard-cli`", "`pip uninstall stopguard-cli`")
+        .fetching_from(Registry::Pypi);
 const SYSTEM: Manager =
-    Manager { name: "the system's package manager", upgrade: "that", remove: "your package manager" };
+    Manager::new("the system's package manager", "that package manager", "your package manager");
 
 /// A piece of the path, in lower case, and its owner.
 const BY_PATH: &[(&str, Manager)] = &[
     // Before Homebrew and the version managers, whose Node and Python hold packages of their own.
-    ("/_npx/", Manager { name: "npx", upgrade: "`npx stopguard@latest init`", remove: "`npm cache npx rm`" }),
+    (
+        "/_npx/",
+        Manager::new("npx", "`npx stopguard@latest init`", "`npm cache npx rm`").fetching_from(Registry::Npm),
+    ),
     (
         "/node_modules/",
-        Manager {
-            name: "npm",
-            upgrade: "`npm install -g stopguard@latest` (in a project, without -g)",
-            remove: "`npm uninstall -g stopguard` (in a project, without -g)",
-        },
+        Manager::new(
+            "npm",
+            "`npm install -g stopguard@latest` (in a project, without -g)",
+            "`npm uninstall -g stopguard` (in a project, without -g)",
+        )
+        .fetching_from(Registry::Npm),
     ),
     (
         "/uv/tools/",
-        Manager {
-            name: "uv",
-            upgrade: "`uv tool upgrade stopguard`",
-            remove: "`uv tool uninstall stopguard`",
-        },
+        Manager::new("uv", "`uv tool upgrade stopguard-cli`", "`uv tool uninstall stopguard-cli`")
+            .fetching_from(Registry::Pypi),
     ),
     (
         "/archive-v0/",
-        Manager { name: "uvx", upgrade: "`uvx stopguard@latest init`", remove: "`uv cache clean stopguard`" },
+        Manager::new(
+            "uvx",
+            "`uvx --from stopguard-cli@latest stopguard init`",
+            "`uv cache clean stopguard-cli`",
+        )
+        .fetching_from(Registry::Pypi),
     ),
     (
         "/pipx/venvs/",
-        Manager { name: "pipx", upgrade: "`pipx upgrade stopguard`", remove: "`pipx uninstall stopguard`" },
+        Manager::new("pipx", "`pipx upgrade stopguard-cli`", "`pipx uninstall stopguard-cli`")
+            .fetching_from(Registry::Pypi),
     ),
-    (
-        "/cellar/",
-        Manager {
-            name: "Homebrew",
-            upgrade: "`brew upgrade stopguard`",
-            remove: "`brew uninstall stopguard`",
-        },
-    ),
+    ("/cellar/", Manager::new("Homebrew", "`brew upgrade stopguard`", "`brew uninstall stopguard`")),
     (
         "/nix/store/",
-        Manager {
-            name: "Nix",
-            upgrade: "your Nix profile or configuration",
-            remove: "your Nix profile or configuration",
-        },
+        Manager::new("Nix", "your Nix profile or configuration", "your Nix profile or configuration"),
     ),
-    ("/mise/installs/", Manager { name: "mise", upgrade: "`mise upgrade`", remove: "`mise uninstall`" }),
-    ("/.asdf/installs/", Manager { name: "asdf", upgrade: "`asdf install`", remove: "`asdf uninstall`" }),
-    (
-        "/scoop/apps/",
-        Manager { name: "Scoop", upgrade: "`scoop update stopguard`", remove: "`scoop uninstall stopguard`" },
-    ),
+    ("/mise/installs/", Manager::new("mise", "`mise upgrade`", "`mise uninstall`")),
+    ("/.asdf/installs/", Manager::new("asdf", "`asdf install`", "`asdf uninstall`")),
+    ("/scoop/apps/", Manager::new("Scoop", "`scoop update stopguard`", "`scoop uninstall stopguard`")),
     (
         "/winget/packages/",
-        Manager {
-            name: "WinGet",
-            upgrade: "`winget upgrade stopguard`",
-            remove: "`winget uninstall stopguard`",
-        },
+        Manager::new("WinGet", "`winget upgrade stopguard`", "`winget uninstall stopguard`"),
     ),
 ];
 
@@ -115,5 +131,5 @@ fn has_wheel(prefix: &Path) -> bool {
     homes
         .flat_map(|home| ["site-packages", "dist-packages"].map(|name| home.join(name)))
         .flat_map(|packages| fs::list(&packages))
-        .any(|it| it.file_name().is_some_and(|name| name.to_string_lossy().starts_with("stopguard-")))
+        .any(|it| it.file_name().is_some_and(|name| name.to_string_lossy().starts_with("stopguard_cli-")))
 }

@@ -20,7 +20,10 @@ fn packed() -> Option<Sandbox> {
     sandbox.ok("rm -f ../bin/stopguard ../bin/npm");
     symlink(need("npm")?, sandbox.bin.join("npm")).unwrap();
     let target = target();
-    sandbox.ok(&format!("GZIP=-1 sh '{ROOT}/scripts/package.sh' '{BINARY}' {target} ../dist"));
+    sandbox.write("../licenses", "Licence of a crate");
+    sandbox.ok(&format!(
+        "STOPGUARD_LICENSES=../licenses GZIP=-1 sh '{ROOT}/scripts/package.sh' '{BINARY}' {target} ../dist"
+    ));
     Some(sandbox)
 }
 
@@ -28,26 +31,42 @@ fn packed() -> Option<Sandbox> {
 fn each_package_installs_a_guard_that_outlives_it() {
     let Some(sandbox) = packed() else { return };
     let npm = "npm --offline --no-audit --no-update-notifier --ignore-scripts --prefix ../js";
-    for (install, program, advice, remove) in [
+    for (install, folder, program, advice, remove) in [
         (
             format!("{npm} install ../dist/*.tgz"),
+            "../js",
             "../js/node_modules/.bin/stopguard",
-            "npm install -g stopguard@latest",
+            "belongs to npm",
             "rm -r ../js",
         ),
         (
             "python3 -m venv ../py && ../py/bin/python -m pip --isolated --disable-pip-version-check install --no-index ../dist/*.whl".into(),
+            "../py",
             "../py/bin/stopguard",
-            "pip install --upgrade stopguard",
-            "../py/bin/python -m pip uninstall --yes stopguard",
+            "belongs to pip",
+            "../py/bin/python -m pip uninstall --yes stopguard-cli",
         ),
     ] {
         sandbox.ok(&install);
+        let found = sandbox.ok(&format!("find {} -name THIRD-PARTY-LICENSES", folder));
+        assert_eq!(sandbox.read(found.trim()), "Licence of a crate");
         sandbox.ok(&format!("{program} init --yes --no-verify"));
-        assert_has(&sandbox.refused(&format!("{program} upgrade --from ../dist")), &[advice, "--refresh"]);
+        assert_has(&sandbox.refused(&format!("{program} upgrade --from ../dist")), &[advice, "from where you got this one", "--refresh"]);
         assert_eq!(sandbox.run(&format!("{program} no-such-command")).code, Some(2));
         sandbox.ok(&format!("{remove} && test ! -e {program}"));
         sandbox.turn().stop("I'll continue.").blocks(&["continue"]);
         sandbox.ok(r#""$COPY" uninstall --all --purge --yes"#);
     }
+}
+
+#[test]
+fn the_licences_are_those_of_the_linked_crates() {
+    let Some(python) = need("python3") else { return };
+    let mut command = std::process::Command::new(python);
+    command.arg(format!("{ROOT}/scripts/licenses.py")).arg(target()).env("CARGO_NET_OFFLINE", "true");
+    let output = command.output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_has(&text, &["\nserde_json ", "\nmemchr ", "Permission is hereby granted"]);
+    assert!(!text.contains("\ninsta ") && !text.contains("\nserde_derive "));
 }

@@ -40,9 +40,10 @@ fn release(sandbox: &Sandbox) {
         sandbox.ok("/usr/bin/codesign --force --sign - ../newer");
     }
     let target = target();
+    sandbox.write("../licenses", "");
     for binary in [BINARY, "../newer"] {
         sandbox.ok(&format!(
-            "GZIP=-1 sh '{ROOT}/scripts/package.sh' '{binary}' {target} ../released --archive-only"
+            "STOPGUARD_LICENSES=../licenses GZIP=-1 sh '{ROOT}/scripts/package.sh' '{binary}' {target} ../released --archive-only"
         ));
     }
 }
