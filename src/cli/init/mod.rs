@@ -55,13 +55,7 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
     let plan = make_plan()?;
     let asks = TrustRequest::of(project, &layers_after(env, project, &target, &plan)?)?;
     let is_approved = asks.are_approved(env, project);
-    let detail = if args.dry_run {
-        Detail::Whole
-    } else if commands::are_many(&asks.commands) {
-        Detail::Paragraph
-    } else {
-        Detail::Names
-    };
+    let detail = if args.dry_run { Detail::Whole } else { Detail::Names };
     report::plan(top, &plan, detail);
     report::commands(env, project, &target, &asks.commands);
     report::files(&asks);

@@ -1,4 +1,4 @@
-//! What `init` prints. Short of `--dry-run`, it all fits one screen.
+//! What `init` prints.
 
 use std::time::{Duration, Instant};
 
@@ -50,7 +50,6 @@ pub fn surroundings(env: &Env, project: &Project, agents: &[AgentId], client: Op
 pub fn plan(env: &Env, plan: &Plan, detail: Detail) {
     if plan.needed().any(|change| change.kind != Kind::Receipt) {
         match detail {
-            Detail::Paragraph => {}
             Detail::Names => ui::say("\nIt writes (--dry-run shows every line):"),
             Detail::Lines | Detail::Whole => ui::say(""),
         }

@@ -15,8 +15,6 @@ const LINE_LIMIT: usize = 400;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Detail {
-    /// The files' names, run together.
-    Paragraph,
     /// A line for each file.
     Names,
     /// The changed lines too, but for the launcher's, which are the same for everyone.
@@ -27,13 +25,8 @@ pub enum Detail {
 pub fn show(env: &Env, plan: &Plan, detail: Detail) {
     let mut changes: Vec<_> = plan.needed().filter(|change| change.kind != Kind::Receipt).collect();
     changes.sort_by_key(|change| change.kind as u8);
-    if detail != Detail::Paragraph {
-        for change in changes {
-            show_change(env, change, detail);
-        }
-    } else if !changes.is_empty() {
-        let paths: Vec<_> = changes.iter().map(|change| env.short(&change.path)).collect();
-        say(super::wrap(&format!("It writes {} (--dry-run shows every line).", paths.join(", ")), 0));
+    for change in changes {
+        show_change(env, change, detail);
     }
     plan.notes.iter().for_each(super::note);
 }

@@ -106,7 +106,8 @@ fn in_a_monorepo_only_the_changed_package_runs_wherever_the_session_starts() {
         session.prompt("go");
         assert_eq!(session.bash(line).stop("Done.").block, None);
     }
-    assert_eq!(sandbox.read("~/runs"), "my web run lint\nmy web test\n");
+    // The linter runs beside the tests, so either may come first.
+    assert_eq!(sandbox.ok("sort ~/runs"), "my web run lint\nmy web test\n");
 }
 
 #[test]

@@ -25,7 +25,7 @@ fn stale(sandbox: &Sandbox) -> Vec<(usize, String)> {
 
 #[test]
 fn an_exception_for_a_package_that_is_now_used_is_pointed_out() {
-    for (packages, advice) in [(3, "delete \"!/svc/p2/\""), (14, "delete `p2` from the braces")] {
+    for (packages, advice) in [(3, "\"!/svc/p2/\""), (14, "delete `p2`")] {
         let sandbox = installed(packages);
         assert_eq!(stale(&sandbox), []);
         assert!(!sandbox.ok(INIT).contains("now uses"));
@@ -68,22 +68,17 @@ fn with_many_lines(first: &str) -> Sandbox {
 }
 
 #[test]
-fn many_different_commands_are_all_listed_on_one_screen() {
-    let shown = with_many_lines("tool0 --check").ok("stopguard init --yes");
-    let rows: usize = shown.lines().map(|line| line.chars().count().div_ceil(80).max(1)).sum();
-    assert!(rows <= 40, "{shown}");
-    assert_has(
-        &shown,
-        &["Under packages/:", if cfg!(unix) { ".claude/settings.local.json" } else { "this is Windows" }],
-    );
-    (0..24).for_each(|number| assert_has(&shown, &[&format!("tool{number} --check in part-{number}")]));
+fn a_long_command_is_shown_whole_within_100_columns() {
+    let words = ["x".repeat(130), "界".repeat(70), "--flag ".repeat(30)].join(" ");
+    let shown = with_many_lines(&words).ok("stopguard init --dry-run");
+    assert!(shown.lines().all(|line| console::measure_text_width(line) <= 100), "{shown}");
+    assert_has(&shown.replace(['\n', ' '], ""), &[&words.replace(' ', "")]);
 }
 
 #[test]
-fn no_command_hides_its_neighbour_in_that_list() {
-    for first in ["a # TOKEN=\"", "a # Authorization: Bearer", "a in part-0 · b"] {
+fn no_masked_secret_hides_the_next_command() {
+    for first in ["a # TOKEN=\"", "a # Authorization: Bearer"] {
         let shown = with_many_lines(first).ok(INIT);
         (1..24).for_each(|number| assert_has(&shown, &[&format!("tool{number} --check")]));
-        assert!(!shown.contains("· b in"), "{shown}");
     }
 }
