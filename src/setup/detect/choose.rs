@@ -134,7 +134,7 @@ impl<'a> Choice<'a> {
             trace.work.iter().any(|work| work.kind() == Kind::Tests && work.folder == folder.path)
         };
         let needs_tests = match candidate.authority {
-            Authority::Manifest | Authority::Custom => !folder.path.is_empty(),
+            Authority::Manifest | Authority::Custom => !packages::is_in_workspace(folder),
             Authority::Guide => !folder.path.is_empty() && has_tests(trace),
             Authority::Recipes(_) => packages::is_side(folder) && !has_tests(trace),
             _ => false,

@@ -278,7 +278,7 @@ fn script_text(step: &Step) -> Option<String> {
     let own_folder = if tree::parent(file).is_empty() { "." } else { tree::parent(file) };
     let arguments = shell::join(&arguments.iter().map(Word::text).collect::<Vec<_>>());
     let text = OWN_FOLDER.iter().fold(text, |text, spelling| text.replace(spelling, own_folder));
-    is_shell.then(|| text.replace("\"$@\"", &arguments).replace("$@", &arguments))
+    (is_shell && !text.is_empty()).then(|| text.replace("\"$@\"", &arguments).replace("$@", &arguments))
 }
 
 /// `from` stands in for a folder that can't be told.

@@ -86,12 +86,17 @@ fn stands_alone(folder: &Folder) -> bool {
 /// Whether it lies below the project's main package without being in its workspace, as a website or a plugin does.
 pub fn is_side(folder: &Folder) -> bool {
     let top = folder.tree.top();
-    let is_in_workspace = top.has("go.work")
-        || (folder.has("pyproject.toml")
-            && top.toml("pyproject.toml")["tool"]["uv"]["workspace"].is_object())
-        || node::members(&top).iter().any(|member| tree::is_within(&folder.path, &member.path));
     let has_main_package = ecosystems::ALL.iter().any(|ecosystem| ecosystem.manifest_in(&top).is_some());
-    !folder.path.is_empty() && has_main_package && !is_in_workspace
+    has_main_package && !is_in_workspace(folder)
+}
+
+/// Whether it is the top, or belongs to a workspace there.
+pub fn is_in_workspace(folder: &Folder) -> bool {
+    let top = folder.tree.top();
+    folder.path.is_empty()
+        || (folder.has("go.mod") && top.has("go.work"))
+        || (folder.has("pyproject.toml") && top.toml("pyproject.toml")["tool"]["uv"]["workspace"].is_object())
+        || node::members(&top).iter().any(|member| tree::is_within(&folder.path, &member.path))
 }
 
 /// Whether the folder holds tests or their data. What is built or run there is not the project's own code.

@@ -67,10 +67,7 @@ fn each_ecosystem_has_its_usual_commands() {
             &[("Cargo.toml", "[workspace]"), ("a/Cargo.toml", "")],
             &["cargo clippy --workspace --all-targets", "cargo test --workspace --no-fail-fast"],
         ),
-        (
-            &[("go.work", "use ./a"), ("a/go.mod", "module a"), ("a/a_test.go", "")],
-            &["a: go vet ./...", "a: go test ./..."],
-        ),
+        (&[("go.work", "use ./a"), ("a/go.mod", "module a")], &["a: go vet ./...", "a: go test ./..."]),
         (&[("pom.xml", ""), ("mvnw", ""), ("a/pom.xml", "")], &["./mvnw -B -q -fae test"]),
         (&[("settings.gradle", ""), ("app/build.gradle.kts", "")], &["gradle test --continue"]),
         (&[("a.sln", ""), ("a/a.csproj", "")], &["dotnet test"]),
