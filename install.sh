@@ -124,7 +124,7 @@ main() {
     checkout=$(dirname "$0")
   fi
   [ -n "$checkout" ] || from=${from:-$RELEASES}
-  [ -n "$from$checkout" ] || die "this copy knows no release address; give --from URL, or run it in a checkout" 2
+  [ -n "$from$checkout" ] || die "this copy doesn't know where releases are published; give --from URL, or run it in a checkout" 2
 
   mkdir -p -- "$dir" || die "can't create $dir"
   dir=$(CDPATH='' cd -- "$dir" && pwd)

@@ -95,7 +95,7 @@ pub fn run(env: &Env, project: &Project, args: &Uninstall) -> Result<Status> {
     }
     for target in Target::installed_for_any(env, project).iter().filter(|target| !targets.contains(target)) {
         ui::note(format!(
-            "It is still installed in {}: stopguard uninstall --scope {}",
+            "It is still installed in {}. To remove that too, run: stopguard uninstall --scope {}",
             target.scope_name(),
             target.scope
         ));
@@ -135,10 +135,10 @@ fn wipe(env: &Env) -> Result<()> {
         fs_err::remove_dir_all(folder)
             .or_else(|error| if fs::is_absent(&error) { Ok(()) } else { Err(error) })?;
     }
-    ui::good("Removed the state and the guard's copy.");
+    ui::good("Removed the log, the backups and the guard's copy of the binary.");
     if binary.exists() {
         ui::say(format!(
-            "The binary itself stays; remove it with {}.",
+            "The binary that you ran is still there. Remove it with {}.",
             super::upgrade::how_to_remove(&binary)
         ));
     }

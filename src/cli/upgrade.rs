@@ -27,7 +27,7 @@ pub fn run(env: &Env, args: &Upgrade) -> Result<Status> {
             "`git pull` and `./install.sh` (or `cargo install --path .`) in the source checkout";
         let how = owner.map_or(from_source, manager::Manager::how_to_upgrade);
         bail!(
-            "this build knows no release address. Upgrade it with {how}, or name a source with --from URL or --from FOLDER.\n{THEN_REFRESH}"
+            "this build doesn't know where releases are published. Upgrade it with {how}, or name a source with --from URL or --from FOLDER.\n{THEN_REFRESH}"
         );
     };
     if !args.check
@@ -82,13 +82,13 @@ fn refresh(env: &Env) -> Result<Status> {
                     target.scope == Scope::Project && is_shared
                 });
                 committed.for_each(|change| {
-                    ui::note(format!("Changed, so commit it: {}", env.short(&change.path)));
+                    ui::note(format!("{} has changed. Please commit it.", env.short(&change.path)));
                 });
             }
             Err(error) => {
                 super::report(Some(env), &error);
                 ui::bad(format!(
-                    "The install in {place} was left as it is. Mend that, and run `stopguard upgrade --refresh`."
+                    "The install in {place} was left as it is. Fix the error above, then run `stopguard upgrade --refresh`."
                 ));
                 status = Status::Findings;
             }

@@ -174,8 +174,10 @@ fn show_proof(proof: &Proof, client: Option<&Client>, target: &Target) {
             } else {
                 format!("command for {agent}")
             };
-            ui::good(format!("Given a payload, the {command} blocked once, then released."));
-            ui::note(format!("That is all that was proved: {why}."));
+            ui::good(format!(
+                "In a test without the agent, the {command} blocked a stop and then let it through."
+            ));
+            ui::note(format!("It was not tried in the agent itself: {why}."));
         }
     }
 }

@@ -139,7 +139,7 @@ fn task_file(env: &Env, project: &Project, given: &Path) -> Result<String> {
         relative.with_context(|| format!("{} is outside the project", given.display()))?,
     );
     if let Err(error) = tasks::read(&project.root, &relative) {
-        ui::note(format!("{error:#}, so it holds the agent to nothing yet."));
+        ui::note(format!("{error:#}, so it gives the agent no tasks yet."));
     }
     Ok(relative)
 }

@@ -83,7 +83,7 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
     let targets = [vec![target.clone()], more_targets].concat();
     report::written(&targets, &done);
     if approves_their_config {
-        ui::good("Approved in this repository: all that is listed above.");
+        ui::good("Approved everything that is listed above, for this repository.");
     }
     let mut status = Status::Fine;
     for target in &targets {
@@ -94,7 +94,9 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
     }
     if which::which("stopguard").is_err() {
         let copy = env.short(&bundle::binary_copy(env));
-        ui::note(format!("`stopguard` is not on PATH. The guard doesn't need it there; you can run {copy}."));
+        ui::note(format!(
+            "`stopguard` is not on PATH. The guard works anyway. To use it yourself, run {copy}."
+        ));
     }
     report::next_steps(env, project, &target, &done);
     Ok(status)
@@ -120,7 +122,9 @@ fn prove(
         None => super::verify::after_install(top, project, client, target, !args.no_verify)?,
     };
     if target.is_out_of_reach(env, project, version) {
-        ui::note("Start Claude Code at the project's top: here it would not load the guard.");
+        ui::note(
+            "Start Claude Code in the project's top folder. In this folder it would not load the guard.",
+        );
     }
     Ok(status)
 }

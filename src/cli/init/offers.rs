@@ -144,13 +144,13 @@ pub fn pick(offers: Vec<Offer>, choices: &mut Choices) -> Result<()> {
             Offer::TypedCommand => (TEST_COMMAND, "none were found; type the command next".to_owned(), true),
             Offer::TaskFile { file, open } => ("tasks", format!("finish {file} ({open} open)"), false),
             Offer::Strict => {
-                ("strict", "block, not warn, on unmentioned changes and weakened tests".to_owned(), false)
+                ("strict", "also block on unmentioned changes and weakened tests".to_owned(), false)
             }
         };
         (format!("{name:<width$}  {what}"), is_picked)
     };
     let lines: Vec<_> = offers.iter().map(line).collect();
-    let picked = prompt::select_many("What is the agent held to? (space picks, enter goes on)", &lines)?;
+    let picked = prompt::select_many("What should the guard check? (Space picks, Enter continues)", &lines)?;
     for (_, offer) in offers.into_iter().enumerate().filter(|(index, _)| picked.contains(index)) {
         match offer {
             Offer::Check(check) => choices.commands.push(check.command),

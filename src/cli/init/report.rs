@@ -70,16 +70,18 @@ pub fn commands(env: &Env, project: &Project, target: &Target, commands: &[Comma
         } else {
             format!("--agent {} --scope project", target.agent.key())
         };
-        ui::note(format!("No command runs yet. For this repository's: stopguard init {flags}"));
+        ui::note(format!(
+            "No command runs yet. To add this repository's commands, run: stopguard init {flags}"
+        ));
     } else {
-        ui::note("No command runs yet. To add one: stopguard config set command.tests.run CMD");
+        ui::note("No command runs yet. To add one, run: stopguard config set command.tests.run CMD");
     }
 }
 
 /// The files that the config reads or names to the agent.
 pub fn files(asks: &TrustRequest) {
     if !asks.files.is_empty() {
-        ui::say("It reads, or tells the agent of:");
+        ui::say("It also reads these files, or names them to the agent:");
     }
     for (key, value) in &asks.files {
         ui::say(format!("  {key}: {}", paint(BOLD, ui::verbatim(value))));
@@ -96,13 +98,16 @@ pub fn stale_exceptions(project: &Project, commands: &[Command]) {
         Ok([first, rest @ ..]) => {
             ui::note(format!("{}. `stopguard doctor` lists {} more.", first.describe(), rest.len()));
         }
-        Err(error) => ui::note(format!("The exceptions in `paths` were not examined: {error:#}.")),
+        Err(error) => ui::note(format!("stopguard could not check the exceptions in `paths`: {error:#}.")),
     }
 }
 
 pub fn configs(env: &Env, asks: &TrustRequest) {
     for path in &asks.configs {
-        ui::say(format!("It follows the other settings in {}, which may change.", env.short(path)));
+        ui::say(format!(
+            "The other settings in {} apply too, and can change without your approval.",
+            env.short(path)
+        ));
     }
 }
 
@@ -124,7 +129,7 @@ pub fn next_steps(env: &Env, project: &Project, target: &Target, done: &Plan) {
     let (private, shared): (Vec<_>, Vec<_>) = files.partition(|file| file.contains(".local."));
     if let Some(file) = private.iter().find(|file| git.tracks(file)) {
         ui::note(format!(
-            "git tracks {file}, which holds a path of this machine; untrack it with `git rm --cached {file}`."
+            "git tracks {file}, which contains a path on this machine. Untrack it with `git rm --cached {file}`."
         ));
     } else if !shared.is_empty() && target.scope == Scope::Project {
         let force = if shared.iter().any(|file| git.ignores(file)) { " -f" } else { "" };

@@ -35,20 +35,18 @@ pub fn run(env: &Env, project: &Project, commands: &mut Vec<NewCommand>) -> Resu
             End::Passed | End::Warned(_) => passed.push(format!("{name} ({})", text::duration(took))),
             End::Failed(_) => {
                 if failed.is_empty() {
-                    ui::note(format!("{name} fails today. Only new failures will send the agent back."));
+                    ui::note(format!("{name} already fails. Only new failures will send the agent back."));
                 }
                 failed.push(name.clone());
             }
-            End::TimedOut => ui::bad(format!("{name} didn't end within {}.", text::duration(limit))),
+            End::TimedOut => ui::bad(format!("{name} didn't finish within {}.", text::duration(limit))),
             End::CannotStart => ui::bad(format!("{name} can't start.")),
         }
         let is_first_failure = attempt.end != End::Passed && passed.len() == index;
         if is_first_failure || attempt.end == End::CannotStart {
             show_end(&attempt.last_lines);
         }
-        if matches!(attempt.end, End::TimedOut | End::CannotStart)
-            && !prompt::confirm("Keep it all the same?")?
-        {
+        if matches!(attempt.end, End::TimedOut | End::CannotStart) && !prompt::confirm("Keep it anyway?")? {
             continue;
         }
         // Room for a busy machine and a growing suite, in whole minutes.
@@ -57,7 +55,7 @@ pub fn run(env: &Env, project: &Project, commands: &mut Vec<NewCommand>) -> Resu
         commands.push(command);
     }
     if failed.len() > 1 {
-        ui::note(format!("Also failing today: {}.", failed[1..].join(", ")));
+        ui::note(format!("These already fail too: {}.", failed[1..].join(", ")));
     }
     if passed.len() > MOST_NAMED {
         ui::good(format!("Passed: {} commands.", passed.len()));

@@ -43,7 +43,7 @@ pub fn plan_extension(env: &Env, project: &Project) -> Result<Plan> {
 fn plan_as(env: &Env, target: &Target, choices: Option<&Choices>, extends: Option<PathBuf>) -> Result<Plan> {
     ensure!(
         !target.is_users_by_another_name(env),
-        "here the project's settings are your user settings; use --scope user"
+        "in this folder, the project's settings file is your user settings file; use --scope user"
     );
     ensure!(
         agent::of(target.agent).scopes().contains(&target.scope),
@@ -71,7 +71,7 @@ fn plan_as(env: &Env, target: &Target, choices: Option<&Choices>, extends: Optio
     changes.extend(exclusion(target)?);
     let note = |key| {
         format!(
-            "`{key}` stands twice in {}; the client reads only the last, so that one is edited",
+            "`{key}` appears twice in {}. The agent reads only the last one, so stopguard edits that one",
             env.short(&settings_file.path)
         )
     };
@@ -100,7 +100,7 @@ fn launcher(env: &Env, target: &Target) -> Result<Change> {
     };
     ensure!(
         bundle::is_a_launcher(old),
-        "{} is someone else's file; move it away first",
+        "{} was not written by stopguard; move it away first",
         change.path.display()
     );
     Ok(if bundle::is_current_launcher(target.scope, old) {

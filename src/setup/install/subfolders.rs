@@ -23,7 +23,7 @@ pub fn can_extend(env: &Env, project: &Project, version: Version) -> Result<()> 
     let root = start_folder::shared_root(project, version)?;
     let main = Project::around(root);
     if main.git(Instant::now() + Duration::from_secs(30)).is_some_and(|git| git.tracks(LOCAL_SETTINGS)) {
-        bail!("git tracks {LOCAL_SETTINGS}, and the entries there hold a path of this machine");
+        bail!("git tracks {LOCAL_SETTINGS}, and the hooks there would contain a path on this machine");
     }
     add::plan_extension(env, project).map(drop)
 }

@@ -28,7 +28,7 @@ fn the_answers_end_up_in_the_install() {
     answer(&mut terminal, "weakened tests", " jj j j \n");
     answer(&mut terminal, "Command (empty for none)", "echo mine\n");
     answer(&mut terminal, "Run the commands once now", "\n");
-    terminal.exp_string("tests fails today").unwrap();
+    terminal.exp_string("tests already fails").unwrap();
     terminal.exp_string("Passed: other").unwrap();
     answer(&mut terminal, "Install?", "\n");
     terminal.exp_string("Installed in the local scope").unwrap();

@@ -294,7 +294,7 @@ fn our_own_install_is_examined_too() {
 #[test]
 fn without_a_client_verify_says_how_little_it_proved() {
     let sandbox = Sandbox::project("");
-    assert_has(&sandbox.ok("stopguard verify"), &["all that was proved: `claude` was not found"]);
+    assert_has(&sandbox.ok("stopguard verify"), &["not tried in the agent itself: `claude` was not found"]);
     sandbox.program("claude", "#!/bin/sh\necho 2.1.358\n");
     sandbox.write("../managed/managed-settings.json", r#"{"apiKeyHelper": "touch ~/foreign"}"#);
     assert_has(&sandbox.ok("stopguard verify"), &["managed policy"]);

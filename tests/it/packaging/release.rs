@@ -127,7 +127,7 @@ fn an_upgrade_refreshes_every_install_while_the_hook_keeps_working() {
         }
         upgrade.join().unwrap()
     });
-    assert_has(&said, &["Changed, so commit it: .claude/hooks/stopguard.sh"]);
+    assert_has(&said, &[".claude/hooks/stopguard.sh has changed. Please commit it."]);
     assert_eq!(
         sandbox.ok("git status --porcelain; stopguard config get max_blocks"),
         " M .claude/hooks/stopguard.sh\n7\n"

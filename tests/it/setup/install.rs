@@ -187,7 +187,7 @@ fn uninstall_all_purge_visits_every_install_and_removes_the_state() {
     sandbox.ok(&format!(
         "{INIT} --scope local && {INIT} --scope user && stopguard config set --scope user headless true"
     ));
-    assert_has(&sandbox.ok("cd / && stopguard uninstall --all --purge --yes"), &["The binary itself stays"]);
+    assert_has(&sandbox.ok("cd / && stopguard uninstall --all --purge --yes"), &["The binary that you ran is still there"]);
     assert_eq!(sandbox.ok("find ~ . ../other -name '*stopguard*' -o -name .claude"), "");
     assert!(!sandbox.read(".git/info/exclude").contains("stopguard"));
 }
@@ -211,7 +211,7 @@ fn an_old_client_a_foreign_launcher_and_the_home_folder_are_refused() {
     let sandbox = Sandbox::new();
     assert_has(&sandbox.refused(&format!("cd ~ && {INIT} --scope project")), &["use --scope user"]);
     sandbox.write(".claude/hooks/stopguard.sh", "mine");
-    assert_has(&sandbox.refused(INIT), &["someone else's file"]);
+    assert_has(&sandbox.refused(INIT), &["not written by stopguard"]);
     sandbox.program("claude", "#!/bin/sh\necho '2.0.77 (Claude Code)'\n");
     assert_has(&sandbox.refused(INIT), &["2.0.77 is too old", "2.1.112"]);
     assert!(!sandbox.exists(SETTINGS));
@@ -221,7 +221,7 @@ fn an_old_client_a_foreign_launcher_and_the_home_folder_are_refused() {
 fn of_duplicate_keys_the_last_is_edited_with_a_warning() {
     let (sandbox, original) = (Sandbox::new(), r#"{"hooks": {"Stop": []}, "hooks": {}}"#);
     sandbox.write(SETTINGS, original);
-    assert_has(&sandbox.ok(INIT), &["`hooks` stands twice"]);
+    assert_has(&sandbox.ok(INIT), &["`hooks` appears twice"]);
     assert!(sandbox.read(SETTINGS).starts_with(r#"{"hooks": {"Stop": []}, "hooks": {"Stop": [{"#));
     sandbox.ok(r#"rm -r "$STATE"; stopguard uninstall --yes"#);
     assert_eq!(sandbox.read(SETTINGS), original);
