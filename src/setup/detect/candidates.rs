@@ -1,11 +1,13 @@
 //! Every line that a project offers as a check, with the best witness first.
 
+use super::ecosystems::Ecosystem;
 use super::follow::{self, Follower};
 use super::recipes::Tool;
 use super::tree::{Folder, Tree};
 use super::{ci, guides, names, packages, script};
 use crate::parse::command::{Purpose, Role, purposes};
 use crate::parse::path::FileKind;
+use crate::parse::shell::Word;
 use crate::support::text::{extension, file_name, is_listed};
 
 /// Options that pick some of the tests.
@@ -109,7 +111,10 @@ fn from_guides<'a>(packages: &[Folder<'a>], follower: &Follower) -> Vec<Candidat
                 let is_elsewhere = recipes.is_empty() && !trace.work.iter().all(is_at_home);
                 let is_a_check =
                     !trace.work.is_empty() || (!recipes.is_empty() && !purposes(&line.text).is_empty());
-                if !is_a_check || is_elsewhere || is_a_path(&line) || is_partial(&line) {
+                if !is_a_check || is_elsewhere || cannot_start(&line) || is_partial(&line) {
+                    continue;
+                }
+                if recipes.iter().any(|name| ci::is_side_name(name)) || sets_a_switch(&line) {
                     continue;
                 }
                 // A script that does everything stops at the first part that fails.
@@ -123,12 +128,30 @@ fn from_guides<'a>(packages: &[Folder<'a>], follower: &Follower) -> Vec<Candidat
     ranked.into_iter().map(|(_, candidate)| candidate).collect()
 }
 
-/// Whether it is a line of a folder's listing, such as `tests/unit`.
-fn is_a_path(line: &ci::Line) -> bool {
+/// A line of a folder's listing, such as `tests/unit`, can't. Nor can a bare `eslint`, which only scripts find.
+fn cannot_start(line: &ci::Line) -> bool {
     let first = line.text.split(' ').next().unwrap_or_default();
+    if Ecosystem::of_tool(first).is_some_and(|ecosystem| ecosystem.is_manifest("package.json")) {
+        return true;
+    }
     let is_a_program = Role::of(file_name(first)).is_some_and(|role| role != Role::Reader);
     let is_a_script = is_listed("bash sh", extension(first)) || extension(first).is_empty();
     first.contains('/') && !is_a_program && !(is_a_script && line.folder.text_if_any(first).is_some())
+}
+
+/// Whether it sets a variable such as `UPDATE_GOLDEN=1`, which makes it a run for a special occasion.
+fn sets_a_switch(line: &ci::Line) -> bool {
+    let is_switch = |word: &Word| {
+        let assignment = word.text();
+        let (name, value) = assignment.split_once('=').unwrap_or_default();
+        name != "CI" && !ci::portable::is_carried(name, value)
+    };
+    let steps = script::steps(&line.folder, &line.text);
+    steps
+        .iter()
+        .flat_map(|step| step.invocation.written.all_words())
+        .filter(|word| word.is_assignment())
+        .any(is_switch)
 }
 
 fn called_recipes(line: &ci::Line) -> Vec<String> {

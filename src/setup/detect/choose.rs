@@ -183,7 +183,12 @@ impl<'a> Choice<'a> {
         let is_needless = |build: &Pick| {
             let is_checked =
                 |work: &Work| others.iter().any(|pick| pick.covers(work, &[Kind::Tests, Kind::Types]));
-            build.trace.only_builds() && build.trace.work.iter().any(is_checked)
+            // A workspace's tests use its members, also those that have none of their own.
+            let folder = &build.candidate.folder;
+            let is_tested_by_others = !folder.path.is_empty()
+                && packages::is_in_workspace(folder)
+                && others.iter().any(|pick| pick.trace.work.iter().any(|work| work.kind() == Kind::Tests));
+            build.trace.only_builds() && (is_tested_by_others || build.trace.work.iter().any(is_checked))
         };
         let (needless, needed): (Vec<_>, Vec<_>) = builds.into_iter().partition(is_needless);
         for (offer, reason) in &mut self.left_off {

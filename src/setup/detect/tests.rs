@@ -382,16 +382,22 @@ fn a_run_goes_on_after_its_first_failure() {
 
 #[test]
 fn the_instructions_for_agents_come_first_and_only_their_whole_commands_count() {
-    let package = scripts(&[("test", "jest"), ("test:quick", "jest -o"), ("lint", "eslint --fix .")]);
+    let package = scripts(&[
+        ("test", "jest"),
+        ("test:quick", "jest -o"),
+        ("test:smoke", "jest smoke"),
+        ("lint", "eslint --fix ."),
+    ]);
     let ci = workflow(&["npm test -- --ci"]);
     for (guide, expected) in [
         ("Run `npm run test:quick` when you are done.", "npm run test:quick"),
         ("\u{feff}```sh\r\n$ npm run test:quick # short\r\nnpm run lint\r\n```\r\n", "npm run test:quick"),
         ("- `npm run test:quick`\n- `npm test`", "npm test"),
-        ("Never run `npm run test:quick` here. We use `jest`.", "npm test -- --ci"),
+        ("Never run `npm run test:quick` here. The script is `jest -o`.", "npm test -- --ci"),
         ("```\n# Don't do this\nnpm run test:quick\n```", "npm test -- --ci"),
         ("`npm test -- cart.test.js`, `npm test -- -t adds` or `npm test <file>`", "npm test -- --ci"),
         ("```\ntest/unit\ntest/unit/cart.test.js\n```\n```js\nnpm test\n```", "npm test -- --ci"),
+        ("`LIVE=1 npm test` and `npm run test:smoke` need an account.", "npm test -- --ci"),
         ("`npm run test:gone` or `cargo test`", "npm test -- --ci"),
     ] {
         for name in ["CLAUDE.md", "AGENTS.md"] {
@@ -554,6 +560,13 @@ fn a_workspace_is_tested_once_and_a_large_one_as_a_whole() {
     files.extend(names.iter().map(|name| (name.as_str(), member.as_str())));
     assert_eq!(found(&files[..4]), ["p/0: npm test", "p/1: npm test"]);
     assert_eq!(found(&files), ["npm run test --workspaces --if-present"]);
+}
+
+#[test]
+fn a_member_without_tests_is_not_built_where_others_are_tested() {
+    let mut files = workspace("pnpm -r test");
+    files.push(("packages/base/package.json", scripts(&[("build", "tsup")])));
+    assert_has(&left_off(&borrowed(&files)), "pnpm run build: a build is needed only");
 }
 
 #[test]

@@ -48,7 +48,7 @@ fn each_package_installs_a_guard_that_outlives_it() {
         ),
     ] {
         sandbox.ok(&install);
-        let found = sandbox.ok(&format!("find {} -name THIRD-PARTY-LICENSES", folder));
+        let found = sandbox.ok(&format!("find {folder} -name THIRD-PARTY-LICENSES"));
         assert_eq!(sandbox.read(found.trim()), "Licence of a crate");
         sandbox.ok(&format!("{program} init --yes --no-verify"));
         assert_has(&sandbox.refused(&format!("{program} upgrade --from ../dist")), &[advice, "from where you got this one", "--refresh"]);

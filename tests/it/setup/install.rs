@@ -187,7 +187,10 @@ fn uninstall_all_purge_visits_every_install_and_removes_the_state() {
     sandbox.ok(&format!(
         "{INIT} --scope local && {INIT} --scope user && stopguard config set --scope user headless true"
     ));
-    assert_has(&sandbox.ok("cd / && stopguard uninstall --all --purge --yes"), &["The binary that you ran is still there"]);
+    assert_has(
+        &sandbox.ok("cd / && stopguard uninstall --all --purge --yes"),
+        &["The binary that you ran is still there"],
+    );
     assert_eq!(sandbox.ok("find ~ . ../other -name '*stopguard*' -o -name .claude"), "");
     assert!(!sandbox.read(".git/info/exclude").contains("stopguard"));
 }

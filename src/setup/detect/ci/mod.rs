@@ -70,6 +70,15 @@ pub struct Line<'a> {
     pub unset: Vec<String>,
 }
 
+/// Whether a job or a recipe of this name is seldom the everyday one.
+pub fn is_side_name(name: &str) -> bool {
+    has_word_starting_with(name, SIDE)
+}
+
+fn has_word_starting_with(name: &str, starts: &[&str]) -> bool {
+    name.split(|c: char| !c.is_alphanumeric()).any(|word| starts.iter().any(|start| word.starts_with(start)))
+}
+
 /// The everyday jobs first.
 pub fn jobs(tree: &Tree) -> Vec<Job<'_>> {
     let top = tree.top();
@@ -83,13 +92,11 @@ pub fn jobs(tree: &Tree) -> Vec<Job<'_>> {
         let name = format!("{stem} {}", job.name).to_lowercase();
         let words: Vec<_> =
             name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        let has =
-            |starts: &[&str]| words.iter().any(|word| starts.iter().any(|start| word.starts_with(start)));
-        if !job.is_everyday || has(EXOTIC) {
+        if !job.is_everyday || has_word_starting_with(&name, EXOTIC) {
             continue;
         }
         job.steps.sort_by_key(|step| !step.condition.is_empty());
-        let is_side = has(SIDE) || job.is_elsewhere;
+        let is_side = is_side_name(&name) || job.is_elsewhere;
         let unusual_words = words.iter().filter(|word| !PLAIN.contains(word)).count();
         let is_named_like_a_check = unusual_words < words.len();
         let lines = job.steps.iter().flat_map(|step| portable::lines(&top, step)).collect();

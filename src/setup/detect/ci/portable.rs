@@ -86,7 +86,7 @@ pub fn lines<'a>(top: &Folder<'a>, step: &ci::Step) -> Vec<Line<'a>> {
     script::steps(&start, text).into_iter().filter(counts).filter_map(line).collect()
 }
 
-fn is_carried(name: &str, value: &str) -> bool {
+pub fn is_carried(name: &str, value: &str) -> bool {
     let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     let is_mode = is_name && name.rsplit('_').next().is_some_and(|end| MODES.contains(&end));
     // Other modes, such as `staging`, may load the settings of a real service.
