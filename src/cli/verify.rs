@@ -174,9 +174,7 @@ fn show_proof(proof: &Proof, client: Option<&Client>, target: &Target) {
             } else {
                 format!("command for {agent}")
             };
-            ui::good(format!(
-                "In a test without the agent, the {command} blocked a stop and then let it through."
-            ));
+            ui::good(format!("In a test without the agent, the {command} blocked once, then released."));
             ui::note(format!("It was not tried in the agent itself: {why}."));
         }
     }
