@@ -76,9 +76,9 @@ fn refresh(env: &Env) -> Result<Status> {
         match result {
             Ok(done) => {
                 ui::good(format!("The {} install in {place} is up to date.", target.scope));
-                let committed = done.changes.iter().filter(|it| {
-                    let is_shared =
-                        it.path == target.settings_file() || it.path.starts_with(target.root.join(".claude"));
+                let committed = done.changes.iter().filter(|change| {
+                    let is_shared = change.path == target.settings_file()
+                        || change.path.starts_with(target.root.join(".claude"));
                     target.scope == Scope::Project && is_shared
                 });
                 committed.for_each(|change| {

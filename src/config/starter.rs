@@ -96,7 +96,9 @@ impl Choices {
     pub fn apply_to(&self, layer: &Layer) -> Result<Layer> {
         let current: Config = layer.table()?.try_into()?;
         let mut values: Vec<(String, Value)> = Vec::new();
-        for new in self.commands.iter().filter(|new| current.commands.iter().all(|it| it.run != new.run)) {
+        for new in
+            self.commands.iter().filter(|new| current.commands.iter().all(|command| command.run != new.run))
+        {
             let mut set =
                 |key: &str, value: Value| values.push((format!("command.{}.{key}", new.name), value));
             set("run", (&new.run).into());
@@ -114,7 +116,8 @@ impl Choices {
         }
         if self.strict {
             let checks = current.modes().into_iter().map(|(name, mode)| (name.to_owned(), mode));
-            let commands = current.commands.iter().map(|it| (format!("command.{}", it.name), it.mode));
+            let commands =
+                current.commands.iter().map(|command| (format!("command.{}", command.name), command.mode));
             let lenient = checks.chain(commands).filter(|(_, mode)| *mode != Mode::Block);
             values.extend(lenient.map(|(name, _)| (format!("{name}.mode"), Mode::Block.name().into())));
         }

@@ -32,7 +32,7 @@ pub fn of(runs: &[Run], edited: &[String], shows_passes: bool) -> Option<String>
     };
     let mut groups: Vec<_> = group("✗", &failed).into_iter().chain(group("✓", &passed)).collect();
     if !edited.is_empty() {
-        let names: Vec<_> = edited.iter().map(|title| output::shorten(title, NAME_LENGTH)).collect();
+        let names: Vec<_> = edited.iter().map(|title| short_name(title)).collect();
         groups.push(sentence(&names, ["was edited after it failed", "were edited after they failed"]));
     }
     let time = time_spent(runs).map(|time| format!("  {:.1} s", time.as_secs_f64())).unwrap_or_default();
@@ -105,7 +105,13 @@ fn sentence(names: &[String], [one, many]: [&str; 2]) -> String {
 fn title(blamed: &Blamed) -> String {
     let failure = &blamed.failure;
     let is_a_test = failure.kind == output::FailureKind::Test;
-    output::shorten(if is_a_test { &failure.title } else { &failure.name }, NAME_LENGTH)
+    short_name(if is_a_test { &failure.title } else { &failure.name })
+}
+
+/// A name of several words is quoted, so that the sentence around it can be read.
+fn short_name(name: &str) -> String {
+    let name = output::shorten(name, NAME_LENGTH);
+    if name.contains(' ') { format!("\"{name}\"") } else { name }
 }
 
 /// For one failure, and for several.

@@ -80,7 +80,7 @@ pub struct Plan {
 impl Plan {
     /// Adds another plan's changes, apart from those to files that this one has.
     pub fn append(&mut self, mut other: Self) {
-        other.changes.retain(|change| self.changes.iter().all(|it| it.path != change.path));
+        other.changes.retain(|change| self.changes.iter().all(|own| own.path != change.path));
         self.changes.append(&mut other.changes);
         self.prune.append(&mut other.prune);
         self.notes.append(&mut other.notes);
@@ -150,8 +150,11 @@ fn commit(env: &Env, backups: Backups, plan: &Plan) -> Result<()> {
 }
 
 fn roll_back(done: &[Change], made: &[PathBuf]) -> Result<()> {
-    let undo = |it: &Change| {
-        write(&Change { before: it.after.clone(), after: it.before.clone(), ..it.clone() }, &mut Vec::new())
+    let undo = |change: &Change| {
+        write(
+            &Change { before: change.after.clone(), after: change.before.clone(), ..change.clone() },
+            &mut Vec::new(),
+        )
     };
     let results: Vec<_> = done.iter().rev().map(undo).collect();
     made.iter().rev().for_each(|folder| drop(std::fs::remove_dir(folder)));

@@ -67,7 +67,8 @@ pub fn conduct(
 
 /// At least one, with Claude Code first. Nothing is asked of someone who has no other agent.
 pub fn agents(env: &Env, project: &Project, args: &Init, asking: Asking) -> Result<Vec<AgentId>> {
-    let in_order = |named: &[AgentId]| AgentId::ALL.into_iter().filter(|it| named.contains(it)).collect();
+    let in_order =
+        |named: &[AgentId]| AgentId::ALL.into_iter().filter(|agent| named.contains(agent)).collect();
     if !args.agent.is_empty() {
         return Ok(in_order(&args.agent));
     }
@@ -80,7 +81,8 @@ pub fn agents(env: &Env, project: &Project, args: &Init, asking: Asking) -> Resu
     {
         return Ok(vec![AgentId::Claude]);
     }
-    let installed: Vec<_> = Target::installed_for_any(env, project).iter().map(|it| it.agent).collect();
+    let installed: Vec<_> =
+        Target::installed_for_any(env, project).iter().map(|target| target.agent).collect();
     let usual = if installed.is_empty() { &found } else { &installed };
     let items = AgentId::ALL.map(|agent| (agent.to_string(), usual.contains(&agent)));
     let picked = prompt::select_many("Which agents get the guard?", &items)?;
@@ -90,12 +92,14 @@ pub fn agents(env: &Env, project: &Project, args: &Init, asking: Asking) -> Resu
 
 fn scope(env: &Env, project: &Project, agents: &[AgentId], asking: Asking) -> Result<Scope> {
     let possible = Target::of_every_agent(env, project);
-    let has =
-        |agent: &AgentId, scope: &Scope| possible.iter().any(|it| it.agent == *agent && it.scope == *scope);
+    let has = |agent: &AgentId, scope: &Scope| {
+        possible.iter().any(|target| target.agent == *agent && target.scope == *scope)
+    };
     let mut offered: Vec<_> =
-        Scope::ALL.into_iter().filter(|scope| agents.iter().all(|it| has(it, scope))).collect();
-    offered
-        .sort_by_key(|scope| [Scope::Project, Scope::Local, Scope::User].iter().position(|it| it == scope));
+        Scope::ALL.into_iter().filter(|scope| agents.iter().all(|agent| has(agent, scope))).collect();
+    offered.sort_by_key(|scope| {
+        [Scope::Project, Scope::Local, Scope::User].iter().position(|other| other == scope)
+    });
     let fresh = match project.repository {
         Some(_) if offered.contains(&Scope::Project) && platform::posix_shell().is_some() => Scope::Project,
         Some(_) if offered.contains(&Scope::Project) => Scope::Local,
@@ -104,8 +108,8 @@ fn scope(env: &Env, project: &Project, agents: &[AgentId], asking: Asking) -> Re
     let installed = Target::installed_for_any(env, project);
     let default = installed
         .iter()
-        .find(|it| agents.contains(&it.agent) && offered.contains(&it.scope))
-        .map_or(fresh, |it| it.scope);
+        .find(|target| agents.contains(&target.agent) && offered.contains(&target.scope))
+        .map_or(fresh, |target| target.scope);
     if asking == Asking::Nothing {
         return Ok(default);
     }
@@ -118,7 +122,7 @@ fn scope(env: &Env, project: &Project, agents: &[AgentId], asking: Asking) -> Re
     Ok(offered[prompt::select(
         "Who gets the guard?",
         &labels,
-        offered.iter().position(|it| *it == default).unwrap_or(0),
+        offered.iter().position(|scope| *scope == default).unwrap_or(0),
     )?])
 }
 

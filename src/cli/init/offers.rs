@@ -36,10 +36,9 @@ pub fn find(env: &Env, project: &Project, target: &Target, args: &Init) -> Resul
     }
     // What one repository has doesn't belong in the config of all.
     if target.scope != Scope::User {
-        let has_commands = Layers::read(env, project)?
-            .0
-            .iter()
-            .any(|it| it.scope != Scope::User && it.table().is_ok_and(|table| table.contains_key("command")));
+        let has_commands = Layers::read(env, project)?.0.iter().any(|layer| {
+            layer.scope != Scope::User && layer.table().is_ok_and(|table| table.contains_key("command"))
+        });
         if args.test.is_none() && !has_commands {
             offers.extend(checks(env, project).into_iter().map(Offer::Check).chain([Offer::TypedCommand]));
         }
@@ -77,12 +76,14 @@ fn checks(env: &Env, project: &Project) -> Vec<Check> {
 }
 
 fn own_hooks(env: &Env, project: &Project) -> Vec<String> {
-    let files = Target::all(env, project).into_iter().filter_map(|it| hooks_file::read(&it.settings_file()));
+    let files =
+        Target::all(env, project).into_iter().filter_map(|target| hooks_file::read(&target.settings_file()));
     let mut lines = Vec::new();
     for root in files {
         let handlers = hooks_file::handlers(&root).into_iter();
-        let own = handlers
-            .filter(|it| CHECKING_EVENTS.contains(&it.event) && entries::arguments(it.node).is_none());
+        let own = handlers.filter(|handler| {
+            CHECKING_EVENTS.contains(&handler.event) && entries::arguments(handler.node).is_none()
+        });
         lines.extend(own.filter_map(|handler| handler.command().map(str::to_owned)));
     }
     lines

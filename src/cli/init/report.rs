@@ -33,7 +33,8 @@ pub fn surroundings(env: &Env, project: &Project, agents: &[AgentId], client: Op
             version.as_deref().unwrap_or("`claude` was not found; the guard will be ready when it is"),
         );
     }
-    for target in Target::of_every_agent(env, project).iter().filter(|it| agents.contains(&it.agent)) {
+    for target in Target::of_every_agent(env, project).iter().filter(|target| agents.contains(&target.agent))
+    {
         let file = target.settings_file();
         let Some(root) = hooks_file::read(&file) else { continue };
         let stops = hooks_file::handlers(&root).into_iter().filter(|handler| handler.event == "Stop");
@@ -122,7 +123,8 @@ pub fn written(targets: &[Target], done: &Plan) {
 
 pub fn next_steps(env: &Env, project: &Project, target: &Target, done: &Plan) {
     let Some(git) = project.git(Instant::now() + Duration::from_secs(30)) else { return };
-    let in_project = done.changes.iter().rev().filter_map(|it| it.path.strip_prefix(&project.root).ok());
+    let in_project =
+        done.changes.iter().rev().filter_map(|change| change.path.strip_prefix(&project.root).ok());
     let files = in_project
         .filter(|path| IN_PROJECT.iter().any(|place| path.starts_with(place)))
         .map(|path| platform::shell_path(&path.to_string_lossy()));

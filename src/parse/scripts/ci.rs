@@ -93,32 +93,32 @@ fn github_step(workflow: &Value, job: &Value, step: &Value) -> Vec<Step> {
     let setting = |key: &str| {
         [step, &step["with"], &job["defaults"]["run"], &workflow["defaults"]["run"]]
             .iter()
-            .find_map(|it| it[key].as_str())
+            .find_map(|place| place[key].as_str())
     };
     let condition = step["if"].as_str().unwrap_or_default().to_lowercase();
     let is_rare =
-        ["failure()", "== 'windows", "== 'macos", "nightly'"].iter().any(|it| condition.contains(it));
-    let is_shell = setting("shell").is_none_or(|it| it.starts_with("bash") || it.starts_with("sh"));
+        ["failure()", "== 'windows", "== 'macos", "nightly'"].iter().any(|words| condition.contains(words));
+    let is_shell = setting("shell").is_none_or(|shell| shell.starts_with("bash") || shell.starts_with("sh"));
     let Some(script) = step["run"].as_str().map(str::to_owned).or_else(|| action(step)) else {
         return Vec::new();
     };
     // Such a step is skipped where the secrets are missing, so it is not the everyday suite.
-    let needs_secrets =
-        !condition.is_empty() && entries(&step["env"]).any(|(_, it)| it.to_string().contains("secrets."));
+    let needs_secrets = !condition.is_empty()
+        && entries(&step["env"]).any(|(_, value)| value.to_string().contains("secrets."));
     let folder = setting("working-directory").unwrap_or(".");
     let variables = variables(&[&workflow["env"], &job["env"], &step["env"]]);
     let names_folder = |key: &&str| {
         let starts = ["cd ", "-C ", "--prefix ", "--filter ", "--dir "].iter();
         folder.contains("${{")
-            || starts.flat_map(|it| script.split(it).skip(1)).any(|rest| {
+            || starts.flat_map(|start| script.split(start).skip(1)).any(|rest| {
                 rest.split("}}")
                     .next()
-                    .is_some_and(|it| it.trim_end().ends_with(*key) && !it.contains(['\n', '&']))
+                    .is_some_and(|before| before.trim_end().ends_with(*key) && !before.contains(['\n', '&']))
             })
     };
     let key = expressions(folder)
         .chain(expressions(&script))
-        .filter(|it| it.starts_with("matrix."))
+        .filter(|expression| expression.starts_with("matrix."))
         .find(names_folder);
     let values = key
         .map_or_else(|| vec![""], |key| matrix_values(&job["strategy"]["matrix"], &key["matrix.".len()..]));
@@ -172,11 +172,12 @@ fn gitlab(file: &Value) -> Vec<Job> {
     let read = |(name, job): (&String, &Value)| {
         let places: Vec<_> = [job]
             .into_iter()
-            .chain(strings(&job["extends"]).map(|it| &file[it]))
+            .chain(strings(&job["extends"]).map(|name| &file[name]))
             .chain([&file["default"]])
             .collect();
-        let setting =
-            |key: &str| places.iter().map(|it| &it[key]).find(|it| !it.is_null()).unwrap_or(&Value::Null);
+        let setting = |key: &str| {
+            places.iter().map(|place| &place[key]).find(|value| !value.is_null()).unwrap_or(&Value::Null)
+        };
         if name.starts_with('.') || setting("script").is_null() {
             return None;
         }
@@ -204,7 +205,11 @@ fn circle(file: &Value) -> Vec<Job> {
         let run = &step["run"];
         Some(Step {
             folder: run["working_directory"].as_str().unwrap_or_default().to_owned(),
-            script: run.as_str().or(run["command"].as_str()).filter(|it| !it.contains("<<"))?.to_owned(),
+            script: run
+                .as_str()
+                .or(run["command"].as_str())
+                .filter(|script| !script.contains("<<"))?
+                .to_owned(),
             variables: variables(&[&run["environment"]]),
             ..Step::default()
         })

@@ -96,7 +96,7 @@ impl Trace {
     pub fn main_purpose(&self) -> Purpose {
         [Purpose::Tests, Purpose::Build, Purpose::Types]
             .into_iter()
-            .find(|it| self.does(*it))
+            .find(|purpose| self.does(*purpose))
             .unwrap_or(Purpose::Lint)
     }
 
@@ -128,8 +128,8 @@ impl Follower {
     pub fn lines(&self, call: &Call, folder: &Folder, name: &str) -> Option<Vec<String>> {
         let recipes = self.recipes(call.tool, folder);
         if let Some(start) = name.strip_suffix('*') {
-            let matching = recipes.keys().filter(|it| it.starts_with(start.trim_end_matches('*')));
-            return Some(matching.map(|it| call.tool.line(folder, it)).collect());
+            let matching = recipes.keys().filter(|recipe| recipe.starts_with(start.trim_end_matches('*')));
+            return Some(matching.map(|recipe| call.tool.line(folder, recipe)).collect());
         }
         let script = recipes.get(name)?;
         // What Make has no rule for is a file.
@@ -179,8 +179,11 @@ impl Follower {
     fn call(&self, call: &Call, trace: &mut Trace) {
         let first_work = trace.work.len();
         for name in &call.names {
-            let found: Vec<_> =
-                call.folders.iter().filter_map(|it| Some((it, self.lines(call, it, name)?))).collect();
+            let found: Vec<_> = call
+                .folders
+                .iter()
+                .filter_map(|folder| Some((folder, self.lines(call, folder, name)?)))
+                .collect();
             if found.is_empty() {
                 trace.beware(Some(Hazard::Missing));
             }
@@ -193,7 +196,8 @@ impl Follower {
                 self.named(folder, (name, &line), &lines, trace);
             }
         }
-        let own = super::ecosystems::ALL.iter().find(|it| it.is_manifest(call.tool.file_names()[0]));
+        let own =
+            super::ecosystems::ALL.iter().find(|ecosystem| ecosystem.is_manifest(call.tool.file_names()[0]));
         trace.work[first_work..].iter_mut().for_each(|work| work.ecosystem = work.ecosystem.or(own));
     }
 
@@ -218,14 +222,15 @@ impl Follower {
         let purpose = names::purpose(name, line);
         if purpose == Some(Purpose::Build) {
             // A compiler that writes its output is there to build.
-            let compiles =
-                |it: &&mut Work| it.purpose == Purpose::Types && !it.words.iter().any(|it| it == "--noEmit");
-            trace.work[work..].iter_mut().filter(compiles).for_each(|it| it.purpose = Purpose::Build);
+            let compiles = |step: &&mut Work| {
+                step.purpose == Purpose::Types && !step.words.iter().any(|word| word == "--noEmit")
+            };
+            trace.work[work..].iter_mut().filter(compiles).for_each(|step| step.purpose = Purpose::Build);
         }
         let found = &trace.work[work..];
         let is_untold = |purpose: &Purpose| match purpose {
             Purpose::Tests | Purpose::Build if trace.unknown > unknown => {
-                found.iter().all(|it| it.purpose != *purpose)
+                found.iter().all(|step| step.purpose != *purpose)
             }
             _ => found.is_empty() && trace.leaves.len() > leaves,
         };

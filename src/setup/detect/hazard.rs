@@ -245,7 +245,7 @@ struct Words<'a>(Vec<&'a str>);
 impl<'a> Words<'a> {
     fn new(words: &'a [String]) -> Self {
         let excludes = |word: &str| {
-            ["--ignore", "--exclude", "--deselect", "--skip"].iter().any(|it| word.starts_with(it))
+            ["--ignore", "--exclude", "--deselect", "--skip"].iter().any(|option| word.starts_with(option))
         };
         let mut kept = Vec::new();
         for (index, word) in words.iter().enumerate() {

@@ -75,7 +75,7 @@ impl Kind {
         } else if has_recipes || extension == "mk" || name == "CMakeLists.txt" {
             // Those at the top name every package. What a check runs of them is read as its commands.
             return file.contains('/').then_some(Self::Manifest);
-        } else if ecosystems::ALL.iter().any(|it| it.is_manifest(name)) {
+        } else if ecosystems::ALL.iter().any(|ecosystem| ecosystem.is_manifest(name)) {
             Self::Manifest
         } else if ["sh", "bash", "bats"].contains(&extension)
             || (extension.is_empty() && name.starts_with(char::is_lowercase))
@@ -128,9 +128,9 @@ impl Mentions {
         }
         let text = top.text_if_any(file).unwrap_or_default();
         if kind == Kind::Manifest || ["package.json", "tox.ini", "conftest.py"].contains(&name) {
-            self.reads_documents |= CHECK_DOCUMENTS.iter().any(|it| text.contains(it));
+            self.reads_documents |= CHECK_DOCUMENTS.iter().any(|tool| text.contains(tool));
             self.builds_documents |=
-                name == "package.json" && BUILD_DOCUMENTS.iter().any(|it| text.contains(it));
+                name == "package.json" && BUILD_DOCUMENTS.iter().any(|tool| text.contains(tool));
         }
         for line in text.lines().map(str::trim_start) {
             let is_directive = DIRECTIVES.iter().any(|start| line.starts_with(start));
@@ -156,7 +156,7 @@ impl Mentions {
     pub fn add_command(&mut self, folder: &str, command: &[String]) {
         for (word, _) in command.iter().flat_map(|word| words(word)) {
             self.add_word(&[folder], word, Use::Reads);
-            self.reads_documents |= CHECK_DOCUMENTS.iter().any(|it| word.contains(it));
+            self.reads_documents |= CHECK_DOCUMENTS.iter().any(|tool| word.contains(tool));
             self.builds_documents |= BUILD_DOCUMENTS.contains(&word);
         }
     }
@@ -175,7 +175,7 @@ impl Mentions {
         // `@scope/name/file`, `name.module` and `./folder/file` each name their start.
         let word = normal(word.trim_start_matches(['.', '/', '~', '#']));
         let starts = word.match_indices(['/', '.', ':']).map(|(at, _)| &word[..at]).chain([word.as_str()]);
-        let unscoped = word.strip_prefix('@').into_iter().flat_map(|it| it.split('/').take(2));
+        let unscoped = word.strip_prefix('@').into_iter().flat_map(|name| name.split('/').take(2));
         let document = is_document.then(|| normal(name));
         for name in starts.chain(unscoped).chain(document.as_deref()) {
             self.names.insert(name.to_owned());

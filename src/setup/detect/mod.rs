@@ -177,7 +177,7 @@ fn name(pick: &Pick, packages: &[Folder], is_taken: impl Fn(&str) -> bool) -> St
     };
     let path = &pick.candidate.folder.path;
     let last = file_name(path);
-    let is_ambiguous = packages.iter().any(|it| it.path != *path && file_name(&it.path) == last);
+    let is_ambiguous = packages.iter().any(|other| other.path != *path && file_name(&other.path) == last);
     let package =
         if is_ambiguous { path } else { last }.replace(|c: char| !c.is_alphanumeric() && c != '_', "-");
     let mut name = if package.is_empty() { kind.to_owned() } else { format!("{package}-{kind}") };
@@ -191,7 +191,7 @@ fn name(pick: &Pick, packages: &[Folder], is_taken: impl Fn(&str) -> bool) -> St
 
 /// In seconds. Generous, since a timeout only has to end a hang.
 fn timeout(pick: &Pick) -> u64 {
-    if pick.trace.work.iter().any(|work| work.ecosystem.is_none_or(|it| it.compiles)) {
+    if pick.trace.work.iter().any(|work| work.ecosystem.is_none_or(|ecosystem| ecosystem.compiles)) {
         600
     } else if pick.trace.does(Purpose::Tests) || pick.trace.does(Purpose::Build) {
         300

@@ -41,8 +41,8 @@ const NOT_PACKAGES: &[&str] = &[
 pub fn find(tree: &Tree) -> Vec<Folder<'_>> {
     let top = tree.top();
     let is_marker = |name: &str| {
-        ecosystems::ALL.iter().any(|it| it.is_manifest(name))
-            || Tool::ALL.iter().any(|it| it.file_names().contains(&name))
+        ecosystems::ALL.iter().any(|ecosystem| ecosystem.is_manifest(name))
+            || Tool::ALL.iter().any(|tool| tool.file_names().contains(&name))
     };
     let is_eligible = |path: &&str| {
         let is_foreign = |part: &str| NOT_PACKAGES.contains(&part) || part.starts_with(['.', '{', '_']);
@@ -63,7 +63,8 @@ pub fn find(tree: &Tree) -> Vec<Folder<'_>> {
 
 /// The ecosystems whose commands start in this folder, each with its manifest.
 pub fn ecosystems<'a>(folder: &Folder<'a>) -> Vec<(&'static Ecosystem, &'a str)> {
-    let present = ecosystems::ALL.iter().filter_map(|it| Some((it, it.manifest_in(folder)?)));
+    let present =
+        ecosystems::ALL.iter().filter_map(|ecosystem| Some((ecosystem, ecosystem.manifest_in(folder)?)));
     let mut own: Vec<_> = present.filter(|(ecosystem, _)| !is_member(ecosystem, folder)).collect();
     // Python needs no manifest.
     if folder.path.is_empty() && own.is_empty() {
@@ -80,7 +81,8 @@ fn is_member(ecosystem: &Ecosystem, folder: &Folder) -> bool {
 
 /// A member of a Cargo, Maven, Gradle or .NET build is no package of its own.
 fn stands_alone(folder: &Folder) -> bool {
-    !ecosystems(folder).is_empty() || ecosystems::ALL.iter().all(|it| it.manifest_in(folder).is_none())
+    !ecosystems(folder).is_empty()
+        || ecosystems::ALL.iter().all(|ecosystem| ecosystem.manifest_in(folder).is_none())
 }
 
 /// Whether it lies below the project's main package without being in its workspace, as a website or a plugin does.

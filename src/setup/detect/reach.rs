@@ -54,16 +54,18 @@ impl<'a> Reach<'a> {
     /// `None` if the project is too large to read.
     pub fn read(packages: &[Folder<'a>]) -> Option<Self> {
         let top = packages.first().filter(|top| top.tree.is_whole)?.clone();
-        let unit = |it: &Folder| {
-            let names =
-                packages::names(it).into_iter().chain([it.path.clone(), file_name(&it.path).to_owned()]);
+        let unit = |package: &Folder| {
+            let names = packages::names(package)
+                .into_iter()
+                .chain([package.path.clone(), file_name(&package.path).to_owned()]);
             Unit {
                 is_package: true,
                 names: names.map(|name| mentions::normal(&name)).collect(),
                 ..Unit::default()
             }
         };
-        let mut units: BTreeMap<_, _> = packages.iter().map(|it| (it.path.clone(), unit(it))).collect();
+        let mut units: BTreeMap<_, _> =
+            packages.iter().map(|package| (package.path.clone(), unit(package))).collect();
         let mut bytes = 0;
         // CI's files and the agent's name everything, and no check reads them.
         for file in top.files().filter(|file| !file.starts_with('.') || !file.contains('/')) {
@@ -100,7 +102,7 @@ impl<'a> Reach<'a> {
             |package: &&str| only.is_empty() || only.iter().any(|outer| is_within(package, outer));
         let mut within_reach = Vec::new();
         for package in self.packages().filter(is_included) {
-            if package.is_empty() || reached.iter().any(|it| is_within(it, package)) {
+            if package.is_empty() || reached.iter().any(|path| is_within(path, package)) {
                 within_reach.extend(self.top.enter(package));
             } else if !exceptions.packages.iter().any(|outer| is_within(package, outer)) {
                 exceptions.packages.push(package);
@@ -108,7 +110,7 @@ impl<'a> Reach<'a> {
         }
         if !reads_documents(trace, &all) {
             exceptions.documents =
-                within_reach.iter().flat_map(|it| documents(it, &all, &exceptions.packages)).collect();
+                within_reach.iter().flat_map(|path| documents(path, &all, &exceptions.packages)).collect();
         }
         exceptions
     }
@@ -183,7 +185,9 @@ impl<'a> Reach<'a> {
     /// Whether each of the check's programs is for a language that the package doesn't hold.
     fn is_blind_to(&self, trace: &Trace, package: &str) -> bool {
         let Some(package) = self.top.enter(package) else { return false };
-        let is_foreign = |it: &Ecosystem| it.manifest_in(&package).is_none() && !it.has_sources_in(&package);
+        let is_foreign = |ecosystem: &Ecosystem| {
+            ecosystem.manifest_in(&package).is_none() && !ecosystem.has_sources_in(&package)
+        };
         trace.is_understood()
             && trace.work.iter().all(|work| known_tool(work.program.as_deref()).is_some_and(is_foreign))
     }
@@ -205,7 +209,7 @@ fn known_tool(program: Option<&str>) -> Option<&'static Ecosystem> {
 fn owner<'u>(units: &'u BTreeMap<String, Unit>, path: &str, is_wanted: impl Fn(&Unit) -> bool) -> &'u str {
     let outward = std::iter::successors(Some(path), |path| path.rsplit_once('/').map(|(parent, _)| parent));
     outward
-        .filter_map(|it| units.get_key_value(it))
+        .filter_map(|path| units.get_key_value(path))
         .find(|(_, unit)| is_wanted(unit))
         .map_or("", |(folder, _)| folder)
 }
@@ -215,19 +219,19 @@ fn reads_documents(trace: &Trace, mentions: &[&Mentions]) -> bool {
     let lints_all = trace.work.iter().any(|work| {
         let program = work.program.as_deref();
         work.purpose == Purpose::Lint
-            && program.is_some_and(|it| known_tool(program).is_none() || FORMAT_DOCUMENTS.contains(&it))
+            && program.is_some_and(|name| known_tool(program).is_none() || FORMAT_DOCUMENTS.contains(&name))
     });
-    let builds = trace.does(Purpose::Build) && mentions.iter().any(|it| it.builds_documents);
-    lints_all || builds || mentions.iter().any(|it| it.reads_documents)
+    let builds = trace.does(Purpose::Build) && mentions.iter().any(|mention| mention.builds_documents);
+    lints_all || builds || mentions.iter().any(|mention| mention.reads_documents)
 }
 
 /// Patterns for the documents at a package's top and in its folders of documents, less those that code names.
 fn documents(package: &Folder, mentions: &[&Mentions], apart: &[&str]) -> Vec<String> {
     let is_named = |path: &str| {
         let name = mentions::normal(file_name(path));
-        mentions
-            .iter()
-            .any(|it| it.names_in_code.contains(&name) || it.paths.contains(&package.path_of(path)))
+        mentions.iter().any(|mention| {
+            mention.names_in_code.contains(&name) || mention.paths.contains(&package.path_of(path))
+        })
     };
     let prose: Vec<_> = package.files().filter(|file| is_markup(file)).collect();
     // A project without any yet gets its first in Markdown, at the top or in `docs`.

@@ -75,7 +75,7 @@ fn generated_patterns(command: &Command) -> Vec<String> {
     if patterns.iter().any(|pattern| !pattern.starts_with('!')) {
         return Vec::new();
     }
-    patterns.retain(|it| it.starts_with("!/") && (it.ends_with('/') || is_markup(it)));
+    patterns.retain(|pattern| pattern.starts_with("!/") && (pattern.ends_with('/') || is_markup(pattern)));
     patterns
 }
 

@@ -24,7 +24,9 @@ fn survey_of(files: Files, hooks: &[String]) -> Survey {
 /// The default commands, as `FOLDER: LINE`.
 fn found(files: Files) -> Vec<String> {
     let checks = survey_of(files, &[]).checks.into_iter().filter(|check| check.left_off.is_none());
-    let shown = |it: NewCommand| it.cwd.map_or(it.run.clone(), |cwd| format!("{cwd}: {}", it.run));
+    let shown = |command: NewCommand| {
+        command.cwd.map_or(command.run.clone(), |cwd| format!("{cwd}: {}", command.run))
+    };
     checks.map(|check| shown(check.command)).collect()
 }
 
@@ -38,8 +40,9 @@ fn left_off(files: Files) -> Vec<String> {
 fn run_by(files: Files, changed: &str) -> Vec<String> {
     let checks = survey_of(files, &[]).checks.into_iter().filter(|check| check.left_off.is_none());
     let commands = checks.map(|check| check.command);
-    let runs =
-        |it: &NewCommand| it.paths.is_empty() || Globs::try_from(it.paths.clone()).unwrap().matches(changed);
+    let runs = |command: &NewCommand| {
+        command.paths.is_empty() || Globs::try_from(command.paths.clone()).unwrap().matches(changed)
+    };
     commands.filter(runs).map(|command| command.name).collect()
 }
 
@@ -192,7 +195,8 @@ fn what_watches_fixes_deploys_or_needs_a_browser_is_refused_however_deep_it_lies
 fn a_build_runs_by_default_only_if_all_of_it_is_known_to_make_files() {
     let ways = |step: &str| {
         let chained = scripts(&[("build", &format!("tsc && {step}"))]);
-        [chained, scripts(&[("build", "tsc"), ("postbuild", step)])].map(|it| found(&[("package.json", &it)]))
+        [chained, scripts(&[("build", "tsc"), ("postbuild", step)])]
+            .map(|manifest| found(&[("package.json", &manifest)]))
     };
     for step in ["gh-pages -d dist", "prisma db push", "shipit now", "eas build", "node send.js", "cargo run"]
     {
@@ -633,7 +637,7 @@ fn what_a_hook_of_the_users_runs_is_recognised() {
     let package = scripts(&[("test", "jest"), ("lint", "eslint .")]);
     let files = [("package.json", package.as_str()), (".claude/stop.sh", "#!/bin/sh\nnpm test || exit 2")];
     let checks = survey_of(&files, &["\"$CLAUDE_PROJECT_DIR\"/.claude/stop.sh".to_owned()]).checks;
-    assert_eq!(checks.iter().map(|it| it.is_in_a_hook).collect::<Vec<_>>(), [false, true]);
+    assert_eq!(checks.iter().map(|check| check.is_in_a_hook).collect::<Vec<_>>(), [false, true]);
 }
 
 #[test]

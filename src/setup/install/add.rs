@@ -129,7 +129,7 @@ fn receipt(env: &Env, target: &Target, settings: &Settings, config: &Change) -> 
         empty_folders: target
             .folders(env)
             .into_iter()
-            .filter(|it| it.is_dir() && fs::list(it).is_empty())
+            .filter(|folder| folder.is_dir() && fs::list(folder).is_empty())
             .collect(),
         config: if settings.has_entries() || !target.uses_launcher() || !target.siblings(env).is_empty() {
             ConfigOrigin::Unknown
@@ -143,7 +143,7 @@ fn receipt(env: &Env, target: &Target, settings: &Settings, config: &Change) -> 
         receipt.settings = settings.before();
     }
     let written = |bytes: &Vec<u8>| ConfigOrigin::Written(config_digest(bytes));
-    let was_ours = config.before.iter().all(|it| written(it) == receipt.config);
+    let was_ours = config.before.iter().all(|bytes| written(bytes) == receipt.config);
     if was_ours && let Some(after) = &config.after {
         receipt.config = written(after);
     }

@@ -86,7 +86,7 @@ impl Target {
     /// The other agents' installs that have the same config.
     fn siblings(&self, env: &Env) -> Vec<Self> {
         let mut targets = Self::installed_for_any(env, &Project::around(&self.root));
-        targets.retain(|it| it.agent != self.agent && it.config_file(env) == self.config_file(env));
+        targets.retain(|other| other.agent != self.agent && other.config_file(env) == self.config_file(env));
         targets
     }
 
@@ -118,7 +118,7 @@ impl Target {
     pub fn obstacles(&self, env: &Env, project: &Project) -> Vec<Obstacle> {
         let file = self.settings_file();
         let mut obstacles = agent::of(self.agent).obstacles(env, project, self.scope, &file);
-        for missing in obstacles.iter_mut().filter(|it| it.cause == Cause::StopEntryMissing) {
+        for missing in obstacles.iter_mut().filter(|obstacle| obstacle.cause == Cause::StopEntryMissing) {
             missing.message = format!("{}; run `{}`", missing.message, self.repair_line(env, project));
         }
         obstacles

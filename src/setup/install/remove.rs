@@ -21,7 +21,10 @@ pub enum UsersEdits {
 /// Whether anything of an install is here, even what an interrupted run left.
 pub fn has_traces(env: &Env, target: &Target) -> bool {
     let has_launcher = || {
-        fs::read(&target.launcher(env), fs::MB).ok().flatten().is_some_and(|it| bundle::is_a_launcher(&it))
+        fs::read(&target.launcher(env), fs::MB)
+            .ok()
+            .flatten()
+            .is_some_and(|bytes| bundle::is_a_launcher(&bytes))
     };
     entries::may_be_in(&target.settings_file())
         || Receipt::file(env, target).exists()
@@ -38,7 +41,7 @@ pub fn has_leftovers(env: &Env, target: &Target) -> bool {
 pub fn narrowest(env: &Env, found: &[Target]) -> Vec<Target> {
     let extensions: Vec<_> = found.iter().filter_map(|target| target.extension(env)).collect();
     let Some(target) = found.iter().find(|target| !extensions.contains(target)) else { return Vec::new() };
-    let of_agent = |agent| found.iter().find(|it| it.agent == agent && it.scope == target.scope);
+    let of_agent = |agent| found.iter().find(|other| other.agent == agent && other.scope == target.scope);
     let targets = AgentId::ALL.into_iter().filter_map(of_agent);
     targets.flat_map(|target| target.extension(env).into_iter().chain([target.clone()])).collect()
 }

@@ -45,15 +45,17 @@ impl Settings {
         let file = JsonFile::decode(bytes.unwrap_or_default());
         let error =
             |span, message| SourceError { location: Location::in_json(path, &file.text, span), message };
-        let root = file.parse_for_editing().map_err(|it| error(it.offset..it.offset, it.message))?;
+        let root =
+            file.parse_for_editing().map_err(|fault| error(fault.offset..fault.offset, fault.message))?;
         let wrong = |node: &Node, name: &str, wanted: &str| {
             error(node.span.clone(), format!("{name} must be {wanted}, but it is {}", node.type_name()))
         };
         root.members().ok_or_else(|| wrong(&root, "the file's content", "an object"))?;
         if let Some(hooks) = root.get("hooks") {
             hooks.members().ok_or_else(|| wrong(hooks, "`hooks`", "an object"))?;
-            for (name, event) in
-                entries::ALWAYS.iter().filter_map(|it| Some((it.event.name(), hooks.get(it.event.name())?)))
+            for (name, event) in entries::ALWAYS
+                .iter()
+                .filter_map(|entry| Some((entry.event.name(), hooks.get(entry.event.name())?)))
             {
                 event.elements().ok_or_else(|| wrong(event, &format!("`hooks.{name}`"), "a list"))?;
             }
@@ -78,7 +80,7 @@ impl Settings {
     /// The keys on the way to our entries that stand twice.
     pub fn duplicate_keys(&self) -> Vec<String> {
         let hidden = |node: &Node| {
-            node.children().iter().filter(|it| node.hides(it)).map(|it| it.key.clone()).collect()
+            node.children().iter().filter(|child| node.hides(child)).map(|child| child.key.clone()).collect()
         };
         let top: Vec<String> = hidden(&self.root);
         top.into_iter()
@@ -109,7 +111,7 @@ impl Settings {
     pub fn with_entries(&self, wanted: &[(Entry, Value)], before: &Before) -> Result<Vec<u8>> {
         let is_surplus = |root: &Node, handler: &Handler, earlier: &[Handler]| {
             let place = wanted.iter().find(|(entry, _)| entry.is_place_of(root, handler));
-            place.is_none_or(|(entry, _)| earlier.iter().any(|it| entry.is_place_of(root, it)))
+            place.is_none_or(|(entry, _)| earlier.iter().any(|other| entry.is_place_of(root, other)))
         };
         let mut text = self.remove_where(before, is_surplus)?;
         for (entry, handler) in wanted {
@@ -136,8 +138,8 @@ impl Settings {
         let text = self.remove_where(before, |_, _, _| true)?;
         let is_format_mark =
             |key: &str| agent::of(self.agent).new_hooks_file().contains(&format!("\"{key}\""));
-        let is_emptied =
-            self.has_entries() && json::parse(&text)?.children().iter().all(|it| is_format_mark(&it.key));
+        let is_emptied = self.has_entries()
+            && json::parse(&text)?.children().iter().all(|child| is_format_mark(&child.key));
         if !self.existed || (is_emptied && !before.existed) {
             return Ok(None);
         }
@@ -208,15 +210,17 @@ fn outermost_of_ours(root: &Node, handler: &Handler, before: &Before) -> Pointer
     let is_unique =
         |depth: usize| children(depth).iter().filter(|child| child.key == path[depth]).count() == 1;
     let group_goes = children(4).len() == 1
-        && children(3).iter().all(|it| it.key == "hooks" || it.key == "matcher")
+        && children(3).iter().all(|child| child.key == "hooks" || child.key == "matcher")
         && is_unique(3);
     let event_goes = group_goes
         && children(2).len() == 1
         && is_unique(1)
-        && !before.events.iter().any(|it| it == handler.event);
+        && !before.events.iter().any(|event| event == handler.event);
     let hooks_go = event_goes && children(1).len() == 1 && is_unique(0) && !before.had_hooks;
-    let depth =
-        [(hooks_go, 1), (event_goes, 2), (group_goes, 3)].into_iter().find(|it| it.0).map_or(5, |it| it.1);
+    let depth = [(hooks_go, 1), (event_goes, 2), (group_goes, 3)]
+        .into_iter()
+        .find(|step| step.0)
+        .map_or(5, |step| step.1);
     path.truncate(depth);
     path
 }

@@ -29,7 +29,7 @@ pub fn wanted(env: &Env, target: &Target, has_it: bool) -> Wanted {
     }
     let needs_it = |layers: Result<Layers>| {
         layers
-            .and_then(|it| it.config())
+            .and_then(|layers| layers.config())
             .map_or(has_it, |config| entries::wanted(&config.tasks.require).contains(&NEW_TASKS))
     };
     let mut on_behalf_of = Vec::new();
@@ -37,7 +37,8 @@ pub fn wanted(env: &Env, target: &Target, has_it: bool) -> Wanted {
         let earlier = Receipt::load(env, target).map(|receipt| receipt.task_entry_for).unwrap_or_default();
         for root in earlier.iter().chain([&config::project_around(env).root]) {
             let project = Project::around(root);
-            let has_no_other = Target::with_entries(env, &project).iter().all(|it| it.scope == Scope::User);
+            let has_no_other =
+                Target::with_entries(env, &project).iter().all(|other| other.scope == Scope::User);
             let asks = match Layers::read(env, &project) {
                 Ok(layers) if layers.config().is_ok() => {
                     let is_approved = earlier.contains(root) || trust::is_approved(env, &project, &layers);
@@ -53,7 +54,7 @@ pub fn wanted(env: &Env, target: &Target, has_it: bool) -> Wanted {
     } else {
         // The user's own config is served by the user's own entries, where there are any.
         let project = Project::around(&target.root);
-        let has_users = Target::with_entries(env, &project).iter().any(|it| it.scope == Scope::User);
+        let has_users = Target::with_entries(env, &project).iter().any(|other| other.scope == Scope::User);
         needs_it(Layers::read(env, &project).map(|mut layers| {
             layers.0.retain(|layer| !has_users || layer.scope != Scope::User);
             layers

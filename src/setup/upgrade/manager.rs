@@ -118,7 +118,7 @@ pub fn of(binary: &Path) -> Option<&'static Manager> {
         None if folder.join(".fingerprint").is_dir() => Some(&BUILD),
         None => ["/usr/bin/", "/bin/", "/snap/", "/opt/local/bin/"]
             .iter()
-            .any(|it| path.starts_with(it))
+            .any(|prefix| path.starts_with(prefix))
             .then_some(&SYSTEM),
     }
 }
@@ -131,5 +131,7 @@ fn has_wheel(prefix: &Path) -> bool {
     homes
         .flat_map(|home| ["site-packages", "dist-packages"].map(|name| home.join(name)))
         .flat_map(|packages| fs::list(&packages))
-        .any(|it| it.file_name().is_some_and(|name| name.to_string_lossy().starts_with("stopguard_cli-")))
+        .any(|package| {
+            package.file_name().is_some_and(|name| name.to_string_lossy().starts_with("stopguard_cli-"))
+        })
 }

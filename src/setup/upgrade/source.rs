@@ -52,7 +52,7 @@ pub fn compare(a: &str, b: &str) -> Ordering {
 impl Source {
     /// `from` is a URL, or a path from `cwd`. Without `version`, the newest is meant.
     pub fn new(from: &str, cwd: &Path, version: Option<&str>) -> Result<Self> {
-        let wanted = version.map(|it| it.trim_start_matches('v').to_owned());
+        let wanted = version.map(|version| version.trim_start_matches('v').to_owned());
         let path = from.strip_prefix("file://").unwrap_or(from);
         let place = if path.contains("://") {
             Self::on_the_web(from, wanted.as_deref())?
@@ -100,10 +100,13 @@ impl Source {
         let (sums, ending) = (String::from_utf8_lossy(&sums), format!("-{}.tar.gz", target()));
         let names = sums.split_whitespace().map(|word| word.trim_start_matches('*'));
         let versions = names.filter_map(|name| name.strip_prefix("stopguard-")?.strip_suffix(&ending));
-        let is_wanted =
-            |version: &&str| self.wanted.as_deref().map_or(!version.contains('-'), |it| it == *version);
-        let version =
-            versions.filter(|it| compare(it, it).is_eq()).filter(is_wanted).max_by(|a, b| compare(a, b));
+        let is_wanted = |version: &&str| {
+            self.wanted.as_deref().map_or(!version.contains('-'), |wanted| wanted == *version)
+        };
+        let version = versions
+            .filter(|version| compare(version, version).is_eq())
+            .filter(is_wanted)
+            .max_by(|a, b| compare(a, b));
         let version = version.with_context(|| {
             format!("{SUMS} has no checksum for stopguard-{}{ending}", self.wanted.as_deref().unwrap_or("*"))
         })?;
@@ -136,8 +139,10 @@ impl Source {
         let url = format!("{folder}/{name}");
         let failed = || format!("can't download {url}");
         let response = client.get(&url, &HeaderMap::new(), None).with_context(failed)?;
-        let total =
-            response.headers().get(header::CONTENT_LENGTH).and_then(|it| it.to_str().ok()?.parse().ok());
+        let total = response
+            .headers()
+            .get(header::CONTENT_LENGTH)
+            .and_then(|length| length.to_str().ok()?.parse().ok());
         let (mut body, mut bytes) = (response.body(), Vec::new());
         while body
             .by_ref()

@@ -103,8 +103,11 @@ impl Git<'_> {
     /// Whether a path stays in this work tree, and passes through no link and no other repository.
     fn is_plain_path(&self, path: &str) -> bool {
         let path = Path::new(path);
-        let mut folders =
-            path.ancestors().skip(1).filter(|it| it.file_name().is_some()).map(|it| self.root.join(it));
+        let mut folders = path
+            .ancestors()
+            .skip(1)
+            .filter(|folder| folder.file_name().is_some())
+            .map(|folder| self.root.join(folder));
         path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
             && folders.all(|folder| !folder.is_symlink() && !folder.join(".git").exists())
     }

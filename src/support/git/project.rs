@@ -1,5 +1,5 @@
 //! Finds the work tree around a folder. It reads `.git` itself, because starting git costs more than the
-//! rest of a hook that stands down.
+//! rest of a hook that has nothing to check.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -36,11 +36,10 @@ impl Project {
 
     /// The main checkout of a linked worktree; otherwise the root.
     pub fn main_root(&self) -> &Path {
-        let linked = self
-            .repository
-            .as_ref()
-            .filter(|it| it.git_dir != it.common_dir && it.common_dir.ends_with(".git"));
-        linked.and_then(|it| it.common_dir.parent()).unwrap_or(&self.root)
+        let linked = self.repository.as_ref().filter(|repository| {
+            repository.git_dir != repository.common_dir && repository.common_dir.ends_with(".git")
+        });
+        linked.and_then(|repository| repository.common_dir.parent()).unwrap_or(&self.root)
     }
 
     /// PATH without the folders from which a program of this project could come.

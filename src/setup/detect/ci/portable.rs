@@ -62,7 +62,10 @@ pub fn lines<'a>(top: &Folder<'a>, step: &ci::Step) -> Vec<Line<'a>> {
     let line = |step: Step<'a>| {
         let folder = step.start?;
         let program = step.invocation.written.words.first()?.literal()?;
-        if program.contains('/') && !folder.has(program) && !INSTALLED.iter().any(|it| program.contains(it)) {
+        if program.contains('/')
+            && !folder.has(program)
+            && !INSTALLED.iter().any(|place| program.contains(place))
+        {
             return None;
         }
         let own = step
@@ -73,7 +76,10 @@ pub fn lines<'a>(top: &Folder<'a>, step: &ci::Step) -> Vec<Line<'a>> {
             .filter(|word| is_known(word))
             .map(|word| &text[word.span.clone()]);
         let assignments: Vec<_> = carried.iter().map(String::as_str).chain(own).collect();
-        if assignments.iter().any(|it| it.starts_with("GOOS=") || it.starts_with("GOARCH=")) {
+        if assignments
+            .iter()
+            .any(|assignment| assignment.starts_with("GOOS=") || assignment.starts_with("GOARCH="))
+        {
             return None;
         }
         let mut command = known_words(&step.invocation.written.words, text)?.join(" ");
@@ -108,8 +114,10 @@ fn known_words<'t>(words: &[Word], text: &'t str) -> Option<Vec<&'t str>> {
     let mut kept: Vec<&str> = Vec::new();
     for word in words {
         let written = &text[word.span.clone()];
-        let flag =
-            kept.last().copied().filter(|it| it.starts_with('-') && !it.contains('=') && !is_switch(it));
+        let flag = kept
+            .last()
+            .copied()
+            .filter(|word| word.starts_with('-') && !word.contains('=') && !is_switch(word));
         if kept == ["cargo"] && (written == "+stable" || written.starts_with("+$")) {
             continue;
         }

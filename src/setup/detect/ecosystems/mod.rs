@@ -180,7 +180,7 @@ impl Ecosystem {
     pub fn manifest_in<'a>(&self, folder: &Folder<'a>) -> Option<&'a str> {
         let own: Vec<_> =
             folder.files().filter(|name| !name.contains('/') && self.is_manifest(name)).collect();
-        own.into_iter().min_by_key(|name| self.manifests.iter().position(|it| it == name))
+        own.into_iter().min_by_key(|name| self.manifests.iter().position(|manifest| manifest == name))
     }
 
     pub fn has_sources_in(&self, folder: &Folder) -> bool {
@@ -207,7 +207,7 @@ fn cargo(folder: &Folder) -> Vec<Usual> {
 
 fn go(folder: &Folder) -> Vec<Usual> {
     let configs = [".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json"];
-    let lint = if folder.ancestors().any(|it| it.first(&configs).is_some()) {
+    let lint = if folder.ancestors().any(|parent| parent.first(&configs).is_some()) {
         Usual::used("golangci-lint run")
     } else {
         Usual::customary("go vet ./...")
@@ -238,7 +238,8 @@ fn php(folder: &Folder) -> Vec<Usual> {
     let manifest = folder.json("composer.json");
     let requires = |package: &str| manifest["require-dev"][package].is_string();
     let runners = [("pestphp/pest", "vendor/bin/pest"), ("phpunit/phpunit", "vendor/bin/phpunit")];
-    let mut commands = Vec::from_iter(runners.iter().find(|it| requires(it.0)).map(|it| Usual::used(it.1)));
+    let mut commands =
+        Vec::from_iter(runners.iter().find(|runner| requires(runner.0)).map(|runner| Usual::used(runner.1)));
     if requires("phpstan/phpstan") && folder.first(&["phpstan.neon", "phpstan.neon.dist"]).is_some() {
         commands.push(Usual::used("vendor/bin/phpstan analyse"));
     }

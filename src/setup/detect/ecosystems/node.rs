@@ -19,7 +19,7 @@ const LOCKS: [(&str, &str); 5] = [
 pub fn manager(folder: &Folder) -> &'static str {
     let named_in = |folder: Folder| {
         let manifest = folder.json("package.json");
-        let declared = manifest["packageManager"].as_str().and_then(|it| it.split('@').next());
+        let declared = manifest["packageManager"].as_str().and_then(|manager| manager.split('@').next());
         let by_name = ["npm", "pnpm", "yarn", "bun"].into_iter().find(|name| Some(*name) == declared);
         let by_lock = || LOCKS.iter().find(|(lock, _)| folder.has(lock)).map(|(_, name)| *name);
         by_name.or_else(by_lock).or_else(|| folder.has("package-lock.json").then_some("npm"))
@@ -88,7 +88,8 @@ pub fn commands(folder: &Folder) -> Vec<Usual> {
 
 /// A few members each get commands of their own.
 fn in_every_member(folder: &Folder, members: &[Folder]) -> Vec<Usual> {
-    let all_have = |name: &str| members.iter().all(|it| it.json("package.json")["scripts"][name].is_string());
+    let all_have =
+        |name: &str| members.iter().all(|member| member.json("package.json")["scripts"][name].is_string());
     let line = |name: &str| match manager(folder) {
         _ if members.len() <= MOST_PACKAGES_APART => None,
         "pnpm" => Some(format!("pnpm -r run {name}")),

@@ -39,8 +39,8 @@ impl Environment {
                 locks.iter().find(|(lock, _)| folder.has(lock)).map(|(_, name)| Self::Managed(name));
             let programs = [".venv/bin", "venv/bin", ".venv/Scripts", "venv/Scripts"]
                 .into_iter()
-                .find(|it| folder.has(it));
-            managed.or(programs.map(|it| Self::Virtual(format!("{}{it}", "../".repeat(depth)))))
+                .find(|programs| folder.has(programs));
+            managed.or(programs.map(|programs| Self::Virtual(format!("{}{programs}", "../".repeat(depth)))))
         };
         folder.ancestors().enumerate().find_map(at).unwrap_or(Self::System)
     }
@@ -51,17 +51,20 @@ impl Environment {
 pub fn in_environment(folder: &Folder, line: &str) -> String {
     let (program, rest) = line.split_at(line.find(' ').unwrap_or(line.len()));
     let is_python = matches!(program, "python" | "python3");
-    let is_tool =
-        program == "coverage" || Ecosystem::of_tool(program).is_some_and(|it| it.sources.contains(&"py"));
+    let is_tool = program == "coverage"
+        || Ecosystem::of_tool(program).is_some_and(|ecosystem| ecosystem.sources.contains(&"py"));
     if !is_python && !is_tool {
         return line.to_owned();
     }
-    let tool =
-        if is_python { rest.strip_prefix(" -m ").and_then(|it| it.split(' ').next()) } else { Some(program) };
+    let tool = if is_python {
+        rest.strip_prefix(" -m ").and_then(|module| module.split(' ').next())
+    } else {
+        Some(program)
+    };
     let is_there = tool.is_none_or(|tool| tool == "unittest" || depends_on(folder, tool));
     match Environment::of(folder) {
         Environment::Uv if is_there => {
-            format!("uv run {}{line}", tool.map(|it| uv_flags(folder, it)).unwrap_or_default())
+            format!("uv run {}{line}", tool.map(|tool| uv_flags(folder, tool)).unwrap_or_default())
         }
         Environment::Managed(manager) if is_there => format!("{manager} run {line}"),
         Environment::Virtual(programs) if has_program(folder, &programs, program) => {
@@ -110,7 +113,7 @@ pub fn commands(folder: &Folder) -> Vec<Usual> {
     let mut commands: Vec<_> = lines.iter().map(|line| Usual::used(in_environment(folder, line))).collect();
     if uses("mypy", &MYPY_SETTINGS) {
         commands.push(mypy(folder));
-    } else if let Some(tool) = ["basedpyright", "pyright"].into_iter().find(|it| uses(it, &[])) {
+    } else if let Some(tool) = ["basedpyright", "pyright"].into_iter().find(|tool| uses(tool, &[])) {
         commands.push(Usual::used(in_environment(folder, tool)));
     }
     commands
@@ -128,10 +131,14 @@ fn mypy(folder: &Folder) -> Usual {
 
 /// Whether a plain `ruff check` rewrites files here.
 pub fn ruff_fixes(folder: &Folder) -> bool {
-    folder.ancestors().any(|it| {
-        [&it.toml("pyproject.toml")["tool"]["ruff"], &it.toml("ruff.toml"), &it.toml(".ruff.toml")]
-            .iter()
-            .any(|table| table["fix"] == true)
+    folder.ancestors().any(|parent| {
+        [
+            &parent.toml("pyproject.toml")["tool"]["ruff"],
+            &parent.toml("ruff.toml"),
+            &parent.toml(".ruff.toml"),
+        ]
+        .iter()
+        .any(|table| table["fix"] == true)
     })
 }
 
@@ -143,7 +150,7 @@ fn tests(folder: &Folder, uses_pytest: bool) -> Option<String> {
     // Those of a package below are that package's.
     let is_own = |file: &&str| {
         let below = file.match_indices('/').filter_map(|(at, _)| folder.enter(&file[..at]));
-        below.take(3).all(|it| it.first(&["pyproject.toml", "setup.py", "manage.py"]).is_none())
+        below.take(3).all(|inner| inner.first(&["pyproject.toml", "setup.py", "manage.py"]).is_none())
     };
     let test = folder.files().filter(is_test).filter(is_own).min_by_key(|file| file.matches('/').count())?;
     let environment = Environment::of(folder);
@@ -182,13 +189,13 @@ fn python_has_pytest() -> bool {
 /// Whether the project asks for the tool, itself or through its lock file.
 fn depends_on(folder: &Folder, tool: &str) -> bool {
     let entry = format!("name = \"{tool}\"");
-    let locks = |it: &Folder| {
+    let locks = |folder: &Folder| {
         ["uv.lock", "poetry.lock", "pdm.lock"]
             .iter()
-            .filter_map(|name| it.text(name))
+            .filter_map(|name| folder.text(name))
             .any(|lock| lock.contains(&entry))
     };
-    folder.ancestors().any(|it| is_named(&it, tool) || locks(&it))
+    folder.ancestors().any(|parent| is_named(&parent, tool) || locks(&parent))
 }
 
 /// Whether a list of requirements in this folder holds the tool.
@@ -218,7 +225,7 @@ fn is_named(folder: &Folder, tool: &str) -> bool {
     lists
         .flat_map(strings)
         .chain(tables.flat_map(entries).map(|(name, _)| name.as_str()))
-        .any(|it| brings(it, tool))
+        .any(|requirement| brings(requirement, tool))
         || listed.any(|text| text.lines().any(|line| brings(line, tool)))
 }
 
@@ -233,10 +240,11 @@ fn brings(requirement: &str, tool: &str) -> bool {
 /// `uv run` installs only the default groups, so a tool from another one must be asked for.
 fn uv_flags(folder: &Folder, tool: &str) -> String {
     let project = folder.toml("pyproject.toml");
-    let holds = |list: &serde_json::Value| strings(list).any(|it| brings(it, tool));
+    let holds = |list: &serde_json::Value| strings(list).any(|requirement| brings(requirement, tool));
     let (groups, defaults) = (&project["dependency-groups"], &project["tool"]["uv"]["default-groups"]);
     let is_default = |name: &str| {
-        strings(defaults).any(|it| it == name || it == "all") || (defaults.is_null() && name == "dev")
+        strings(defaults).any(|group| group == name || group == "all")
+            || (defaults.is_null() && name == "dev")
     };
     if holds(&project["project"]["dependencies"])
         || entries(groups).any(|(name, list)| is_default(name) && holds(list))
@@ -244,7 +252,8 @@ fn uv_flags(folder: &Folder, tool: &str) -> String {
         return String::new();
     }
     let places = [("--group", groups), ("--extra", &project["project"]["optional-dependencies"])];
-    let found =
-        places.into_iter().find_map(|(flag, lists)| Some((flag, entries(lists).find(|it| holds(it.1))?.0)));
+    let found = places
+        .into_iter()
+        .find_map(|(flag, lists)| Some((flag, entries(lists).find(|group| holds(group.1))?.0)));
     found.map(|(flag, name)| format!("{} ", shell::join(&[flag, name]))).unwrap_or_default()
 }

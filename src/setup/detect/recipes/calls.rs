@@ -171,7 +171,7 @@ fn script<'a>(folder: &Folder<'a>, manager: &str, words: &[&str]) -> Option<Call
     // pnpm takes `/^test:/` for all that match.
     let name = name?
         .strip_prefix("/^")
-        .map_or(name?.to_owned(), |it| format!("{}*", it.trim_end_matches(['/', '*', '.'])));
+        .map_or(name?.to_owned(), |start| format!("{}*", start.trim_end_matches(['/', '*', '.'])));
     let is_defined = folders.iter().any(|folder| Tool::Node.recipes(folder).contains_key(&name));
     let is_script = match (manager, name.as_str()) {
         // Without a script of that name, these run the installed program.
@@ -195,10 +195,11 @@ fn script<'a>(folder: &Folder<'a>, manager: &str, words: &[&str]) -> Option<Call
 
 /// The members that the filters choose, by name or by folder. One that goes by git's history chooses all.
 fn filtered<'a>(folder: &Folder<'a>, filters: &[&str]) -> Vec<Folder<'a>> {
-    let patterns =
-        filters.iter().map(|it| if it.contains('[') { "*".to_owned() } else { it.replace("...", "") });
+    let patterns = filters
+        .iter()
+        .map(|filter| if filter.contains('[') { "*".to_owned() } else { filter.replace("...", "") });
     let globs = Globs::try_from(patterns.collect::<Vec<_>>()).unwrap_or_default();
-    let has_exceptions = filters.iter().any(|it| it.starts_with('!'));
+    let has_exceptions = filters.iter().any(|filter| filter.starts_with('!'));
     let is_chosen = |member: &Folder| {
         let path = member.path.strip_prefix(&folder.path_of("")).unwrap_or(&member.path);
         let by_name = member.json("package.json")["name"].as_str().map(|name| globs.matches(name));

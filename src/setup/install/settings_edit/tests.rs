@@ -19,8 +19,8 @@ fn install(bytes: &[u8]) -> (Vec<u8>, Before) {
 fn foreign(bytes: &[u8]) -> Vec<(String, Value)> {
     let root = open(bytes).root;
     let handlers = crate::agent::hooks_file::handlers(&root);
-    let foreign = handlers.iter().filter(|it| entries::arguments(it.node).is_none());
-    foreign.map(|it| (it.event.to_owned(), it.node.to_value())).collect()
+    let foreign = handlers.iter().filter(|handler| entries::arguments(handler.node).is_none());
+    foreign.map(|handler| (handler.event.to_owned(), handler.node.to_value())).collect()
 }
 
 fn gap() -> impl Strategy<Value = &'static str> {
@@ -101,7 +101,10 @@ fn old_doubled_and_misplaced_entries_become_the_wanted_ones() {
         install(json!({"hooks": {"Stop": [group, group], "Notification": [group]}}).to_string().as_bytes());
     let root = open(&installed).root;
     assert_eq!(
-        entries::ours(&root).iter().map(|it| (it.event, it.node.to_value())).collect::<Vec<_>>(),
+        entries::ours(&root)
+            .iter()
+            .map(|handler| (handler.event, handler.node.to_value()))
+            .collect::<Vec<_>>(),
         wanted().into_iter().map(|(entry, handler)| (entry.event.name(), handler)).collect::<Vec<_>>()
     );
 }
