@@ -2,13 +2,15 @@
 
 use super::pattern::Pattern;
 
-static VERDICTS: [Pattern; 6] = [
+static VERDICTS: [Pattern; 7] = [
     // Ruff, mypy, tsc and Biome
     Pattern::new("Found ", r"^Found [1-9]\d* errors?\b"),
     // pyright
     Pattern::new(" information", r"^[1-9]\d* errors?, \d+ warning"),
     // ESLint
     Pattern::new(" problem", r"^✖ \d+ problems? \([1-9]\d* error"),
+        // go test
+    Pattern::new("FAIL", "^FAIL$"),
     // make, cargo and pytest
     Pattern::new("] Error ", r"^make.*: \*\*\* \["),
     Pattern::new("could not compile", "^error: could not compile"),
