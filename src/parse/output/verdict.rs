@@ -9,7 +9,7 @@ static VERDICTS: [Pattern; 7] = [
     Pattern::new(" information", r"^[1-9]\d* errors?, \d+ warning"),
     // ESLint
     Pattern::new(" problem", r"^✖ \d+ problems? \([1-9]\d* error"),
-        // go test
+    // go test
     Pattern::new("FAIL", "^FAIL$"),
     // make, cargo and pytest
     Pattern::new("] Error ", r"^make.*: \*\*\* \["),
