@@ -19,7 +19,7 @@ fn values_are_shown_with_their_source_and_mistakes_are_refused() {
         "stopguard config show",
     ];
     assert_snapshot!(lines.map(|line| sandbox.transcript(line)).join("\n\n"));
-    assert!(sandbox.read(".claude/stopguard.toml").contains("\n# stopguard judges"));
+    assert!(sandbox.read(".claude/stopguard.toml").contains("\n# stopguard checks"));
     assert_eq!(sandbox.ok("git status --porcelain"), " M .claude/stopguard.toml\n");
 }
 
