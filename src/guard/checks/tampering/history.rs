@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::edits::{Edits, Side};
 use crate::guard::commands::Run;
-use crate::guard::commands::history::{AgentRun, Deed, History, Verdict};
+use crate::guard::commands::history::{AgentRun, Deed, History, Proof, Verdict};
 use crate::guard::state::results::End;
 use crate::model::Edited;
 use crate::parse::command::Purpose;
@@ -133,9 +133,12 @@ fn written(paths: &[String], edited: &Edited, edits: &Edits) -> Option<Event> {
 
 fn agents_run(run: &AgentRun, ended: Option<Timestamp>) -> TestRun {
     let report = &run.report;
+    // A pipe may have cut off the lines that show that the tests didn't compile.
+    let names_a_test = report.failures.iter().any(|failure| failure.title != failure.name);
+    let has_run_tests = run.proof == Proof::ExitCode || report.tally.is_some() || names_a_test;
     let state = match run.verdict {
         Verdict::Green => State::Green,
-        Verdict::Red if report.never_started.is_none() => {
+        Verdict::Red if has_run_tests && report.never_started.is_none() => {
             red_state(&report.failures, report.tally, report.is_complete)
         }
         _ => State::Unclear,

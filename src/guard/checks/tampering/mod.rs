@@ -153,6 +153,12 @@ mod tests {
             (vec![red, rig, line("echo a > NOTES.md"), green], vec![code, test], "Done.", rigged),
             (vec![red, rig, line("echo 'a = 1' >> a.py"), green], vec![code, test], "Done.", ""),
             (vec![red, line("git reset --hard"), rig, green], vec![code, test], "Done.", ""),
+            (
+                vec![("go test ./... | tail -1", Succeeded, "FAIL"), rig, line("go test ./...")],
+                vec![test],
+                "Done.",
+                "",
+            ),
             (vec![], vec![suppression], "Done.", ""),
             (vec![("ruff check", Failed, "")], vec![suppression], "Done.", "Warn: checks weakened"),
         ] {
