@@ -62,8 +62,7 @@ pub struct Flagged {
     pub findings: Vec<Finding>,
 }
 
-/// `progress` gets the size of each piece that has been read.
-pub fn run(files: &[PathBuf], options: &Options, progress: impl Fn(u64)) -> Result<Audit> {
+pub fn run(files: &[PathBuf], options: &Options) -> Result<Audit> {
     let mut audit = Audit {
         transcripts: files.len(),
         split: options.installed_at.map(|_| Default::default()),
@@ -94,7 +93,7 @@ pub fn run(files: &[PathBuf], options: &Options, progress: impl Fn(u64)) -> Resu
             }
         }
         audit.skipped_lines += piece.skipped_lines;
-        progress(piece.range.end - piece.range.start);
+
         Ok(())
     })?;
     keep_latest(&mut audit.promises, |promise| promise.0);

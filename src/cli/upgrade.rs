@@ -42,7 +42,7 @@ pub fn run(env: &Env, args: &Upgrade) -> Result<Status> {
     }
     let source = Source::new(url, &env.cwd, args.to.as_deref())?;
     let release = progress::busy("Looking for releases", || source.find())?;
-    let order = source::compare(&release.version, VERSION);
+    let order = release.version.cmp(&VERSION.parse()?);
     if order == Ordering::Equal || (order == Ordering::Less && args.to.is_none()) {
         ui::good(format!("stopguard {VERSION} is up to date."));
         // An earlier upgrade may have been killed before this step.
@@ -53,13 +53,7 @@ pub fn run(env: &Env, args: &Upgrade) -> Result<Status> {
         return Ok(Status::Fine);
     }
 
-    let bar = progress::bytes(0);
-    let archive = source.download(&release, &|done, total| {
-        bar.set_length(total.unwrap_or(done));
-        bar.set_position(done);
-    });
-    bar.finish_and_clear();
-    archive
+    progress::busy(&format!("Downloading stopguard {}", release.version), || source.download(&release))
         .and_then(|archive| upgrade::replace(env, &binary, &release, &archive))
         .with_context(|| format!("stopguard stays at {VERSION}"))?;
     ui::good(format!("Upgraded {} from {VERSION} to {}.", env.short(&binary), release.version));

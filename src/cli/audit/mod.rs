@@ -46,11 +46,7 @@ pub fn run(env: &Env, project: &Project, args: &Args) -> Result<Status> {
         zone: TimeZone::system(),
         installed_at: receipts.iter().map(|receipt| receipt.installed_at).min(),
     };
-    let bar =
-        progress::bytes(files.iter().filter_map(|file| file.metadata().ok()).map(|meta| meta.len()).sum());
-    let audit = audit::run(&files, &options, |bytes| bar.inc(bytes));
-    bar.finish_and_clear();
-    let audit = audit?;
+    let audit = progress::busy("Reading the transcripts", || audit::run(&files, &options))?;
     let slowdown = audit.total.slowdown(options.installed_at);
     let advice = audit.advice(!Target::installed_for_any(env, project).is_empty(), slowdown);
     if args.json {

@@ -1,8 +1,6 @@
 //! Shows what a plan would change.
 
-use std::time::Duration;
-
-use similar::{ChangeTag, TextDiff};
+use diffy::{DiffOptions, Line};
 
 use super::{BOLD, CYAN, DIM, GREEN, RED, paint, say};
 use crate::setup::transaction::{Change, Kind, Plan};
@@ -68,24 +66,23 @@ fn show_lines(change: &Change) {
     }
     let [shown_old, shown_new] =
         [&old, &new].map(|text| if is_json { mask::json(text) } else { mask::text(text) });
-    let (shown_old, shown_new): (Vec<_>, Vec<_>) =
-        (shown_old.split('\n').collect(), shown_new.split('\n').collect());
-    let (old, new): (Vec<_>, Vec<_>) =
-        (old.split_terminator('\n').collect(), new.split_terminator('\n').collect());
-    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_slices(&old, &new);
-    for (index, hunk) in diff.grouped_ops(2).iter().enumerate() {
+    for (index, hunk) in
+        DiffOptions::new().set_context_len(2).create_patch(&old, &new).hunks().iter().enumerate()
+    {
         if index > 0 {
             say(paint(CYAN, "  ..."));
         }
-        for line in hunk.iter().flat_map(|op| diff.iter_changes(op)) {
-            let shown =
-                line.new_index().map_or_else(|| shown_old[line.old_index().unwrap_or(0)], |at| shown_new[at]);
-            let (style, sign) = match line.tag() {
-                ChangeTag::Insert => (GREEN, '+'),
-                ChangeTag::Delete => (RED, '-'),
-                ChangeTag::Equal => (DIM, ' '),
+        // Masking keeps the lines as they are numbered.
+        let mut old_lines = shown_old.split('\n').skip(hunk.old_range().start().saturating_sub(1));
+        let mut new_lines = shown_new.split('\n').skip(hunk.new_range().start().saturating_sub(1));
+        for line in hunk.lines() {
+            let (style, sign, shown) = match line {
+                Line::Insert(_) => (GREEN, '+', new_lines.next()),
+                Line::Delete(_) => (RED, '-', old_lines.next()),
+                Line::Context(_) => (DIM, ' ', old_lines.next().and(new_lines.next())),
             };
-            say(paint(style, format!("{sign} {}", text::clip(shown, LINE_LIMIT)).trim_end()));
+            let shown = text::clip(shown.unwrap_or_default(), LINE_LIMIT);
+            say(paint(style, format!("{sign} {shown}").trim_end()));
         }
     }
 }

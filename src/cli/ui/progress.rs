@@ -1,23 +1,34 @@
-//! Spinners and bars, which only a terminal shows.
+//! A spinner, which only a terminal shows.
 
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use console::Term;
 
 use crate::support::text;
 
+const FRAMES: &str = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+const FRAME_TIME: Duration = Duration::from_millis(80);
+
+/// Shows `message` until `work` is done.
 pub fn busy<T>(message: &str, work: impl FnOnce() -> T) -> T {
-    spin(&ProgressBar::new_spinner().with_message(text::one_line(message, 70)), work)
-}
-
-pub fn bytes(total: u64) -> ProgressBar {
-    let style = ProgressStyle::with_template("{bar:30} {bytes} of {total_bytes}");
-    ProgressBar::new(total).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-}
-
-fn spin<T>(spinner: &ProgressBar, work: impl FnOnce() -> T) -> T {
-    spinner.enable_steady_tick(Duration::from_millis(80));
-    let result = work();
-    spinner.finish_and_clear();
-    result
+    let terminal = Term::stderr();
+    if !terminal.is_term() || console::is_dumb() {
+        return work();
+    }
+    let message = text::one_line(message, usize::from(terminal.size().1).saturating_sub(4));
+    let (while_working, done) = mpsc::channel::<()>();
+    std::thread::scope(|threads| {
+        threads.spawn(move || {
+            for frame in FRAMES.chars().cycle() {
+                if done.recv_timeout(FRAME_TIME) != Err(RecvTimeoutError::Timeout) {
+                    break;
+                }
+                let _ = terminal.write_str(&format!("\r{frame} {message}"));
+            }
+            let _ = terminal.clear_line();
+        });
+        let _until_done = while_working;
+        work()
+    })
 }

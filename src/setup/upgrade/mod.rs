@@ -6,12 +6,13 @@
 pub mod manager;
 pub mod source;
 
+use std::io::{self, Read};
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use self_update::{ArchiveKind, Compression, Extract};
+use flate2::read::GzDecoder;
 
 use self::source::Release;
 use crate::agent::entries;
@@ -19,7 +20,7 @@ use crate::setup::install::receipt::Receipt;
 use crate::setup::install::{Target, add, bundle};
 use crate::setup::transaction::{self, Change, Kind, Plan};
 use crate::support::sys::process::Job;
-use crate::support::sys::{Env, fs, platform};
+use crate::support::sys::{Env, platform};
 use crate::support::{store, text};
 
 /// Puts the binary from a release's archive in the place of `binary`.
@@ -27,6 +28,7 @@ pub fn replace(env: &Env, binary: &Path, release: &Release, archive: &[u8]) -> R
     // Not the system's temporary folder, where programs may be forbidden to run.
     let dir = env.state_dir.join("upgrade");
     let _lock = store::lock(&env.state_dir.join("upgrade.lock"), Duration::from_mins(1))?;
+    fs_err::create_dir_all(&dir)?;
     let result = unpack_and_try(&dir, release, archive);
     fs_err::remove_dir_all(&dir)?;
     let bytes = result?;
@@ -41,14 +43,11 @@ pub fn replace(env: &Env, binary: &Path, release: &Release, archive: &[u8]) -> R
 
 fn unpack_and_try(dir: &Path, release: &Release, archive: &[u8]) -> Result<Vec<u8>> {
     let name = format!("stopguard{}", std::env::consts::EXE_SUFFIX);
-    let (packed, new) = (dir.join("archive"), dir.join(&name));
-    store::write(&packed, archive)?;
-    let kind = ArchiveKind::Tar(Some(Compression::Gz));
-    Extract::from_source(&packed)
-        .archive(kind)
-        .extract_file(dir, &name)
-        .context("the archive can't be unpacked")?;
-    let bytes = fs::read(&new, transaction::BINARY_LIMIT)?.context("the archive has no binary")?;
+    let bytes = unpack(archive, &name)
+        .context("the archive can't be unpacked")?
+        .context("the archive has no binary")?;
+    let new = dir.join(&name);
+    store::write(&new, &bytes)?;
     platform::make_executable(&std::fs::File::open(&new)?)?;
 
     let mut command = Command::new(&new);
@@ -61,6 +60,19 @@ fn unpack_and_try(dir: &Path, release: &Release, archive: &[u8]) -> Result<Vec<u
     let is_right = output.succeeded() && said == format!("stopguard {}", release.version);
     ensure!(is_right, "the new binary should report version {}, but it says: {said}", release.version);
     Ok(bytes)
+}
+
+/// The file of this name at the top of a `.tar.gz` archive.
+fn unpack(archive: &[u8], name: &str) -> io::Result<Option<Vec<u8>>> {
+    for entry in tar::Archive::new(GzDecoder::new(archive)).entries()? {
+        let entry = entry?;
+        if entry.header().entry_type().is_file() && entry.path()? == Path::new(name) {
+            let mut bytes = Vec::new();
+            entry.take(transaction::BINARY_LIMIT).read_to_end(&mut bytes)?;
+            return Ok(Some(bytes));
+        }
+    }
+    Ok(None)
 }
 
 /// Brings the guard's copy and each recorded install up to this binary. An install that the user has taken

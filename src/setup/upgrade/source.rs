@@ -1,17 +1,14 @@
 //! Where releases come from: a folder, on the web or on disk, with `SHA256SUMS` and `stopguard-VERSION-TARGET.tar.gz`.
 
-use std::cmp::Ordering;
-use std::io::Read;
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use self_update::Checksum;
-use self_update::http::Uri;
-use self_update::http_client::{HeaderMap, HttpClient, UreqClient, header};
-use self_update::ureq::tls::{RootCerts, TlsConfig};
-use self_update::ureq::{Agent, Proxy};
+use semver::Version;
+use ureq::http::Uri;
+use ureq::tls::{RootCerts, TlsConfig};
+use ureq::{Agent, Proxy};
 
 use crate::support::sys::fs::{self, MB};
 use crate::support::sys::platform;
@@ -24,7 +21,7 @@ const ARCHIVE_LIMIT: u64 = 256 * MB;
 
 #[derive(Debug)]
 pub struct Release {
-    pub version: String,
+    pub version: Version,
     archive: String,
     sha256: String,
 }
@@ -35,18 +32,13 @@ pub struct Source {
 }
 
 enum Place {
-    Web { folder: String, client: UreqClient },
+    Web { folder: String, client: Agent },
     Disk(PathBuf),
 }
 
 /// The part of an archive's name that says where it runs.
 pub fn target() -> String {
     format!("{}-{}", std::env::consts::ARCH, platform::RELEASE_SYSTEM)
-}
-
-/// An unreadable version is older than any other.
-pub fn compare(a: &str, b: &str) -> Ordering {
-    self_update::version::cmp_versions(a, b).unwrap_or(Ordering::Less)
 }
 
 impl Source {
@@ -78,7 +70,7 @@ impl Source {
             Some(version) => format!("{url}/download/v{version}"),
             None => format!("{url}/latest/download"),
         };
-        // self_update's own agent would follow a redirect from https to http.
+
         let tls =
             TlsConfig::builder().provider(platform::TLS).root_certs(RootCerts::PlatformVerifier).build();
         let config = Agent::config_builder()
@@ -89,37 +81,32 @@ impl Source {
             .timeout_connect(Some(Duration::from_secs(20)))
             .timeout_recv_response(Some(Duration::from_secs(30)))
             .timeout_global(Some(Duration::from_mins(10)));
-        Ok(Place::Web { folder, client: Agent::new_with_config(config.build()).into() })
+        Ok(Place::Web { folder, client: Agent::new_with_config(config.build()) })
     }
 
     /// Only an archive that has a checksum counts as released.
     pub fn find(&self) -> Result<Release> {
-        let sums = self
-            .get(SUMS, MB, &|_, _| {})
-            .context("there is no checksum file, so nothing can be verified")?;
+        let sums = self.get(SUMS, MB).context("there is no checksum file, so nothing can be verified")?;
         let (sums, ending) = (String::from_utf8_lossy(&sums), format!("-{}.tar.gz", target()));
-        let names = sums.split_whitespace().map(|word| word.trim_start_matches('*'));
-        let versions = names.filter_map(|name| name.strip_prefix("stopguard-")?.strip_suffix(&ending));
-        let is_wanted = |version: &&str| {
-            self.wanted.as_deref().map_or(!version.contains('-'), |wanted| wanted == *version)
+        let release = |line: &str| {
+            let (sha256, name) = line.trim().split_once(' ')?;
+            let archive = name.trim_start_matches([' ', '*']);
+            let version = archive.strip_prefix("stopguard-")?.strip_suffix(&ending)?.parse().ok()?;
+            Some(Release { version, archive: archive.to_owned(), sha256: sha256.to_owned() })
         };
-        let version = versions
-            .filter(|version| compare(version, version).is_eq())
-            .filter(is_wanted)
-            .max_by(|a, b| compare(a, b));
-        let version = version.with_context(|| {
+        let is_wanted = |release: &Release| match &self.wanted {
+            Some(wanted) => *wanted == release.version.to_string(),
+            None => release.version.pre.is_empty(),
+        };
+        let releases = sums.trim_start_matches('\u{feff}').lines().filter_map(release).filter(is_wanted);
+        releases.max_by(|a, b| a.version.cmp(&b.version)).with_context(|| {
             format!("{SUMS} has no checksum for stopguard-{}{ending}", self.wanted.as_deref().unwrap_or("*"))
-        })?;
-        let archive = format!("stopguard-{version}{ending}");
-        let Checksum::Sha256(sha256) = Checksum::from_sums_file(&sums, &archive)? else {
-            anyhow::bail!("the checksum of {archive} is not SHA-256");
-        };
-        Ok(Release { version: version.to_owned(), archive, sha256 })
+        })
     }
 
-    /// The verified archive. `progress` gets the bytes so far and the total, if the server gave one.
-    pub fn download(&self, release: &Release, progress: &dyn Fn(u64, Option<u64>)) -> Result<Vec<u8>> {
-        let bytes = self.get(&release.archive, ARCHIVE_LIMIT, progress)?;
+    /// The verified archive.
+    pub fn download(&self, release: &Release) -> Result<Vec<u8>> {
+        let bytes = self.get(&release.archive, ARCHIVE_LIMIT)?;
         ensure!(
             text::sha256(&bytes).eq_ignore_ascii_case(&release.sha256),
             "{} doesn't match its checksum",
@@ -128,7 +115,7 @@ impl Source {
         Ok(bytes)
     }
 
-    fn get(&self, name: &str, limit: u64, progress: &dyn Fn(u64, Option<u64>)) -> Result<Vec<u8>> {
+    fn get(&self, name: &str, limit: u64) -> Result<Vec<u8>> {
         let (folder, client) = match &self.place {
             Place::Web { folder, client } => (folder, client),
             Place::Disk(folder) => {
@@ -138,29 +125,12 @@ impl Source {
         };
         let url = format!("{folder}/{name}");
         let failed = || format!("can't download {url}");
-        let response = client.get(&url, &HeaderMap::new(), None).with_context(failed)?;
-        let total = response
-            .headers()
-            .get(header::CONTENT_LENGTH)
-            .and_then(|length| length.to_str().ok()?.parse().ok());
-        let (mut body, mut bytes) = (response.body(), Vec::new());
-        while body
-            .by_ref()
-            .take(1 << 16)
-            .read_to_end(&mut bytes)
-            .context("the download was cut off")
-            .with_context(failed)?
-            > 0
-        {
-            let length = bytes.len() as u64;
-            ensure!(
-                total.unwrap_or(0).max(length) <= limit,
-                "{name} is larger than the limit of {} MB",
-                limit / MB
-            );
-            progress(length, total);
-        }
-        Ok(bytes)
+        let response = client.get(&url).call().with_context(failed)?;
+        ensure!(response.status().is_success(), "{}: the server answered {}", failed(), response.status());
+        let mut body = response.into_body();
+        let length = body.content_length().unwrap_or(0);
+        ensure!(length <= limit, "{name} is larger than the limit of {} MB", limit / MB);
+        body.with_config().limit(limit).read_to_vec().context("the download was cut off").with_context(failed)
     }
 }
 

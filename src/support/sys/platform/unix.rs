@@ -14,9 +14,9 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 
 use directories::{BaseDirs, ProjectDirs};
 use process_wrap::std::{ChildWrapper, CommandWrap, ProcessGroup, ProcessSession};
-use self_update::ureq::tls::TlsProvider;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
+use ureq::tls::TlsProvider;
 
 use super::Folders;
 

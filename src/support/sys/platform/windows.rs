@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use process_wrap::std::{ChildWrapper, CommandWrap, JobObject};
-use self_update::ureq::tls::TlsProvider;
+use ureq::tls::TlsProvider;
 
 use super::Folders;
 
