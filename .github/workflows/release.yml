@@ -37,7 +37,7 @@ jobs:
       - uses: actions/checkout@v4
       - name: Link the C library in, so that the binary needs none
         if: runner.os != 'macOS'
-        run: echo "RUSTFLAGS=-C target-feature=+crt-static" >> "$GITHUB_ENV"
+        run: echo "RUSTFLAGS=-C target-feature=+crt-static -C relocation-model=static" >> "$GITHUB_ENV"
       - uses: actions/setup-python@v5
         with:
           python-version: "3.13"
