@@ -5,22 +5,23 @@ use crate::config::Command;
 
 pub fn show(commands: &[Command]) {
     ui::say("After a turn that changes files here, it runs:");
-    for group in by_line(commands) {
+    // A line that several packages share stands once.
+    for (line, group) in groups(commands.iter().map(|command| (&command.run, command))) {
         let folders: Vec<_> = group.iter().map(|command| command.cwd.as_deref().unwrap_or(".")).collect();
-        ui::say(format!("  {}", describe(&group[0].run, &folders)));
+        ui::say(format!("  {}", describe(line, &folders)));
         for report in group.iter().filter_map(|command| command.report.as_ref()) {
             ui::say(format!("    report: {}", ui::verbatim(report)));
         }
     }
 }
 
-/// A line that several packages share stands once.
-fn by_line(commands: &[Command]) -> Vec<Vec<&Command>> {
-    let mut groups: Vec<Vec<&Command>> = Vec::new();
-    for command in commands {
-        match groups.iter_mut().find(|group| group[0].run == command.run) {
-            Some(group) => group.push(command),
-            None => groups.push(vec![command]),
+/// Each key with its values, in the order in which the keys first come.
+pub fn groups<K: PartialEq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
+    let mut groups: Vec<(K, Vec<V>)> = Vec::new();
+    for (key, value) in pairs {
+        match groups.iter_mut().find(|(known, _)| *known == key) {
+            Some((_, values)) => values.push(value),
+            None => groups.push((key, vec![value])),
         }
     }
     groups

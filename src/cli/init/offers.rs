@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::commands::groups;
 use crate::agent::{entries, hooks_file};
 use crate::cli::args::Init;
 use crate::cli::ui::{self, progress, prompt};
@@ -9,7 +10,7 @@ use crate::config::Layers;
 use crate::config::starter::{Choices, NewCommand, TEST_COMMAND};
 use crate::model::Scope;
 use crate::parse::command::Purpose;
-use crate::setup::detect::{self, Check, Reason, Survey};
+use crate::setup::detect::{self, Check, Survey};
 use crate::setup::install::Target;
 use crate::support::git::Project;
 use crate::support::sys::Env;
@@ -92,23 +93,18 @@ fn own_hooks(env: &Env, project: &Project) -> Vec<String> {
 /// A task file is used only when the user picks it.
 pub fn take_defaults(offers: Vec<Offer>, choices: &mut Choices, args: &Init) {
     let mut files = Vec::new();
-    let mut by_reason: Vec<(Reason, Vec<String>)> = Vec::new();
+    let mut left_off = Vec::new();
     for offer in offers {
         match offer {
-            Offer::Check(Check { command, left_off: Some(reason), .. }) => {
-                let place = command.cwd.map(|folder| format!(" in {folder}")).unwrap_or_default();
-                let line = format!("`{}`{place}", text::one_line(&command.run, 60));
-                match by_reason.iter_mut().find(|(known, _)| *known == reason) {
-                    Some((_, lines)) => lines.push(line),
-                    None => by_reason.push((reason, vec![line])),
-                }
-            }
+            Offer::Check(Check { command, left_off: Some(reason), .. }) => left_off.push((reason, command)),
             Offer::Check(check) => choices.commands.push(check.command),
             Offer::TaskFile { file, open } => files.push(format!("{file} ({open} open)")),
             Offer::TypedCommand | Offer::Strict => {}
         }
     }
-    for (reason, mut lines) in by_reason {
+    for (reason, commands) in groups(left_off) {
+        let by_line = groups(commands.into_iter().map(|command| (command.run, command.cwd)));
+        let mut lines: Vec<_> = by_line.iter().map(|(line, folders)| describe(line, folders)).collect();
         if lines.len() > MOST_NAMED + 1 && !args.dry_run {
             let more = lines.split_off(MOST_NAMED).len();
             lines.push(format!("and {more} more that --dry-run lists"));
@@ -117,6 +113,15 @@ pub fn take_defaults(offers: Vec<Offer>, choices: &mut Choices, args: &Init) {
     }
     if !files.is_empty() {
         ui::note(format!("To use a task file, pass it to --tasks: {}", text::clip(&files.join(", "), 120)));
+    }
+}
+
+fn describe(line: &str, folders: &[Option<String>]) -> String {
+    let line = text::one_line(line, 90);
+    match folders {
+        [None] => format!("`{line}`"),
+        [Some(folder)] => format!("`{line}` in {folder}"),
+        _ => format!("`{line}` in {} folders", folders.len()),
     }
 }
 

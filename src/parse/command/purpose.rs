@@ -84,6 +84,7 @@ impl Invocation {
                 Some(Purpose::Lint)
             }
             (_, "ruff" | "biome" | "dprint", "check" | "ci") | (_, "biome", "format") => Some(Purpose::Lint),
+            (_, "lefthook" | "pre-commit" | "prek", "run") => Some(Purpose::Lint),
             (_, "cargo", "test") if self.has_any("--no-run") => Some(Purpose::Build),
             (_, "cargo", "nextest" | "llvm-cov" | "t") | (_, "cypress", "run") | (_, "bun", "test") => {
                 Some(Purpose::Tests)

@@ -5,7 +5,7 @@ use super::follow::{self, Follower};
 use super::recipes::Tool;
 use super::tree::{Folder, Tree};
 use super::{ci, guides, names, packages, script};
-use crate::parse::command::{Purpose, Role, purposes};
+use crate::parse::command::{Purpose, Role};
 use crate::parse::path::FileKind;
 use crate::parse::shell::Word;
 use crate::support::text::{extension, file_name, is_listed};
@@ -109,12 +109,14 @@ fn from_guides<'a>(packages: &[Folder<'a>], follower: &Follower) -> Vec<Candidat
                     work.ecosystem.is_none_or(|ecosystem| ecosystem.manifest_in(&line.folder).is_some())
                 };
                 let is_elsewhere = recipes.is_empty() && !trace.work.iter().all(is_at_home);
-                let is_a_check =
-                    !trace.work.is_empty() || (!recipes.is_empty() && !purposes(&line.text).is_empty());
+                let called = [recipes.clone(), called_scripts(&line)].concat();
+                // A line that builds and then does something else, such as starting a server, is no check.
+                let does_a_check = !trace.work.is_empty() && (trace.is_understood() || !trace.only_builds());
+                let is_a_check = does_a_check || called.iter().any(|name| names::is_like_a_check(name));
                 if !is_a_check || is_elsewhere || cannot_start(&line) || is_partial(&line) {
                     continue;
                 }
-                if recipes.iter().any(|name| ci::is_side_name(name)) || sets_a_switch(&line) {
+                if called.iter().any(|name| ci::is_side_name(name)) || sets_a_switch(&line) {
                     continue;
                 }
                 // A script that does everything stops at the first part that fails.
@@ -157,6 +159,11 @@ fn sets_a_switch(line: &ci::Line) -> bool {
 fn called_recipes(line: &ci::Line) -> Vec<String> {
     let steps = script::steps(&line.folder, &line.text);
     steps.iter().filter_map(follow::call_in).flat_map(|call| call.names).collect()
+}
+
+fn called_scripts(line: &ci::Line) -> Vec<String> {
+    let steps = script::steps(&line.folder, &line.text).into_iter();
+    steps.filter(|step| step.invocation.role == Role::Script).map(|step| step.invocation.program).collect()
 }
 
 /// Whether the line is told to check only some files, tests or crates. Folders don't count: they are the suite.

@@ -10,7 +10,8 @@ use super::follow::{Follower, Kind, Trace, Work};
 use super::hazard::Hazard;
 use super::parts::Parts;
 use super::tree::{self, Folder, Tree};
-use super::{MOST_PACKAGES_APART, ci, guides, packages, whole_run};
+use super::{MOST_PACKAGES_APART, guides, packages, script, whole_run};
+use crate::parse::command::Role;
 
 /// How far recipes that call recipes are taken apart.
 const DEEPEST: usize = 4;
@@ -47,13 +48,15 @@ pub struct Choice<'a> {
     /// These stand in for no other command.
     pub left_off: Vec<(Pick<'a>, Reason)>,
     follower: Follower,
-    forbidden: Vec<ci::Line<'a>>,
+    /// What each line does that the project's instructions forbid.
+    forbidden: Vec<Trace>,
 }
 
 impl<'a> Choice<'a> {
     pub fn make(tree: &'a Tree, packages: &[Folder<'a>]) -> Self {
         let forbidden = guides::FILES.iter().flat_map(|file| guides::read(&tree.top(), file).forbidden);
-        let mut choice = Self { forbidden: forbidden.collect(), ..Self::default() };
+        let mut choice = Self::default();
+        choice.forbidden = forbidden.map(|line| choice.follower.trace(&line.folder, &line.text)).collect();
         for candidate in candidates::all(tree, packages, &choice.follower) {
             choice.consider(candidate, 0);
         }
@@ -97,9 +100,9 @@ impl<'a> Choice<'a> {
 
     fn reason_against(&self, Pick { candidate, trace }: &Pick) -> Option<Reason> {
         let repeats_tests = trace.work.iter().any(|work| work.kind() == Kind::Tests && self.is_done(work));
-        if let Some(hazard) = trace.hazard {
-            Some(Reason::Hazard(hazard))
-        } else if self.is_forbidden(candidate) {
+        if let Some(hazard) = &trace.hazard {
+            Some(Reason::Hazard(hazard.clone()))
+        } else if self.is_forbidden(candidate, trace) {
             Some(Reason::Forbidden)
         } else if trace.work.is_empty() {
             Some(Reason::Unknown)
@@ -116,15 +119,26 @@ impl<'a> Choice<'a> {
         }
     }
 
-    /// A guide that also names it as a command to run forbids it only at certain times.
-    fn is_forbidden(&self, candidate: &Candidate) -> bool {
-        let is_it =
-            |line: &ci::Line| line.text == candidate.line && line.folder.path == candidate.folder.path;
+    /// Another line that does all the same work is forbidden too. A guide that also names it as a command to run
+    /// forbids it only at certain times.
+    fn is_forbidden(&self, candidate: &Candidate, trace: &Trace) -> bool {
+        let is_done_too =
+            |work: &Work| trace.work.iter().any(|own| own.folder == work.folder && own.words == work.words);
+        let is_it = |forbidden: &Trace| {
+            let mut checks =
+                forbidden.work.iter().filter(|work| work.kind() != Kind::Build || forbidden.only_builds());
+            !forbidden.work.is_empty() && checks.all(is_done_too)
+        };
         candidate.authority != Authority::Guide && self.forbidden.iter().any(is_it)
     }
 
     fn is_done(&self, work: &Work) -> bool {
         self.picks.iter().any(|pick| pick.covers(work, &[work.kind()]))
+    }
+
+    fn runs_program_of(&self, work: &Work) -> bool {
+        let mut done = self.picks.iter().flat_map(|pick| &pick.trace.work);
+        work.kind() == Kind::Tests || done.any(|done| done.program.is_none() || done.program == work.program)
     }
 
     /// Whether it comes from a subfolder's own files, and that subfolder has no tests.
@@ -134,9 +148,14 @@ impl<'a> Choice<'a> {
             trace.work.iter().any(|work| work.kind() == Kind::Tests && work.folder == folder.path)
         };
         let needs_tests = match candidate.authority {
+            _ if folder.path.is_empty() => false,
             Authority::Manifest | Authority::Custom => !packages::is_in_workspace(folder),
-            Authority::Guide => !folder.path.is_empty() && has_tests(trace),
-            Authority::Recipes(_) => packages::is_side(folder) && !has_tests(trace),
+            Authority::Guide => has_tests(trace),
+            // The runner would find nothing to run. Where no package has a test file, they may have other names.
+            Authority::Recipes(_) if has_tests(trace) => {
+                packages::is_in_workspace(folder) && packages::has_tests(&folder.tree.top())
+            }
+            Authority::Recipes(_) => packages::is_side(folder),
             _ => false,
         };
         needs_tests && !self.picks.iter().any(|pick| has_tests(&pick.trace)) && !packages::has_tests(folder)
@@ -144,7 +163,11 @@ impl<'a> Choice<'a> {
 
     fn is_everyday(&self, candidate: &Candidate, trace: &Trace) -> bool {
         match candidate.authority {
-            _ if packages::is_for_tests(&candidate.folder.path) => false,
+            _ if packages::is_for_tests(&candidate.folder.path)
+                || packages::is_sample(&candidate.folder.path) =>
+            {
+                false
+            }
             // A side job's build or own script, such as a test of the release tooling, is not the project's suite.
             Authority::SideCi | Authority::PartInCi => {
                 let is_the_projects = |work: &Work| work.program.is_none() || work.ecosystem.is_some();
@@ -163,8 +186,15 @@ impl<'a> Choice<'a> {
         let is_no_check = match reason {
             Reason::Hazard(Hazard::Placeholder) => true,
             Reason::Hazard(_) => pick.trace.work.is_empty() && is_from_ci,
-            Reason::Unknown => pick.trace.doubt.is_none() || (is_from_ci && authority != Authority::Ci),
-            Reason::Surplus => matches!(authority, Authority::Manifest | Authority::Custom),
+            Reason::Unknown => {
+                pick.trace.doubt.is_none()
+                    || (is_from_ci && authority != Authority::Ci)
+                    || is_plumbing(&pick.candidate)
+            }
+            Reason::Surplus if authority == Authority::Manifest => {
+                pick.trace.work.iter().all(|work| self.runs_program_of(work))
+            }
+            Reason::Surplus => authority == Authority::Custom,
             _ => false,
         };
         let is_repeat = |(other, _): &(Pick, Reason)| {
@@ -200,6 +230,14 @@ impl<'a> Choice<'a> {
         self.left_off.extend(needless.into_iter().map(|build| (build, Reason::NeedlessBuild)));
         self.picks = needed.into_iter().chain(others).collect();
     }
+}
+
+/// A step of a CI job that only moves files around or holds its script together.
+fn is_plumbing(candidate: &Candidate) -> bool {
+    let steps = script::steps(&candidate.folder, &candidate.line);
+    steps.first().is_some_and(|step| {
+        matches!(step.invocation.role, Role::FileTool | Role::Filter | Role::Evaluator | Role::Interpreter)
+    })
 }
 
 impl Pick<'_> {

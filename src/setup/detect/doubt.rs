@@ -5,6 +5,7 @@ use super::tree::{self, Folder};
 use crate::parse::command::{Effect, Invocation, Role};
 use crate::parse::path::FileKind;
 use crate::parse::shell::{Part, Word};
+use crate::support::text::is_listed;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Doubt {
@@ -22,6 +23,7 @@ pub fn of_command(step: &Step) -> Option<Doubt> {
     let written = invocation.written_files();
     match invocation.effect() {
         Effect::Reads | Effect::Prepares => return None,
+        Effect::Checks if runs_a_rakefiles_commands(step) => return Some(unread()),
         Effect::Checks => {}
         Effect::Writes if !written.is_empty() => {}
         _ => return Some(unread()),
@@ -87,4 +89,17 @@ fn spelling(word: &Word) -> String {
         Part::Opaque { .. } => "$(…)".to_owned(),
     };
     word.parts.iter().map(spell).collect()
+}
+
+/// A Rakefile is a program, so there is no telling which of its shell lines a task runs.
+fn runs_a_rakefiles_commands(step: &Step) -> bool {
+    let rakefile = step
+        .folder
+        .as_ref()
+        .filter(|_| step.invocation.program == "rake")
+        .and_then(|folder| folder.text("Rakefile"));
+    let starts_a_program = |word: &str| is_listed("sh system exec spawn", word) || word.starts_with("sh_");
+    rakefile.is_some_and(|text| {
+        text.lines().filter_map(|line| line.trim_start().split([' ', '(']).next()).any(starts_a_program)
+    })
 }

@@ -106,7 +106,7 @@ impl Trace {
     }
 
     fn beware(&mut self, hazard: Option<Hazard>) {
-        self.hazard = self.hazard.or(hazard);
+        self.hazard = self.hazard.take().or(hazard);
     }
 
     fn doubt(&mut self, doubt: Option<Doubt>) {
@@ -185,7 +185,7 @@ impl Follower {
                 .filter_map(|folder| Some((folder, self.lines(call, folder, name)?)))
                 .collect();
             if found.is_empty() {
-                trace.beware(Some(Hazard::Missing));
+                trace.beware(Some(Hazard::NoRecipe(name.clone())));
             }
             for (folder, lines) in found {
                 let unread =
@@ -205,7 +205,7 @@ impl Follower {
     fn named(&self, folder: &Folder, (name, line): (&str, &str), lines: &[String], trace: &mut Trace) {
         let key = folder.path_of(line);
         if trace.visited.len() >= MOST_CALLS {
-            return trace.beware(Some(Hazard::Missing));
+            return trace.doubt(Some(Doubt::Unread(line.to_owned())));
         } else if trace.visited.contains(&key) {
             return;
         }

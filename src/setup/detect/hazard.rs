@@ -6,7 +6,7 @@ use crate::parse::command::{Effect, Invocation, Role};
 use crate::parse::shell::Word;
 use crate::support::text::file_name;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Hazard {
     #[error("it keeps running")]
     Watches,
@@ -14,6 +14,8 @@ pub enum Hazard {
     Fixes,
     #[error("it needs a browser")]
     Browser,
+    #[error("it runs end-to-end tests")]
+    EndToEnd,
     #[error("it installs, publishes or uses other machines")]
     Reaches,
     #[error("it changes a database")]
@@ -22,8 +24,10 @@ pub enum Hazard {
     NeedsCleanTree,
     #[error("it builds a release, or for another platform")]
     OtherBuild,
-    #[error("it needs a script or a tool that is not here")]
-    Missing,
+    #[error("it needs `{0}`, which is not here")]
+    Missing(String),
+    #[error("stopguard found no script or task called `{0}` to read")]
+    NoRecipe(String),
     #[error("it is a placeholder")]
     Placeholder,
     #[error("it benchmarks or fuzzes")]
@@ -171,7 +175,7 @@ pub fn of_command(folder: &Folder, invocation: &Invocation) -> Option<Hazard> {
     }
     let words: Vec<_> = invocation.written.words.iter().map(Word::text).collect();
     let command = Words::new(&words);
-    let is_absent = |(name, program): &(&str, &str)| command.has(name) && which::which(program).is_err();
+    let is_absent = |(name, program): &&(&str, &str)| command.has(name) && which::which(program).is_err();
     let fetched = command.after(&["npx", "bunx"]).filter(|program| !node::installs(folder, program));
     let effect = invocation.effect();
     let ruff_fixes = || {
@@ -185,6 +189,8 @@ pub fn of_command(folder: &Folder, invocation: &Invocation) -> Option<Hazard> {
         Some(Hazard::Fixes)
     } else if command.needs_a_browser() {
         Some(Hazard::Browser)
+    } else if command.names_end_to_end_tests() {
+        Some(Hazard::EndToEnd)
     } else if command.has_any(REACHERS)
         || command.says_any(&["publish", "deploy", "upload", "install"])
         || command.copies_to_a_host()
@@ -196,10 +202,9 @@ pub fn of_command(folder: &Folder, invocation: &Invocation) -> Option<Hazard> {
         Some(Hazard::NeedsCleanTree)
     } else if command.is_another_build() {
         Some(Hazard::OtherBuild)
-    } else if ADD_ONS.iter().any(is_absent) || fetched.is_some() {
-        Some(Hazard::Missing)
     } else {
-        None
+        let absent = ADD_ONS.iter().find(is_absent).map(|(_, program)| *program);
+        absent.or(fetched).map(|program| Hazard::Missing(program.to_owned()))
     }
 }
 
@@ -219,10 +224,10 @@ pub fn of_name(name: &str) -> Option<Hazard> {
     let has = |wanted: &[&str]| name.split([':', '-', '_', '.']).any(|word| wanted.contains(&word));
     if has(&["watch", "serve"]) {
         Some(Hazard::Watches)
-    } else if has(&["e2e", "cypress", "playwright"])
-        || (has(&["browser", "browsers"]) && has(&["test", "tests"]))
-    {
+    } else if has(&["cypress", "playwright"]) || (has(&["browser", "browsers"]) && has(&["test", "tests"])) {
         Some(Hazard::Browser)
+    } else if has(&["e2e"]) {
+        Some(Hazard::EndToEnd)
     } else if has(&["bench", "benchmark", "benchmarks", "fuzz"]) {
         Some(Hazard::Measures)
     } else if has(&["deploy", "publish", "release"]) {
@@ -313,11 +318,11 @@ impl<'a> Words<'a> {
     }
 
     fn needs_a_browser(&self) -> bool {
-        let is_sign = |word: &&str| {
-            word.starts_with("--browser")
-                || (!word.contains(' ') && word.split(['/', '.', '=']).any(|part| part == "e2e"))
-        };
-        self.has_any(BROWSERS) || self.0.iter().any(is_sign)
+        self.has_any(BROWSERS) || self.0.iter().any(|word| word.starts_with("--browser"))
+    }
+
+    fn names_end_to_end_tests(&self) -> bool {
+        self.0.iter().any(|word| !word.contains(' ') && word.split(['/', '.', '=']).any(|part| part == "e2e"))
     }
 
     fn is_another_build(&self) -> bool {

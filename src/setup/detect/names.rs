@@ -54,6 +54,11 @@ pub fn checks<'a>(recipes: impl Iterator<Item = &'a String>) -> Vec<&'a String> 
     found
 }
 
+pub fn is_like_a_check(name: &str) -> bool {
+    Purpose::of_task_name(name).is_some()
+        || name.split([':', '-', '_', '.']).any(|part| part == "check" || part == "checks")
+}
+
 /// Whether projects give this name to an everyday check.
 pub fn is_usual(name: &str) -> bool {
     place(name).is_some()

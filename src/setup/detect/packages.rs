@@ -45,11 +45,12 @@ pub fn find(tree: &Tree) -> Vec<Folder<'_>> {
             || Tool::ALL.iter().any(|tool| tool.file_names().contains(&name))
     };
     let is_eligible = |path: &&str| {
-        let is_foreign = |part: &str| NOT_PACKAGES.contains(&part) || part.starts_with(['.', '{', '_']);
+        let is_hidden = |part: &str| part.starts_with(['.', '{', '_']);
         !path.is_empty()
             && !path.starts_with("docs/")
             && path.split('/').count() <= DEEPEST
-            && !path.split('/').any(is_foreign)
+            && !path.split('/').any(is_hidden)
+            && !is_sample(path)
             && !is_for_tests(path)
     };
     let marked = top.files().filter(|file| is_marker(file_name(file))).map(tree::parent);
@@ -99,6 +100,11 @@ pub fn is_in_workspace(folder: &Folder) -> bool {
         || (folder.has("go.mod") && top.has("go.work"))
         || (folder.has("pyproject.toml") && top.toml("pyproject.toml")["tool"]["uv"]["workspace"].is_object())
         || node::members(&top).iter().any(|member| tree::is_within(&folder.path, &member.path))
+}
+
+/// Whether the folder holds an example, or someone else's code.
+pub fn is_sample(folder: &str) -> bool {
+    folder.split('/').any(|part| NOT_PACKAGES.contains(&part))
 }
 
 /// Whether the folder holds tests or their data. What is built or run there is not the project's own code.

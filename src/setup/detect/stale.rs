@@ -72,7 +72,8 @@ pub fn stale_exceptions<'a>(
 /// Those in the form that `init` writes. Any other is the user's own choice.
 fn generated_patterns(command: &Command) -> Vec<String> {
     let mut patterns = Vec::from(command.paths.clone());
-    if patterns.iter().any(|pattern| !pattern.starts_with('!')) {
+    let is_a_side_package = |pattern: &String| pattern.starts_with('/') && pattern.ends_with('/');
+    if patterns.iter().any(|pattern| !pattern.starts_with('!') && !is_a_side_package(pattern)) {
         return Vec::new();
     }
     patterns.retain(|pattern| pattern.starts_with("!/") && (pattern.ends_with('/') || is_markup(pattern)));

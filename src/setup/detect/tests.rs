@@ -428,7 +428,7 @@ fn a_command_that_the_instructions_forbid_is_off_unless_they_also_ask_for_it() {
     {
         assert_eq!(found(&files(guide)), ["npm test"], "{guide}");
     }
-    assert_has(&left_off(&files("Use `mise run test`.")), "mise run test: it needs a script");
+    assert_has(&left_off(&files("Use `mise run test`.")), "mise run test: stopguard found no script");
 }
 
 #[test]
@@ -560,9 +560,9 @@ fn a_workspace_is_tested_once_and_a_large_one_as_a_whole() {
     let top = json!({"workspaces": ["p/*"], "devDependencies": {"jest": "*"}}).to_string();
     let (names, member) =
         ((0..13).map(|n| format!("p/{n}/package.json")).collect::<Vec<_>>(), scripts(&[("test", "jest")]));
-    let mut files = vec![("package.json", top.as_str()), ("p/0/a.test.js", "")];
+    let mut files = vec![("package.json", top.as_str()), ("p/0/a.test.js", ""), ("p/1/a.test.js", "")];
     files.extend(names.iter().map(|name| (name.as_str(), member.as_str())));
-    assert_eq!(found(&files[..4]), ["p/0: npm test", "p/1: npm test"]);
+    assert_eq!(found(&files[..5]), ["p/0: npm test", "p/1: npm test"]);
     assert_eq!(found(&files), ["npm run test --workspaces --if-present"]);
 }
 
@@ -669,4 +669,61 @@ fn only_task_files_with_open_items_are_offered() {
         task_files(&crate::support::sys::fs::resolve(dir.path())),
         [("specs/01/tasks.md".to_owned(), 2)]
     );
+}
+
+#[test]
+fn a_check_that_is_not_picked_is_offered_with_its_true_reason() {
+    let guide =
+        "```sh\npre-commit run --all-files\n./quality_checks.sh\n./run_integration_tests.sh\npytest\n```";
+    let files: Files = &[
+        ("CLAUDE.md", guide),
+        ("quality_checks.sh", "$LINTER ."),
+        ("run_integration_tests.sh", "pytest -m live"),
+        ("pyproject.toml", "[tool.pytest.ini_options]\naddopts = \"-svx\"\n"),
+        ("tests/test_a.py", PYTEST),
+    ];
+    assert_eq!(found(files), ["pytest --maxfail=0"]);
+    assert_has(&left_off(files), "pre-commit run --all-files: it rewrites files");
+    assert_has(&left_off(files), "./quality_checks.sh: stopguard doesn't know it");
+
+    let ci = workflow(&["go vet ./...", "chmod +x tool"]);
+    let go: Files =
+        &[("go.mod", ""), (".golangci.yml", ""), ("Makefile", "test-e2e:\n\tgo test ./x\n"), (CI, &ci)];
+    assert_eq!(
+        left_off(go),
+        [
+            "golangci-lint run: another command of its kind was picked",
+            "make test-e2e: it runs end-to-end tests"
+        ]
+    );
+    let fetches = scripts(&[("test", "npx frob && jest")]);
+    assert_has(&left_off(&[("package.json", &fetches)]), "npm test: it needs `frob`, which is not here");
+}
+
+#[test]
+fn a_rakefile_that_starts_programs_cannot_be_read() {
+    let rakefile = |text| [("Rakefile", text), ("test/a_test.rb", "")];
+    assert_eq!(found(&rakefile("Rake::TestTask.new")), ["rake test"]);
+    assert_has(
+        &left_off(&rakefile("task :test do\n  sh 'gem push'\nend")),
+        "rake test: stopguard can't tell",
+    );
+}
+
+#[test]
+fn another_line_for_the_same_forbidden_work_is_off_too() {
+    let manifest = scripts(&[("test", "vitest"), ("test:run", "npm test")]);
+    let files: Files = &[("CLAUDE.md", "Never run `npm test`."), ("package.json", &manifest)];
+    assert_eq!(found(files), [""; 0]);
+}
+
+#[test]
+fn an_example_and_a_member_without_test_files_run_nothing() {
+    let (top, member) = (r#"{"workspaces": ["a", "b"]}"#, scripts(&[("test", "jest")]));
+    let ci = workflow(&["cd demo/app && npm test"]);
+    let mut files = vec![("package.json", top), (CI, &ci), ("a/a.test.js", ""), ("demo/app/a.test.js", "")];
+    files.extend(
+        ["a/package.json", "b/package.json", "demo/app/package.json"].map(|name| (name, member.as_str())),
+    );
+    assert_eq!(found(&files), ["a: npm test"]);
 }

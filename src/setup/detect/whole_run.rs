@@ -4,12 +4,14 @@
 
 use super::candidates::Candidate;
 use super::follow::Trace;
+use super::tree::Folder;
 use super::{hazard, script};
 use crate::support::text::is_listed;
 
+const PYTEST_STOPS_EARLY: &str = "-x --exitfirst --maxfail";
 /// Runners, with the options that make them stop early.
 const STOP_EARLY: &[(&str, &str)] = &[
-    ("pytest", "-x --exitfirst --maxfail"),
+    ("pytest", PYTEST_STOPS_EARLY),
     ("go", "-failfast"),
     ("ava bun cargo jest mocha rails rspec vitest", "--bail --fail-fast"),
 ];
@@ -31,6 +33,9 @@ pub fn line(candidate: &Candidate, trace: &Trace) -> String {
                 line.replace_range(word.span.clone(), &text.replace('x', ""));
             }
         }
+        if invocation.program == "pytest" && is_set_to_stop_early(&candidate.folder) {
+            line.push_str(" --maxfail=0");
+        }
         let is_cargo_test = invocation.program == "cargo"
             && invocation.subcommand().is_some_and(|name| is_listed("test nextest", name));
         if is_cargo_test && !line.contains("--no-fail-fast") && !line.contains("--no-run") {
@@ -46,4 +51,17 @@ pub fn line(candidate: &Candidate, trace: &Trace) -> String {
 /// Whether it is several of pytest's switches in one word, such as `-xvs`.
 fn is_run_together(word: &str) -> bool {
     word.strip_prefix('-').is_some_and(|letters| letters.chars().all(|letter| "lqsvx".contains(letter)))
+}
+
+/// Whether pytest's own settings make it stop early. An option on the line overrides them.
+fn is_set_to_stop_early(folder: &Folder) -> bool {
+    let settings: String = ["pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini"]
+        .iter()
+        .filter_map(|name| folder.text(name))
+        .collect();
+    let mut options = settings
+        .lines()
+        .filter(|line| line.starts_with("addopts"))
+        .flat_map(|line| line.split([' ', '=', '"', '\'', ',']));
+    options.any(|word| is_listed(PYTEST_STOPS_EARLY, word) || (is_run_together(word) && word.contains('x')))
 }

@@ -81,7 +81,7 @@ pub fn commands(folder: &Folder) -> Vec<Usual> {
     let is_plain = folder.text("tsconfig.json").is_some_and(|config| !config.contains("\"references\""))
         && !folder.files().any(|file| ["vue", "svelte", "astro"].contains(&extension(file)));
     if is_plain && is_own("typescript") && members.is_empty() {
-        commands.push(Usual::used(format!("{run} tsc --noEmit")));
+        commands.push(Usual::customary(format!("{run} tsc --noEmit")));
     }
     commands
 }
