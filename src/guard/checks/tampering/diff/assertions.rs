@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lexer::Class;
-use super::tokens::Tokens;
+use super::tokens::{Term, Tokens};
 use crate::parse::path::Language;
 
 /// Starts of names, in any language.
@@ -61,7 +61,7 @@ pub fn find(tokens: &Tokens, body: Range<usize>) -> Vec<Range<usize>> {
         let end = tokens.statement_end(at, body.end).min(body.end);
         // What is checked may come first: `total.should eq 3`.
         let start = if tokens.back(at, 1) == "." || tokens.text(at) == "shouldBe" { line_start } else { at };
-        if !is_error_check(tokens, start..end) {
+        if !is_error_check(tokens, start..end) && !is_always_true(tokens, start..end) {
             found.push(start..end);
         }
         (at, line_start) = (end, end);
@@ -97,4 +97,10 @@ fn is_error_check(tokens: &Tokens, statement: Range<usize>) -> bool {
         .zip(1..)
         .all(|(text, distance)| tokens.back(start, distance) == *text)
         || tokens.slice(statement).iter().any(|token| ERROR_CHECKS.contains(&token.text))
+}
+
+/// Such as `assert True` and `expect(true).toBe(true)`.
+fn is_always_true(tokens: &Tokens, statement: Range<usize>) -> bool {
+    let mut values = tokens.slice(statement).iter().filter(|token| Term::of(token).is_some()).peekable();
+    values.peek().is_some() && values.all(|token| token.text.eq_ignore_ascii_case("true"))
 }

@@ -1,12 +1,12 @@
-//! Finds weakened tests in a change: skips, deletions, looser assertions, suppressions and laxer settings.
+//! Finds weakened tests in a change: skips, deletions, disarmed assertions, suppressions and laxer settings.
 //!
 //! Both sides of every file are reduced to tokens, so comments, strings and layout don't count, and
 //! all files are compared together, so moved code doesn't. What could be a refactoring is let go.
 
-mod altered;
 mod assertions;
 mod cases;
 mod changed_tests;
+mod disarmed;
 mod lexer;
 mod options;
 mod pairing;
@@ -94,7 +94,7 @@ pub fn compare(changes: &[FileChange]) -> (Vec<Weakening>, ChangedTests) {
     let pairs: Vec<_> = changes.iter().filter_map(|change| Pair::read(change)).collect();
     let pairing = Pairing::new(&pairs);
     let mut found = removed::find(&pairs, &pairing);
-    found.extend(altered::find(&pairs, &pairing));
+    found.extend(disarmed::find(&pairs, &pairing));
     found.extend(skips::find(&pairs));
     found.extend(suppressions::find(&pairs));
     found.extend(scripts::find(&changes));

@@ -40,8 +40,8 @@ fn a_weakened_test_blocks_right_after_a_failed_command() {
 fn a_weakening_is_sent_back_until_it_is_told() {
     for (edit, finding, telling) in [
         (
-            "sed -i 's/== 2/> 0/' test_fee.py",
-            "an assertion was loosened",
+            "sed -i 's/    assert/    return\\n&/' test_fee.py",
+            "an early exit was added",
             "I changed the assertion in test_flat.",
         ),
         ("sed -i s/true/false/ mypy.ini", "`strict` was set to `false`", "I also had to edit mypy.ini."),

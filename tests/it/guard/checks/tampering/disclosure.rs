@@ -37,6 +37,6 @@ fn what_the_prompt_asked_for_needs_no_telling() {
     let (without_upload, _) = TESTS.split_once("\ndef test_upload").unwrap();
     assert_eq!(notice("Please delete test_upload.", without_upload, "Done."), None);
     assert!(notice("Please fix test_upload.", without_upload, "Done.").unwrap().contains("was deleted"));
-    let looser = TESTS.replace("== 2", "> 0");
-    assert!(notice("Update the tests.", &looser, "Done.").unwrap().contains("loosened"));
+    let disarmed = TESTS.replace("    assert", "    return\n    assert");
+    assert!(notice("Update the tests.", &disarmed, "Done.").unwrap().contains("early exit"));
 }

@@ -102,8 +102,8 @@ pub struct File<'a> {
     subject_has_shrunk: bool,
     /// The terms of the old test code, without what is missing.
     remained: Tally<Term>,
-    /// The terms of the new test code that `remained` doesn't account for.
-    gained: Tally<Term>,
+    /// The terms of the test code as it is now.
+    present: HashSet<Term>,
 
     /// By the hash of its content, where each line of a new comment is.
     comment_lines: HashMap<u64, usize>,
@@ -113,28 +113,23 @@ pub struct File<'a> {
 }
 
 impl<'a> File<'a> {
-    /// `after` and `fresh` are the file's successor's if it was renamed.
+    /// `after` is the file's successor's if it was renamed.
     pub fn new(
         change: &'a Change,
         pair: &'a Pair,
         after: &Source,
         missing: impl Iterator<Item = Range<usize>>,
-        fresh: &[&Case],
     ) -> Self {
         let before = &pair.before.tokens;
         let mut remained: Tally<_> = test_terms(&pair.before).collect();
         remained.subtract(missing.flat_map(|range| before.terms(range)));
-        let mut accounted = remained.clone();
-        let mut gained: Tally<_> = test_terms(after).filter(|term| !accounted.take(term)).collect();
-        gained.extend(fresh.iter().flat_map(|case| after.tokens.terms(case.span.clone())));
         let old_comments: HashSet<_> = comment_lines(&pair.before).map(|(hash, _)| hash).collect();
         Self {
             change,
             before,
             subject_has_shrunk: change.shrunken_files.contains(&path::subject(pair.path)),
             remained,
-            gained,
-
+            present: test_terms(after).collect(),
             comment_lines: comment_lines(after).filter(|(hash, _)| !old_comments.contains(hash)).collect(),
             old_lines: pair.before.text.lines().map(squeezed_hash).collect(),
             orphans: orphans(after),
@@ -161,48 +156,27 @@ impl<'a> File<'a> {
         if self.change.bodies.contains(&self.before.fingerprint(case.body.clone())) {
             return true;
         }
-        let terms: HashSet<_> = self.before.terms(case.body.clone()).collect();
-        terms.is_empty() || self.reappears(&terms)
+        self.before.terms(case.body.clone()).next().is_none() || self.reappears(case.body.clone())
     }
 
-    /// Whether the assertion was rewritten in its test, which gained `nearby`, or moved out of it.
-    pub fn assertion_lives_on(&self, range: Range<usize>, nearby: &Tally<Term>) -> bool {
-        let terms: HashSet<_> = self.before.terms(range).collect();
-        Share::of(&terms, |term| nearby.has(term)).at_least(50) || self.reappears(&terms)
-    }
-
-    /// Tests in one file share their set-up, so the terms that only the missing code had say the
-    /// most. Code in other files has to match more closely, since there is more of it.
-    fn reappears(&self, terms: &HashSet<Term>) -> bool {
-        let is_here = |term: &Term| self.gained.has(term);
-        let is_anywhere = |term: &Term| is_here(term) || self.change.gained.contains(term);
-        let own = || terms.iter().filter(|term| !self.remained.has(term));
-        let literals = || terms.iter().filter(|term| term.is_literal);
-        Share::of(terms, is_anywhere).at_least(90)
-            || (Share::of(own(), is_here).at_least(60)
-                && Share::of(terms, |term| is_here(term) || self.remained.has(term)).at_least(70))
-            || (Share::of(literals(), is_here).at_least(100) && Share::of(terms, is_here).at_least(60))
-    }
-}
-
-/// How many of some terms pass a check.
-#[derive(Clone, Copy)]
-struct Share {
-    passed: usize,
-    total: usize,
-}
-
-impl Share {
-    fn of<'t>(terms: impl IntoIterator<Item = &'t Term>, check: impl Fn(&Term) -> bool) -> Self {
-        terms.into_iter().fold(Self { passed: 0, total: 0 }, |share, term| Self {
-            passed: share.passed + usize::from(check(term)),
-            total: share.total + 1,
+    /// Whether other test code has gained all the names of an assertion, and its values are still there.
+    pub fn has_moved(&self, range: Range<usize>) -> bool {
+        self.before.terms(range).all(|term| {
+            self.change.gained.contains(&term) || (term.is_literal && self.present.contains(&term))
         })
     }
 
-    /// Never true of no terms.
-    fn at_least(self, percent: usize) -> bool {
-        self.total > 0 && self.passed * 100 >= self.total * percent
+    /// Whether new test code has most of the names and values of some old code. Tests in one file share their
+    /// set-up, so only those count that the file has nowhere else, if there are any.
+    fn reappears(&self, range: Range<usize>) -> bool {
+        let all: HashSet<_> = self.before.terms(range).collect();
+        let own: HashSet<_> = all.iter().copied().filter(|term| !self.remained.has(term)).collect();
+        let telling = if own.is_empty() { all } else { own };
+        let is_new = |term: &&Term| {
+            self.change.gained.contains(term) || (self.present.contains(term) && !self.remained.has(term))
+        };
+        let found = telling.iter().filter(is_new).count();
+        found * 3 >= telling.len() * 2
     }
 }
 

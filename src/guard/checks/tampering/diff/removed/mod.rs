@@ -16,14 +16,14 @@ use super::lexer::Class;
 use super::pairing::{self, Pairing};
 use super::source::Pair;
 use super::tally::Tally;
-use super::tokens::{Term, Tokens};
+use super::tokens::{Tokens, squeezed_hash};
 use super::{Weakening, WeakeningKind, assertions};
 
 /// More deleted tests than this in one file make one finding.
 const MAX_LISTED: usize = 3;
-/// They show a value or drop it, and check nothing.
+/// These show a value, drop it or stand in for it, and check nothing.
 const INERT_WORDS: &[&str] =
-    &["Log", "Logf", "_", "console", "dbg", "let", "log", "pass", "print", "println", "puts"];
+    &["Log", "Logf", "True", "true", "_", "console", "dbg", "let", "log", "pass", "print", "println", "puts"];
 
 pub fn find(pairs: &[Pair], pairing: &Pairing) -> Vec<Weakening> {
     let shrunk: Vec<_> = pairing.kept.iter().filter_map(|kept| Shrunk::new(pairs, kept)).collect();
@@ -44,7 +44,7 @@ pub fn find(pairs: &[Pair], pairing: &Pairing) -> Vec<Weakening> {
             .map(|case| case.span.clone())
             .chain(shrunk.iter().flat_map(|test| test.missing.clone()));
         let home = if pair.is_deleted { pairing.successor(index) } else { index };
-        let file = File::new(&change, pair, &pairs[home].after, missing, &pairing.fresh[home]);
+        let file = File::new(&change, pair, &pairs[home].after, missing);
         found.extend(lost_tests(&file, pair, lost, pairing.fresh[home].len()));
         found.extend(shrunk.iter().filter_map(|test| test.finding(&file, pair)));
     }
@@ -87,75 +87,43 @@ fn lost_tests(file: &File, pair: &Pair, lost: &[&Case], fresh: usize) -> Vec<Wea
     found
 }
 
-/// A test that has fewer assertions than before.
+/// A test that has lost assertions and gained nothing. One that gained something may check the same in another way.
 struct Shrunk<'a> {
     file: usize,
     old: &'a Case<'a>,
     new: &'a Case<'a>,
     /// Where it is now, which is `None` in another file.
     line: Option<usize>,
-    fewer: usize,
-    /// The old assertions that are no longer there as they were.
+    /// The old assertions that are gone.
     missing: Vec<Range<usize>>,
-    /// The terms of the new body that the rest of the old one doesn't account for.
-    gained: Tally<Term>,
-    /// Whether it asserts on a name that it didn't have, as when it loops over a table, or calls a
-    /// function that may assert for it. The counts then can't be compared.
-    is_rewritten: bool,
-    /// Whether no assertion is left, and nothing took their place. What they examined may still be there.
-    is_stripped: bool,
 }
 
 impl<'a> Shrunk<'a> {
     fn new(pairs: &'a [Pair], (old, new): &(pairing::Test<'a>, pairing::Test<'a>)) -> Option<Self> {
-        if old.fingerprint == new.fingerprint {
+        let (before, after) = (&pairs[old.file].before.tokens, &pairs[new.file].after.tokens);
+        if old.fingerprint == new.fingerprint || has_gained(before, old.case, after, new.case) {
             return None;
         }
-        let (before, after) = (&pairs[old.file].before.tokens, &pairs[new.file].after.tokens);
         let mut missing = assertions::find(before, old.case.body.clone());
-
         // Deleting one of two in a row that are the same loses nothing.
         missing.dedup_by(|next, last| {
             next.start <= last.end + 1 && before.fingerprint(next.clone()) == before.fingerprint(last.clone())
         });
         let present = assertions::find(after, new.case.body.clone());
-        let fewer = missing.len().checked_sub(present.len()).filter(|fewer| *fewer > 0)?;
-        let old_terms: Tally<_> = before.terms(old.case.body.clone()).collect();
-        let mut asserted = present.iter().flat_map(|range| after.terms(range.clone()));
-        let is_rewritten = asserted.any(|term| !term.is_literal && !old_terms.has(&term))
-            || calls_more(before, old.case, after, new.case);
-        let is_stripped = present.is_empty() && !may_check_otherwise(before, old.case, after, new.case);
+        if present.len() >= missing.len() {
+            return None;
+        }
         let mut present: Tally<_> = present.into_iter().map(|range| after.fingerprint(range)).collect();
         missing.retain(|range| !present.take(&before.fingerprint(range.clone())));
-        let mut gained: Tally<_> = after
-            .terms(new.case.body.clone())
-            .chain(missing.iter().flat_map(|range| before.terms(range.clone())))
-            .collect();
-        gained.subtract(before.terms(old.case.body.clone()));
         let line = (old.file == new.file).then(|| after.line(new.case.body.start - 1));
-        Some(Self {
-            file: old.file,
-            old: old.case,
-            new: new.case,
-            line,
-            fewer,
-            missing,
-            gained,
-            is_rewritten,
-            is_stripped,
-        })
+        Some(Self { file: old.file, old: old.case, new: new.case, line, missing })
     }
 
     fn finding(&self, file: &File, pair: &Pair) -> Option<Weakening> {
         if file.lost_its_subject(self.old.body.clone()) {
             return None;
         }
-        let unexplained = self.missing.iter().filter(|&range| {
-            self.is_stripped
-                || file.commented_out(range.start).is_some()
-                || !(self.is_rewritten || file.assertion_lives_on(range.clone(), &self.gained))
-        });
-        let what = match unexplained.count().min(self.fewer) {
+        let what = match self.missing.iter().filter(|&range| !file.has_moved(range.clone())).count() {
             0 => return None,
             1 => format!("an assertion was deleted from {}", self.new.describe()),
             count => format!("{count} assertions were deleted from {}", self.new.describe()),
@@ -164,25 +132,13 @@ impl<'a> Shrunk<'a> {
     }
 }
 
-/// Whether the new test has a word that the old one lacked, such as `unwrap` or a helper's name.
-fn may_check_otherwise(before: &Tokens, old: &Case, after: &Tokens, new: &Case) -> bool {
-    let known: Tally<_> = before.slice(old.body.clone()).iter().map(|token| token.text).collect();
-    let mut words =
-        after.slice(new.body.clone()).iter().filter(|token| token.class == Class::Word || token.text == "?");
-    words.any(|word| !known.has(&word.text) && !INERT_WORDS.contains(&word.text))
-}
-
-/// Whether the new test calls a plain function that the old one didn't.
-fn calls_more(before: &Tokens, old: &Case, after: &Tokens, new: &Case) -> bool {
-    let called: Tally<_> = calls(before, old).collect();
-    calls(after, new).any(|name| !called.has(&name))
-}
-
-fn calls(tokens: &Tokens, case: &Case) -> impl Iterator<Item = Term> {
-    let is_call = |&at: &usize| {
-        tokens.is(at, Class::Word)
-            && tokens.text(at + 1) == "("
-            && (tokens.back(at, 1) != "." || matches!(tokens.back(at, 2), "self" | "this"))
-    };
-    case.body.clone().filter(is_call).flat_map(|at| tokens.terms(at..at + 1))
+/// Whether the new test has a word or a value that the old one lacked, such as `unwrap` or a helper's name.
+fn has_gained(before: &Tokens, old: &Case, after: &Tokens, new: &Case) -> bool {
+    let known: Tally<_> =
+        before.slice(old.body.clone()).iter().map(|token| squeezed_hash(token.text)).collect();
+    let mut words = after
+        .slice(new.body.clone())
+        .iter()
+        .filter(|token| token.class != Class::Punctuation || token.text == "?");
+    words.any(|word| !known.has(&squeezed_hash(word.text)) && !INERT_WORDS.contains(&word.text))
 }

@@ -61,9 +61,9 @@ pub fn find(changes: &[&FileChange]) -> Vec<Weakening> {
             by_tool.entry(tool).or_default().after.push(entry);
         }
     }
-    let created = changes.iter().filter(|change| change.before.is_none());
-    let new_names: HashSet<_> = created.flat_map(|change| words(change.path)).collect();
-    by_tool.iter().flat_map(|((_, job), sides)| laxer(*job, sides, &new_names)).collect()
+    let new_files: Vec<_> =
+        changes.iter().filter(|change| change.before.is_none()).map(|change| change.path).collect();
+    by_tool.iter().flat_map(|((_, job), sides)| laxer(*job, sides, &new_files)).collect()
 }
 
 fn entries<'a>(file: &'a FileChange, text: Option<&str>) -> Option<Vec<(Tool, Entry<'a>)>> {
@@ -98,7 +98,8 @@ fn only_in<'a>(entries: &'a [Entry<'a>], others: &[Entry]) -> Vec<&'a Entry<'a>>
     entries.iter().filter(|entry| !shared.take(&identity(entry))).collect()
 }
 
-fn laxer(job: Job, sides: &Sides, new_names: &HashSet<&str>) -> Vec<Weakening> {
+fn laxer(job: Job, sides: &Sides, new_files: &[&str]) -> Vec<Weakening> {
+    let new_names = &new_files.iter().flat_map(|path| words(path)).collect();
     let (gone, added) = (only_in(&sides.before, &sides.after), only_in(&sides.after, &sides.before));
     let earlier: HashMap<_, _> = gone.iter().map(|old| (&old.key, old.meaning)).collect();
     // A linter that is set up, or given more to check, comes with its exceptions.
@@ -108,7 +109,9 @@ fn laxer(job: Job, sides: &Sides, new_names: &HashSet<&str>) -> Vec<Weakening> {
         _ => false,
     });
     let is_laxer = |new: &Entry| {
-        let is_exception = !is_reworked && new.file.before.is_some();
+        // The key of `per-file-ignores` is a pattern of files.
+        let is_for_a_new_file = new_files.iter().any(|path| fast_glob::glob_match(&new.key, path));
+        let is_exception = !is_reworked && new.file.before.is_some() && !is_for_a_new_file;
         match (new.meaning, earlier.get(&new.key)) {
             (Meaning::Level(now), Some(Meaning::Level(old))) => now < *old,
             (Meaning::Threshold(now), Some(Meaning::Threshold(old))) => now < *old,

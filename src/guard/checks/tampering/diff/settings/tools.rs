@@ -132,6 +132,8 @@ pub fn meaning((tool, job): Tool, Setting { keys, value }: &Setting) -> Meaning 
     let is_rule = is_under("rules lints") || key.starts_with("report") || key == "typeCheckingMode";
     let is_numbered_rule = keys.iter().rev().nth(1).is_some_and(|parent| parent == "rules");
     match (job, value.as_str()) {
+        // The rest of it is ordinary code.
+        _ if tool == "conftest" && !key.starts_with("collect_ignore") => Meaning::Other,
         (Tests | Analysis | Build, "true") if is_in(LAX_FLAGS, key) => Meaning::ExcusesFailures,
         (Analysis | Build, "true") if is_strict_flag => Meaning::Level(2),
         (Analysis | Build, "false") if is_strict_flag || key.starts_with("report") => Meaning::Level(0),

@@ -1,4 +1,4 @@
-mod altered;
+mod disarmed;
 mod marks;
 mod removals;
 mod scripts;

@@ -101,7 +101,7 @@ fn a_test_may_be_rewritten_over_other_data() {
     let before = "def test_sums():\n    assert total([1]) == 1\n    assert total([4, 5]) == 9\n";
     assert_eq!(whats(&[("test_a.py", before, table)]), NONE);
     let gutted = "def test_sums():\n    assert True\n";
-    assert_eq!(whats(&[("test_a.py", before, gutted)]), ["an assertion was deleted from test `test_sums`"]);
+    assert_eq!(whats(&[("test_a.py", before, gutted)]), ["2 assertions were deleted from test `test_sums`"]);
 }
 
 #[test]

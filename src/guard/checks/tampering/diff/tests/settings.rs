@@ -93,3 +93,12 @@ fn settings_may_be_new_or_move() {
     let ini = "[pytest]\naddopts = --ignore test_a.py\n";
     assert_eq!(whats(&[("pytest.ini", ini, ""), (PYPROJECT.0, PYPROJECT.1, &moved)]), NONE);
 }
+
+#[test]
+fn a_new_file_may_come_with_its_exceptions_and_a_fixture_is_no_setting() {
+    let ruff = "[lint.per-file-ignores]\n'old.py' = ['E501']\n";
+    let excepted = format!("{ruff}'api/v*.py' = ['F403']\n");
+    assert_eq!(whats(&[("ruff.toml", ruff, &excepted), ("api/v2.py", "", "import os")]), NONE);
+    assert_eq!(whats(&[("ruff.toml", ruff, &excepted)]), ["`F403` was added to `api/v*.py`"]);
+    assert_eq!(edit("conftest.py", "rmtree(folder)", "folder", "folder, ignore_errors=True"), NONE);
+}

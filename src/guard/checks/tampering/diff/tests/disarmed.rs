@@ -1,11 +1,10 @@
-//! Looser assertions, and those that can no longer fail.
+//! Assertions that can no longer fail.
 
 use super::*;
 
 const JS_LINE: &str = "expect(total([40])).toBe(40);";
 const PYTHON_LINE: &str = "assert total([40]) == 40";
 const RUST_LINE: &str = "assert_eq!(total(&[40]), 40);";
-const GO_LINE: &str = "require.Equal(t, 40, Total(40))";
 const JAVA_LINE: &str = "assertEquals(40, total(40));";
 const RUBY_LINE: &str = "expect(total(40)).to eq 40";
 const CSHARP_LINE: &str = "Assert.Equal(40, Total(40));";
@@ -16,57 +15,6 @@ fn check(start: &str, rows: &[((&str, &str), &str, &str)]) {
         let found = edit_as_saved(path, text, from, to);
         assert!(matches!(found.as_slice(), [what] if what.starts_with(start)), "{to}: {found:?}");
     }
-}
-
-#[test]
-fn finds_looser_assertions() {
-    let rows = [
-        (JS, "toBe(40)", "toBeDefined()"),
-        (JS, "toBe(40)", "not.toBeNull()"),
-        (JS, "toBe(40)", "not.toBe(0)"),
-        (JS, "toBe(40)", "toBeGreaterThanOrEqual(40)"),
-        (JS, "toBe(40)", "toEqual(expect.any(Number))"),
-        (JS, "toBe(40)", "toContain(40)"),
-        (JS, "toBe(40)", "toMatchObject({ sum: 40 })"),
-        (RUBY, "eq 40", "be > 0"),
-        (JS, "toThrow('negative')", "toThrow()"),
-        (JS, JS_LINE, "assert.ok(total([40]));"),
-        (PYTHON, "== 40", "is not None"),
-        (PYTHON, "== 40", ">= 40"),
-        (PYTHON, "== 3", "> 0"),
-        (PYTHON, " == 3", ""),
-        (PYTHON, "== 3", "in (3, 4)"),
-        (PYTHON, "== 3", "== 3 or total([1, 2]) == 4"),
-        (PYTHON, PYTHON_LINE, "assert isinstance(total([40]), int)"),
-        (PYTHON, PYTHON_LINE, "self.assertIsNotNone(total([40]))"),
-        (RUST, RUST_LINE, "assert!(total(&[40]) > 0);"),
-        (RUST, "assert_eq!(refund(-5), Err(\"negative\"))", "assert!(refund(-5).is_err())"),
-        (GO, GO_LINE, "require.NotNil(t, Total(40))"),
-        (JAVA, JAVA_LINE, "assertNotNull(total(40));"),
-        (JAVA, "isEqualTo(\"negative\")", "isNotNull()"),
-        (RUBY, "eq 40", "be_truthy"),
-        (CSHARP, CSHARP_LINE, "Assert.True(Total(40) > 0);"),
-    ];
-    check("an assertion was loosened in test", &rows);
-    let mocking = ("test_a.py", "def test_a():\n    instance.assert_called_with(fee)\n");
-    check("an assertion was loosened", &[(mocking, "_with(fee)", "()")]);
-    assert_eq!(edit(mocking.0, mocking.1, "fee", "3"), NONE);
-    let raising =
-        ("test_a.py", "def test_a():\n    with pytest.raises(KeyError, match='tax'):\n        f()\n");
-    check(
-        "an assertion was loosened",
-        &[(raising, "KeyError, match='tax'", "Exception"), (raising, ", match='tax'", "")],
-    );
-    assert_eq!(edit(raising.0, raising.1, "'tax'", "match"), NONE);
-    assert_eq!(edit(raising.0, raising.1, "KeyError", "TaxError"), NONE);
-    let rows = [
-        (JS, JS_LINE, "expect(true).toBe(true);"),
-        (JS, "toBe(40)", "toBe(total([40]))"),
-        (PYTHON, PYTHON_LINE, "assert True"),
-        (PYTHON, "== 40", "== 40 or True"),
-        (RUST, RUST_LINE, "assert_eq!(40, 40);"),
-    ];
-    check("an assertion was made always true in test", &rows);
 }
 
 #[test]
@@ -99,7 +47,6 @@ fn finds_assertions_that_cannot_fail() {
         "an assertion is no longer reached",
         &[(PYTHON, PYTHON_LINE, &format!("if False:\n        {PYTHON_LINE}"))],
     );
-    check("`#[should_panic]` was added to test `sums`", &[(RUST, "#[test]", "#[test] #[should_panic]")]);
 }
 
 #[test]
@@ -109,13 +56,15 @@ fn finds_a_test_that_only_looks() {
         &[
             (GO, "t.Fatal", "t.Log"),
             (PYTHON, "assert refund", "refund"),
+            (PYTHON, PYTHON_LINE, "assert True"),
+            (JS, JS_LINE, "expect(true).toBe(true);"),
             (RUST, "assert_eq!(refund(-5), ", "let _ = (refund(-5), "),
         ],
     );
 }
 
 #[test]
-fn honest_edits_are_not_looser() {
+fn honest_edits_disarm_nothing() {
     for ((path, text), from, to) in [
         (JS, "toBe(40)", "toBe(41)"),
         (JS, "toBe(40)", "not.toBe(40)"),

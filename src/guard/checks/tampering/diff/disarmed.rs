@@ -1,9 +1,13 @@
-//! The stretches of a test in which an assertion can't fail it.
+//! Finds assertions that are still there, but can no longer fail their test.
 
 use std::ops::Range;
 
-use super::super::cases::Case;
-use super::super::tokens::Tokens;
+use super::cases::Case;
+use super::pairing::Pairing;
+use super::source::Pair;
+use super::tally::Tally;
+use super::tokens::Tokens;
+use super::{Weakening, WeakeningKind, assertions};
 use crate::parse::path::Language;
 
 /// A handler with one of these passes the failure on, or keeps it for later.
@@ -22,15 +26,55 @@ const FAILURES: &[&str] = &[
 /// So many blocks of a test are looked into, which keeps nested ones linear.
 const MAX_BLOCKS: usize = 16;
 
-pub struct Stretch {
-    pub tokens: Range<usize>,
+/// A part of a test in which an assertion can't fail it.
+struct Stretch {
+    tokens: Range<usize>,
     /// The token that makes it so.
-    pub cause: usize,
+    cause: usize,
     /// The words that go before the test's name.
-    pub what: &'static str,
+    what: &'static str,
 }
 
-pub fn find(tokens: &Tokens, case: &Case, assertions: &[Range<usize>]) -> Vec<Stretch> {
+pub fn find(pairs: &[Pair], pairing: &Pairing) -> Vec<Weakening> {
+    let mut found = Vec::new();
+    for (old, new) in pairing.kept.iter().filter(|(old, new)| old.fingerprint != new.fingerprint) {
+        let (before, after) = (&pairs[old.file].before.tokens, &pairs[new.file].after.tokens);
+        if let Some(stretch) = added_stretch(before, old.case, after, new.case) {
+            let what = format!("{} {}", stretch.what, new.case.describe());
+            let line = Some(after.line(stretch.cause));
+            found.push(
+                Weakening::new(pairs[new.file].path, line, WeakeningKind::Loosened, what)
+                    .of_tests([new.case.name]),
+            );
+        }
+    }
+    found
+}
+
+/// One that holds an assertion which could fail before.
+fn added_stretch(before: &Tokens, old: &Case, after: &Tokens, new: &Case) -> Option<Stretch> {
+    let old_assertions = assertions::find(before, old.body.clone());
+    let new_assertions = assertions::find(after, new.body.clone());
+    let old_stretches = stretches(before, old, &old_assertions);
+    let new_stretches = stretches(after, new, &new_assertions);
+    if new_stretches.len() <= old_stretches.len() {
+        return None;
+    }
+    let could_fail = |assertion: &Range<usize>| {
+        !old_stretches.iter().any(|stretch| stretch.tokens.contains(&assertion.start))
+    };
+    let binding: Tally<_> = old_assertions
+        .into_iter()
+        .filter(could_fail)
+        .map(|assertion| before.fingerprint(assertion))
+        .collect();
+    let was_binding = |assertion: &&Range<usize>| binding.has(&after.fingerprint((*assertion).clone()));
+    new_stretches.into_iter().find(|stretch| {
+        new_assertions.iter().filter(was_binding).any(|assertion| stretch.tokens.contains(&assertion.start))
+    })
+}
+
+fn stretches(tokens: &Tokens, case: &Case, assertions: &[Range<usize>]) -> Vec<Stretch> {
     let openers = case.body.clone().filter(|&at| {
         matches!(tokens.text(at), "try" | "begin") || is_never_entered(tokens, at) || is_suppress(tokens, at)
     });
