@@ -24,6 +24,14 @@ pub fn stages<'a>(commands: impl Iterator<Item = &'a Command>, lanes: usize) -> 
     }
     stages.push(stage);
     for stage in &mut stages {
+        // Where no tests run, their lane is free for the others.
+        if stage[0].is_empty() {
+            let all: Vec<_> = stage.iter_mut().flat_map(std::mem::take).collect();
+            let count = stage.len();
+            for (number, index) in all.into_iter().enumerate() {
+                stage[number % count].push(index);
+            }
+        }
         stage.retain(|lane| !lane.is_empty());
     }
     stages.retain(|stage| !stage.is_empty());
@@ -62,6 +70,11 @@ mod tests {
             "name = 'd'; run = 'pytest'",
         ];
         assert_eq!(stages_of(&commands), [vec![vec![0]], vec![vec![3, 4], vec![1], vec![2]]]);
+    }
+
+    #[test]
+    fn without_tests_every_lane_gets_a_linter() {
+        assert_eq!(stages_of(&["name = 'a'; run = 'mypy'"; 4])[0].len(), 4);
     }
 
     #[test]
