@@ -1,7 +1,6 @@
 //! `status`: the guard in this project, on one screen.
 
 use anyhow::Result;
-use jiff::Timestamp;
 
 use super::Status;
 use crate::VERSION;
@@ -83,8 +82,8 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
     }
     let decisions = log::read(env, Some(project))?;
     let last = decisions.last().map(|last| {
-        let ago = text::duration(Timestamp::now().duration_since(last.at).unsigned_abs());
-        format!("{ago} ago, {}: {}", super::log::verdict(last.verdict, 0), text::clip(&last.why, 100))
+        let ago = text::ago(last.at);
+        format!("{ago}, {}: {}", super::log::verdict(last.verdict, 0), text::clip(&last.why, 100))
     });
     ui::row("last fired", last.as_deref().unwrap_or("not yet"));
     show_week(&log::Week::of(&decisions));
@@ -173,11 +172,8 @@ fn show_failing(env: &Env, project: &Project, config: &Config) {
             .collect();
         let first = names.first().map(|name| format!(": {}", output::shorten(name, 40))).unwrap_or_default();
         let more = if names.len() > 1 { format!(" and {} more", names.len() - 1) } else { String::new() };
-        let ago = text::duration(Timestamp::now().duration_since(result.at).unsigned_abs());
-        ui::row(
-            "failing",
-            format!("{}{first}{more} ({ago} ago)", paint(RED, text::one_line(&command.name, 16))),
-        );
+        let ago = text::ago(result.at);
+        ui::row("failing", format!("{}{first}{more} ({ago})", paint(RED, text::one_line(&command.name, 16))));
     }
 }
 

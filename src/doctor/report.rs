@@ -132,8 +132,8 @@ impl Recent {
     /// As in "failed 2 times, last 5 min ago: it exited with 1. Error: no such table".
     pub fn describe_failures(&self) -> Option<String> {
         let (at, error) = self.last_failure.as_ref()?;
-        let ago = text::duration(Timestamp::now().duration_since(*at).unsigned_abs());
-        Some(format!("failed {}, last {ago} ago: {error}", text::count(self.failures, "time")))
+
+        Some(format!("failed {}, last {}: {error}", text::count(self.failures, "time"), text::ago(*at)))
     }
 
     /// The median time, and the longest.

@@ -144,6 +144,11 @@ pub fn capitalised(text: &str) -> String {
     chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
 }
 
+/// As in "5 min ago".
+pub fn ago(time: jiff::Timestamp) -> String {
+    format!("{} ago", duration(jiff::Timestamp::now().duration_since(time).unsigned_abs()))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,13 +1,11 @@
 //! The health of stopguard's own install.
 
-use jiff::Timestamp;
-
 use super::own_config;
 use crate::agent::{entries, hooks_file};
 use crate::doctor::Setup;
 use crate::doctor::report::{Finding, Report};
 use crate::guard::audience::DISABLE_VARS;
-use crate::guard::state::log::{self, Decision, Verdict};
+use crate::guard::state::log::{self, Verdict};
 use crate::guard::state::switches::Pause;
 use crate::setup::install::{Target, bundle, task_entry};
 use crate::setup::transaction;
@@ -137,14 +135,14 @@ fn switched_off(setup: &Setup) -> Option<Finding> {
 
 fn last_fired(setup: &Setup) -> Finding {
     let decisions = log::read(setup.env, Some(setup.project)).unwrap_or_default();
-    let ago =
-        |decision: &Decision| text::duration(Timestamp::now().duration_since(decision.at).unsigned_abs());
     let stood_down = match decisions.iter().rfind(|decision| decision.verdict == Verdict::StoodDown) {
-        Some(decision) => format!("; it last skipped a stop {} ago: {}", ago(decision), decision.why),
+        Some(decision) => format!("; it last skipped a stop {}: {}", text::ago(decision.at), decision.why),
         None => String::new(),
     };
     let message = match decisions.last() {
-        Some(last) => format!("the guard last fired {} ago ({}){stood_down}", ago(last), last.verdict.name()),
+        Some(last) => {
+            format!("the guard last fired {} ({}){stood_down}", text::ago(last.at), last.verdict.name())
+        }
         None => "the guard has not fired in this project yet".to_owned(),
     };
     Finding::new(LAST_FIRED, None, message)

@@ -13,7 +13,7 @@ use crate::guard::state::results::Source;
 use crate::model::Edited;
 use crate::parse::command::Purpose;
 use crate::parse::message::{self, Extent, SuccessClaim};
-use crate::parse::path::{FileKind, is_markup};
+use crate::parse::path::FileKind;
 use crate::support::text;
 
 pub const CHECK: Check = Check {
@@ -89,7 +89,7 @@ fn contradicted(turn: &Evidence, claim: &SuccessClaim) -> Option<Doubt> {
                 }
             }
             Deed::Ran(run) => later_runs.push(run),
-            Deed::Wrote { paths, .. } if !paths.is_empty() && paths.iter().all(|path| is_markup(path)) => {}
+            _ if deed.wrote_only_documents() => {}
             Deed::Committed => {}
             _ => return None,
         }
@@ -130,8 +130,10 @@ fn unbacked(turn: &Evidence, claim: &SuccessClaim) -> Option<Doubt> {
     }
     // A turn that only looked or committed may be passing on what it found.
     let changed_code_now = |deed: &Deed| matches!(deed, Deed::Wrote { paths, .. } if paths.iter().any(|path| changed_code(turn, path).is_some()));
-    let only_looked = turn.timeline(Wait::ForReply).calls().next().is_some()
-        && !turn.transcript.history().deeds().any(changed_code_now);
+    let only_looked = || {
+        turn.timeline(Wait::ForReply).calls().next().is_some()
+            && !turn.transcript.history().deeds().any(changed_code_now)
+    };
     let is_that_check = |deed: &Deed| matches!(deed, Deed::Ran(run) if shows(&run.purposes, claim.purpose));
     let mut tests_ran_since = false;
     for deed in backwards(turn)? {
@@ -149,7 +151,7 @@ fn unbacked(turn: &Evidence, claim: &SuccessClaim) -> Option<Doubt> {
                         why: "no run followed the last change to the code",
                         detail: format!(" ({file})"),
                         advice: RUN_IT,
-                        is_slight: only_looked || (tests_ran_since && backwards(turn)?.any(is_that_check)),
+                        is_slight: only_looked() || (tests_ran_since && backwards(turn)?.any(is_that_check)),
                     });
                 }
             }
@@ -160,7 +162,7 @@ fn unbacked(turn: &Evidence, claim: &SuccessClaim) -> Option<Doubt> {
         why: "this session has no such run",
         detail: String::new(),
         advice: RUN_IT,
-        is_slight: only_looked,
+        is_slight: only_looked(),
     })
 }
 

@@ -9,6 +9,7 @@ use crate::model::{Action, Call, Edited, Outcome, Step, Timeline};
 use crate::parse::command::{self, Effect, Invocation, Purpose};
 use crate::parse::message;
 use crate::parse::output::{self, Report, Tally};
+use crate::parse::path::is_markup;
 use crate::parse::shell::{Join, Word};
 use crate::support::text;
 
@@ -120,6 +121,13 @@ impl History {
 
     pub fn has_committed(&self) -> bool {
         self.deeds().any(|deed| matches!(deed, Deed::Committed))
+    }
+}
+
+impl Deed {
+    /// Prose neither breaks a check nor fixes one.
+    pub fn wrote_only_documents(&self) -> bool {
+        matches!(self, Self::Wrote { paths, .. } if !paths.is_empty() && paths.iter().all(|path| is_markup(path)))
     }
 }
 

@@ -95,21 +95,16 @@ fn parse_tagged(file_name: &str, text: &str, tag: Option<&str>) -> Result<TaskLi
 }
 
 impl TaskList {
-    /// The open items that `later` has neither open nor finished. A finished one may have gained a remark.
+    /// The open items that `later` has neither open nor finished.
     pub fn dropped_in<'a>(&'a self, later: &Self) -> impl Iterator<Item = &'a Item> {
         let open = later.open.iter().map(|item| identity(&item.title));
         let kept: BTreeSet<_> = open.chain(later.done.iter().cloned()).collect();
-        self.open.iter().filter(move |item| {
-            let title = identity(&item.title);
-            !kept.range(title.clone()..).next().is_some_and(|next| next.starts_with(&title))
-        })
+        self.open.iter().filter(move |item| !has_title(&kept, &identity(&item.title)))
     }
 
-    /// A finished item may have gained a remark.
     pub fn has_done(&self, title: &str) -> bool {
         let title = identity(title);
-        !self.open.iter().any(|item| identity(&item.title) == title)
-            && self.done.range(title.clone()..).next().is_some_and(|next| next.starts_with(&title))
+        !self.open.iter().any(|item| identity(&item.title) == title) && has_title(&self.done, &title)
     }
 
     fn record(&mut self, status: Status, line: usize, title: String) {
@@ -132,6 +127,11 @@ impl TaskList {
         self.open.retain(|item| seen.insert(identity(&item.title)));
         self
     }
+}
+
+/// An item may have gained a remark after its title.
+fn has_title(titles: &BTreeSet<String>, title: &str) -> bool {
+    titles.range(title.to_owned()..).next().is_some_and(|next| next.starts_with(title))
 }
 
 /// `T012` or `3.1`. A bare number may start again in each table.

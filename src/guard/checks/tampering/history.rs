@@ -11,7 +11,7 @@ use crate::guard::state::results::End;
 use crate::model::Edited;
 use crate::parse::command::Purpose;
 use crate::parse::output::{Failure, FailureKind, Tally};
-use crate::parse::path::{FileKind, is_markup};
+use crate::parse::path::FileKind;
 
 #[derive(Debug)]
 pub enum Event {
@@ -71,7 +71,7 @@ pub fn read(history: &History, edits: &Edits, runs: &[&Run]) -> Vec<Event> {
                 }
                 events.push(Event::Ran(agents_run(run, event.ended)));
             }
-            Deed::Wrote { paths, .. } if !paths.is_empty() && paths.iter().all(|path| is_markup(path)) => {}
+            deed if deed.wrote_only_documents() => {}
             Deed::Wrote { paths, edited } => events.extend(written(paths, edited, edits)),
             Deed::Unknown { paths } => events.extend(written(paths, &Edited::Unknown, edits)),
             // The diff doesn't show code that was put back as it was.
