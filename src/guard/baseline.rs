@@ -122,7 +122,7 @@ fn take(turn: &mut Turn, config: &Config, intent: &Intent) -> Result<()> {
     };
     // A typed prompt reaches the agent with this call's result, so it must not wait either.
     let ran =
-        batch.run(hook.env, &Control { is_cancelled: &transcript.queue_watcher(), is_unattended: &|| true });
+        batch.run(hook.env, &Control { is_cancelled: &transcript.queue_watcher(), is_unattended: &|| false });
     turn.update_record(|record| record.our_runs.push((began, Timestamp::now())))?;
     let (after, _) = Snapshot::take(git, Some(now))?;
     Results::update(hook.env, project, |store| leftovers::learn(store, project, &after));

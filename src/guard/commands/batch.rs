@@ -9,10 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::launch::Launch;
 use super::overlap::Slot;
-use super::{attempt, leftovers, schedule};
+use super::{attempt, disturbance, schedule};
 use crate::config::Command;
 use crate::guard::state::results::{End, Results, RunResult};
-use crate::guard::worktree::changes::Changes;
 use crate::guard::worktree::snapshot::Snapshot;
 use crate::support::git::{Project, RepoPath};
 use crate::support::store;
@@ -133,23 +132,38 @@ impl Task {
 impl Running<'_> {
     /// Each task's index, its result, and whether another run was beside it.
     fn run_stage(&self, lanes: &[Vec<usize>]) -> Result<Vec<(usize, RunResult, bool)>> {
+        let slot = Slot::beside_others(self.env, &self.project, self.control.is_cancelled);
+        let by_lane = self.run_side_by_side(lanes)?;
+        let met_another_batch = slot.had_company();
+        let times: Vec<Duration> =
+            by_lane.iter().map(|lane| lane.iter().map(|result| result.took).sum()).collect();
+        let mut all = Vec::new();
+        for (own, results) in by_lane.into_iter().enumerate() {
+            let others = times.iter().enumerate().filter(|(other, _)| *other != own);
+            let longest_beside = others.map(|(_, time)| *time).max().unwrap_or_default();
+            for (index, result) in lanes[own].iter().zip(results) {
+                // A linter that was soon done is no reason to wait for a long suite twice.
+                let had_company = met_another_batch || longest_beside > result.took / 2;
+                all.push((*index, result, had_company));
+            }
+        }
+        Ok(all)
+    }
+
+    /// The results of each lane.
+    fn run_side_by_side(&self, lanes: &[Vec<usize>]) -> Result<Vec<Vec<RunResult>>> {
         let run_lane = |lane: &Vec<usize>| -> Result<Vec<_>> {
-            let run = |index: &usize| {
-                let slot = Slot::beside_others(self.env, &self.project, self.control.is_cancelled);
-                Ok((*index, self.run_once(&self.batch.tasks[*index])?, slot.had_company()))
-            };
-            lane.iter().map(run).collect()
+            lane.iter().map(|index| self.run_once(&self.batch.tasks[*index])).collect()
         };
         if let [only] = lanes {
-            return run_lane(only);
+            return Ok(vec![run_lane(only)?]);
         }
         std::thread::scope(|threads| {
             let started: Vec<_> = lanes.iter().map(|lane| threads.spawn(|| run_lane(lane))).collect();
-            let mut all = Vec::new();
-            for thread in started {
-                all.extend(thread.join().map_err(|_| anyhow!("a bug in stopguard"))??);
-            }
-            Ok(all)
+            started
+                .into_iter()
+                .map(|thread| thread.join().map_err(|_| anyhow!("a bug in stopguard"))?)
+                .collect()
         })
     }
 
@@ -173,15 +187,12 @@ impl Running<'_> {
         Ok(RunResult { tree: task.tree.clone(), ..attempt::make(launch, self.control.is_cancelled)? })
     }
 
-    /// A result belongs to its tree only if the files stayed as they were. Finding that out costs a `git status`,
-    /// which is skipped after a pass that was too quick for anyone to edit a file.
-    fn keep(&self, task: &Task, results: &mut [RunResult]) {
-        let is_in_doubt = (self.control.is_unattended)()
-            || results.iter().any(|result| !result.passed() || result.took > INSTANT);
-        if is_in_doubt && self.has_tree_changed(&task.command) {
-            for result in results.iter_mut() {
-                result.tree = None;
-            }
+    /// A result belongs to its tree only if the files stayed as they were.
+    fn keep(&self, task: &Task, results: &mut Vec<RunResult>) {
+        if self.was_disturbed(&task.command, results) {
+            // Two runs that differ show a flaky test only if they ran on the same code.
+            results.drain(..results.len() - 1);
+            results[0].tree = None;
         }
         Results::update(self.env, &self.project, |store| {
             store.ran = Some((self.began, Timestamp::now()));
@@ -197,15 +208,19 @@ impl Running<'_> {
         });
     }
 
-    fn has_tree_changed(&self, command: &Command) -> bool {
+    /// Finding out costs a `git status`, which is skipped after a pass that was too quick for anyone to edit a file.
+    fn was_disturbed(&self, command: &Command, results: &[RunResult]) -> bool {
         let git = self.project.git(Instant::now() + QUICK);
-        let Some((git, snapshot)) = git.zip(self.batch.snapshot.as_ref()) else { return false };
-        let Ok(changes) = Changes::find(git, snapshot, None) else { return true };
-        let matters = |path: &RepoPath| {
-            let is_output =
-                leftovers::may_be_one(&changes.now, path) || leftovers::may_be_one(snapshot, path);
-            command.paths.selects(path.as_str()) && !is_output
-        };
-        changes.files.iter().any(|change| matters(&change.path))
+        let Some((git, before)) = git.zip(self.batch.snapshot.as_ref()) else { return false };
+        let is_unattended = (self.control.is_unattended)();
+        let is_quick_pass = results.iter().all(|result| result.passed() && result.took <= INSTANT);
+        if is_quick_pass && !is_unattended {
+            return false;
+        }
+        let disagree =
+            matches!(results, [first, second] if (first.end, first.tally) != (second.end, second.tally));
+        disturbance::has_changed(git, before, &command.paths)
+            || ((is_unattended || disagree)
+                && disturbance::was_written(git, before, &command.paths, self.began))
     }
 }

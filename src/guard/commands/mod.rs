@@ -6,6 +6,7 @@ mod agent_runs;
 mod attempt;
 pub mod batch;
 mod blame;
+mod disturbance;
 pub mod history;
 mod launch;
 pub mod leftovers;

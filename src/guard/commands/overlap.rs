@@ -14,7 +14,7 @@ use crate::support::sys::{Env, fs};
 /// A run waits so long for another that wants to be alone.
 const PATIENCE: Duration = Duration::from_secs(30);
 
-/// Held while a command runs. Where the state can't be written, nothing is known of other runs.
+/// Held while commands run. Where the state can't be written, nothing is known of other runs.
 pub struct Slot {
     /// Every run holds a lock on this file, and adds a byte to it when it starts.
     file: Option<File>,
