@@ -31,6 +31,8 @@ impl Launch<'_> {
             None => self.in_powershell(),
         };
         process.current_dir(self.command.folder(self.root)).env(DISABLE_VAR, "1");
+        // A failure is known by its text, which must not be cut or wrapped to the width of someone's window.
+        process.env_remove("COLUMNS").env("MYPY_FORCE_TERMINAL_WIDTH", "1000");
         process
     }
 
