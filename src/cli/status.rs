@@ -10,9 +10,10 @@ use crate::cli::ui::{self, BOLD, GREEN, RED, YELLOW, paint};
 use crate::config::{Config, Layers, trust};
 use crate::doctor::verify::reload;
 use crate::guard::audience;
+use crate::guard::manual::{self, Standing};
 use crate::guard::state::log;
-use crate::guard::state::results::{Results, is_named};
-use crate::guard::state::switches::Pause;
+use crate::guard::state::results::is_named;
+use crate::guard::state::switches::{self, Pause};
 use crate::model::Scope;
 use crate::parse::output;
 use crate::setup::install::{Target, bundle};
@@ -59,6 +60,9 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
             }
             _ if audience::is_disabled(env) => paint(YELLOW, "switched off by the environment"),
             Some(pause) => paint(YELLOW, pause.describe()),
+            None if switches::has_pass(env, project) => {
+                paint(YELLOW, "on, but a pass will let the next stop through")
+            }
             None if !others_fire => paint(YELLOW, "on, except where it never fires"),
             None => paint(GREEN, "on"),
         },
@@ -67,7 +71,10 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
     match &config {
         Ok((config, layers)) => {
             show_commands(config);
-            show_failing(env, project, config);
+            match manual::standings(env, project, config) {
+                Ok(standings) => show_failing(&standings),
+                Err(error) => ui::row("failing", format!("not known: {error:#}")),
+            }
             if judge.scope != Scope::User || trust::is_approved(env, project, layers) {
                 show_modes(config);
             } else {
@@ -158,12 +165,10 @@ fn show_installs(env: &Env, project: &Project, targets: &[Target]) -> bool {
     all_fire
 }
 
-/// By each command's latest result in this work tree.
-fn show_failing(env: &Env, project: &Project, config: &Config) {
-    let store = Results::load(env, project);
-    for command in config.active_commands() {
-        let latest = store.past(command).and_then(|past| past.results.last());
-        let Some(result) = latest.filter(|result| !result.failures.is_empty()) else { continue };
+fn show_failing(standings: &[Standing]) {
+    for Standing { command, result, is_current } in
+        standings.iter().filter(|standing| !standing.result.failures.is_empty())
+    {
         let names: Vec<_> = result
             .failures
             .iter()
@@ -173,7 +178,11 @@ fn show_failing(env: &Env, project: &Project, config: &Config) {
         let first = names.first().map(|name| format!(": {}", output::shorten(name, 40))).unwrap_or_default();
         let more = if names.len() > 1 { format!(" and {} more", names.len() - 1) } else { String::new() };
         let ago = text::ago(result.at);
-        ui::row("failing", format!("{}{first}{more} ({ago})", paint(RED, text::one_line(&command.name, 16))));
+        let since = if *is_current { "" } else { "; files have changed since" };
+        ui::row(
+            "failing",
+            format!("{}{first}{more} ({ago}{since})", paint(RED, text::one_line(&command.name, 16))),
+        );
     }
 }
 

@@ -70,10 +70,11 @@ impl Runner<'_> {
             .message
             .as_deref()
             .is_some_and(|text| !message::success_claims_with_subsets(text).is_empty());
-        // What is known of a command that is not due bears only on a claim or a commit.
-        let wants_all = claims_success
-            || (self.transcript.so_far().writes().next().is_some()
-                && self.transcript.history().has_committed());
+        // What is known of a command that is not due bears only on a claim, a commit, or a change that was undone.
+        let has_written = self.transcript.so_far().writes().next().is_some();
+        let has_undone_it = turn.stop.after_block && changed.touched.is_nothing();
+        let wants_all =
+            claims_success || (has_written && (has_undone_it || self.transcript.history().has_committed()));
         if changed.touched.is_nothing() && !wants_all {
             return Ok(Some(Vec::new()));
         }

@@ -10,7 +10,7 @@ use super::live::LiveFiles;
 use super::task_sources::TaskDigests;
 use super::transcript::Transcript;
 use super::trees::Tree;
-use crate::config::{Command, Layers};
+use crate::config::{Command, Config, Layers};
 use crate::guard::checks::tampering::Comparison;
 use crate::guard::checks::{self, CheckId, Diff, Evidence, Files, Finding, Memory, Role, tasks};
 use crate::guard::commands::batch::{Batch, Control, Retry, Task};
@@ -20,6 +20,7 @@ use crate::guard::commands::{Due, Run, Touched, leftovers};
 use crate::guard::state::results::{Results, RunResult};
 use crate::guard::worktree::changes::Changes;
 use crate::guard::worktree::snapshot::Snapshot;
+use crate::guard::worktree::tree_key::TreeKeys;
 use crate::model::Pending;
 use crate::parse::message::{self, Ending};
 use crate::support::diagnostic::SourceError;
@@ -77,6 +78,38 @@ pub fn check(env: &Env, project: &Project, message: Option<&str>, since: Option<
     };
     let findings = checks::run(&evidence, &config, &mut Memory::default())?.findings;
     Ok(Checked { findings, runs })
+}
+
+/// What is known of one command.
+pub struct Standing<'a> {
+    pub command: &'a Command,
+    pub result: RunResult,
+    /// The result is for the files as they are. Otherwise it is only the latest.
+    pub is_current: bool,
+}
+
+pub fn standings<'a>(env: &Env, project: &Project, config: &'a Config) -> Result<Vec<Standing<'a>>> {
+    let mut store = Results::load(env, project);
+    let mut in_git = None;
+    if let Some(git) = project.git(Instant::now() + NO_HURRY) {
+        let (mut now, _) = Snapshot::take(git, None)?;
+        now.watch(git, &store.watched)?;
+        in_git = Some((TreeKeys::new(git), now));
+    }
+    let mut all = Vec::new();
+    for command in config.active_commands() {
+        let key = in_git.as_mut().map(|(keys, now)| keys.of(now, &command.paths, &mut store));
+        let past = store.past_mut(command);
+        let current = past.on(key.as_deref()).next_back();
+        if let Some(result) = current.or(past.results.last()) {
+            all.push(Standing {
+                command,
+                result: result.clone(),
+                is_current: current.is_some() || key.is_none(),
+            });
+        }
+    }
+    Ok(all)
 }
 
 fn look(env: &Env, project: &Project, mut changes: Option<Changes>) -> Result<Tree> {

@@ -50,6 +50,10 @@ fn time_spent(runs: &[Run]) -> Option<Duration> {
 fn describe(run: &Run) -> String {
     let place = run.place.as_ref().map(|place| format!(" in {place}")).unwrap_or_default();
     let name = text::one_line(&format!("{}{place}", run.command.name), 60);
+    if run.result.end == End::TimedOut && run.is_red() && run.named_failures().next().is_none() {
+        let again = if run.has_new_failure() { "" } else { ", as it did before this turn" };
+        return format!("{name} timed out{again}");
+    }
     if !run.failures.is_empty() && (run.is_red() || run.passed()) {
         return format!("{name}: {}", failures(run));
     }
@@ -70,7 +74,13 @@ fn describe(run: &Run) -> String {
 fn failures(run: &Run) -> String {
     let mut sorted: Vec<_> = run.failures.iter().collect();
     sorted.sort_by_key(|blamed| (blamed.status, !blamed.counts(), blamed.is_in_added_test));
+    let is_an_old_problem = |blamed: &&Blamed| {
+        blamed.failure.kind == output::FailureKind::Diagnostic && blamed.status == Status::Old
+    };
     let tell = |group: &[&Blamed]| {
+        if group.len() > NAMES_SHOWN && group.iter().all(is_an_old_problem) {
+            return format!("{} problems were there before this turn", group.len());
+        }
         let named: Vec<_> =
             group.iter().filter(|blamed| blamed.name().is_some()).map(|blamed| title(blamed)).collect();
         sentence(&named, story(group[0]))

@@ -47,7 +47,8 @@ pub fn decide(config: &Config, ruling: &Ruling, facts: Facts) -> Judgement {
     if *ruling == Ruling::Block {
         findings.retain(|finding| finding.blocks() || !shown.contains(&finding.key));
     }
-    runs.retain(|run| run.due != Due::No || run.is_red());
+    // A pass that was only looked up is news after a block, as when the agent has undone its change.
+    runs.retain(|run| run.due != Due::No || run.is_red() || !shown.is_empty());
     let feedback = || report::for_agent(&findings, facts.keeps_last_reply_only);
     let directive = match (ruling, config.style) {
         (Ruling::Block, Style::Block) => Directive::SendBack(feedback()),

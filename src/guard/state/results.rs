@@ -208,10 +208,6 @@ impl Results {
         value
     }
 
-    pub fn past(&self, command: &Command) -> Option<&Past> {
-        self.commands.get(&command.key())
-    }
-
     pub fn past_mut(&mut self, command: &Command) -> &mut Past {
         self.commands.entry(command.key()).or_default()
     }

@@ -62,6 +62,11 @@ pub fn grant_pass(env: &Env, project: &Project, session: Option<&str>, reason: &
     store::write(&file, reason.as_bytes()).or_else(|_| store::write(&file, b""))
 }
 
+/// Whether the next stop of any session in this project goes through.
+pub fn has_pass(env: &Env, project: &Project) -> bool {
+    pass_file(env, project, None).exists()
+}
+
 /// Uses up a pass that holds for this stop, and gives its reason, which may be empty.
 pub fn take_pass(env: &Env, project: &Project, session: &str) -> Option<String> {
     let take = |path: &Path| {

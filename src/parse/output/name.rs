@@ -41,7 +41,10 @@ pub fn shorten(name: &str, limit: usize) -> String {
         _ => title_span(name).start,
     };
     let fitting_from = name.char_indices().nth(length - limit + 1).map_or(name.len(), |(at, _)| at);
-    match kept_from.min(fitting_from) {
+    // A folder's name or a word is kept whole or not at all.
+    let mut starts =
+        name.match_indices(['/', ' ', ':']).map(|(at, _)| at + 1).filter(|at| !name[*at..].starts_with(':'));
+    match starts.find(|at| *at >= fitting_from).map_or(kept_from, |at| at.min(kept_from)) {
         0 => text::clip(name, limit),
         start => text::clip(&format!("…{}", &name[start..]), limit),
     }
@@ -136,7 +139,7 @@ mod tests {
     fn a_shortened_name_keeps_the_tests_own_name() {
         for (name, short) in [
             ("tests/a.py::test_total", "tests/a.py::test_total"),
-            ("tests/orders/test_cart.py::Cart::test_total", "…rt.py::Cart::test_total"),
+            ("tests/orders/test_cart.py::Cart::test_total", "…Cart::test_total"),
             ("test_cart.py::test_total[a very long parameter]", "…test_total[a very long…"),
             ("test_total (tests.orders.Cart.test_total)", "test_total (tests.order…"),
             ("src/orders/cart.py: F401 `os` imported but unused", "…cart.py: F401 `os` imp…"),

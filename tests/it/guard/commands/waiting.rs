@@ -55,7 +55,8 @@ fn the_line_of_passes_can_be_hidden() {
 /// A stop over a broken test lets go because the user types. The tests go on until there is a file `~/go`.
 #[cfg(unix)]
 fn typed_over(sandbox: &Sandbox) -> Session<'_> {
-    let held = "'echo $$ > ~/pid; until test -f ~/go; do sleep 0.02; done; ./test.sh'";
+    let held = "'echo $$ > ~/pid; until test -f ~/go; do sleep 0.02; done; ./test.sh; s=$?; \
+ while test -f ~/hold; do touch ~/held; sleep 0.02; done; exit $s'";
     sandbox.configure(&[&format!("command.tests.run {held}")]);
     sandbox.ok("touch ~/go; stopguard check; rm ~/go ~/pid ~/runs");
     let mut session = sandbox.turn().with_baselines();
@@ -109,4 +110,49 @@ fn uninstall_ends_the_run() {
     sandbox.ok("stopguard uninstall --yes");
     assert!(eventually(|| !is_running(&sandbox)));
     assert_eq!(sandbox.test_runs(), 0);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_run_while_the_work_was_stashed_says_nothing_about_the_work() {
+    let sandbox = project();
+    let session = typed_over(&sandbox);
+    sandbox.ok("git stash -q -- cases/a; touch ~/hold ~/go");
+    assert!(eventually(|| sandbox.exists("~/held")));
+    sandbox.ok("git stash pop -q; rm ~/hold");
+    session.announce("git commit -am a").blocks(&["test_a"]);
+}
+
+#[test]
+fn a_long_suite_is_not_run_again_because_a_quick_linter_ran_beside_it() {
+    let sandbox = project();
+    let hangs = "'echo run >> ~/runs; grep -q ok cases/a || sleep 60'";
+    sandbox.configure(&[
+        &format!("command.tests.run {hangs}"),
+        "command.tests.timeout 15",
+        "command.lint.run true",
+    ]);
+    sandbox.ok("stopguard check; rm ~/runs");
+    let answer = sandbox.turn().bash("echo no > cases/a").stop("Done.");
+    assert!(answer.result.unwrap().contains("✗ tests timed out · ✓ lint"));
+    assert_eq!(sandbox.test_runs(), 1);
+}
+
+#[test]
+fn after_a_break_is_undone_the_result_line_and_status_show_a_pass() {
+    let sandbox = project();
+    let mut session = sandbox.turn().with_baselines();
+    session.bash("echo no > cases/a").stop("Done.").blocks(&["test_a"]);
+    assert!(sandbox.ok("stopguard status").contains("failing"));
+    session.bash("git checkout -q cases/a").stop("I undid it.").shows(&["✓ tests"]);
+    assert!(!sandbox.ok("stopguard status").contains("failing"));
+}
+
+#[test]
+fn a_failures_name_does_not_depend_on_the_width_of_the_window() {
+    let mut sandbox = project();
+    sandbox.configure(&["command.tests.run 'echo \"a.py:1: error: cut at w$COLUMNS  [misc]\"; false'"]);
+    sandbox.run("stopguard check");
+    sandbox.set_env("COLUMNS", "160");
+    sandbox.turn().bash("touch a").stop("Added a.").shows(&["was failing before this turn"]);
 }
