@@ -7,7 +7,7 @@ use super::quote::Quote;
 use super::{Failure, FailureKind, Report, Tally, stable};
 
 /// With more failures than this, the rest are only counted.
-const MOST_FAILURES: usize = 5_000;
+pub const MOST_FAILURES: usize = 5_000;
 /// Past so many bytes of quotes, failures are only named.
 const QUOTES_LIMIT: usize = 2 << 20;
 

@@ -393,3 +393,10 @@ proptest! {
         prop_assert!(report.failures.len() <= 2 * picks.len());
     }
 }
+
+#[test]
+fn the_errors_that_biome_only_counts_are_failures_too() {
+    let report =
+        read_text(&sample("biome").replace("Found 2 errors.", "Diagnostics not shown: 4.\nFound 5 errors."));
+    assert_eq!((report.failures.len(), report.is_complete), (5, false));
+}

@@ -2,6 +2,7 @@
 
 use super::diagnostics::name;
 use super::{Found, Pattern, Reader};
+use crate::parse::output::found::MOST_FAILURES;
 use crate::parse::output::quote::Quote;
 
 const MOST_WARNINGS: usize = 5_000;
@@ -13,6 +14,7 @@ static ESLINT_FILE: Pattern = Pattern::new(".", r"^(?:/|[A-Za-z]:\\).*\.\w+$|^[\
 static BIOME_HEADING: Pattern =
     Pattern::new(" ━", r"^(.+?\.\w+)(?::\d+:\d+)? ([a-z][\w/]*)(?: +[A-Z]+)* +(?:━)+$");
 static BIOME_MESSAGE: Pattern = Pattern::new("  ", "^  (×|✖|!|⚠|i|ℹ) (.+)");
+static BIOME_COUNT: Pattern = Pattern::new("Found ", r"^Found (\d+) errors\.$");
 static PYRIGHT_ERROR: Pattern = Pattern::new(" - error: ", r"^  (\S.*?):\d+:\d+ - (error: .+)");
 
 /// They only fail a run that has a limit for them. Each has its name and its quote.
@@ -65,6 +67,9 @@ pub struct Biome {
     heading: Option<(String, String, String)>,
     open: Option<(String, Quote)>,
     warnings: Warnings,
+    errors_shown: usize,
+    /// It prints only the first twenty.
+    has_left_some_out: bool,
 }
 
 impl Reader for Biome {
@@ -74,14 +79,24 @@ impl Reader for Biome {
             self.heading = BIOME_HEADING
                 .groups(line)
                 .map(|[file, rule]| (file.into(), rule.into(), line.trim_end_matches(['━', ' ']).into()));
-            // It prints only the first twenty.
-            found.stopped_early |= line.starts_with("Diagnostics not shown: ");
+            self.has_left_some_out |= line.starts_with("Diagnostics not shown: ");
+            if let Some([total]) = BIOME_COUNT.numbers(line).filter(|_| self.has_left_some_out) {
+                // One more of these than before is a new failure.
+                for _ in self.errors_shown..total.min(MOST_FAILURES) {
+                    found.diagnostic("an error that Biome didn't show", "");
+                }
+                (self.errors_shown, self.has_left_some_out) = (0, false);
+            }
+            found.stopped_early |= self.has_left_some_out;
         } else if let Some((file, rule, heading)) = &self.heading
             && let Some([mark, message]) = BIOME_MESSAGE.groups(line)
         {
             let (name, quote) = (name(file, &format!("{rule} {message}")), format!("{heading}\n{line}"));
             match mark {
-                "×" | "✖" => self.open = Some((name, Quote::of(&quote))),
+                "×" | "✖" => {
+                    self.errors_shown += 1;
+                    self.open = Some((name, Quote::of(&quote)));
+                }
                 "!" | "⚠" => self.warnings.hold(name, &quote),
                 _ => {}
             }
