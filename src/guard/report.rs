@@ -6,6 +6,7 @@ use super::budget::Ruling;
 use crate::guard::checks::{CheckId, Finding, Keep};
 use crate::guard::state::log::Verdict;
 use crate::model::FEEDBACK_OPENING;
+use crate::support::lists;
 use crate::support::text::{self, capitalised};
 
 /// Bytes, so that it holds however characters are counted.
@@ -122,14 +123,10 @@ pub fn for_log(ruling: &Ruling, findings: &[Finding], changed: bool) -> (Verdict
 
 /// By heading, in order of first appearance.
 fn groups<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Vec<&'a Finding>> {
-    let mut groups: Vec<Vec<&Finding>> = Vec::new();
-    for finding in findings {
-        match groups.iter_mut().find(|group| group[0].heading == finding.heading) {
-            Some(group) => group.push(finding),
-            None => groups.push(vec![finding]),
-        }
-    }
-    groups
+    lists::groups(findings.map(|finding| (&finding.heading, finding)))
+        .into_iter()
+        .map(|(_, group)| group)
+        .collect()
 }
 
 #[cfg(test)]

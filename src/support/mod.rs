@@ -3,6 +3,7 @@
 pub(crate) mod diagnostic;
 pub(crate) mod git;
 pub mod json;
+pub(crate) mod lists;
 pub(crate) mod mask;
 pub(crate) mod store;
 pub(crate) mod sys;

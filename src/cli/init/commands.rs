@@ -2,6 +2,7 @@
 
 use crate::cli::ui::{self, BOLD, DIM, paint};
 use crate::config::Command;
+use crate::support::lists::groups;
 
 pub fn show(commands: &[Command]) {
     ui::say("After a turn that changes files here, it runs:");
@@ -13,18 +14,6 @@ pub fn show(commands: &[Command]) {
             ui::say(format!("    report: {}", ui::verbatim(report)));
         }
     }
-}
-
-/// Each key with its values, in the order in which the keys first come.
-pub fn groups<K: PartialEq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
-    let mut groups: Vec<(K, Vec<V>)> = Vec::new();
-    for (key, value) in pairs {
-        match groups.iter_mut().find(|(known, _)| *known == key) {
-            Some((_, values)) => values.push(value),
-            None => groups.push((key, vec![value])),
-        }
-    }
-    groups
 }
 
 fn describe(run: &str, folders: &[&str]) -> String {

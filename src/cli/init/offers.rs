@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 
-use super::commands::groups;
 use crate::agent::{entries, hooks_file};
 use crate::cli::args::Init;
 use crate::cli::ui::{self, progress, prompt};
@@ -13,6 +12,7 @@ use crate::parse::command::Purpose;
 use crate::setup::detect::{self, Check, Survey};
 use crate::setup::install::Target;
 use crate::support::git::Project;
+use crate::support::lists::groups;
 use crate::support::sys::Env;
 use crate::support::text;
 
