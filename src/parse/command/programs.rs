@@ -82,7 +82,7 @@ const PROGRAMS: &[(Role, &str)] = &[
     ),
     (
         Role::Formatter,
-        "black gofmt gofumpt goimports isort lefthook lint-staged pint pre-commit prek prettier rustfmt shfmt",
+        "black gofmt gofumpt goimports isort lefthook lint-staged oxfmt pint pre-commit prek prettier rustfmt shfmt",
     ),
     (Role::SystemWrapper, "command env exec nice nohup stdbuf sudo time timeout xargs"),
     (Role::Launcher, "bunx c8 corepack cross-env dotenv npx nyc pnpx rtk shx uvx xvfb-run"),
@@ -92,7 +92,7 @@ const PROGRAMS: &[(Role, &str)] = &[
         Role::Toolchain,
         "artisan astro bazel biome cabal cargo composer craco cypress dart deno docusaurus dotnet dprint flutter \
          gatsby go manage.py mdbook meson mix mkdocs ncc nest next ng nuxi nuxt parcel php-cs-fixer playwright prisma \
-         rails react-router react-scripts remix rsbuild ruff stack storybook svelte-kit swift tuist vite vitepress \
+         rails react-router react-scripts remix rsbuild ruff stack storybook svelte-kit swift tuist ultracite vite vitepress \
          vue-cli-service zig",
     ),
     (Role::BuildTool, "gradle gradlew mvn mvnw rake sbt"),

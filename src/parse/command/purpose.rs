@@ -34,7 +34,7 @@ impl Purpose {
         {
             return Some(Self::Types);
         }
-        if has("lint clippy vet eslint") || (has("fmt format prettier") && has("check")) {
+        if has("lint clippy vet eslint rubocop") || (has("fmt format prettier") && has("check")) {
             return Some(Self::Lint);
         }
         parts(name).find_map(|part| match part {
@@ -83,7 +83,9 @@ impl Invocation {
             (Role::Formatter, ..) | (Role::Toolchain, _, "fmt" | "format") if self.is_told_to_check() => {
                 Some(Purpose::Lint)
             }
-            (_, "ruff" | "biome" | "dprint", "check" | "ci") | (_, "biome", "format") => Some(Purpose::Lint),
+            (_, "ruff" | "biome" | "dprint" | "ultracite", "check" | "ci") | (_, "biome", "format") => {
+                Some(Purpose::Lint)
+            }
             (_, "lefthook" | "pre-commit" | "prek", "run") => Some(Purpose::Lint),
             (_, "cargo", "test") if self.has_any("--no-run") => Some(Purpose::Build),
             (_, "cargo", "nextest" | "llvm-cov" | "t") | (_, "cypress", "run") | (_, "bun", "test") => {

@@ -35,6 +35,7 @@ pub struct Job {
 
 #[derive(Default)]
 pub struct Step {
+    pub name: String,
     pub folder: String,
     pub script: String,
     pub variables: Vec<(String, String)>,
@@ -125,6 +126,7 @@ fn github_step(workflow: &Value, job: &Value, step: &Value) -> Vec<Step> {
     let step = |value: &str| {
         let fill = |text: &str| fill(text, key, value);
         Step {
+            name: step["name"].as_str().unwrap_or_default().to_owned(),
             folder: fill(folder),
             script: fill(&script),
             variables: variables.clone(),
@@ -204,6 +206,7 @@ fn circle(file: &Value) -> Vec<Job> {
     let step = |step: &Value| {
         let run = &step["run"];
         Some(Step {
+            name: run["name"].as_str().unwrap_or_default().to_owned(),
             folder: run["working_directory"].as_str().unwrap_or_default().to_owned(),
             script: run
                 .as_str()

@@ -47,7 +47,7 @@ pub fn all<'a>(tree: &'a Tree, packages: &[Folder<'a>], follower: &Follower) -> 
     let mut all = from_guides(packages, follower);
     for job in ci::jobs(tree) {
         for line in job.lines {
-            if !job.is_named_like_a_check && follower.trace(&line.folder, &line.text).work.is_empty() {
+            if !line.is_named_like_a_check && follower.trace(&line.folder, &line.text).work.is_empty() {
                 continue;
             }
             let authority = if is_partial(&line) {
@@ -62,7 +62,8 @@ pub fn all<'a>(tree: &'a Tree, packages: &[Folder<'a>], follower: &Follower) -> 
     }
     for folder in packages {
         let mut add = |text, file: &str, authority| {
-            let line = ci::Line { folder: folder.clone(), text, unset: Vec::new() };
+            let line =
+                ci::Line { folder: folder.clone(), text, unset: Vec::new(), is_named_like_a_check: true };
             all.push(Candidate::of(line, &folder.path_of(file), authority));
         };
         for tool in Tool::ALL {
@@ -177,6 +178,10 @@ fn is_partial(line: &ci::Line) -> bool {
         (None, Role::Script) => return FileKind::of(&invocation.program) == FileKind::Test,
         (None, _) => Vec::new(),
     };
+    // Without a package, Go checks only the folder that it is in.
+    if invocation.program == "go" && arguments.iter().all(|argument| argument.starts_with('-')) {
+        return true;
+    }
     let mut previous = "";
     for argument in &arguments {
         let path = argument.split(['*', ':']).next().unwrap_or_default().trim_end_matches("/...");

@@ -106,7 +106,9 @@ impl<'a> Choice<'a> {
             Some(Reason::Forbidden)
         } else if trace.work.is_empty() {
             Some(Reason::Unknown)
-        } else if repeats_tests || trace.work.iter().all(|work| self.is_done(work)) {
+        } else if repeats_tests
+            || trace.work.iter().filter(|work| self.is_done(work)).count() * 3 > trace.work.len() * 2
+        {
             Some(Reason::Surplus)
         } else if let Some(doubt) = &trace.doubt {
             Some(Reason::Doubt(doubt.clone()))
@@ -211,8 +213,11 @@ impl<'a> Choice<'a> {
         let (builds, others): (Vec<_>, Vec<_>) =
             self.picks.drain(..).partition(|pick| pick.trace.only_builds());
         let is_needless = |build: &Pick| {
-            let is_checked =
-                |work: &Work| others.iter().any(|pick| pick.covers(work, &[Kind::Tests, Kind::Types]));
+            // In whichever language, since a build of assets checks no more than that.
+            let is_checked = |work: &Work| {
+                let work = Work { ecosystem: None, ..work.clone() };
+                others.iter().any(|pick| pick.covers(&work, &[Kind::Tests, Kind::Types]))
+            };
             // A workspace's tests use its members, also those that have none of their own.
             let folder = &build.candidate.folder;
             let is_tested_by_others = !folder.path.is_empty()

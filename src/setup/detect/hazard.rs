@@ -22,7 +22,7 @@ pub enum Hazard {
     Database,
     #[error("it needs a clean work tree")]
     NeedsCleanTree,
-    #[error("it builds a release, or for another platform")]
+    #[error("it builds a release, or needs another platform or toolchain")]
     OtherBuild,
     #[error("it needs `{0}`, which is not here")]
     Missing(String),
@@ -187,7 +187,7 @@ pub fn of_command(folder: &Folder, invocation: &Invocation) -> Option<Hazard> {
         Some(Hazard::Reaches)
     } else if invocation.rewrites_files() || ruff_fixes() {
         Some(Hazard::Fixes)
-    } else if command.needs_a_browser() {
+    } else if command.needs_a_browser() || starts_vitests_browser(folder, &command) {
         Some(Hazard::Browser)
     } else if command.names_end_to_end_tests() {
         Some(Hazard::EndToEnd)
@@ -206,6 +206,15 @@ pub fn of_command(folder: &Folder, invocation: &Invocation) -> Option<Hazard> {
         let absent = ADD_ONS.iter().find(is_absent).map(|(_, program)| *program);
         absent.or(fetched).map(|program| Hazard::Missing(program.to_owned()))
     }
+}
+
+/// Whether Vitest runs all its projects, and its settings give one of them a browser.
+fn starts_vitests_browser(folder: &Folder, command: &Words) -> bool {
+    let is_settings = |file: &&str| file.starts_with("vitest.config.") || file.starts_with("vite.config.");
+    let has_a_browser = |text: String| text.contains("browser: {") && text.contains("enabled: true");
+    command.has("vitest")
+        && !command.0.iter().any(|word| word.starts_with("--project") || word.starts_with("--config"))
+        && folder.files().filter(is_settings).filter_map(|file| folder.text(file)).any(has_a_browser)
 }
 
 /// The same for the wrappers before a program, such as `sudo`.

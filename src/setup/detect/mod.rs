@@ -125,6 +125,14 @@ pub fn survey(project: &Project, hooks: &[String]) -> Result<Survey> {
         let names = text::one_line(&Vec::from_iter(services).join(", "), 80);
         notes.push(format!("CI starts {names}. Tests that need a service pass here only while it runs"));
     }
+    let uses_containers = |folder: &Folder| {
+        packages::ecosystems(folder).iter().any(|(_, manifest)| {
+            folder.text_if_any(manifest).is_some_and(|text| text.contains("testcontainers"))
+        })
+    };
+    if packages.iter().any(uses_containers) {
+        notes.push("The project uses Testcontainers, so some of its tests start containers".to_owned());
+    }
     if !unset.is_empty() {
         let names = text::clip(&Vec::from_iter(unset).join(", "), 80);
         notes.push(format!("CI also sets {names}. If a command needs one, add it to the command's `run`"));

@@ -104,7 +104,7 @@ pub fn is_in_workspace(folder: &Folder) -> bool {
 
 /// Whether the folder holds an example, or someone else's code.
 pub fn is_sample(folder: &str) -> bool {
-    folder.split('/').any(|part| NOT_PACKAGES.contains(&part))
+    folder.split('/').any(|part| NOT_PACKAGES.contains(&part) || part.starts_with("example"))
 }
 
 /// Whether the folder holds tests or their data. What is built or run there is not the project's own code.

@@ -2,10 +2,11 @@
 //!
 //! A run that stops at its first failure hides a new failure behind an old one.
 
-use super::candidates::Candidate;
+use super::candidates::{Authority, Candidate};
 use super::follow::Trace;
 use super::tree::Folder;
 use super::{hazard, script};
+use crate::parse::command::Invocation;
 use crate::support::text::is_listed;
 
 const PYTEST_STOPS_EARLY: &str = "-x --exitfirst --maxfail";
@@ -36,6 +37,12 @@ pub fn line(candidate: &Candidate, trace: &Trace) -> String {
         if invocation.program == "pytest" && is_set_to_stop_early(&candidate.folder) {
             line.push_str(" --maxfail=0");
         }
+        if invocation.program == "cargo"
+            && candidate.authority == Authority::Guide
+            && leaves_members_out(&candidate.folder, invocation)
+        {
+            line.insert_str(line.find(" -- ").unwrap_or(line.len()), " --workspace");
+        }
         let is_cargo_test = invocation.program == "cargo"
             && invocation.subcommand().is_some_and(|name| is_listed("test nextest", name));
         if is_cargo_test && !line.contains("--no-fail-fast") && !line.contains("--no-run") {
@@ -64,4 +71,21 @@ fn is_set_to_stop_early(folder: &Folder) -> bool {
         .filter(|line| line.starts_with("addopts"))
         .flat_map(|line| line.split([' ', '=', '"', '\'', ',']));
     options.any(|word| is_listed(PYTEST_STOPS_EARLY, word) || (is_run_together(word) && word.contains('x')))
+}
+
+/// Where the top of a workspace is a package too, Cargo checks only that one unless it is told otherwise.
+fn leaves_members_out(folder: &Folder, cargo: &Invocation) -> bool {
+    let manifest = folder.toml("Cargo.toml");
+    let workspace = &manifest["workspace"];
+    let says_which = |argument: &String| {
+        is_listed(
+            "--workspace --all --package -p --manifest-path",
+            argument.split('=').next().unwrap_or_default(),
+        )
+    };
+    manifest["package"].is_object()
+        && workspace["members"].is_array()
+        && workspace["default-members"].is_null()
+        && cargo.subcommand().is_some_and(|name| is_listed("test nextest clippy", name))
+        && !cargo.args.iter().any(says_which)
 }

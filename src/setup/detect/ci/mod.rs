@@ -2,6 +2,7 @@
 
 pub mod portable;
 
+use super::names;
 use super::tree::{Folder, Tree};
 use crate::parse::scripts::ci;
 use crate::support::text::file_name;
@@ -58,7 +59,7 @@ const PLAIN: &[&str] = &["test", "tests", "unit", "ci", "lint", "check", "checks
 pub struct Job<'a> {
     pub file: String,
     pub is_side: bool,
-    pub is_named_like_a_check: bool,
+
     pub services: Vec<String>,
     pub lines: Vec<Line<'a>>,
 }
@@ -68,6 +69,8 @@ pub struct Line<'a> {
     pub text: String,
     /// The variables that CI gives it and that may matter, but that can't be carried here.
     pub unset: Vec<String>,
+    /// Its step is, or it is the whole of a step in a job that is.
+    pub is_named_like_a_check: bool,
 }
 
 /// Whether a job or a recipe of this name is seldom the everyday one.
@@ -98,12 +101,16 @@ pub fn jobs(tree: &Tree) -> Vec<Job<'_>> {
         job.steps.sort_by_key(|step| !step.condition.is_empty());
         let is_side = is_side_name(&name) || job.is_elsewhere;
         let unusual_words = words.iter().filter(|word| !PLAIN.contains(word)).count();
-        let is_named_like_a_check = unusual_words < words.len();
-        let lines = job.steps.iter().flat_map(|step| portable::lines(&top, step)).collect();
-        ranked.push((
-            unusual_words,
-            Job { file: file.to_owned(), is_side, is_named_like_a_check, services: job.services, lines },
-        ));
+        let is_a_checking_job = unusual_words < words.len();
+        let mut lines = Vec::new();
+        for step in &job.steps {
+            let is_named_like_a_check = step.name.to_lowercase().split(' ').any(names::is_like_a_check)
+                || (is_a_checking_job && step.script.trim().lines().count() == 1);
+            lines.extend(
+                portable::lines(&top, step).into_iter().map(|line| Line { is_named_like_a_check, ..line }),
+            );
+        }
+        ranked.push((unusual_words, Job { file: file.to_owned(), is_side, services: job.services, lines }));
     }
     ranked.sort_by_key(|(unusual_words, job)| (job.is_side, *unusual_words));
     ranked.into_iter().map(|(_, job)| job).collect()

@@ -87,7 +87,12 @@ pub fn lines<'a>(top: &Folder<'a>, step: &ci::Step) -> Vec<Line<'a>> {
             command += " --no-fix";
         }
         let command = python::in_environment(&folder, &command);
-        Some(Line { folder, text: [assignments, vec![&command]].concat().join(" "), unset: unset.clone() })
+        Some(Line {
+            folder,
+            text: [assignments, vec![&command]].concat().join(" "),
+            unset: unset.clone(),
+            is_named_like_a_check: false,
+        })
     };
     script::steps(&start, text).into_iter().filter(counts).filter_map(line).collect()
 }

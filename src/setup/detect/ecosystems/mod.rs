@@ -216,8 +216,7 @@ fn go(folder: &Folder) -> Vec<Usual> {
 }
 
 fn ruby(folder: &Folder) -> Vec<Usual> {
-    let gems = folder.text("Gemfile");
-    let bundle = if gems.is_some() { "bundle exec " } else { "" };
+    let bundle = if folder.has("Gemfile") { "bundle exec " } else { "" };
     let mut commands = Vec::new();
     if folder.has(".rspec")
         || folder.files().any(|file| file.starts_with("spec/") && file.ends_with("_spec.rb"))
@@ -228,8 +227,8 @@ fn ruby(folder: &Folder) -> Vec<Usual> {
     } else if folder.has("Rakefile") && folder.has("test") {
         commands.push(Usual::used(format!("{bundle}rake test")));
     }
-    if folder.has(".rubocop.yml") && gems.is_some_and(|gems| gems.contains("rubocop")) {
-        commands.push(Usual::customary("bundle exec rubocop"));
+    if folder.has(".rubocop.yml") {
+        commands.push(Usual::customary(format!("{bundle}rubocop")));
     }
     commands
 }

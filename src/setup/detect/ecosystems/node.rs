@@ -88,16 +88,17 @@ pub fn commands(folder: &Folder) -> Vec<Usual> {
 
 /// A few members each get commands of their own.
 fn in_every_member(folder: &Folder, members: &[Folder]) -> Vec<Usual> {
-    let all_have =
-        |name: &str| members.iter().all(|member| member.json("package.json")["scripts"][name].is_string());
+    let count = |name: &str| {
+        members.iter().filter(|member| member.json("package.json")["scripts"][name].is_string()).count()
+    };
     let line = |name: &str| match manager(folder) {
-        _ if members.len() <= MOST_PACKAGES_APART => None,
+        _ if members.len() <= MOST_PACKAGES_APART || count(name) == 0 => None,
         "pnpm" => Some(format!("pnpm -r run {name}")),
         "npm" => Some(format!("npm run {name} --workspaces --if-present")),
         "bun" => Some(format!("bun run --filter '*' {name}")),
         _ if folder.has(".yarnrc.yml") => Some(format!("yarn workspaces foreach -At run {name}")),
         // Yarn 1 fails on a member without the script.
-        _ => all_have(name).then(|| format!("yarn workspaces run {name}")),
+        _ => (count(name) == members.len()).then(|| format!("yarn workspaces run {name}")),
     };
     ["test", "lint", "typecheck", "build"].into_iter().filter_map(line).map(Usual::used).collect()
 }

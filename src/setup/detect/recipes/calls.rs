@@ -209,5 +209,7 @@ fn filtered<'a>(folder: &Folder<'a>, filters: &[&str]) -> Vec<Folder<'a>> {
             globs.matches(path) || by_name == Some(true)
         }
     };
-    node::members(folder).into_iter().filter(is_chosen).collect()
+    // A filter also works from inside a member.
+    let members = folder.ancestors().map(|top| node::members(&top)).find(|members| !members.is_empty());
+    members.unwrap_or_default().into_iter().filter(is_chosen).collect()
 }

@@ -105,3 +105,10 @@ fn folders_matrices_actions_and_other_hosts_are_read() {
         assert_eq!(found(files), *expected, "{files:?}");
     }
 }
+
+#[test]
+fn a_step_that_is_named_like_a_check_is_offered_and_a_jobs_other_scripts_are_not() {
+    let steps = json!([{"name": "Check the rules", "run": "frob scan"}, {"name": "Pack", "run": "tar cf a.tar a\nzip a.zip a"}]);
+    let ci = format!("on: [push]\njobs:\n  rules:\n    steps: {steps}\n");
+    assert_eq!(left_off(&[(CI, &ci)]), ["frob scan: stopguard doesn't know it as a check"]);
+}

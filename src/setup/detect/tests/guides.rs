@@ -97,3 +97,17 @@ fn another_line_for_the_same_forbidden_work_is_off_too() {
     let files: Files = &[("CLAUDE.md", "Never run `npm test`."), ("package.json", &manifest)];
     assert_eq!(found(files), [""; 0]);
 }
+
+#[test]
+fn a_line_in_the_instructions_that_would_leave_packages_out_is_not_taken_as_it_is() {
+    let go: Files = &[("CLAUDE.md", "Always run `go test -race`."), ("go.mod", ""), ("a/a_test.go", "")];
+    assert_eq!(found(go), ["go vet ./...", "go test ./..."]);
+    let manifest = "[package]\nname = 'a'\n[workspace]\nmembers = ['b']\n";
+    let css = scripts(&[("build-css", "tailwindcss")]);
+    let rust: Files = &[
+        ("CLAUDE.md", "`npm run build-css` and `cargo test`"),
+        ("Cargo.toml", manifest),
+        ("package.json", &css),
+    ];
+    assert_eq!(found(rust), ["cargo test --workspace --no-fail-fast"]);
+}

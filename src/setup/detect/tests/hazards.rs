@@ -142,3 +142,12 @@ fn a_rakefile_that_starts_programs_cannot_be_read() {
         "rake test: stopguard can't tell",
     );
 }
+
+#[test]
+fn a_browser_in_vitests_settings_is_found_and_containers_are_named() {
+    let manifest = json!({"scripts": {"test": "vitest run", "test:unit": "vitest run --project unit"}, "devDependencies": {"testcontainers": "*"}}).to_string();
+    let files: Files =
+        &[("package.json", &manifest), ("vitest.config.ts", "test: { browser: { enabled: true } }")];
+    assert_eq!(found(files), ["npm run test:unit"]);
+    assert_has(&survey_of(files, &[]).notes, "The project uses Testcontainers");
+}
