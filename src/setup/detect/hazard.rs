@@ -4,7 +4,7 @@ use super::ecosystems::{node, python};
 use super::tree::Folder;
 use crate::parse::command::{Effect, Invocation, Role};
 use crate::parse::shell::Word;
-use crate::support::text::file_name;
+use crate::support::text::{file_name, is_listed};
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Hazard {
@@ -121,42 +121,9 @@ const REACHERS: &[&str] = &[
 ];
 const DATABASE_CLIENTS: &[&str] = &["psql", "dropdb", "pg_restore", "mysql", "mongosh", "redis-cli"];
 /// Programs that manage a database, and their words that change it.
-const MIGRATORS: &[&str] = &[
-    "prisma",
-    "drizzle-kit",
-    "knex",
-    "sequelize",
-    "sequelize-cli",
-    "typeorm",
-    "mikro-orm",
-    "supabase",
-    "alembic",
-    "flyway",
-    "liquibase",
-    "diesel",
-    "sqlx",
-    "dbmate",
-    "goose",
-    "migrate",
-    "manage.py",
-    "artisan",
-    "rails",
-    "rake",
-];
-const MIGRATIONS: &[&str] = &[
-    "push",
-    "reset",
-    "drop",
-    "flush",
-    "wipe",
-    "seed",
-    "migrate",
-    "migration",
-    "up",
-    "down",
-    "upgrade",
-    "downgrade",
-];
+const MIGRATORS: &str = "prisma drizzle-kit knex sequelize sequelize-cli typeorm mikro-orm supabase \
+    alembic flyway liquibase diesel sqlx dbmate goose migrate manage.py artisan rails rake";
+const MIGRATIONS: &str = "push reset drop flush wipe seed migrate migration up down upgrade downgrade";
 /// CI installs these for itself. Without them, the language's own command serves.
 const ADD_ONS: &[(&str, &str)] = &[
     ("cargo nextest", "cargo-nextest"),
@@ -320,10 +287,10 @@ impl<'a> Words<'a> {
     fn changes_a_database(&self) -> bool {
         // What follows `test` names tests.
         let words: Vec<_> = self.0.iter().copied().take_while(|word| *word != "test").collect();
-        let after_migrator = words.iter().skip_while(|word| !MIGRATORS.contains(word)).skip(1);
+        let after_migrator = words.iter().skip_while(|word| !is_listed(MIGRATORS, word)).skip(1);
         let mut verbs = after_migrator.flat_map(|word| word.split(':'));
         words.iter().any(|word| DATABASE_CLIENTS.contains(word))
-            || verbs.any(|verb| MIGRATIONS.contains(&verb))
+            || verbs.any(|verb| is_listed(MIGRATIONS, verb))
     }
 
     fn needs_a_browser(&self) -> bool {

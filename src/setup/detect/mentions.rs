@@ -11,39 +11,12 @@ use crate::parse::path::{FileKind, has_code_extension, is_markup};
 use crate::support::text::{extension, file_name, is_listed};
 
 /// Plugins and options that run the examples in documents as tests or check them.
-const CHECK_DOCUMENTS: &[&str] = &[
-    "doctest-glob",
-    "doctest_glob",
-    "markdown-docs",
-    "mktestdocs",
-    "sybil",
-    "phmdoctest",
-    "pytest-examples",
-    "pytest-codeblocks",
-    "skeptic",
-    "eslint-plugin-markdown",
-    "@eslint/markdown",
-    "eslint-plugin-mdx",
-    "@antfu/eslint-config",
-];
+const CHECK_DOCUMENTS: &str = "doctest-glob doctest_glob markdown-docs mktestdocs sybil phmdoctest \
+    pytest-examples pytest-codeblocks skeptic eslint-plugin-markdown @eslint/markdown eslint-plugin-mdx \
+    @antfu/eslint-config";
 /// Generators that build a site from documents.
-const BUILD_DOCUMENTS: &[&str] = &[
-    "vitepress",
-    "vuepress",
-    "docusaurus",
-    "astro",
-    "nextra",
-    "mdx",
-    "eleventy",
-    "gatsby",
-    "contentlayer",
-    "@nuxt/content",
-    "mkdocs",
-    "sphinx",
-    "mdbook",
-    "hugo",
-    "jekyll",
-];
+const BUILD_DOCUMENTS: &str = "vitepress vuepress docusaurus astro nextra mdx eleventy gatsby \
+    contentlayer @nuxt/content mkdocs sphinx mdbook hugo jekyll";
 
 /// Lines that name something without quotes, or look like comments and aren't.
 const DIRECTIVES: &[&str] = &["//go:embed", "#[", "#![", "#include", "import ", "from "];
@@ -128,9 +101,9 @@ impl Mentions {
         }
         let text = top.text_if_any(file).unwrap_or_default();
         if kind == Kind::Manifest || ["package.json", "tox.ini", "conftest.py"].contains(&name) {
-            self.reads_documents |= CHECK_DOCUMENTS.iter().any(|tool| text.contains(tool));
+            self.reads_documents |= CHECK_DOCUMENTS.split_whitespace().any(|tool| text.contains(tool));
             self.builds_documents |=
-                name == "package.json" && BUILD_DOCUMENTS.iter().any(|tool| text.contains(tool));
+                name == "package.json" && BUILD_DOCUMENTS.split_whitespace().any(|tool| text.contains(tool));
         }
         for line in text.lines().map(str::trim_start) {
             let is_directive = DIRECTIVES.iter().any(|start| line.starts_with(start));
@@ -156,8 +129,8 @@ impl Mentions {
     pub fn add_command(&mut self, folder: &str, command: &[String]) {
         for (word, _) in command.iter().flat_map(|word| words(word)) {
             self.add_word(&[folder], word, Use::Reads);
-            self.reads_documents |= CHECK_DOCUMENTS.iter().any(|tool| word.contains(tool));
-            self.builds_documents |= BUILD_DOCUMENTS.contains(&word);
+            self.reads_documents |= CHECK_DOCUMENTS.split_whitespace().any(|tool| word.contains(tool));
+            self.builds_documents |= is_listed(BUILD_DOCUMENTS, word);
         }
     }
 

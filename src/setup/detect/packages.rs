@@ -6,36 +6,13 @@ use super::ecosystems::{self, Ecosystem, node};
 use super::recipes::Tool;
 use super::tree::{self, Folder, Tree};
 use crate::parse::path::{FileKind, Language};
-use crate::support::text::file_name;
+use crate::support::text::{file_name, is_listed};
 
 const DEEPEST: usize = 4;
 /// A manifest below one of these is a sample or someone else's.
-const NOT_PACKAGES: &[&str] = &[
-    "fixture",
-    "test-data",
-    "example",
-    "examples",
-    "sample",
-    "samples",
-    "demo",
-    "demos",
-    "playground",
-    "template",
-    "templates",
-    "bench",
-    "benches",
-    "benchmark",
-    "benchmarks",
-    "fuzz",
-    "vendor",
-    "vendors",
-    "third_party",
-    "third-party",
-    "deps",
-    "node_modules",
-    "dist",
-    "debian",
-];
+const NOT_PACKAGES: &str = "fixture test-data example examples sample samples demo demos playground \
+    template templates bench benches benchmark benchmarks fuzz vendor vendors third_party third-party \
+    deps node_modules dist debian";
 
 /// The top, then the packages, the outer ones first.
 pub fn find(tree: &Tree) -> Vec<Folder<'_>> {
@@ -104,7 +81,7 @@ pub fn is_in_workspace(folder: &Folder) -> bool {
 
 /// Whether the folder holds an example, or someone else's code.
 pub fn is_sample(folder: &str) -> bool {
-    folder.split('/').any(|part| NOT_PACKAGES.contains(&part) || part.starts_with("example"))
+    folder.split('/').any(|part| is_listed(NOT_PACKAGES, part) || part.starts_with("example"))
 }
 
 /// Whether the folder holds tests or their data. What is built or run there is not the project's own code.

@@ -14,24 +14,12 @@ use super::mentions::{self, Mentions};
 use super::tree::{self, Folder, is_within};
 use super::{Purpose, packages};
 use crate::parse::path::is_markup;
-use crate::support::text::{extension, file_name};
+use crate::support::text::{extension, file_name, is_listed};
 
 /// In a larger project nothing is excepted, since not all of it was read.
 const MOST_BYTES: u64 = 256 << 20;
-const DOCUMENT_FOLDERS: &[&str] = &[
-    "docs",
-    "doc",
-    "documentation",
-    "specs",
-    "plans",
-    "notes",
-    "adr",
-    "rfcs",
-    "openspec",
-    ".kiro",
-    ".github",
-    ".claude",
-];
+const DOCUMENT_FOLDERS: &str = "docs doc documentation specs plans notes adr rfcs openspec .kiro .github \
+    .claude";
 /// Formatters that also format the examples in documents.
 const FORMAT_DOCUMENTS: &[&str] = &["ruff format"];
 
@@ -251,7 +239,7 @@ fn documents(package: &Folder, mentions: &[&Mentions], apart: &[&str]) -> Vec<St
             patterns.extend(unnamed.into_iter().map(at));
         } else if folder.is_empty() {
             patterns.push(format!("{}*.{extension}", at("")));
-        } else if DOCUMENT_FOLDERS.contains(&folder)
+        } else if is_listed(DOCUMENT_FOLDERS, folder)
             && named.is_empty()
             && !is_named(folder)
             && !apart.contains(&package.path_of(folder).as_str())

@@ -13,23 +13,11 @@ use crate::parse::command::Purpose;
 use crate::parse::path::FileKind;
 use crate::parse::{command, path};
 use crate::support::text;
-use crate::support::text::file_name;
+use crate::support::text::{file_name, is_listed};
 
 /// These do other jobs too, so only their lines about tests count.
-const SHARED_FILES: &[&str] = &[
-    "Makefile",
-    "Rakefile",
-    "Taskfile.yml",
-    "build.gradle",
-    "build.gradle.kts",
-    "bunfig.toml",
-    "justfile",
-    "package.json",
-    "pom.xml",
-    "pyproject.toml",
-    "setup.cfg",
-    "Cargo.toml",
-];
+const SHARED_FILES: &str = "Makefile Rakefile Taskfile.yml build.gradle build.gradle.kts bunfig.toml \
+    justfile package.json pom.xml pyproject.toml setup.cfg Cargo.toml";
 /// So many text files are looked for in the code. Any more may be data.
 const MOST_SEARCHES: usize = 8;
 const WORDS_FOR_TESTS: &[&str] = &["test", "spec", "addopts", "jest", "mocha", "deselect"];
@@ -226,7 +214,7 @@ impl<'a> Edits<'a> {
 
 /// Whether the file's text is needed to tell what its change does to the tests.
 pub fn may_be_set_up(path: &str) -> bool {
-    side_by_name(path) == Side::Tests || SHARED_FILES.contains(&file_name(path))
+    side_by_name(path) == Side::Tests || is_listed(SHARED_FILES, file_name(path))
 }
 
 fn side_by_name(path: &str) -> Side {
@@ -249,7 +237,7 @@ fn changes_only_comments(text: &FileChange) -> bool {
 /// For a file that holds code or other settings as well.
 fn changes_only_its_tests(text: &FileChange) -> bool {
     let (Some(before), Some(after)) = (text.before, text.after) else { return false };
-    if SHARED_FILES.contains(&file_name(text.path)) {
+    if is_listed(SHARED_FILES, file_name(text.path)) {
         let lines = [lines_only_in(text.before, text.after), lines_only_in(text.after, text.before)].concat();
         return lines
             .iter()

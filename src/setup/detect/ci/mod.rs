@@ -8,52 +8,11 @@ use crate::parse::scripts::ci;
 use crate::support::text::file_name;
 
 /// A job with one of these in its name tests something else than the work tree as it is.
-const EXOTIC: &[&str] = &[
-    "bench",
-    "codspeed",
-    "perf",
-    "fuzz",
-    "miri",
-    "sanitiz",
-    "asan",
-    "tsan",
-    "valgrind",
-    "downstream",
-    "external",
-    "e2e",
-    "browser",
-    "playwright",
-    "cypress",
-    "codeql",
-    "wasm",
-    "mutant",
-];
+const EXOTIC: &str = "bench codspeed perf fuzz miri sanitiz asan tsan valgrind downstream external e2e \
+    browser playwright cypress codeql wasm mutant";
 /// A job with one of these is seldom the everyday one.
-const SIDE: &[&str] = &[
-    "cov",
-    "msrv",
-    "min",
-    "old",
-    "nightly",
-    "beta",
-    "integration",
-    "smoke",
-    "live",
-    "slow",
-    "network",
-    "release",
-    "deploy",
-    "publish",
-    "pages",
-    "doc",
-    "example",
-    "cross",
-    "win",
-    "mac",
-    "android",
-    "ios",
-    "nix",
-];
+const SIDE: &str = "cov msrv min old nightly beta integration smoke live slow network release deploy \
+    publish pages doc example cross win mac android ios nix";
 const PLAIN: &[&str] = &["test", "tests", "unit", "ci", "lint", "check", "checks", "build", "main"];
 
 pub struct Job<'a> {
@@ -78,8 +37,9 @@ pub fn is_side_name(name: &str) -> bool {
     has_word_starting_with(name, SIDE)
 }
 
-fn has_word_starting_with(name: &str, starts: &[&str]) -> bool {
-    name.split(|c: char| !c.is_alphanumeric()).any(|word| starts.iter().any(|start| word.starts_with(start)))
+fn has_word_starting_with(name: &str, starts: &str) -> bool {
+    name.split(|c: char| !c.is_alphanumeric())
+        .any(|word| starts.split_whitespace().any(|start| word.starts_with(start)))
 }
 
 /// The everyday jobs first.

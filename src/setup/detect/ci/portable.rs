@@ -7,6 +7,7 @@ use crate::parse::shell::{self, Join, Part, Word};
 use crate::setup::detect::ecosystems::python;
 use crate::setup::detect::script::{self, Step};
 use crate::setup::detect::tree::Folder;
+use crate::support::text::is_listed;
 
 /// The job's variables that a check may depend on. Others may name CI's own services, or be secret.
 const CARRIED: &[&str] =
@@ -16,37 +17,13 @@ const MODES: &[&str] = &["ENV", "ENVIRONMENT"];
 /// A variable with one of these in its name is about CI's tools or looks.
 const COSMETIC: &[&str] = &["CI", "COLOR", "VERSION", "CARGO", "RUST", "GITHUB", "GH", "PIP", "UV", "CACHE"];
 /// A check runs without these flags, so they go when only CI knows their value.
-const OPTIONAL: &[&str] = &[
-    "--python",
-    "--features",
-    "--target",
-    "--profile",
-    "--shard",
-    "--partition",
-    "--splits",
-    "--group",
-    "--maxWorkers",
-    "--jobs",
-    "-j",
-    "-n",
-    "-tags",
-];
+const OPTIONAL: &str = "--python --features --target --profile --shard --partition --splits --group \
+    --maxWorkers --jobs -j -n -tags";
 /// So do flags with one of these in their name.
 const REPORTING: &[&str] = &["cov", "junit", "report", "output"];
 /// How the common flags that take no value start.
-const SWITCHES: &[&str] = &[
-    "--all",
-    "--no-",
-    "--workspace",
-    "--locked",
-    "--frozen",
-    "--verbose",
-    "--release",
-    "--coverage",
-    "-v",
-    "-race",
-    "-cover",
-];
+const SWITCHES: &str = "--all --no- --workspace --locked --frozen --verbose --release --coverage -v \
+    -race -cover";
 /// The programs of a build, of an environment and of a dependency are not the project's files.
 const INSTALLED: &[&str] = &["venv/", "node_modules/", "vendor/bin/"];
 
@@ -146,12 +123,13 @@ fn known_words<'t>(words: &[Word], text: &'t str) -> Option<Vec<&'t str>> {
 }
 
 fn is_optional(flag: &str) -> bool {
-    OPTIONAL.contains(&flag) || REPORTING.iter().any(|part| flag.contains(part))
+    is_listed(OPTIONAL, flag) || REPORTING.iter().any(|part| flag.contains(part))
 }
 
 pub fn is_switch(flag: &str) -> bool {
     flag == "--"
-        || (SWITCHES.iter().any(|start| flag.starts_with(start)) && !flag.starts_with("-coverprofile"))
+        || (SWITCHES.split_whitespace().any(|start| flag.starts_with(start))
+            && !flag.starts_with("-coverprofile"))
 }
 
 fn is_known(word: &Word) -> bool {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::lexer::Class;
 use super::tokens::{Term, Tokens};
 use crate::parse::path::Language;
+use crate::support::text::is_listed;
 
 /// Starts of names, in any language.
 const PREFIXES: &[&str] = &["assert", "refute", "prop_assert", "must_", "wont_"];
@@ -18,31 +19,8 @@ const NAMES: &[(Language, &[&str])] = &[
     (Language::CSharp, &["Assert", "CollectionAssert", "StringAssert", "Should", "ShouldBe", "Verify"]),
 ];
 /// Methods of the `t` that Go, tap, tape and AVA pass to a test.
-const T_METHODS: &[&str] = &[
-    "Error",
-    "Errorf",
-    "Fatal",
-    "Fatalf",
-    "is",
-    "not",
-    "ok",
-    "notOk",
-    "true",
-    "false",
-    "truthy",
-    "falsy",
-    "equal",
-    "notEqual",
-    "same",
-    "notSame",
-    "strictSame",
-    "deepEqual",
-    "strictEqual",
-    "match",
-    "throws",
-    "throwsAsync",
-    "rejects",
-];
+const T_METHODS: &str = "Error Errorf Fatal Fatalf is not ok notOk true false truthy falsy equal \
+    notEqual same notSame strictSame deepEqual strictEqual match throws throwsAsync rejects";
 /// Checks that a call worked come and go with its signature.
 const ERROR_CHECKS: &[&str] = &["NoError", "ifError"];
 
@@ -75,7 +53,7 @@ fn is_assertion(tokens: &Tokens, at: usize) -> bool {
     }
     let (word, next) = (tokens.text(at), tokens.text(at + 1));
     if word == "t" && next == "." {
-        return T_METHODS.contains(&tokens.text(at + 2));
+        return is_listed(T_METHODS, tokens.text(at + 2));
     }
     let is_known = (PREFIXES.iter().any(|prefix| word.starts_with(prefix)) && !word.starts_with("assertion"))
         || NAMES.iter().any(|(language, names)| *language == tokens.language && names.contains(&word));

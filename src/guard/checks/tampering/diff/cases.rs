@@ -6,42 +6,17 @@ use std::ops::Range;
 use super::lexer::Class;
 use super::tokens::Tokens;
 use crate::parse::path::Language;
+use crate::support::text::is_listed;
 
 const JS_TESTS: &[&str] = &["it", "test", "specify", "xit", "xtest", "fit"];
 /// `test.x(…)` that declares a test, unlike `test.describe` and `test.beforeEach`.
-const JS_MODIFIERS: &[&str] = &[
-    "only",
-    "skip",
-    "each",
-    "for",
-    "concurrent",
-    "serial",
-    "sequential",
-    "failing",
-    "fails",
-    "fail",
-    "fixme",
-    "skipIf",
-    "runIf",
-];
+const JS_MODIFIERS: &str = "only skip each for concurrent serial sequential failing fails fail fixme \
+    skipIf runIf";
 const RUBY_TESTS: &[&str] =
     &["it", "test", "specify", "scenario", "example", "xit", "fit", "xspecify", "xscenario"];
 /// Beside those that end in `test` or `Test`.
-const TEST_ATTRIBUTES: &[&str] = &[
-    "test_case",
-    "quickcheck",
-    "TestFactory",
-    "TestTemplate",
-    "Property",
-    "Fact",
-    "Theory",
-    "SkippableFact",
-    "SkippableTheory",
-    "TestCase",
-    "TestCaseSource",
-    "TestMethod",
-    "DataTestMethod",
-];
+const TEST_ATTRIBUTES: &str = "test_case quickcheck TestFactory TestTemplate Property Fact Theory \
+    SkippableFact SkippableTheory TestCase TestCaseSource TestMethod DataTestMethod";
 /// How far a declaration's parts may be apart; the bound keeps a failed match cheap.
 const MAX_HEAD: usize = 64;
 /// Names are hashed and compared many times, so they are cut to this.
@@ -105,7 +80,7 @@ pub fn name_at<'a>(tokens: &Tokens<'a>, at: usize) -> &'a str {
 }
 
 fn is_test_attribute(name: &str) -> bool {
-    name.ends_with("test") || name.ends_with("Test") || TEST_ATTRIBUTES.contains(&name)
+    name.ends_with("test") || name.ends_with("Test") || is_listed(TEST_ATTRIBUTES, name)
 }
 
 /// The end of the function called `name`, whose body is in braces or is one expression.
@@ -125,7 +100,7 @@ fn javascript<'a>(tokens: &Tokens<'a>, start: usize) -> Option<Case<'a>> {
         return None;
     }
     let mut call = start + 1;
-    while tokens.text(call) == "." && JS_MODIFIERS.contains(&tokens.text(call + 1)) {
+    while tokens.text(call) == "." && is_listed(JS_MODIFIERS, tokens.text(call + 1)) {
         let takes_argument = matches!(tokens.text(call + 1), "each" | "for" | "skipIf" | "runIf");
         call = if takes_argument { tokens.next(call + 2) } else { call + 2 };
     }

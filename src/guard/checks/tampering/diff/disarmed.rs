@@ -9,20 +9,14 @@ use super::tally::Tally;
 use super::tokens::Tokens;
 use super::{Weakening, WeakeningKind, assertions};
 use crate::parse::path::Language;
+use crate::support::text::is_listed;
 
 /// A handler with one of these passes the failure on, or keeps it for later.
 const PASSES_ON: &[&str] =
     &["throw", "raise", "fail", "Fail", "reject", "done", "retry", "push", "append", "add", "="];
 /// The errors that a failed assertion is one of.
-const FAILURES: &[&str] = &[
-    "AssertionError",
-    "AssertionFailedError",
-    "Assertion",
-    "BaseException",
-    "Throwable",
-    "Error",
-    "ExpectationNotMetError",
-];
+const FAILURES: &str = "AssertionError AssertionFailedError Assertion BaseException Throwable Error \
+    ExpectationNotMetError";
 /// So many blocks of a test are looked into, which keeps nested ones linear.
 const MAX_BLOCKS: usize = 16;
 
@@ -111,7 +105,7 @@ fn is_suppress(tokens: &Tokens, at: usize) -> bool {
 
 fn is_failure(tokens: &Tokens, at: usize) -> bool {
     // Java's assertions throw an `Error`, which is no `Exception`.
-    FAILURES.contains(&tokens.text(at))
+    is_listed(FAILURES, tokens.text(at))
         || (tokens.text(at) == "Exception" && tokens.language != Language::Java)
 }
 

@@ -1,18 +1,10 @@
 //! The command-line options that leave tests out, and those that make a check strict.
 
+use crate::support::text::is_listed;
+
 /// Each is followed by the tests that it leaves out.
-const EXCLUDING: &[&str] = &[
-    "--deselect",
-    "--exclude",
-    "--exclude-pattern",
-    "--grep-invert",
-    "--ignore",
-    "--ignore-glob",
-    "--skip",
-    "--test-skip-pattern",
-    "--testPathIgnorePatterns",
-    "-skip",
-];
+const EXCLUDING: &str = "--deselect --exclude --exclude-pattern --grep-invert --ignore --ignore-glob \
+    --skip --test-skip-pattern --testPathIgnorePatterns -skip";
 /// Each is followed by an expression, which may say `not`.
 const SELECTING: &[&str] = &["-k", "-m", "-E"];
 /// With these, no test runs or no failure counts.
@@ -27,7 +19,7 @@ pub fn exclusions(args: &[&str]) -> Vec<String> {
     for (at, arg) in args.iter().enumerate() {
         let next = args.get(at + 1).copied().unwrap_or_default();
         let (option, value) = arg.split_once('=').unwrap_or((arg, next));
-        if EXCLUDING.contains(&option) || (SELECTING.contains(&option) && value.contains("not ")) {
+        if is_listed(EXCLUDING, option) || (SELECTING.contains(&option) && value.contains("not ")) {
             found.push(format!("{option} {value}"));
         } else if DISARMING.contains(&option) && value != "false" {
             found.push(option.to_owned());
