@@ -2,9 +2,11 @@
 
 use quick_xml::Reader;
 use quick_xml::events::Event;
+use serde_json::Value;
 
 use super::super::lexer::{self, Class};
 use super::super::tokens::Tokens;
+use crate::parse::data;
 use crate::parse::path::Language;
 
 /// Deeper keys are left out of a path, which keeps a deeply nested file linear.
@@ -49,9 +51,9 @@ pub fn read(name: &str, text: &str) -> Option<Vec<Setting>> {
     let text = text.trim_start_matches('\u{feff}');
     let mut settings = Settings::default();
     match name.rsplit('.').next()? {
-        "toml" => from_toml(&mut settings, &mut Vec::new(), &toml::Value::Table(text.parse().ok()?)),
+        "toml" => from_data(&mut settings, &mut Vec::new(), &data::toml(text).ok()?),
         "ini" | "cfg" | "flake8" | "pylintrc" | "coveragerc" => from_ini(&mut settings, text),
-        "yml" | "yaml" => from_yaml(&mut settings, text),
+        "yml" | "yaml" => from_data(&mut settings, &mut Vec::new(), &data::yaml(text).ok()?),
         "xml" | "csproj" | "props" => from_xml(&mut settings, text)?,
         "py" => from_code(&mut settings, Language::Python, text),
         _ => from_code(&mut settings, Language::JavaScript, text),
@@ -59,17 +61,18 @@ pub fn read(name: &str, text: &str) -> Option<Vec<Setting>> {
     Some(settings.0)
 }
 
-fn from_toml<'a>(settings: &mut Settings, keys: &mut Vec<&'a str>, value: &'a toml::Value) {
+fn from_data<'a>(settings: &mut Settings, keys: &mut Vec<&'a str>, value: &'a Value) {
     match value {
-        toml::Value::Table(table) => {
+        Value::Object(table) => {
             for (key, value) in table {
                 keys.push(key);
-                from_toml(settings, keys, value);
+                from_data(settings, keys, value);
                 keys.pop();
             }
         }
-        toml::Value::Array(items) => items.iter().for_each(|item| from_toml(settings, keys, item)),
-        toml::Value::String(text) => settings.add(keys.iter().copied(), text),
+        Value::Array(items) => items.iter().for_each(|item| from_data(settings, keys, item)),
+        Value::String(text) => settings.add(keys.iter().copied(), text),
+        Value::Null => {}
         other => settings.add(keys.iter().copied(), &other.to_string()),
     }
 }
@@ -90,20 +93,6 @@ fn from_ini(settings: &mut Settings, text: &str) {
             key = name.trim();
             settings.add_list(&[section, key], value);
         }
-    }
-}
-
-/// By indentation alone, so that an alias is never expanded.
-fn from_yaml(settings: &mut Settings, text: &str) {
-    let mut open: Vec<(usize, &str)> = Vec::new();
-    for line in uncommented_lines(text) {
-        let item = line.trim_start_matches([' ', '-']);
-        let indent = line.len() - item.len();
-        while open.pop_if(|(depth, _)| *depth >= indent).is_some() {}
-        let entry = item.split_once(": ").or(item.strip_suffix(':').map(|key| (key, "")));
-        open.extend(entry.map(|(key, _)| (indent, key)));
-        let keys: Vec<_> = open.iter().take(MAX_DEPTH).map(|(_, key)| *key).collect();
-        settings.add_list(&keys, entry.map_or(item, |(_, value)| value));
     }
 }
 
