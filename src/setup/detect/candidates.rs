@@ -52,7 +52,7 @@ pub fn all<'a>(tree: &'a Tree, packages: &[Folder<'a>], follower: &Follower) -> 
             }
             let authority = if is_partial(&line) {
                 Authority::PartInCi
-            } else if job.is_side {
+            } else if job.is_side || names_side_tests(&line) {
                 Authority::SideCi
             } else {
                 Authority::Ci
@@ -114,10 +114,18 @@ fn from_guides<'a>(packages: &[Folder<'a>], follower: &Follower) -> Vec<Candidat
                 // A line that builds and then does something else, such as starting a server, is no check.
                 let does_a_check = !trace.work.is_empty() && (trace.is_understood() || !trace.only_builds());
                 let is_a_check = does_a_check || called.iter().any(|name| names::is_like_a_check(name));
-                if !is_a_check || is_elsewhere || cannot_start(&line) || is_partial(&line) {
+                if !is_a_check
+                    || is_elsewhere
+                    || cannot_start(&line)
+                    || is_partial(&line)
+                    || gives_a_script_options(&line)
+                {
                     continue;
                 }
-                if called.iter().any(|name| ci::is_side_name(name)) || sets_a_switch(&line) {
+                if called.iter().any(|name| ci::is_side_name(name))
+                    || names_side_tests(&line)
+                    || sets_a_switch(&line)
+                {
                     continue;
                 }
                 // A script that does everything stops at the first part that fails.
@@ -157,9 +165,27 @@ fn sets_a_switch(line: &ci::Line) -> bool {
         .any(is_switch)
 }
 
+/// Such as `pytest tests/integration`.
+fn names_side_tests(line: &ci::Line) -> bool {
+    let steps = script::steps(&line.folder, &line.text);
+    let mut arguments = steps.iter().flat_map(|step| &step.invocation.args);
+    arguments.any(|folder| {
+        packages::is_for_tests(folder) && line.folder.enter(folder).is_some() && ci::is_side_name(folder)
+    })
+}
+
 fn called_recipes(line: &ci::Line) -> Vec<String> {
     let steps = script::steps(&line.folder, &line.text);
     steps.iter().filter_map(follow::call_in).flat_map(|call| call.names).collect()
+}
+
+/// What an option does to a script of the project's own is not known. `bin/test -l` may only list the tests.
+fn gives_a_script_options(line: &ci::Line) -> bool {
+    let steps = script::steps(&line.folder, &line.text);
+    steps.iter().any(|step| {
+        step.invocation.role == Role::Script
+            && step.invocation.args.iter().any(|argument| argument.starts_with('-'))
+    })
 }
 
 fn called_scripts(line: &ci::Line) -> Vec<String> {

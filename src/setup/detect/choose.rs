@@ -12,6 +12,7 @@ use super::parts::Parts;
 use super::tree::{self, Folder, Tree};
 use super::{MOST_PACKAGES_APART, guides, packages, script, whole_run};
 use crate::parse::command::Role;
+use crate::parse::path::FileKind;
 
 /// How far recipes that call recipes are taken apart.
 const DEEPEST: usize = 4;
@@ -114,6 +115,8 @@ impl<'a> Choice<'a> {
             Some(Reason::Doubt(doubt.clone()))
         } else if self.lacks_tests(candidate, trace) {
             Some(Reason::NoTests)
+        } else if let Some(program) = absent_toolchain(candidate, trace) {
+            Some(Reason::Hazard(Hazard::Missing(program)))
         } else if !self.is_everyday(candidate, trace) {
             Some(Reason::NotEveryday)
         } else {
@@ -237,6 +240,15 @@ impl<'a> Choice<'a> {
     }
 }
 
+/// A side package may be for another platform, such as an app for macOS, and then its compiler is not here.
+fn absent_toolchain(candidate: &Candidate, trace: &Trace) -> Option<String> {
+    let work =
+        trace.work.first().filter(|work| work.ecosystem.is_some_and(|ecosystem| ecosystem.compiles))?;
+    let program = work.words.first().filter(|program| !program.contains('/'))?;
+    let is_guessed = candidate.authority == Authority::Manifest && packages::is_side(&candidate.folder);
+    (is_guessed && which::which(program).is_err()).then(|| program.clone())
+}
+
 /// A step of a CI job that only moves files around or holds its script together.
 fn is_plumbing(candidate: &Candidate) -> bool {
     let steps = script::steps(&candidate.folder, &candidate.line);
@@ -280,7 +292,9 @@ impl Pick<'_> {
                 .is_some_and(|workspace| node::members(&workspace).iter().any(|member| member.path == folder))
         };
         // A script at the top of a workspace may test only the top. CI or a guide would not leave it at that.
+        let names_its_tests = done.words.iter().any(|word| FileKind::of(word) == FileKind::Test);
         let is_for_all = done.program.is_some()
+            && !names_its_tests
             && (done.kind() != Kind::Tests || self.candidate.authority <= Authority::SideCi);
         // A folder without a manifest is a part of the package around it.
         let is_same_package = work.ecosystem.zip(top.enter(folder)).is_some_and(|(ecosystem, folder)| {

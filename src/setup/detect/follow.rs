@@ -232,6 +232,9 @@ impl Follower {
             Purpose::Tests | Purpose::Build if trace.unknown > unknown => {
                 found.iter().all(|step| step.purpose != *purpose)
             }
+            Purpose::Lint | Purpose::Types if trace.unknown > unknown => {
+                found.iter().all(|step| step.purpose == Purpose::Build)
+            }
             _ => found.is_empty() && trace.leaves.len() > leaves,
         };
         if let Some(purpose) = purpose.filter(is_untold) {

@@ -12,7 +12,7 @@ pub const FILES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
 /// After one of these, a command is named as the one not to run.
 const WARNINGS: &str = "avoid don't dont instead never not wrong ❌";
 /// In the same sentence, these forbid it.
-const BANS: [&str; 3] = ["never run", "not run", "n't run"];
+const BANS: [&str; 4] = ["never run", "not run", "n't run", "instead of"];
 
 #[derive(Default)]
 pub struct Guide<'a> {

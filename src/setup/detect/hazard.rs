@@ -2,7 +2,7 @@
 
 use super::ecosystems::{node, python};
 use super::tree::Folder;
-use crate::parse::command::{Effect, Invocation, Role};
+use crate::parse::command::{Effect, Invocation, Purpose, Role};
 use crate::parse::shell::Word;
 use crate::support::text::{file_name, is_listed};
 
@@ -145,6 +145,7 @@ pub fn of_command(folder: &Folder, invocation: &Invocation) -> Option<Hazard> {
     let is_absent = |(name, program): &&(&str, &str)| command.has(name) && which::which(program).is_err();
     let fetched = command.after(&["npx", "bunx"]).filter(|program| !node::installs(folder, program));
     let effect = invocation.effect();
+    let only_reads_code = matches!(invocation.purposes()[..], [Purpose::Lint | Purpose::Types]);
     let ruff_fixes = || {
         command.has("ruff check") && !command.has_any(&["--no-fix", "--diff"]) && python::ruff_fixes(folder)
     };
@@ -156,7 +157,7 @@ pub fn of_command(folder: &Folder, invocation: &Invocation) -> Option<Hazard> {
         Some(Hazard::Fixes)
     } else if command.needs_a_browser() || starts_vitests_browser(folder, &command) {
         Some(Hazard::Browser)
-    } else if command.names_end_to_end_tests() {
+    } else if command.names_end_to_end_tests() && !only_reads_code {
         Some(Hazard::EndToEnd)
     } else if command.has_any(REACHERS)
         || command.says_any(&["publish", "deploy", "upload", "install"])

@@ -47,8 +47,12 @@ const NAMES: &[(Option<Purpose>, &[&str])] = &[
 
 /// Those of a folder's recipes that are named like checks, the likeliest first.
 pub fn checks<'a>(recipes: impl Iterator<Item = &'a String>) -> Vec<&'a String> {
-    let is_a_check =
-        |name: &str| Purpose::of_task_name(name).is_some_and(|purpose| purpose != Purpose::Build);
+    // In a package.json, a key that starts with `//` is a comment.
+    let is_a_check = |name: &str| {
+        is_like_a_check(name)
+            && Purpose::of_task_name(name) != Some(Purpose::Build)
+            && !name.starts_with("//")
+    };
     let mut found: Vec<_> = recipes.filter(|name| is_usual(name) || is_a_check(name)).collect();
     found.sort_by_key(|name| place(name).unwrap_or(usize::MAX));
     found

@@ -111,3 +111,17 @@ fn a_line_in_the_instructions_that_would_leave_packages_out_is_not_taken_as_it_i
     ];
     assert_eq!(found(rust), ["cargo test --workspace --no-fail-fast"]);
 }
+
+#[test]
+fn a_special_suite_or_a_scripts_option_in_the_instructions_is_not_the_everyday_run() {
+    let guide = "```sh\nbin/test -l\npytest tests/integration\npytest tests/unit\n```\nUse it instead of `cargo test`.";
+    let files: Files = &[
+        ("CLAUDE.md", guide),
+        ("bin/test", "rspec"),
+        ("tests/integration/test_a.py", PYTEST),
+        ("tests/unit/test_b.py", PYTEST),
+        ("pytest.ini", ""),
+        ("Cargo.toml", ""),
+    ];
+    assert_eq!(found(files), ["pytest tests/unit"]);
+}

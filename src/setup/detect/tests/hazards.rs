@@ -151,3 +151,15 @@ fn a_browser_in_vitests_settings_is_found_and_containers_are_named() {
     assert_eq!(found(files), ["npm run test:unit"]);
     assert_has(&survey_of(files, &[]).notes, "The project uses Testcontainers");
 }
+
+#[test]
+fn a_linter_may_read_end_to_end_tests_and_one_that_builds_first_is_no_build() {
+    let manifest = scripts(&[("lint", "eslint src e2e"), ("check:links", "frob"), ("//test", "a comment")]);
+    assert_eq!(found(&[("package.json", &manifest)]), ["npm run lint"]);
+    assert_eq!(
+        left_off(&[("package.json", &manifest)]),
+        ["npm run check:links: stopguard doesn't know it as a check"]
+    );
+    let makefile = "test:\n\tgo test ./...\nlint:\n\tgo build ./...\n\tfrob\n";
+    assert_has(&left_off(&[("Makefile", makefile)]), "make lint: stopguard can't tell what `frob` does");
+}

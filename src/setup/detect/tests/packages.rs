@@ -172,3 +172,13 @@ fn an_example_and_a_member_without_test_files_run_nothing() {
     );
     assert_eq!(found(&files), ["a: npm test"]);
 }
+
+#[test]
+fn a_test_of_the_tooling_at_the_top_does_not_stand_in_for_the_members() {
+    let top = json!({"workspaces": ["a"], "scripts": {"test:size": "node --test size.test.js"}}).to_string();
+    let (ci, member) = (workflow(&["npm run test:size"]), scripts(&[("test", "jest")]));
+    assert_has(
+        &found(&[("package.json", &top), (CI, &ci), ("a/package.json", &member), ("a/a.test.js", "")]),
+        "a: npm test",
+    );
+}
