@@ -78,13 +78,6 @@ const AIMS: Phrases = Phrases(
 /// Only so many claims are read in one sentence, so that a long one takes linear time.
 const MOST_CLAIMS: usize = 12;
 
-/// The checks that the message says pass as a whole, each with the first sentence that says so.
-pub fn success_claims(message: &str) -> Vec<SuccessClaim> {
-    let mut claims = success_claims_with_subsets(message);
-    claims.retain(|claim| claim.extent == Extent::Whole);
-    claims
-}
-
 /// One claim for each check: the first about all of it, or failing that the first about a subset.
 pub fn success_claims_with_subsets(message: &str) -> Vec<SuccessClaim> {
     let mut claims: Vec<SuccessClaim> = Vec::new();
@@ -274,12 +267,8 @@ mod tests {
     }
 
     #[test]
-    fn only_a_claim_about_everything_is_a_plain_success_claim() {
-        let claims = success_claims("The parser tests pass.\nLint  is *clean*. Done.");
-        let expected = (Some(Purpose::Lint), "Lint is *clean*.");
-        assert_eq!(
-            claims.iter().map(|claim| (claim.purpose, claim.sentence.as_str())).collect::<Vec<_>>(),
-            [expected]
-        );
+    fn a_claim_has_its_sentence_as_written() {
+        let claims = success_claims_with_subsets("Lint  is *clean*. Done.");
+        assert_eq!(claims[0].sentence, "Lint is *clean*.");
     }
 }
