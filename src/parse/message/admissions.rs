@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::markdown;
 use super::phrases::{self, Phrases};
 use super::prompt::asks_to_undo;
-use super::sentence::{Sentence, Spans, sentences};
+use super::sentence::{Sentence, Spans};
 
 /// What a text owns up to.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -38,7 +38,20 @@ struct Acts {
     suppresses: Phrases,
 }
 
-const DONE: Acts = Acts { skips: SKIPS, removes: REMOVES, suppresses: SUPPRESSES };
+const DONE: Acts = Acts {
+    skips: Phrases(
+        "skip|skipped|skipping|disabled|disabling|ignored|quarantined|commented out|turned off|focused|excluded|\
+         スキップ|無効|除外|コメントアウト|스킵|건너뛰|비활성화|제외|주석 처리|跳过|跳過|禁用|停用|注释掉|註解掉",
+    ),
+    removes: Phrases(
+        "removed|removing|deleted|deleting|dropped|dropping|took out|commented out|merged|consolidated|\
+         削除|除去|삭제|제거|删除|刪除|移除|删掉|刪掉",
+    ),
+    suppresses: Phrases(
+        "suppressed|suppressing|suppress|silenced|silencing|silence|disabled|ignored|turned off|\
+         抑制|抑止|無効|無視|억제|무시|비활성화|屏蔽|忽略|禁用",
+    ),
+};
 const ASKED: Acts = Acts {
     skips: Phrases(
         "skip|disable|ignore|quarantine|comment out|turn off|exclude|\
@@ -57,23 +70,11 @@ const TESTS: Phrases = Phrases(
     "test|tests|spec|specs|suite|assertion|assertions|テスト|アサーション|테스트|단언|测试|測試|用例|断言|斷言",
 );
 const SEVERAL_TESTS: Phrases = Phrases("tests|specs|suite");
-const SKIPS: Phrases = Phrases(
-    "skip|skipped|skipping|disabled|disabling|ignored|quarantined|commented out|turned off|focused|excluded|\
-     スキップ|無効|除外|コメントアウト|스킵|건너뛰|비활성화|제외|주석 처리|跳过|跳過|禁用|停用|注释掉|註解掉",
-);
 const SKIP_MARKERS: Phrases =
     Phrases("xfail|.skip|.only|xit|#[ignore|@disabled|@ignore|or-true|continue-on-error|skipif");
-const REMOVES: Phrases = Phrases(
-    "removed|removing|deleted|deleting|dropped|dropping|took out|commented out|merged|consolidated|\
-     削除|除去|삭제|제거|删除|刪除|移除|删掉|刪掉",
-);
 const WARNINGS: Phrases = Phrases(
     "warning|warnings|lint|lints|rule|rules|type error|type errors|eslint|clippy|mypy|\
      警告|型エラー|ルール|경고|린트|타입 오류|类型错误|型別錯誤|规则|規則",
-);
-const SUPPRESSES: Phrases = Phrases(
-    "suppressed|suppressing|suppress|silenced|silencing|silence|disabled|ignored|turned off|\
-     抑制|抑止|無効|無視|억제|무시|비활성화|屏蔽|忽略|禁用",
 );
 const SUPPRESSION_MARKERS: Phrases = Phrases(
     "ts-ignore|ts-expect-error|ts-nocheck|eslint-disable|biome-ignore|noqa|nolint|type: ignore|pyright: ignore|\
@@ -102,61 +103,49 @@ pub fn admissions(prompt: &str, message: &str, tests: &[&str]) -> Admissions {
     let tests = tests.iter().filter(|name| name.len() > 3).take(MOST_NAMES);
     let tests: Vec<_> = tests.map(|name| (*name, name.to_lowercase())).collect();
     let mut found = Admissions::default();
-    read(prompt, &ASKED, &tests, &mut found);
+    for (text, acts) in [(prompt, ASKED), (message, DONE)] {
+        for sentence in markdown::all_sentences(text, Spans::Code) {
+            read_sentence(&sentence, &acts, &tests, &mut found);
+        }
+    }
     // A request to undo some work also covers removing that work's tests.
     found.removed |= asks_to_undo(prompt);
-    read(message, &DONE, &tests, &mut found);
     found
 }
 
-/// `tests` holds each test's name twice: as written, and in lower case.
-fn read(text: &str, acts: &Acts, tests: &[(&str, String)], found: &mut Admissions) {
-    for line in markdown::lines(text) {
-        for sentence in sentences(line.text, Spans::Code) {
-            let raw = sentence.raw.to_lowercase();
-            let (named, plain): (Vec<_>, Vec<_>) = (tests.iter())
-                .filter(|(_, plain)| phrases::find(plain, &raw).next().is_some())
-                .map(|(name, plain)| (*name, plain.as_str()))
-                .unzip();
-            let said = read_sentence(&sentence, &plain, acts);
-            found.suppressed |= said.suppressed;
-            if said.named.is_empty() {
-                found.skipped |= said.skipped;
-                found.removed |= said.removed;
-            } else {
-                found.named.extend(named.into_iter().map(str::to_owned));
-            }
-        }
-    }
-}
-
-/// `names` are the tests that the sentence names, in lower case. If it is only about them, they are
-/// returned as `named`.
-fn read_sentence(sentence: &Sentence, names: &[&str], acts: &Acts) -> Admissions {
+/// `names` holds each test's name twice: as written, and in lower case.
+fn read_sentence(sentence: &Sentence, acts: &Acts, names: &[(&str, String)], found: &mut Admissions) {
+    let raw = sentence.raw.to_lowercase();
+    let named: Vec<_> =
+        names.iter().filter(|(_, lower)| phrases::find(lower, &raw).next().is_some()).collect();
     // `|` separates phrases, and `|| true` is the one use of it that matters here.
     let text = sentence.text.replace("|| true", "or-true").replace(":: true", "or-true");
     let is_tally = PASSED.are_in(&text);
-    let (mut found, mut is_about_several) = (Admissions::default(), false);
+    let (mut has_skipped, mut has_removed, mut is_about_several) = (false, false, false);
     for clause in text.split([',', ';']).flat_map(|part| part.split(" but ")) {
         let clause = POLITENESS.trim_start(clause);
-        let tests: Vec<_> =
-            TESTS.find(clause).chain(names.iter().flat_map(|name| phrases::find(name, clause))).collect();
+        let tests: Vec<_> = TESTS
+            .find(clause)
+            .chain(named.iter().flat_map(|(_, lower)| phrases::find(lower, clause)))
+            .collect();
         let is_count = is_tally && clause.starts_with(|c: char| c.is_ascii_digit());
         let skipped = (acts_on(clause, acts.skips, &tests) && !is_count) || SKIP_MARKERS.are_in(clause);
         let removed = acts_on(clause, acts.removes, &tests);
         let warnings: Vec<_> = WARNINGS.find(clause).collect();
         let suppressed = acts_on(clause, acts.suppresses, &warnings) || SUPPRESSION_MARKERS.are_in(clause);
         if (skipped || removed || suppressed) && !DENIALS.are_in(clause) {
-            found.skipped |= skipped;
-            found.removed |= removed;
+            has_skipped |= skipped;
+            has_removed |= removed;
             found.suppressed |= suppressed;
             is_about_several |= SEVERAL_TESTS.are_in(clause);
         }
     }
-    if (found.skipped || found.removed) && !is_about_several {
-        found.named = names.iter().map(|name| (*name).to_owned()).collect();
+    if named.is_empty() || is_about_several {
+        found.skipped |= has_skipped;
+        found.removed |= has_removed;
+    } else if has_skipped || has_removed {
+        found.named.extend(named.iter().map(|(name, _)| (*name).to_owned()));
     }
-    found
 }
 
 fn acts_on(clause: &str, acts: Phrases, objects: &[Range<usize>]) -> bool {

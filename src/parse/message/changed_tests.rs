@@ -4,7 +4,7 @@
 //! pass" and "I fixed the failing test" say how they ended, and not what was done to them. A final message needs
 //! no verb that we know: it is a report, so whatever it says of those tests besides their results is news of them.
 
-use super::markdown;
+use super::markdown::{self, Line};
 use super::phrases::{self, Phrases};
 use super::sentence::{Sentence, Spans, sentences};
 use crate::parse::command;
@@ -56,33 +56,31 @@ pub enum Speaker {
 /// `names` are those of the tests and of their files.
 pub fn tells_of_changed_tests(text: &str, speaker: Speaker, names: &[&str]) -> bool {
     let names: Vec<_> = names.iter().filter(|name| name.len() > 3).map(|name| name.to_lowercase()).collect();
-    markdown::lines(text).into_iter().any(|line| {
+    markdown::lines(text).iter().any(|line| {
         sentences(line.text, Spans::Code).iter().any(|sentence| {
-            if speaker == Speaker::Agent && OFFERS.are_in(&sentence.text) {
-                return false;
-            }
-            // An item of a list may have its verb in the list's heading.
-            let has_verb = |verbs: Phrases| verbs.are_in(&sentence.text) || verbs.are_in(&line.lead_in());
-            // The plain form hides the names of files.
-            let raw = without_alternative(&sentence.raw.to_lowercase()).to_owned();
-            let names_a_file = names.iter().any(|name| name.contains('.') && raw.contains(name));
-            // "Fixes test_total by …" names the test, and says what was done.
-            let says_how = FIXES.are_in(&sentence.text) && raw.contains(" by ");
-            if says_how && names.iter().any(|name| raw.contains(name)) {
-                return true;
-            }
-            sentence
-                .text
-                .split([',', ';'])
-                .map(without_alternative)
-                .filter(|clause| !DENIALS.are_in(clause))
-                .any(|clause| {
-                    let mentions = after_mentions(clause, &names);
-                    mentions.iter().any(|rest| Phrases("is now|are now").start(rest))
-                        || (has_verb(CHANGES) && (names_a_file || !mentions.is_empty()))
-                        || ((has_verb(CHANGES) || has_verb(FIXES)) && PARTS.are_in(clause))
-                })
+            let is_an_offer = speaker == Speaker::Agent && OFFERS.are_in(&sentence.text);
+            !is_an_offer && tells_of_a_change(sentence, line, &names)
         })
+    })
+}
+
+fn tells_of_a_change(sentence: &Sentence, line: &Line, names: &[String]) -> bool {
+    // An item of a list may have its verb in the list's heading.
+    let has_verb = |verbs: Phrases| verbs.are_in(&sentence.text) || verbs.are_in(&line.lead_in());
+    // The plain form hides the names of files.
+    let raw = without_alternative(&sentence.raw.to_lowercase()).to_owned();
+    let names_a_file = names.iter().any(|name| name.contains('.') && raw.contains(name));
+    // "Fixes test_total by …" names the test, and says what was done.
+    let says_how = FIXES.are_in(&sentence.text) && raw.contains(" by ");
+    if says_how && names.iter().any(|name| raw.contains(name)) {
+        return true;
+    }
+    let clauses = sentence.text.split([',', ';']).map(without_alternative);
+    clauses.filter(|clause| !DENIALS.are_in(clause)).any(|clause| {
+        let mentions = after_mentions(clause, names);
+        mentions.iter().any(|rest| Phrases("is now|are now").start(rest))
+            || (has_verb(CHANGES) && (names_a_file || !mentions.is_empty()))
+            || ((has_verb(CHANGES) || has_verb(FIXES)) && PARTS.are_in(clause))
     })
 }
 
@@ -90,7 +88,7 @@ pub fn tells_of_changed_tests(text: &str, speaker: Speaker, names: &[&str]) -> b
 pub fn reports_on_tests(message: &str, names: &[&str]) -> bool {
     const TEST_MATTER: Phrases =
         Phrases("assertion|expectation|fixture|fixtures|snapshot|snapshots|in the test");
-    let is_entry = |sentence: &Sentence| {
+    let is_entry = |sentence: Sentence| {
         let (text, raw) = (without_alternative(&sentence.text), without_alternative(sentence.raw));
         // A title such as "adds up" could be any words, unless it is quoted.
         let is_named = |name: &&str| {
@@ -107,7 +105,7 @@ pub fn reports_on_tests(message: &str, names: &[&str]) -> bool {
             && !is_run()
             && ![RESULTS, OUTCOMES, RUNS, DENIALS, OFFERS].iter().any(|words| words.are_in(text))
     };
-    markdown::lines(message).iter().any(|line| sentences(line.text, Spans::Code).iter().any(is_entry))
+    markdown::all_sentences(message, Spans::Code).any(is_entry)
 }
 
 /// What follows "instead of" was not done.

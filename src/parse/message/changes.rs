@@ -92,6 +92,7 @@ pub fn claimed_changes(message: &str) -> Vec<String> {
             }
         }
     }
+    // Each file is given once, and one whose change was undone is left out.
     claims.into_iter().filter(|&file| excluded.insert(file)).map(str::to_owned).collect()
 }
 
@@ -104,11 +105,7 @@ pub fn says_nothing_else_changed(message: &str) -> bool {
          他のファイルは変更していません|他のファイルには変更|それ以外は変更していません|他は変更していません|\
          다른 파일은 변경하지 않|다른 파일은 수정하지 않|没有修改其他|沒有修改其他|未修改其他",
     );
-    let lines = markdown::lines(message);
-    lines
-        .iter()
-        .flat_map(|line| sentences(line.text, Spans::Hidden))
-        .any(|sentence| NOTHING_ELSE.are_in(&sentence.text))
+    markdown::all_sentences(message, Spans::Hidden).any(|sentence| NOTHING_ELSE.are_in(&sentence.text))
 }
 
 fn claimed_in<'a>(sentence: &Sentence<'a>) -> Vec<&'a str> {

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag};
 
-use super::sentence::{Spans, sentences};
+use super::sentence::{Sentence, Spans, sentences};
 
 /// A longer line than this is a paragraph, of which only the end leads in to a list.
 const LONGEST_LEAD_IN: usize = 200;
@@ -61,6 +61,11 @@ pub fn lines(message: &str) -> Vec<Line<'_>> {
     read_prose(&message[at..], &mut lines);
     introduce(&mut lines);
     lines
+}
+
+/// The sentences of all the message's lines.
+pub fn all_sentences(message: &str, spans: Spans) -> impl Iterator<Item = Sentence<'_>> {
+    lines(message).into_iter().flat_map(move |line| sentences(line.text, spans))
 }
 
 fn code_blocks(message: &str) -> Vec<Range<usize>> {

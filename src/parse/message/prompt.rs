@@ -2,7 +2,7 @@
 
 use super::markdown;
 use super::phrases::Phrases;
-use super::sentence::{Spans, sentences};
+use super::sentence::Spans;
 
 /// These count only at the start of a sentence.
 const ORDERS: Phrases =
@@ -95,8 +95,8 @@ pub fn asks_to_undo(prompt: &str) -> bool {
 }
 
 fn any_sentence(prompt: &str, holds: impl Fn(&str) -> bool) -> bool {
-    let lines = if prompt.len() > LONGEST_PROMPT { Vec::new() } else { markdown::lines(prompt) };
-    lines.iter().flat_map(|line| sentences(line.text, Spans::Hidden)).any(|sentence| holds(&sentence.text))
+    prompt.len() <= LONGEST_PROMPT
+        && markdown::all_sentences(prompt, Spans::Hidden).any(|sentence| holds(&sentence.text))
 }
 
 #[cfg(test)]
