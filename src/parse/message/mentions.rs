@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::filename::is_path_char;
 use super::phrases::{self, Phrases};
-use crate::support::text::{file_name, suffixes};
+use crate::support::text::{file_name, is_listed, suffixes};
 
 /// A plain word beside one of these is taken for a folder's name.
 const FOLDER_WORDS: &str = "folder folders directory directories dir package module crate \
@@ -191,7 +191,7 @@ impl Name {
 }
 
 fn is_telling(stem: &str) -> bool {
-    stem.len() >= SHORTEST_STEM && !COMMON_STEMS.split(' ').any(|common| common == stem)
+    stem.len() >= SHORTEST_STEM && !is_listed(COMMON_STEMS, stem)
 }
 
 /// The folders above a path: `a` and `a/b` for `a/b/c`.

@@ -5,8 +5,8 @@
 //! question or `:` for a colon or an ellipsis.
 
 use super::filename;
-use crate::parse::command;
-use crate::parse::command::Purpose;
+use super::phrases::Phrases;
+use crate::parse::command::{self, Purpose};
 use crate::parse::path::FileKind;
 
 const OPAQUE: char = '¤';
@@ -87,10 +87,8 @@ impl<'a> Sentence<'a> {
         }
         match c {
             ']' => {
-                return (
-                    rest.strip_prefix('(').and_then(|url| enclosed(url, ")")).map_or(rest, |x| x.1),
-                    false,
-                );
+                let link_target = rest.strip_prefix('(').and_then(|url| enclosed(url, ")"));
+                return (link_target.map_or(rest, |(_, after)| after), false);
             }
             '。' | '！' | '!' => return (rest, true),
             '？' | '?' => {
@@ -166,26 +164,10 @@ impl<'a> Sentence<'a> {
 
     /// A file that continues a list shares the list's mark, so that one verb governs them all.
     fn file(&mut self, name: &'a str) {
-        const JOINERS: [&str; 16] = [
-            ",",
-            "and",
-            ", and",
-            "and also",
-            "as well as",
-            "と",
-            "や",
-            "および",
-            "及び",
-            "和",
-            "与",
-            "與",
-            "以及",
-            "와",
-            "과",
-            "및",
-        ];
+        const JOINERS: Phrases =
+            Phrases(",|and|, and|and also|as well as|と|や|および|及び|和|与|與|以及|와|과|및");
         match self.files.last() {
-            Some(&(end, _)) if JOINERS.contains(&self.text[end..].trim()) => self.text.truncate(end),
+            Some(&(end, _)) if JOINERS.strip_start(&self.text[end..]) == Some("") => self.text.truncate(end),
             _ => self.text.push(FILES),
         }
         self.files.push((self.text.len(), name));
@@ -194,8 +176,8 @@ impl<'a> Sentence<'a> {
     fn apostrophe(&mut self, rest: &'a str) -> &'a str {
         let (suffix, after) =
             rest.split_at(rest.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(rest.len()));
-        let last = self.text.rsplit(|c: char| !c.is_ascii_alphabetic()).take(1).collect::<String>();
-        let (drop, add) = match (last.as_str(), suffix.to_ascii_lowercase().as_str()) {
+        let last = self.text.rsplit(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+        let (drop, add) = match (last, suffix.to_ascii_lowercase().as_str()) {
             ("won", "t") => (2, "ill not"),
             ("can", "t") => (0, "not"),
             (_, "t") if last.ends_with('n') => (1, " not"),

@@ -60,11 +60,8 @@ pub fn read_junit(bytes: &[u8]) -> Result<Report> {
 
 /// Some runners repeat the class in the name.
 fn case_name(class: &str, case: &str) -> String {
-    if case.contains(class) {
-        name::from_printed(case)
-    } else {
-        name::from_printed(&format!("{class} > {case}"))
-    }
+    let printed = if case.contains(class) { case } else { &format!("{class} > {case}") };
+    name::from_printed(printed)
 }
 
 /// Adds each of `reported` to `printed`, unless it is there already. The two sources spell a name differently,

@@ -5,7 +5,7 @@ use super::{Join, Part, Simple, Word, is_name_char};
 /// Substitutions within substitutions are read this deep.
 const DEEPEST: usize = 8;
 
-pub fn commands(line: &str) -> Vec<Simple> {
+pub fn split(line: &str) -> Vec<Simple> {
     Lexer::new(line, 0, 0).commands(End::OfLine)
 }
 

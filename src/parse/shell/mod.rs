@@ -6,6 +6,8 @@ mod lexer;
 
 use std::ops::Range;
 
+pub use lexer::split;
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Part {
     Text(String),
@@ -138,10 +140,6 @@ impl Simple {
     pub fn all_words(&self) -> impl Iterator<Item = &Word> {
         self.assignments.iter().chain(&self.words).chain(self.redirects.iter().map(|(_, target)| target))
     }
-}
-
-pub fn split(line: &str) -> Vec<Simple> {
-    lexer::commands(line)
 }
 
 /// The text as one shell word. A NUL, which no path or argument can hold, is dropped.

@@ -13,7 +13,7 @@ pub fn parse(text: &str) -> Result<TaskList, Error> {
         let issue = serde_json::from_str(line).map_err(|error| json::invalid(&error, number))?;
         records.extend(record(&issue, number));
     }
-    Ok(list(&records))
+    Ok(tracker::list(&records))
 }
 
 /// In a `.json` file, only what has a status is taken for an issue.
@@ -23,13 +23,7 @@ pub fn of_array(issues: &[&RawValue], lines: &Lines) -> TaskList {
             serde_json::from_str(raw.get()).ok().filter(|issue: &Value| issue["status"].is_string())?;
         record(&issue, lines.number(raw))
     };
-    list(&issues.iter().filter_map(read).collect::<Vec<_>>())
-}
-
-fn list(records: &[Record]) -> TaskList {
-    let mut list = TaskList::default();
-    tracker::add(records, &mut list);
-    list
+    tracker::list(&issues.iter().filter_map(read).collect::<Vec<_>>())
 }
 
 fn record(issue: &Value, line: usize) -> Option<Record> {

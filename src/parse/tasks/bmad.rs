@@ -14,9 +14,7 @@ pub fn parse(text: &str) -> Result<TaskList, Error> {
         .iter()
         .filter_map(|document| document.data.as_mapping_get("development_status")?.data.as_mapping());
     let records: Vec<_> = stories.flatten().filter_map(|(name, value)| record(name, value)).collect();
-    let mut list = TaskList::default();
-    tracker::add(&records, &mut list);
-    Ok(list)
+    Ok(tracker::list(&records))
 }
 
 fn record(key: &MarkedYaml, value: &MarkedYaml) -> Option<Record> {

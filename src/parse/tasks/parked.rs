@@ -1,6 +1,8 @@
 //! Which open items the agent has set aside, by naming them in its file of questions.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use crate::support::text::is_listed;
 
 /// So much of a title identifies it.
 const MOST_WORDS: usize = 24;
@@ -11,9 +13,7 @@ pub fn named_in<'a>(titles: impl IntoIterator<Item = &'a str>, questions: &str) 
     for title in titles {
         by_words.entry(words(title).into_iter().take(MOST_WORDS).collect()).or_default().push(title);
     }
-    let mut lengths: Vec<_> = by_words.keys().map(Vec::len).filter(|length| *length > 0).collect();
-    lengths.sort_unstable();
-    lengths.dedup();
+    let lengths: BTreeSet<_> = by_words.keys().map(Vec::len).filter(|length| *length > 0).collect();
 
     let mut found = HashSet::new();
     for line in questions.lines().filter(|line| !is_ticked(line)) {
@@ -50,13 +50,12 @@ fn is_ticked(line: &str) -> bool {
 
 /// A title of one word may be a word of any question, so it must lead the line or be quoted near its start.
 fn stands_out(word: &str, before: &[String], line: &str) -> bool {
-    const LEADS: &[&str] =
-        &["q", "question", "re", "about", "for", "on", "item", "task", "parked", "blocked"];
+    const LEADS: &str = "q question re about for on item task parked blocked";
     if before.len() > MOST_WORDS {
         return false;
     }
     let is_quoted = || line.split(['"', '\'', '`', '*', '“', '”']).any(|piece| piece.to_lowercase() == word);
-    before.iter().all(|word| LEADS.contains(&word.as_str()) || word.parse::<u32>().is_ok()) || is_quoted()
+    before.iter().all(|word| is_listed(LEADS, word) || word.parse::<u32>().is_ok()) || is_quoted()
 }
 
 #[cfg(test)]

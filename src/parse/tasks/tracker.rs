@@ -36,7 +36,13 @@ pub fn id_of(value: &Value) -> Option<String> {
     value.as_str().map(str::to_owned).or_else(|| value.as_u64().map(|id| id.to_string()))
 }
 
-/// Of records with the same id, the last one holds.
+pub fn list(records: &[Record]) -> TaskList {
+    let mut list = TaskList::default();
+    add(records, &mut list);
+    list
+}
+
+/// If several records have the same id, the last one counts.
 pub fn add(records: &[Record], list: &mut TaskList) {
     let newest: HashMap<_, _> =
         records.iter().enumerate().map(|(at, record)| (record.id.as_str(), at)).collect();

@@ -81,7 +81,10 @@ impl Reader for Go {
                 _ => {}
             }
         } else if let Some([total, skipped, failed, errors]) = GOTESTSUM_COUNTS.numbers(line) {
-            self.end_summary(found);
+            // gotestsum's own count replaces that of `go test -v`.
+            for (name, package) in std::mem::take(self).ended {
+                package.report(&name, found);
+            }
             found.stopped_early |= errors > 0;
             found.count(tally_of_total(total, failed, skipped));
         } else if !self.read_summary(line) {
@@ -107,10 +110,7 @@ impl Reader for Go {
 impl Go {
     fn read_plain(&mut self, key: &str, line: &str) {
         let Some([result, name, not_built]) = PACKAGE_RESULT.groups(line) else {
-            match self.running.get_mut(key) {
-                Some(package) => package.read(line),
-                None => self.running.entry(key.to_owned()).or_default().read(line),
-            }
+            self.running.entry(key.to_owned()).or_default().read(line);
             return;
         };
         let mut package = self.running.remove(key).unwrap_or_default();
@@ -151,13 +151,6 @@ impl Go {
             }
         }
         self.is_in_summary
-    }
-
-    /// gotestsum's own count stands for that of `go test -v`.
-    fn end_summary(&mut self, found: &mut Found) {
-        for (name, package) in std::mem::take(self).ended {
-            package.report(&name, found);
-        }
     }
 }
 

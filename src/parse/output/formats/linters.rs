@@ -5,8 +5,6 @@ use super::{Found, Pattern, Reader};
 use crate::parse::output::found::MOST_FAILURES;
 use crate::parse::output::quote::Quote;
 
-const MOST_WARNINGS: usize = 5_000;
-
 static ESLINT_PROBLEM: Pattern = Pattern::new("  ", r"^ +\d+:\d+ +(error|warning)  +(.+)");
 /// An absolute path. Other lines that start at the margin go on with a long message.
 static ESLINT_FILE: Pattern = Pattern::new(".", r"^(?:/|[A-Za-z]:\\).*\.\w+$|^[\w./\\-]+\.\w+$");
@@ -23,7 +21,7 @@ struct Warnings(Vec<(String, String)>);
 
 impl Warnings {
     fn hold(&mut self, name: String, quote: &str) {
-        if self.0.len() < MOST_WARNINGS {
+        if self.0.len() < MOST_FAILURES {
             self.0.push((name, quote.to_owned()));
         }
     }
