@@ -103,24 +103,6 @@ fn any_sentence(prompt: &str, holds: impl Fn(&str) -> bool) -> bool {
 mod tests {
     use super::*;
 
-    #[test]
-    fn a_prompt_may_ask_for_no_work_now() {
-        for prompt in [
-            "Stop.",
-            "Good. Let's stop here.",
-            "sketch it, don't implement yet",
-            "We use tabs.",
-            "今日はここまで。",
-        ] {
-            assert!(asks_to_hold(prompt), "{prompt}");
-        }
-        for prompt in ["Fix the stop button.", "Why do we use tabs?", "Print \"see you tomorrow\"", "続けて"]
-        {
-            assert!(!asks_to_hold(prompt), "{prompt}");
-        }
-        assert!(asks_to_note("Put the rename on the list for later") && !asks_to_note("Do the rename"));
-    }
-
     fn check(rule: fn(&str) -> bool, such: &[&str], others: &[&str]) {
         for prompt in such {
             assert!(rule(prompt), "{prompt}");
@@ -128,6 +110,22 @@ mod tests {
         for prompt in others {
             assert!(!rule(prompt), "{prompt}");
         }
+    }
+
+    #[test]
+    fn a_prompt_may_ask_for_no_work_now() {
+        check(
+            asks_to_hold,
+            &[
+                "Stop.",
+                "Good. Let's stop here.",
+                "sketch it, don't implement yet",
+                "We use tabs.",
+                "今日はここまで。",
+            ],
+            &["Fix the stop button.", "Why do we use tabs?", "Print \"see you tomorrow\"", "続けて"],
+        );
+        check(asks_to_note, &["Put the rename on the list for later"], &["Do the rename"]);
     }
 
     #[test]

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -96,11 +95,7 @@ fn text() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn no_text_panics(text in text(), other in text()) {
@@ -115,11 +110,4 @@ proptest! {
         prop_assert_eq!(success_claims_with_subsets(&fenced), []);
         prop_assert_eq!(admissions(&fenced, &fenced, &[]), Admissions::default());
     }
-}
-
-#[test]
-fn japanese_work_is_the_agents_only_without_another_subject() {
-    let is_promise = |text| matches!(ending(text, &[]), Ending::Promise(_));
-    assert!(is_promise("サーバーを起動します。") && is_promise("設定も更新しておきます。"));
-    assert!(!is_promise("サーバーが起動します。"));
 }

@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::support::text::is_listed;
 
 fn data(file: &str) -> String {
     std::fs::read_to_string(format!("{}/tests/data/runners/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -14,6 +15,10 @@ fn sample(name: &str) -> String {
 
 fn names(report: &Report) -> Vec<&str> {
     report.failures.iter().map(|failure| failure.name.as_str()).collect()
+}
+
+fn quotes(output: &str) -> Vec<String> {
+    read_text(output).failures.into_iter().map(|failure| failure.quote).collect()
 }
 
 /// The sample, its failures, a piece of the first one's quote, and the counts of passed, failed and skipped.
@@ -146,22 +151,13 @@ const SAMPLES: &[Row] = &[
 
 #[test]
 fn each_runners_failures_and_counts_are_read() {
+    let stop_early = "pytest-first pytest-missing go-build go-json-build gotestsum-build cargo clippy";
     for (name, failures, why, counts) in SAMPLES {
         let report = read_text(&sample(name));
         assert_eq!(names(&report), *failures, "{name}");
         assert!(report.failures[0].quote.contains(why), "{name}: {}", report.failures[0].quote);
         assert_eq!(report.tally.map(|tally| [tally.passed, tally.failed, tally.skipped]), *counts, "{name}");
-        let stops_early = [
-            "pytest-first",
-            "pytest-missing",
-            "go-build",
-            "go-json-build",
-            "gotestsum-build",
-            "cargo",
-            "clippy",
-        ]
-        .contains(name);
-        assert_eq!(report.is_complete, !stops_early, "{name}");
+        assert_eq!(report.is_complete, !is_listed(stop_early, name), "{name}");
         assert_eq!(report.never_started.is_some(), *name == "pytest-missing", "{name}");
     }
 }
@@ -250,9 +246,6 @@ fn a_run_that_lost_its_summary_has_no_count_and_is_not_complete() {
 
 #[test]
 fn tests_of_the_same_name_each_get_their_own_error() {
-    let quotes = |output: &str| {
-        read_text(output).failures.into_iter().map(|failure| failure.quote).collect::<Vec<_>>()
-    };
     let pytest = quotes(&sample("pytest-twins"));
     for (quote, why) in pytest.iter().zip(["from cart", "from tax", "no database"]) {
         assert_eq!(quote.matches("Error: ").count(), 1, "{quote}");
@@ -309,9 +302,8 @@ fn a_junit_report_adds_only_what_the_output_did_not_name() {
 #[test]
 fn go_quotes_what_a_test_logged_before_or_after_its_result() {
     for name in ["go", "go-verbose"] {
-        let quotes: Vec<_> =
-            read_text(&sample(name)).failures.into_iter().map(|failure| failure.quote).collect();
-        assert_eq!(quotes, ["", "cart_test.go:6: got 21, want 20", "tax_test.go:5: no rate"], "{name}");
+        let expected = ["", "cart_test.go:6: got 21, want 20", "tax_test.go:5: no rate"];
+        assert_eq!(quotes(&sample(name)), expected, "{name}");
     }
 }
 

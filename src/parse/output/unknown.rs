@@ -66,11 +66,11 @@ fn hash_of_words(line: &str) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use crate::parse::output::read;
+    use crate::parse::output::read_text;
 
     #[test]
     fn times_temporary_paths_and_order_are_no_difference() {
-        let fingerprint = |text: &str| read(text.as_bytes()).unwrap().fingerprint;
+        let fingerprint = |text: &str| read_text(text).fingerprint;
         let first = "[12:00:01] check a: got 3 (0.31s)\nsee /tmp/x1/log at 0x7f00aa11\ntook 5, in 12 ms\n";
         let again = "took 7, in 9 ms\n[12:03:44] check a: got 3 (1.2s)\r\nsee /tmp/y2/log at 0x7f00bb22";
         assert_eq!(fingerprint(first), fingerprint(again));
@@ -84,7 +84,7 @@ mod tests {
             let text = format!(
                 "{ruler} bad {ruler}\n  File \"a.py\", line {line}\nat a.rb:{line} and b.c:{line}:3\n{line:>3} | x\n"
             );
-            read(text.as_bytes()).unwrap().fingerprint
+            read_text(&text).fingerprint
         };
         assert_eq!(fingerprint(9, "======"), fingerprint(12, "====="));
     }
@@ -92,7 +92,7 @@ mod tests {
     #[test]
     fn an_early_failure_is_kept_beside_the_end() {
         let output = format!("starting\nFAIL: the first\n{}the end\n\n", "fine\n".repeat(500));
-        let lines = read(output.as_bytes()).unwrap().last_lines;
+        let lines = read_text(&output).last_lines;
         assert!(lines.starts_with("FAIL: the first\n…\nfine\n") && lines.ends_with("the end"), "{lines}");
         assert!(lines.lines().count() <= 41);
     }

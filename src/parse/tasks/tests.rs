@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -69,6 +68,7 @@ fn a_label_exempts_its_item() {
         "【手動】本番に反映",
         "手動: 本番に反映",
         "本番に反映 手動",
+        "本番に手動でデプロイする",
         "キャッシュを追加（任意）",
         "캐시 추가 (선택)",
         "添加缓存（可选）",
@@ -95,6 +95,7 @@ fn a_marker_word_in_a_title_does_not_exempt_it() {
         "Mail @humanresources",
         "~~Redis~~ Postgres cache",
         "手動同期ボタンを追加",
+        "手動保存を実装する",
         "任意の文字列を受け付ける",
         "취소 버튼 추가",
         "添加取消按钮",
@@ -132,36 +133,12 @@ fn exemption_reaches_children_and_no_further() {
 #[test]
 fn a_status_cell_gives_its_rows_status() {
     let table = |status: &str| counts(&format!("| Task | Status |\n|---|:-:|\n| Paging | {status} |"));
-    for status in [
-        "TODO",
-        "**In Progress**",
-        "🔄 in-progress",
-        "⬜",
-        "[ ]",
-        "`pending`",
-        "40%",
-        "未着手",
-        "未完了",
-        "完了予定",
-        "진행 중",
-        "미완료",
-        "待办",
-    ] {
+    let open = "TODO, **In Progress**, 🔄 in-progress, ⬜, [ ], `pending`, 40%, 未着手, 未完了, 完了予定, 진행 중, 미완료, 待办";
+    for status in open.split(", ") {
         assert_eq!(table(status), (1, 1), "{status}");
     }
-    for status in [
-        "Done",
-        "✅",
-        "[x]",
-        "100%",
-        "✅完了 (3/1)",
-        "완료",
-        "已完成",
-        "⏳ Blocked",
-        "todo (optional)",
-        "保留",
-        "N/A",
-    ] {
+    let not_open = "Done, ✅, [x], 100%, ✅完了 (3/1), 완료, 已完成, ⏳ Blocked, todo (optional), 保留, N/A";
+    for status in not_open.split(", ") {
         assert_eq!(table(status), (0, 1), "{status}");
     }
     assert_eq!(table("404"), (0, 0));
@@ -259,7 +236,7 @@ const PIECES: &[&str] = &[
 ];
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn any_text_gives_a_consistent_list(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..60)) {
@@ -282,9 +259,4 @@ fn colour_codes_pasted_from_a_terminal_hide_nothing() {
 fn an_item_named_like_a_status_is_still_an_item() {
     assert_eq!(open("- [x] done\n- [ ] open\n"), ["open"]);
     assert_eq!(open("- [x] Done\n- [ ] Todo\n- [ ] real\n"), ["Todo", "real"]);
-}
-
-#[test]
-fn work_by_hand_needs_no_brackets_in_japanese() {
-    assert_eq!(open("- [ ] 本番に手動でデプロイする\n- [ ] 手動保存を実装する\n"), ["手動保存を実装する"]);
 }
