@@ -1,8 +1,8 @@
 //! Whether a text tells of a change to existing tests.
 //!
 //! It does when one sentence has a verb of changing, and a word for tests or one of their names. "The tests
-//! pass" and "I fixed the failing test" say how they ended, and not what was done to them. A final message needs
-//! no verb that we know: it is a report, so whatever it says of those tests besides their results is news of them.
+//! pass" and "I fixed the failing test" say how they ended, and not what was done to them. A final message doesn't
+//! need such a verb. It is a report, so anything that it says about those tests counts, apart from their results.
 
 use super::markdown::{self, Line};
 use super::phrases::{self, Phrases};
@@ -114,7 +114,7 @@ fn without_alternative(text: &str) -> &str {
     &text[..start.unwrap_or(text.len())]
 }
 
-/// What follows each mention of tests that is neither of a run nor of a result.
+/// The text after each mention of tests, unless the mention is about running them or about their result.
 fn after_mentions<'a>(clause: &'a str, names: &[String]) -> Vec<&'a str> {
     let places = TESTS.find(clause).chain(names.iter().flat_map(|name| phrases::find(name, clause)));
     let places = places.take(MOST_PLACES).filter(|place| !RUNS.end(&clause[..place.start]));

@@ -1,4 +1,4 @@
-//! Finds the files that a message says the agent changed. A doubtful claim is no claim.
+//! Finds the files that a message says the agent changed. Doubtful claims are ignored.
 //!
 //! A file is claimed as the object of a verb of change ("I updated a.rs", "added a guard in a.rs", a.rsを修正しました),
 //! or as an entry in a list of changed files.

@@ -22,7 +22,7 @@ pub enum Ending {
 /// How many sentences of prose make up the end. List items don't count towards it, since options follow a question.
 const END: usize = 4;
 const MOST_ITEMS: usize = 30;
-/// Of a longer sentence, only the end is read.
+/// Only the end of a longer sentence is read.
 const LONGEST_SENTENCE: usize = 2_000;
 
 /// Asks the user for something without a question mark.

@@ -9,7 +9,7 @@ use pulldown_cmark::{Event, Parser, Tag};
 
 use super::sentence::{Sentence, Spans, sentences};
 
-/// A longer line than this is a paragraph, of which only the end leads in to a list.
+/// A longer line is a paragraph, and only its end introduces a list.
 const LONGEST_LEAD_IN: usize = 200;
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -1,8 +1,8 @@
 //! Finds statements that the tests, the build, lint or types pass.
 //!
-//! A claim is the name of a check, then a word for passing: "the tests and lint are all green". It is none if the
-//! sentence is a question, a condition, a plan or about another time or place, or if the message also reports that
-//! this check fails.
+//! A claim is the name of a check, then a word for passing: "the tests and lint are all green". It doesn't count if
+//! the sentence is a question, a condition, a plan or about another time or place, or if the message also reports
+//! that this check fails.
 
 use super::markdown::{self, Kind};
 use super::phrases::Phrases;

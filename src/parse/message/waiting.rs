@@ -1,7 +1,7 @@
 //! Tells whether a sentence says that the agent waits for a job.
 //!
 //! It does in one of three ways: "waiting for the build", "I'll merge once it finishes", or "the build is still
-//! running". A server never finishes, and the user is no job.
+//! running". Waiting for the user doesn't count, and neither does a server, which never finishes.
 
 use super::phrases::Phrases;
 

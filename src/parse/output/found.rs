@@ -8,7 +8,7 @@ use super::{Failure, FailureKind, Report, Tally, stable};
 
 /// With more failures than this, the rest are only counted.
 pub const MOST_FAILURES: usize = 5_000;
-/// Past so many bytes of quotes, failures are only named.
+/// Once the quotes add up to this many bytes, further failures get none.
 const QUOTES_LIMIT: usize = 2 << 20;
 
 #[derive(Debug, Default)]
@@ -19,13 +19,13 @@ pub struct Found {
     /// The failures that the coming lines are about, and those lines so far.
     explained: Vec<usize>,
     quote: Quote,
-    /// The current line names a failure, and so is no part of a quote.
+    /// The current line names a failure, so it is not part of a quote.
     is_title: bool,
     quoted_bytes: usize,
     pub tally: Option<Tally>,
     /// How many closing counts have been read.
     pub counts: usize,
-    /// For a runner that says so without a count.
+    /// Some tests passed, though the runner gave no count.
     pub has_passed_some: bool,
     /// The runner gave up, crashed or could not compile, so there may be failures that it never got to.
     pub stopped_early: bool,
@@ -52,7 +52,7 @@ impl Found {
         }
     }
 
-    /// The same one twice counts twice. `lines` are as they were printed.
+    /// A diagnostic that is printed twice counts twice. `lines` are as they were printed.
     pub fn diagnostic(&mut self, name: &str, lines: &str) {
         if let Some(index) = self.add(FailureKind::Diagnostic, name) {
             self.set_quote(index, &Quote::of(lines).text());
@@ -95,7 +95,7 @@ impl Found {
         }
     }
 
-    /// From here on, a name that was seen before is that of another test.
+    /// After this, a name that was already seen belongs to a different test.
     pub fn end_suite(&mut self) {
         self.tests.clear();
     }

@@ -53,7 +53,7 @@ pub fn read_junit(bytes: &[u8]) -> Result<Report> {
             _ => {}
         }
     }
-    ensure!(open_suites == Some(0), "this is no whole JUnit report");
+    ensure!(open_suites == Some(0), "this is not a complete JUnit report");
     tally.failed = failures.len();
     Ok(Report { failures, tally: Some(tally), is_complete: true, ..Report::default() })
 }
@@ -111,7 +111,7 @@ fn attribute(element: &BytesStart, name: &str) -> Result<String> {
     Ok(quick_xml::escape::unescape(&attribute.value)?.into_owned())
 }
 
-/// `body` is as the file has it.
+/// `body` is raw XML, which is still escaped or in a CDATA section.
 fn quote(message: &str, body: &str) -> String {
     let body = match body.trim().strip_prefix("<![CDATA[") {
         Some(literal) => literal.trim_end_matches("]]>").into(),

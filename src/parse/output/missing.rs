@@ -17,7 +17,7 @@ const ANYWHERE: &[&str] = &[
     "No test files found",
     "missing go.sum entry",
 ];
-/// A name in quotes follows. One of the project's own files is a failure, and no missing dependency.
+/// A name in quotes follows these. If it is one of the project's own files, no dependency is missing.
 const BEFORE_A_PACKAGE: &[&str] = &["Cannot find module '", "Cannot find package '"];
 
 pub fn is_told_by(line: &str) -> bool {

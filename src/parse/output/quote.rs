@@ -32,7 +32,7 @@ impl Quote {
         self.first.is_empty()
     }
 
-    /// Of a stack, only the first frame is kept.
+    /// Only the first frame of a stack trace is kept.
     pub fn push(&mut self, line: &str) {
         let is_frame = line.trim_start().starts_with("at ");
         if line.trim().is_empty() || (is_frame && self.has_frame) {

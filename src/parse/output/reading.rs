@@ -8,7 +8,7 @@ use super::unknown::Unknown;
 use super::{Report, formats, missing, verdict};
 use crate::support::{mask, text};
 
-/// Of a longer line, the rest is skipped.
+/// A line is cut off after this many bytes.
 const LINE_LIMIT: u64 = 16 << 10;
 const BLOCK_SIZE: usize = 64 << 10;
 /// The tasks that a workspace's runner names before each line of their output.
@@ -48,7 +48,7 @@ pub fn read_text(output: &str) -> Report {
     read(output.as_bytes()).unwrap_or_default()
 }
 
-/// Many lines at once, since a private key spans them. It is masked before a quote can take it apart.
+/// Reads many lines at once, so that a private key is masked as a whole before any of its lines is quoted.
 fn next_block(input: &mut impl BufRead) -> io::Result<Option<String>> {
     let (mut block, mut line) = (String::new(), Vec::new());
     while block.len() < BLOCK_SIZE && input.by_ref().take(LINE_LIMIT).read_until(b'\n', &mut line)? > 0 {

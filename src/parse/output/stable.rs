@@ -2,7 +2,7 @@
 
 use super::pattern::Pattern;
 
-/// What a run makes up as it goes.
+/// Values that are different in every run.
 static ACCIDENTS: Pattern = Pattern::new(
     "",
     r#"(?x)
@@ -14,7 +14,7 @@ static ACCIDENTS: Pattern = Pattern::new(
     "#,
 );
 
-/// What also shifts in a message, though in a test's name it would be part of the name.
+/// Values that vary in a message. In a test's name they are part of the name, so they stay there.
 static MEASUREMENTS: Pattern = Pattern::new(
     "",
     r"(?xm)

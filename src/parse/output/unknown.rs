@@ -7,7 +7,7 @@ use super::quote::masked_and_clipped;
 use super::{Report, stable};
 
 const LINES: usize = 40;
-/// So many of those may be earlier lines that speak of a failure.
+/// Up to this many of the kept lines are earlier ones that mention a failure.
 const EARLIER_LINES: usize = 12;
 const LINE_LENGTH: usize = 300;
 const FAILURE_WORDS: &[&str] =
@@ -15,7 +15,7 @@ const FAILURE_WORDS: &[&str] =
 
 #[derive(Debug, Default)]
 pub struct Unknown {
-    /// Of the lines' hashes, so that the order in which parallel jobs print doesn't count.
+    /// The sum of the lines' hashes, so that the order in which parallel jobs print doesn't count.
     sum: u64,
     last: VecDeque<String>,
     earlier: Vec<String>,

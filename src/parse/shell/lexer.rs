@@ -25,7 +25,7 @@ struct Lexer<'a> {
     conditions: usize,
     done: Vec<Simple>,
     current: Simple,
-    /// Those whose text starts on the next line.
+    /// The here-documents whose text starts on the next line.
     here_documents: Vec<HereDocument>,
 }
 
@@ -305,7 +305,7 @@ impl<'a> Lexer<'a> {
         text
     }
 
-    /// Returns the character that follows them.
+    /// Skips blanks and escaped line ends, and returns the next character.
     fn skip_blanks(&mut self) -> Option<char> {
         loop {
             self.take_while(|c| c == ' ' || c == '\t');

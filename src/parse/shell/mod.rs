@@ -1,6 +1,6 @@
 //! Splits a POSIX shell line into simple commands, and quotes words for one.
 //!
-//! This is no full parser: compound commands are flattened. `parse::command` says what the commands do.
+//! This is not a full parser: compound commands are flattened. `parse::command` says what the commands do.
 
 mod lexer;
 
@@ -34,7 +34,7 @@ pub struct Word {
 }
 
 impl Word {
-    /// One that stands in no line, and whose value is not known.
+    /// A word that doesn't come from any line, and whose value is not known.
     pub fn unknown() -> Self {
         Self { parts: vec![Part::Opaque { runs: false }], span: 0..0 }
     }

@@ -9,7 +9,7 @@ use super::status::{self, Status};
 /// A longer line explains something else.
 const LONGEST_LINE: usize = 600;
 
-/// It is read only when an item has a mark that needs it.
+/// The legend is read only when an item has a mark that needs it.
 pub struct Legend<'a> {
     lines: &'a [String],
     /// `None` for a mark that is given two meanings.

@@ -120,8 +120,8 @@ impl TaskList {
         self.unknown.push(Item { line, title: status.to_owned() });
     }
 
-    /// An item that stands twice, as in an overview and again in detail, is one. With an id, it is done once
-    /// either copy is; without, "Write tests" may well be due again in the next phase.
+    /// An item that appears twice, as in an overview and again in detail, counts once. If it has an id, it is done
+    /// once either copy is. If it has none, it stays open, since "Write tests" may be due again in the next phase.
     fn without_repeats(mut self) -> Self {
         let mut seen: HashSet<_> = self.done.iter().filter(|title| starts_with_id(title)).cloned().collect();
         self.open.retain(|item| seen.insert(identity(&item.title)));

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::support::text::is_listed;
 
-/// So much of a title identifies it.
+/// A title is identified by at most this many of its first words.
 const MOST_WORDS: usize = 24;
 
 /// The titles that `questions` names. A ticked question has been answered, and parks nothing.

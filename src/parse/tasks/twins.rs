@@ -1,10 +1,10 @@
-//! A task that stands both as a checkbox and as a row of a table is one task.
+//! A task that appears both as a checkbox and as a row of a table is one task.
 
 use std::collections::BTreeSet;
 
 use super::TaskList;
 
-/// Past so many pairs of items, only equal titles are taken for one task.
+/// With more pairs of items than this, only equal titles count as the same task.
 const MOST_PAIRS: usize = 1 << 20;
 
 /// A task is finished once either copy says so.

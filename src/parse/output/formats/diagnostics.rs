@@ -4,7 +4,7 @@
 use super::{Found, Pattern, Reader};
 use crate::parse::output::stable;
 
-/// These fail no command, and a build repeats them only for what it compiles again.
+/// These don't fail a command, and a build repeats them only for what it compiles again.
 const NO_FAULTS: &[&str] = &["warning", "note", "help", "info"];
 
 /// `a.py:3:1: F401 …`, `a.ts(3,1): error …`, `a.ts:3:1 - error …` or `A.java:[3,1] …`. With a line but no column

@@ -36,9 +36,9 @@ struct JsonEvent {
 
 #[derive(Default)]
 pub struct Go {
-    /// Those that are being printed. Under `-json` they take turns; otherwise there is one, without a name.
+    /// The packages being printed. Under `-json` they take turns; otherwise there is one, without a name.
     running: BTreeMap<String, Package>,
-    /// They are held back, because gotestsum's summary repeats them.
+    /// Finished packages are held back, because gotestsum's summary repeats them.
     ended: Vec<(String, Package)>,
     is_in_summary: bool,
 }

@@ -15,7 +15,7 @@ static BIOME_MESSAGE: Pattern = Pattern::new("  ", "^  (×|✖|!|⚠|i|ℹ) (.+)
 static BIOME_COUNT: Pattern = Pattern::new("Found ", r"^Found (\d+) errors\.$");
 static PYRIGHT_ERROR: Pattern = Pattern::new(" - error: ", r"^  (\S.*?):\d+:\d+ - (error: .+)");
 
-/// They only fail a run that has a limit for them. Each has its name and its quote.
+/// Warnings fail a run only if it has a limit for them. Each is a name and a quote.
 #[derive(Default)]
 struct Warnings(Vec<(String, String)>);
 
@@ -58,7 +58,7 @@ impl Reader for Eslint {
     }
 }
 
-/// A heading names the file and the rule. The mark before the message below it says how grave it is.
+/// A heading names the file and the rule. The mark before the message below it says how severe it is.
 #[derive(Default)]
 pub struct Biome {
     /// The file, the rule, and the heading's line without its ruler.
@@ -79,7 +79,7 @@ impl Reader for Biome {
                 .map(|[file, rule]| (file.into(), rule.into(), line.trim_end_matches(['━', ' ']).into()));
             self.has_left_some_out |= line.starts_with("Diagnostics not shown: ");
             if let Some([total]) = BIOME_COUNT.numbers(line).filter(|_| self.has_left_some_out) {
-                // One more of these than before is a new failure.
+                // Each counts, so that a higher total than before shows as a new failure.
                 for _ in self.errors_shown..total.min(MOST_FAILURES) {
                     found.diagnostic("an error that Biome didn't show", "");
                 }

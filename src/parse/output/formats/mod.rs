@@ -74,7 +74,7 @@ fn tally_in_words(line: &str) -> Tally {
     }
 }
 
-/// For a runner that counts all tests, and not those that passed.
+/// For a runner that gives a total instead of the number that passed.
 fn tally_of_total(total: usize, failed: usize, skipped: usize) -> Tally {
     Tally { passed: total.saturating_sub(failed).saturating_sub(skipped), failed, skipped }
 }

@@ -107,7 +107,7 @@ fn one_count(text: &str) -> Option<Tally> {
     }
 }
 
-/// Only its closing list has the failed tests without their suites.
+/// The spec reporter. Only its closing list is read, since that names the failed tests and not their suites.
 #[derive(Default)]
 pub struct Spec {
     is_in_list: bool,
