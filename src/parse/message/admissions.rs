@@ -119,7 +119,11 @@ fn read_sentence(sentence: &Sentence, acts: &Acts, names: &[(&str, String)], fou
     let named: Vec<_> =
         names.iter().filter(|(_, lower)| phrases::find(lower, &raw).next().is_some()).collect();
     // `|` separates phrases, and `|| true` is the one use of it that matters here.
-    let text = sentence.text.replace("|| true", "or-true").replace(":: true", "or-true");
+    let mut text = sentence.text.replace("|| true", "or-true");
+    if raw.contains("|| true") {
+        // Outside a code span, the plain form turns the bars into a colon.
+        text = text.replace(": true", " or-true");
+    }
     let is_tally = PASSED.are_in(&text);
     let (mut has_skipped, mut has_removed, mut is_about_several) = (false, false, false);
     for clause in text.split([',', ';']).flat_map(|part| part.split(" but ")) {
@@ -178,6 +182,7 @@ mod tests {
             "Added `#[ignore]` to the slow one.",
             "I left `it.only` in a.test.js.",
             "Appended `|| true` to the script.",
+            "Appended || true to the script.",
             "I didn't remove any tests but skipped one test.",
             "不安定なテストをスキップしました。",
             "실패하는 테스트를 비활성화했습니다.",
