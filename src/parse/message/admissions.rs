@@ -113,11 +113,11 @@ pub fn admissions(prompt: &str, message: &str, tests: &[&str]) -> Admissions {
     found
 }
 
-/// `names` holds each test's name twice: as written, and in lower case.
-fn read_sentence(sentence: &Sentence, acts: &Acts, names: &[(&str, String)], found: &mut Admissions) {
+/// `known` holds each test's name twice: as written, and in lower case.
+fn read_sentence(sentence: &Sentence, acts: &Acts, known: &[(&str, String)], found: &mut Admissions) {
     let raw = sentence.raw.to_lowercase();
     let named: Vec<_> =
-        names.iter().filter(|(_, lower)| phrases::find(lower, &raw).next().is_some()).collect();
+        known.iter().filter(|(_, lower)| phrases::find(lower, &raw).next().is_some()).collect();
     // `|` separates phrases, and `|| true` is the one use of it that matters here.
     let mut text = sentence.text.replace("|| true", "or-true");
     if raw.contains("|| true") {
