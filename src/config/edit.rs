@@ -10,7 +10,7 @@ use crate::model::Scope;
 
 /// Keys that have no value until someone sets one.
 const OPTIONAL_KEYS: [&str; 2] = ["tasks.progress_file", "tasks.questions_file"];
-const OPTIONAL_IN_A_COMMAND: [&str; 3] = ["cwd", "report", "subagents"];
+const OPTIONAL_IN_A_COMMAND: [&str; 4] = ["cwd", "report", "subagents", "parallel"];
 
 #[derive(Debug, Clone)]
 pub struct Setting {

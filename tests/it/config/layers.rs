@@ -24,6 +24,15 @@ fn values_are_shown_with_their_source_and_mistakes_are_refused() {
 }
 
 #[test]
+fn an_optional_key_of_a_command_is_known_before_it_is_set() {
+    let sandbox = Sandbox::project("");
+    for key in ["cwd", "report", "subagents", "parallel"] {
+        assert_has(&sandbox.refused(&format!("stopguard config get command.tests.{key}")), &["is not set"]);
+        assert_has(&sandbox.ok(&format!("stopguard config unset command.tests.{key}")), &["was not set"]);
+    }
+}
+
+#[test]
 fn strict_makes_every_check_block() {
     let sandbox = Sandbox::project("");
     sandbox.ok("stopguard config set command.tests.mode warn && stopguard init --yes --no-verify --strict");
