@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, anyhow};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, Value};
 
-use super::{Layer, Layers};
+use super::{Layer, Layers, removal};
 use crate::model::Scope;
 
 /// Keys that have no value until someone sets one.
@@ -29,10 +29,8 @@ pub fn settings(layers: &Layers) -> Result<Vec<Setting>> {
     let mut config = layers.config()?;
     config.summary.unmentioned = Some(config.summary.unmentioned());
     let values = flatten("", toml::Table::try_from(config)?);
-    Ok(values
-        .into_iter()
-        .map(|(key, value)| Setting { source: sources.get(&key).copied(), key, value })
-        .collect())
+    let with_source = |(key, value)| Setting { source: sources.get(&key).copied(), key, value };
+    Ok(values.into_iter().map(with_source).collect())
 }
 
 /// Every key that these files could set, their commands' too.
@@ -40,12 +38,8 @@ pub fn keys(layers: &Layers) -> Vec<String> {
     let known = settings(layers).or_else(|_| settings(&Layers::default())).unwrap_or_default();
     let commands = known.iter().filter_map(|setting| setting.key.strip_suffix(".run"));
     let optional = commands.flat_map(|command| OPTIONAL_IN_A_COMMAND.map(|key| format!("{command}.{key}")));
-    known
-        .iter()
-        .map(|setting| setting.key.clone())
-        .chain(optional)
-        .chain(OPTIONAL_KEYS.map(str::to_owned))
-        .collect()
+    let with_values = known.iter().map(|setting| setting.key.clone());
+    with_values.chain(optional).chain(OPTIONAL_KEYS.map(str::to_owned)).collect()
 }
 
 /// The values that one file sets.
@@ -107,9 +101,9 @@ pub fn unset(layer: &Layer, key: &str) -> Result<Option<Layer>> {
     let Ok(document) = toml_edit::Document::parse(layer.text.as_str()) else {
         return Ok(layer.table().map(|_| None)?);
     };
-    let Some(spans) = super::removal::lines_of(&document, key) else { return Ok(None) };
-    let text = super::removal::without(&layer.text, &spans);
-    // Keys that share a line, as in an inline table, can't go by lines.
+    let Some(spans) = removal::lines_of(&document, key) else { return Ok(None) };
+    let text = removal::without(&layer.text, &spans);
+    // Removing whole lines would take too much where keys share a line, as in an inline table.
     let mut wanted: DocumentMut = layer.text.parse()?;
     remove(&mut wanted, key);
     let values = |text: &str| text.parse().ok().map(|table| flatten("", table));
@@ -176,8 +170,12 @@ fn locate<'a>(document: &'a mut DocumentMut, key: &'a str) -> Option<(&'a mut dy
 mod tests {
     use super::*;
 
+    fn layer(text: &str) -> Layer {
+        Layer { scope: Scope::User, path: "c".into(), text: text.into() }
+    }
+
     fn edited(text: &str, key: &str, typed: &str) -> Result<String> {
-        Ok(set_typed(&Layer { scope: Scope::User, path: "c".into(), text: text.into() }, key, typed)?.text)
+        Ok(set_typed(&layer(text), key, typed)?.text)
     }
 
     #[test]
@@ -188,18 +186,13 @@ mod tests {
 
     #[test]
     fn unset_undoes_set_and_keeps_comments() {
-        let unset = |text: &str, key| {
-            unset(&Layer { scope: Scope::User, path: "c".into(), text: text.into() }, key)
-                .unwrap()
-                .map(|layer| layer.text)
-        };
+        let unset = |text: &str, key| unset(&layer(text), key).unwrap().map(|layer| layer.text);
         for text in [
             "version = 1\n",
             "# a\r\n[tasks]\r\n# b\r\nmode = 'warn' # c\r\n\r\n[summary]\r\n",
             "a_b = 1\n\n# end\n",
         ] {
-            let layer = Layer { scope: Scope::User, path: "c".into(), text: text.into() };
-            let with_it = set(&layer, "tasks.require", Value::from_iter(["Why"])).unwrap().text;
+            let with_it = set(&layer(text), "tasks.require", Value::from_iter(["Why"])).unwrap().text;
             assert_eq!(unset(&with_it, "tasks.require").unwrap(), text);
             assert_eq!(unset(text, "tasks.require"), None);
         }

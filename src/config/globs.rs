@@ -32,16 +32,11 @@ impl Globs {
     pub fn matches(&self, path: &str) -> bool {
         let folders = path.match_indices('/').map(|(at, _)| &path[..at]);
         let mut deciding = folders.chain([path]).filter_map(|part| {
-            let (name_at, is_folder) = (part.rfind('/').map(|at| at + 1), part.len() < path.len());
+            let name_at = part.rfind('/').map(|at| at + 1);
+            let is_folder = Some(part.len() < path.len());
             self.patterns.iter().rfind(|pattern| {
                 let mode = wildmatch::Mode::NO_MATCH_SLASH_LITERAL;
-                pattern.matches_repo_relative_path(
-                    part.into(),
-                    name_at,
-                    Some(is_folder),
-                    Case::Sensitive,
-                    mode,
-                )
+                pattern.matches_repo_relative_path(part.into(), name_at, is_folder, Case::Sensitive, mode)
             })
         });
         if self.only_excepts {

@@ -24,7 +24,7 @@ pub fn file(env: &Env, scope: Scope, root: &Path) -> PathBuf {
     }
 }
 
-/// The project's config where Claude Code is not among its agents.
+/// Where a project that doesn't use Claude Code keeps its config.
 pub fn neutral_file(root: &Path) -> PathBuf {
     root.join(".stopguard.toml")
 }
@@ -64,9 +64,8 @@ impl Layer {
         let commands = toml::from_str::<Config>(&self.text).map_err(located)?.commands;
         for (index, command) in commands.iter().enumerate() {
             if commands[..index].iter().any(|earlier| earlier.name == command.name) {
-                return Err(
-                    self.error_at(&command.name, format!("two commands are named `{}`", command.name))
-                );
+                let message = format!("two commands are named `{}`", command.name);
+                return Err(self.error_at(&command.name, message));
             }
         }
         toml::from_str(&self.text).map_err(located)
@@ -99,7 +98,7 @@ impl Layers {
         Ok(Self(layers))
     }
 
-    /// Follows such a link too, but quotes nothing from a file there that is no config.
+    /// Also follows a link out of the repository, but never quotes its target unless that is a valid config.
     pub fn read_to_approve(env: &Env, project: &Project) -> Result<Self> {
         let mut layers = Vec::new();
         for (scope, path) in present_files(env, project)? {
@@ -149,15 +148,12 @@ impl Layers {
         Ok(config)
     }
 
-    /// Where a text last stands in any of the files.
+    /// The last place where a text appears in any of the files.
     pub fn locate(&self, needle: &str) -> Option<Location> {
-        let find = |layer: &Layer| {
-            layer
-                .text
-                .rfind(needle)
-                .map(|at| Location::in_text(&layer.path, &layer.text, at..at + needle.len()))
-        };
-        self.0.iter().rev().find_map(find)
+        self.0.iter().rev().find_map(|layer| {
+            let at = layer.text.rfind(needle)?;
+            Some(Location::in_text(&layer.path, &layer.text, at..at + needle.len()))
+        })
     }
 
     /// These layers with one of them replaced or added.
@@ -195,10 +191,8 @@ fn merge(base: &mut Table, over: Table) {
             (Some(Value::Table(base)), Value::Table(over)) => merge(base, over),
             (Some(Value::Array(commands)), Value::Array(over)) if key == "command" => {
                 for command in over {
-                    match (
-                        commands.iter_mut().find(|known| known.get("name") == command.get("name")),
-                        command,
-                    ) {
+                    let known = commands.iter_mut().find(|known| known.get("name") == command.get("name"));
+                    match (known, command) {
                         (Some(Value::Table(base)), Value::Table(over)) => merge(base, over),
                         (_, command) => commands.push(command),
                     }
@@ -209,13 +203,12 @@ fn merge(base: &mut Table, over: Table) {
     }
 }
 
-/// serde's message in a user's terms, with the nearest valid name. It quotes the bad name, then the valid ones.
+/// Rewords serde's message for a user, and suggests the nearest valid name. serde quotes the bad name first,
+/// and then the valid ones.
 fn explain(message: &str) -> String {
     let mut names = message.split('`').skip(1).step_by(2);
-    let what = [("unknown field", "key"), ("unknown variant", "value")]
-        .into_iter()
-        .find(|pair| message.starts_with(pair.0));
-    let Some(((_, what), bad)) = what.zip(names.next()) else {
+    let is_unknown = message.starts_with("unknown field") || message.starts_with("unknown variant");
+    let Some(bad) = names.next().filter(|_| is_unknown) else {
         let terms = [
             ("a nonzero u32", "a whole number from 1"),
             ("u64", "a whole number"),
@@ -227,6 +220,7 @@ fn explain(message: &str) -> String {
         ];
         return terms.iter().fold(message.to_owned(), |text, (from, to)| text.replace(from, to));
     };
+    let what = if message.starts_with("unknown field") { "key" } else { "value" };
     let valid: Vec<_> = names.collect();
     match text::nearest(bad, valid.iter().copied()) {
         Some(near) => format!("unknown {what} `{bad}`; did you mean `{near}`?"),

@@ -170,19 +170,16 @@ pub struct Command {
 }
 
 impl Command {
-    /// By its line, or else by its name. Empty for a command such as `make check`, which may check anything.
+    /// What it checks, judged by its line or else its name. Empty for one such as `make check`, which may check anything.
     pub fn purposes(&self) -> Vec<Purpose> {
         let purposes = command::purposes(&self.run);
-        if purposes.is_empty() {
-            Vec::from_iter(
-                Purpose::of_task_name(&self.name).or((self.name == "types").then_some(Purpose::Types)),
-            )
-        } else {
-            purposes
+        if !purposes.is_empty() {
+            return purposes;
         }
+        Vec::from_iter(Purpose::of_task_name(&self.name).or((self.name == "types").then_some(Purpose::Types)))
     }
 
-    /// What its results are stored under. They follow what it does, and not its name.
+    /// The key of its stored results. It depends on the line and the folder, so renaming the command keeps them.
     pub fn key(&self) -> String {
         text::digest(format!("{}\0{}", self.run, self.cwd.as_deref().unwrap_or_default()))
     }
@@ -262,11 +259,8 @@ pub enum Unmentioned {
 impl Summary {
     /// Its default depends on the mode.
     pub fn unmentioned(&self) -> Unmentioned {
-        self.unmentioned.unwrap_or(if self.mode == Mode::Block {
-            Unmentioned::All
-        } else {
-            Unmentioned::Notable
-        })
+        let default = if self.mode == Mode::Block { Unmentioned::All } else { Unmentioned::Notable };
+        self.unmentioned.unwrap_or(default)
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use toml_edit::{Document, Item, Table, TableLike};
 
-/// Where a dotted key or a whole `command.NAME` stands, with the header of a table that holds nothing else.
+/// The spans of a dotted key or a whole `command.NAME`, and of its table's header if nothing else is under it.
 pub fn lines_of(document: &Document<&str>, key: &str) -> Option<Vec<Range<usize>>> {
     let Some((head, rest)) = key.split_once('.') else {
         let is_value = document.get(key)?.is_value();

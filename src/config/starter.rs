@@ -61,52 +61,38 @@ impl NewCommand {
 }
 
 impl Choices {
-    /// A new file. Modes at their default are left as comments, so that a wider scope's choice still holds.
+    /// A new file. Modes at their default are left as comments, so that a wider scope's choice still applies.
     pub fn render(&self) -> String {
-        let commands: Vec<_> =
-            self.commands.iter().map(|command| format!("\n{}", command.render())).collect();
-        let text = self.fill(&commands.concat());
+        let text: String = TEMPLATE.lines().map(|line| self.fill(line) + "\n").collect();
         format!("{}\n{text}", seal(&text))
     }
 
-    fn fill(&self, commands: &str) -> String {
-        let unless = |chosen: bool| if chosen { "" } else { "# " };
-        let line = |line: &str| match line {
-            "{{command}}" => commands.to_owned(),
-            "files = {{tasks}}" => {
-                format!(
-                    "{}files = {}",
-                    unless(!self.task_files.is_empty()),
-                    Value::from_iter(&self.task_files)
-                )
+    /// One line of the template, with the choices filled in.
+    fn fill(&self, line: &str) -> String {
+        match line {
+            "{{command}}" => {
+                self.commands.iter().map(|command| "\n".to_owned() + &command.render()).collect()
             }
-            _ if line.starts_with("mode") => {
-                format!(
-                    "{}{}",
-                    unless(self.strict),
-                    line.replace("{{mode}}", if self.strict { "block" } else { "warn" })
-                )
-            }
+            "files = {{tasks}}" if self.task_files.is_empty() => "# files = []".to_owned(),
+            "files = {{tasks}}" => format!("files = {}", Value::from_iter(&self.task_files)),
+            _ if line.starts_with("mode") && self.strict => line.replace("{{mode}}", "block"),
+            _ if line.starts_with("mode") => format!("# {}", line.replace("{{mode}}", "warn")),
             _ => line.to_owned(),
-        };
-        TEMPLATE.lines().map(|text| line(text) + "\n").collect()
+        }
     }
 
-    /// An existing file with only what was chosen and differs changed.
+    /// Applies the choices to an existing file, and changes only the values that differ.
     pub fn apply_to(&self, layer: &Layer) -> Result<Layer> {
         let current: Config = layer.table()?.try_into()?;
         let mut values: Vec<(String, Value)> = Vec::new();
-        for new in
-            self.commands.iter().filter(|new| current.commands.iter().all(|command| command.run != new.run))
-        {
-            let mut set =
-                |key: &str, value: Value| values.push((format!("command.{}.{key}", new.name), value));
-            set("run", (&new.run).into());
-            // What the old line didn't read, the new one may.
+        let is_new = |new: &&NewCommand| current.commands.iter().all(|command| command.run != new.run);
+        for new in self.commands.iter().filter(is_new) {
+            values.push((format!("command.{}.run", new.name), (&new.run).into()));
+            // The new line may read files that the old one's `paths` left out.
             if current.commands.iter().any(|old| old.name == new.name && !old.paths.is_empty())
                 && is_untouched(&layer.text)
             {
-                set("paths", Value::from_iter(&new.paths));
+                values.push((format!("command.{}.paths", new.name), Value::from_iter(&new.paths)));
             }
         }
         let new_files: Vec<_> =

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::approvals::{Approval, Digests};
 use super::confine::{self, OUTSIDE};
 use super::{Command, Config, Layers};
-use crate::config::approvals::{Approval, Digests};
 use crate::model::Scope;
 use crate::support::git::Project;
 use crate::support::sys::Env;
@@ -86,7 +86,7 @@ impl TrustRequest {
 
 /// A config that is broken can't have been approved.
 pub fn is_approved(env: &Env, project: &Project, layers: &Layers) -> bool {
-    TrustRequest::of(project, layers).is_ok_and(|asks| asks.are_approved(env, project))
+    TrustRequest::of(project, layers).is_ok_and(|request| request.are_approved(env, project))
 }
 
 pub fn was_ever_given(env: &Env, project: &Project) -> bool {
@@ -98,14 +98,15 @@ pub fn migrate(env: &Env, project: &Project, layers: &Layers) -> Result<()> {
     if !matches!(Approval::load(env, project), Some(Approval::CommandsOnly(_))) {
         return Ok(());
     }
-    let asks = TrustRequest::of(project, layers)?;
-    if asks.commands.is_empty() || !asks.are_approved(env, project) {
+    let request = TrustRequest::of(project, layers)?;
+    if request.commands.is_empty() || !request.are_approved(env, project) {
         return Ok(());
     }
-    asks.approve(env, project)
+    request.approve(env, project)
 }
 
-/// What holds in a repository that is not approved. Even the user's own commands would run its code.
+/// The config for a repository that is not approved. It has no commands, since even the user's own would
+/// run the repository's code.
 pub fn unapproved_config(layers: &Layers) -> Result<Config> {
     Ok(Config { commands: Vec::new(), ..layers.users_own().config()? })
 }
