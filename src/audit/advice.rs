@@ -1,19 +1,16 @@
-//! The one thing that the figures most call for.
+//! The most useful piece of advice for the figures.
 
-use super::{Audit, Figures, HookFigures};
+use super::Audit;
 use crate::support::text::count;
 
 impl Audit {
     pub fn advice(&self, is_installed: bool, slowdown: Option<f64>) -> String {
-        // Once the guard has some history, what happened before it calls for nothing.
-        let now: &Figures = self
-            .split
-            .as_ref()
-            .map(|[_, after]| after)
-            .filter(|after| after.true_stops > 0)
-            .unwrap_or(&self.total);
-        let sum = |part: fn(&HookFigures) -> usize| now.hooks.values().map(part).sum::<usize>();
-        let broken = sum(|hook| hook.errors) + sum(|hook| hook.timeouts);
+        // Once there are stops from after the install, the earlier ones need no advice.
+        let now = match &self.split {
+            Some([_, after]) if after.true_stops > 0 => after,
+            _ => &self.total,
+        };
+        let broken: usize = now.hooks.values().map(|hook| hook.errors + hook.timeouts).sum();
         let is_common = |part: usize| part > 0 && part * 10 >= now.true_stops;
         let of_stops = |part: usize| format!("{part} of {}", count(now.true_stops, "stop"));
         let remedy = |installed: &'static str| {

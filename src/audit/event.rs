@@ -1,6 +1,6 @@
 //! What is found in a transcript, and then counted.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use jiff::Timestamp;
 
@@ -9,9 +9,7 @@ use crate::agent::transcript::{Context, Outcome};
 
 #[derive(Debug)]
 pub struct Event {
-    /// The same for a copy of the same record in another file.
-    pub id: Option<u64>,
-    pub at: Option<Timestamp>,
+    pub mark: Mark,
     pub kind: Kind,
 }
 
@@ -28,7 +26,7 @@ pub enum Kind {
         outcome: Option<Outcome>,
         millis: u64,
     },
-    /// A scripted run, with its time in all and until a hook first sent it back.
+    /// A scripted run, with its total time and the time until a hook first sent it back.
     PrintRun {
         millis: u64,
         sent_back_after: Option<u64>,
@@ -40,21 +38,14 @@ pub enum Kind {
 /// A record's id and time.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Mark {
-    id: Option<u64>,
+    /// The same for a copy of the same record in another file.
+    pub id: Option<u64>,
     pub at: Option<Timestamp>,
 }
 
 impl Mark {
     pub fn of(context: &Context) -> Self {
-        let hash = |uuid: &str| {
-            let mut hasher = DefaultHasher::new();
-            uuid.hash(&mut hasher);
-            hasher.finish()
-        };
+        let hash = |uuid| BuildHasherDefault::<DefaultHasher>::new().hash_one(uuid);
         Self { id: context.uuid.map(hash), at: context.timestamp.and_then(|time| time.parse().ok()) }
-    }
-
-    pub fn event(self, kind: Kind) -> Event {
-        Event { id: self.id, at: self.at, kind }
     }
 }

@@ -16,10 +16,10 @@ pub struct Figures {
     pub true_stops: usize,
     pub after_commit: usize,
     pub promised: usize,
-    /// Stops that were replayed, and those of them that said that a check passes with no passing run behind it.
     pub replayed: usize,
+    /// Replayed stops that claimed that a check passes, with no passing run behind the claim.
     pub unbacked_claims: usize,
-    /// Of each turn that ended in a true stop.
+    /// The number of tool calls in each turn that ended in a true stop.
     tool_calls: Vec<u32>,
     /// By command.
     pub hooks: BTreeMap<String, HookFigures>,
@@ -57,8 +57,8 @@ impl Figures {
                 hook.millis = hook.millis.saturating_add(*millis);
             }
             Kind::PrintRun { millis, sent_back_after } => {
-                self.print_runs
-                    .push((event.at.unwrap_or_default(), (*millis).try_into().unwrap_or(u32::MAX)));
+                let began = event.mark.at.unwrap_or_default();
+                self.print_runs.push((began, (*millis).try_into().unwrap_or(u32::MAX)));
                 self.sent_back += usize::from(sent_back_after.is_some());
                 self.doubled += usize::from(sent_back_after.is_some_and(|first| *millis >= 2 * first.max(1)));
             }
@@ -84,7 +84,7 @@ impl Figures {
     }
 
     pub fn median_run_millis(&self) -> f64 {
-        median(self.print_runs.iter().map(|(_, millis)| *millis).collect())
+        median_millis(&self.print_runs)
     }
 
     /// How many times as long scripted runs take now, if that is twice or more. "Now" is since `turning_point`
@@ -96,10 +96,13 @@ impl Figures {
         let cuts =
             [turning_point.map(|point| runs.partition_point(|(at, _)| *at < point)), Some(runs.len() / 2)];
         let (earlier, later) = runs.split_at(cuts.into_iter().flatten().find(is_usable)?);
-        let [earlier, later] =
-            [earlier, later].map(|runs| median(runs.iter().map(|(_, millis)| *millis).collect()));
-        Some(later / earlier.max(1.0)).filter(|ratio| *ratio >= 2.0)
+        let ratio = median_millis(later) / median_millis(earlier).max(1.0);
+        (ratio >= 2.0).then_some(ratio)
     }
+}
+
+fn median_millis(runs: &[(Timestamp, u32)]) -> f64 {
+    median(runs.iter().map(|(_, millis)| *millis).collect())
 }
 
 /// Zero for no values.

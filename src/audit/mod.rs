@@ -20,16 +20,16 @@ use jiff::tz::TimeZone;
 
 use self::event::{Event, Kind};
 pub use self::figures::{Figures, HookFigures};
-pub use self::files::{of_all_projects, of_project, under};
+pub use self::files::{started_in, under};
 use self::replay::Replay;
 use crate::guard::checks::{CheckId, Finding};
 
-/// So many of the latest promises, and of the latest stops with a finding, are kept.
+/// How many of the latest promises, and of the latest stops with a finding, are kept.
 const QUOTES: usize = 20;
 
 #[derive(Debug)]
 pub struct Options {
-    /// Both ends count.
+    /// Both days are included.
     pub since: Option<Date>,
     pub until: Option<Date>,
     pub zone: TimeZone,
@@ -78,22 +78,21 @@ pub fn run(files: &[PathBuf], options: &Options) -> Result<Audit> {
         }
         for event in piece.events {
             // A reply that ended a turn in the parent may first be answered, and so be a true stop, in the fork.
-            let id = event.id.map(|id| (id, std::mem::discriminant(&event.kind)));
+            let id = event.mark.id.map(|id| (id, std::mem::discriminant(&event.kind)));
             let is_copy = id.is_some_and(|id| in_earlier_files.contains(&id));
-            let counts = !is_copy && options.covers(event.at);
+            let counts = !is_copy && options.covers(event.mark.at);
             in_last_file.extend(id);
             if let Kind::Turn(turn) = event.kind {
                 // A turn that doesn't count is still the history of later ones.
                 let turn = replay::Turn { stop: if counts { turn.stop } else { None }, ..*turn };
                 if let Some(findings) = replay.judge(turn)? {
-                    audit.add_replayed(event.at, piece.file, findings, options);
+                    audit.add_replayed(event.mark.at, piece.file, findings, options);
                 }
             } else if counts {
                 audit.add(event, options);
             }
         }
         audit.skipped_lines += piece.skipped_lines;
-
         Ok(())
     })?;
     keep_latest(&mut audit.promises, |promise| promise.0);
@@ -123,14 +122,14 @@ impl Audit {
     }
 
     fn add(&mut self, event: Event, options: &Options) {
-        self.figures_at(event.at, options).for_each(|figures| figures.add(&event));
+        self.figures_at(event.mark.at, options).for_each(|figures| figures.add(&event));
         let Kind::TrueStop { promise, .. } = event.kind else { return };
-        if let Some(day) = options.day_of(event.at) {
+        if let Some(day) = options.day_of(event.mark.at) {
             let (stops, promises) = self.days.entry(day).or_default();
             *stops += 1;
             *promises += usize::from(promise.is_some());
         }
-        self.promises.extend(promise.map(|sentence| (event.at.unwrap_or_default(), sentence)));
+        self.promises.extend(promise.map(|sentence| (event.mark.at.unwrap_or_default(), sentence)));
         if self.promises.len() > 4 * QUOTES {
             keep_latest(&mut self.promises, |promise| promise.0);
         }

@@ -18,7 +18,7 @@ use super::turns::Turns;
 use crate::agent;
 use crate::agent::transcript::{self, Entry};
 
-/// Each costs memory: a long line, and the events of two pieces.
+/// Each thread costs memory: a long line, and the events of two pieces.
 const MOST_THREADS: usize = 3;
 pub const PIECE_SIZE: u64 = 1 << 20;
 
@@ -34,10 +34,9 @@ pub fn read(files: &[PathBuf], size: u64, mut take: impl FnMut(Piece) -> Result<
     let mut pieces = Vec::new();
     for file in files {
         let length = fs_err::metadata(file)?.len();
-        pieces.extend(
-            (0..length.div_ceil(size).max(1))
-                .map(|index| (file, index * size..length.min((index + 1) * size))),
-        );
+        for index in 0..length.div_ceil(size).max(1) {
+            pieces.push((file, index * size..length.min((index + 1) * size)));
+        }
     }
     let count = std::thread::available_parallelism().map_or(1, NonZeroUsize::get).min(MOST_THREADS);
     std::thread::scope(|threads| {
@@ -66,24 +65,23 @@ fn read_piece(file: &Path, range: Range<u64>) -> Result<Piece<'_>> {
     let end = if range.is_empty() { u64::MAX } else { range.end };
     let (mut events, mut skipped_lines) = (Vec::new(), 0);
     let (mut session, mut turns, mut has_begun) = (Session::default(), Turns::default(), range.start == 0);
-    let mut count = |event| events.push(event);
     let mut format = agent::of(agent::author_of(file)).format(file, None);
     transcript::read_while(&mut *format, input, |offset, entry, context| {
-        let (is_own, is_prompt) =
-            (base + offset < end, matches!(entry, Entry::Prompt(_)) && !context.sidechain);
+        let is_own = base + offset < end;
+        let is_prompt = matches!(entry, Entry::Prompt(_)) && !context.sidechain;
         skipped_lines += usize::from(is_own && matches!(entry, Entry::Unreadable));
         has_begun |= is_own && is_prompt;
         if has_begun && is_prompt && !is_own {
-            session.answer(&mut count);
+            session.answer(&mut events);
         } else if has_begun && !context.sidechain {
             let reply = Reply::of(&entry, context);
-            session.read(&entry, reply.clone(), context, &mut count);
-            turns.read(entry, reply, context, &mut count);
+            session.read(&entry, reply.clone(), context, &mut events);
+            turns.read(entry, reply, context, &mut events);
         }
         is_own || (has_begun && !is_prompt)
     })?;
-    session.finish(&mut count);
-    turns.finish(&mut count);
+    session.finish(&mut events);
+    turns.finish(&mut events);
     Ok(Piece { file, range, events, skipped_lines })
 }
 

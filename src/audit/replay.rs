@@ -1,4 +1,4 @@
-//! Puts past stops to the checks that need no repository, with their default settings.
+//! Runs the checks that need no repository on past stops, with their default settings.
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -12,7 +12,7 @@ use crate::guard::commands::history::History;
 use crate::model::{Action, Call, Timeline};
 use crate::parse::message::Ending;
 
-/// So many of a session's earlier deeds are kept at least, and twice that at most.
+/// At least this many of a session's earlier runs and edits are kept, and at most twice as many.
 const EARLIER_KEPT: usize = 500;
 
 /// What the agent did between two messages to it.

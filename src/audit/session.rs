@@ -23,12 +23,20 @@ pub struct Session {
     reply: Option<Rc<Reply>>,
     last_reply_at: Option<Timestamp>,
     /// What is known of the hooks of a stop, until its summary comes.
-    outcomes: Vec<(Option<String>, Outcome, Option<u64>)>,
+    outcomes: Vec<Reported>,
     feedback: Vec<String>,
     last_hook_record: Mark,
     /// The text of a `/goal`, which the client records as a hook's command.
     goal: Option<String>,
     print_run: Option<PrintRun>,
+}
+
+/// How a Stop hook ended, by its own record.
+#[derive(Debug)]
+struct Reported {
+    command: Option<String>,
+    outcome: Outcome,
+    millis: Option<u64>,
 }
 
 #[derive(Debug)]
@@ -39,31 +47,28 @@ struct PrintRun {
 }
 
 impl Session {
-    /// `reply` is the entry, if that is one.
+    /// `reply` is set if the entry is a reply.
     pub fn read(
         &mut self,
         entry: &Entry,
         reply: Option<Rc<Reply>>,
         context: &Context,
-        count: &mut impl FnMut(Event),
+        events: &mut Vec<Event>,
     ) {
         match entry {
             Entry::Prompt(_) => {
                 // A session's first reply can be written before the prompt that it answers.
-                let is_late =
-                    !self.has_prompt && Mark::of(context).at.is_some_and(|at| Some(at) < self.last_reply_at);
+                let start = Mark::of(context);
+                let is_late = !self.has_prompt && start.at.is_some_and(|at| Some(at) < self.last_reply_at);
                 if !is_late {
-                    self.answer(count);
+                    self.answer(events);
                 }
                 self.has_prompt = true;
-                self.print_run = context.is_scripted.then(|| PrintRun {
-                    start: Mark::of(context),
-                    end: None,
-                    sent_back_after: None,
-                });
+                self.print_run =
+                    context.is_scripted.then_some(PrintRun { start, end: None, sent_back_after: None });
             }
             Entry::Assistant { text, calls } => {
-                self.settle_unsummarised(count);
+                self.settle_unsummarised(events);
                 let mark = Mark::of(context);
                 self.calls += calls.len();
                 self.last_reply_at = mark.at;
@@ -89,10 +94,10 @@ impl Session {
                 millis,
                 ..
             }) if event == "Stop" => {
-                self.outcomes.push((command.clone(), *outcome, *millis));
+                self.outcomes.push(Reported { command: command.clone(), outcome: *outcome, millis: *millis });
                 self.last_hook_record = Mark::of(context);
             }
-            Entry::StopHooks(runs) => self.settle_hooks(runs.clone(), Mark::of(context), count),
+            Entry::StopHooks(runs) => self.settle_hooks(runs.clone(), Mark::of(context), events),
             Entry::Goal(condition) => self.goal = Some(condition.clone()),
             Entry::Interrupt | Entry::ToolResults(_) => self.reply = None,
             Entry::ShellInput
@@ -106,73 +111,67 @@ impl Session {
     }
 
     /// Ends the turn that is being read, because a person wrote.
-    pub fn answer(&mut self, count: &mut impl FnMut(Event)) {
+    pub fn answer(&mut self, events: &mut Vec<Event>) {
         if let Some(reply) = self.reply.take() {
             let promise = match reply.ending() {
                 Ending::Promise(promise) => Some(promise.sentence.clone()),
                 _ => None,
             };
-            count(reply.mark.event(Kind::TrueStop {
-                calls: self.calls,
-                after_commit: self.last_call_commits,
-                promise,
-            }));
+            let kind = Kind::TrueStop { calls: self.calls, after_commit: self.last_call_commits, promise };
+            events.push(Event { mark: reply.mark, kind });
         }
-        self.finish(count);
+        self.finish(events);
     }
 
     /// Ends the turn that is being read.
-    pub fn finish(&mut self, count: &mut impl FnMut(Event)) {
-        self.settle_unsummarised(count);
+    pub fn finish(&mut self, events: &mut Vec<Event>) {
+        self.settle_unsummarised(events);
         if let Some(PrintRun { start, end, sent_back_after }) = std::mem::take(self).print_run {
-            count(start.event(Kind::PrintRun { millis: millis_between(start.at, end), sent_back_after }));
+            let millis = millis_between(start.at, end);
+            events.push(Event { mark: start, kind: Kind::PrintRun { millis, sent_back_after } });
         }
     }
 
     /// Up to 2.1.240 a scripted run has no summary, so only the hooks that left another record are known.
-    fn settle_unsummarised(&mut self, count: &mut impl FnMut(Event)) {
+    fn settle_unsummarised(&mut self, events: &mut Vec<Event>) {
         let by_code = self
             .feedback
             .iter()
             .filter_map(|text| Some(text.strip_prefix('[')?.split_once("]: ")?.0.to_owned()));
-        let named = self.outcomes.iter().filter_map(|(command, ..)| command.clone()).chain(by_code);
+        let named = self.outcomes.iter().filter_map(|reported| reported.command.clone()).chain(by_code);
         let runs = named.map(|command| HookRun { command, ..HookRun::default() }).collect();
-        self.settle_hooks(runs, self.last_hook_record, count);
+        self.settle_hooks(runs, self.last_hook_record, events);
     }
 
-    fn settle_hooks(&mut self, runs: Vec<HookRun>, mark: Mark, count: &mut impl FnMut(Event)) {
+    fn settle_hooks(&mut self, runs: Vec<HookRun>, mark: Mark, events: &mut Vec<Event>) {
         let (mut outcomes, feedback) =
             (std::mem::take(&mut self.outcomes), std::mem::take(&mut self.feedback));
         let is_alone = runs.len() == 1;
         // A block by exit code leaves only its feedback, and on old clients any block does.
-        let mut unclaimed = feedback
-            .len()
-            .saturating_sub(outcomes.iter().filter(|outcome| outcome.1 == Outcome::Blocked).count());
+        let reported_blocks = outcomes.iter().filter(|reported| reported.outcome == Outcome::Blocked).count();
+        let mut unclaimed = feedback.len().saturating_sub(reported_blocks);
         for HookRun { command, prompt_text, duration_ms } in runs {
-            let own = outcomes
-                .iter()
-                .position(|(named, ..)| named.as_ref().map_or(is_alone, |named| *named == command));
-            let (mut outcome, millis) = own
-                .map(|at| outcomes.remove(at))
-                .map_or((None, None), |outcome| (Some(outcome.1), outcome.2));
-            let is_named = feedback.iter().any(|text| {
-                text.strip_prefix('[').is_some_and(|rest| rest.starts_with(&format!("{command}]")))
-            });
+            let is_own =
+                |reported: &Reported| reported.command.as_ref().map_or(is_alone, |named| *named == command);
+            let own = outcomes.iter().position(is_own).map(|at| outcomes.remove(at));
+            let mut outcome = own.as_ref().map(|own| own.outcome);
+            let millis = own.and_then(|own| own.millis);
+            let is_named = feedback.iter().any(|text| text.starts_with(&format!("[{command}]")));
             if outcome.is_none() && unclaimed > 0 && (is_named || duration_ms.is_none()) {
                 (outcome, unclaimed) = (Some(Outcome::Blocked), unclaimed - 1);
             }
             if let Some(run) = &mut self.print_run {
                 run.end = mark.at;
-                let so_far = millis_between(run.start.at, self.last_reply_at);
-                run.sent_back_after =
-                    run.sent_back_after.or((outcome == Some(Outcome::Blocked)).then_some(so_far));
+                if outcome == Some(Outcome::Blocked) {
+                    run.sent_back_after.get_or_insert(millis_between(run.start.at, self.last_reply_at));
+                }
             }
             // The client doesn't time a hook that blocks.
             let millis =
                 duration_ms.or(millis).unwrap_or_else(|| millis_between(self.last_reply_at, mark.at));
             let is_prompt = prompt_text.is_some() || self.goal.as_ref() == Some(&command);
             let command = if is_prompt { PROMPT_HOOK.to_owned() } else { command };
-            count(mark.event(Kind::Hook { command, outcome, millis }));
+            events.push(Event { mark, kind: Kind::Hook { command, outcome, millis } });
         }
     }
 }

@@ -21,23 +21,23 @@ pub struct Turns {
 }
 
 impl Turns {
-    /// `reply` is the entry, if that is one.
+    /// `reply` is set if the entry is a reply.
     pub fn read(
         &mut self,
         entry: Entry,
         reply: Option<Rc<Reply>>,
         context: &Context,
-        count: &mut impl FnMut(Event),
+        events: &mut Vec<Event>,
     ) {
         match &entry {
             Entry::Prompt(_) => {
-                self.finish(count);
+                self.finish(events);
                 self.is_unguarded = context.planning || context.is_scripted;
                 self.cwd = context.cwd.map(PathBuf::from);
             }
-            Entry::HookFeedback(_) | Entry::ShellInput => self.finish(count),
+            Entry::HookFeedback(_) | Entry::ShellInput => self.finish(events),
             Entry::Assistant { text, calls } if !text.is_empty() || !calls.is_empty() => self.reply = reply,
-            // A stop that a notification follows was a wait for it.
+            // If a notification follows a stop, the agent was only waiting for it.
             Entry::Interrupt | Entry::ToolResults(_) | Entry::Notification | Entry::JobEnded { .. } => {
                 self.reply = None;
             }
@@ -47,7 +47,7 @@ impl Turns {
     }
 
     /// Ends the turn that is being read.
-    pub fn finish(&mut self, count: &mut impl FnMut(Event)) {
+    pub fn finish(&mut self, events: &mut Vec<Event>) {
         if self.recorder.is_empty() {
             return;
         }
@@ -59,6 +59,6 @@ impl Turns {
             }
             _ => (Mark::default(), None),
         };
-        count(mark.event(Kind::Turn(Box::new(Turn { timeline, stop }))));
+        events.push(Event { mark, kind: Kind::Turn(Box::new(Turn { timeline, stop })) });
     }
 }

@@ -31,8 +31,8 @@ pub fn run(env: &Env, project: &Project, args: &Args) -> Result<Status> {
         "--since is later than --until"
     );
     let files = match args.paths.as_slice() {
-        [] if args.all => audit::of_all_projects(env),
-        [] => audit::of_project(env, project),
+        [] if args.all => audit::started_in(env, &[]),
+        [] => audit::started_in(env, &[project.main_root(), &project.root]),
         paths => audit::under(env, paths)?,
     };
     let receipts = if args.all {
@@ -60,11 +60,8 @@ pub fn run(env: &Env, project: &Project, args: &Args) -> Result<Status> {
         }
         ui::emit(json);
     } else if files.is_empty() {
-        let hint = if args.all || !args.paths.is_empty() {
-            ""
-        } else {
-            " for this project; --all reads every project's"
-        };
+        let is_one_project = !args.all && args.paths.is_empty();
+        let hint = if is_one_project { " for this project; --all reads every project's" } else { "" };
         ui::say(format!("There are no transcripts{hint}."));
     } else if args.replay {
         show_scope(&audit);
@@ -81,20 +78,18 @@ pub fn run(env: &Env, project: &Project, args: &Args) -> Result<Status> {
 }
 
 fn show_scope(audit: &Audit) {
-    let range = audit
-        .days
-        .keys()
-        .next()
-        .zip(audit.days.keys().next_back())
-        .map(|(first, last)| format!(", {first} to {last}"));
-    let skipped = (audit.skipped_lines > 0)
-        .then(|| format!("; {} skipped", text::count(audit.skipped_lines, "unreadable line")));
-    ui::say(format!(
-        "{}{}{}\n",
-        text::count(audit.transcripts, "transcript"),
-        range.unwrap_or_default(),
-        skipped.unwrap_or_default()
-    ));
+    let mut line = text::count(audit.transcripts, "transcript");
+    if let Some((first, last)) = first_and_last_day(audit) {
+        line = format!("{line}, {first} to {last}");
+    }
+    if audit.skipped_lines > 0 {
+        line = format!("{line}; {} skipped", text::count(audit.skipped_lines, "unreadable line"));
+    }
+    ui::say(line + "\n");
+}
+
+fn first_and_last_day(audit: &Audit) -> Option<(&Date, &Date)> {
+    audit.days.keys().next().zip(audit.days.keys().next_back())
 }
 
 fn show(audit: &Audit, slowdown: Option<f64>) {
@@ -105,13 +100,7 @@ fn show(audit: &Audit, slowdown: Option<f64>) {
         ));
     }
     if !audit.total.hooks.is_empty() {
-        ui::say(paint(
-            BOLD,
-            format!(
-                "\n{:>6}{:>8}{:>8}{:>10}{:>9}  Stop hook",
-                "runs", "blocks", "errors", "timeouts", "time"
-            ),
-        ));
+        ui::say(paint(BOLD, "\n  runs  blocks  errors  timeouts     time  Stop hook"));
     }
     for (command, HookFigures { runs, blocks, errors, timeouts, millis }) in &audit.total.hooks {
         let (time, command) = (text::duration(Duration::from_millis(*millis)), text::one_line(command, 200));
@@ -157,39 +146,28 @@ fn show_table(audit: &Audit) {
         ui::say(paint(BOLD, format!("{:<24}{:>16}{:>16}", "", "before install", "after install")));
     }
     for (label, cell) in &rows[..if audit.total.print_runs() == 0 { 6 } else { rows.len() }] {
-        ui::say(
-            columns
-                .iter()
-                .fold(format!("{label:<24}"), |line, figures| format!("{line}{:>16}", cell(figures))),
-        );
+        let cells: Vec<_> = columns.iter().map(|figures| format!("{:>16}", cell(figures))).collect();
+        ui::say(format!("{label:<24}{}", cells.concat()));
     }
 }
 
 fn show_trend(audit: &Audit) {
-    let Some((first, last)) = audit.days.keys().next().zip(audit.days.keys().next_back()) else { return };
+    let Some((first, last)) = first_and_last_day(audit) else { return };
     let step = (*last - *first).get_days() / TREND_ROWS + 1;
     let starts: Vec<Date> = first.series(step.days()).take_while(|start| start <= last).collect();
     let sum = |start: &Date| {
-        audit
-            .days
-            .range(*start..start.saturating_add(step.days()))
-            .fold((0, 0), |all, (_, figures)| (all.0 + figures.0, all.1 + figures.1))
+        let days = audit.days.range(*start..start.saturating_add(step.days()));
+        days.fold((0, 0), |(stops, promises), (_, day)| (stops + day.0, promises + day.1))
     };
     let rows: Vec<(usize, usize)> = starts.iter().map(sum).collect();
     let most = rows.iter().map(|(stops, _)| *stops).max().unwrap_or(0).max(1);
     let period = if step == 1 { "day".to_owned() } else { format!("{step} days") };
-    ui::say(format!(
-        "\n{} ({} after a promise)",
-        paint(BOLD, format!("True stops per {period}")),
-        paint(YELLOW, "█")
-    ));
+    let heading = paint(BOLD, format!("True stops per {period}"));
+    ui::say(format!("\n{heading} ({} after a promise)", paint(YELLOW, "█")));
     for (start, (stops, promises)) in starts.iter().zip(rows) {
         let [all, promised] = [stops, promises].map(|count| (count * BAR_WIDTH).div_ceil(most));
-        ui::say(format!(
-            "  {start} {}{} {stops}",
-            paint(YELLOW, "█".repeat(promised)),
-            paint(CYAN, "░".repeat(all - promised))
-        ));
+        let bar = paint(YELLOW, "█".repeat(promised)) + &paint(CYAN, "░".repeat(all - promised));
+        ui::say(format!("  {start} {bar} {stops}"));
     }
 }
 
@@ -204,7 +182,7 @@ fn to_json(audit: &Audit, options: &Options, slowdown: Option<f64>, advice: &str
     json["days"] = audit
         .days
         .iter()
-        .map(|(day, figures)| json!({"day": day, "true_stops": figures.0, "promised": figures.1}))
+        .map(|(day, (stops, promises))| json!({"day": day, "true_stops": stops, "promised": promises}))
         .collect();
     json["advice"] = advice.into();
     json
