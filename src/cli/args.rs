@@ -1,18 +1,16 @@
 //! The arguments. Their doc comments are the help, the man page and the completions' descriptions.
 
-mod audit;
-mod hooks;
-mod init;
+#![expect(clippy::struct_excessive_bools, reason = "they are flags")]
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
-use jiff::SignedDuration;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 
-pub use self::audit::Audit;
-pub use self::hooks::{Hooks, HooksAction};
-pub use self::init::Init;
 use crate::model::{AgentId, Scope};
 
 const EXAMPLES: &str = "\
@@ -125,7 +123,34 @@ pub enum Command {
 }
 
 #[derive(Debug, Args)]
-#[expect(clippy::struct_excessive_bools, reason = "they are flags")]
+pub struct Init {
+    /// The agent to guard; may be repeated [default: claude]
+    #[arg(long)]
+    pub agent: Vec<AgentId>,
+    /// Whose settings get the guard
+    #[arg(long)]
+    pub scope: Option<Scope>,
+    /// Ask nothing, and take the defaults
+    #[arg(long, short)]
+    pub yes: bool,
+    /// Show the changes, and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// The one command that must pass, instead of those found; "" for none
+    #[arg(long, value_name = "CMD", value_hint = ValueHint::CommandString)]
+    pub test: Option<String>,
+    /// A task file to hold the agent to; may be repeated
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub tasks: Vec<PathBuf>,
+    /// Make every check block
+    #[arg(long)]
+    pub strict: bool,
+    /// Skip the proof that it fires
+    #[arg(long)]
+    pub no_verify: bool,
+}
+
+#[derive(Debug, Args)]
 pub struct Uninstall {
     /// The install to remove [default: the narrowest here]
     #[arg(long, conflicts_with = "all")]
@@ -148,7 +173,6 @@ pub struct Uninstall {
 }
 
 #[derive(Debug, Args)]
-#[expect(clippy::struct_excessive_bools, reason = "they are flags")]
 pub struct Doctor {
     /// Also run the hooks, after listing them and asking
     #[arg(long)]
@@ -165,6 +189,72 @@ pub struct Doctor {
     /// Describe one rule
     #[arg(long, value_name = "RULE", conflicts_with_all = ["run", "fix", "json"])]
     pub explain: Option<String>,
+}
+
+#[derive(Debug, Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Hooks {
+    /// Print the list as JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(subcommand)]
+    pub action: Option<HooksAction>,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum HooksAction {
+    /// Take one hook out of its settings file, and keep it for later
+    Disable(OneHook),
+    /// Put a disabled hook back
+    Enable(OneHook),
+    /// Run one hook now, as the client would
+    Test {
+        #[command(flatten)]
+        which: OneHook,
+        /// A JSON file whose fields replace those of the made-up payload
+        #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+        payload: Option<PathBuf>,
+    },
+}
+
+#[derive(Debug, Args)]
+pub struct OneHook {
+    /// Its id, or text that only its command contains
+    #[arg(value_parser = NonEmptyStringValueParser::new(), value_hint = ValueHint::Other)]
+    pub hook: String,
+}
+
+#[derive(Debug, Args)]
+pub struct Audit {
+    /// Transcripts, or folders of them [default: those of this project]
+    #[arg(value_name = "PATH", conflicts_with = "all")]
+    pub paths: Vec<PathBuf>,
+    /// Read the transcripts of every project
+    #[arg(long)]
+    pub all: bool,
+    /// From this day, as YYYY-MM-DD, or so long ago, as 7d or 2w
+    #[arg(long, value_name = "DATE", value_parser = day)]
+    pub since: Option<Date>,
+    /// Through this day
+    #[arg(long, value_name = "DATE", value_parser = day)]
+    pub until: Option<Date>,
+    /// Show what the checks that need no repository would have said at each stop
+    #[arg(long)]
+    pub replay: bool,
+    /// Also quote the latest promises, or with --replay the findings
+    #[arg(long)]
+    pub messages: bool,
+    /// Print the figures as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+fn day(text: &str) -> Result<Date, &'static str> {
+    let ago = || {
+        let span = text.parse::<Span>().ok()?.abs();
+        Some(TimeZone::system().to_datetime(Timestamp::now()).checked_sub(span).ok()?.date())
+    };
+    text.parse().ok().or_else(ago).ok_or("give a day, such as 2026-12-01, or a time ago, such as 7d or 2w")
 }
 
 #[derive(Debug, Args)]
@@ -285,10 +375,8 @@ pub struct Pause {
 }
 
 /// A length of time, in which a day is 24 hours.
-fn duration(text: &str) -> Result<SignedDuration, String> {
-    let span = text.parse::<jiff::Span>().ok();
-    let duration = span.and_then(|span| span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok());
-    duration
-        .filter(SignedDuration::is_positive)
-        .ok_or_else(|| "expected a length of time such as 30m, 2h or 1d".into())
+fn duration(text: &str) -> Result<SignedDuration, &'static str> {
+    let span = text.parse::<Span>().ok();
+    let duration = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok());
+    duration.filter(SignedDuration::is_positive).ok_or("expected a length of time such as 30m, 2h or 1d")
 }
