@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::Status;
 use super::args::{Check, FailOn, Format};
@@ -14,7 +15,7 @@ use crate::guard::checks::{CheckId, Finding};
 use crate::guard::commands::Run;
 use crate::guard::manual::{self, Checked};
 use crate::support::git::Project;
-use crate::support::sys::Env;
+use crate::support::sys::{Env, platform};
 use crate::support::{mask, text};
 
 #[derive(Serialize)]
@@ -40,9 +41,9 @@ pub fn run(env: &Env, project: &Project, args: &Check) -> Result<Status> {
     let format = if args.json { Format::Json } else { args.format };
     match format {
         Format::Json => {
-            ui::emit(
-                serde_json::json!({"findings": findings.iter().map(to_json).collect::<Vec<_>>(), "commands": runs.iter().map(command_to_json).collect::<Vec<_>>()}),
-            );
+            let findings: Vec<_> = findings.iter().map(to_json).collect();
+            let commands: Vec<_> = runs.iter().map(command_to_json).collect();
+            ui::emit(json!({"findings": findings, "commands": commands}));
         }
         Format::Github => findings.iter().for_each(|finding| annotate(project, finding)),
         Format::Text => {
@@ -64,7 +65,7 @@ fn annotate(project: &Project, finding: &Finding) {
         .file
         .as_deref()
         .map(|file| Path::new(file).strip_prefix(&project.root).ok().and_then(Path::to_str).unwrap_or(file))
-        .map(crate::support::sys::platform::shell_path);
+        .map(platform::shell_path);
     let annotation = Annotation {
         is_error: finding.blocks() || finding.check == CheckId::Config,
         title: &format!("stopguard {}", finding.check.name()),
@@ -86,31 +87,20 @@ fn to_json(finding: &Finding) -> JsonFinding<'_> {
 }
 
 fn show(finding: &Finding) {
-    let label = paint(
-        if finding.blocks() { RED } else { YELLOW },
-        format!("{}[{}]", finding.mode.name(), finding.check.name()),
-    );
+    let style = if finding.blocks() { RED } else { YELLOW };
+    let label = paint(style, format!("{}[{}]", finding.mode.name(), finding.check.name()));
     let place =
         finding.file.as_ref().zip(finding.line).map(|(file, line)| paint(BOLD, format!("{file}:{line}: ")));
     ui::say(format!("{label} {}{}", place.unwrap_or_default(), finding.message()));
     mask::text(&finding.output).lines().for_each(|line| ui::say(format!("{} {line}", paint(DIM, "  |"))));
 }
 
-fn command_to_json(run: &Run) -> serde_json::Value {
+fn command_to_json(run: &Run) -> Value {
     let logged = run.for_log();
-    serde_json::json!({"name": logged.name, "outcome": logged.outcome, "millis": logged.millis})
+    json!({"name": logged.name, "outcome": logged.outcome, "millis": logged.millis})
 }
 
 fn show_run(run: &Run) {
-    let line = format!(
-        "{} {} in {}",
-        text::one_line(&run.command.name, 40),
-        run.outcome(),
-        text::duration(run.result.took)
-    );
-    if run.failures.is_empty() {
-        ui::good(line);
-    } else {
-        ui::bad(line);
-    }
+    let (name, took) = (text::one_line(&run.command.name, 40), text::duration(run.result.took));
+    ui::outcome(run.failures.is_empty(), format!("{name} {} in {took}", run.outcome()));
 }

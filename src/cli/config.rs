@@ -9,7 +9,7 @@ use crate::config::edit::{self, Setting};
 use crate::config::trust::{self, TrustRequest};
 use crate::config::{Layer, Layers};
 use crate::model::Scope;
-use crate::setup::install::{Target, task_entry};
+use crate::setup::install::{Target, add, task_entry};
 use crate::setup::transaction::{self, Change, Kind, Plan};
 use crate::support::diagnostic::SourceError;
 use crate::support::git::Project;
@@ -23,7 +23,8 @@ pub fn run(env: &Env, project: &Project, command: &Config) -> Result<Status> {
         Config::Get { key, scope } => get(env, project, key, *scope),
         Config::Set { key, value, scope } => set(env, project, key, value, *scope),
         Config::Unset { key, scope } => unset(env, project, key, *scope),
-    }
+    }?;
+    Ok(Status::Fine)
 }
 
 fn settings(layers: &Layers, scope: Option<Scope>) -> Result<Vec<Setting>> {
@@ -31,7 +32,7 @@ fn settings(layers: &Layers, scope: Option<Scope>) -> Result<Vec<Setting>> {
     layers.0.iter().find(|layer| layer.scope == scope).map_or(Ok(Vec::new()), edit::settings_in)
 }
 
-fn show(env: &Env, project: &Project, scope: Option<Scope>) -> Result<Status> {
+fn show(env: &Env, project: &Project, scope: Option<Scope>) -> Result<()> {
     let layers = Layers::read(env, project)?;
     for Setting { key, value, source } in settings(&layers, scope)? {
         let source = source.map_or_else(|| "default".to_owned(), |scope| scope.to_string());
@@ -40,16 +41,15 @@ fn show(env: &Env, project: &Project, scope: Option<Scope>) -> Result<Status> {
     for layer in layers.0.iter().filter(|layer| scope.is_none_or(|scope| scope == layer.scope)) {
         ui::say(paint(DIM, format!("# {}: {}", layer.scope, env.short(&layer.path))));
     }
-    Ok(Status::Fine)
+    Ok(())
 }
 
-fn get(env: &Env, project: &Project, key: &str, scope: Option<Scope>) -> Result<Status> {
+fn get(env: &Env, project: &Project, key: &str, scope: Option<Scope>) -> Result<()> {
     let layers = Layers::read(env, project)?;
-    if let Some(Setting { value, .. }) = settings(&layers, scope)?.iter().find(|setting| setting.key == key) {
-        ui::say(value.as_str().map_or_else(|| value.to_string(), text::escape));
-        return Ok(Status::Fine);
-    }
-    Err(not_set(&layers, key))
+    let setting = settings(&layers, scope)?.into_iter().find(|setting| setting.key == key);
+    let value = setting.ok_or_else(|| not_set(&layers, key))?.value;
+    ui::say(value.as_str().map_or_else(|| value.to_string(), text::escape));
+    Ok(())
 }
 
 fn not_set(layers: &Layers, key: &str) -> anyhow::Error {
@@ -61,18 +61,12 @@ fn not_set(layers: &Layers, key: &str) -> anyhow::Error {
     }
 }
 
-fn set(env: &Env, project: &Project, key: &str, value: &str, scope: Option<Scope>) -> Result<Status> {
-    let target = match scope {
-        Some(scope) => {
-            let installed =
-                Target::installed_for_any(env, project).into_iter().find(|target| target.scope == scope);
-            installed.unwrap_or_else(|| Target::new(env, scope, project))
-        }
-        None => Target::installed_for_any(env, project)
-            .into_iter()
-            .next()
-            .context("stopguard is not installed here; run `stopguard init`, or name a file with --scope")?,
-    };
+fn set(env: &Env, project: &Project, key: &str, value: &str, scope: Option<Scope>) -> Result<()> {
+    let mut installed = Target::installed_for_any(env, project).into_iter();
+    let target = installed
+        .find(|target| scope.is_none_or(|scope| scope == target.scope))
+        .or_else(|| scope.map(|scope| Target::new(env, scope, project)))
+        .context("stopguard is not installed here; run `stopguard init`, or name a file with --scope")?;
     let path = target.config_file(env);
     let was_approved = trust::is_approved(env, project, &Layers::read(env, project)?);
     transaction::run(env, || {
@@ -80,17 +74,12 @@ fn set(env: &Env, project: &Project, key: &str, value: &str, scope: Option<Scope
         let text = text::decode(&path, change.before.as_deref().unwrap_or(b"version = 1\n"))?;
         let layer = edit::set_typed(&Layer { scope: target.scope, path: path.clone(), text }, key, value)?;
         ensure_still_valid(env, project, key, &layer)?;
-        let changes =
-            crate::setup::install::add::exclusion(&target)?.into_iter().chain([rewritten(change, &layer)]);
+        let changes = add::exclusion(&target)?.into_iter().chain([rewritten(change, &layer)]);
         Ok(Plan { changes: changes.collect(), ..Plan::default() })
     })?;
     ui::good(format!("Set {key} in {}.", env.short(&path)));
 
-    let layers = Layers::read(env, project)?;
-    let source = edit::settings(&layers)?
-        .into_iter()
-        .find(|setting| setting.key == key)
-        .and_then(|setting| setting.source);
+    let source = source_of(&Layers::read(env, project)?, key)?;
     if let Some(source) = source.filter(|source| *source > target.scope) {
         ui::note(format!("The {source} config sets it too, and wins here."));
     }
@@ -100,7 +89,7 @@ fn set(env: &Env, project: &Project, key: &str, value: &str, scope: Option<Scope
     follow_up(env, project)
 }
 
-fn unset(env: &Env, project: &Project, key: &str, scope: Option<Scope>) -> Result<Status> {
+fn unset(env: &Env, project: &Project, key: &str, scope: Option<Scope>) -> Result<()> {
     let layers = Layers::read(env, project)?;
     let mut setting = layers.0.iter().rev().filter(|layer| scope.is_none_or(|scope| scope == layer.scope));
     let found = setting.find_map(|layer| edit::unset(layer, key).transpose()).transpose()?;
@@ -123,16 +112,19 @@ fn unset(env: &Env, project: &Project, key: &str, scope: Option<Scope>) -> Resul
     })?;
     ui::good(format!("Removed {key} from {}.", env.short(&path)));
 
-    let left = edit::settings(&Layers::read(env, project)?).unwrap_or_default();
-    if let Some(source) =
-        left.into_iter().find(|setting| setting.key == key).and_then(|setting| setting.source)
-    {
+    if let Ok(Some(source)) = source_of(&Layers::read(env, project)?, key) {
         ui::note(format!("The {source} config still sets it."));
     }
     if was_approved {
         keep_approval(env, project, key)?;
     }
     follow_up(env, project)
+}
+
+/// The scope whose file gives the key its value.
+fn source_of(layers: &Layers, key: &str) -> Result<Option<Scope>> {
+    let setting = edit::settings(layers)?.into_iter().find(|setting| setting.key == key);
+    Ok(setting.and_then(|setting| setting.source))
 }
 
 /// The change to the layer's text, in the encoding that the file has.
@@ -144,7 +136,7 @@ fn rewritten(change: Change, layer: &Layer) -> Change {
 fn ensure_still_valid(env: &Env, project: &Project, key: &str, edited: &Layer) -> Result<()> {
     let layers = Layers::read(env, project)?;
     if let (Ok(_), Err(error)) = (layers.config(), layers.with(edited.clone()).config()) {
-        // Its place would be in a text that is never written.
+        // The location is left out, since it points into a text that is never written.
         bail!("{key}: {}", error.downcast::<SourceError>()?.message);
     }
     Ok(())
@@ -159,15 +151,14 @@ fn keep_approval(env: &Env, project: &Project, key: &str) -> Result<()> {
 }
 
 /// Says if an edit awaits approval, and brings the entries in line with it.
-fn follow_up(env: &Env, project: &Project) -> Result<Status> {
+fn follow_up(env: &Env, project: &Project) -> Result<()> {
     let layers = Layers::read(env, project)?;
     let only_user =
         Target::installed_for_any(env, project).first().is_some_and(|target| target.scope == Scope::User);
     if only_user && !trust::is_approved(env, project, &layers) {
         ui::note("The config holds here once you approve it: stopguard trust");
     }
-    align_task_entry(env, project)?;
-    Ok(Status::Fine)
+    align_task_entry(env, project)
 }
 
 /// Adds or removes the entry behind `tasks.require` in each install that serves this project.

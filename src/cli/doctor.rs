@@ -1,6 +1,6 @@
 //! `doctor`: a verdict for every hook, and each fault with its line, effect and fix.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 use super::Status;
@@ -27,19 +27,18 @@ pub fn run(env: &Env, project: &Project, args: &Doctor) -> Result<Status> {
     }
     let (setup, mut report) = Setup::examine(env, project, client.as_ref(), Focus::Everything);
     progress::busy("Rehearsing in Claude Code", || setup.rehearse(&mut report))?;
-    if args.run && agrees_to_run(&report, args)? {
-        progress::busy("Running the hooks", || trial::run_all(&setup, &mut report))?;
-    }
     if args.run {
+        if agrees_to_run(&report, args)? {
+            progress::busy("Running the hooks", || trial::run_all(&setup, &mut report))?;
+        }
         trial::note_untried(&mut report);
     }
     report.findings.sort_by_key(|finding| finding.level);
     report.hooks.sort_by_key(|hook| (hook.event_name() != "Stop", !hook.event.is_stop()));
     if args.json {
         let hooks: Vec<_> = report.hooks.iter().map(hook_json).collect();
-        ui::emit(
-            json!({"hooks": hooks, "findings": report.findings.iter().map(finding_json).collect::<Vec<_>>()}),
-        );
+        let findings: Vec<_> = report.findings.iter().map(finding_json).collect();
+        ui::emit(json!({"hooks": hooks, "findings": findings}));
     } else {
         show(env, client.as_ref(), &report, args);
     }
@@ -48,18 +47,13 @@ pub fn run(env: &Env, project: &Project, args: &Doctor) -> Result<Status> {
 
 fn explain(name: &str) -> Result<Status> {
     let Some(rule) = rules::all().find(|rule| rule.name == name) else {
-        let near = text::nearest(name, rules::all().map(|rule| rule.name));
-        return Err(anyhow!(
-            "there is no rule `{name}`{}",
-            near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
-        ));
+        match text::nearest(name, rules::all().map(|rule| rule.name)) {
+            Some(near) => bail!("there is no rule `{name}`; did you mean `{near}`?"),
+            None => bail!("there is no rule `{name}`"),
+        }
     };
-    ui::say(format!(
-        "{} ({})\n\n{}",
-        paint(BOLD, rule.name),
-        rule.level.name(),
-        ui::wrap(&rule.explain(), 0)
-    ));
+    ui::say(format!("{} ({})\n", paint(BOLD, rule.name), rule.level.name()));
+    ui::say(ui::wrap(&rule.explain(), 0));
     Ok(Status::Fine)
 }
 
@@ -72,7 +66,7 @@ fn fix(env: &Env, project: &Project, client: Option<&Client>, args: &Doctor) -> 
         return Ok(());
     }
     ui::diff::show(env, &plan, ui::diff::Detail::Whole);
-    if args.yes || prompt::confirm("Make these repairs?")? {
+    if args.yes || prompt::confirm("Make these repairs?", true)? {
         let files = text::count(transaction::run(env, make_plan)?.changes.len(), "file");
         ui::good(format!("Repaired {files}. Backups are in {}.", env.short(&transaction::backup_dir(env))));
     }
@@ -85,10 +79,10 @@ fn agrees_to_run(report: &Report, args: &Doctor) -> Result<bool> {
         return Ok(false);
     }
     ui::say("These hooks will run for real; a Stop hook that blocks runs three times:");
-    trial::candidates(report).for_each(|(_, hook)| {
+    for (_, hook) in trial::candidates(report) {
         ui::say(format!("  {:<17} {}", hook.event_name(), ui::verbatim(&hook.describe_for_approval())));
-    });
-    let agrees = args.yes || prompt::confirm_warily("Run them?")?;
+    }
+    let agrees = args.yes || prompt::confirm("Run them?", false)?;
     ui::say("");
     Ok(agrees)
 }
@@ -102,14 +96,11 @@ fn show(env: &Env, client: Option<&Client>, report: &Report, args: &Doctor) {
         ui::say(render(env, finding) + "\n");
     }
     let version = client.map(|client| format!(" for Claude Code {}", client.version)).unwrap_or_default();
-    ui::say(format!(
-        "{}{version}{}",
-        text::count(report.hooks.len(), "hook"),
-        if report.hooks.is_empty() { "." } else { ":" }
-    ));
+    let mark = if report.hooks.is_empty() { '.' } else { ':' };
+    ui::say(format!("{}{version}{mark}", text::count(report.hooks.len(), "hook")));
     for (index, hook) in report.hooks.iter().enumerate() {
         show_verdict(env, hook);
-        // Hooks that share a command stand above it together.
+        // A command that several hooks share is shown once, below the last of them.
         let next = report.hooks.get(index + 1);
         if hook.run.is_some() || next.is_none_or(|next| next.describe() != hook.describe()) {
             show_command(hook);
@@ -123,11 +114,8 @@ fn show(env: &Env, client: Option<&Client>, report: &Report, args: &Doctor) {
     }
 
     let count = |level| report.findings.iter().filter(|finding| finding.level == level).count();
-    let totals = format!(
-        "{}, {}.",
-        text::count(count(Level::Error), "error"),
-        text::count(count(Level::Warning), "warning")
-    );
+    let errors = text::count(count(Level::Error), "error");
+    let warnings = text::count(count(Level::Warning), "warning");
     let can_fix = !args.fix
         && report.findings.iter().any(|finding| finding.repair.is_some() && finding.level != Level::Note);
     let can_run = !args.run
@@ -139,7 +127,7 @@ fn show(env: &Env, client: Option<&Client>, report: &Report, args: &Doctor) {
         _ if report.hooks.is_empty() && !report.has_errors() => " `stopguard init` installs the guard.",
         _ => "",
     };
-    (if report.has_errors() { ui::bad } else { ui::good })(format!("{totals}{hint}"));
+    ui::outcome(!report.has_errors(), format!("{errors}, {warnings}.{hint}"));
 }
 
 pub fn show_verdict(env: &Env, hook: &Hook) {

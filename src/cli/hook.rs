@@ -38,7 +38,7 @@ pub fn run(args: &[OsString]) {
     std::panic::set_hook(Box::new(|_| {}));
     let args: Vec<_> = args.iter().map(|arg| arg.to_string_lossy().into_owned()).collect();
     if args == [worker::FLAG] {
-        // The hook that waits for it reports a worker that ends without an answer.
+        // If the worker ends without an answer, the hook that waits for it reports that.
         let _ = worker::serve();
         return;
     }
@@ -51,10 +51,10 @@ pub fn run(args: &[OsString]) {
     let answer = match result {
         Ok(answer) => answer,
         Err(error) if process::is_interruption(&error) => return,
-        Err(error) => vec![agent::of(agent).encode_notice(&format!(
-            "stopguard could not do its job: {}",
-            text::one_line(&format!("{error:#}"), 600)
-        ))],
+        Err(error) => {
+            let why = text::one_line(&format!("{error:#}"), 600);
+            vec![agent::of(agent).encode_notice(&format!("stopguard could not do its job: {why}"))]
+        }
     };
     for json in answer {
         // There is nobody else to tell.

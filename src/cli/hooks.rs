@@ -99,18 +99,15 @@ fn disable(env: &Env, Item { id, is_enabled, hook }: &Item, all: &[Item]) -> Res
     ui::good(format!("Took the {} hook out of {}.", hook.event_name(), env.short(file)));
     doctor::show_command(hook);
     ui::say(format!("To put it back: stopguard hooks enable {id}"));
-    for other in all.iter().filter(|other| other.is_enabled && other.id != *id && other.hook.is_twin_of(hook))
-    {
-        ui::note(format!(
-            "A copy of it is still enabled in {}: {}",
-            env.short(&other.hook.location.file),
-            other.id
-        ));
+    let is_copy = |other: &&Item| other.is_enabled && other.id != *id && other.hook.is_twin_of(hook);
+    for copy in all.iter().filter(is_copy) {
+        let file = env.short(&copy.hook.location.file);
+        ui::note(format!("A copy of it is still enabled in {file}: {}", copy.id));
     }
     Ok(())
 }
 
-/// Says what would work instead.
+/// Why a hook can't be disabled, and what would work instead.
 fn why_not_disabled(env: &Env, hook: &Hook) -> Option<String> {
     let place = hook.place(env);
     Some(match &hook.owner {

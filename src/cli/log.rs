@@ -36,12 +36,8 @@ pub fn run(env: &Env, project: &Project, args: &Log) -> Result<Status> {
 
 fn show(decision: &Decision, args: &Log) {
     let time = |millis| text::duration(Duration::from_millis(millis));
-    ui::say(format!(
-        "{}  {}  {}",
-        local_time(decision.at),
-        verdict(decision.verdict, 10),
-        ui::wrap(&decision.why, 30)
-    ));
+    let why = ui::wrap(&decision.why, 30);
+    ui::say(format!("{}  {}  {why}", local_time(decision.at), verdict(decision.verdict, 10)));
     let commands = decision.commands.iter().map(|run| match run.source {
         Source::Run => format!("{} {} in {}", run.name, run.outcome, time(run.millis)),
         Source::Agent => format!("{} {} in the agent's run", run.name, run.outcome),
@@ -53,13 +49,12 @@ fn show(decision: &Decision, args: &Log) {
         decision.session.chars().take(8).collect::<String>(),
         if decision.agent.is_some() { " (subagent)" } else { "" }
     );
-    let details = args
-        .all
-        .then(|| decision.project.clone())
-        .into_iter()
-        .chain([who, time(decision.millis)])
-        .chain(commands);
-    ui::say(format!("{:30}{}", "", paint(DIM, ui::wrap(&details.collect::<Vec<_>>().join(", "), 30))));
+    let mut details = vec![who, time(decision.millis)];
+    details.extend(commands);
+    if args.all {
+        details.insert(0, decision.project.clone());
+    }
+    ui::say(format!("{:30}{}", "", paint(DIM, ui::wrap(&details.join(", "), 30))));
     for run in &decision.commands {
         for failure in run.failures.iter().take(FAILURES_SHOWN) {
             ui::say(format!("{:30}✗ {} ({})", "", output::shorten(&failure.name, 60), failure.status.name()));

@@ -11,7 +11,6 @@ mod hook;
 mod hooks;
 mod init;
 mod log;
-
 mod run;
 mod status;
 mod switches;
@@ -47,12 +46,6 @@ enum Status {
     OfChild(u8),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-enum Format {
-    Text,
-    Json,
-}
-
 impl Status {
     fn fine_if(is_fine: bool) -> Self {
         if is_fine { Self::Fine } else { Self::Findings }
@@ -61,14 +54,14 @@ impl Status {
 
 pub fn main() -> ExitCode {
     let args: Vec<_> = std::env::args_os().collect();
-    // Before clap, whose usage errors exit with 2: to the client that means "block".
+    // This comes before clap, whose usage errors exit with 2, which the client takes to mean "block".
     if let Some(rest) = hook::arguments(&args) {
         hook::run(rest);
         return ExitCode::SUCCESS;
     }
     let cli = match Cli::try_parse_from(args) {
         Ok(cli) => cli,
-        // It may quote an argument.
+        // The error may quote an argument, so it is masked like all other output.
         Err(error) if error.use_stderr() => {
             ui::complain(error.render().ansi().to_string().trim_end());
             return ExitCode::from(USAGE);
@@ -92,13 +85,16 @@ fn finish(env: Option<&Env>, result: Result<Status>) -> ExitCode {
         (Err(error), _) => fail(env, &error),
         (Ok(_), Some(error)) => fail(env, &anyhow::anyhow!("the output could not be written: {error}")),
         (Ok(Status::OfChild(code)), None) => ExitCode::from(code),
-        (Ok(status), None) => ExitCode::from(u8::from(status == Status::Findings)),
+        (Ok(Status::Fine), None) => ExitCode::SUCCESS,
+        (Ok(Status::Findings), None) => ExitCode::FAILURE,
     }
 }
 
 fn environment(cli: &Cli) -> Result<Env> {
-    let cwd = std::env::current_dir().context("the current folder is gone")?;
-    let cwd = cli.directory.as_ref().map_or_else(|| cwd.clone(), |dir| cwd.join(dir));
+    let mut cwd = std::env::current_dir().context("the current folder is gone")?;
+    if let Some(dir) = &cli.directory {
+        cwd.push(dir);
+    }
     ensure!(cwd.is_dir(), "{} is not a folder", cwd.display());
     Env::at(&cwd)
 }
@@ -108,7 +104,7 @@ fn run(env: &Env, command: Command) -> Result<Status> {
     match command {
         Command::Init(args) => init::run(env, project, &args),
         Command::Uninstall(args) => uninstall::run(env, project, &args),
-        Command::Verify { json } => verify::run(env, project, if json { Format::Json } else { Format::Text }),
+        Command::Verify { json } => verify::run(env, project, json),
         Command::Doctor(args) => doctor::run(env, project, &args),
         Command::Hooks(args) => hooks::run(env, project, &args),
         Command::Upgrade(args) => upgrade::run(env, &args),

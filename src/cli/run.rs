@@ -28,7 +28,7 @@ pub fn run(env: &Env, project: &Project, args: &Run) -> Result<Status> {
     let (agent, at) = agent::named_in(&args.command).context(
         "the command doesn't start Claude Code, Codex or Copilot CLI; write it as `stopguard run -- claude -p \"…\"`",
     )?;
-    // Better to hear of these now than in the morning.
+    // These are refused now, so that an overnight run is not found unguarded in the morning.
     ensure!(!audience::is_disabled(env), "the guard is {}", Unguarded::Disabled.why());
     if let Some(pause) = Pause::current(env, project) {
         bail!("the guard is {}", pause.describe());
@@ -41,12 +41,8 @@ pub fn run(env: &Env, project: &Project, args: &Run) -> Result<Status> {
     let folder = tempfile::Builder::new().prefix("run").tempdir_in(runs)?;
     let guarded =
         GuardedRun::begin(folder.path(), agent, lists.iter().map(|(file, _)| file.clone()).collect())?;
-    let with_hooks = agent::of(agent).line_with_hooks(
-        &args.command,
-        at,
-        folder.path(),
-        &entries::wanted(&config.tasks.require),
-    )?;
+    let wanted = entries::wanted(&config.tasks.require);
+    let with_hooks = agent::of(agent).line_with_hooks(&args.command, at, folder.path(), &wanted)?;
     let relies_on_install = with_hooks.is_none();
     if relies_on_install {
         install::ensure_guards_a_run(env, project, agent, &args.command)?;

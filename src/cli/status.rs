@@ -51,22 +51,20 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
     let others_fire = show_installs(env, project, &others);
     let finds_binary = installed.iter().chain(&others).any(|target| bundle::finds_binary(env, target));
     let is_loaded = installed.is_empty() || !loaded.is_empty();
-    ui::row(
-        "guard",
-        match Pause::current(env, project) {
-            _ if !is_loaded => paint(RED, not_loaded(project, version)),
-            _ if !finds_binary => {
-                paint(RED, format!("no hook can find the binary; run `{}`", judge.repair_line(env, project)))
-            }
-            _ if audience::is_disabled(env) => paint(YELLOW, "switched off by the environment"),
-            Some(pause) => paint(YELLOW, pause.describe()),
-            None if switches::has_pass(env, project) => {
-                paint(YELLOW, "on, but a pass will let the next stop through")
-            }
-            None if !others_fire => paint(YELLOW, "on, except where it never fires"),
-            None => paint(GREEN, "on"),
-        },
-    );
+    let state = match Pause::current(env, project) {
+        _ if !is_loaded => paint(RED, not_loaded(project, version)),
+        _ if !finds_binary => {
+            paint(RED, format!("no hook can find the binary; run `{}`", judge.repair_line(env, project)))
+        }
+        _ if audience::is_disabled(env) => paint(YELLOW, "switched off by the environment"),
+        Some(pause) => paint(YELLOW, pause.describe()),
+        None if switches::has_pass(env, project) => {
+            paint(YELLOW, "on, but a pass will let the next stop through")
+        }
+        None if !others_fire => paint(YELLOW, "on, except where it never fires"),
+        None => paint(GREEN, "on"),
+    };
+    ui::row("guard", state);
     let config = Layers::read(env, project).and_then(|layers| Ok((layers.config()?, layers)));
     match &config {
         Ok((config, layers)) => {
@@ -78,10 +76,8 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
             if judge.scope != Scope::User || trust::is_approved(env, project, layers) {
                 show_modes(config);
             } else {
-                ui::row(
-                    "",
-                    paint(YELLOW, "the repository's config and all commands wait for `stopguard trust`"),
-                );
+                let waiting = "the repository's config and all commands wait for `stopguard trust`";
+                ui::row("", paint(YELLOW, waiting));
                 show_modes(&trust::unapproved_config(layers)?);
             }
         }
@@ -100,21 +96,19 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
     Ok(Status::fine_if(config.is_ok() && is_loaded && others_fire && finds_binary))
 }
 
-/// Only Claude Code keeps a register of them.
+/// Only Claude Code records which of its sessions are open.
 fn show_sessions(env: &Env, project: &Project) {
     let pids: Vec<_> =
         reload::open_sessions(env, project).iter().map(|session| session.pid.to_string()).collect();
-    ui::row(
-        "sessions",
-        if pids.is_empty() {
-            "none open".to_owned()
-        } else {
-            format!("{} open (pid {})", pids.len(), text::clip(&pids.join(", "), 48))
-        },
-    );
+    if pids.is_empty() {
+        ui::row("sessions", "none open");
+    } else {
+        ui::row("sessions", format!("{} open (pid {})", pids.len(), text::clip(&pids.join(", "), 48)));
+    }
 }
 
-/// Asking an old client takes a second, and at the top of the main checkout all read the same files.
+/// Asking an old client takes a second. At the top of the main checkout that is not needed, since every
+/// version reads the same files there.
 fn client_version(env: &Env, project: &Project) -> Version {
     let client = if env.cwd == project.main_root() { None } else { Client::find(env) };
     client.map_or(Version::NEWEST_KNOWN, |client| client.version)
@@ -125,17 +119,13 @@ pub fn not_loaded(project: &Project, version: Version) -> String {
         Ok(_) => "Run `stopguard init` here".to_owned(),
         Err(why) => format!("Since {why}, use `stopguard init --scope user`"),
     };
-
     format!("not loaded by a session that starts in this folder. {remedy}, or start Claude Code at the top.")
 }
 
 fn show_commands(config: &Config) {
     for command in config.commands.iter().take(MOST_COMMANDS) {
-        let run = text::one_line(&command.run, 40);
-        ui::row(
-            "command",
-            format!("{:<6} {}: {run}", command.mode.name(), text::one_line(&command.name, 16)),
-        );
+        let (name, run) = (text::one_line(&command.name, 16), text::one_line(&command.run, 40));
+        ui::row("command", format!("{:<6} {name}: {run}", command.mode.name()));
     }
     match config.commands.len() {
         0 => ui::row("command", "none"),
@@ -166,23 +156,16 @@ fn show_installs(env: &Env, project: &Project, targets: &[Target]) -> bool {
 }
 
 fn show_failing(standings: &[Standing]) {
-    for Standing { command, result, is_current } in
-        standings.iter().filter(|standing| !standing.result.failures.is_empty())
-    {
-        let names: Vec<_> = result
-            .failures
-            .iter()
-            .map(|failure| failure.name.as_str())
-            .filter(|name| is_named(name))
-            .collect();
+    let failing = standings.iter().filter(|standing| !standing.result.failures.is_empty());
+    for Standing { command, result, is_current } in failing {
+        let mut names: Vec<_> = result.failures.iter().map(|failure| failure.name.as_str()).collect();
+        names.retain(|name| is_named(name));
         let first = names.first().map(|name| format!(": {}", output::shorten(name, 40))).unwrap_or_default();
         let more = if names.len() > 1 { format!(" and {} more", names.len() - 1) } else { String::new() };
         let ago = text::ago(result.at);
         let since = if *is_current { "" } else { "; files have changed since" };
-        ui::row(
-            "failing",
-            format!("{}{first}{more} ({ago}{since})", paint(RED, text::one_line(&command.name, 16))),
-        );
+        let name = paint(RED, text::one_line(&command.name, 16));
+        ui::row("failing", format!("{name}{first}{more} ({ago}{since})"));
     }
 }
 
@@ -190,12 +173,7 @@ fn show_week(week: &log::Week) {
     if week.checked > 0 {
         let stops = text::count(week.checked, "stop");
         let time = text::duration(week.in_commands);
-        ui::row(
-            "last 7 days",
-            format!(
-                "{stops} checked, {} sent back, {} then fixed; commands took {time}",
-                week.sent_back, week.fixed
-            ),
-        );
+        let blocks = format!("{} sent back, {} then fixed", week.sent_back, week.fixed);
+        ui::row("last 7 days", format!("{stops} checked, {blocks}; commands took {time}"));
     }
 }

@@ -7,11 +7,13 @@ use super::args::Uninstall;
 use crate::cli::ui::{self, BOLD, paint, prompt};
 use crate::guard::commands::worker;
 use crate::model::Scope;
+use crate::parse::shell;
 use crate::setup::disabled;
 use crate::setup::install::Target;
 use crate::setup::install::receipt::Receipt;
 use crate::setup::install::remove::{self, UsersEdits};
 use crate::setup::transaction::{self, Change, Kind, Plan};
+use crate::setup::upgrade::manager;
 use crate::support::git::Project;
 use crate::support::sys::{Env, fs};
 use crate::support::text;
@@ -50,16 +52,14 @@ pub fn run(env: &Env, project: &Project, args: &Uninstall) -> Result<Status> {
         return Ok(Status::Findings);
     }
     if wipes {
-        ui::say(format!(
-            "{} (removed, with the log and the backups)",
-            paint(BOLD, env.short(&env.state_dir))
-        ));
+        let state = paint(BOLD, env.short(&env.state_dir));
+        ui::say(format!("{state} (removed, with the log and the backups)"));
     }
     if args.dry_run {
         ui::say("\nDry run: nothing was written.");
         return Ok(Status::fine_if(ready.len() == targets.len()));
     }
-    if !args.yes && !prompt::confirm("Remove?")? {
+    if !args.yes && !prompt::confirm("Remove?", true)? {
         ui::say("Nothing was removed.");
         return Ok(Status::Findings);
     }
@@ -75,10 +75,8 @@ pub fn run(env: &Env, project: &Project, args: &Uninstall) -> Result<Status> {
         match transaction::run_even_without_backups(env, || remove::plan(env, target, edits, &[])) {
             Ok(done) => {
                 removed += 1;
-                worker::cancel_all(
-                    env,
-                    &Project::around(if target.scope == Scope::User { &env.cwd } else { &target.root }),
-                );
+                let folder = if target.scope == Scope::User { &env.cwd } else { &target.root };
+                worker::cancel_all(env, &Project::around(folder));
                 let is_own_launcher = |change: &Change| {
                     change.kind == Kind::Launcher && change.path.starts_with(target.root.join(".claude"))
                 };
@@ -112,7 +110,7 @@ fn targets(env: &Env, project: &Project, args: &Uninstall) -> Vec<Target> {
     let is_wanted =
         |target: &&Target| has_traces(target) || (args.purge && remove::has_leftovers(env, target));
     if !args.all {
-        // An install goes before the mere leftovers of a narrower one.
+        // An install is preferred to mere leftovers, even those of a narrower scope.
         let found: Vec<_> =
             here.iter().filter(has_traces).chain(here.iter().filter(is_wanted)).cloned().collect();
         return remove::narrowest(env, &found);
@@ -126,7 +124,7 @@ fn targets(env: &Env, project: &Project, args: &Uninstall) -> Vec<Target> {
 
 /// Removes everything of stopguard's own but the binary, which is not ours to remove.
 fn wipe(env: &Env) -> Result<()> {
-    let binary = super::upgrade::own_path()?;
+    let binary = fs::resolve(&std::env::current_exe()?);
     transaction::run_even_without_backups(env, || {
         let mut plan = Plan::default();
         remove::remove_bundle(env, &mut plan).map(|()| plan)
@@ -137,10 +135,9 @@ fn wipe(env: &Env) -> Result<()> {
     }
     ui::good("Removed the log, the backups and the guard's copy of the binary.");
     if binary.exists() {
-        ui::say(format!(
-            "The binary that you ran is still there. Remove it with {}.",
-            super::upgrade::how_to_remove(&binary)
-        ));
+        let by_hand = format!("`rm {}`", shell::quote(&binary.to_string_lossy()));
+        let how = manager::of(&binary).map_or(by_hand.as_str(), |manager| manager.remove);
+        ui::say(format!("The binary that you ran is still there. Remove it with {how}."));
     }
     Ok(())
 }

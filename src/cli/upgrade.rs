@@ -1,7 +1,6 @@
-//! `upgrade`.
+//! `upgrade`: replaces the binary, and brings every install up to date.
 
 use std::cmp::Ordering;
-use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
@@ -10,6 +9,7 @@ use super::args::Upgrade;
 use crate::VERSION;
 use crate::cli::ui::{self, progress};
 use crate::model::Scope;
+use crate::setup::transaction::Change;
 use crate::setup::upgrade::source::{self, Source};
 use crate::setup::upgrade::{self, manager};
 use crate::support::sys::{Env, fs};
@@ -20,7 +20,7 @@ pub fn run(env: &Env, args: &Upgrade) -> Result<Status> {
     if args.refresh {
         return refresh(env);
     }
-    let binary = own_path()?;
+    let binary = fs::resolve(&std::env::current_exe()?);
     let owner = manager::of(&binary);
     let Some(url) = args.from.as_deref().or(source::STAMPED.filter(|url| !url.is_empty())) else {
         let from_source =
@@ -70,14 +70,13 @@ fn refresh(env: &Env) -> Result<Status> {
         match result {
             Ok(done) => {
                 ui::good(format!("The {} install in {place} is up to date.", target.scope));
-                let committed = done.changes.iter().filter(|change| {
-                    let is_shared = change.path == target.settings_file()
-                        || change.path.starts_with(target.root.join(".claude"));
-                    target.scope == Scope::Project && is_shared
-                });
-                committed.for_each(|change| {
-                    ui::note(format!("{} has changed. Please commit it.", env.short(&change.path)));
-                });
+                for Change { path, .. } in &done.changes {
+                    let is_shared =
+                        *path == target.settings_file() || path.starts_with(target.root.join(".claude"));
+                    if target.scope == Scope::Project && is_shared {
+                        ui::note(format!("{} has changed. Please commit it.", env.short(path)));
+                    }
+                }
             }
             Err(error) => {
                 super::report(Some(env), &error);
@@ -89,13 +88,4 @@ fn refresh(env: &Env) -> Result<Status> {
         }
     }
     Ok(status)
-}
-
-pub fn own_path() -> Result<PathBuf> {
-    Ok(fs::resolve(&std::env::current_exe()?))
-}
-
-pub fn how_to_remove(binary: &Path) -> String {
-    let by_hand = || format!("`rm {}`", crate::parse::shell::quote(&binary.to_string_lossy()));
-    manager::of(binary).map_or_else(by_hand, |manager| manager.remove.to_owned())
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::{Format, Status, doctor};
+use super::{Status, doctor};
 use crate::agent::Cause;
 use crate::agent::claude::client::{Client, Version};
 use crate::cli::ui::{self, progress};
@@ -18,11 +18,12 @@ use crate::support::git::Project;
 use crate::support::sys::Env;
 use crate::support::text;
 
-/// For each agent that has the guard here.
-pub fn run(env: &Env, project: &Project, format: Format) -> Result<Status> {
+/// Verifies each agent that has the guard here.
+pub fn run(env: &Env, project: &Project, as_json: bool) -> Result<Status> {
     let has_claude = Target::all(env, project).iter().any(|target| remove::has_traces(env, target));
     let client = if has_claude { Client::find(env) } else { None };
-    let version = client.as_ref().map_or(Version::NEWEST_KNOWN, |client| client.version);
+    let client = client.as_ref();
+    let version = client.map_or(Version::NEWEST_KNOWN, |client| client.version);
     let targets = verify::installs_to_verify(env, project, version);
     ensure!(!targets.is_empty(), "stopguard is not installed here; run `stopguard init`");
     let mut is_fine = true;
@@ -34,28 +35,29 @@ pub fn run(env: &Env, project: &Project, format: Format) -> Result<Status> {
     }
     for target in &targets {
         if target.is_out_of_reach(env, project, version) {
-            show_out_of_reach(project, client.as_ref(), target, format);
+            show_out_of_reach(project, client, target, as_json);
             is_fine = false;
             continue;
         }
-        let verification = rehearse(env, project, client.as_ref(), target)?;
-        match format {
-            Format::Json => ui::emit(to_json(env, client.as_ref(), target, &verification)),
-            Format::Text => show(env, client.as_ref(), target, &verification),
+        let verification = rehearse(env, project, client, target)?;
+        if as_json {
+            ui::emit(to_json(env, client, target, &verification));
+        } else {
+            show(env, client, target, &verification);
         }
         is_fine &= verification.is_fine();
     }
     Ok(Status::fine_if(is_fine))
 }
 
-/// The last step of `init`. The user's consent can't have been given yet, so it is the next step, and no failure.
+/// Whether a new install works. The user can't have consented yet, so that is shown as the next step.
 pub fn after_install(
     env: &Env,
     project: &Project,
     client: Option<&Client>,
     target: &Target,
     rehearses: bool,
-) -> Result<Status> {
+) -> Result<bool> {
     let (awaited, obstacles): (Vec<_>, Vec<_>) = target
         .obstacles(env, project)
         .into_iter()
@@ -73,7 +75,7 @@ pub fn after_install(
     for obstacle in awaited {
         ui::note(format!("One step is left for you in {}: {}.", target.agent, obstacle.message));
     }
-    Ok(Status::fine_if(is_fine))
+    Ok(is_fine)
 }
 
 fn rehearse(env: &Env, project: &Project, client: Option<&Client>, target: &Target) -> Result<Verification> {
@@ -82,11 +84,11 @@ fn rehearse(env: &Env, project: &Project, client: Option<&Client>, target: &Targ
     })
 }
 
-fn show_out_of_reach(project: &Project, client: Option<&Client>, target: &Target, format: Format) {
+fn show_out_of_reach(project: &Project, client: Option<&Client>, target: &Target, as_json: bool) {
     let version = client.map(|client| client.version);
     let failure =
         format!("it is {}", super::status::not_loaded(project, version.unwrap_or(Version::NEWEST_KNOWN)));
-    if format == Format::Json {
+    if as_json {
         ui::emit(json!({
             "ok": false, "scope": target.scope, "method": null, "client": version.map(|version| version.to_string()),
             "skipped": null, "failure": failure, "sessions": [], "findings": [],
@@ -98,7 +100,7 @@ fn show_out_of_reach(project: &Project, client: Option<&Client>, target: &Target
 
 fn to_json(env: &Env, client: Option<&Client>, target: &Target, verification: &Verification) -> Value {
     let Verification { proof, findings, obstacles, open_sessions } = verification;
-    let session = |reload: &Reload| json!({"session": reload.session, "pid": reload.pid, "cwd": reload.cwd, "state": state(reload)});
+    let session = |open: &Reload| json!({"session": open.session, "pid": open.pid, "cwd": open.cwd, "state": state(open)});
     json!({
         "ok": verification.is_fine(), "agent": target.agent, "scope": target.scope, "method": proof.method,
         "client": version_of(client, target).map(|version| version.to_string()),
@@ -123,12 +125,8 @@ fn show(env: &Env, client: Option<&Client>, target: &Target, verification: &Veri
         ui::bad(target.never_fires(env, obstacle));
     }
     for reload in &verification.open_sessions {
-        let line = format!(
-            "Open session {} (pid {}): {}",
-            text::clip(&reload.session, 9),
-            reload.pid,
-            state(reload)
-        );
+        let session = text::clip(&reload.session, 9);
+        let line = format!("Open session {session} (pid {}): {}", reload.pid, state(reload));
         if reload.reloaded {
             ui::good(line);
         } else {
@@ -141,7 +139,7 @@ fn version_of(client: Option<&Client>, target: &Target) -> Option<Version> {
     client.filter(|_| target.uses_launcher()).map(|client| client.version)
 }
 
-/// A monorepo has many commands, and often few causes for all.
+/// Names only the first program, since a monorepo's many commands often lack the same few.
 fn show_missing_programs(findings: &[&Finding]) {
     let messages: BTreeSet<_> = findings.iter().map(|finding| finding.message.as_str()).collect();
     match messages.first() {
@@ -149,7 +147,7 @@ fn show_missing_programs(findings: &[&Finding]) {
         Some(only) if messages.len() == 1 => ui::note(format!("{only}, so its commands check nothing.")),
         Some(first) => ui::note(format!(
             "{first}, so its commands check nothing. `stopguard doctor` lists {}.",
-            crate::support::text::count(messages.len() - 1, "more such program")
+            text::count(messages.len() - 1, "more such program")
         )),
     }
 }

@@ -22,9 +22,8 @@ pub enum Asking {
 }
 
 pub struct Answers {
-    /// The first agent's install, which writes the config.
-    pub target: Target,
-    pub more_targets: Vec<Target>,
+    /// An install for each agent. The first one writes the config.
+    pub targets: Vec<Target>,
     pub choices: Choices,
     pub trial: Trial,
 }
@@ -37,13 +36,11 @@ pub fn conduct(
     asking: Asking,
 ) -> Result<Answers> {
     let scope = args.scope.map_or_else(|| scope(env, project, agents, asking), Ok)?;
-    let mut more_targets: Vec<_> =
-        agents.iter().map(|agent| Target::of(env, *agent, scope, project)).collect();
+    let targets: Vec<_> = agents.iter().map(|agent| Target::of(env, *agent, scope, project)).collect();
     // A refusal should come before the questions.
-    for target in &more_targets {
+    for target in &targets {
         add::plan(env, target, None)?;
     }
-    let target = more_targets.remove(0);
     let given = args.test.iter().filter(|run| !run.trim().is_empty());
     let mut choices = Choices {
         commands: given.map(|run| NewCommand::typed(TEST_COMMAND, run)).collect(),
@@ -51,26 +48,24 @@ pub fn conduct(
         strict: args.strict,
     };
     let mut trial = Trial::default();
-    let offers = offers::find(env, project, &target, args)?;
+    let offers = offers::find(env, project, &targets[0], args)?;
     if asking == Asking::Nothing {
         offers::take_defaults(offers, &mut choices, args);
     } else {
         let is_new = !offers.is_empty();
         offers::pick(offers, &mut choices)?;
         let question = "Run the commands once now, to learn what already fails?";
-        if is_new && !choices.commands.is_empty() && prompt::confirm(question)? {
+        if is_new && !choices.commands.is_empty() && prompt::confirm(question, true)? {
             trial = trial::run(env, project, &mut choices.commands)?;
         }
     }
-    Ok(Answers { target, more_targets, choices, trial })
+    Ok(Answers { targets, choices, trial })
 }
 
 /// At least one, with Claude Code first. Nothing is asked of someone who has no other agent.
 pub fn agents(env: &Env, project: &Project, args: &Init, asking: Asking) -> Result<Vec<AgentId>> {
-    let in_order =
-        |named: &[AgentId]| AgentId::ALL.into_iter().filter(|agent| named.contains(agent)).collect();
     if !args.agent.is_empty() {
-        return Ok(in_order(&args.agent));
+        return Ok(AgentId::ALL.into_iter().filter(|agent| args.agent.contains(agent)).collect());
     }
     let is_on_path = |agent: &AgentId| which::which_in(agent.key(), env.var("PATH"), &env.cwd).is_ok();
     let found: Vec<_> = AgentId::ALL.into_iter().filter(is_on_path).collect();
@@ -95,11 +90,8 @@ fn scope(env: &Env, project: &Project, agents: &[AgentId], asking: Asking) -> Re
     let has = |agent: &AgentId, scope: &Scope| {
         possible.iter().any(|target| target.agent == *agent && target.scope == *scope)
     };
-    let mut offered: Vec<_> =
-        Scope::ALL.into_iter().filter(|scope| agents.iter().all(|agent| has(agent, scope))).collect();
-    offered.sort_by_key(|scope| {
-        [Scope::Project, Scope::Local, Scope::User].iter().position(|other| other == scope)
-    });
+    let mut offered = vec![Scope::Project, Scope::Local, Scope::User];
+    offered.retain(|scope| agents.iter().all(|agent| has(agent, scope)));
     let fresh = match project.repository {
         Some(_) if offered.contains(&Scope::Project) && platform::posix_shell().is_some() => Scope::Project,
         Some(_) if offered.contains(&Scope::Project) => Scope::Local,
@@ -119,29 +111,20 @@ fn scope(env: &Env, project: &Project, agents: &[AgentId], asking: Asking) -> Re
         Scope::User => "user: only you, in every project".to_owned(),
     };
     let labels: Vec<_> = offered.iter().map(label).collect();
-    Ok(offered[prompt::select(
-        "Who gets the guard?",
-        &labels,
-        offered.iter().position(|scope| *scope == default).unwrap_or(0),
-    )?])
+    let preselected = offered.iter().position(|scope| *scope == default).unwrap_or(0);
+    Ok(offered[prompt::select("Who gets the guard?", &labels, preselected)?])
 }
 
 /// The file's path from the project's top, whether it was given from there or from the current folder.
 fn task_file(env: &Env, project: &Project, given: &Path) -> Result<String> {
-    let from_here = env.cwd.join(given);
-    let path = if from_here.exists() || !project.root.join(given).exists() {
-        from_here
-    } else {
-        project.root.join(given)
-    };
-    let path = path
-        .parent()
-        .zip(path.file_name())
-        .map_or_else(|| path.clone(), |(dir, name)| fs::resolve(dir).join(name));
+    let (from_here, from_top) = (env.cwd.join(given), project.root.join(given));
+    let mut path = if from_here.exists() || !from_top.exists() { from_here } else { from_top };
+    if let Some((dir, name)) = path.parent().zip(path.file_name()) {
+        path = fs::resolve(dir).join(name);
+    }
     let relative = path.strip_prefix(&project.root).ok().and_then(Path::to_str);
-    let relative = platform::shell_path(
-        relative.with_context(|| format!("{} is outside the project", given.display()))?,
-    );
+    let relative = relative.with_context(|| format!("{} is outside the project", given.display()))?;
+    let relative = platform::shell_path(relative);
     if let Err(error) = tasks::read(&project.root, &relative) {
         ui::note(format!("{error:#}, so it gives the agent no tasks yet."));
     }

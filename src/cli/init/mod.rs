@@ -1,10 +1,11 @@
 //! `init`: detect, ask, show the plan, install, verify.
 
-mod commands;
 mod interview;
 mod offers;
 mod report;
 mod trial;
+
+use std::iter::once;
 
 use anyhow::{Result, ensure};
 
@@ -45,52 +46,48 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
     let top = &Env { cwd: project.root.clone(), ..env.clone() };
     report::surroundings(top, project, &agents, client.as_ref());
 
-    let Answers { target, more_targets, choices, trial } =
-        interview::conduct(env, project, args, &agents, asking)?;
-    let is_extended = needs_extension(env, project, &target, version);
+    let Answers { targets, choices, trial } = interview::conduct(env, project, args, &agents, asking)?;
+    let target = &targets[0];
+    let is_extended = needs_extension(env, project, target, version);
     let make_plan = || {
-        let plan = add::plan_for_all(env, &target, &more_targets, &choices)?;
+        let plan = add::plan_for_all(env, target, &targets[1..], &choices)?;
         if is_extended { subfolders::extend(env, project, plan) } else { Ok(plan) }
     };
     let plan = make_plan()?;
-    let asks = TrustRequest::of(project, &layers_after(env, project, &target, &plan)?)?;
-    let is_approved = asks.are_approved(env, project);
+    let request = TrustRequest::of(project, &layers_after(env, project, target, &plan)?)?;
+    let is_approved = request.are_approved(env, project);
     let detail = if args.dry_run { Detail::Whole } else { Detail::Names };
     report::plan(top, &plan, detail);
-    report::commands(env, project, &target, &asks.commands);
-    report::files(&asks);
+    report::commands(env, project, target, &request.commands);
+    report::files(&request);
     if has_own_config {
-        report::stale_exceptions(project, &asks.commands);
+        report::stale_exceptions(project, &request.commands);
     }
     let approves_their_config = has_own_config && !is_approved;
     if approves_their_config {
-        report::configs(top, &asks);
+        report::configs(top, &request);
     }
     if args.dry_run {
         ui::say("\nDry run: nothing was written.");
         return Ok(Status::Fine);
     }
     let needs_approval = plan.needed().next().is_some() || !is_approved;
-    if asking == Asking::Questions && needs_approval && !prompt::confirm("Install?")? {
+    if asking == Asking::Questions && needs_approval && !prompt::confirm("Install?", true)? {
         ui::say("Nothing was written.");
         return Ok(Status::Findings);
     }
 
     let done = transaction::run(env, make_plan)?;
-    asks.approve(env, project)?;
+    request.approve(env, project)?;
     super::config::align_task_entry(env, project)?;
     trial.remember(env, project)?;
-    let targets = [vec![target.clone()], more_targets].concat();
     report::written(&targets, &done);
     if approves_their_config {
         ui::good("Approved everything that is listed above, for this repository.");
     }
-    let mut status = Status::Fine;
+    let mut is_fine = true;
     for target in &targets {
-        let proved = prove(env, project, client.as_ref(), target, args)?;
-        if proved != Status::Fine {
-            status = proved;
-        }
+        is_fine &= prove(env, project, client.as_ref(), target, args)?;
     }
     if which::which("stopguard").is_err() {
         let copy = env.short(&bundle::binary_copy(env));
@@ -98,26 +95,24 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
             "`stopguard` is not on PATH. The guard works anyway. To use it yourself, run {copy}."
         ));
     }
-    report::next_steps(env, project, &target, &done);
-    Ok(status)
+    report::next_steps(env, project, target, &done);
+    Ok(Status::fine_if(is_fine))
 }
 
-/// From the current folder if a session here loads the install, and otherwise from the project's top.
+/// Whether the install works. It is tried from the current folder if a session here loads it, and
+/// otherwise from the project's top.
 fn prove(
     env: &Env,
     project: &Project,
     client: Option<&Client>,
     target: &Target,
     args: &Init,
-) -> Result<Status> {
+) -> Result<bool> {
     let top = &Env { cwd: project.root.clone(), ..env.clone() };
     let version = client.map_or(Version::NEWEST_KNOWN, |client| client.version);
     let loaded = Target::loaded_here(env, project, version);
-    let here = [Some(target.clone()), target.extension(env)]
-        .into_iter()
-        .flatten()
-        .find(|target| loaded.contains(target));
-    let status = match &here {
+    let here = once(target.clone()).chain(target.extension(env)).find(|target| loaded.contains(target));
+    let is_fine = match &here {
         Some(here) => super::verify::after_install(env, project, client, here, !args.no_verify)?,
         None => super::verify::after_install(top, project, client, target, !args.no_verify)?,
     };
@@ -126,7 +121,7 @@ fn prove(
             "Start Claude Code in the project's top folder. In this folder it would not load the guard.",
         );
     }
-    Ok(status)
+    Ok(is_fine)
 }
 
 /// Whether a project install gets local entries too, because sessions are likely to start in subfolders.
@@ -144,14 +139,11 @@ fn needs_extension(env: &Env, project: &Project, target: &Target, version: Versi
     possible.is_ok()
 }
 
-/// The config that will judge here, so that a broken one is refused before anything is written.
+/// The config as it will be after the install, so that a broken one is refused before anything is written.
 fn layers_after(env: &Env, project: &Project, target: &Target, plan: &Plan) -> Result<Layers> {
-    let mut layers = Layers::read(env, project)?;
+    let layers = Layers::read(env, project)?;
     let path = target.config_file(env);
-    if let Some(bytes) =
-        plan.needed().find(|change| change.path == path).and_then(|change| change.after.as_ref())
-    {
-        layers = layers.with(Layer { scope: target.scope, text: text::decode(&path, bytes)?, path });
-    }
-    Ok(layers)
+    let change = plan.needed().find(|change| change.path == path);
+    let Some(bytes) = change.and_then(|change| change.after.as_ref()) else { return Ok(layers) };
+    Ok(layers.with(Layer { scope: target.scope, text: text::decode(&path, bytes)?, path }))
 }

@@ -16,7 +16,7 @@ use crate::support::lists::groups;
 use crate::support::sys::Env;
 use crate::support::text;
 
-/// Short of `--dry-run`, so many commands are named for each reason why they are off.
+/// How many commands are named for each reason why they are off. `--dry-run` names them all.
 const MOST_NAMED: usize = 3;
 /// The events whose hooks people run their checks in.
 const CHECKING_EVENTS: [&str; 2] = ["Stop", "PostToolUse"];
@@ -29,13 +29,13 @@ pub enum Offer {
     Strict,
 }
 
-/// What the flags leave open. A config that is there already has answered it all.
+/// The choices that the flags leave open. There are none if the config exists already.
 pub fn find(env: &Env, project: &Project, target: &Target, args: &Init) -> Result<Vec<Offer>> {
     let mut offers = Vec::new();
     if target.config_file(env).exists() {
         return Ok(offers);
     }
-    // What one repository has doesn't belong in the config of all.
+    // One repository's commands and task files don't belong in the user's config.
     if target.scope != Scope::User {
         let has_commands = Layers::read(env, project)?.0.iter().any(|layer| {
             layer.scope != Scope::User && layer.table().is_ok_and(|table| table.contains_key("command"))
@@ -140,11 +140,8 @@ pub fn pick(offers: Vec<Offer>, choices: &mut Choices) -> Result<()> {
                     Some(reason) => format!("  ({})", text::one_line(&reason.to_string(), 70)),
                     None => String::new(),
                 };
-                (
-                    check.command.name.as_str(),
-                    ui::verbatim(&check.command.run) + &reason,
-                    check.left_off.is_none(),
-                )
+                let what = ui::verbatim(&check.command.run) + &reason;
+                (check.command.name.as_str(), what, check.left_off.is_none())
             }
             Offer::TypedCommand if has_tests => ("other", "a command that you type next".to_owned(), false),
             Offer::TypedCommand => (TEST_COMMAND, "none were found; type the command next".to_owned(), true),
@@ -163,10 +160,9 @@ pub fn pick(offers: Vec<Offer>, choices: &mut Choices) -> Result<()> {
             Offer::TypedCommand => {
                 let run = prompt::input("Command (empty for none)")?;
                 let is_taken = choices.commands.iter().any(|command| command.name == TEST_COMMAND);
+                let name = if is_taken { "other" } else { TEST_COMMAND };
                 if !run.trim().is_empty() {
-                    choices
-                        .commands
-                        .push(NewCommand::typed(if is_taken { "other" } else { TEST_COMMAND }, run.trim()));
+                    choices.commands.push(NewCommand::typed(name, run.trim()));
                 }
             }
             Offer::TaskFile { file, .. } => choices.task_files.push(file),

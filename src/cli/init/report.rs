@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use crate::agent::claude::client::Client;
 use crate::agent::{entries, hooks_file};
 use crate::cli::ui::diff::Detail;
-use crate::cli::ui::{self, BOLD, paint, progress};
+use crate::cli::ui::{self, BOLD, DIM, paint, progress};
 use crate::config::Command;
 use crate::config::trust::TrustRequest;
 use crate::model::{AgentId, Scope};
@@ -14,6 +14,7 @@ use crate::setup::detect;
 use crate::setup::install::Target;
 use crate::setup::transaction::{Kind, Plan};
 use crate::support::git::Project;
+use crate::support::lists::groups;
 use crate::support::sys::{Env, platform};
 use crate::support::text;
 
@@ -22,16 +23,13 @@ const IN_PROJECT: [&str; 4] = [".claude", ".codex", ".github", ".stopguard.toml"
 
 pub fn surroundings(env: &Env, project: &Project, agents: &[AgentId], client: Option<&Client>) {
     let kind = if project.repository.is_some() { "" } else { " (not a git repository)" };
-    ui::row(
-        "project",
-        format!("{}{kind}", Env { cwd: env.home.clone(), ..env.clone() }.short(&project.root)),
-    );
+    let from_home = Env { cwd: env.home.clone(), ..env.clone() };
+    ui::row("project", from_home.short(&project.root) + kind);
     if agents.contains(&AgentId::Claude) {
-        let version = client.map(|client| format!("Claude Code {}", client.version));
-        ui::row(
-            "client",
-            version.as_deref().unwrap_or("`claude` was not found; the guard will be ready when it is"),
-        );
+        match client {
+            Some(client) => ui::row("client", format!("Claude Code {}", client.version)),
+            None => ui::row("client", "`claude` was not found; the guard will be ready when it is"),
+        }
     }
     for target in Target::of_every_agent(env, project).iter().filter(|target| agents.contains(&target.agent))
     {
@@ -40,20 +38,15 @@ pub fn surroundings(env: &Env, project: &Project, agents: &[AgentId], client: Op
         let stops = hooks_file::handlers(&root).into_iter().filter(|handler| handler.event == "Stop");
         let others = stops.filter(|handler| entries::arguments(handler.node).is_none()).count();
         if others > 0 {
-            ui::row(
-                "settings",
-                format!("{} keeps {}", env.short(&file), text::count(others, "other Stop hook")),
-            );
+            let others = text::count(others, "other Stop hook");
+            ui::row("settings", format!("{} keeps {others}", env.short(&file)));
         }
     }
 }
 
 pub fn plan(env: &Env, plan: &Plan, detail: Detail) {
     if plan.needed().any(|change| change.kind != Kind::Receipt) {
-        match detail {
-            Detail::Names => ui::say("\nIt writes (--dry-run shows every line):"),
-            Detail::Lines | Detail::Whole => ui::say(""),
-        }
+        ui::say(if detail == Detail::Names { "\nIt writes (--dry-run shows every line):" } else { "" });
     }
     ui::diff::show(env, plan, detail);
 }
@@ -61,7 +54,7 @@ pub fn plan(env: &Env, plan: &Plan, detail: Detail) {
 pub fn commands(env: &Env, project: &Project, target: &Target, commands: &[Command]) {
     let is_for_every_repository = target.scope == Scope::User;
     if !commands.is_empty() {
-        super::commands::show(commands);
+        list_commands(commands);
         if is_for_every_repository {
             ui::say("In any other repository, commands run only after `stopguard trust`.");
         }
@@ -79,12 +72,28 @@ pub fn commands(env: &Env, project: &Project, target: &Target, commands: &[Comma
     }
 }
 
+/// These are about to be approved, so every line and folder is shown, however many there are.
+fn list_commands(commands: &[Command]) {
+    ui::say("After a turn that changes files here, it runs:");
+    // A line that several packages share is shown once.
+    for (line, group) in groups(commands.iter().map(|command| (&command.run, command))) {
+        let folders: Vec<_> =
+            group.iter().map(|command| ui::verbatim(command.cwd.as_deref().unwrap_or("."))).collect();
+        let place =
+            if folders == ["."] { String::new() } else { paint(DIM, format!("  in {}", folders.join(", "))) };
+        ui::say(format!("  {}{place}", paint(BOLD, ui::verbatim(line))));
+        for report in group.iter().filter_map(|command| command.report.as_ref()) {
+            ui::say(format!("    report: {}", ui::verbatim(report)));
+        }
+    }
+}
+
 /// The files that the config reads or names to the agent.
-pub fn files(asks: &TrustRequest) {
-    if !asks.files.is_empty() {
+pub fn files(request: &TrustRequest) {
+    if !request.files.is_empty() {
         ui::say("It also reads these files, or names them to the agent:");
     }
-    for (key, value) in &asks.files {
+    for (key, value) in &request.files {
         ui::say(format!("  {key}: {}", paint(BOLD, ui::verbatim(value))));
     }
 }
@@ -103,12 +112,10 @@ pub fn stale_exceptions(project: &Project, commands: &[Command]) {
     }
 }
 
-pub fn configs(env: &Env, asks: &TrustRequest) {
-    for path in &asks.configs {
-        ui::say(format!(
-            "The other settings in {} apply too, and can change without your approval.",
-            env.short(path)
-        ));
+pub fn configs(env: &Env, request: &TrustRequest) {
+    for path in &request.configs {
+        let file = env.short(path);
+        ui::say(format!("The other settings in {file} apply too, and can change without your approval."));
     }
 }
 

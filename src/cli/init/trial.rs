@@ -13,18 +13,18 @@ use crate::support::git::Project;
 use crate::support::sys::Env;
 use crate::support::{mask, text};
 
-/// Of the first failure's output.
+/// How many lines of the first failure's output are shown.
 const LINES_SHOWN: usize = 3;
-/// More commands that pass are only counted.
+/// If more commands than this pass, they are counted and not named.
 const MOST_NAMED: usize = 6;
 
 /// Returns the results, to be remembered once the guard is installed. A command that doesn't get to a result
 /// stays only if the user says so.
 pub fn run(env: &Env, project: &Project, commands: &mut Vec<NewCommand>) -> Result<Trial> {
     let limit = Duration::from_secs(MAX_COMMAND_TIMEOUT);
-    let patient =
+    let with_longest_timeout =
         |command: &NewCommand| NewCommand { timeout: MAX_COMMAND_TIMEOUT, ..command.clone() }.configured();
-    let configured = commands.iter().map(patient).collect::<Result<_>>()?;
+    let configured = commands.iter().map(with_longest_timeout).collect::<Result<_>>()?;
     let names: Vec<_> = commands.iter().map(|command| command.name.as_str()).collect();
     let trial =
         progress::busy(&format!("Trying {}", names.join(", ")), || Trial::run(env, project, configured))?;
@@ -46,10 +46,12 @@ pub fn run(env: &Env, project: &Project, commands: &mut Vec<NewCommand>) -> Resu
         if is_first_failure || attempt.end == End::CannotStart {
             show_end(&attempt.last_lines);
         }
-        if matches!(attempt.end, End::TimedOut | End::CannotStart) && !prompt::confirm("Keep it anyway?")? {
+        if matches!(attempt.end, End::TimedOut | End::CannotStart)
+            && !prompt::confirm("Keep it anyway?", true)?
+        {
             continue;
         }
-        // Room for a busy machine and a growing suite, in whole minutes.
+        // This leaves room for a busy machine and a growing suite, in whole minutes.
         command.timeout =
             command.timeout.max((took.as_secs() * 4).next_multiple_of(60)).min(MAX_COMMAND_TIMEOUT);
         commands.push(command);

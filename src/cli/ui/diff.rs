@@ -66,13 +66,12 @@ fn show_lines(change: &Change) {
     }
     let [shown_old, shown_new] =
         [&old, &new].map(|text| if is_json { mask::json(text) } else { mask::text(text) });
-    for (index, hunk) in
-        DiffOptions::new().set_context_len(2).create_patch(&old, &new).hunks().iter().enumerate()
-    {
+    let patch = DiffOptions::new().set_context_len(2).create_patch(&old, &new);
+    for (index, hunk) in patch.hunks().iter().enumerate() {
         if index > 0 {
             say(paint(CYAN, "  ..."));
         }
-        // Masking keeps the lines as they are numbered.
+        // Masking doesn't change the lines' numbers.
         let mut old_lines = shown_old.split('\n').skip(hunk.old_range().start().saturating_sub(1));
         let mut new_lines = shown_new.split('\n').skip(hunk.new_range().start().saturating_sub(1));
         for line in hunk.lines() {

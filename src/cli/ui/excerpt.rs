@@ -27,15 +27,14 @@ impl Report<'_> {
             let cut = (column - 1).saturating_sub(excerpt[..highlight.start].chars().count());
             let snippet =
                 Snippet::source(format!("{}{excerpt}", " ".repeat(cut))).path(path).line_start(*line);
-            group =
-                group
-                    .element(snippet.annotation(
-                        AnnotationKind::Primary.span(highlight.start + cut..highlight.end + cut),
-                    ));
+            let span = highlight.start + cut..highlight.end + cut;
+            group = group.element(snippet.annotation(AnnotationKind::Primary.span(span)));
         }
         for (label, footer) in self.footers {
-            let footer = wrap(&text::plain(footer), label.len() + 9)
-                .replace(&format!("\n{}", " ".repeat(label.len() + 9)), "\n");
+            // The renderer indents the lines itself.
+            let indent = label.len() + 9;
+            let footer =
+                wrap(&text::plain(footer), indent).replace(&format!("\n{}", " ".repeat(indent)), "\n");
             group = group.element(Level::NOTE.with_name(Some(*label)).message(footer));
         }
         Renderer::styled().term_width(super::width().min(140)).render(&[group])

@@ -1,4 +1,4 @@
-//! What every line and every JSON value passes on its way out.
+//! Masks and escapes every line and every JSON value before it is printed.
 
 use std::fmt::Write;
 

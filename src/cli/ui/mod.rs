@@ -14,6 +14,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstyle::{AnsiColor, Style};
 
+use crate::support::sys::env;
 use crate::support::{mask, text};
 
 pub const BOLD: Style = Style::new().bold();
@@ -41,18 +42,15 @@ pub fn fold_long_lines() {
 }
 
 pub fn set_color(choice: clap::ColorChoice) {
-    let forced = match choice {
-        clap::ColorChoice::Always => Some((anstream::ColorChoice::Always, true)),
-        clap::ColorChoice::Never => Some((anstream::ColorChoice::Never, false)),
-        clap::ColorChoice::Auto => {
-            crate::support::sys::env::var("NO_COLOR").map(|_| (anstream::ColorChoice::Never, false))
-        }
+    let enabled = match choice {
+        clap::ColorChoice::Auto if env::var("NO_COLOR").is_none() => return,
+        clap::ColorChoice::Auto | clap::ColorChoice::Never => false,
+        clap::ColorChoice::Always => true,
     };
-    if let Some((choice, enabled)) = forced {
-        choice.write_global();
-        console::set_colors_enabled(enabled);
-        console::set_colors_enabled_stderr(enabled);
-    }
+    let choice = if enabled { anstream::ColorChoice::Always } else { anstream::ColorChoice::Never };
+    choice.write_global();
+    console::set_colors_enabled(enabled);
+    console::set_colors_enabled_stderr(enabled);
 }
 
 pub fn paint(style: Style, text: impl Display) -> String {
@@ -72,7 +70,7 @@ pub fn emit(data: serde_json::Value) {
     emit_own(&filter::json(data));
 }
 
-/// Prints text exactly as it is, so whatever of it comes from outside must be safe already.
+/// Prints text exactly as it is. The caller must have masked and escaped anything that came from outside.
 pub fn emit_own(data: &str) {
     note_failure(writeln!(std::io::stdout(), "{data}"));
 }
@@ -93,12 +91,17 @@ pub fn bad(text: impl Display) {
     marked(RED, '✗', &text);
 }
 
+/// Prints the line as [`good`] or as [`bad`].
+pub fn outcome(is_good: bool, text: impl Display) {
+    if is_good { good(text) } else { bad(text) }
+}
+
 /// A label and its value, in aligned columns.
 pub fn row(label: &str, value: impl Display) {
     say(format!("  {} {}", paint(DIM, format!("{label:<10}")), wrap(&value.to_string(), 13)));
 }
 
-/// Why some output was lost. A reader that closed the pipe has what it wanted.
+/// Why some output was lost. A closed pipe doesn't count, since its reader wanted no more.
 pub fn write_error() -> Option<&'static std::io::Error> {
     WRITE_ERROR.get().filter(|error| error.kind() != ErrorKind::BrokenPipe)
 }
@@ -114,7 +117,7 @@ pub fn width() -> usize {
 pub fn wrap(text: &str, indent: usize) -> String {
     let room = width().saturating_sub(indent);
     let mut lines: Vec<String> = Vec::new();
-    // A name and its secret may end up on different lines.
+    // It is masked first, because a name and its secret may end up on different lines.
     for paragraph in mask::text(text).split('\n') {
         for (index, word) in paragraph.split(' ').enumerate() {
             let fits =

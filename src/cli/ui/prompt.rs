@@ -19,17 +19,8 @@ pub fn require_terminal(remedy: &'static str) -> Result<(), NoTerminal> {
     if io::stdin().is_terminal() && io::stderr().is_terminal() { Ok(()) } else { Err(NoTerminal(remedy)) }
 }
 
-/// Enter means yes.
-pub fn confirm(question: &str) -> Result<bool> {
-    yes_or_no(question, true)
-}
-
-/// Enter means no.
-pub fn confirm_warily(question: &str) -> Result<bool> {
-    yes_or_no(question, false)
-}
-
-fn yes_or_no(question: &str, default: bool) -> Result<bool> {
+/// `default` is the answer that Enter gives.
+pub fn confirm(question: &str, default: bool) -> Result<bool> {
     require_terminal("pass --yes to go ahead")?;
     ask(|theme| {
         Confirm::with_theme(theme).with_prompt(question).default(default).wait_for_newline(true).interact()
@@ -45,10 +36,8 @@ pub fn select_many(question: &str, items: &[(String, bool)]) -> Result<Vec<usize
     // A line that wraps would leave its rest behind at each redraw.
     let room = super::width().min(110) - 6;
     let items = items.iter().map(|(item, is_picked)| {
-        (
-            console::truncate_str(&text::plain(item).replace(['\n', '\t'], " "), room, "…").into_owned(),
-            *is_picked,
-        )
+        let line = text::plain(item).replace(['\n', '\t'], " ");
+        (console::truncate_str(&line, room, "…").into_owned(), *is_picked)
     });
     ask(|theme| {
         MultiSelect::with_theme(theme).with_prompt(question).items_checked(items).report(false).interact()
