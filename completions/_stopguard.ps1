@@ -53,7 +53,7 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
             [CompletionResult]::new('--agent', '--agent', [CompletionResultType]::ParameterName, 'The agent to guard; may be repeated [default: claude]')
             [CompletionResult]::new('--scope', '--scope', [CompletionResultType]::ParameterName, 'Whose settings get the guard')
             [CompletionResult]::new('--test', '--test', [CompletionResultType]::ParameterName, 'The one command that must pass, instead of those found; "" for none')
-            [CompletionResult]::new('--tasks', '--tasks', [CompletionResultType]::ParameterName, 'A task file to hold the agent to; may be repeated')
+            [CompletionResult]::new('--tasks', '--tasks', [CompletionResultType]::ParameterName, 'A task file that the agent must finish; may be repeated')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Act as if started in DIR')
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Ask nothing, and take the defaults')
@@ -189,7 +189,7 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Act as if started in DIR')
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'Also run the hooks, after listing them and asking')
-            [CompletionResult]::new('--fix', '--fix', [CompletionResultType]::ParameterName, 'Make the repairs that are certain, after showing the diff and asking')
+            [CompletionResult]::new('--fix', '--fix', [CompletionResultType]::ParameterName, 'Repair what can be repaired automatically, after showing the diff and asking')
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Don''t ask')
             [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Don''t ask')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print the hooks and findings as JSON')
@@ -259,7 +259,7 @@ Register-ArgumentCompleter -Native -CommandName 'stopguard' -ScriptBlock {
             break
         }
         'stopguard;audit' {
-            [CompletionResult]::new('--since', '--since', [CompletionResultType]::ParameterName, 'From this day, as YYYY-MM-DD, or so long ago, as 7d or 2w')
+            [CompletionResult]::new('--since', '--since', [CompletionResultType]::ParameterName, 'From this day, as YYYY-MM-DD, or from a time ago, such as 7d or 2w')
             [CompletionResult]::new('--until', '--until', [CompletionResultType]::ParameterName, 'Through this day')
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Act as if started in DIR')
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')

@@ -49,7 +49,7 @@ set edit:completion:arg-completer[stopguard] = {|@words|
             cand --agent 'The agent to guard; may be repeated [default: claude]'
             cand --scope 'Whose settings get the guard'
             cand --test 'The one command that must pass, instead of those found; "" for none'
-            cand --tasks 'A task file to hold the agent to; may be repeated'
+            cand --tasks 'A task file that the agent must finish; may be repeated'
             cand -C 'Act as if started in DIR'
             cand --color 'When to use colour'
             cand -y 'Ask nothing, and take the defaults'
@@ -167,7 +167,7 @@ set edit:completion:arg-completer[stopguard] = {|@words|
             cand -C 'Act as if started in DIR'
             cand --color 'When to use colour'
             cand --run 'Also run the hooks, after listing them and asking'
-            cand --fix 'Make the repairs that are certain, after showing the diff and asking'
+            cand --fix 'Repair what can be repaired automatically, after showing the diff and asking'
             cand -y 'Don''t ask'
             cand --yes 'Don''t ask'
             cand --json 'Print the hooks and findings as JSON'
@@ -226,7 +226,7 @@ set edit:completion:arg-completer[stopguard] = {|@words|
             cand --help 'Print help'
         }
         &'stopguard;audit'= {
-            cand --since 'From this day, as YYYY-MM-DD, or so long ago, as 7d or 2w'
+            cand --since 'From this day, as YYYY-MM-DD, or from a time ago, such as 7d or 2w'
             cand --until 'Through this day'
             cand -C 'Act as if started in DIR'
             cand --color 'When to use colour'

@@ -57,7 +57,7 @@ complete -c stopguard -n "__fish_stopguard_using_subcommand init" -l scope -d 'W
 project\t'Everyone who clones this project'
 local\t'You, in this project'"
 complete -c stopguard -n "__fish_stopguard_using_subcommand init" -l test -d 'The one command that must pass, instead of those found; "" for none' -r -f -a "(__fish_complete_command)"
-complete -c stopguard -n "__fish_stopguard_using_subcommand init" -l tasks -d 'A task file to hold the agent to; may be repeated' -r -F
+complete -c stopguard -n "__fish_stopguard_using_subcommand init" -l tasks -d 'A task file that the agent must finish; may be repeated' -r -F
 complete -c stopguard -n "__fish_stopguard_using_subcommand init" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
 complete -c stopguard -n "__fish_stopguard_using_subcommand init" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
@@ -162,7 +162,7 @@ complete -c stopguard -n "__fish_stopguard_using_subcommand doctor" -l color -d 
 always\t''
 never\t''"
 complete -c stopguard -n "__fish_stopguard_using_subcommand doctor" -l run -d 'Also run the hooks, after listing them and asking'
-complete -c stopguard -n "__fish_stopguard_using_subcommand doctor" -l fix -d 'Make the repairs that are certain, after showing the diff and asking'
+complete -c stopguard -n "__fish_stopguard_using_subcommand doctor" -l fix -d 'Repair what can be repaired automatically, after showing the diff and asking'
 complete -c stopguard -n "__fish_stopguard_using_subcommand doctor" -s y -l yes -d 'Don\'t ask'
 complete -c stopguard -n "__fish_stopguard_using_subcommand doctor" -l json -d 'Print the hooks and findings as JSON'
 complete -c stopguard -n "__fish_stopguard_using_subcommand doctor" -s h -l help -d 'Print help'
@@ -202,7 +202,7 @@ always\t''
 never\t''"
 complete -c stopguard -n "__fish_stopguard_using_subcommand verify" -l json -d 'Print the result as JSON'
 complete -c stopguard -n "__fish_stopguard_using_subcommand verify" -s h -l help -d 'Print help'
-complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -l since -d 'From this day, as YYYY-MM-DD, or so long ago, as 7d or 2w' -r
+complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -l since -d 'From this day, as YYYY-MM-DD, or from a time ago, such as 7d or 2w' -r
 complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -l until -d 'Through this day' -r
 complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -s C -d 'Act as if started in DIR' -r -f -a "(__fish_complete_directories)"
 complete -c stopguard -n "__fish_stopguard_using_subcommand audit" -l color -d 'When to use colour' -r -f -a "auto\t''

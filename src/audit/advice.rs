@@ -19,7 +19,7 @@ impl Audit {
         if now.sent_back > 0 {
             let runs = count(now.sent_back, "`claude -p` run");
             format!(
-                "A hook sent back {runs}, which then printed a reply to the hook. If that wasn't meant, begin its script with `stopguard attended || exit 0`."
+                "A hook sent back {runs}, which then printed a reply to the hook. If you don't want that, begin the hook's script with `stopguard attended || exit 0`."
             )
         } else if let Some(ratio) = slowdown {
             format!(
@@ -39,13 +39,13 @@ impl Audit {
             format!("At {stops} the agent said that a check passes, with no passing run behind it. {remedy}")
         } else if is_common(now.after_commit) {
             format!(
-                "{} came right after a commit. If work was left, hold the agent to a task file: `stopguard init --tasks FILE`.",
+                "{} came right after a commit. If work was left, give the agent a task file to finish: `stopguard init --tasks FILE`.",
                 of_stops(now.after_commit)
             )
         } else if now.true_stops == 0 {
-            "There are no stops to judge by yet.".to_owned()
+            "There are no stops yet, so there is no advice.".to_owned()
         } else {
-            "The agent seldom stops on a promise or a commit; nothing here calls for a change.".to_owned()
+            "The agent seldom stops after a promise or a commit, so nothing needs to change.".to_owned()
         }
     }
 }

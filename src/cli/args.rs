@@ -139,7 +139,7 @@ pub struct Init {
     /// The one command that must pass, instead of those found; "" for none
     #[arg(long, value_name = "CMD", value_hint = ValueHint::CommandString)]
     pub test: Option<String>,
-    /// A task file to hold the agent to; may be repeated
+    /// A task file that the agent must finish; may be repeated
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub tasks: Vec<PathBuf>,
     /// Make every check block
@@ -177,7 +177,7 @@ pub struct Doctor {
     /// Also run the hooks, after listing them and asking
     #[arg(long)]
     pub run: bool,
-    /// Make the repairs that are certain, after showing the diff and asking
+    /// Repair what can be repaired automatically, after showing the diff and asking
     #[arg(long)]
     pub fix: bool,
     /// Don't ask
@@ -232,7 +232,7 @@ pub struct Audit {
     /// Read the transcripts of every project
     #[arg(long)]
     pub all: bool,
-    /// From this day, as YYYY-MM-DD, or so long ago, as 7d or 2w
+    /// From this day, as YYYY-MM-DD, or from a time ago, such as 7d or 2w
     #[arg(long, value_name = "DATE", value_parser = day)]
     pub since: Option<Date>,
     /// Through this day

@@ -156,7 +156,7 @@ fn follow_up(env: &Env, project: &Project) -> Result<()> {
     let only_user =
         Target::installed_for_any(env, project).first().is_some_and(|target| target.scope == Scope::User);
     if only_user && !trust::is_approved(env, project, &layers) {
-        ui::note("The config holds here once you approve it: stopguard trust");
+        ui::note("The config applies here once you approve it with `stopguard trust`.");
     }
     align_task_entry(env, project)
 }

@@ -62,7 +62,7 @@ fn fix(env: &Env, project: &Project, client: Option<&Client>, args: &Doctor) -> 
     let plan = make_plan()?;
     if plan.needed().next().is_none() {
         plan.notes.iter().for_each(ui::note);
-        ui::say("Nothing has a sure repair.\n");
+        ui::say("There is nothing that can be repaired automatically.\n");
         return Ok(());
     }
     ui::diff::show(env, &plan, ui::diff::Detail::Whole);
@@ -121,7 +121,7 @@ fn show(env: &Env, client: Option<&Client>, report: &Report, args: &Doctor) {
     let can_run = !args.run
         && trial::candidates(report).any(|(_, hook)| !hook.is_ours() && hook.verdict() == Verdict::Runs);
     let hint = match (can_fix, can_run) {
-        (true, _) => " `stopguard doctor --fix` offers the sure repairs.",
+        (true, _) => " `stopguard doctor --fix` can repair some of them.",
         (_, true) => " `stopguard doctor --run` tries them.",
         _ if report.findings.iter().any(|finding| finding.rule == rules::own::LAST_FIRED) => "",
         _ if report.hooks.is_empty() && !report.has_errors() => " `stopguard init` installs the guard.",

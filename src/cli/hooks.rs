@@ -88,7 +88,7 @@ fn item_json(Item { id, is_enabled, hook }: &Item) -> Value {
 
 fn disable(env: &Env, Item { id, is_enabled, hook }: &Item, all: &[Item]) -> Result<()> {
     if !is_enabled {
-        ui::good(format!("The {} hook {id} is disabled already.", hook.event_name()));
+        ui::good(format!("The {} hook {id} is already disabled.", hook.event_name()));
         return Ok(());
     }
     let file = &hook.location.file;
@@ -112,7 +112,9 @@ fn why_not_disabled(env: &Env, hook: &Hook) -> Option<String> {
     let place = hook.place(env);
     Some(match &hook.owner {
         _ if hook.is_managed() => {
-            format!("managed settings bring the hook at {place}, so only your administrator can remove it")
+            format!(
+                "the hook at {place} comes from managed settings, so only your administrator can remove it"
+            )
         }
         Owner::Plugin(plugin) => format!(
             "the hook belongs to a plugin, whose hooks can only be switched off together: run `claude plugin disable {}`",
@@ -131,7 +133,7 @@ fn why_not_disabled(env: &Env, hook: &Hook) -> Option<String> {
 fn enable(env: &Env, Item { id, is_enabled, hook }: &Item) -> Result<()> {
     let file = &hook.location.file;
     if *is_enabled {
-        ui::good(format!("The {} hook {id} is enabled already.", hook.event_name()));
+        ui::good(format!("The {} hook {id} is already enabled.", hook.event_name()));
         return Ok(());
     }
     transaction::run(env, || disabled::plan_enable(env, file, Some(id)))?;
@@ -151,7 +153,7 @@ fn test(env: &Env, setup: &Setup, report: Report, hook: &Hook, given: Option<Fie
         bail!(why);
     }
     if hook.event.sample.is_none() && given.is_none() {
-        bail!("stopguard makes up no payload for {}; give one with --payload", hook.event_name());
+        bail!("stopguard has no sample payload for {}; give one with --payload", hook.event_name());
     }
     ui::say(format!("Running {}\n", ui::verbatim(&hook.describe_for_approval())));
     let given = given.unwrap_or_default();

@@ -95,7 +95,7 @@ fn report_dropped(project: &Project, file: &str, before: &TaskList) {
 fn report(standing: Option<Standing>) {
     let Some(Standing { unjudged, unresolved, failing, notices }) = standing else {
         ui::bad(
-            "stopguard judged nothing: the client ran none of its hooks. `stopguard doctor` may say why.",
+            "stopguard checked nothing, because the client ran none of its hooks. `stopguard doctor` may say why.",
         );
         return;
     };
@@ -109,7 +109,7 @@ fn report(standing: Option<Standing>) {
         list(&open);
     }
     if let Some(why) = &unjudged {
-        ui::bad(format!("stopguard did not judge the run's end: {why}."));
+        ui::bad(format!("stopguard did not check the run's end: {why}."));
     }
 }
 

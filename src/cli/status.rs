@@ -43,7 +43,7 @@ pub fn run(env: &Env, project: &Project) -> Result<Status> {
     for target in &installed {
         let role = match target.extends(env) {
             Some(_) => " (for subfolders)",
-            None if loaded.len() > 1 && target == judge => " (this one judges)",
+            None if loaded.len() > 1 && target == judge => " (this one runs the checks)",
             None => "",
         };
         ui::row("installed", format!("{} scope, {}{role}", target.scope, env.short(&target.settings_file())));

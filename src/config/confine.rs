@@ -31,7 +31,7 @@ pub fn ensure_readable(env: &Env, project: &Project, path: &Path) -> Result<()> 
         return Ok(());
     }
     bail!(
-        "{} leads out of the repository, so it is not read; if that is meant, run `stopguard trust`",
+        "{} leads out of the repository, so it is not read; if that is intended, run `stopguard trust`",
         env.short(path)
     )
 }

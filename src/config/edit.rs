@@ -83,7 +83,7 @@ pub fn set_typed(layer: &Layer, key: &str, typed: &str) -> Result<Layer> {
 pub fn set(layer: &Layer, key: &str, mut value: Value) -> Result<Layer> {
     let mut document: DocumentMut = layer.text.parse()?;
     let (table, name) = locate(&mut document, key).with_context(|| {
-        format!("`{key}` is no key; they look like `headless`, `summary.mode` and `command.NAME.run`")
+        format!("`{key}` is not a key; keys look like `headless`, `summary.mode` and `command.NAME.run`")
     })?;
     match table.get_mut(name).and_then(Item::as_value_mut) {
         Some(old) => {

@@ -145,7 +145,7 @@ pub struct Command {
     /// overrides other keys may omit it.
     #[serde(default)]
     pub run: String,
-    /// The folder to run it in, from the top of the work tree. Unset, the top itself.
+    /// The folder to run it in, from the top of the work tree. By default, the top itself.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cwd: Option<String>,
     /// A `JUnit` XML file that the command writes, from `cwd`. Failures are read from it.
@@ -158,10 +158,10 @@ pub struct Command {
     /// Run only when a changed file matches one of these, from the top of the work tree. Empty means any file.
     #[serde(default)]
     pub paths: Globs,
-    /// Also run when a subagent stops. Unset, only for a subagent in a worktree of its own.
+    /// Also run when a subagent stops. By default, it runs only for a subagent in a worktree of its own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub subagents: Option<bool>,
-    /// Run it beside the tests. Unset, linters and type checkers are.
+    /// Run it at the same time as the tests. By default, only linters and type checkers do.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parallel: Option<bool>,
     /// Exit codes that only warn.
@@ -211,7 +211,7 @@ pub struct Tasks {
     pub mode: Mode,
     /// Markdown checklists, status tables, or the task files of ralph, Task Master, beads or BMAD, from the top of the work tree.
     pub files: Vec<String>,
-    /// When a file's open items hold a turn.
+    /// When a file's open items send the agent back.
     pub when: When,
     /// The agent is told to note its progress here and go on.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -219,7 +219,7 @@ pub struct Tasks {
     /// The agent is told to write its questions here and go on. An item that it names here is set aside.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub questions_file: Option<String>,
-    /// Labels that the text of each new task must hold, such as "Who" and "Why".
+    /// Labels that the text of each new task must contain, such as "Who" and "Why".
     pub require: Vec<String>,
 }
 
@@ -241,7 +241,7 @@ pub struct Summary {
     pub mode: Mode,
     /// Files that need no mention.
     pub ignore: Globs,
-    /// Which unmentioned files are reported. Unset, `all` when `mode` is `block` and otherwise `notable`.
+    /// Which unmentioned files are reported. By default, `all` when `mode` is `block` and otherwise `notable`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unmentioned: Option<Unmentioned>,
 }
