@@ -14,14 +14,10 @@ use crate::support::sys::platform::path_from_shell;
 use crate::support::text::{extension, is_listed};
 
 /// These prepare for the command that matters.
-const PREPARATIONS: &[&str] =
-    &["cd", "export", "set", "unset", "cat", "echo", "printf", "true", ":", "umask"];
+const PREPARATIONS: &str = "cd export set unset cat echo printf true : umask";
 /// After one of these, what follows may never be reached.
-const BUILTINS: &[&str] = &[
-    "alias", "break", "continue", "declare", "pushd", "shift", "[", "[[", "test", "command", "type", "which",
-    "hash", "for", "case", "read", "exit", "eval", "source", ".", "trap", "function", "local", "return",
-    "wait",
-];
+const BUILTINS: &str = "alias break continue declare pushd shift [ [[ test command type which hash for case read \
+    exit eval source . trap function local return wait";
 
 /// A program that a hook starts, and that isn't the shell's own.
 #[derive(Debug)]
@@ -95,8 +91,8 @@ impl HookProgram {
                 Some("cd") => {
                     (cwd, moved) = (cwd.join(path_from_shell(&simple.words.get(1)?.expand(lookup)?)), true);
                 }
-                Some(name) if BUILTINS.contains(&name) => return None,
-                Some(name) if PREPARATIONS.contains(&name) => {}
+                Some(name) if is_listed(BUILTINS, name) => return None,
+                Some(name) if is_listed(PREPARATIONS, name) => {}
                 _ => break simple,
             }
         };

@@ -6,9 +6,10 @@ use super::events::{self, EventSpec};
 use super::report::{Hook, Recent, Verdict, below};
 use super::source::Source;
 use crate::support::json::{Node, Pointer};
+use crate::support::text::is_listed;
 
-/// Under `hooks`, these keys explain, and name no event.
-const REMARKS: &[&str] = &["description", "comment", "$comment", "$schema", "version", "note"];
+/// These keys hold remarks or other settings, and no hooks.
+const NOT_HOOKS: &str = "matcher mcpServers description comment $comment $schema version note";
 
 #[derive(Debug)]
 pub struct Sighting {
@@ -100,10 +101,7 @@ fn walk(source: &Source, node: &Node, mut trail: Trail, found: &mut Vec<Sighting
             && node.members().is_some()
             && child.key != "hooks"
             && child.value.children().is_empty();
-        if is_parked
-            || is_label
-            || ["matcher", "mcpServers"].iter().chain(REMARKS).any(|key| *key == child.key)
-        {
+        if is_parked || is_label || is_listed(NOT_HOOKS, &child.key) {
             continue;
         }
         let pointer = below(&trail.pointer, &child.key);

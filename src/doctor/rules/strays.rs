@@ -32,18 +32,10 @@ rules! {
 }
 
 /// A file with one of these in its name is not meant to be read. Credentials are never opened.
-const NOT_MEANT: &[&str] = &[
-    "bak",
-    "backup",
-    "credential",
-    "example",
-    "old",
-    "orig",
-    "sample",
-    "template",
-    "cache",
-    "stopguard-new",
-];
+const NOT_MEANT: &str = "bak backup credential example old orig sample template cache stopguard-new";
+/// The files at the project's top in which people put hooks by mistake.
+const LOOSE_FILES: &str =
+    "settings.json settings.local.json hooks.json .claude.json claude.json claude/settings.json";
 
 pub fn examine(setup: &Setup, report: &mut Report) {
     let mut seen: Vec<_> = setup.sources.iter().map(|source| fs::resolve(&source.file.path)).collect();
@@ -114,19 +106,11 @@ fn places(setup: &Setup, report: &Report) -> Vec<(PathBuf, &'static Rule, String
         name.contains(".json")
             && *path != unexamined::server_policy(env)
             && !fs::has_extension(path, "jsonl")
-            && !NOT_MEANT.iter().any(|word| name.contains(word))
+            && !NOT_MEANT.split_whitespace().any(|word| name.contains(word))
     };
-    let loose = [
-        "settings.json",
-        "settings.local.json",
-        "hooks.json",
-        ".claude.json",
-        "claude.json",
-        "claude/settings.json",
-    ];
     let files = folders.flat_map(|folder| fs::list(&folder)).filter(is_meant);
     let files = files
-        .chain(loose.map(|name| project.root.join(name)))
+        .chain(LOOSE_FILES.split_whitespace().map(|name| project.root.join(name)))
         .chain([places::global_state(env), env.home.join(".claude.json")]);
     places.extend(
         files.map(|file| (file, WRONG_FILE, "this is not one of the client's settings files".to_owned())),

@@ -21,15 +21,7 @@ rules! {
 /// The client's own variables, which it also expands in exec form.
 pub const FOLDERS: [&str; 3] = ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"];
 /// The client or the shell sets variables whose names begin like this, to values that can't be known here.
-const SET_LATER: &[&str] = &[
-    "CLAUDE_CODE_",
-    "CLAUDE_PLUGIN_OPTION_",
-    "CLAUDE_PID",
-    "CLAUDE_EFFORT",
-    "OLDPWD",
-    "BASH",
-    "user_config",
-];
+const SET_LATER: &str = "CLAUDE_CODE_ CLAUDE_PLUGIN_OPTION_ CLAUDE_PID CLAUDE_EFFORT OLDPWD BASH user_config";
 /// Names under which people hope to find a part of the payload.
 const HOPED_FOR_PAYLOAD: &str = "(?:CLAUDE_)?TOOL_(?:NAME|INPUT|OUTPUT|RESULT|RESPONSE|ARG|PARAM|USE|FILE|COMMAND)\\w*|\
     CLAUDE_(?:FILES?|FILE_PATHS?|(?:USER_)?PROMPT|SESSION_ID|TRANSCRIPT(?:_PATH)?|(?:BASH_)?COMMAND|MESSAGE|\
@@ -62,7 +54,7 @@ fn is_set_by_the_line(hook: &Hook, name: &str) -> bool {
 
 /// Whether neither the client, the settings, this shell nor the line itself sets the variable.
 pub fn is_unset(setup: &Setup, hook: &Hook, name: &str) -> bool {
-    let is_set_later = SET_LATER.iter().any(|start| name.starts_with(start))
+    let is_set_later = SET_LATER.split_whitespace().any(|start| name.starts_with(start))
         || (name == "CLAUDE_ENV_FILE" && hook.event.has_env_file());
     name.starts_with(char::is_alphabetic)
         && !is_set_later

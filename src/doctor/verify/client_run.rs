@@ -16,20 +16,8 @@ use crate::support::text;
 
 const PATIENCE: Duration = Duration::from_secs(30);
 /// What a program needs in order to start.
-const INHERITED: &[&str] = &[
-    "USER",
-    "LOGNAME",
-    "SHELL",
-    "LANG",
-    "LOCALAPPDATA",
-    "SYSTEMROOT",
-    "SYSTEMDRIVE",
-    "COMSPEC",
-    "PATHEXT",
-    "PROGRAMFILES",
-    "CLAUDE_CODE_GIT_BASH_PATH",
-    "ASDF_DIR",
-];
+const INHERITED: &str = "USER LOGNAME SHELL LANG LOCALAPPDATA SYSTEMROOT SYSTEMDRIVE COMSPEC PATHEXT PROGRAMFILES \
+    CLAUDE_CODE_GIT_BASH_PATH ASDF_DIR";
 /// A client from npm may start through a version manager, which looks in these folders of the real home.
 const VERSION_MANAGERS: &[(&str, &str)] = &[
     ("VOLTA_HOME", ".volta"),
@@ -70,7 +58,7 @@ pub(super) fn set_surroundings(
         write(&home.join(TOOL_VERSIONS), versions)?;
     }
     command.env_clear().env("PATH", project.outside_path(env));
-    let names = INHERITED.iter().copied().chain(switches(env));
+    let names = INHERITED.split_whitespace().chain(switches(env));
     command.envs(names.filter_map(|name| Some((name, env.var(name)?))));
     for (name, usual) in VERSION_MANAGERS {
         let folder = env.var(name).map_or_else(|| env.home.join(usual), PathBuf::from);

@@ -4,21 +4,17 @@
 use serde_json::Value;
 
 use crate::agent::claude::places::{Owner, SettingsFile};
+use crate::agent::hooks_file::is_other_handler_type;
 use crate::guard::audience::DISABLE_VARS;
+use crate::support::sys::env::is_truthy;
+use crate::support::text::is_listed;
 
 const NOTHING: &str = "exit 0";
 /// Top-level keys with these endings name a program.
 const PROGRAM_ENDINGS: &[&str] = &["Helper", "Helpers", "Refresh", "Export", "Wrapper", "Command", "Script"];
 /// These need a login, a server or a file that the rehearsal doesn't have.
-const NEEDS_MORE: &[&str] = &[
-    "agent",
-    "autoMemoryDirectory",
-    "forceLoginGatewayUrl",
-    "forceLoginMethod",
-    "forceLoginOrgUUID",
-    "outputStyle",
-    "plansDirectory",
-];
+const NEEDS_MORE: &str = "agent autoMemoryDirectory forceLoginGatewayUrl forceLoginMethod forceLoginOrgUUID \
+    outputStyle plansDirectory";
 /// Of the client's own switches, those with these words choose a provider, send data, or describe a session.
 const NOT_REHEARSED: &[&str] =
     &["_USE_", "TELEMETRY", "OTEL", "SESSION", "REMOTE", "PLUGIN", "PROVIDER", "PROXY", "IDE"];
@@ -27,7 +23,7 @@ const ACTION_KEYS: &[&str] = &["url", "prompt", "server"];
 
 /// Whether a variable is a switch that may decide if hooks run, and nothing more.
 pub fn is_switch(name: &str, value: &str) -> bool {
-    let is_flag = crate::support::sys::env::is_truthy(value) || matches!(value, "0" | "false");
+    let is_flag = is_truthy(value) || matches!(value, "0" | "false");
     let is_clients =
         name.starts_with("CLAUDE_CODE_") && !NOT_REHEARSED.iter().any(|word| name.contains(word));
     is_flag && (is_clients || DISABLE_VARS.contains(&name))
@@ -39,7 +35,7 @@ pub fn disarm(settings: &mut Value, keep: &mut impl FnMut(&str, &Value) -> Optio
     root.retain(|key, value| {
         let is_program = PROGRAM_ENDINGS.iter().any(|ending| key.ends_with(ending));
         let is_set = value.is_string() || (key.starts_with("policy") && !value.is_null());
-        !((is_program || NEEDS_MORE.contains(&key.as_str())) && is_set)
+        !((is_program || is_listed(NEEDS_MORE, key)) && is_set)
     });
     for (key, value) in root {
         match (key.as_str(), value) {
@@ -111,12 +107,7 @@ pub fn with_command(handler: &Value, line: &str) -> Value {
     let mut handler = handler.clone();
     let Some(map) = handler.as_object_mut() else { return handler };
     let has_action = ACTION_KEYS.iter().any(|key| map.get(*key).is_some_and(Value::is_string));
-    if has_action
-        && map
-            .get("type")
-            .and_then(Value::as_str)
-            .is_some_and(crate::agent::hooks_file::is_other_handler_type)
-    {
+    if has_action && map.get("type").and_then(Value::as_str).is_some_and(is_other_handler_type) {
         map.retain(|key, _| !ACTION_KEYS.contains(&key.as_str()) && key != "input");
         map.extend([("type".to_owned(), "command".into()), ("command".to_owned(), line.into())]);
     }
