@@ -8,11 +8,12 @@ use serde_json::Value;
 
 use super::report::Hook;
 use super::rules::variables;
-use super::{Setup, payload, verify};
+use super::{Setup, payload};
 use crate::agent::claude::client::Version;
 use crate::agent::claude::places::Owner;
 use crate::agent::hooks_file;
 use crate::guard::REHEARSAL_VAR;
+use crate::support::sys::platform;
 use crate::support::sys::process::{Job, Output};
 
 /// The kind of session that the hook believes it is in.
@@ -62,12 +63,25 @@ fn command(setup: &Setup, hook: &Hook) -> Command {
         .collect();
     let line = hook.command().unwrap_or_default();
     match setup.powershell() {
-        Some(program) if hook.is_powershell() => verify::hook_command(
-            program,
-            Some(&["-NoProfile", "-NonInteractive", "-Command", line]),
-            &folders,
-        ),
-        _ if setup.version < Version::EXEC_FORM => verify::hook_command(line, None, &folders),
-        _ => verify::hook_command(line, hooks_file::exec_args(&hook.node).as_deref(), &folders),
+        Some(program) if hook.is_powershell() => {
+            hook_command(program, Some(&["-NoProfile", "-NonInteractive", "-Command", line]), &folders)
+        }
+        _ if setup.version < Version::EXEC_FORM => hook_command(line, None, &folders),
+        _ => hook_command(line, hooks_file::exec_args(&hook.node).as_deref(), &folders),
     }
+}
+
+/// A command hook as the client starts it: through the shell, or directly when it has `args`. `folders` are
+/// the client's own variables, which it also expands in exec form.
+pub fn hook_command(line: &str, args: Option<&[&str]>, folders: &[(&str, String)]) -> Command {
+    let expand = |word: &str| {
+        let mut word = word.to_owned();
+        for (name, value) in folders {
+            word = word.replace(&format!("${{{name}}}"), value);
+        }
+        word
+    };
+    let mut command = if args.is_some() { Command::new(expand(line)) } else { platform::shell_command(line) };
+    command.args(args.unwrap_or_default().iter().copied().map(expand)).envs(folders.iter().cloned());
+    command
 }

@@ -170,7 +170,7 @@ impl Stage<'_> {
                     handler["command"] == **line && handler.get("args").is_none_or(|args| !args.is_array())
                 })
             };
-            rehearsal.add(&source.file, edit, |_, handler| is_probe(handler).then(|| handler.clone()))?;
+            rehearsal.add(&source.file, edit, |_, handler| is_probe(handler))?;
         }
         let unset = without.iter().filter_map(|suspect| {
             if let Suspect::Variable(name) = suspect { Some((name.as_str(), "")) } else { None }
@@ -259,7 +259,7 @@ impl Stage<'_> {
 /// Makes the hook run `line`, whatever the tool or the occasion. Mistyped keys stay as they are.
 fn place_probe(settings: &mut Value, hook: &Hook, line: &str) {
     if let Some(handler) = value_at(settings, &hook.pointer) {
-        *handler = inert::with_command(handler, line);
+        inert::set_command(handler, line);
         if let Some(keys) = handler.as_object_mut() {
             // The client may exit before a background probe has written.
             keys.retain(|key, value| !(key.starts_with("async") && *value == true));

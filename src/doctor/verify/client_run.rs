@@ -12,7 +12,7 @@ use super::stub::Stub;
 use crate::support::git::Project;
 use crate::support::sys::process::Job;
 use crate::support::sys::{Env, fs};
-use crate::support::text;
+use crate::support::{store, text};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 /// What a program needs in order to start.
@@ -55,7 +55,7 @@ pub(super) fn set_surroundings(
     tmp: &Path,
 ) -> Result<()> {
     if let Ok(Some(versions)) = fs::read(&env.home.join(TOOL_VERSIONS), fs::MB) {
-        write(&home.join(TOOL_VERSIONS), versions)?;
+        store::write(&home.join(TOOL_VERSIONS), &versions)?;
     }
     command.env_clear().env("PATH", project.outside_path(env));
     let names = INHERITED.split_whitespace().chain(switches(env));
@@ -69,10 +69,4 @@ pub(super) fn set_surroundings(
     command.envs(["HOME", "USERPROFILE", "APPDATA"].map(|name| (name, home)));
     command.envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, tmp)));
     Ok(())
-}
-
-/// Makes the folders on the way too.
-pub(super) fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    path.parent().map(fs_err::create_dir_all).transpose()?;
-    Ok(fs_err::write(path, content)?)
 }

@@ -29,8 +29,8 @@ pub fn is_switch(name: &str, value: &str) -> bool {
     is_flag && (is_clients || DISABLE_VARS.contains(&name))
 }
 
-/// `keep` may give what stands in for a handler, by its event; all others do nothing.
-pub fn disarm(settings: &mut Value, keep: &mut impl FnMut(&str, &Value) -> Option<Value>) {
+/// `keep` is given each handler with its event. Those that it accepts stay, and all others do nothing.
+pub fn disarm(settings: &mut Value, keep: impl Fn(&str, &Value) -> bool) {
     let Some(root) = settings.as_object_mut() else { return scrub(settings) };
     root.retain(|key, value| {
         let is_program = PROGRAM_ENDINGS.iter().any(|ending| key.ends_with(ending));
@@ -40,9 +40,9 @@ pub fn disarm(settings: &mut Value, keep: &mut impl FnMut(&str, &Value) -> Optio
     for (key, value) in root {
         match (key.as_str(), value) {
             ("hooks", Value::Object(events)) => {
-                events
-                    .iter_mut()
-                    .for_each(|(event, groups)| disarm_handlers(groups, &mut |handler| keep(event, handler)));
+                for (event, groups) in events {
+                    disarm_handlers(groups, &|handler| keep(event, handler));
+                }
             }
             ("env", Value::Object(vars)) => {
                 vars.retain(|name, value| {
@@ -50,10 +50,9 @@ pub fn disarm(settings: &mut Value, keep: &mut impl FnMut(&str, &Value) -> Optio
                 });
             }
             ("enabledPlugins", Value::Object(plugins)) => {
-                plugins
-                    .values_mut()
-                    .filter(|switch| **switch == true || switch.is_array())
-                    .for_each(|switch| *switch = false.into());
+                for switch in plugins.values_mut().filter(|switch| **switch == true || switch.is_array()) {
+                    *switch = false.into();
+                }
             }
             (
                 "extraKnownMarketplaces" | "additionalMarketplaces" | "pluginConfigs" | "mcpServers",
@@ -61,31 +60,27 @@ pub fn disarm(settings: &mut Value, keep: &mut impl FnMut(&str, &Value) -> Optio
             ) => map.clear(),
             ("sandbox", Value::Object(sandbox)) => {
                 sandbox.values_mut().for_each(scrub);
-                sandbox
-                    .get_mut("enabled")
-                    .filter(|switch| **switch == true)
-                    .into_iter()
-                    .for_each(|switch| *switch = false.into());
+                if let Some(Value::Bool(enabled)) = sandbox.get_mut("enabled") {
+                    *enabled = false;
+                }
             }
-            ("forceRemoteSettingsRefresh", value @ Value::Bool(_)) => *value = false.into(),
+            ("forceRemoteSettingsRefresh", Value::Bool(flag)) => *flag = false,
             (_, value) => scrub(value),
         }
     }
 }
 
-fn disarm_handlers(value: &mut Value, keep: &mut impl FnMut(&Value) -> Option<Value>) {
+fn disarm_handlers(value: &mut Value, keep: &impl Fn(&Value) -> bool) {
     match value {
         Value::Array(list) => list.iter_mut().for_each(|child| disarm_handlers(child, keep)),
         Value::Object(group) if group.contains_key("hooks") => {
             group.iter_mut().for_each(|(key, child)| {
                 if key == "hooks" { disarm_handlers(child, keep) } else { scrub(child) }
             });
-            *value = with_command(value, NOTHING);
+            set_command(value, NOTHING);
         }
-        handler => match keep(handler) {
-            Some(kept) => *handler = kept,
-            None => scrub(handler),
-        },
+        handler if keep(handler) => {}
+        handler => scrub(handler),
     }
 }
 
@@ -96,16 +91,15 @@ fn scrub(value: &mut Value) {
         Value::Object(map) => {
             map.values_mut().for_each(scrub);
             map.retain(|key, value| !(matches!(key.as_str(), "headers" | "env") && value.is_object()));
-            *value = with_command(value, NOTHING);
+            set_command(value, NOTHING);
         }
         _ => {}
     }
 }
 
-/// A handler that runs this shell line and nothing else. One that the client would reject stays so.
-pub fn with_command(handler: &Value, line: &str) -> Value {
-    let mut handler = handler.clone();
-    let Some(map) = handler.as_object_mut() else { return handler };
+/// Makes a handler run this shell line and nothing else. One that the client would reject is still rejected.
+pub fn set_command(handler: &mut Value, line: &str) {
+    let Some(map) = handler.as_object_mut() else { return };
     let has_action = ACTION_KEYS.iter().any(|key| map.get(*key).is_some_and(Value::is_string));
     if has_action && map.get("type").and_then(Value::as_str).is_some_and(is_other_handler_type) {
         map.retain(|key, _| !ACTION_KEYS.contains(&key.as_str()) && key != "input");
@@ -121,7 +115,6 @@ pub fn with_command(handler: &Value, line: &str) -> Value {
     if map.get("type").is_some_and(|kind| kind != "command") {
         map.retain(|key, _| !ACTION_KEYS.contains(&key.as_str()));
     }
-    handler
 }
 
 /// Why a rehearsal can't be made harmless: the client reads managed settings from their real place.
@@ -129,7 +122,7 @@ pub fn obstacle<'a>(files: impl Iterator<Item = &'a SettingsFile>) -> Option<Str
     let is_harmless = |file: &&SettingsFile| {
         let Some(original) = file.parse().map(|root| root.to_value()) else { return false };
         let mut disarmed = original.clone();
-        disarm(&mut disarmed, &mut |_, _| None);
+        disarm(&mut disarmed, |_, _| false);
         disarmed == original
     };
     let file = files.filter(|file| file.owner == Owner::Managed).find(|file| !is_harmless(file))?;
@@ -159,7 +152,7 @@ mod tests {
             "env": {"TOKEN": "FOREIGN", "CLAUDE_CODE_SHELL_PREFIX": "FOREIGN", "CLAUDE_CODE_USE_BEDROCK": 1, "CLAUDE_CODE_SIMPLE": 1},
             "enabledPlugins": {"a@b": true}, "mcpServers": {"a": {"url": "FOREIGN"}}, "model": null,
         });
-        disarm(&mut settings, &mut |_, handler| (handler["command"] == "ours").then(|| handler.clone()));
+        disarm(&mut settings, |_, handler| handler["command"] == "ours");
         assert!(!settings.to_string().contains("FOREIGN"), "{settings:#}");
         let handlers = &settings["hooks"]["Stop"][0]["hooks"];
         assert_eq!(handlers[0], json!({"type": "command", "command": NOTHING, "timeout": "5"}));

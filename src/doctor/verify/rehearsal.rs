@@ -11,7 +11,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::client_run::{self, set_surroundings, write};
+use super::client_run::{self, set_surroundings};
 use super::inert;
 use super::stub::{self, Stub};
 use crate::agent::Agent;
@@ -20,9 +20,10 @@ use crate::agent::claude::client::Client;
 use crate::agent::claude::places::{Owner, SettingsFile};
 use crate::model::Scope;
 use crate::support::git::Project;
+use crate::support::store;
 use crate::support::sys::{Env, fs};
 
-/// What the file holds that the model reads, so that its being read can be seen.
+/// The text of the file that the model reads. If it comes back to the model, the tool call has run.
 pub const PROP_TEXT: &str = "A file for the rehearsal.";
 
 /// What the model does before it ends its turn.
@@ -59,12 +60,12 @@ impl<'a> Rehearsal<'a> {
         fs::resolve(self.dir.path()).join(name)
     }
 
-    /// Adds an inert copy of a file, after `edit`. `keep` may give a stand-in for a handler, by its event.
+    /// Adds an inert copy of a file, after `edit`. The handlers that `keep` accepts stay as they are.
     pub fn add(
         &self,
         file: &SettingsFile,
         edit: impl FnOnce(&mut Value),
-        mut keep: impl FnMut(&str, &Value) -> Option<Value>,
+        keep: impl Fn(&str, &Value) -> bool,
     ) -> Result<()> {
         let copy = match file.owner {
             Owner::Scope(Scope::User) => self.scratch("config").join("settings.json"),
@@ -75,15 +76,16 @@ impl<'a> Rehearsal<'a> {
         let (Ok(content), Some(root)) = (&file.content, file.parse()) else { return Ok(()) };
         let mut settings = root.to_value();
         edit(&mut settings);
-        inert::disarm(&mut settings, &mut keep);
-        write(&copy, content.encoding.encode(&settings.to_string()))
+        inert::disarm(&mut settings, keep);
+        store::write(&copy, &content.encoding.encode(&settings.to_string()))
     }
 
     /// Copies a file of the project as it is, with its mode.
     pub fn copy(&self, path: &Path) -> Result<()> {
         let copy = self.mirror(path);
-        copy.parent().map(fs_err::create_dir_all).transpose()?;
-        Ok(fs_err::copy(path, copy).map(drop)?)
+        store::create_parent(&copy)?;
+        fs_err::copy(path, copy)?;
+        Ok(())
     }
 
     /// Plays one prompt. Returns what the model was told each time that it was asked.
@@ -92,7 +94,7 @@ impl<'a> Rehearsal<'a> {
         if play == Play::WithToolCalls {
             let [prop, missing] =
                 ["prop.txt", "missing.txt"].map(|name| self.mirror(&self.env.cwd).join(name));
-            write(&prop, PROP_TEXT)?;
+            store::write(&prop, PROP_TEXT.as_bytes())?;
             reads = vec![missing, prop];
         }
         let (tell, told) = mpsc::channel();
@@ -122,16 +124,16 @@ impl<'a> Rehearsal<'a> {
     /// Just enough for the client to find the repository's top, and the main checkout from a worktree.
     fn lay_out_git(&self) -> Result<()> {
         let git = self.mirror(self.project.main_root()).join(".git");
-        let head = "ref: refs/heads/main\n";
-        write(&git.join("HEAD"), head)?;
+        let head = b"ref: refs/heads/main\n";
+        store::write(&git.join("HEAD"), head)?;
         ["objects", "refs"].iter().try_for_each(|name| fs_err::create_dir_all(git.join(name)))?;
         if self.project.root != self.project.main_root() {
-            let (own, link) =
-                (git.join("worktrees").join("linked"), self.mirror(&self.project.root).join(".git"));
-            write(&own.join("HEAD"), head)?;
-            write(&own.join("commondir"), "../..\n")?;
-            write(&own.join("gitdir"), format!("{}\n", link.display()))?;
-            write(&link, format!("gitdir: {}\n", own.display()))?;
+            let own = git.join("worktrees").join("linked");
+            let link = self.mirror(&self.project.root).join(".git");
+            store::write(&own.join("HEAD"), head)?;
+            store::write(&own.join("commondir"), b"../..\n")?;
+            store::write(&own.join("gitdir"), format!("{}\n", link.display()).as_bytes())?;
+            store::write(&link, format!("gitdir: {}\n", own.display()).as_bytes())?;
         }
         Ok(())
     }
