@@ -67,7 +67,7 @@ impl HookProgram {
             let next = Self::first_of(last.rest.clone(), &last.cwd, &lookup)?;
             Some(Self { moved: last.moved || next.moved, ..next })
         };
-        // Without its launcher the guard doesn't run, so its own test for the file excuses nothing.
+        // The guard's line first tests for its launcher. Skip that test, so that a missing launcher is reported.
         let own_test = usize::from(line.starts_with(entries::THROUGH_SH));
         let commands = commands.into_iter().skip(own_test).collect();
         std::iter::successors(Self::first_of(commands, &setup.env.cwd, &lookup), next).collect()
@@ -113,6 +113,10 @@ impl HookProgram {
         })
     }
 
+    pub fn program_and_script(&self) -> impl Iterator<Item = &Word> {
+        std::iter::once(&self.program).chain(&self.script)
+    }
+
     /// The word that names the hook's own file, if any does.
     pub fn file_word(&self) -> Option<&Word> {
         let has_slash = |word: &&Word| {
@@ -121,7 +125,7 @@ impl HookProgram {
         self.script.as_ref().or(Some(&self.program).filter(has_slash))
     }
 
-    /// Nothing after it could still block if it failed.
+    /// Whether the rest of the line could not block if this program failed.
     pub fn stands_alone(&self) -> bool {
         let is_idle = |simple: &Simple| match simple.program() {
             Some("true" | ":" | "tee" | "tail" | "head") | None => true,

@@ -54,28 +54,21 @@ pub fn select<'a>(items: &'a [Item], name: &str) -> Result<&'a Item> {
             let line = |Item { id, hook, .. }: &Item| {
                 format!("  {id}  {:<17} {}", hook.event_name(), text::one_line(&hook.describe(), 65))
             };
-            let lines: Vec<_> = matching.into_iter().map(line).collect();
-            bail!(
-                "{} hooks have `{name}` in their command; give one's id:\n{}",
-                lines.len(),
-                lines.join("\n")
-            )
+            let lines = matching.iter().copied().map(line).collect::<Vec<_>>().join("\n");
+            bail!("{} hooks have `{name}` in their command; give one's id:\n{lines}", matching.len())
         }
     }
 }
 
-/// Those of the user's settings and of this project's.
+/// The hooks that were taken out of the user's settings or this project's.
 fn disabled_hooks(setup: &Setup) -> Result<Vec<Item>> {
     let (env, project) = (setup.env, setup.project);
     let mut items = Vec::new();
     for record in disabled::records(env)? {
         let is_users = record.file.starts_with(&env.claude_dir);
         let is_loaded = setup.sources.iter().any(|source| source.file.path == record.file);
-        if !(is_users
-            || is_loaded
-            || record.file.starts_with(project.main_root())
-            || record.file.starts_with(&project.root))
-        {
+        let is_here = record.file.starts_with(project.main_root()) || record.file.starts_with(&project.root);
+        if !(is_users || is_loaded || is_here) {
             continue;
         }
         let owner = Owner::Scope(if is_users { Scope::User } else { Scope::Project });

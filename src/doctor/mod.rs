@@ -145,7 +145,7 @@ impl<'a> Setup<'a> {
         self.focus != Focus::Stops || hook.event.is_stop()
     }
 
-    /// An edit's path starts at the top of a JSON file, which the root of an excerpt is not.
+    /// An edit's path starts at the top of a JSON file, so it would be wrong for a source that is only a part of one.
     fn drop_edits_of_excerpts(&self, report: &mut Report) {
         for finding in &mut report.findings {
             let is_its_excerpt = |source: &Source| {
@@ -197,11 +197,8 @@ impl<'a> Setup<'a> {
         let seconds = hook.node.get("timeout").and_then(Node::as_f64);
         let own = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         if hook.event != events::SESSION_END {
-            return own.unwrap_or(if hook.is_set("async") {
-                events::USUAL_TIME_LIMIT
-            } else {
-                hook.event.time_limit
-            });
+            let usual = if hook.is_set("async") { events::USUAL_TIME_LIMIT } else { hook.event.time_limit };
+            return own.unwrap_or(usual);
         }
         let millis =
             self.hook_var("CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS").and_then(|millis| millis.parse().ok());

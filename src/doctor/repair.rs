@@ -40,11 +40,8 @@ pub fn plan(env: &Env, project: &Project, client: Option<&Client>) -> Result<Pla
                 (plan, report) = (Plan { changes, ..Plan::default() }, after);
             }
             Some(why) => {
-                plan.notes.push(format!(
-                    "`{}` in {} is not repaired: {why}",
-                    finding.rule.name,
-                    env.short(&file)
-                ));
+                let (rule, place) = (finding.rule.name, env.short(&file));
+                plan.notes.push(format!("`{rule}` in {place} is not repaired: {why}"));
                 refused.push((file, repair));
             }
         }

@@ -113,13 +113,16 @@ impl Report {
         })
     }
 
+    pub fn add_all(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        for finding in findings {
+            self.add(finding);
+        }
+    }
+
     /// Adds a finding because of which the client doesn't load some hooks. If there are none, it only warns.
     pub fn unload(&mut self, finding: Finding, affected: impl Fn(&Hook) -> bool) {
-        let index = self.add(if self.hooks.iter().any(&affected) {
-            finding
-        } else {
-            finding.at_most(Level::Warning)
-        });
+        let level = if self.hooks.iter().any(&affected) { Level::Error } else { Level::Warning };
+        let index = self.add(finding.at_most(level));
         self.hooks.iter_mut().filter(|hook| affected(hook)).for_each(|hook| hook.unloaded_by.push(index));
     }
 
@@ -132,7 +135,6 @@ impl Recent {
     /// As in "failed 2 times, last 5 min ago: it exited with 1. Error: no such table".
     pub fn describe_failures(&self) -> Option<String> {
         let (at, error) = self.last_failure.as_ref()?;
-
         Some(format!("failed {}, last {}: {error}", text::count(self.failures, "time"), text::ago(*at)))
     }
 
@@ -166,11 +168,16 @@ impl Hook {
     }
 
     pub fn is_powershell(&self) -> bool {
-        self.node.get("shell").and_then(Node::as_str) == Some("powershell") && self.node.get("args").is_none()
+        self.text("shell") == Some("powershell") && self.node.get("args").is_none()
     }
 
     pub fn is_loaded(&self) -> bool {
         self.unloaded_by.is_empty()
+    }
+
+    /// The value of one of its keys, if that is a string.
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.node.get(key)?.as_str()
     }
 
     pub fn is_set(&self, flag: &str) -> bool {
@@ -187,9 +194,8 @@ impl Hook {
 
     /// The shell line or program of a command hook.
     pub fn command(&self) -> Option<&str> {
-        let is_other =
-            self.node.get("type").and_then(Node::as_str).is_some_and(hooks_file::is_other_handler_type);
-        if is_other { None } else { self.node.get("command")?.as_str() }
+        let is_other = self.text("type").is_some_and(hooks_file::is_other_handler_type);
+        if is_other { None } else { self.text("command") }
     }
 
     /// The command, if a POSIX shell reads it.
@@ -209,12 +215,9 @@ impl Hook {
 
     /// Its command with any `args`, or its prompt, address or server. Secrets are not masked.
     pub fn action(&self) -> String {
-        let action =
-            ["command", "prompt", "url", "server"].iter().find_map(|key| self.node.get(key)?.as_str());
-        let words = action
-            .or(self.node.as_str())
-            .into_iter()
-            .chain(hooks_file::exec_args(&self.node).unwrap_or_default());
+        let action = ["command", "prompt", "url", "server"].iter().find_map(|key| self.text(key));
+        let args = hooks_file::exec_args(&self.node).unwrap_or_default();
+        let words = action.or(self.node.as_str()).into_iter().chain(args);
         words.collect::<Vec<_>>().join(" ")
     }
 

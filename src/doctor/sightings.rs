@@ -110,11 +110,7 @@ fn walk(source: &Source, node: &Node, mut trail: Trail, found: &mut Vec<Sighting
         let later = if node.members().is_some() && node.hides(child) { node.child(&child.key) } else { None };
         let hidden_by =
             trail.hidden_by.clone().or(later.map(|later| (later.key.clone(), later.key_span.clone())));
-        walk(
-            source,
-            &child.value,
-            Trail { pointer, event, matcher: trail.matcher.clone(), hidden_by },
-            found,
-        );
+        let deeper = Trail { pointer, event, matcher: trail.matcher.clone(), hidden_by };
+        walk(source, &child.value, deeper, found);
     }
 }

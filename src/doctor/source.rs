@@ -66,14 +66,20 @@ impl Source {
     }
 
     /// A finding on the member at this path, or at the file's start if that isn't there.
-    pub fn fault_at(&self, rule: &'static Rule, path: &[String], message: impl Into<String>) -> Finding {
+    pub fn fault_at(
+        &self,
+        rule: &'static Rule,
+        path: &[impl AsRef<str>],
+        message: impl Into<String>,
+    ) -> Finding {
         self.fault(rule, self.span_of(path).unwrap_or(0..0), message)
     }
 
     /// The member at this path, from its name to its value's end.
-    pub fn span_of(&self, path: &[String]) -> Option<Range<usize>> {
+    pub fn span_of(&self, path: &[impl AsRef<str>]) -> Option<Range<usize>> {
         let (key, parents) = path.split_last()?;
-        let child = self.root.as_ref()?.at(parents)?.child(key)?;
+        let parent = parents.iter().try_fold(self.root.as_ref()?, |node, key| node.get(key.as_ref()))?;
+        let child = parent.child(key.as_ref())?;
         Some(child.key_span.start..child.value.span.end)
     }
 }

@@ -49,13 +49,10 @@ pub fn examine(setup: &Setup, report: &mut Report) {
         }
         let programs = HookProgram::all(setup, &hook);
         let script = Script::of(setup, &hook);
-        let mut findings = Vec::new();
-        for (position, fault) in start::faults(setup, &hook, &programs).into_iter().enumerate() {
-            if position == 0 && fault.level == Level::Error {
-                let finding = report.add(fault.clone());
-                report.hooks[index].stopped_by.push(finding);
-            }
-            findings.push(fault);
+        let mut findings = start::faults(setup, &hook, &programs);
+        if let Some(fault) = findings.first().filter(|fault| fault.level == Level::Error) {
+            let finding = report.add(fault.clone());
+            report.hooks[index].stopped_by.push(finding);
         }
         // These do no harm today. Only a Stop hook is worth a warning then, since it fails unseen.
         let harmless = if hook.event.is_stop() { Level::Warning } else { Level::Note };
@@ -70,9 +67,7 @@ pub fn examine(setup: &Setup, report: &mut Report) {
         if !has_stop_hook {
             findings.extend(meant_for_stop(setup, &hook, script.as_ref()));
         }
-        for finding in findings {
-            report.add(finding);
-        }
+        report.add_all(findings);
     }
     let guards: Vec<_> =
         report.hooks.iter().filter(|hook| hook.is_ours() && hook.event == events::STOP).cloned().collect();
@@ -101,7 +96,6 @@ fn meant_for_stop(setup: &Setup, hook: &Hook, script: Option<&Script>) -> Option
 
 fn fragile(hook: &Hook, invocation: &HookProgram) -> Vec<Finding> {
     let line = hook.command().unwrap_or_default();
-    let words = || [&invocation.program].into_iter().chain(&invocation.script);
     let mut findings = Vec::new();
     let has_backslashes = |word: &Word| {
         let mut unquoted = line[word.span.clone()].split(['"', '\'']).step_by(2);
@@ -110,17 +104,15 @@ fn fragile(hook: &Hook, invocation: &HookProgram) -> Vec<Finding> {
         })
     };
     let is_relative = |path: &&str| !path.starts_with(['/', '~', '$']) && !path.contains(':');
-    if words().chain(invocation.args.first()).any(has_backslashes) {
+    if invocation.program_and_script().chain(invocation.args.first()).any(has_backslashes) {
         findings.push(hook.fault(BACKSLASHES, "the path has backslashes outside quotes"));
     } else if !invocation.moved
         && let Some(path) = invocation.file_word().and_then(Word::literal).filter(is_relative)
     {
         findings.push(hook.fault(RELATIVE_PATH, format!("`{path}` is a relative path")));
     }
-    let mut texts = words()
-        .flat_map(|word| &word.parts)
-        .filter_map(|part| if let Part::Text(text) = part { Some(text) } else { None });
-    if let Some(folder) = texts.find_map(|path| pinned_folder(path)) {
+    let mut parts = invocation.program_and_script().flat_map(|word| &word.parts);
+    if let Some(folder) = parts.find_map(pinned_folder) {
         findings.push(hook.fault(PINNED_PATH, format!("the path goes through `{folder}`")));
     }
     findings
@@ -147,7 +139,8 @@ fn result_swallowed(hook: &Hook, Script { text, invocation, .. }: &Script) -> Op
     (matters && hook.event.can_block()).then(|| hook.fault(RESULT_SWALLOWED, message))
 }
 
-fn pinned_folder(path: &str) -> Option<&str> {
+fn pinned_folder(part: &Part) -> Option<&str> {
+    let Part::Text(path) = part else { return None };
     let is_version = |folder: &&str| folder.split('.').count() > 2 && Version::find(folder).is_some();
     ["target/debug", "target/release"]
         .into_iter()
@@ -156,17 +149,13 @@ fn pinned_folder(path: &str) -> Option<&str> {
 }
 
 fn in_milliseconds(setup: &Setup, hook: &Hook) -> Option<Finding> {
+    let timeout = hook.node.get("timeout")?.as_f64()?;
     // Half an hour and an hour are plausible as seconds; round thousands are not.
-    let timeout = hook
-        .node
-        .get("timeout")?
-        .as_f64()
-        .filter(|seconds| *seconds > 7_200.0 || (*seconds >= 1_000.0 && seconds % 500.0 == 0.0))?;
-    let source = setup.source_of(hook)?;
+    if !(timeout > 7_200.0 || (timeout >= 1_000.0 && timeout % 500.0 == 0.0)) {
+        return None;
+    }
     let length = text::duration(std::time::Duration::try_from_secs_f64(timeout).ok()?);
-    Some(source.fault(
-        TIMEOUT_IN_MILLISECONDS,
-        source.span_of(&below(&hook.pointer, "timeout"))?,
-        format!("a timeout of {timeout} is {length}"),
-    ))
+    let message = format!("a timeout of {timeout} is {length}");
+    let source = setup.source_of(hook)?;
+    Some(source.fault(TIMEOUT_IN_MILLISECONDS, source.span_of(&below(&hook.pointer, "timeout"))?, message))
 }

@@ -42,9 +42,7 @@ pub fn examine(setup: &Setup, report: &mut Report) {
         findings.extend(fields::examine(code, &users.iter().map(|hook| hook.event).collect::<Vec<_>>()));
         findings.extend(devices(setup, code));
     }
-    for finding in findings {
-        report.add(finding);
-    }
+    report.add_all(findings);
 }
 
 fn devices(setup: &Setup, code: &Code) -> Vec<Finding> {
@@ -61,11 +59,8 @@ fn devices(setup: &Setup, code: &Code) -> Vec<Finding> {
     if std::env::consts::OS == "linux"
         && let Some(found) = opened.first()
     {
-        findings.push(code.fault(
-            STREAM_IS_A_SOCKET,
-            found.span.clone(),
-            format!("a hook can't open {}", found.text),
-        ));
+        let message = format!("a hook can't open {}", found.text);
+        findings.push(code.fault(STREAM_IS_A_SOCKET, found.span.clone(), message));
     }
     findings
 }

@@ -41,23 +41,10 @@ enum Suspect {
 }
 
 pub fn examine(setup: &Setup, report: &mut Report) -> Result<()> {
-    let is_probed = |hook: &Hook| {
-        // The probe is for loading. It has no matcher and no other type, so the rules speak for those.
-        let is_filtered = hook.unloaded_by.iter().any(|finding| {
-            [matcher::MATCHES_NOTHING, loading::TYPE_UNSUPPORTED].contains(&report.findings[*finding].rule)
-        });
-        hook.event.trigger.is_some()
-            && matches!(hook.owner, Owner::Scope(_))
-            && hook.source.is_some()
-            && !is_filtered
-    };
     let (probed, others): (Vec<_>, Vec<_>) =
-        report.hooks.iter().cloned().enumerate().partition(|(_, hook)| is_probed(hook));
-    let unseen = others
-        .iter()
-        .map(|(_, hook)| hook)
-        .filter(|hook| hook.verdict() != Verdict::NeverRuns && !hook.is_ours());
-    let kinds: BTreeSet<_> = unseen.map(kind_of).collect();
+        report.hooks.iter().cloned().enumerate().partition(|(_, hook)| can_be_probed(report, hook));
+    let unseen = others.iter().filter(|(_, hook)| hook.verdict() != Verdict::NeverRuns && !hook.is_ours());
+    let kinds: BTreeSet<_> = unseen.map(|(_, hook)| kind_of(hook)).collect();
     if !kinds.is_empty() && setup.client.is_some() && setup.focus == Focus::Everything {
         let list = kinds.into_iter().collect::<Vec<_>>().join(", ");
         report.add(Finding::new(NOT_REHEARSED, None, format!("no rehearsal for the hooks of {list}")));
@@ -78,6 +65,15 @@ pub fn examine(setup: &Setup, report: &mut Report) -> Result<()> {
     Ok(())
 }
 
+fn can_be_probed(report: &Report, hook: &Hook) -> bool {
+    // A probe has no matcher and is always a command, so it can't test these two rules.
+    let is_filtered = hook.unloaded_by.iter().any(|finding| {
+        [matcher::MATCHES_NOTHING, loading::TYPE_UNSUPPORTED].contains(&report.findings[*finding].rule)
+    });
+    let is_in_settings = matches!(hook.owner, Owner::Scope(_)) && hook.source.is_some();
+    hook.event.trigger.is_some() && is_in_settings && !is_filtered
+}
+
 fn kind_of(hook: &Hook) -> &str {
     match hook.owner {
         Owner::Plugin(_) => "plugins",
@@ -90,34 +86,17 @@ fn kind_of(hook: &Hook) -> &str {
 fn compare(stage: &Stage, report: &mut Report) -> Result<()> {
     let Round { fired, called_tools } = stage.play(&[])?;
     for (index, hook) in &stage.probed {
-        if hook.event.trigger == Some(Trigger::ToolCall) && !called_tools && !fired.contains(index) {
+        if fired.contains(index) {
+            stage.overrule(report, *index);
+        } else if hook.event.trigger == Some(Trigger::ToolCall) && !called_tools {
             let why = "the settings allow the rehearsal no tool call, so tool events were not rehearsed";
             report.add(Finding::new(NOT_REHEARSED, None, why));
-        } else if fired.contains(index) {
-            for finding in std::mem::take(&mut report.hooks[*index].unloaded_by) {
-                let is_wrong = stage
-                    .probed
-                    .iter()
-                    .all(|(other, _)| !report.hooks[*other].unloaded_by.contains(&finding));
-                if is_wrong {
-                    report
-                        .hooks
-                        .iter_mut()
-                        .for_each(|other| other.unloaded_by.retain(|cause| *cause != finding));
-                    report.findings[finding].level = Level::Note;
-                    report.findings[finding].message.push_str(" (this client lets it pass)");
-                }
-            }
         } else if report.hooks[*index].verdict() != Verdict::NeverRuns {
-            let (finding, cured) = stage.narrow_down(*index, hook)?;
+            let (finding, mut affected) = stage.narrow_down(*index, hook)?;
             let finding = report.add(finding);
-            let affected = cured
-                .into_iter()
-                .chain([*index])
-                .filter(|hook| !fired.contains(hook))
-                .collect::<BTreeSet<_>>();
-            for hook in affected {
-                report.hooks[hook].unloaded_by.push(finding);
+            affected.insert(*index);
+            for hook in affected.difference(&fired) {
+                report.hooks[*hook].unloaded_by.push(finding);
             }
         }
     }
@@ -138,6 +117,20 @@ struct Stage<'a> {
 }
 
 impl Stage<'_> {
+    /// For a hook that ran: each finding against it becomes a note, once no probed hook bears it out.
+    fn overrule(&self, report: &mut Report, index: usize) {
+        for finding in std::mem::take(&mut report.hooks[index].unloaded_by) {
+            if self.probed.iter().any(|(other, _)| report.hooks[*other].unloaded_by.contains(&finding)) {
+                continue;
+            }
+            for hook in &mut report.hooks {
+                hook.unloaded_by.retain(|cause| *cause != finding);
+            }
+            report.findings[finding].level = Level::Note;
+            report.findings[finding].message.push_str(" (this client lets it pass)");
+        }
+    }
+
     /// A rehearsal without these suspects.
     fn play(&self, without: &[Suspect]) -> Result<Round> {
         let rehearsal = Rehearsal::new(self.setup.env, self.setup.project, self.client)?;
@@ -228,14 +221,12 @@ impl Stage<'_> {
     fn suspects(&self, hook: &Hook) -> Vec<Suspect> {
         let mut suspects: Vec<_> =
             client_run::switches(self.setup.env).map(|name| Suspect::Variable(name.into())).collect();
-        for (number, source) in self
-            .setup
-            .sources
-            .iter()
-            .enumerate()
-            .filter(|(_, source)| matches!(source.file.owner, Owner::Scope(_)))
-        {
+        for (number, source) in self.setup.sources.iter().enumerate() {
+            if !matches!(source.file.owner, Owner::Scope(_)) {
+                continue;
+            }
             let is_own = source.file.path == hook.location.file;
+            // The keys at the top of the file, in `hooks`, in the hook's group, and in the hook itself.
             let depths = if is_own { &[0, 1, 3, 5][..] } else { &[0] };
             let parents = depths.iter().filter_map(|depth| hook.pointer.get(..*depth));
             let is_needed = |pointer: &Pointer| {

@@ -8,7 +8,7 @@ use crate::agent::claude::plugins::{self, HOOKS_FILE, MANIFEST, Plugin, Switch};
 use crate::doctor::Setup;
 use crate::doctor::report::{Finding, Report};
 use crate::doctor::source::Source;
-use crate::support::json::Node;
+use crate::support::json::{Child, Node};
 use crate::support::sys::fs;
 
 rules! {
@@ -45,13 +45,9 @@ pub fn find(setup: &Setup, open: &impl Fn(SettingsFile) -> Source, report: &mut 
     let plugins = plugins::enabled(setup.env, switch, &skill_folders, setup.version);
     for (source, root) in setup.settings() {
         let ids = root.get("enabledPlugins").and_then(Node::members).unwrap_or_default();
-        for id in
-            ids.iter().filter(|id| id.value.as_bool() == Some(true) && switch(&id.key) != Some(Switch::Off))
-        {
-            if let Some(finding) = missing_plugin(setup, source, &id.key, &plugins) {
-                report.add(finding);
-            }
-        }
+        let is_on = |id: &&Child| id.value.as_bool() == Some(true) && switch(&id.key) != Some(Switch::Off);
+        let enabled = ids.iter().filter(is_on);
+        report.add_all(enabled.filter_map(|id| missing_plugin(setup, source, &id.key, &plugins)));
     }
     let mut found = Vec::new();
     for plugin in plugins {
@@ -69,8 +65,7 @@ pub fn find(setup: &Setup, open: &impl Fn(SettingsFile) -> Source, report: &mut 
 
 /// `source` enables the plugin with this id.
 fn missing_plugin(setup: &Setup, source: &Source, id: &str, loaded: &[Plugin]) -> Option<Finding> {
-    let fault =
-        |message| source.fault_at(PLUGIN_MISSING, &["enabledPlugins".to_owned(), id.to_owned()], message);
+    let fault = |message| source.fault_at(PLUGIN_MISSING, &["enabledPlugins", id], message);
     if let Some(plugin) = loaded.iter().find(|plugin| plugin.id == id) {
         let message = format!("the folder of `{id}`, {}, doesn't exist", plugin.root.display());
         return (!plugin.root.exists()).then(|| fault(message));

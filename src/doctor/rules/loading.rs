@@ -110,56 +110,42 @@ fn file_faults(source: &Source, version: Version) -> Vec<Finding> {
         return faults;
     }
     faults.extend(schema::settings(root).into_iter().map(|flaw| flaw.finding(source, INVALID_SETTING)));
-    let gates = events::ALL.iter().filter(|event| event.flaw_drops_file);
-    for gate in
-        gates.filter_map(|event| root.child(event.name)).filter(|gate| !gate.value.children().is_empty())
-    {
-        let message = format!("`{}` stands outside `hooks`", gate.key);
-        let finding = source.fault(INVALID_OTHER_HOOK, gate.key_span.start..gate.value.span.end, message);
-        if version > LAST_STRICT {
-            faults.push(finding.repaired_by(move_into_hooks(root, &gate.key)));
+    for gate in events::ALL.iter().filter(|event| event.flaw_drops_file && version > LAST_STRICT) {
+        if root.get(gate.name).is_some_and(|groups| !groups.children().is_empty()) {
+            let message = format!("`{}` stands outside `hooks`", gate.name);
+            let finding = source.fault_at(INVALID_OTHER_HOOK, &[gate.name], message);
+            faults.push(finding.repaired_by(move_into_hooks(root, gate.name)));
         }
     }
-    let listed = root
-        .get("hooks")
-        .into_iter()
-        .flat_map(|hooks| hooks.members().unwrap_or_default().iter().filter(|event| !hooks.hides(event)));
-    for event in listed {
-        let pointer = vec!["hooks".to_owned(), event.key.clone()];
-        let spec = events::named(&event.key).filter(|spec| version >= spec.since);
-        let (is_known, is_gate) = (spec.is_some(), spec.is_some_and(|spec| spec.flaw_drops_file));
-        let drops_unless_a_list = if is_known {
-            version <= Version::OLDEST_SUPPORTED
-                || (is_gate && version > LAST_STRICT && event.value.type_name() != "null")
-        } else {
-            version < Version::OLDEST_SUPPORTED
-        };
-        let span = event.key_span.start..event.value.span.end;
-        let fault = |message| source.fault(INVALID_OTHER_HOOK, span.clone(), message);
-        match event.value.elements() {
-            Some(groups) if is_known && (is_gate || version <= LAST_STRICT) => {
-                let flaws =
-                    groups.iter().flat_map(|group| schema::group(&group.value, &below(&pointer, &group.key)));
-                let rule = if spec.is_some_and(events::EventSpec::is_stop) {
-                    INVALID_ENTRY
-                } else {
-                    INVALID_OTHER_HOOK
-                };
-                faults.extend(flaws.map(|flaw| flaw.finding(source, rule)));
-            }
-            None if is_known && drops_unless_a_list => {
-                faults.push(
-                    fault(format!("`{}` must be a list", event.key))
-                        .repaired_by(wrap(&event.value, &pointer)),
-                );
-            }
-            _ if !is_known && drops_unless_a_list => {
-                faults.push(fault(format!("this client doesn't know `{}`", event.key)));
-            }
-            _ => {}
-        }
+    let Some(hooks) = root.get("hooks") else { return faults };
+    for event in hooks.members().unwrap_or_default().iter().filter(|event| !hooks.hides(event)) {
+        faults.extend(event_faults(source, &event.key, &event.value, version));
     }
     faults
+}
+
+/// The faults in one member of `hooks` because of which the client drops the whole file.
+fn event_faults(source: &Source, name: &str, groups: &Node, version: Version) -> Vec<Finding> {
+    let pointer = vec!["hooks".to_owned(), name.to_owned()];
+    let fault = |message| source.fault_at(INVALID_OTHER_HOOK, &pointer, message);
+    let Some(event) = events::named(name).filter(|event| version >= event.since) else {
+        let is_fatal = version < Version::OLDEST_SUPPORTED;
+        return if is_fatal { vec![fault(format!("this client doesn't know `{name}`"))] } else { Vec::new() };
+    };
+    let must_be_a_list = version <= Version::OLDEST_SUPPORTED
+        || (event.flaw_drops_file && version > LAST_STRICT && groups.type_name() != "null");
+    match groups.elements() {
+        Some(groups) if event.flaw_drops_file || version <= LAST_STRICT => {
+            let rule = if event.is_stop() { INVALID_ENTRY } else { INVALID_OTHER_HOOK };
+            let flaws =
+                groups.iter().flat_map(|group| schema::group(&group.value, &below(&pointer, &group.key)));
+            flaws.map(|flaw| flaw.finding(source, rule)).collect()
+        }
+        None if must_be_a_list => {
+            vec![fault(format!("`{name}` must be a list")).repaired_by(wrap(groups, &pointer))]
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// Why the client skips this hook, even when it reads the file.
@@ -173,11 +159,8 @@ fn entry_faults(source: &Source, sighting: &Sighting, version: Version) -> Vec<F
     }
     let (name, hooks) = match (event_pointer.as_slice(), root.get("hooks")) {
         ([top, ..], Some(hooks)) if top == "hooks" && hooks.members().is_none() => {
-            return vec![source.fault_at(
-                HOOKS_NOT_AN_OBJECT,
-                &event_pointer[..1],
-                format!("`hooks` is {}", hooks.type_name()),
-            )];
+            let message = format!("`hooks` is {}", hooks.type_name());
+            return vec![source.fault_at(HOOKS_NOT_AN_OBJECT, &["hooks"], message)];
         }
         ([top, name], Some(hooks)) if top == "hooks" => (name, hooks),
         (path, _) => {
@@ -201,16 +184,13 @@ fn entry_faults(source: &Source, sighting: &Sighting, version: Version) -> Vec<F
         root.at(&group_pointer).map(|group| schema::group(group, &group_pointer)).unwrap_or_default();
     // Faults in the group's other handlers don't affect this one.
     flaws.retain(|flaw| flaw.pointer.len() < 5 || hook.pointer.starts_with(&flaw.pointer[..5]));
-    let faults = flaws.into_iter().map(|flaw| flaw.finding(source, INVALID_ENTRY));
-    let kind = hook.node.get("type").and_then(Node::as_str).filter(|kind| hook.event.refuses.contains(kind));
-    let refused = kind.map(|kind| {
-        source.fault_at(
-            TYPE_UNSUPPORTED,
-            &below(&hook.pointer, "type"),
-            format!("{name} runs no `{kind}` hook"),
-        )
-    });
-    faults.chain(refused).chain(matcher::examine(source, hook, version)).collect()
+    let mut faults: Vec<_> = flaws.into_iter().map(|flaw| flaw.finding(source, INVALID_ENTRY)).collect();
+    if let Some(kind) = hook.text("type").filter(|kind| hook.event.refuses.contains(kind)) {
+        let message = format!("{name} runs no `{kind}` hook");
+        faults.push(source.fault_at(TYPE_UNSUPPORTED, &below(&hook.pointer, "type"), message));
+    }
+    faults.extend(matcher::examine(source, hook, version));
+    faults
 }
 
 fn unknown_event(source: &Source, sighting: &Sighting, hooks: &Node, version: Version) -> Finding {

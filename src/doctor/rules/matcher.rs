@@ -9,7 +9,8 @@ use crate::doctor::code::Code;
 use crate::doctor::events::{EventSpec, Matches};
 use crate::doctor::report::{Finding, Hook, Repair, below};
 use crate::doctor::source::Source;
-use crate::support::json::{Edit, Node};
+use crate::support::json::Edit;
+use crate::support::text::is_listed;
 
 rules! {
     ["The matcher lets nothing through"]
@@ -86,7 +87,7 @@ fn values(event: &EventSpec) -> Vec<&'static str> {
 /// A value of the event that the hook's matcher accepts.
 pub fn example(hook: &Hook, version: Version) -> Option<String> {
     let pattern = Pattern::of(&hook.matcher, version);
-    let filtered = hook.node.get("if").and_then(Node::as_str).and_then(tool_of_rule);
+    let filtered = hook.text("if").and_then(tool_of_rule);
     let written = if let Pattern::Names(names) = &pattern { names.first().copied() } else { None };
     let known = filtered.into_iter().chain(values(hook.event)).find(|value| pattern.accepts(value));
     known.or(written).map(str::to_owned)
@@ -109,17 +110,14 @@ pub fn examine(source: &Source, hook: &Hook, version: Version) -> Vec<Finding> {
         findings
             .push(source.fault_at(rule, &pointer, why).at_most(level).repaired_by(edits.map(Repair::Edits)));
     }
-    let filter = hook.node.get("if").and_then(Node::as_str).unwrap_or_default();
+    let filter = hook.text("if").unwrap_or_default();
     if filter.is_empty() || version < Version::OLDEST_SUPPORTED {
         return findings;
     }
     let pointer = below(&hook.pointer, "if");
     if hook.event.matches != Matches::ToolName {
-        findings.push(source.fault_at(
-            IF_ON_STOP,
-            &pointer,
-            format!("a {} hook has an `if` filter", hook.event.name),
-        ));
+        let message = format!("a {} hook has an `if` filter", hook.event.name);
+        findings.push(source.fault_at(IF_ON_STOP, &pointer, message));
     } else if let Some(why) = dead_filter(filter, &Pattern::of(&hook.matcher, version)) {
         findings.push(source.fault_at(MATCHES_NOTHING, &pointer, why));
     }
@@ -155,49 +153,39 @@ struct Objection {
 }
 
 fn objection(event: &EventSpec, matcher: &str, version: Version) -> Option<Objection> {
-    let object = |level, why| Some(Objection { level, why, meant: None });
+    let milder = |level, why| Some(Objection { level, why, meant: None });
+    let error = |why, meant| Some(Objection { level: Level::Error, why, meant });
     let (pattern, values) = (Pattern::of(matcher, version), values(event));
     let is_live = values.iter().any(|value| pattern.accepts(value));
+    let is_a_rule = matcher.contains('(') && tool_of_rule(matcher).is_some_and(is_tool);
     match (&pattern, event.matches) {
         (Pattern::Everything, _) | (_, Matches::FileName) => None,
         (_, Matches::Nothing) if pattern.accepts("") => None,
-        (_, Matches::Nothing) => object(Level::Note, format!("{} takes no matcher", event.name)),
-        (_, Matches::ToolName)
-            if !is_live && matcher.contains('(') && tool_of_rule(matcher).is_some_and(is_tool) =>
-        {
-            object(
-                Level::Error,
-                format!("`{matcher}` is a permission rule, and a matcher sees only the tool's name"),
-            )
+        (_, Matches::Nothing) => milder(Level::Note, format!("{} takes no matcher", event.name)),
+        (_, Matches::ToolName) if is_a_rule && !is_live => {
+            error(format!("`{matcher}` is a permission rule, and a matcher sees only the tool's name"), None)
         }
-        (Pattern::Invalid, _) => {
-            object(Level::Error, format!("`{matcher}` is not a valid regular expression"))
-        }
+        (Pattern::Invalid, _) => error(format!("`{matcher}` is not a valid regular expression"), None),
         (_, Matches::AnyName) => None,
         (Pattern::Names(names), _) => objection_to_names(event, names, version),
         _ if is_live => None,
         // The `--fix` of 0.2.0 wrote these.
         (_, Matches::ToolName) if matcher.starts_with(MCP_PREFIX) && matcher.ends_with("____.*") => {
-            Some(Objection {
-                level: Level::Error,
-                why: format!("`{matcher}` has too many underscores to match a tool"),
-                meant: Some(all_tools_of(matcher.trim_end_matches(".*"))),
-            })
+            let meant = all_tools_of(matcher.trim_end_matches(".*"));
+            error(format!("`{matcher}` has too many underscores to match a tool"), Some(meant))
         }
-        _ if split(matcher).iter().all(|name| values.contains(name)) => Some(Objection {
-            level: Level::Error,
-            why: format!("Claude Code {version} takes only `|` between names, without spaces"),
-            meant: Some(split(matcher).join("|")),
-        }),
-        (_, Matches::OneOf(..)) => object(Level::Error, none_of(event, matcher)),
+        _ if split(matcher).iter().all(|name| values.contains(name)) => {
+            let meant = split(matcher).join("|");
+            error(format!("Claude Code {version} takes only `|` between names, without spaces"), Some(meant))
+        }
+        (_, Matches::OneOf(..)) => error(none_of(event, matcher), None),
         // No tool's name has these, so the expression is about something else, such as a path.
-        _ if matcher.contains([' ', '"', '\'', '/']) || matcher.contains("\\.") => object(
-            Level::Error,
-            format!("`{matcher}` matches no tool, and a matcher sees only the tool's name"),
-        ),
+        _ if matcher.contains([' ', '"', '\'', '/']) || matcher.contains("\\.") => {
+            error(format!("`{matcher}` matches no tool, and a matcher sees only the tool's name"), None)
+        }
         // It may be for the tools of an MCP server.
         _ if matcher.contains("mcp") || matcher.contains("__") || matcher.starts_with(".*") => None,
-        _ => object(Level::Warning, format!("`{matcher}` matches none of the client's own tools")),
+        _ => milder(Level::Warning, format!("`{matcher}` matches none of the client's own tools")),
     }
 }
 
@@ -244,7 +232,7 @@ fn none_of(event: &EventSpec, matcher: &str) -> String {
 }
 
 fn is_tool(name: &str) -> bool {
-    TOOLS.split(' ').any(|tool| tool == name)
+    is_listed(TOOLS, name)
         || name.strip_prefix(MCP_PREFIX).is_some_and(|rest| rest.trim_matches('_').contains("__"))
 }
 

@@ -40,11 +40,8 @@ pub fn examine(setup: &Setup, report: &mut Report) {
                 Cause::SwitchedOff => AGENT_HOOKS_OFF,
                 Cause::AwaitsConsent => AGENT_AWAITS_CONSENT,
             };
-            report.add(Finding::new(
-                rule,
-                Some(&obstacle.file),
-                format!("{}: {}", target.agent, obstacle.message),
-            ));
+            let message = format!("{}: {}", target.agent, obstacle.message);
+            report.add(Finding::new(rule, Some(&obstacle.file), message));
         }
     }
 }

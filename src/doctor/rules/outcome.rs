@@ -90,24 +90,15 @@ impl<'a> Ending<'a> {
         let decode = |bytes| encoding_rs::UTF_8.decode(bytes).0.trim().to_owned();
         // Our own guard always rehearses a Stop.
         let event = if hook.is_ours() { events::STOP } else { hook.event };
-        Self {
-            setup,
-            hook,
-            event,
-            payload,
-            stdout: decode(&output.stdout),
-            stderr: decode(&output.stderr),
-            output,
-        }
+        let (stdout, stderr) = (decode(&output.stdout), decode(&output.stderr));
+        Self { setup, hook, event, payload, output, stdout, stderr }
     }
 
     pub fn outcome(&self) -> Outcome {
         if self.output.status.is_none() {
             let limit = text::duration(self.setup.time_limit(self.hook));
-            return Outcome::Fails(
-                TIMED_OUT,
-                format!("it was still running after {limit}, which is its limit"),
-            );
+            let why = format!("it was still running after {limit}, which is its limit");
+            return Outcome::Fails(TIMED_OUT, why);
         }
         let answer = Answer::parse(&self.stdout, self.event);
         let flaw = answer.as_ref().and_then(|answer| answer.flaw(self.setup.version));
@@ -185,8 +176,7 @@ impl<'a> Ending<'a> {
         let Some((speaker, complaint)) = line.split_once(": ") else { return false };
         let (speaker, complaint) = (text::file_name(speaker), complaint.to_lowercase());
         let starts_it = |started: &HookProgram| {
-            let mut words = [&started.program].into_iter().chain(&started.script);
-            words.any(|word| word.file_name() == Some(speaker))
+            started.program_and_script().any(|word| word.file_name() == Some(speaker))
         };
         let is_own = Role::of(speaker) == Some(Role::Shell)
             || HookProgram::all(self.setup, self.hook).iter().any(starts_it);
@@ -215,7 +205,7 @@ impl<'a> Ending<'a> {
         Outcome::Fails(rule, why.trim_end().into())
     }
 
-    /// Other events than a stop may be given prose, which can have the word "decision".
+    /// Except at a stop, a hook may print prose for the model, so the bare word "decision" doesn't count there.
     fn means_to_answer(&self, text: &str) -> bool {
         let decision = if self.event.is_stop() { "decision" } else { "\"decision\"" };
         text.contains(decision) || text.contains("hookSpecificOutput")

@@ -56,17 +56,13 @@ pub fn examine(setup: &Setup, report: &mut Report) {
         fix: format!("run `{}`", target.repair_line(setup.env, setup.project)),
         ..finding
     };
-    let mut findings = Vec::new();
     for target in &targets {
-        findings.extend(install(setup, target).into_iter().map(|finding| fixed_by_init(target, finding)));
+        report.add_all(install(setup, target).into_iter().map(|finding| fixed_by_init(target, finding)));
     }
-    findings.extend(binary(setup).map(|finding| fixed_by_init(narrowest, finding)));
-    findings.extend(own_config::examine(setup, narrowest.scope));
-    findings.extend(switched_off(setup));
-    findings.push(last_fired(setup));
-    for finding in findings {
-        report.add(finding);
-    }
+    report.add_all(binary(setup).map(|finding| fixed_by_init(narrowest, finding)));
+    report.add_all(own_config::examine(setup, narrowest.scope));
+    report.add_all(switched_off(setup));
+    report.add(last_fired(setup));
 }
 
 fn install(setup: &Setup, target: &Target) -> Vec<Finding> {

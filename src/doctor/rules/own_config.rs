@@ -1,7 +1,9 @@
 //! The health of stopguard's own config.
 
+use anyhow::Result;
+
 use super::Level;
-use crate::config::{Layers, Mode, trust};
+use crate::config::{Config, Layers, Mode, trust};
 use crate::doctor::Setup;
 use crate::doctor::hook_program::HookProgram;
 use crate::doctor::report::Finding;
@@ -38,16 +40,10 @@ rules! {
 /// `scope` is that of the narrowest install.
 pub fn examine(setup: &Setup, scope: Scope) -> Vec<Finding> {
     let (env, project) = (setup.env, setup.project);
-    let (layers, config) =
-        match Layers::read(env, project).and_then(|layers| layers.config().map(|config| (layers, config))) {
-            Ok(both) => both,
-            Err(error) => {
-                return vec![match error.downcast::<SourceError>() {
-                    Ok(error) => Finding::at(CONFIG_BROKEN, error.location, error.message),
-                    Err(error) => Finding::new(CONFIG_BROKEN, None, format!("{error:#}")),
-                }];
-            }
-        };
+    let (layers, config) = match read(setup) {
+        Ok(both) => both,
+        Err(error) => return vec![broken(error)],
+    };
     let about = |rule, needle: &str, message: String| match layers.locate(needle) {
         Some(location) => Finding::at(rule, location, message),
         None => Finding::new(rule, layers.0.last().map(|layer| layer.path.as_path()), message),
@@ -66,38 +62,42 @@ pub fn examine(setup: &Setup, scope: Scope) -> Vec<Finding> {
             program.clone().into()
         };
         if !setup.finds(&path.to_string_lossy()) {
-            findings.push(about(
-                COMMAND_CANNOT_START,
-                &command.run,
-                format!("`{program}` is missing or not executable"),
-            ));
+            let message = format!("`{program}` is missing or not executable");
+            findings.push(about(COMMAND_CANNOT_START, &command.run, message));
         }
     }
     let task_files = if config.tasks.mode == Mode::Off { &[][..] } else { &config.tasks.files };
     for file in task_files {
-        findings.extend(
-            trust::ensure_task_file_is_readable(env, project, file)
-                .and_then(|()| tasks::read(&project.root, file))
-                .err()
-                .map(|error| about(TASK_FILE_UNUSABLE, file, format!("{error:#}"))),
-        );
+        let readable = trust::ensure_task_file_is_readable(env, project, file);
+        if let Err(error) = readable.and_then(|()| tasks::read(&project.root, file)) {
+            findings.push(about(TASK_FILE_UNUSABLE, file, format!("{error:#}")));
+        }
     }
     if scope == Scope::User && !trust::is_approved(env, project, &layers) {
         let first = config.active_commands().next().map_or("version", |command| &command.run);
-        findings.push(about(
-            COMMANDS_UNTRUSTED,
-            first,
-            "the config is not approved in this repository".into(),
-        ));
+        let message = "the config is not approved in this repository";
+        findings.push(about(COMMANDS_UNTRUSTED, first, message.into()));
     }
     findings
+}
+
+fn read(setup: &Setup) -> Result<(Layers, Config)> {
+    let layers = Layers::read(setup.env, setup.project)?;
+    let config = layers.config()?;
+    Ok((layers, config))
+}
+
+fn broken(error: anyhow::Error) -> Finding {
+    match error.downcast::<SourceError>() {
+        Ok(error) => Finding::at(CONFIG_BROKEN, error.location, error.message),
+        Err(error) => Finding::new(CONFIG_BROKEN, None, format!("{error:#}")),
+    }
 }
 
 /// It reads the whole project, so it is no part of [`examine`], which `verify` uses too.
 pub fn stale_exceptions(setup: &Setup) -> Vec<Finding> {
     // A broken config has its own finding.
-    let Ok(layers) = Layers::read(setup.env, setup.project) else { return Vec::new() };
-    let Ok(config) = layers.config() else { return Vec::new() };
+    let Ok((layers, config)) = read(setup) else { return Vec::new() };
     let finding = |stale: Stale| match locate_exception(&layers, &stale) {
         Some(location) => Finding::at(STALE_EXCEPTION, location, stale.describe()),
         None => Finding::new(STALE_EXCEPTION, None, stale.describe()),

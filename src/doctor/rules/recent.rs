@@ -76,9 +76,7 @@ pub fn examine(setup: &Setup, report: &mut Report) {
         let hook = &report.hooks[index];
         let failures = hook.recent.describe_failures();
         let failed = failures.map(|failures| hook.fault(FAILED_RECENTLY, format!("the hook {failures}")));
-        for finding in [failed, lost_answer(hook, &records)].into_iter().flatten() {
-            report.add(finding);
-        }
+        report.add_all(failed.into_iter().chain(lost_answer(hook, &records)));
     }
     for (indexes, records) in unclear {
         let Some(failures) = summary(setup, &records).describe_failures() else { continue };
@@ -102,9 +100,8 @@ impl Candidate {
     }
 
     fn fits(&self, setup: &Setup, run: &HookOutcome) -> bool {
-        let status = self.hook.node.get("statusMessage").and_then(|status| status.as_str());
         let is_named = match run.command.as_deref() {
-            Some(name) => name == self.action || Some(name) == status,
+            Some(name) => name == self.action || Some(name) == self.hook.text("statusMessage"),
             None => run.is_async == (self.hook.is_set("async") || self.hook.is_set("asyncRewake")),
         };
         is_named

@@ -122,21 +122,20 @@ pub fn group(group: &Node, pointer: &[String]) -> Vec<Flaw> {
             );
         }
         None if group.get("command").is_some() => {
-            let mut handler = group.to_value();
-            let matcher = handler.as_object_mut().and_then(|keys| keys.shift_remove("matcher"));
-            let wrapped = matcher
-                .map(|matcher| ("matcher", matcher))
-                .into_iter()
-                .chain([("hooks", json!([handler]))])
-                .collect();
-            flaws = flaw(
-                "the command must stand in an inner `hooks` list",
-                Some(Edit::Replace(pointer.to_vec(), wrapped)),
-            );
+            let edit = Edit::Replace(pointer.to_vec(), as_group(group.to_value()));
+            flaws = flaw("the command must stand in an inner `hooks` list", Some(edit));
         }
         None => flaws = flaw("the entry has no `hooks` list", None),
     }
     flaws
+}
+
+/// The group that was meant where a handler stands in its place.
+fn as_group(mut handler: Value) -> Value {
+    match handler.as_object_mut().and_then(|keys| keys.shift_remove("matcher")) {
+        Some(matcher) => json!({"matcher": matcher, "hooks": [handler]}),
+        None => json!({"hooks": [handler]}),
+    }
 }
 
 fn handler(handler: &Node, pointer: &[String]) -> Vec<Flaw> {

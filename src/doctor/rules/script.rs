@@ -8,7 +8,7 @@ use crate::doctor::hook_program::HookProgram;
 use crate::doctor::report::{Finding, Hook, Repair};
 use crate::parse::command::Role;
 use crate::parse::path::has_code_extension;
-use crate::parse::shell::{self, Simple};
+use crate::parse::shell::{self, Simple, Word};
 use crate::setup::install::bundle;
 use crate::setup::transaction::Kind;
 use crate::support::diagnostic::Location;
@@ -98,7 +98,7 @@ pub fn cannot_start(
         Some(_) => None,
     };
     let is_shell = interpreter.is_some_and(|name| Role::of(name) == Some(Role::Shell));
-    // Git Bash takes carriage returns in its stride.
+    // Git Bash accepts carriage returns.
     if platform::HAS_SHEBANGS
         && (shebang.is_some_and(|line| line.ends_with('\r')) || (is_shell && text.contains("\r\n")))
     {
@@ -152,47 +152,42 @@ pub fn syntax(setup: &Setup, hook: &Hook, script: Option<&Script>) -> Vec<Findin
     let is_checked_for = |tool: &str| {
         ["-v ", "which ", "type ", "hash "].iter().any(|how| text.contains(&format!("{how}{tool}")))
     };
-    for tool in COMMON_TOOLS
-        .iter()
-        .filter(|tool| !is_checked_for(tool) && !text.contains("PATH=") && !setup.finds(tool))
-    {
-        // Most calls stand inside a substitution, which the lexer leaves closed.
-        let mut calls = ["| ", "|", "$(", "\n"]
-            .into_iter()
-            .filter_map(|before| Some(text.find(&format!("{before}{tool} "))? + before.len()));
-        let finding = calls.next().map(|start| {
-            at(
-                start::PROGRAM_MISSING,
-                start..start + tool.len(),
-                format!("the script calls `{tool}`, which is not on PATH"),
-            )
-        });
-        findings.extend(finding.map(|finding| finding.at_most(Level::Warning)));
+    for tool in COMMON_TOOLS {
+        if is_checked_for(tool) || text.contains("PATH=") || setup.finds(tool) {
+            continue;
+        }
+        // Most calls stand inside a substitution, which the lexer doesn't open.
+        let call_after = |before: &str| Some(text.find(&format!("{before}{tool} "))? + before.len());
+        if let Some(start) = ["| ", "|", "$(", "\n"].into_iter().find_map(call_after) {
+            let message = format!("the script calls `{tool}`, which is not on PATH");
+            let finding = at(start::PROGRAM_MISSING, start..start + tool.len(), message);
+            findings.push(finding.at_most(Level::Warning));
+        }
     }
     findings
 }
 
 fn bashism(commands: &[Simple]) -> Option<(std::ops::Range<usize>, String)> {
-    let shell = platform::posix_shell().map(|path| fs::resolve(&path))?;
-    if !shell.ends_with("dash") {
+    if !fs::resolve(&platform::posix_shell()?).ends_with("dash") {
         return None;
     }
-    commands.iter().find_map(|simple| {
-        let is_bash_only =
-            |word: &&shell::Word| matches!(word.literal(), Some("[[" | "source" | "declare" | "function"));
-        let pipefail = simple
-            .words
-            .iter()
-            .find(|word| simple.program() == Some("set") && word.literal() == Some("pipefail"));
-        let word = simple
-            .words
-            .first()
-            .filter(is_bash_only)
-            .or(pipefail)
-            .map(|word| (word, word.literal().unwrap_or_default()));
-        let redirect =
-            simple.redirects.iter().find(|(operator, _)| operator == "<<<" || operator.starts_with("&>"));
-        let (word, what) = word.or(redirect.map(|(operator, target)| (target, operator.as_str())))?;
-        Some((word.span.clone(), format!("`{what}` needs bash, and this runs under dash")))
-    })
+    let (word, what) = commands.iter().find_map(bash_only_part)?;
+    Some((word.span.clone(), format!("`{what}` needs bash, and this runs under dash")))
+}
+
+/// The word to point at, and the syntax that only bash knows.
+fn bash_only_part(simple: &Simple) -> Option<(&Word, &str)> {
+    if let Some(first) = simple.words.first()
+        && let Some(name @ ("[[" | "source" | "declare" | "function")) = first.literal()
+    {
+        return Some((first, name));
+    }
+    if simple.program() == Some("set")
+        && let Some(word) = simple.words.iter().find(|word| word.literal() == Some("pipefail"))
+    {
+        return Some((word, "pipefail"));
+    }
+    let (operator, target) =
+        simple.redirects.iter().find(|(operator, _)| operator == "<<<" || operator.starts_with("&>"))?;
+    Some((target, operator))
 }

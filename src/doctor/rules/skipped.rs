@@ -43,12 +43,9 @@ pub fn examine(setup: &Setup, hook: &Hook) -> Option<Finding> {
                 && !command.words().is_empty()
                 && !matches!(command.role, Role::Reader | Role::Preparation)
         });
-        let finding = hook.fault(SCRIPT_SKIPPED, format!("{} {problem}", setup.env.short(&path)));
-        return Some(if is_for_any_project || has_other_work {
-            finding.at_most(Level::Note)
-        } else {
-            finding
-        });
+        let level = if is_for_any_project || has_other_work { Level::Note } else { Level::Warning };
+        let message = format!("{} {problem}", setup.env.short(&path));
+        return Some(hook.fault(SCRIPT_SKIPPED, message).at_most(level));
     }
     None
 }

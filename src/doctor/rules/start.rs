@@ -73,8 +73,7 @@ fn unsupported(setup: &Setup, hook: &Hook) -> Option<Finding> {
 fn cannot_start(setup: &Setup, hook: &Hook, invocation: &HookProgram) -> Option<Finding> {
     let lookup = |name: &str| variables::value(setup, hook, name);
     let splits = |name: &str| lookup(name).is_some_and(|value| value.contains(char::is_whitespace));
-    let words: Vec<_> = [&invocation.program].into_iter().chain(&invocation.script).collect();
-    for part in words.iter().flat_map(|word| &word.parts) {
+    for part in invocation.program_and_script().flat_map(|word| &word.parts) {
         match part {
             Part::Variable { name, quoted: false, .. } if splits(name) => {
                 let plain = || hook.fault(UNQUOTED_PATH, format!("`${name}` is not in quotes"));
@@ -88,19 +87,17 @@ fn cannot_start(setup: &Setup, hook: &Hook, invocation: &HookProgram) -> Option<
     }
     let program = invocation.program.expand(lookup)?;
     if !program.contains('/') && !setup.finds(&program) {
-        return Some(
-            hook.fault(PROGRAM_MISSING, format!("`{}` is not on PATH", text::one_line(&program, 80))),
-        );
+        let message = format!("`{}` is not on PATH", text::one_line(&program, 80));
+        return Some(hook.fault(PROGRAM_MISSING, message));
     }
-    for word in words {
+    for word in invocation.program_and_script() {
         let is_run = *word == invocation.program;
         let Some(name) = word.expand(lookup).filter(|name| name.contains('/') || !is_run) else { continue };
         let path: PathBuf = platform::file_from_shell(&invocation.cwd, &name).components().collect();
         // A plugin fills its data folder as it runs.
         if matches!(&hook.owner, Owner::Plugin(plugin) if path.starts_with(&plugin.data)) && !path.exists() {
-            return Some(
-                hook.fault(SCRIPT_MISSING, format!("{name} doesn't exist yet")).at_most(Level::Note),
-            );
+            let finding = hook.fault(SCRIPT_MISSING, format!("{name} doesn't exist yet"));
+            return Some(finding.at_most(Level::Note));
         }
         if !path.is_file() {
             return Some(missing(setup, hook, invocation, word, &name, &path));
@@ -127,12 +124,9 @@ fn missing(
     let from_top = word.expand(|name| {
         if name == "CLAUDE_PROJECT_DIR" { main_root.to_str().map(str::to_owned) } else { lookup(name) }
     });
-    let later = invocation
-        .args
-        .iter()
-        .filter(|arg| arg.span.start > word.span.start)
-        .filter_map(|arg| arg.expand(lookup));
-    let mut rejoined = later.scan(name.to_owned(), |joined, next| {
+    // A path with spaces and no quotes is spread over the arguments that follow.
+    let later = invocation.args.iter().filter(|arg| arg.span.start > word.span.start);
+    let mut rejoined = later.filter_map(|arg| arg.expand(lookup)).scan(name.to_owned(), |joined, next| {
         *joined = format!("{joined} {next}");
         Some(invocation.cwd.join(&joined))
     });
@@ -168,23 +162,19 @@ pub fn unquoted_variable(hook: &Hook) -> Option<Finding> {
             _ => None,
         })
     };
-    let words: Vec<_> = shell::split(line)
-        .into_iter()
-        .flat_map(|simple| simple.words)
-        .filter(|word| folder_in(word).is_some())
-        .collect();
+    let mut words: Vec<_> = shell::split(line).into_iter().flat_map(|simple| simple.words).collect();
+    words.retain(|word| folder_in(word).is_some());
     let name = folder_in(words.first()?)?;
-    // Quotes around the whole word are right only if nothing in it is special already.
-    let is_plain =
-        |word: &Word| !line[word.span.clone()].contains(['"', '\'', '\\', '*', '?', '~', '`', '(']);
-    let quoted = words.iter().all(is_plain).then(|| {
-        let quote = |mut line: String, word: &Word| {
-            line.insert(word.span.end, '"');
-            line.insert(word.span.start, '"');
-            line
-        };
-        Edit::Replace(below(&hook.pointer, "command"), words.iter().rev().fold(line.to_owned(), quote).into())
-    });
     let finding = hook.fault(UNQUOTED_PATH, format!("`${name}` is not in quotes"));
-    Some(finding.repaired_by(quoted.map(|edit| Repair::Edits(vec![edit]))))
+    // Quotes around the whole word are right only if nothing in it is special already.
+    if words.iter().any(|word| line[word.span.clone()].contains(['"', '\'', '\\', '*', '?', '~', '`', '('])) {
+        return Some(finding);
+    }
+    let mut quoted = line.to_owned();
+    for word in words.iter().rev() {
+        quoted.insert(word.span.end, '"');
+        quoted.insert(word.span.start, '"');
+    }
+    let edit = Edit::Replace(below(&hook.pointer, "command"), quoted.into());
+    Some(finding.repaired_by(Some(Repair::Edits(vec![edit]))))
 }

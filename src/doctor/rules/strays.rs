@@ -52,7 +52,7 @@ pub fn examine(setup: &Setup, report: &mut Report) {
             }
             // A copy of a hook that works does no harm, and any one of the guard's entries does the work of all.
             let is_guard = |hook: &Hook| hook.is_ours() && hook.event == sighting.hook.event;
-            let stands_in = |hook: &Hook| hook.is_loaded() && is_guard(hook) && is_guard(&sighting.hook);
+            let stands_in = |hook: &Hook| hook.is_loaded() && is_guard(hook) && sighting.hook.is_ours();
             if !report.hooks.iter().any(|hook| hook.is_twin_of(&sighting.hook) || stands_in(hook)) {
                 let unloaded_by = vec![report.add(sighting.hook.fault(rule, &message))];
                 report.hooks.push(Hook { unloaded_by, ..sighting.hook });
@@ -72,23 +72,16 @@ fn places(setup: &Setup, report: &Report) -> Vec<(PathBuf, &'static Rule, String
     let home = fs::resolve(&env.home);
     let is_inside =
         |dir: &&Path| *dir != home && (project.repository.is_none() || dir.starts_with(&project.root));
-    let above = env.cwd.ancestors().skip(1).take_while(is_inside).map(Path::to_owned);
-    let further = report.hooks.is_empty().then(|| {
-        fs::list(&env.cwd)
-            .into_iter()
-            .chain(project.root.parent().filter(|parent| *parent != home).map(Path::to_owned))
-    });
+    let mut others: Vec<_> = env.cwd.ancestors().skip(1).take_while(is_inside).map(Path::to_owned).collect();
+    if report.hooks.is_empty() {
+        others.extend(fs::list(&env.cwd));
+        others.extend(project.root.parent().filter(|parent| *parent != home).map(Path::to_owned));
+    }
     let settings_in = |dir: &Path| [Scope::Project, Scope::Local].map(|scope| scope.settings_file(env, dir));
-    for dir in above
-        .chain(further.into_iter().flatten())
-        .filter(|dir| dir != project.main_root() || project.root == *dir)
-    {
-        let message = format!(
-            "a session started in {} doesn't read the settings of {}",
-            env.cwd.display(),
-            dir.display()
-        );
-        places.extend(settings_in(&dir).map(|file| (file, OTHER_FOLDER, message.clone())));
+    for dir in others.iter().filter(|dir| *dir != project.main_root() || **dir == project.root) {
+        let (here, there) = (env.cwd.display(), dir.display());
+        let message = format!("a session started in {here} doesn't read the settings of {there}");
+        places.extend(settings_in(dir).map(|file| (file, OTHER_FOLDER, message.clone())));
     }
     if project.root != project.main_root() {
         let message = "this hook is in the main checkout only";

@@ -1,8 +1,10 @@
 //! What switches hooks off from outside their own entries.
 
+use std::path::Path;
+
 use super::schema::LAST_STRICT;
 use super::script::Script;
-use super::{Level, Rule, loading, script};
+use super::{Level, loading, script};
 use crate::agent::claude::client::Version;
 use crate::agent::claude::places::{self, Owner};
 use crate::agent::hooks_file;
@@ -11,7 +13,7 @@ use crate::doctor::report::{Finding, Hook, Report, Verdict, below};
 use crate::doctor::source::Source;
 use crate::model::Scope;
 use crate::support::json::Node;
-use crate::support::sys::env;
+use crate::support::sys::{env, platform};
 
 rules! {
     ["Another setting gets in the way"]
@@ -52,11 +54,6 @@ pub fn examine(setup: &Setup, report: &mut Report) {
     trust(setup, report);
 }
 
-fn at_key(source: &Source, rule: &'static Rule, path: &[&str], message: &str) -> Finding {
-    let path: Vec<_> = path.iter().map(|key| (*key).to_owned()).collect();
-    source.fault_at(rule, &path, message)
-}
-
 fn broken_policy(setup: &Setup, report: &mut Report) {
     let managed = setup.sources.iter().filter(|source| source.file.owner == Owner::Managed);
     for source in managed.filter(|source| source.file.content.is_ok() && source.file.parse().is_none()) {
@@ -73,7 +70,7 @@ fn disabled(setup: &Setup, report: &mut Report) {
     };
     if let Some((source, true)) = votes.rfind(is_heard) {
         let finding =
-            at_key(source, DISABLE_ALL_HOOKS, &["disableAllHooks"], "all hooks are switched off here");
+            source.fault_at(DISABLE_ALL_HOOKS, &["disableAllHooks"], "all hooks are switched off here");
         report.unload(finding, |hook| !hook.is_managed() || source.file.owner == Owner::Managed);
     }
 }
@@ -84,17 +81,13 @@ fn managed_only(setup: &Setup, report: &mut Report) {
         return;
     }
     let last = |key| {
-        setup
-            .settings()
-            .filter(|(source, _)| source.file.owner == Owner::Managed)
-            .filter_map(|(source, root)| Some((source, root.get(key)?)))
-            .next_back()
+        let managed = setup.settings().filter(|(source, _)| source.file.owner == Owner::Managed);
+        managed.rev().find_map(|(source, root)| Some((source, root.get(key)?)))
     };
     let key = "allowManagedHooksOnly";
     if let Some((source, _)) = last(key).filter(|(_, value)| value.as_bool() != Some(false)) {
-        report.unload(at_key(source, MANAGED_ONLY, &[key], "only managed hooks are allowed"), |hook| {
-            !hook.is_managed()
-        });
+        let finding = source.fault_at(MANAGED_ONLY, &[key], "only managed hooks are allowed");
+        report.unload(finding, |hook| !hook.is_managed());
     }
     let key = "strictPluginOnlyCustomization";
     let covers_hooks = |value: &Node| {
@@ -102,7 +95,7 @@ fn managed_only(setup: &Setup, report: &mut Report) {
             || value.children().iter().any(|kind| kind.value.as_str() == Some("hooks"))
     };
     if let Some((source, _)) = last(key).filter(|(_, value)| covers_hooks(value)) {
-        let finding = at_key(source, MANAGED_ONLY, &[key], "only plugins may bring hooks");
+        let finding = source.fault_at(MANAGED_ONLY, &[key], "only plugins may bring hooks");
         report.unload(finding, |hook| matches!(hook.owner, Owner::Scope(_) | Owner::FrontMatter(_)));
     }
 }
@@ -118,17 +111,12 @@ fn bare_mode(setup: &Setup, report: &mut Report) {
     };
     for name in BARE_VARS {
         let message = format!("{name} is set");
-        let finding = match setup.setting_var(name).filter(|(source, _)| may_set(source)) {
-            Some((source, value)) => {
-                env::is_truthy(&value).then(|| at_key(source, BARE_MODE, &["env", name], &message))
+        if let Some((source, value)) = setup.setting_var(name).filter(|(source, _)| may_set(source)) {
+            if env::is_truthy(&value) {
+                report.unload(source.fault_at(BARE_MODE, &["env", name], message), |_| true);
             }
-            None => setup
-                .env
-                .flag(name)
-                .then(|| Finding::new(BARE_MODE, None, format!("{message} in the environment"))),
-        };
-        if let Some(finding) = finding {
-            report.unload(finding, |_| true);
+        } else if setup.env.flag(name) {
+            report.unload(Finding::new(BARE_MODE, None, format!("{message} in the environment")), |_| true);
         }
     }
 }
@@ -164,26 +152,16 @@ fn trust(setup: &Setup, report: &mut Report) {
         return;
     }
     let file = places::global_state(setup.env);
-    let Some(state) = hooks_file::read(&file) else {
-        return;
-    };
-    let is_trusted = |dir: &std::path::Path| {
-        let entry = state.get("projects").and_then(|projects| {
-            projects.get(&crate::support::sys::platform::shell_path(&dir.to_string_lossy()))
-        });
-        entry.and_then(|entry| entry.get("hasTrustDialogAccepted")?.as_bool()) == Some(true)
+    let Some(state) = hooks_file::read(&file) else { return };
+    let answer = |dir: &Path| {
+        let entry = state.get("projects")?.get(&platform::shell_path(&dir.to_string_lossy()))?;
+        entry.get("hasTrustDialogAccepted")?.as_bool()
     };
     let project = setup.project;
-    let mut folders = setup
-        .env
-        .cwd
-        .ancestors()
-        .take_while(|dir| project.repository.is_none() || dir.starts_with(&project.root));
-    if !folders.any(is_trusted) && !is_trusted(project.main_root()) {
-        report.add(Finding::new(
-            UNTRUSTED_FOLDER,
-            Some(&file),
-            format!("{} is not trusted yet", project.main_root().display()),
-        ));
+    let is_inside = |dir: &&Path| project.repository.is_none() || dir.starts_with(&project.root);
+    let mut folders = setup.env.cwd.ancestors().take_while(is_inside).chain([project.main_root()]);
+    if !folders.any(|dir| answer(dir) == Some(true)) {
+        let message = format!("{} is not trusted yet", project.main_root().display());
+        report.add(Finding::new(UNTRUSTED_FOLDER, Some(&file), message));
     }
 }

@@ -205,22 +205,15 @@ impl Trial<'_> {
             Ok(output) => Ending::new(setup, hook, payload, output),
             Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error.into()),
             Err(error) => {
-                return Ok((
-                    Outcome::Fails(start::PROGRAM_MISSING, format!("it can't be started: {error}")),
-                    None,
-                ));
+                let why = format!("it can't be started: {error}");
+                return Ok((Outcome::Fails(start::PROGRAM_MISSING, why), None));
             }
         };
-        let outcome = if hook.event.is_stop() && hook.is_set("asyncRewake") && ending.output.code() != Some(2)
-        {
-            Outcome::Fails(
-                switches::ASYNC_HOOK,
-                "under `asyncRewake` only exit code 2 wakes the agent".into(),
-            )
-        } else {
-            ending.outcome()
-        };
-        Ok((outcome, Some(ending)))
+        if hook.event.is_stop() && hook.is_set("asyncRewake") && ending.output.code() != Some(2) {
+            let why = "under `asyncRewake` only exit code 2 wakes the agent";
+            return Ok((Outcome::Fails(switches::ASYNC_HOOK, why.into()), Some(ending)));
+        }
+        Ok((ending.outcome(), Some(ending)))
     }
 
     /// The finding goes to the file that has to change.

@@ -104,9 +104,7 @@ pub fn not_expanded(setup: &Setup, codes: &[Code]) -> Vec<Finding> {
         };
         let level = if name == "PATH" || codes.iter().any(is_used) { Level::Warning } else { Level::Note };
         let message = format!("the value of `{name}` is not expanded");
-        findings.push(
-            source.fault_at(ENV_NOT_EXPANDED, &["env".to_owned(), name.to_owned()], message).at_most(level),
-        );
+        findings.push(source.fault_at(ENV_NOT_EXPANDED, &["env", name], message).at_most(level));
     }
     findings
 }
