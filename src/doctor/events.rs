@@ -66,7 +66,7 @@ pub enum Trigger {
 
 pub const USUAL_TIME_LIMIT: Duration = Duration::from_mins(10);
 const AFTER_OLDEST: Version = Version(2, 1, 113);
-/// These need a conversation, and before a session has one the client sends no request either.
+/// These hook types need a conversation. Before a session has one, the client doesn't run `http` hooks either.
 const MODEL_HOOKS: &[&str] = &["prompt", "agent"];
 const REMOTE_HOOKS: &[&str] = &["prompt", "agent", "http"];
 const TOOL_CALL: &str = r#"{"tool_use_id": "toolu_0"}"#;
@@ -134,7 +134,7 @@ impl EventSpec {
     }
 }
 
-/// Stands for a name that is no event and resembles none.
+/// Stands for a name that is not an event, and doesn't resemble one.
 pub const UNKNOWN: &EventSpec = &event("unknown", Nothing, Observe, "{}").never_tried();
 pub const STOP: &EventSpec = &event("Stop", Nothing, SendBack, "{}").with_context().fired_by(Prompt);
 pub const SUBAGENT_STOP: &EventSpec = &event("SubagentStop", AnyName, SendBack, SUBAGENT).with_context();
@@ -197,7 +197,7 @@ pub fn letters(name: &str) -> String {
     name.to_lowercase().chars().filter(char::is_ascii_alphabetic).collect()
 }
 
-/// The stop event that a name is, or is a slip for.
+/// The stop event that a name is, or is a misspelling of.
 pub fn stop_meant_by(name: &str) -> Option<&'static EventSpec> {
     let letters = letters(name);
     let core = letters.trim_start_matches("on").trim_start_matches("post").trim_start_matches("pre");
@@ -210,7 +210,7 @@ pub fn stop_meant_by(name: &str) -> Option<&'static EventSpec> {
     is_slip_for("subagentstop").then_some(SUBAGENT_STOP)
 }
 
-/// The event that a name is, or is a slip for.
+/// The event that a name is, or is a misspelling of.
 pub fn meant_by(name: &str) -> Option<&'static EventSpec> {
     let written = letters(name);
     let distance = |event: &&EventSpec| {

@@ -55,7 +55,10 @@ pub fn select<'a>(items: &'a [Item], name: &str) -> Result<&'a Item> {
                 format!("  {id}  {:<17} {}", hook.event_name(), text::one_line(&hook.describe(), 65))
             };
             let lines = matching.iter().copied().map(line).collect::<Vec<_>>().join("\n");
-            bail!("{} hooks have `{name}` in their command; give one's id:\n{lines}", matching.len())
+            bail!(
+                "{} hooks have `{name}` in their command; give the id of one of them:\n{lines}",
+                matching.len()
+            )
         }
     }
 }

@@ -14,7 +14,7 @@ rules! {
         "the client rejects the whole answer"
         "print {\"decision\": \"block\", \"reason\": \"…\"}";
     OUTPUT_IGNORED "output-ignored" Error
-        "With `--run`, or in a recent session: the answer is one that this event doesn't act on, such as exit code 2 at SessionStart, or a field stands in the wrong place."
+        "With `--run`, or in a recent session: the answer is one that this event doesn't act on, such as exit code 2 at SessionStart, or a field is in the wrong place."
         "the client goes on as if the hook had not answered"
         "use an event that can do this, and put its fields in {\"hookSpecificOutput\": {\"hookEventName\": \"…\", …}}";
 }

@@ -47,7 +47,7 @@ pub fn examine(setup: &Setup, report: &mut Report) -> Result<()> {
     let kinds: BTreeSet<_> = unseen.map(|(_, hook)| kind_of(hook)).collect();
     if !kinds.is_empty() && setup.client.is_some() && setup.focus == Focus::Everything {
         let list = kinds.into_iter().collect::<Vec<_>>().join(", ");
-        report.add(Finding::new(NOT_REHEARSED, None, format!("no rehearsal for the hooks of {list}")));
+        report.add(Finding::new(NOT_REHEARSED, None, format!("the hooks of {list} were not rehearsed")));
     }
     if probed.is_empty() {
         return Ok(());
@@ -89,7 +89,7 @@ fn compare(stage: &Stage, report: &mut Report) -> Result<()> {
         if fired.contains(index) {
             stage.overrule(report, *index);
         } else if hook.event.trigger == Some(Trigger::ToolCall) && !called_tools {
-            let why = "the settings allow the rehearsal no tool call, so tool events were not rehearsed";
+            let why = "the settings don't let the rehearsal call a tool, so tool events were not rehearsed";
             report.add(Finding::new(NOT_REHEARSED, None, why));
         } else if report.hooks[*index].verdict() != Verdict::NeverRuns {
             let (finding, mut affected) = stage.narrow_down(*index, hook)?;

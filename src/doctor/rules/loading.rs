@@ -27,11 +27,11 @@ rules! {
         "the client drops the whole file, hooks included"
         "correct the value, or remove the key";
     INVALID_OTHER_HOOK "invalid-other-hook" Error
-        "A PreToolUse or PermissionRequest hook is malformed or stands outside `hooks`. On 2.1.240 and older, any malformed hook counts."
+        "A PreToolUse or PermissionRequest hook is malformed or is outside `hooks`. On 2.1.240 and older, any malformed hook counts."
         "the client drops the whole file"
         "correct that hook";
     DUPLICATE_KEY "duplicate-key" Error
-        "A key on the way to the hook stands twice in one object."
+        "A key on the way to the hook appears twice in one object."
         "the client reads only the last of the two"
         "merge the two into one";
     HOOKS_NOT_AN_OBJECT "hooks-not-an-object" Error
@@ -51,7 +51,7 @@ rules! {
         "the client skips the entry"
         "write it as {\"hooks\": [{\"type\": \"command\", \"command\": \"…\", \"timeout\": 60}]}";
     TYPE_UNSUPPORTED "type-unsupported" Error
-        "The event doesn't run hooks of this `type`, as SessionStart runs no `prompt`, `agent` or `http` hook."
+        "The event doesn't run hooks of this `type`. For example, SessionStart runs no `prompt`, `agent` or `http` hook."
         "the hook never runs"
         "use a `command` hook";
 }
@@ -112,7 +112,7 @@ fn file_faults(source: &Source, version: Version) -> Vec<Finding> {
     faults.extend(schema::settings(root).into_iter().map(|flaw| flaw.finding(source, INVALID_SETTING)));
     for gate in events::ALL.iter().filter(|event| event.flaw_drops_file && version > LAST_STRICT) {
         if root.get(gate.name).is_some_and(|groups| !groups.children().is_empty()) {
-            let message = format!("`{}` stands outside `hooks`", gate.name);
+            let message = format!("`{}` is outside `hooks`", gate.name);
             let finding = source.fault_at(INVALID_OTHER_HOOK, &[gate.name], message);
             faults.push(finding.repaired_by(move_into_hooks(root, gate.name)));
         }
@@ -165,7 +165,7 @@ fn entry_faults(source: &Source, sighting: &Sighting, version: Version) -> Vec<F
         ([top, name], Some(hooks)) if top == "hooks" => (name, hooks),
         (path, _) => {
             let finding =
-                source.fault_at(OUTSIDE_HOOKS, path, format!("the hook stands at `{}`", path.join(".")));
+                source.fault_at(OUTSIDE_HOOKS, path, format!("the hook is at `{}`", path.join(".")));
             let repair =
                 if path == [hook.event.name] { move_into_hooks(root, hook.event.name) } else { None };
             return vec![finding.repaired_by(repair)];
@@ -197,7 +197,7 @@ fn unknown_event(source: &Source, sighting: &Sighting, hooks: &Node, version: Ve
     let (name, meant) = (&sighting.event_pointer[1], sighting.hook.event);
     let fault = |message| source.fault_at(UNKNOWN_EVENT, &sighting.event_pointer, message);
     if meant == events::UNKNOWN && version > Version::NEWEST_KNOWN && name.starts_with(char::is_uppercase) {
-        return fault(format!("`{name}` is no event, unless it is newer than stopguard"))
+        return fault(format!("`{name}` is not an event, unless it is newer than stopguard"))
             .at_most(Level::Note);
     }
     if meant == events::UNKNOWN || name == meant.name {
@@ -205,7 +205,7 @@ fn unknown_event(source: &Source, sighting: &Sighting, hooks: &Node, version: Ve
     }
     let is_sure = hooks.get(meant.name).is_none() && events::letters(name) == events::letters(meant.name);
     let rename = Edit::Rename(sighting.event_pointer.clone(), meant.name.into());
-    fault(format!("`{name}` is no event; did you mean `{}`?", meant.name))
+    fault(format!("`{name}` is not an event; did you mean `{}`?", meant.name))
         .repaired_by(is_sure.then(|| Repair::Edits(vec![rename])))
 }
 

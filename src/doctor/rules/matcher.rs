@@ -225,9 +225,9 @@ fn objection_to_names(event: &EventSpec, names: &[&str], version: Version) -> Op
 fn none_of(event: &EventSpec, matcher: &str) -> String {
     match event.matches {
         Matches::OneOf(field, values) => {
-            format!("`{matcher}` is no {field} of {}: {}", event.name, values.join(", "))
+            format!("`{matcher}` is not a {field} of {}, which has: {}", event.name, values.join(", "))
         }
-        _ => format!("`{matcher}` is the name of no tool that stopguard knows"),
+        _ => format!("`{matcher}` is not a tool that stopguard knows"),
     }
 }
 

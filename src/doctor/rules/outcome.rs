@@ -17,7 +17,7 @@ use crate::support::text;
 rules! {
     ["The hook's answer has no effect"]
     WRONG_EXIT_CODE "wrong-exit-code" Error
-        "With `--run`: the hook fails with another exit code than 2."
+        "With `--run`: the hook fails with an exit code other than 2."
         "the client shows an error and goes on"
         "fix the error; to block, exit with 2 and the reason on stderr";
     EXIT_2_IGNORED "exit-2-ignored" Error
@@ -25,7 +25,7 @@ rules! {
         "the client takes that for a missing script, and lets the stop through"
         "if the message is the reason for a block, print it as {\"decision\": \"block\", \"reason\": \"…\"}";
     STDOUT_NOT_JSON "stdout-not-json" Error
-        "With `--run`: the decision is not valid JSON, or other text stands before or after it."
+        "With `--run`: the decision is not valid JSON, or other text comes before or after it."
         "the client takes all of it for plain text"
         "print one JSON object and nothing else, and send progress to stderr";
     JSON_ON_STDERR "json-on-stderr" Error
@@ -139,9 +139,10 @@ impl<'a> Ending<'a> {
         let event = self.event;
         let wants_json = event.takes_context && !event.takes_plain_context() && !event.is_stop();
         match Answer::parse(&self.stdout, event) {
-            Some(answer) if answer.has_only_unknown_fields() => {
-                Some((OUTPUT_UNSEEN, format!("the client knows no field of {}", self.quote(&self.stdout))))
-            }
+            Some(answer) if answer.has_only_unknown_fields() => Some((
+                OUTPUT_UNSEEN,
+                format!("the client doesn't know any of the fields in {}", self.quote(&self.stdout)),
+            )),
             None if wants_json && !self.means_to_answer(&self.stdout) => {
                 Some((OUTPUT_UNSEEN, format!("at {}, plain text goes only to the log", event.name)))
             }

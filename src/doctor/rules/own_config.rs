@@ -94,7 +94,7 @@ fn broken(error: anyhow::Error) -> Finding {
     }
 }
 
-/// It reads the whole project, so it is no part of [`examine`], which `verify` uses too.
+/// It reads the whole project, so it is not part of [`examine`], which `verify` uses too.
 pub fn stale_exceptions(setup: &Setup) -> Vec<Finding> {
     // A broken config has its own finding.
     let Ok((layers, config)) = read(setup) else { return Vec::new() };

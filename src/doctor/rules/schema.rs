@@ -123,7 +123,7 @@ pub fn group(group: &Node, pointer: &[String]) -> Vec<Flaw> {
         }
         None if group.get("command").is_some() => {
             let edit = Edit::Replace(pointer.to_vec(), as_group(group.to_value()));
-            flaws = flaw("the command must stand in an inner `hooks` list", Some(edit));
+            flaws = flaw("the command must be in an inner `hooks` list", Some(edit));
         }
         None => flaws = flaw("the entry has no `hooks` list", None),
     }

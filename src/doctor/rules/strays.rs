@@ -111,7 +111,11 @@ fn places(setup: &Setup, report: &Report) -> Vec<(PathBuf, &'static Rule, String
     let skills =
         extensions::claude_folders(setup).into_iter().flat_map(|folder| fs::list(&folder.join("skills")));
     for skill in skills.filter(|skill| !skill.join(MANIFEST).exists()) {
-        places.push((skill.join(HOOKS_FILE), WRONG_FILE, format!("without {MANIFEST} this is no plugin")));
+        places.push((
+            skill.join(HOOKS_FILE),
+            WRONG_FILE,
+            format!("this folder is not a plugin, because it has no {MANIFEST}"),
+        ));
     }
     places
 }

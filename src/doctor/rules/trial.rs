@@ -64,7 +64,7 @@ pub fn note_untried(report: &mut Report) {
     if !events.is_empty() {
         let events = Vec::from_iter(events).join(", ");
         let message = format!(
-            "`--run` left out the hooks that are no command, or whose event it can't make up, at {events}"
+            "`--run` left out hooks at {events}, because they are not commands or it can't simulate their event"
         );
         report.add(Finding::new(unexamined::NOT_EXAMINED, None, message));
     }

@@ -36,7 +36,7 @@ pub fn examine(setup: &Setup, report: &mut Report) {
         can_run.filter(|hook| has_own_names(hook)).map(|hook| hook.matcher.as_str()).collect();
     if !matchers.is_empty() {
         let list = text::one_line(&Vec::from_iter(matchers).join(", "), 200);
-        let message = format!("whether anything has the names in these matchers was not examined: {list}");
+        let message = format!("the doctor can't tell whether the names in these matchers exist: {list}");
         report.add(Finding::new(NOT_EXAMINED, None, message));
     }
 }

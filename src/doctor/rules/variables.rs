@@ -66,7 +66,7 @@ pub fn is_unset(setup: &Setup, hook: &Hook, name: &str) -> bool {
 /// hooks that run this code.
 pub fn never_set(setup: &Setup, code: &Code, users: &[&Hook]) -> Option<Finding> {
     let reads_stdin = code.has(r"stdin|STDIN|\$\(cat\b|\bjq\b|\bread\b|readFileSync\(0");
-    // A default is no cure where the payload is never read at all.
+    // A default value doesn't help a script that never reads the payload.
     let unless_default =
         if reads_stdin || !code.is_script() { format!("(?!{DEFAULT})") } else { String::new() };
     let mut reads = code.find(&format!(r"{READ}({HOPED_FOR_PAYLOAD})\b{unless_default}"));
@@ -80,7 +80,7 @@ pub fn never_set(setup: &Setup, code: &Code, users: &[&Hook]) -> Option<Finding>
     let read = reads
         .iter()
         .find(|read| users.iter().all(|hook| is_unset(setup, hook, read.text)) && !is_own(read.text))?;
-    let message = format!("nobody sets `${}` for a {} hook", read.text, code.hook.event_name());
+    let message = format!("`${}` is not set for a {} hook", read.text, code.hook.event_name());
     let finding = code.fault(VARIABLE_UNSET, read.span.clone(), message);
     Some(if code.is_script() && reads_stdin { finding.at_most(Level::Note) } else { finding })
 }

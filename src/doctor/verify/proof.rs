@@ -44,7 +44,7 @@ pub struct Proof {
 }
 
 impl Proof {
-    /// An interruption is no failure of the guard, and is passed on.
+    /// An interruption is not a failure of the guard, and is passed on.
     fn of(method: Method, skipped: Option<String>, result: Result<()>) -> Result<Self> {
         match result {
             Err(error) if process::is_interruption(&error) => Err(error),
