@@ -111,7 +111,8 @@ fn bare_mode(setup: &Setup, report: &mut Report) {
     };
     for name in BARE_VARS {
         let message = format!("{name} is set");
-        if let Some((source, value)) = setup.setting_var(name).filter(|(source, _)| may_set(source)) {
+        let setting = setup.setting_vars().rfind(|(source, other, _)| *other == name && may_set(source));
+        if let Some((source, _, value)) = setting {
             if env::is_truthy(&value) {
                 report.unload(source.fault_at(BARE_MODE, &["env", name], message), |_| true);
             }

@@ -114,6 +114,7 @@ fn each_fault_around_an_entry_has_its_rule() {
     let top = |member: &str| edit("{", &format!("{{{member},"));
     let put = |file: &str, text: &str| format!("mkdir -p \"$(dirname {file})\"; echo '{text}' > {file}");
     let off = r#"{"disableAllHooks": true}"#;
+    let bare = r#"{"env": {"CLAUDE_CODE_SAFE_MODE": "1"}}"#;
     let plugin = r#"mkdir -p ~/p/hooks ~/.claude/plugins; mv .claude/settings.json ~/p/hooks/hooks.json
         echo "{\"plugins\": {\"p@m\": [{\"installPath\": \"$USER_PLUGIN\"}]}}" > ~/.claude/plugins/installed_plugins.json"#;
     let everywhere = [
@@ -161,6 +162,10 @@ fn each_fault_around_an_entry_has_its_rule() {
         (
             put("../managed/managed-settings.d/a.json", r#"{"allowManagedHooksOnly": true}"#),
             "never-runs, managed-hooks-only in a.json",
+        ),
+        (
+            [put("~/.claude/settings.json", bare), put(".claude/settings.local.json", bare)].join("; "),
+            "never-runs, bare-mode in settings.json",
         ),
         ("export CLAUDE_CODE_SAFE_MODE=1".into(), "never-runs, bare-mode in env"),
         (put("~/.claude.json", "{}"), "runs, untrusted-folder in .claude.json"),
