@@ -10,8 +10,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 
-use crate::support::store;
 use crate::support::sys::{Env, fs, platform};
+use crate::support::{json, store};
 
 pub const BINARY_LIMIT: u64 = 1024 * fs::MB;
 const BACKUPS_KEPT: usize = 5;
@@ -41,7 +41,7 @@ impl Kind {
 pub struct Change {
     pub path: PathBuf,
     pub kind: Kind,
-    /// `None` is absent.
+    /// `None` means that the file doesn't exist.
     pub before: Option<Vec<u8>>,
     pub after: Option<Vec<u8>>,
 }
@@ -49,7 +49,7 @@ pub struct Change {
 impl Change {
     /// The file as it is, not yet changed.
     pub fn of(path: PathBuf, kind: Kind) -> Result<Self> {
-        if fs::is_dangling_link(&path) {
+        if path.is_symlink() && !path.exists() {
             bail!("{} is a link to {}, which doesn't exist", path.display(), path.read_link()?.display());
         }
         let before = read(&path, kind)?;
@@ -95,7 +95,7 @@ impl Plan {
 #[error("another program keeps changing {0}, so nothing was written")]
 struct Conflict(PathBuf);
 
-/// Makes the plan under a lock, so that it is true of the files when it is carried out. Returns what it did.
+/// Makes the plan and carries it out under one lock, so that the plan matches the files. Returns what was done.
 pub fn run(env: &Env, plan: impl Fn() -> Result<Plan>) -> Result<Plan> {
     carry_out(env, Backups::Required, plan)
 }
@@ -116,7 +116,7 @@ fn carry_out(env: &Env, backups: Backups, plan: impl Fn() -> Result<Plan>) -> Re
     let mut attempt = 1;
     loop {
         let mut plan = plan()?;
-        // What a killed run left behind.
+        // Remove the temporary files that a killed run left behind.
         plan.changes.iter().try_for_each(|change| fs::remove(&beside(&fs::resolve(&change.path))))?;
         plan.changes.retain(Change::is_needed);
         match commit(env, backups, &plan) {
@@ -151,10 +151,8 @@ fn commit(env: &Env, backups: Backups, plan: &Plan) -> Result<()> {
 
 fn roll_back(done: &[Change], made: &[PathBuf]) -> Result<()> {
     let undo = |change: &Change| {
-        write(
-            &Change { before: change.after.clone(), after: change.before.clone(), ..change.clone() },
-            &mut Vec::new(),
-        )
+        let inverse = Change { before: change.after.clone(), after: change.before.clone(), ..change.clone() };
+        write(&inverse, &mut Vec::new())
     };
     let results: Vec<_> = done.iter().rev().map(undo).collect();
     made.iter().rev().for_each(|folder| drop(std::fs::remove_dir(folder)));
@@ -190,7 +188,7 @@ fn write_beside(target: &Path, new: &Path, bytes: &[u8], kind: Kind) -> Result<(
     // A rename would succeed, but the mode says that the user wants the file left alone.
     ensure!(old.as_ref().is_none_or(|old| !old.permissions().readonly()), "it is read-only");
     let mut file = std::fs::File::create_new(new)?;
-    // Before the content, which may be secret.
+    // The mode is set first, because the content may be secret.
     old.iter().try_for_each(|old| platform::copy_owner_and_mode(old, &file))?;
     if kind.is_program() {
         platform::make_executable(&file)?;
@@ -200,14 +198,12 @@ fn write_beside(target: &Path, new: &Path, bytes: &[u8], kind: Kind) -> Result<(
 }
 
 fn beside(target: &Path) -> PathBuf {
-    target.with_file_name(format!(
-        ".{}.stopguard-new",
-        target.file_name().unwrap_or_default().to_string_lossy()
-    ))
+    let name = target.file_name().unwrap_or_default().to_string_lossy();
+    target.with_file_name(format!(".{name}.stopguard-new"))
 }
 
 fn read(path: &Path, kind: Kind) -> Result<Option<Vec<u8>>> {
-    Ok(fs::read(path, if kind == Kind::Binary { BINARY_LIMIT } else { crate::support::json::SIZE_LIMIT })?)
+    Ok(fs::read(path, if kind == Kind::Binary { BINARY_LIMIT } else { json::SIZE_LIMIT })?)
 }
 
 pub fn backup_dir(env: &Env) -> PathBuf {
@@ -215,10 +211,10 @@ pub fn backup_dir(env: &Env) -> PathBuf {
 }
 
 fn back_up(env: &Env, change: &Change) -> Result<()> {
-    let Some(bytes) = change.before.as_ref().filter(|_| !matches!(change.kind, Kind::Binary | Kind::Receipt))
-    else {
+    let Some(bytes) = &change.before else { return Ok(()) };
+    if matches!(change.kind, Kind::Binary | Kind::Receipt) {
         return Ok(());
-    };
+    }
     let folder = backup_dir(env).join(store::path_name(&change.path));
     let name = change.path.file_name().unwrap_or_default().to_string_lossy();
     store::write(&folder.join(format!("{}-{name}", Timestamp::now().strftime("%Y%m%dT%H%M%S%.6f"))), bytes)?;

@@ -81,11 +81,9 @@ pub fn prune(env: &Env) {
     let is_old = |path: &PathBuf| {
         fs::modified(path).is_some_and(|time| Timestamp::now().duration_since(time) > RETENTION)
     };
-    for dir in ["sessions", "trees", "runs"]
-        .iter()
-        .flat_map(|name| fs::list(&env.state_dir.join(name)))
-        .filter(is_old)
-    {
-        let _ = std::fs::remove_dir_all(dir);
+    for name in ["sessions", "trees", "runs"] {
+        for dir in fs::list(&env.state_dir.join(name)).into_iter().filter(is_old) {
+            let _ = std::fs::remove_dir_all(dir);
+        }
     }
 }

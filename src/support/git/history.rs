@@ -10,7 +10,7 @@ use super::{Git, RepoPath, entry_id, present};
 /// No list of commits is read further than this.
 const LIMIT: &str = "-n1000";
 
-/// A file's blobs in two commits. `None` is absent.
+/// A file's blobs in two commits. `None` means that the commit doesn't have the file.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Committed {
     pub before: Option<String>,
@@ -21,9 +21,17 @@ pub struct Committed {
 
 #[derive(Debug)]
 pub struct Commit {
-    /// When it was committed, by its own word.
+    /// The Unix time that the commit records for itself.
     pub second: i64,
     pub parents: Vec<String>,
+}
+
+/// One move of HEAD, from its reflog.
+struct HeadMove {
+    commit: String,
+    second: i64,
+    /// Such as "commit: Fix a typo" or "checkout: moving from a to b".
+    action: String,
 }
 
 impl Git<'_> {
@@ -91,47 +99,42 @@ impl Git<'_> {
 
     /// Where HEAD was at a time, or where it first was if the work tree is younger.
     pub fn head_at(&self, time: Timestamp) -> Result<Option<String>> {
-        let format = "--format=%H %gd";
-        let output =
-            self.line(&["log", "-g", LIMIT, "--no-show-signature", "--date=unix", format, "HEAD", "--"])?;
-        let parse = |line: &str| {
-            let (id, second) = line.strip_suffix('}')?.split_once(" HEAD@{")?;
-            Some((id.to_owned(), second.parse::<i64>().ok()?))
-        };
-        let newest_first: Vec<_> = output.lines().filter_map(parse).collect();
-        let then = newest_first.iter().find(|(_, second)| *second < time.as_second());
-        Ok(then.or(newest_first.last()).map(|(id, _)| id.clone()))
+        let moves = self.head_moves()?;
+        let then = moves.iter().find(|step| step.second < time.as_second());
+        Ok(then.or(moves.last()).map(|step| step.commit.clone()))
     }
 
     /// The commits that were made here from `since` on, and that a checkout then left behind.
     pub fn commits_left_behind(&self, since: Timestamp) -> Result<Vec<String>> {
-        let log = self.line(&[
-            "log",
-            "-g",
-            LIMIT,
-            "--no-show-signature",
-            "--date=unix",
-            "--format=%H %gd %gs",
-            "HEAD",
-            "--",
-        ])?;
-        let parse = |line: &str| {
-            let (id, rest) = line.split_once(" HEAD@{")?;
-            let (second, action) = rest.split_once("} ")?;
-            Some((id.to_owned(), second.parse::<i64>().ok()?, action.to_owned()))
-        };
-        let newest_first: Vec<_> =
-            log.lines().filter_map(parse).take_while(|(_, second, _)| *second >= since.as_second()).collect();
+        let moves: Vec<_> =
+            self.head_moves()?.into_iter().take_while(|step| step.second >= since.as_second()).collect();
+        let is_elsewhere =
+            |id| self.run_with(&["merge-base", "--is-ancestor", id, "HEAD"], None, &[1]).is_ok();
         let mut left = Vec::new();
-        for pair in newest_first.windows(2) {
-            let [(_, _, next_action), (id, _, action)] = pair else { continue };
-            let is_elsewhere =
-                || self.run_with(&["merge-base", "--is-ancestor", id, "HEAD"], None, &[1]).is_ok();
-            if action.starts_with("commit") && next_action.starts_with("checkout") && is_elsewhere() {
-                left.push(id.clone());
+        for [next, step] in moves.array_windows() {
+            let was_left = step.action.starts_with("commit") && next.action.starts_with("checkout");
+            if was_left && is_elsewhere(&step.commit) {
+                left.push(step.commit.clone());
             }
         }
         Ok(left)
+    }
+
+    /// HEAD's reflog, newest first.
+    fn head_moves(&self) -> Result<Vec<HeadMove>> {
+        let format = "--format=%H %gd %gs";
+        let log =
+            self.line(&["log", "-g", LIMIT, "--no-show-signature", "--date=unix", format, "HEAD", "--"])?;
+        let parse = |line: &str| {
+            let (commit, rest) = line.split_once(" HEAD@{")?;
+            let (second, action) = rest.split_once('}')?;
+            Some(HeadMove {
+                commit: commit.into(),
+                second: second.parse().ok()?,
+                action: action.trim().into(),
+            })
+        };
+        Ok(log.lines().filter_map(parse).collect())
     }
 
     /// Everything that differs between two commits. `None` is the empty tree.
@@ -156,10 +159,8 @@ impl Git<'_> {
             let entry =
                 |blob, mode: &str| present(blob).map(|blob| entry_id(&blob, mode.ends_with("100755")));
             let entries = [entry(old, old_mode), entry(new, new_mode)];
-            Some((
-                RepoPath::from_bytes(pair[1]),
-                Committed { before: present(old), after: present(new), entries },
-            ))
+            let committed = Committed { before: present(old), after: present(new), entries };
+            Some((RepoPath::from_bytes(pair[1]), committed))
         };
         Ok(fields.chunks_exact(2).filter_map(change).collect())
     }

@@ -25,7 +25,7 @@ pub use status::{Dirty, Status};
 use crate::support::sys::process::Job;
 use crate::support::text;
 
-/// A git that takes longer is taken to hang.
+/// If git takes longer than this, it is assumed to hang.
 const PATIENCE: Duration = Duration::from_secs(45);
 
 /// One work tree, and the time by which git must have answered.
@@ -51,7 +51,7 @@ impl Git<'_> {
         self.run_with(args, None, &[0])
     }
 
-    /// `fine` are the exit codes that are no failure.
+    /// `fine` lists the exit codes that count as success.
     fn run_with(&self, args: &[&str], input: Option<String>, fine: &[i32]) -> Result<Vec<u8>> {
         self.finish(self.command(args), args[0], input, fine)
     }
@@ -65,10 +65,10 @@ impl Git<'_> {
         let output = job.run().context("git can't be started")?;
         match output.status {
             Some(status) if status.code().is_some_and(|code| fine.contains(&code)) => Ok(output.stdout),
-            Some(_) => bail!(
-                "`git {name}` failed: {}",
-                text::one_line(&String::from_utf8_lossy(&output.stderr), 300)
-            ),
+            Some(_) => {
+                let complaint = text::one_line(&String::from_utf8_lossy(&output.stderr), 300);
+                bail!("`git {name}` failed: {complaint}")
+            }
             None => bail!("`git {name}` took longer than {}", text::duration(output.took)),
         }
     }
@@ -78,7 +78,7 @@ impl Git<'_> {
     }
 
     pub fn repository(&self) -> Result<Repository> {
-        Repository::at(self.root).with_context(|| format!("{} is no git work tree", self.root.display()))
+        Repository::at(self.root).with_context(|| format!("{} is not a git work tree", self.root.display()))
     }
 
     pub fn ignores(&self, path: &str) -> bool {
@@ -112,13 +112,10 @@ impl Git<'_> {
             && folders.all(|folder| !folder.is_symlink() && !folder.join(".git").exists())
     }
 
-    /// Whether a commit or a push here runs a hook.
+    /// Whether a commit or a push here runs a hook. If git can't tell, it is assumed that one does.
     pub fn has_hooks(&self) -> bool {
-        let folder = self.line(&["rev-parse", "--git-path", "hooks"]);
-        folder.is_err()
-            || folder.is_ok_and(|folder| {
-                ["pre-commit", "pre-push"].iter().any(|name| self.root.join(&folder).join(name).exists())
-            })
+        let Ok(folder) = self.line(&["rev-parse", "--git-path", "hooks"]) else { return true };
+        ["pre-commit", "pre-push"].iter().any(|name| self.root.join(&folder).join(name).exists())
     }
 
     pub fn tracks(&self, path: &str) -> bool {

@@ -30,7 +30,7 @@ impl Encoding {
 pub struct JsonFile {
     pub text: String,
     pub encoding: Encoding,
-    /// Some bytes were no text, and were replaced. The client reads on, but writing back would lose them.
+    /// Some bytes were not valid text, and were replaced. The client reads on, but writing back would lose them.
     pub malformed: bool,
 }
 

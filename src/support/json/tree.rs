@@ -132,7 +132,7 @@ pub fn parse_leniently(text: &str) -> Result<Node, SyntaxError> {
     parsed.value.as_ref().map(convert).ok_or(SyntaxError { offset: 0, message: "there is no value".into() })
 }
 
-/// The value by a second parser, which shares nothing with the spans.
+/// Reads the value with a second parser, so that it can serve to check edits that are made by spans.
 pub(super) fn to_value(text: &str) -> Result<Value, SyntaxError> {
     serde_json::from_str(&replace_lone_surrogates(text)).map_err(|error| explain(text, &error))
 }
@@ -154,7 +154,7 @@ pub fn replace_lone_surrogates(text: &str) -> Cow<'_, str> {
     result
 }
 
-/// Names the slips that people really make, in place of the parser's "expected value".
+/// Names the mistakes that people really make, in place of the parser's "expected value".
 fn explain(text: &str, error: &serde_json::Error) -> SyntaxError {
     let line_start: usize =
         text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();

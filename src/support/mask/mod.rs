@@ -42,9 +42,9 @@ pub fn private_keys(text: &str) -> String {
     hide(text, keys::secrets(text))
 }
 
-/// For a shell line that the user is asked to approve, whose author may want to hide a part of it. Quotes
-/// prove nothing there (`eval token="x reboot"`), so only a value's first plain word is hidden, and [`text`]
-/// then leaves the rest alone.
+/// For a shell line that the user is asked to approve. Its author may try to pass code off as a secret, even in
+/// quotes (`eval token="x reboot"`). So only a value's first plain word is hidden, and [`text`] then leaves the
+/// rest alone.
 pub fn for_approval(line: &str) -> String {
     hide(line, scan::secrets(line, Reach::FirstWord))
 }

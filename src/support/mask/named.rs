@@ -217,7 +217,7 @@ fn after_type(text: &str) -> Option<&str> {
     extent::unwrapped(value).filter(|_| is_type)
 }
 
-/// Nothing, stars already, a reference, a format, a path, or a plain constant.
+/// Whether the word is empty, already masked, a reference, a format, a path or a plain constant.
 fn is_no_secret(word: &str) -> bool {
     !word.contains(char::is_alphanumeric)
         || word.starts_with(['$', '{', '['])

@@ -1,5 +1,7 @@
 //! Which names have a secret for a value.
 
+use crate::support::text;
+
 /// Longer words are data, not names.
 const LONGEST: usize = 80;
 const ENDINGS: &[&str] = &[
@@ -13,29 +15,15 @@ const ENDINGS: &[&str] = &[
     "credentials",
     "cookie",
 ];
-/// `sort_key` is no secret, but a key of one of these kinds is.
+/// `sort_key` is not a secret, but a key of one of these kinds is.
 const KEY_KINDS: &[&str] =
     &["api", "access", "secret", "private", "auth", "license", "signing", "encryption", "master", "account"];
 /// Ordinary words in code, and secrets at the end of a variable's name: `DB_PASS`.
 const VARIABLE_ENDINGS: &[&str] = &["_KEY", "_PASS", "_PWD", "_PAT", "_AUTH"];
 /// Secrets anywhere in a variable's name: `SECRET_KEY_BASE`, `GH_TOKEN_2`.
 const VARIABLE_PARTS: &[&str] = &["TOKEN", "SECRET", "PASSWORD", "APIKEY"];
-/// Unless the variable only says where or what the secret is.
-const ABOUT_A_SECRET: &[&str] = &[
-    "_FILE",
-    "_PATH",
-    "_DIR",
-    "_URL",
-    "_NAME",
-    "_TYPE",
-    "_CMD",
-    "_COMMAND",
-    "_HELPER",
-    "_LIMIT",
-    "_TTL",
-    "_FORMAT",
-    "_ENDPOINT",
-];
+/// A variable whose name ends with one of these only says where or what the secret is: `TOKEN_FILE`.
+const ABOUT_A_SECRET: &str = "FILE PATH DIR URL NAME TYPE CMD COMMAND HELPER LIMIT TTL FORMAT ENDPOINT";
 const QUERY_PARAMETERS: &[&str] = &["key", "sig", "signature", "x-amz-signature", "auth", "pass", "pwd"];
 
 pub fn is_secret(name: &str) -> bool {
@@ -51,9 +39,11 @@ pub fn is_secret(name: &str) -> bool {
 }
 
 fn is_secret_variable(name: &str) -> bool {
-    let ends_with_any = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
-    ends_with_any(VARIABLE_ENDINGS)
-        || (name.split('_').any(|part| VARIABLE_PARTS.contains(&part)) && !ends_with_any(ABOUT_A_SECRET))
+    if VARIABLE_ENDINGS.iter().any(|ending| name.ends_with(ending)) {
+        return true;
+    }
+    let last_part = name.rsplit('_').next().unwrap_or(name);
+    name.split('_').any(|part| VARIABLE_PARTS.contains(&part)) && !text::is_listed(ABOUT_A_SECRET, last_part)
 }
 
 /// Whether only its ending makes a variable secret, and that ending has other uses: `CACHE_KEY`, `USE_AUTH`.

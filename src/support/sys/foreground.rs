@@ -14,7 +14,7 @@ const POLL: Duration = Duration::from_millis(20);
 /// The child's exit code as a shell gives it, which is 128 plus the signal for one that was killed.
 pub fn run(command: &mut Command) -> io::Result<u8> {
     let mut child = command.spawn()?;
-    // Only now, so that the child inherits what `nohup` ignores.
+    // The handlers are set after the spawn, so that the child still ignores the signals that `nohup` ignores.
     let _held = Signals::hold();
     let received = Arc::new(AtomicUsize::new(0));
     for (index, signal) in platform::ENDING_SIGNALS.iter().enumerate() {

@@ -29,6 +29,11 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
     Ok(Some(bytes))
 }
 
+/// The same, but a file that is missing or can't be read counts as empty.
+pub fn read_or_empty(path: &Path, limit: u64) -> Vec<u8> {
+    read(path, limit).ok().flatten().unwrap_or_default()
+}
+
 /// Opens a file of our own, or makes it. A FIFO in its place would wait for a reader, so it is replaced.
 pub fn open_to_append(path: &Path) -> io::Result<fs_err::File> {
     if path.metadata().is_ok_and(|meta| !meta.is_file() && !meta.is_dir()) {
@@ -41,6 +46,11 @@ pub fn open_to_append(path: &Path) -> io::Result<fs_err::File> {
 /// A JSON file whose loss does no harm: missing, unreadable and corrupt are all `None`.
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
     serde_json::from_slice(&read(path, 64 * MB).ok()??).ok()
+}
+
+/// Reads each `.json` file of a folder, in name order, and leaves out those that can't be read.
+pub fn read_json_files<T: DeserializeOwned>(dir: &Path) -> Vec<T> {
+    list_with_extension(dir, "json").iter().filter_map(|file| read_json(file)).collect()
 }
 
 pub fn is_absent(error: &io::Error) -> bool {
@@ -69,6 +79,10 @@ pub fn list(dir: &Path) -> Vec<PathBuf> {
     paths
 }
 
+pub fn list_with_extension(dir: &Path, extension: &str) -> Vec<PathBuf> {
+    list(dir).into_iter().filter(|path| has_extension(path, extension)).collect()
+}
+
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
@@ -76,10 +90,6 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 /// The path with links resolved, or as it is when it doesn't exist.
 pub fn resolve(path: &Path) -> PathBuf {
     platform::canonicalize(path).unwrap_or_else(|_| path.to_owned())
-}
-
-pub fn is_dangling_link(path: &Path) -> bool {
-    path.is_symlink() && !path.exists()
 }
 
 pub fn modified(path: &Path) -> Option<Timestamp> {
@@ -131,7 +141,7 @@ mod tests {
         Lock::acquire(&path, Duration::from_mins(1)).unwrap();
     }
 
-    /// Windows locks only such a file. Elsewhere, the test above would pass without it.
+    /// Windows can only lock a file that is open for reading. On other systems the test above wouldn't notice.
     #[test]
     fn a_locked_file_is_open_for_reading() {
         let dir = tempfile::tempdir().unwrap();

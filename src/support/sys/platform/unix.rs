@@ -57,11 +57,11 @@ pub fn posix_shell() -> Option<PathBuf> {
     Some("/bin/sh".into())
 }
 
-/// The same shell, as it is called from within.
+/// The name by which a shell line starts the same shell.
 pub const SHELL_WITHIN: &str = "/bin/sh";
 
 /// Starts a POSIX shell, which gets each argument as it is.
-pub fn posix_command(shell: &Path, args: impl IntoIterator<Item = impl AsRef<std::ffi::OsStr>>) -> Command {
+pub fn posix_command(shell: &Path, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
     let mut command = Command::new(shell);
     command.args(args);
     command
@@ -112,7 +112,7 @@ pub fn socket_pair() -> io::Result<(io::PipeReader, io::PipeWriter)> {
 /// The signals that ask a process to end.
 pub const ENDING_SIGNALS: &[i32] = &[SIGINT, SIGTERM, SIGHUP, SIGQUIT];
 
-/// A child that has just ended needs none.
+/// Sends a signal to the child. That fails only if the child has just ended, which is fine.
 pub fn pass_signal(child: &Child, signal: i32) {
     let _ = ChildWrapper::signal(child, signal);
 }
@@ -205,7 +205,6 @@ pub fn detach(command: &mut Command) -> &mut Command {
 }
 
 /// When a file's content, name or mode last changed. Unlike its time of modification, nobody can set this.
-pub fn changed_at(meta: &std::fs::Metadata) -> Option<jiff::Timestamp> {
-    use std::os::unix::fs::MetadataExt;
+pub fn changed_at(meta: &Metadata) -> Option<jiff::Timestamp> {
     jiff::Timestamp::new(meta.ctime(), meta.ctime_nsec().try_into().ok()?).ok()
 }
