@@ -21,7 +21,7 @@ pub enum AgentId {
 impl AgentId {
     pub const ALL: [Self; 3] = [Self::Claude, Self::Codex, Self::Copilot];
 
-    /// Its name in flags and files, which is also its program's.
+    /// Its name in flags and files, which is also the name of its program.
     pub fn key(self) -> &'static str {
         match self {
             Self::Claude => "claude",

@@ -1,20 +1,20 @@
 //! What an edit has changed, as far as its own lines show.
 
-/// Of a line, so many bytes are kept.
+/// How many bytes of a sample line are kept.
 const SAMPLE_LIMIT: usize = 120;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Edited {
     /// Only comments differ.
     Comments,
-    /// With a line, or part of one, that it wrote or else removed. That tells where in the file it was.
+    /// Code differs. The sample is the start of the first line that was written or removed, and locates the edit.
     Code { sample: String },
     /// It wrote the whole file, or doesn't say what.
     Unknown,
 }
 
 impl Edited {
-    /// Of an edit to the file at `path` that replaces one piece of text by another.
+    /// Classifies an edit that replaces one piece of text by another in the file at `path`.
     pub fn between(path: &str, old: &str, new: &str) -> Self {
         let mark =
             if matches!(path.rsplit('.').next(), Some("py" | "rb" | "ex" | "exs")) { "#" } else { "//" };

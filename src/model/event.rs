@@ -55,7 +55,7 @@ pub enum Intent {
 
 #[derive(Debug)]
 pub struct NewTasks {
-    /// The tool call's, from agents that give one.
+    /// The id of the tool call, if the agent gives one.
     pub id: Option<String>,
     pub tasks: Vec<NewTask>,
 }
@@ -63,7 +63,7 @@ pub struct NewTasks {
 #[derive(Debug)]
 pub struct NewTask {
     pub subject: String,
-    /// All that it says, the subject too.
+    /// The task's whole text, including the subject.
     pub text: String,
 }
 

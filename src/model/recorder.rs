@@ -4,12 +4,12 @@ use std::collections::{HashMap, VecDeque};
 
 use jiff::Timestamp;
 
-use super::{Access, Action, Call, Coverage, Edited, Outcome, Step, Timeline};
+use super::{Action, Call, Coverage, Edited, Outcome, Step, Timeline};
 
-/// Bytes of steps, and of their outputs. Past either limit the oldest go.
+/// How many bytes the steps may take, and how many their outputs. Past either limit, the oldest are dropped.
 const STEPS_LIMIT: usize = 4 << 20;
 const OUTPUTS_LIMIT: usize = 2 << 20;
-/// Of one output, so many of its last bytes are kept.
+/// How many bytes are kept from the end of one output.
 const OUTPUT_LIMIT: usize = 64 << 10;
 
 #[derive(Debug, Default)]
@@ -62,14 +62,13 @@ impl Recorder {
         self.forget_output(number);
         let Some(call) = self.call_at(number) else { return };
         let has_just_started = call.outcome != Outcome::Running && outcome == Outcome::Succeeded;
-        if outcome == Outcome::Running
-            || (has_just_started && matches!(call.action, Action::Shell { background: true, .. }))
-        {
-            (call.outcome, call.ended) = (Outcome::Running, at);
+        let is_background = matches!(call.action, Action::Shell { background: true, .. });
+        call.outcome = if has_just_started && is_background { Outcome::Running } else { outcome };
+        call.ended = at;
+        if call.outcome == Outcome::Running {
             self.awaited.insert(id.to_owned(), number);
             return;
         }
-        (call.outcome, call.ended) = (outcome, at);
         if !matches!(call.action, Action::Shell { .. } | Action::ChangeTask { .. }) {
             return;
         }
@@ -85,16 +84,16 @@ impl Recorder {
         }
     }
 
-    /// A record could not be read.
+    /// Notes that a record could not be read. It may have been a call that wrote.
     pub fn gap(&mut self) {
         self.has_gap = true;
-        self.push(unseen_call());
+        self.push(Step::Did(Call::unknown()));
     }
 
     /// `coverage` is that of the records given. It is lowered if any were lost here.
     pub fn finish(mut self, coverage: Coverage) -> Timeline {
         if self.dropped > 0 {
-            self.steps.push_front(unseen_call());
+            self.steps.push_front(Step::Did(Call::unknown()));
         }
         let has_lost = self.has_gap || self.dropped > 0;
         Timeline::new(self.steps.into(), if has_lost { Coverage::Partial } else { coverage })
@@ -113,28 +112,17 @@ impl Recorder {
     }
 }
 
-/// Stands for what was lost, which may have been a call that wrote.
-fn unseen_call() -> Step {
-    Step::Did(Call::new(Action::Unknown { path: None }, Access::MayWrite))
-}
-
 fn size(step: &Step) -> usize {
     let text = match step {
-        Step::Did(Call { action: Action::Edit { path, edited: Edited::Code { sample } }, .. }) => {
-            path.len() + sample.len()
-        }
-        Step::Asked(text)
-        | Step::Said(text)
-        | Step::Did(Call {
-            action: Action::Shell { line: text, .. } | Action::Edit { path: text, .. },
-            ..
-        }) => text.len(),
-        Step::Did(Call { action: Action::SetTasks(tasks), .. }) => {
-            tasks.iter().map(|task| size_of_val(task) + task.subject.len()).sum()
-        }
-        Step::Did(Call { action: Action::ChangeTask { subject, .. }, .. }) => {
-            subject.as_ref().map_or(0, String::len)
-        }
+        Step::Asked(text) | Step::Said(text) => text.len(),
+        Step::Did(call) => match &call.action {
+            Action::Shell { line, .. } => line.len(),
+            Action::Edit { path, edited: Edited::Code { sample } } => path.len() + sample.len(),
+            Action::Edit { path, .. } => path.len(),
+            Action::SetTasks(tasks) => tasks.iter().map(|task| size_of_val(task) + task.subject.len()).sum(),
+            Action::ChangeTask { subject, .. } => subject.as_ref().map_or(0, String::len),
+            _ => 0,
+        },
         _ => 0,
     };
     2 * size_of::<Step>() + text
@@ -143,6 +131,7 @@ fn size(step: &Step) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::Access;
 
     fn shell(line: &str) -> Call {
         let action = Action::Shell { line: line.into(), background: false };

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::{Edited, Task};
 
-/// A longer word is no path.
+/// A longer word is not treated as a path.
 const PATH_LIMIT: usize = 1024;
 
 #[derive(Debug, Default)]
@@ -19,7 +19,7 @@ pub struct Timeline {
     written: OnceLock<HashMap<String, BTreeSet<String>>>,
 }
 
-/// That something is missing from a timeline proves nothing, unless the timeline is whole.
+/// How much of the turn the timeline holds. Only a whole one can prove that something didn't happen.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Coverage {
     Whole,
@@ -105,7 +105,7 @@ pub enum Outcome {
 }
 
 impl Call {
-    /// One that has no result yet.
+    /// A call that has no result yet.
     pub fn new(action: Action, access: Access) -> Self {
         Self {
             action,
@@ -116,6 +116,11 @@ impl Call {
             started: None,
             ended: None,
         }
+    }
+
+    /// Stands for a call that nothing is known about, and that may therefore have written.
+    pub fn unknown() -> Self {
+        Self::new(Action::Unknown { path: None }, Access::MayWrite)
     }
 
     pub fn may_write(&self) -> bool {
