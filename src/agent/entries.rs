@@ -42,7 +42,7 @@ pub struct Entry {
 }
 
 pub const STOP: Entry = Entry::new(Event::Stop, JUDGE_SECONDS, "stopguard: checking the turn");
-/// It may wait for the commands, before a turn's first change or before a commit.
+/// This entry may wait for the project's commands, before a turn's first change or before a commit.
 pub const BEFORE_CHANGE: Entry = Entry {
     matcher: Some("Bash|Edit|MultiEdit|NotebookEdit|Write"),
     ..Entry::new(Event::PreToolUse, JUDGE_SECONDS, "stopguard: seeing what passes before this change")
@@ -57,7 +57,7 @@ pub const ALWAYS: [Entry; 6] = [
     Entry::new(Event::ConfigChange, 5, "stopguard: noting the reload"),
     BEFORE_CHANGE,
 ];
-/// Those of Codex and Copilot CLI. Codex drops its approval of an entry that changes, so these never may.
+/// The entries for Codex and Copilot CLI. They must never change, because Codex would drop their approval.
 pub const STANDALONE: [Entry; 4] = [ALWAYS[0], ALWAYS[1], ALWAYS[2], ALWAYS[3]];
 /// The entry behind `tasks.require`.
 pub const NEW_TASKS: Entry = Entry {
@@ -163,7 +163,7 @@ pub fn installed_in(file: &Path) -> bool {
 
 /// Whether the file holds any entry of ours, or can't be parsed and names us.
 pub fn may_be_in(file: &Path) -> bool {
-    let file = JsonFile::decode(&fs::read(file, SIZE_LIMIT).ok().flatten().unwrap_or_default());
+    let file = JsonFile::decode(&fs::read_or_empty(file, SIZE_LIMIT));
     file.parse().map_or_else(|_| file.text.contains("stopguard"), |root| !ours(&root).is_empty())
 }
 

@@ -2,18 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
+
+use super::Agent;
+use super::claude::Claude;
 use crate::model::Scope;
-use crate::support::json::{JsonFile, Node, Pointer, SIZE_LIMIT};
+use crate::support::json::{Edit, JsonFile, Node, Pointer, SIZE_LIMIT};
 use crate::support::sys::{Env, fs};
 
 impl Scope {
-    /// `root` is the project's folder; the user scope doesn't use it.
+    /// Claude Code's settings file. `root` is the project's folder; the user scope doesn't use it.
     pub fn settings_file(self, env: &Env, root: &Path) -> PathBuf {
-        match self {
-            Self::User => env.claude_dir.join("settings.json"),
-            Self::Project => root.join(".claude").join("settings.json"),
-            Self::Local => root.join(".claude").join("settings.local.json"),
-        }
+        Claude.hooks_file(self, if self == Self::User { &env.claude_dir } else { root })
     }
 }
 
@@ -33,9 +34,7 @@ pub struct Handler<'a> {
 
 impl<'a> Handler<'a> {
     pub fn pointer(&self) -> Pointer {
-        ["hooks", self.event, &self.group.to_string(), "hooks", &self.index.to_string()]
-            .map(str::to_owned)
-            .into()
+        pointer(&["hooks", self.event, &self.group.to_string(), "hooks", &self.index.to_string()])
     }
 
     pub fn command(&self) -> Option<&'a str> {
@@ -55,16 +54,28 @@ pub fn handlers(root: &Node) -> Vec<Handler<'_>> {
     for event in hooks.members().unwrap_or_default().iter().filter(|event| !hooks.hides(event)) {
         for (group, child) in event.value.elements().unwrap_or_default().iter().enumerate() {
             let entries = child.value.get("hooks").and_then(Node::elements).unwrap_or_default();
-            let entries = entries.iter().enumerate();
-            found.extend(entries.map(|(index, child)| Handler {
-                event: &event.key,
-                group,
-                index,
-                node: &child.value,
-            }));
+            for (index, entry) in entries.iter().enumerate() {
+                found.push(Handler { event: &event.key, group, index, node: &entry.value });
+            }
         }
     }
     found
+}
+
+/// The edit that appends a group to an event's list. It also adds the list, and `hooks`, if they are missing.
+pub fn add_group(root: &Node, event: &str, group: Value) -> Result<Edit> {
+    let Some(hooks) = root.get("hooks") else {
+        return Ok(Edit::Add(pointer(&["hooks"]), json!({event: [group]})));
+    };
+    let Some(groups) = hooks.get(event) else {
+        return Ok(Edit::Add(pointer(&["hooks", event]), json!([group])));
+    };
+    ensure!(groups.elements().is_some(), "`hooks.{event}` must be a list, but it is {}", groups.type_name());
+    Ok(Edit::Add(pointer(&["hooks", event, "-"]), group))
+}
+
+fn pointer(keys: &[&str]) -> Pointer {
+    keys.iter().map(|key| (*key).to_owned()).collect()
 }
 
 /// The handler types besides `command`, each with the key that it needs.

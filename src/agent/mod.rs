@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use self::entries::Entry;
 pub use self::obstacle::{Cause, Obstacle};
@@ -75,14 +75,16 @@ pub trait Agent: Sync {
 
     // What a hook gets and answers.
 
-    /// A hook's input, with the surroundings that it names. `None` for what is not ours to answer.
+    /// Reads a hook's input, and the `Env` of the folder that it names. `None` if the guard has nothing to do with it.
     fn decode(&self, payload: &[u8]) -> Result<Option<(Env, Request)>>;
 
     /// What the hook prints, a value to a line.
     fn encode(&self, env: &Env, request: &Request, reply: Reply) -> Vec<Value>;
 
-    /// A notice needs no request, so it can tell of one that could not be read.
-    fn encode_notice(&self, text: &str) -> Value;
+    /// A message for the user alone. It takes no request, so it can also report that one could not be read.
+    fn encode_notice(&self, text: &str) -> Value {
+        json!({"systemMessage": text})
+    }
 
     /// `guards_scripts` reads the config, so it is only asked when that matters.
     fn audience(
@@ -92,10 +94,10 @@ pub trait Agent: Sync {
         guards_scripts: &dyn Fn() -> Result<bool>,
     ) -> Result<Audience>;
 
-    /// Whoever reads the answer gets only the reply after the last block.
+    /// Whether the caller of this session sees only the reply that follows the last block.
     fn keeps_last_reply_only(&self, env: &Env, request: &Request) -> bool;
 
-    /// The client lets a stop through in silence after so many blocks in a turn.
+    /// After this many blocks in a turn, the client silently lets the stop through.
     fn most_blocks(&self) -> NonZeroU32 {
         NonZeroU32::MAX
     }
@@ -105,7 +107,7 @@ pub trait Agent: Sync {
         false
     }
 
-    /// Adds to a stop what only the transcript says. It may wait for that.
+    /// Fills in the parts of a stop that only the transcript has. It may wait for the client to write them.
     fn look_up(&self, _transcript: &Path, _stop: &mut Stop) {}
 
     /// How to read a transcript: the session's own part of it, or a subagent's.
@@ -151,7 +153,7 @@ pub trait Agent: Sync {
     /// The transcripts of sessions that were started in or below one of these folders, or anywhere if none is given.
     fn transcripts(&self, env: &Env, roots: &[&Path]) -> Vec<PathBuf>;
 
-    /// Whether a transcript is of a subagent or a script, and can't be told from a person's by its records.
+    /// Whether a transcript belongs to a subagent or a script, for agents whose records don't each say so.
     fn is_job(&self, transcript: &Path) -> bool;
 
     // Runs that stopguard starts.

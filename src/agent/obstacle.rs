@@ -28,13 +28,16 @@ impl Obstacle {
     pub fn new(cause: Cause, file: &Path, message: impl Into<String>) -> Self {
         Self { cause, file: file.to_owned(), message: message.into() }
     }
+
+    pub fn file_dropped(file: &Path, why: &str) -> Self {
+        Self::new(Cause::FileDropped, file, format!("the whole file is ignored: {why}"))
+    }
 }
 
-/// The file's tree, if the client finds our Stop entry in it. Both take plain JSON in UTF-8 only,
-/// and drop a file in which any timeout is no whole number.
+/// The file's tree, if the client finds our Stop entry in it. Codex and Copilot CLI only read plain JSON in
+/// UTF-8, and ignore a file in which any timeout is not a whole number.
 pub fn read_strictly(file: &Path) -> Result<Node, Obstacle> {
-    let dropped =
-        |why: &str| Obstacle::new(Cause::FileDropped, file, format!("the whole file is ignored: {why}"));
+    let dropped = |why: &str| Obstacle::file_dropped(file, why);
     let bytes = fs::read(file, SIZE_LIMIT).map_err(|error| dropped(&error.to_string()))?.unwrap_or_default();
     let text = str::from_utf8(&bytes).map_err(|_| dropped("it is not UTF-8"))?;
     if text.starts_with('\u{feff}') {
@@ -44,8 +47,9 @@ pub fn read_strictly(file: &Path) -> Result<Node, Obstacle> {
         let (line, column) = crate::support::text::position(text, error.offset);
         dropped(&format!("{} (line {line}, column {column})", error.message))
     })?;
-    let timeouts = hooks_file::handlers(&root).into_iter().filter_map(|handler| handler.node.get("timeout"));
-    if timeouts.into_iter().any(|timeout| timeout.to_value().as_u64().is_none()) {
+    let mut timeouts =
+        hooks_file::handlers(&root).into_iter().filter_map(|handler| handler.node.get("timeout"));
+    if timeouts.any(|timeout| !timeout.to_value().is_u64()) {
         return Err(dropped("a `timeout` is not a whole number"));
     }
     if entries::ours(&root).iter().all(|handler| handler.event != "Stop") {

@@ -44,12 +44,12 @@ fn is_terminal(env: &Env) -> bool {
     env.var(ENTRYPOINT_VAR) == Some("cli")
 }
 
-/// The marker is another session's.
+/// Whether this process has inherited the marker of another session.
 fn is_marked_nested(env: &Env, session: Option<&str>) -> bool {
     !is_terminal(env) && env.var(MARKER_VAR).zip(session).is_some_and(|(marker, session)| marker != session)
 }
 
-/// Nobody is watching.
+/// Whether nobody is watching the session.
 fn is_headless(env: &Env) -> bool {
     keeps_last_reply_only(env) || (!is_terminal(env) && env.var("CLAUDE_CODE_SESSION_ATTENDED") == Some("0"))
 }

@@ -27,7 +27,7 @@ impl Version {
         Some(Self(numbers.next()?, numbers.next()?, numbers.next()?))
     }
 
-    /// The version of the client that runs this hook. Old ones don't say.
+    /// The version of the client that runs this hook. Old clients don't report it.
     pub fn of_host(env: &Env) -> Option<Self> {
         Self::find(env.var("AI_AGENT")?.strip_prefix("claude-code_")?)
     }

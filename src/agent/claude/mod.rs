@@ -63,10 +63,6 @@ impl Agent for Claude {
         Vec::from_iter(protocol::encode(env, request, reply))
     }
 
-    fn encode_notice(&self, text: &str) -> Value {
-        protocol::encode_notice(text)
-    }
-
     fn audience(
         &self,
         env: &Env,
@@ -162,14 +158,8 @@ impl Agent for Claude {
     }
 
     fn stage(&self, command: &mut Command, _: &Env, home: &Path, url: &str) -> Result<()> {
-        command.args([
-            "-p",
-            "Rehearsal",
-            "--no-session-persistence",
-            "--strict-mcp-config",
-            "--tools",
-            "Read",
-        ]);
+        command.args(["-p", "Rehearsal", "--no-session-persistence"]);
+        command.args(["--strict-mcp-config", "--tools", "Read"]);
         // As root the client refuses to start in the bypass mode that settings may choose.
         command.args(["--permission-mode", "default"]);
         command.env("CLAUDE_CONFIG_DIR", home).envs([

@@ -14,7 +14,7 @@ use crate::support::sys::{Env, fs};
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Owner {
     Plugin(Plugin),
-    /// A skill's, with its folder, or else a command's or an agent's. Its hooks apply while it is in use.
+    /// The front matter of a skill (with its folder), a command or an agent. Its hooks apply while it is in use.
     FrontMatter(Option<PathBuf>),
     Scope(Scope),
     Managed,
@@ -24,7 +24,7 @@ pub enum Owner {
 pub struct SettingsFile {
     pub path: PathBuf,
     pub owner: Owner,
-    /// Why not, if it can't be read at all.
+    /// The content, or the reason why the file can't be read.
     pub content: Result<JsonFile, String>,
 }
 
@@ -50,16 +50,10 @@ impl SettingsFile {
 pub fn loaded(env: &Env, project: &Project, version: Version) -> Vec<SettingsFile> {
     let of_scopes = start_folder::settings_files(env, project, version).into_iter();
     let mut places: Vec<_> = of_scopes.map(|(scope, path)| (path, Owner::Scope(scope))).collect();
-    let managed = &env.managed_dir;
-    let drop_ins = fs::list(&managed.join("managed-settings.d"))
-        .into_iter()
-        .filter(|file| fs::has_extension(file, "json"));
-    places.extend(
-        [managed.join("managed-settings.json")]
-            .into_iter()
-            .chain(drop_ins)
-            .map(|path| (path, Owner::Managed)),
-    );
+    places.push((env.managed_dir.join("managed-settings.json"), Owner::Managed));
+    for drop_in in fs::list_with_extension(&env.managed_dir.join("managed-settings.d"), "json") {
+        places.push((drop_in, Owner::Managed));
+    }
     places.into_iter().filter_map(|(path, owner)| SettingsFile::read(path, owner)).collect()
 }
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::client::Version;
+use super::sessions;
 use crate::agent::hooks_file;
 use crate::support::json::{Node, Pointer};
 use crate::support::sys::{Env, fs};
@@ -42,18 +43,14 @@ pub fn enabled(
     let plugin = |id: &str, root, listing| Plugin {
         id: id.to_owned(),
         root,
-        data: env
-            .claude_dir
-            .join("plugins/data")
-            .join(id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-")),
+        data: env.claude_dir.join("plugins/data").join(sessions::folder_name(id)),
         is_forced: switch(id) == Some(Switch::Forced),
         listing,
     };
     let mut plugins = Vec::new();
     let installed = hooks_file::read(&env.claude_dir.join("plugins/installed_plugins.json"));
-    for entry in
-        installed.as_ref().and_then(|root| root.get("plugins")).map(Node::children).unwrap_or_default()
-    {
+    let entries = installed.as_ref().and_then(|root| root.get("plugins")).map(Node::children);
+    for entry in entries.unwrap_or_default() {
         if switch(&entry.key).is_some_and(|state| state != Switch::Off) {
             let (listing, source) = listed(env, &entry.key).unzip();
             let root = source.flatten().or_else(|| install_path(env, &entry.value));
@@ -63,16 +60,13 @@ pub fn enabled(
     if version <= Version::OLDEST_SUPPORTED {
         return plugins;
     }
-    for root in skill_folders
-        .iter()
-        .flat_map(|folder| fs::list(folder))
-        .filter(|folder| folder.join(MANIFEST).exists())
-    {
+    for root in skill_folders.iter().flat_map(|folder| fs::list(folder)) {
+        if !root.join(MANIFEST).exists() {
+            continue;
+        }
         let manifest = hooks_file::read(&root.join(MANIFEST));
-        let id = format!(
-            "{}@skills-dir",
-            manifest.as_ref().and_then(|manifest| manifest.get("name")?.as_str()).unwrap_or_default()
-        );
+        let name = manifest.as_ref().and_then(|manifest| manifest.get("name")?.as_str());
+        let id = format!("{}@skills-dir", name.unwrap_or_default());
         if switch(&id) != Some(Switch::Off) {
             plugins.push(plugin(&id, root, None));
         }
@@ -98,11 +92,8 @@ fn listed(env: &Env, id: &str) -> Option<((PathBuf, Pointer), Option<PathBuf>)> 
     let folder = Path::new(marketplace.get("installLocation")?.as_str()?);
     let file = folder.join(".claude-plugin/marketplace.json");
     let list = hooks_file::read(&file)?;
-    let entry = list
-        .get("plugins")?
-        .children()
-        .iter()
-        .find(|entry| entry.value.get("name").and_then(Node::as_str) == Some(name))?;
+    let entries = list.get("plugins")?.children();
+    let entry = entries.iter().find(|entry| entry.value.get("name").and_then(Node::as_str) == Some(name))?;
     let is_local =
         marketplace.get("source").and_then(|source| source.get("source")?.as_str()) == Some("directory");
     let source =

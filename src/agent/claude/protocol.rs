@@ -10,7 +10,8 @@ use super::audience::ENTRYPOINT_VAR;
 use super::client::Version;
 use super::tools::EDIT_TOOLS;
 use super::transcript::NOTIFICATION_PREFIX;
-use super::{sessions, teams};
+use super::{Claude, sessions, teams};
+use crate::agent::Agent;
 use crate::model::{
     self, AgentId, Directive, Intent, NewTask, NewTasks, Origin, Pending, Prompt, Reply, Request, Stop,
     Subagent,
@@ -98,7 +99,7 @@ impl Payload {
         json::payload(bytes)
     }
 
-    /// `None` for what is not ours to answer.
+    /// `None` if the guard has nothing to do with this payload.
     pub fn request(self, env: &Env) -> Option<Request> {
         if self.is_another_agents(env) {
             return None;
@@ -151,9 +152,8 @@ impl Payload {
             return None;
         }
         if EDIT_TOOLS.contains(&tool) {
-            return Some(Intent::Edit(
-                input["file_path"].as_str().or(input["notebook_path"].as_str())?.into(),
-            ));
+            let path = input["file_path"].as_str().or(input["notebook_path"].as_str())?;
+            return Some(Intent::Edit(path.into()));
         }
         let line = input["command"].as_str().filter(|_| tool == "Bash")?;
         command::read(line).iter().find_map(|invocation| match invocation.effect() {
@@ -211,7 +211,7 @@ impl Payload {
         }
     }
 
-    /// Prompt suggestions, `/compact` and `/btw` stop like subagents, but have no transcript, and are none.
+    /// Prompt suggestions, `/compact` and `/btw` also fire `SubagentStop`. They have no transcript, and give `None`.
     fn subagent(&self, env: &Env) -> Option<Subagent> {
         let transcript = self.agent_transcript_path.clone();
         if self.agent_type.as_deref() == Some("") || transcript.as_ref().is_some_and(|path| !path.exists()) {
@@ -238,7 +238,7 @@ pub fn encode(env: &Env, request: &Request, reply: Reply) -> Option<Value> {
     let has_context =
         Version::of_host(env).map_or(request.prompt_id.is_some(), |version| version >= Version::STOP_CONTEXT);
     let mut object = match reply.directive {
-        Directive::NoOpinion => return reply.notice.as_deref().map(encode_notice),
+        Directive::NoOpinion => return reply.notice.map(|notice| Claude.encode_notice(&notice)),
         Directive::SendBack(text)
             if matches!(request.event, model::Event::NewTasks(_) | model::Event::BeforeChange(_)) =>
         {
@@ -258,9 +258,4 @@ pub fn encode(env: &Env, request: &Request, reply: Reply) -> Option<Value> {
         object["systemMessage"] = notice.into();
     }
     Some(object)
-}
-
-/// A notice needs no request, so it can tell of one that could not be read.
-pub fn encode_notice(text: &str) -> Value {
-    json!({"systemMessage": text})
 }

@@ -7,13 +7,13 @@ use serde::Deserialize;
 
 use super::transcript::NOTIFICATION_PREFIX;
 use crate::agent::transcript::{line, probe};
+use crate::support::sys::fs::MB;
 
 #[derive(Deserialize)]
 struct Record {
     #[serde(rename = "type")]
     kind: String,
     operation: String,
-    #[serde(default)]
     content: Option<String>,
 }
 
@@ -21,12 +21,14 @@ struct Record {
 pub fn has_prompt(transcript: &Path, offset: u64) -> Option<bool> {
     let mut file = probe::open(transcript)?;
     // A prompt that is still waiting was typed during the last few records.
-    let from = offset.max(file.metadata().ok()?.len().saturating_sub(crate::support::sys::fs::MB));
+    let from = offset.max(file.metadata().ok()?.len().saturating_sub(MB));
     file.seek(SeekFrom::Start(from)).ok()?;
     let (mut input, mut text, mut queue) = (BufReader::new(file), Vec::new(), Vec::new());
     while line::read(&mut input, &mut text).ok()? > 0 {
-        let is_about_the_queue = memchr::memmem::find(&text, b"\"queue-operation\"").is_some();
-        let record = is_about_the_queue.then(|| serde_json::from_slice::<Record>(&text).ok()).flatten();
+        if memchr::memmem::find(&text, b"\"queue-operation\"").is_none() {
+            continue;
+        }
+        let record = serde_json::from_slice::<Record>(&text).ok();
         let Some(record) = record.filter(|record| record.kind == "queue-operation") else { continue };
         let place = queue.iter().position(|queued| *queued == record.content).unwrap_or(0);
         match record.operation.as_str() {

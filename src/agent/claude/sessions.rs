@@ -13,11 +13,11 @@ pub struct Session {
     pub session_id: String,
     pub cwd: PathBuf,
     pub entrypoint: String,
-    /// `idle` between turns, on clients that say.
+    /// `idle` between turns, if the client reports it.
     pub status: Option<String>,
 }
 
-/// The process of the client that runs this hook. Old ones don't say.
+/// The process of the client that runs this hook. Old clients don't report it.
 pub fn own_client(env: &Env) -> Option<u32> {
     env.var("CLAUDE_PID")?.parse().ok()
 }
@@ -51,12 +51,9 @@ pub fn of_process(env: &Env, pid: u32) -> Option<Session> {
 
 /// Running sessions that a person may be looking at.
 pub fn open(env: &Env) -> Vec<Session> {
-    let files = fs::list(&env.claude_dir.join("sessions"));
-    let sessions =
-        files.iter().filter(|file| fs::has_extension(file, "json")).filter_map(|file| fs::read_json(file));
+    let mut sessions: Vec<Session> = fs::read_json_files(&env.claude_dir.join("sessions"));
+    sessions.retain(|session| !is_scripted(&session.entrypoint) && ancestry::is_running(session.pid));
     sessions
-        .filter(|session: &Session| !is_scripted(&session.entrypoint) && ancestry::is_running(session.pid))
-        .collect()
 }
 
 /// `claude -p` and the Agent SDKs.

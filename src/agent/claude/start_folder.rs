@@ -16,7 +16,7 @@ const SHARES_LOCAL_SETTINGS: Version = Version(2, 1, 211);
 /// Why only a session that starts at the top reads the local settings there.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum Unshared {
-    #[error("this is no git repository")]
+    #[error("this is not a git repository")]
     NoRepository,
     #[error("Claude Code is older than {SHARES_LOCAL_SETTINGS}")]
     OldClient,

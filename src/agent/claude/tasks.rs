@@ -33,16 +33,12 @@ fn shared_list(env: &Env) -> Option<&str> {
 pub fn stored(env: &Env, session: &str) -> StoredList {
     let folder = |name: &str| env.claude_dir.join("tasks").join(sessions::folder_name(name));
     let teams = folder(&teams::name(session));
-    let files = fs::list(&match shared_list(env) {
+    let mut tasks: Vec<StoredTask> = fs::read_json_files(&match shared_list(env) {
         Some(shared) => folder(shared),
         None if teams.is_dir() => teams,
         None => folder(session),
     });
-    let mut tasks: Vec<StoredTask> = files
-        .iter()
-        .filter(|file| fs::has_extension(file, "json"))
-        .filter_map(|file| fs::read_json(file))
-        .collect();
+    // They come in name order, so this puts the ids in numerical order.
     tasks.sort_by_key(|task| task.id.len());
     let digest = text::digest(format!("{tasks:?}"));
     StoredList {

@@ -1,13 +1,12 @@
 //! Agent teams. The client reports a teammate as running for as long as it lives, at work or not.
 
-use std::io::{BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
 use super::sessions;
 use super::transcript::Lines;
-use crate::agent::transcript::{self, Entry};
+use crate::agent::transcript::{self, Entry, probe};
 use crate::support::sys::{Env, fs};
 
 /// A transcript's last message is looked for in this much of its end.
@@ -23,7 +22,7 @@ struct Team {
 #[serde(default, rename_all = "camelCase")]
 struct Member {
     name: String,
-    /// Only a teammate in a process of its own says.
+    /// Only set for a teammate that runs in a process of its own.
     is_active: Option<bool>,
 }
 
@@ -67,29 +66,21 @@ pub fn idle(env: &Env, session: &str, transcript: Option<&Path>) -> usize {
 
 /// The teammates that run inside the lead's process, by name.
 fn teammate_transcripts(leads: &Path) -> Vec<(String, PathBuf)> {
-    let files = fs::list(&leads.with_extension("").join("subagents"));
+    let files = fs::list_with_extension(&leads.with_extension("").join("subagents"), "jsonl");
     let named = |path: PathBuf| {
         let note: Note = fs::read_json(&path.with_extension("meta.json"))?;
         note.team_name.is_some().then_some((note.name, path))
     };
-    files
-        .into_iter()
-        .filter(|path| fs::has_extension(path, "jsonl") && path.is_file())
-        .filter_map(named)
-        .collect()
+    files.into_iter().filter(|path| path.is_file()).filter_map(named).collect()
 }
 
 fn ends_with_reply(path: &Path) -> bool {
-    let read = || {
-        let mut file = std::fs::File::open(path)?;
-        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL)))?;
-        let mut has_replied = false;
-        transcript::read(&mut Lines, BufReader::new(file), |entry, _| match entry {
-            Entry::Assistant { text, calls } => has_replied = calls.is_empty() && !text.is_empty(),
-            Entry::Other | Entry::Unreadable | Entry::StopHooks(_) | Entry::HookOutcome(_) => {}
-            _ => has_replied = false,
-        })?;
-        std::io::Result::Ok(has_replied)
-    };
-    read().unwrap_or(false)
+    let Some(end) = probe::open_end(path, TAIL) else { return false };
+    let mut has_replied = false;
+    let result = transcript::read(&mut Lines, end, |entry, _| match entry {
+        Entry::Assistant { text, calls } => has_replied = calls.is_empty() && !text.is_empty(),
+        Entry::Other | Entry::Unreadable | Entry::StopHooks(_) | Entry::HookOutcome(_) => {}
+        _ => has_replied = false,
+    });
+    result.is_ok() && has_replied
 }

@@ -6,35 +6,14 @@ use serde_json::Value;
 use super::tasks::StoredTask;
 use crate::model::{Access, Action, Call, Edited};
 use crate::parse::command;
+use crate::support::text;
 
 /// Any other tool, an MCP server's included, may write.
-const READING_TOOLS: &[&str] = &[
-    "AskUserQuestion",
-    "BashOutput",
-    "EnterPlanMode",
-    "ExitPlanMode",
-    "Glob",
-    "Grep",
-    "KillShell",
-    "LS",
-    "LSP",
-    "ListAgents",
-    "ListMcpResourcesTool",
-    "NotebookRead",
-    "Read",
-    "ReadMcpResourceTool",
-    "ScheduleWakeup",
-    "TaskGet",
-    "TaskList",
-    "TaskOutput",
-    "TaskStop",
-    "TodoRead",
-    "ToolSearch",
-    "WebFetch",
-    "WebSearch",
-];
+const READING_TOOLS: &str = "AskUserQuestion BashOutput EnterPlanMode ExitPlanMode Glob Grep KillShell LS LSP \
+    ListAgents ListMcpResourcesTool NotebookRead Read ReadMcpResourceTool ScheduleWakeup TaskGet TaskList \
+    TaskOutput TaskStop TodoRead ToolSearch WebFetch WebSearch";
 pub const EDIT_TOOLS: [&str; 4] = ["Edit", "MultiEdit", "NotebookEdit", "Write"];
-const READING_AGENTS: &[&str] = &["Explore", "Plan"];
+const READING_AGENTS: &str = "Explore Plan";
 
 #[derive(Debug, Default)]
 pub struct ToolCall {
@@ -54,7 +33,7 @@ pub struct ToolInput {
     pub new_string: Option<String>,
     pub subagent_type: Option<String>,
     pub todos: Option<Vec<StoredTask>>,
-    /// Other tools give these names to other types.
+    /// These three can be any JSON value, because other tools use the same names for other types.
     #[serde(rename = "taskId")]
     pub task_id: Value,
     pub subject: Value,
@@ -63,39 +42,29 @@ pub struct ToolInput {
 
 impl ToolCall {
     pub fn into_call(self, cwd: Option<&str>) -> Call {
-        let ToolInput {
-            command,
-            run_in_background,
-            file_path,
-            old_string,
-            new_string,
-            subagent_type,
-            todos,
-            task_id,
-            subject,
-            status,
-        } = self.input;
-        let (action, only_reads) = match (self.name.as_str(), command, file_path) {
+        let input = self.input;
+        let (action, only_reads) = match (self.name.as_str(), input.command, input.file_path) {
             (name @ ("Bash" | "PowerShell"), Some(line), _) => {
                 let only_reads = name == "Bash" && command::only_reads(&line);
-                (Action::Shell { line, background: run_in_background == Some(true) }, only_reads)
+                (Action::Shell { line, background: input.run_in_background == Some(true) }, only_reads)
             }
             (name, _, Some(path)) if EDIT_TOOLS.contains(&name) => {
-                let edited = Edited::by_call(&path, old_string, new_string);
+                let edited = Edited::by_call(&path, input.old_string, input.new_string);
                 (Action::Edit { path, edited }, false)
             }
-            ("Agent" | "Task", ..) => {
-                (Action::Delegate, subagent_type.is_some_and(|kind| READING_AGENTS.contains(&kind.as_str())))
-            }
+            ("Agent" | "Task", ..) => (
+                Action::Delegate,
+                input.subagent_type.is_some_and(|kind| text::is_listed(READING_AGENTS, &kind)),
+            ),
             ("TodoWrite", ..) => {
-                (Action::SetTasks(todos.into_iter().flatten().map(Into::into).collect()), true)
+                (Action::SetTasks(input.todos.into_iter().flatten().map(Into::into).collect()), true)
             }
             ("TaskCreate" | "TaskUpdate", ..) => {
-                let [id, subject, status] =
-                    [task_id, subject, status].map(|field| field.as_str().map(str::to_owned));
+                let [id, subject, status] = [input.task_id, input.subject, input.status]
+                    .map(|field| field.as_str().map(str::to_owned));
                 (Action::ChangeTask { id, subject, status }, true)
             }
-            (name, ..) if READING_TOOLS.contains(&name) => (Action::Read, true),
+            (name, ..) if text::is_listed(READING_TOOLS, name) => (Action::Read, true),
             (_, _, path) => (Action::Unknown { path }, false),
         };
         let access = if only_reads { Access::ReadOnly } else { Access::MayWrite };

@@ -20,9 +20,9 @@ use crate::support::sys::fs;
 
 pub const NOTIFICATION_PREFIX: &str = "<task-notification";
 const FEEDBACK_PREFIX: &str = "Stop hook feedback:";
-/// How the result of a shell line begins that ran and failed. After any other error, it never ran.
+/// The result starts with this if a shell line ran and failed. Any other error means that it never ran.
 const FAILED: &str = "Exit code ";
-/// How a result begins whose whole text the client has saved in a file.
+/// The result starts with this if the client has saved its whole text in a file.
 const SAVED: &str = "<persisted-output>";
 const SAVED_LIMIT: u64 = 16 * fs::MB;
 /// What the result of a shell line says when the line goes on in the background.
@@ -33,11 +33,10 @@ pub struct Lines;
 
 impl Format for Lines {
     fn read_line(&mut self, line: &[u8], visit: &mut dyn FnMut(Entry, &Context)) -> bool {
-        let Some(mut record) =
-            line.starts_with(b"{").then(|| serde_json::from_slice::<Record>(line).ok()).flatten()
-        else {
+        if !line.starts_with(b"{") {
             return false;
-        };
+        }
+        let Ok(mut record) = serde_json::from_slice::<Record>(line) else { return false };
         let Record { uuid, timestamp, entrypoint, is_sidechain, .. } = record;
         let planning = record.permission_mode == Some("plan");
         let cwd = std::mem::take(&mut record.cwd);
@@ -241,7 +240,7 @@ fn text_of(blocks: &[Block]) -> String {
 }
 
 fn attachment_entry(raw: &str) -> Option<Entry<'static>> {
-    // Most attachments are large and are no hook's.
+    // Most attachments are large and have nothing to do with hooks.
     if !raw.contains("\"hookEvent\"") && !raw.contains("\"goal_status\"") {
         return None;
     }
@@ -319,17 +318,14 @@ mod tests {
     }
 
     fn bash(id: &str, command: &str) -> String {
-        line(
-            "assistant",
-            &json!([{"type": "tool_use", "id": id, "name": "Bash", "input": {"command": command}}]),
-        )
+        let call = json!({"type": "tool_use", "id": id, "name": "Bash", "input": {"command": command}});
+        line("assistant", &json!([call]))
     }
 
     fn result(id: &str, content: &Value, is_error: bool) -> String {
-        line(
-            "user",
-            &json!([{"type": "tool_result", "tool_use_id": id, "content": content, "is_error": is_error}]),
-        )
+        let block =
+            json!({"type": "tool_result", "tool_use_id": id, "content": content, "is_error": is_error});
+        line("user", &json!([block]))
     }
 
     #[test]

@@ -12,14 +12,14 @@ use serde_json::{Value, json};
 
 use self::transcript::Lines;
 pub use self::transcript::{FIRST_RECORD, Header};
-use super::{Agent, Obstacle, scripted};
+use super::{Agent, Obstacle, is_below_any, scripted};
 use crate::agent::transcript::Format;
 use crate::model::{
     AgentId, Audience, Event, Origin, Pending, Prompt, Reply, Request, Scope, Stop, Subagent,
 };
 use crate::support::git::Project;
 use crate::support::json;
-use crate::support::sys::Env;
+use crate::support::sys::{Env, fs};
 
 pub struct Codex;
 
@@ -95,7 +95,7 @@ impl Agent for Codex {
         Ok(Some((env, request)))
     }
 
-    /// Any other key would void the block.
+    /// Codex ignores a block that has any key besides these.
     fn encode(&self, _: &Env, _: &Request, reply: Reply) -> Vec<Value> {
         let Some(reason) = reply.directive.feedback() else {
             return Vec::from_iter(reply.notice.map(|notice| self.encode_notice(&notice)));
@@ -105,10 +105,6 @@ impl Agent for Codex {
             object["systemMessage"] = notice.into();
         }
         vec![object]
-    }
-
-    fn encode_notice(&self, text: &str) -> Value {
-        json!({"systemMessage": text})
     }
 
     /// Terminal sessions share one environment, so its variables only count for a scripted run.
@@ -130,11 +126,8 @@ impl Agent for Codex {
     }
 
     fn shares_environment(&self, request: &Request) -> bool {
-        request
-            .transcript
-            .as_deref()
-            .and_then(Header::read)
-            .is_some_and(|header| header.is_in_shared_server())
+        let header = request.transcript.as_deref().and_then(Header::read);
+        header.is_some_and(|header| header.is_in_shared_server())
     }
 
     fn look_up(&self, transcript: &Path, stop: &mut Stop) {
@@ -154,7 +147,14 @@ impl Agent for Codex {
     }
 
     fn transcripts(&self, env: &Env, roots: &[&Path]) -> Vec<PathBuf> {
-        setup::transcripts(env, roots)
+        // The folders are the year, the month and the day.
+        let mut paths = vec![self.home(env).join("sessions")];
+        for _ in 0..4 {
+            paths = paths.iter().flat_map(|folder| fs::list(folder)).collect();
+        }
+        let is_wanted = |header: Header| !header.is_job() && is_below_any(Path::new(&header.cwd), roots);
+        paths.retain(|path| Header::read(path).is_some_and(is_wanted));
+        paths
     }
 
     fn is_job(&self, file: &Path) -> bool {
@@ -165,19 +165,33 @@ impl Agent for Codex {
         "/etc/codex".into()
     }
 
+    /// The approval is bypassed for this throwaway home alone, whose only hook is ours.
     fn stage(&self, command: &mut Command, _: &Env, home: &Path, url: &str) -> Result<()> {
-        setup::stage(command, home, url)
+        let config = format!(
+            "model_provider = 'stub'\ncheck_for_update_on_startup = false\nanalytics.enabled = false\n\
+             features = {{ plugins = false, apps = false }}\n\
+             [model_providers.stub]\nname = 'stub'\nbase_url = '{url}/v1'\nenv_key = 'STUB_KEY'\nwire_api = 'responses'\n"
+        );
+        fs_err::write(home.join("config.toml"), config)?;
+        command.env("CODEX_HOME", home).env("STUB_KEY", "dummy");
+        command.args(["exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", "Say done."]);
+        Ok(())
     }
 
     fn model_says(&self, number: usize, text: &str) -> Vec<Value> {
-        setup::model_says(number, text)
+        let id = format!("msg_{number}");
+        let item = json!({"type": "message", "role": "assistant", "id": id, "content": [{"type": "output_text", "text": text}]});
+        let usage = json!({"input_tokens": 1, "output_tokens": 1, "total_tokens": 2});
+        vec![
+            json!({"type": "response.created", "response": {"id": id}}),
+            json!({"type": "response.output_item.done", "item": item}),
+            json!({"type": "response.completed", "response": {"id": id, "usage": usage}}),
+        ]
     }
 }
 
 /// Only `codex exec --ephemeral` has no transcript.
 fn is_scripted(request: &Request) -> bool {
-    request
-        .transcript
-        .as_deref()
-        .is_none_or(|path| Header::read(path).is_some_and(|header| header.is_scripted()))
+    let Some(path) = &request.transcript else { return true };
+    Header::read(path).is_some_and(|header| header.is_scripted())
 }

@@ -124,7 +124,7 @@ impl Lines {
             "CommandExecution" => vec![shell_call(line_of(&item.command))],
             "FileChange" => item.changes.iter().map(|(path, change)| edit_call(path, change)).collect(),
             "WebSearch" | "ImageView" => vec![Call::new(Action::Read, Access::ReadOnly)],
-            _ => vec![Call::new(Action::Unknown { path: None }, Access::MayWrite)],
+            _ => vec![Call::unknown()],
         };
         self.has_unexplained_call = false;
         let outcome = match (item.status.as_deref(), item.exit_code) {
@@ -134,13 +134,9 @@ impl Lines {
             _ => Outcome::Failed,
         };
         let cwd = item.cwd.as_deref().map(path_of);
+        let output = item.aggregated_output.as_deref().unwrap_or_default();
         for call in calls {
-            done(
-                Call { cwd: cwd.clone(), ..call },
-                outcome,
-                item.aggregated_output.as_deref().unwrap_or_default(),
-                visit,
-            );
+            done(Call { cwd: cwd.clone(), ..call }, outcome, output, visit);
         }
     }
 }
@@ -168,12 +164,7 @@ impl Format for Lines {
                 let runs_on =
                     payload.output.is_some_and(|output| output.get().contains("\\\"session_id\\\":"));
                 if std::mem::take(&mut self.has_unexplained_call) || runs_on {
-                    done(
-                        Call::new(Action::Unknown { path: None }, Access::MayWrite),
-                        Outcome::Succeeded,
-                        "",
-                        visit,
-                    );
+                    done(Call::unknown(), Outcome::Succeeded, "", visit);
                 }
             }
             _ => {}
@@ -210,9 +201,6 @@ fn path_of(url: &str) -> PathBuf {
 /// The arguments are JSON within a JSON string.
 fn tasks_of(arguments: &RawValue) -> Option<Vec<Task>> {
     let Plan { plan } = serde_json::from_str(&serde_json::from_str::<String>(arguments.get()).ok()?).ok()?;
-    Some(
-        plan.into_iter()
-            .map(|item| Task { subject: item.step, is_open: item.status != "completed" })
-            .collect(),
-    )
+    let task = |item: PlanStep| Task { subject: item.step, is_open: item.status != "completed" };
+    Some(plan.into_iter().map(task).collect())
 }

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 pub use self::transcript::FIRST_RECORD;
 use self::transcript::Lines;
-use super::{Agent, Obstacle, scripted};
+use super::{Agent, Obstacle, is_below_any, scripted};
 use crate::agent::claude::sessions::folder_name;
 use crate::agent::transcript::Format;
 use crate::model::{
@@ -23,7 +23,7 @@ use crate::model::{
 };
 use crate::support::git::Project;
 use crate::support::json;
-use crate::support::sys::{Env, ancestry};
+use crate::support::sys::{Env, ancestry, fs};
 
 pub struct Copilot;
 
@@ -53,11 +53,8 @@ impl Payload {
         let prompt = self.prompt.as_deref().unwrap_or_default();
         Some(match (self.hook_event_name.as_str(), &self.agent_id) {
             ("SubagentStop", Some(id)) => {
-                let subagent = Subagent {
-                    id: id.clone(),
-                    transcript: self.transcript_path.clone(),
-                    own_worktree: Some(false),
-                };
+                let transcript = self.transcript_path.clone();
+                let subagent = Subagent { id: id.clone(), transcript, own_worktree: Some(false) };
                 Event::Stop(Stop { subagent: Some(subagent), ..stop() })
             }
             // A subagent fires the session's events too.
@@ -109,7 +106,7 @@ impl Agent for Copilot {
         reply.notice.map(|notice| self.encode_notice(&notice)).into_iter().chain(block).collect()
     }
 
-    /// It shows no `systemMessage`.
+    /// Copilot CLI doesn't show a `systemMessage`.
     fn encode_notice(&self, text: &str) -> Value {
         json!({"type": "progress", "message": text})
     }
@@ -152,7 +149,13 @@ impl Agent for Copilot {
     }
 
     fn transcripts(&self, env: &Env, roots: &[&Path]) -> Vec<PathBuf> {
-        setup::transcripts(env, roots)
+        let sessions = fs::list(&self.home(env).join("session-state"));
+        let is_wanted = |file: &PathBuf| {
+            !self.is_job(file)
+                && transcript::first_folder(file)
+                    .is_some_and(|folder| is_below_any(Path::new(&folder), roots))
+        };
+        sessions.iter().map(|session| session.join("events.jsonl")).filter(is_wanted).collect()
     }
 
     fn is_job(&self, file: &Path) -> bool {
@@ -163,17 +166,34 @@ impl Agent for Copilot {
         "/etc/github-copilot".into()
     }
 
+    /// In offline mode it takes any model's address, and needs no account.
     fn stage(&self, command: &mut Command, env: &Env, home: &Path, url: &str) -> Result<()> {
-        setup::stage(command, env, home, url);
+        // The program unpacks some hundred megabytes into the cache, unless they are there.
+        let cache = env.var("XDG_CACHE_HOME").map_or_else(|| env.home.join(".cache"), PathBuf::from);
+        if cache.join("copilot").is_dir() {
+            command.env("XDG_CACHE_HOME", cache);
+        }
+        command.env("COPILOT_HOME", home).env("COPILOT_PROVIDER_BASE_URL", format!("{url}/v1"));
+        command.envs([
+            ("COPILOT_OFFLINE", "true"),
+            ("COPILOT_AUTO_UPDATE", "false"),
+            ("COPILOT_MODEL", "stub"),
+            ("COPILOT_PROVIDER_API_KEY", "dummy"),
+        ]);
+        command.args(["-p", "Say done."]);
         Ok(())
     }
 
     fn model_says(&self, _: usize, text: &str) -> Vec<Value> {
-        setup::model_says(text)
+        let delta = json!({"role": "assistant", "content": text});
+        let choices = json!([{"index": 0, "finish_reason": "stop", "delta": delta}]);
+        vec![
+            json!({"id": "stub", "object": "chat.completion.chunk", "created": 0, "model": "stub", "choices": choices}),
+        ]
     }
 }
 
-/// Only the client's own process tells: it was given a prompt with `-p`, or through a pipe.
+/// Whether the client was given its prompt with `-p` or through a pipe. Only its process shows that.
 fn is_scripted() -> bool {
     let is_client = |program: &String| Path::new(program).file_stem().is_some_and(|name| name == "copilot");
     let mut above = ancestry::ancestors().into_iter().map(|pid| (pid, ancestry::arguments(pid)));

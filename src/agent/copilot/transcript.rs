@@ -1,7 +1,7 @@
 //! Copilot CLI's transcripts. One file holds a session and its subagents.
 
 use std::collections::HashMap;
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -13,31 +13,18 @@ use crate::agent::shell_call;
 use crate::agent::transcript::{self, Context, Entry, Format, ToolResult, probe};
 use crate::model::{Access, Action, Call, Edited, Outcome};
 use crate::support::sys::fs;
+use crate::support::text::is_listed;
 
 pub const FIRST_RECORD: &str = "session.start";
 /// The file is written about 0.1 s late, and nothing else has the last message.
 const LAG: Duration = Duration::from_secs(2);
 /// The system prompt is looked for in this much of the start, and the last message in this much of the end.
 const WINDOW: u64 = 4 * fs::MB;
-/// What the system prompt of `copilot -p` says. Nothing else in the file tells such a run.
+/// What the system prompt of `copilot -p` says. Nothing else in the file identifies such a run.
 const SCRIPTED: &str = "You are running in non-interactive mode";
 
-const READING_TOOLS: &[&str] = &[
-    "ask_user",
-    "fetch_copilot_cli_documentation",
-    "glob",
-    "grep",
-    "list_agents",
-    "list_bash",
-    "read_agent",
-    "read_bash",
-    "report_intent",
-    "session_store_sql",
-    "skill",
-    "sql",
-    "view",
-    "web_fetch",
-];
+const READING_TOOLS: &str = "ask_user fetch_copilot_cli_documentation glob grep list_agents list_bash read_agent \
+    read_bash report_intent session_store_sql skill sql view web_fetch";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -177,7 +164,7 @@ fn call_of(request: &ToolRequest) -> Call {
             Call::new(Action::Delegate, Access::ReadOnly)
         }
         ("task", ..) => Call::new(Action::Delegate, Access::MayWrite),
-        (name, ..) if READING_TOOLS.contains(&name) => Call::new(Action::Read, Access::ReadOnly),
+        (name, ..) if is_listed(READING_TOOLS, name) => Call::new(Action::Read, Access::ReadOnly),
         (_, _, path) => Call::new(Action::Unknown { path }, Access::MayWrite),
     }
 }
@@ -216,7 +203,7 @@ pub fn last_message(transcript: &Path, stopped_at: Option<Timestamp>) -> Option<
         if latest >= stopped_at {
             return reply;
         }
-        // A reply that is there by then may be the last turn's.
+        // Give up without a reply, because the one in the file may belong to the previous turn.
         if Instant::now() > deadline {
             return None;
         }
@@ -226,17 +213,16 @@ pub fn last_message(transcript: &Path, stopped_at: Option<Timestamp>) -> Option<
 
 /// The reply that the transcript ends with, and the time of its latest record.
 fn read_end(transcript: &Path) -> Option<(Option<String>, Option<Timestamp>)> {
-    let mut file = probe::open(transcript)?;
-    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(WINDOW))).ok()?;
+    let end = probe::open_end(transcript, WINDOW)?;
     let (mut reply, mut latest) = (None, None);
     let visit = |entry: Entry, context: &Context| {
-        latest = latest.max(context.timestamp.and_then(|time| time.parse().ok()));
+        latest = latest.max(context.time());
         match entry {
             Entry::Assistant { text, calls } => reply = calls.is_empty().then_some(text),
             Entry::Other | Entry::Unreadable => {}
             _ => reply = None,
         }
     };
-    transcript::read(&mut Lines::new(transcript, None), BufReader::new(file), visit).ok()?;
+    transcript::read(&mut Lines::new(transcript, None), end, visit).ok()?;
     Some((reply, latest))
 }

@@ -1,5 +1,6 @@
 //! What one line of a transcript says, whichever agent wrote it.
 
+use jiff::Timestamp;
 use serde::Deserialize;
 
 use crate::model::{self, Call};
@@ -50,7 +51,7 @@ pub struct ToolResult<'a> {
 }
 
 impl<'a> ToolResult<'a> {
-    /// One whose output is decoded already.
+    /// A result whose output is already decoded.
     pub fn plain(id: &'a str, outcome: model::Outcome, output: &'a str) -> Self {
         Self { id, outcome, encoded: output, decode: str::to_owned }
     }
@@ -108,4 +109,10 @@ pub struct Context<'a> {
     pub sidechain: bool,
     /// The line is a prompt that was given in plan mode.
     pub planning: bool,
+}
+
+impl Context<'_> {
+    pub fn time(&self) -> Option<Timestamp> {
+        self.timestamp?.parse().ok()
+    }
 }

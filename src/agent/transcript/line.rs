@@ -5,13 +5,13 @@ use std::io::{self, BufRead, Read};
 
 /// A line is read in pieces of this size. One that fits into the first is never shortened.
 const PIECE: u64 = 1 << 20;
-/// A line that is longer than this even without its long strings stays unfinished, and so is no record.
+/// A line that is longer than this even without its long strings is skipped, and counts as unreadable.
 const LINE_LIMIT: usize = 3 << 20;
 /// Bytes that a long string keeps. Its start says what it is, and a runner's summary is at its end.
 const START_KEPT: usize = 4 << 10;
 const END_KEPT: usize = 64 << 10;
 const LONG_STRING: usize = 2 * END_KEPT;
-/// As JSON spells it. In a shell line it is a command that nobody knows, which may write.
+/// Replaces the middle, and is escaped for JSON. In a shell line it reads as an unknown command, which may write.
 const GAP: &str = r"\n…\n";
 
 /// Replaces `line` with the next one. Returns how many bytes of the input that was, and 0 at its end.

@@ -14,7 +14,7 @@ use crate::support::json::replace_lone_surrogates;
 use crate::support::sys::fs;
 
 pub trait Format {
-    /// Calls `visit` for what the line says. Returns false, without a call, if the line is no record.
+    /// Calls `visit` for what the line says. Returns false, without a call, if the line is not a record.
     fn read_line(&mut self, line: &[u8], visit: &mut dyn FnMut(Entry, &Context)) -> bool;
 }
 

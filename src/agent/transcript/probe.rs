@@ -10,12 +10,19 @@ use super::line;
 
 /// The end of a file is searched in pieces of this size.
 const PIECE: u64 = 1 << 18;
-/// More than a key and its value, so that one which two pieces share is whole in one of them.
+/// The pieces overlap by more than a key and its value, so that such a pair is always whole in one of them.
 const OVERLAP: u64 = 256;
 
-/// Opening a pipe would wait for a writer, and take from what the real reader needs.
+/// Opens only a regular file. Opening a pipe would wait for a writer, and take data from the real reader.
 pub fn open(transcript: &Path) -> Option<File> {
     if transcript.is_file() { File::open(transcript).ok() } else { None }
+}
+
+/// Opens the last `length` bytes of a transcript. The first line may be cut.
+pub fn open_end(transcript: &Path, length: u64) -> Option<BufReader<File>> {
+    let mut file = open(transcript)?;
+    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(length))).ok()?;
+    Some(BufReader::new(file))
 }
 
 pub fn first_record<T: DeserializeOwned>(transcript: &Path) -> Option<T> {
@@ -24,7 +31,7 @@ pub fn first_record<T: DeserializeOwned>(transcript: &Path) -> Option<T> {
     crate::support::json::payload(&first).ok()
 }
 
-/// The short string that a key last has. Inside a message the quotes are escaped, so none is taken for it.
+/// The last value of a key, which must be a short string. Text in a message can't match, as its quotes are escaped.
 pub fn last_value(transcript: &Path, key: &str) -> Option<String> {
     let (mut file, needle) = (open(transcript)?, format!("\"{key}\":\""));
     for index in (0..file.metadata().ok()?.len().div_ceil(PIECE)).rev() {

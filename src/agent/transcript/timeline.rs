@@ -36,18 +36,13 @@ pub fn record(recorder: &mut Recorder, entry: Entry, context: &Context) {
             }
         }
         Entry::ToolResults(results) => {
-            let at = context.timestamp.and_then(|time| time.parse().ok());
+            let at = context.time();
             for result in results {
                 recorder.result(result.id, result.outcome, at, || result.text());
             }
         }
         Entry::JobEnded { call, outcome } if recorder.awaits(&call) => {
-            recorder.result(
-                &call,
-                outcome,
-                context.timestamp.and_then(|time| time.parse().ok()),
-                String::new,
-            );
+            recorder.result(&call, outcome, context.time(), String::new);
         }
         Entry::HookFeedback(_) => recorder.push(Step::SentBack),
         Entry::ShellInput | Entry::Notification | Entry::JobEnded { .. } | Entry::Compaction => {
