@@ -34,8 +34,8 @@ pub struct Record {
 /// The record of every settings file. One that can't be read is an error, since it holds the user's hooks.
 pub fn records(env: &Env) -> Result<Vec<Record>> {
     let mut records = Vec::new();
-    for path in fs::list(&folder(env)).iter().filter(|path| fs::has_extension(path, "json")) {
-        let stored = Record::parse(path, &fs_err::read(path)?)?;
+    for path in fs::list_with_extension(&folder(env), "json") {
+        let stored = Record::parse(&path, &fs_err::read(&path)?)?;
         // While the settings file is broken, the hooks still count as disabled.
         records.push(Editor::open(env, &stored.file).map_or(stored, |editor| editor.record));
     }
@@ -52,14 +52,12 @@ pub fn plan_disable(env: &Env, file: &Path, id: &str, handler: &Node) -> Result<
     let mut pairs = hooks_file::handlers(&now).into_iter().zip(enabled);
     let Some((_, place)) = pairs.find(|(other, _)| other.node == handler) else {
         bail!(
-            "the client finds no such hook in {}; it is misplaced, or the file has just changed. `stopguard doctor` says more",
+            "the client doesn't see this hook in {}. Either it is misplaced or the file has just changed; run `stopguard doctor` for details",
             env.short(file)
         );
     };
-    ensure!(
-        editor.record.hooks.insert(id.to_owned(), place.pointer()).is_none(),
-        "the hook is disabled already"
-    );
+    let earlier = editor.record.hooks.insert(id.to_owned(), place.pointer());
+    ensure!(earlier.is_none(), "the hook is already disabled");
     let (record, settings) = editor.changes()?;
     Ok(Plan { changes: vec![record, settings], ..Plan::default() })
 }
@@ -135,7 +133,7 @@ impl Record {
     fn text(&self) -> Result<String> {
         let whole = json::parse(&self.whole)?;
         let mut text = self.whole.clone();
-        // From the end, so that the other pointers stay true.
+        // Remove from the end, so that the other pointers stay valid.
         for handler in hooks_file::handlers(&whole).iter().rev().filter(|handler| self.holds(handler)) {
             let (root, mut pointer) = (json::parse(&text)?, handler.pointer());
             let children = |depth: usize| root.at(&pointer[..depth]).map(Node::children).unwrap_or_default();
@@ -153,11 +151,8 @@ impl Record {
     fn take_over(&mut self, earlier: &Self) -> Result<()> {
         let old = json::parse(&earlier.whole)?;
         for (id, pointer) in &earlier.hooks {
-            let (Some(group), Some(handler)) =
-                (pointer.get(..3).and_then(|group| old.at(group)), old.at(pointer))
-            else {
-                bail!("its record is damaged");
-            };
+            let group = pointer.get(..3).and_then(|group| old.at(group));
+            let (group, handler) = group.zip(old.at(pointer)).context("its record is damaged")?;
             let (event, handler) = (pointer[1].as_str(), handler.to_value());
             let copies = |root: &Node| {
                 let mut copies = siblings(root, event, group);
@@ -193,9 +188,5 @@ fn addition(root: &Node, event: &str, old_group: &Node, handler: &Value) -> Resu
     }
     let mut group = old_group.to_value();
     group["hooks"] = json!([handler]);
-    let add = |keys: &[&str], value| Edit::Add(keys.iter().map(|key| (*key).to_owned()).collect(), value);
-    let Some(hooks) = root.get("hooks") else { return Ok(add(&["hooks"], json!({event: [group]}))) };
-    let Some(groups) = hooks.get(event) else { return Ok(add(&["hooks", event], json!([group]))) };
-    ensure!(groups.elements().is_some(), "`hooks.{event}` must be a list, but it is {}", groups.type_name());
-    Ok(add(&["hooks", event, "-"], group))
+    hooks_file::add_group(root, event, group)
 }

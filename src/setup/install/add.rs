@@ -61,10 +61,7 @@ fn plan_as(env: &Env, target: &Target, choices: Option<&Choices>, extends: Optio
         entries.iter().map(|entry| Ok((*entry, bundle::handler(env, target, entry)?))).collect();
     let edited = settings.with_entries(&wanted?, &receipt.settings)?;
 
-    let mut changes = vec![
-        Change::of(Receipt::file(env, target), Kind::Receipt)?.to(Some(receipt.to_bytes()?)),
-        binary_copy(env)?,
-    ];
+    let mut changes = vec![receipt.as_change(env, target)?, binary_copy(env)?];
     if target.uses_launcher() && target.scope != Scope::User {
         changes.push(launcher(env, target)?);
     }
@@ -95,19 +92,14 @@ pub fn exclusion(target: &Target) -> Result<Option<Change>> {
 
 fn launcher(env: &Env, target: &Target) -> Result<Change> {
     let change = Change::of(target.launcher(env), Kind::Launcher)?;
-    let Some(old) = change.before.as_deref() else {
-        return Ok(change.to(Some(bundle::launcher(target.scope).into())));
-    };
-    ensure!(
-        bundle::is_a_launcher(old),
-        "{} was not written by stopguard; move it away first",
-        change.path.display()
-    );
-    Ok(if bundle::is_current_launcher(target.scope, old) {
-        change
-    } else {
-        change.to(Some(bundle::launcher(target.scope).into()))
-    })
+    if let Some(old) = &change.before {
+        let path = change.path.display();
+        ensure!(bundle::is_a_launcher(old), "{path} was not written by stopguard; move it away first");
+        if bundle::is_current_launcher(target.scope, old) {
+            return Ok(change);
+        }
+    }
+    Ok(change.to(Some(bundle::launcher(target.scope).into())))
 }
 
 fn config(env: &Env, target: &Target, choices: Option<&Choices>) -> Result<Change> {
@@ -150,7 +142,7 @@ fn receipt(env: &Env, target: &Target, settings: &Settings, config: &Change) -> 
     receipt
 }
 
-/// The same after a checkout has changed the line ends.
+/// The digest ignores line ends, which a checkout may change.
 pub(super) fn config_digest(bytes: &[u8]) -> String {
     text::digest(String::from_utf8_lossy(bytes).replace("\r\n", "\n"))
 }

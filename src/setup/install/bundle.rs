@@ -125,7 +125,7 @@ pub fn finds_binary(env: &Env, target: &Target) -> bool {
         && (is_on_path || binary_copy(env).metadata().is_ok_and(|copy| platform::is_executable(&copy)))
 }
 
-/// It is the same on every machine and in every version.
+/// The handler for Codex and Copilot CLI, which is the same on every machine and in every version.
 fn standalone_handler(target: &Target, entry: &Entry) -> Result<Value> {
     ensure!(cfg!(unix), "stopguard can't guard {} on Windows", target.agent);
     let otherwise = if entry.event == Event::SessionStart {
@@ -135,8 +135,8 @@ fn standalone_handler(target: &Target, entry: &Entry) -> Result<Value> {
     } else {
         "exit 0".to_owned()
     };
-    Ok(entry
-        .handler(&json!({"command": entries::standalone_command(target.agent, target.scope, &otherwise)})))
+    let command = entries::standalone_command(target.agent, target.scope, &otherwise);
+    Ok(entry.handler(&json!({"command": command})))
 }
 
 #[cfg(test)]

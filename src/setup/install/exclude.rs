@@ -18,7 +18,7 @@ pub fn file(target: &Target) -> Option<PathBuf> {
 }
 
 pub fn is_there(target: &Target) -> bool {
-    file(target).and_then(|file| fs::read(&file, fs::MB).ok()?).is_some_and(|text| remove(&text) != text)
+    file(target).map(|file| fs::read_or_empty(&file, fs::MB)).is_some_and(|text| remove(&text) != text)
 }
 
 /// The file ends with a line end afterwards only if it did before, so that removal is exact.

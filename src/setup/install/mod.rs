@@ -26,7 +26,7 @@ use crate::agent::{self, Cause, Obstacle, entries};
 use crate::config;
 use crate::model::{AgentId, Scope};
 use crate::support::git::Project;
-use crate::support::sys::Env;
+use crate::support::sys::{Env, fs};
 
 /// One place where the guard can be installed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -39,7 +39,7 @@ pub struct Target {
 }
 
 impl Target {
-    /// Claude Code's.
+    /// The target for Claude Code.
     pub fn new(env: &Env, scope: Scope, project: &Project) -> Self {
         Self::of(env, AgentId::Claude, scope, project)
     }
@@ -114,7 +114,7 @@ impl Target {
         }
     }
 
-    /// Why its entries would not fire in this project. For Claude Code, that is the doctor's to say.
+    /// Why its entries would not fire in this project. For Claude Code, the doctor's rules find that out instead.
     pub fn obstacles(&self, env: &Env, project: &Project) -> Vec<Obstacle> {
         let file = self.settings_file();
         let mut obstacles = agent::of(self.agent).obstacles(env, project, self.scope, &file);
@@ -125,12 +125,8 @@ impl Target {
     }
 
     pub fn never_fires(&self, env: &Env, obstacle: &Obstacle) -> String {
-        format!(
-            "The guard does not fire in {}: {} ({}).",
-            self.agent,
-            obstacle.message,
-            env.short(&obstacle.file)
-        )
+        let file = env.short(&obstacle.file);
+        format!("The guard does not fire in {}: {} ({file}).", self.agent, obstacle.message)
     }
 
     /// Whether it is installed in the project, and yet a session that starts in `env.cwd` loads no install.
@@ -215,33 +211,32 @@ impl Target {
     /// The folders that an install may have to make, innermost first.
     fn folders(&self, env: &Env) -> Vec<PathBuf> {
         let claude = self.root.join(".claude");
+        let mut folders = Vec::new();
         if !self.uses_launcher() {
             let file = self.settings_file();
-            let below_root =
-                file.ancestors().skip(1).take_while(|folder| *folder != self.root).map(Path::to_owned);
-            let others = if self.scope == Scope::User {
-                vec![env.config_dir.clone(), self.root.clone()]
-            } else {
-                vec![claude]
-            };
-            return below_root.chain(others).collect();
+            folders.extend(
+                file.ancestors().skip(1).take_while(|folder| *folder != self.root).map(Path::to_owned),
+            );
+        } else if self.scope == Scope::Project {
+            folders.push(claude.join("hooks"));
         }
         match self.scope {
-            Scope::Project => vec![claude.join("hooks"), claude],
-            Scope::Local => vec![claude],
-            Scope::User => vec![env.config_dir.clone(), self.root.clone()],
+            Scope::User => folders.extend([env.config_dir.clone(), self.root.clone()]),
+            Scope::Project | Scope::Local => folders.push(claude),
         }
+        folders
     }
 
+    /// Whether this is a project scope whose settings file is really the user's, as it is in the home folder.
     fn is_users_by_another_name(&self, env: &Env) -> bool {
-        let resolved = crate::support::sys::fs::resolve;
+        if self.scope != Scope::Project {
+            return false;
+        }
         if !self.uses_launcher() {
             let users = Self::of(env, self.agent, Scope::User, &Project::around(&self.root));
-            return self.scope == Scope::Project
-                && resolved(&self.settings_file()) == resolved(&users.settings_file());
+            return fs::resolve(&self.settings_file()) == fs::resolve(&users.settings_file());
         }
-        self.scope == Scope::Project
-            && (resolved(&self.root.join(".claude")) == resolved(&env.claude_dir)
-                || (self.root == resolved(&env.home) && env.claude_dir == env.home.join(".claude")))
+        fs::resolve(&self.root.join(".claude")) == fs::resolve(&env.claude_dir)
+            || (self.root == fs::resolve(&env.home) && env.claude_dir == env.home.join(".claude"))
     }
 }

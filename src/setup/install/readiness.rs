@@ -11,7 +11,8 @@ use crate::model::{AgentId, Scope};
 use crate::support::git::Project;
 use crate::support::sys::Env;
 
-/// For an agent that takes no hooks for one run. `line` starts the run.
+/// Fails unless an install would guard the run that `line` starts. It is for agents that can't be given hooks
+/// for a single run.
 pub fn ensure_guards_a_run(env: &Env, project: &Project, agent: AgentId, line: &[OsString]) -> Result<()> {
     let needs_consent = line.iter().all(|word| word != "--dangerously-bypass-hook-trust");
     let is_in_the_way = |obstacle: &&Obstacle| needs_consent || obstacle.cause != Cause::AwaitsConsent;
@@ -29,10 +30,8 @@ pub fn ensure_guards_a_run(env: &Env, project: &Project, agent: AgentId, line: &
             return Ok(());
         }
     }
-    match reason {
-        Some(reason) => bail!(reason),
-        None => {
-            bail!("a run of {agent} needs the guard installed; run `stopguard init --agent {}`", agent.key())
-        }
+    if let Some(reason) = reason {
+        bail!(reason);
     }
+    bail!("a run of {agent} needs the guard installed; run `stopguard init --agent {}`", agent.key())
 }

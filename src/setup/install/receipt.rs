@@ -1,6 +1,6 @@
 //! The record of an install: where it is, and what was there before.
 //!
-//! Uninstall needs none. Without one it also removes containers and folders that were empty before.
+//! Uninstall works without a receipt, but then it also removes containers and folders that were empty before.
 
 use std::path::PathBuf;
 
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Target;
 use super::settings_edit::Before;
+use crate::setup::transaction::{Change, Kind};
 use crate::support::store;
 use crate::support::sys::{Env, fs};
 
@@ -56,16 +57,12 @@ impl Receipt {
     }
 
     pub fn all(env: &Env) -> Vec<Self> {
-        let files = fs::list(&folder(env));
-        files
-            .iter()
-            .filter(|file| fs::has_extension(file, "json"))
-            .filter_map(|file| fs::read_json(file))
-            .collect()
+        fs::read_json_files(&folder(env))
     }
 
-    pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        Ok(serde_json::to_vec_pretty(self)?)
+    /// The change that makes this the receipt of an install.
+    pub fn as_change(&self, env: &Env, target: &Target) -> Result<Change> {
+        Ok(Change::of(Self::file(env, target), Kind::Receipt)?.to(Some(serde_json::to_vec_pretty(self)?)))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Plans an uninstall: our entries go, and whatever we made that nobody has added to.
+//! Plans an uninstall. It removes our entries, and whatever else we made that nobody has added to.
 
 use anyhow::Result;
 
@@ -9,6 +9,7 @@ use crate::agent::entries;
 use crate::config::starter;
 use crate::model::AgentId;
 use crate::setup::transaction::{Change, Kind, Plan};
+use crate::support::git::Project;
 use crate::support::sys::{Env, fs};
 
 /// What becomes of a config that the user has edited, and of the exclusion of a private file.
@@ -20,12 +21,7 @@ pub enum UsersEdits {
 
 /// Whether anything of an install is here, even what an interrupted run left.
 pub fn has_traces(env: &Env, target: &Target) -> bool {
-    let has_launcher = || {
-        fs::read(&target.launcher(env), fs::MB)
-            .ok()
-            .flatten()
-            .is_some_and(|bytes| bundle::is_a_launcher(&bytes))
-    };
+    let has_launcher = || bundle::is_a_launcher(&fs::read_or_empty(&target.launcher(env), fs::MB));
     entries::may_be_in(&target.settings_file())
         || Receipt::file(env, target).exists()
         || (target.has_own_launcher() && has_launcher())
@@ -87,8 +83,9 @@ pub fn plan(env: &Env, target: &Target, edits: UsersEdits, gone: &[&Target]) -> 
     }
     if target.has_own_launcher() {
         let launcher = Change::of(target.launcher(env), Kind::Launcher)?;
-        plan.changes
-            .extend(launcher.before.as_deref().is_none_or(bundle::is_a_launcher).then(|| launcher.to(None)));
+        if launcher.before.as_deref().is_none_or(bundle::is_a_launcher) {
+            plan.changes.push(launcher.to(None));
+        }
     }
     let was_there =
         |folder: &_| receipt.as_ref().is_some_and(|receipt| receipt.empty_folders.contains(folder));
@@ -102,11 +99,9 @@ pub fn plan(env: &Env, target: &Target, edits: UsersEdits, gone: &[&Target]) -> 
 
 /// An install whose receipt was lost still needs its launcher.
 fn is_bundle_in_use(env: &Env, leaving: &Target) -> bool {
-    let project = crate::support::git::Project::around(&env.cwd);
-    [Target::with_entries(env, &project), Target::in_other_agents(env, &project)]
-        .concat()
-        .iter()
-        .any(|target| target != leaving)
+    let project = Project::around(&env.cwd);
+    let installs = [Target::with_entries(env, &project), Target::in_other_agents(env, &project)].concat();
+    installs.iter().any(|target| target != leaving)
 }
 
 /// The binary's copy and the shared launcher.

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::agent;
 use crate::agent::entries::{self, Entry};
@@ -37,12 +37,7 @@ impl Settings {
     /// `bytes` is `None` for a file that doesn't exist yet.
     pub fn of(agent: AgentId, path: &Path, bytes: Option<&[u8]>) -> Result<Self, SourceError> {
         let start = bytes.unwrap_or(agent::of(agent).new_hooks_file().as_bytes());
-        Ok(Self { agent, existed: bytes.is_some(), ..Self::parse(path, Some(start))? })
-    }
-
-    /// Claude Code's.
-    pub fn parse(path: &Path, bytes: Option<&[u8]>) -> Result<Self, SourceError> {
-        let file = JsonFile::decode(bytes.unwrap_or_default());
+        let file = JsonFile::decode(start);
         let error =
             |span, message| SourceError { location: Location::in_json(path, &file.text, span), message };
         let root =
@@ -53,14 +48,12 @@ impl Settings {
         root.members().ok_or_else(|| wrong(&root, "the file's content", "an object"))?;
         if let Some(hooks) = root.get("hooks") {
             hooks.members().ok_or_else(|| wrong(hooks, "`hooks`", "an object"))?;
-            for (name, event) in entries::ALWAYS
-                .iter()
-                .filter_map(|entry| Some((entry.event.name(), hooks.get(entry.event.name())?)))
-            {
+            for name in entries::ALWAYS.map(|entry| entry.event.name()) {
+                let Some(event) = hooks.get(name) else { continue };
                 event.elements().ok_or_else(|| wrong(event, &format!("`hooks.{name}`"), "a list"))?;
             }
         }
-        Ok(Self { agent: AgentId::Claude, file, root, existed: bytes.is_some() })
+        Ok(Self { agent, file, root, existed: bytes.is_some() })
     }
 
     pub fn has_entries(&self) -> bool {
@@ -77,23 +70,23 @@ impl Settings {
         }
     }
 
-    /// The keys on the way to our entries that stand twice.
+    /// The keys that appear twice on the way to our entries: `hooks` itself, or an event in it.
     pub fn duplicate_keys(&self) -> Vec<String> {
-        let hidden = |node: &Node| {
+        let hidden = |node: &Node| -> Vec<String> {
             node.children().iter().filter(|child| node.hides(child)).map(|child| child.key.clone()).collect()
         };
-        let top: Vec<String> = hidden(&self.root);
-        top.into_iter()
-            .filter(|key| key == "hooks")
-            .chain(self.root.get("hooks").into_iter().flat_map(hidden))
-            .collect()
+        let mut keys = hidden(&self.root);
+        keys.retain(|key| key == "hooks");
+        keys.extend(self.root.get("hooks").map(hidden).unwrap_or_default());
+        keys
     }
 
     pub fn has_entry(&self, entry: &Entry) -> bool {
         entries::ours(&self.root).iter().any(|handler| entry.is_place_of(&self.root, handler))
     }
 
-    /// Notes whether the entry's event has a list of the user's, for an entry that may come long after the install.
+    /// Notes whether the user has their own list for the entry's event. This is for an entry that may be added long
+    /// after the install.
     pub fn note_before(&self, entry: &Entry, before: &mut Before) {
         let event = entry.event.name();
         let has_list = self.root.get("hooks").is_some_and(|hooks| hooks.get(event).is_some());
@@ -121,16 +114,13 @@ impl Settings {
     }
 
     /// The file with this entry too, and the others as they are.
-    pub fn with_entry(&self, entry: &Entry, handler: &Value, before: &Before) -> Result<Vec<u8>> {
-        Ok(self.file.encoding.encode(&put(self.text_without(entry, before)?, entry, handler)?))
+    pub fn with_entry(&self, entry: &Entry, handler: &Value) -> Result<Vec<u8>> {
+        Ok(self.file.encoding.encode(&put(self.file.text.clone(), entry, handler)?))
     }
 
     pub fn without_entry(&self, entry: &Entry, before: &Before) -> Result<Vec<u8>> {
-        Ok(self.file.encoding.encode(&self.text_without(entry, before)?))
-    }
-
-    fn text_without(&self, entry: &Entry, before: &Before) -> Result<String> {
-        self.remove_where(before, |root, handler, _| entry.is_place_of(root, handler))
+        let text = self.remove_where(before, |root, handler, _| entry.is_place_of(root, handler))?;
+        Ok(self.file.encoding.encode(&text))
     }
 
     /// The file without our entries. `None` when nothing is left of a file that the install made.
@@ -150,7 +140,7 @@ impl Settings {
         Ok(Some(self.file.encoding.encode(text)))
     }
 
-    /// `unwanted` sees the file, and each entry of ours with those before it.
+    /// Removes each entry of ours for which `unwanted` is true. It gets the file, the entry, and our earlier entries.
     fn remove_where(
         &self,
         before: &Before,
@@ -176,33 +166,19 @@ impl Settings {
     }
 }
 
+/// Adds the entry, or brings the handler that is in its place up to date.
 fn put(text: String, entry: &Entry, handler: &Value) -> Result<String> {
-    let (root, event, group) = (json::parse(&text)?, entry.event.name(), entry.group(handler));
-    let ours = entries::ours(&root);
-    let hooks = root.get("hooks");
-    let edit =
-        match (ours.iter().find(|old| entry.is_place_of(&root, old)), hooks.map(|hooks| hooks.get(event))) {
-            (Some(old), _) if old.node.to_value() == *handler => return Ok(text),
-            (Some(old), _) => Edit::Replace(old.pointer(), handler.clone()),
-            (None, None) => Edit::Add(pointer(&["hooks"]), json!({event: [group]})),
-            (None, Some(None)) => Edit::Add(pointer(&["hooks", event]), json!([group])),
-            (None, Some(Some(list))) => {
-                ensure!(
-                    list.elements().is_some(),
-                    "`hooks.{event}` must be a list, but it is {}",
-                    list.type_name()
-                );
-                Edit::Add(pointer(&["hooks", event, "-"]), group)
-            }
-        };
+    let root = json::parse(&text)?;
+    let edit = match entries::ours(&root).iter().find(|old| entry.is_place_of(&root, old)) {
+        Some(old) if old.node.to_value() == *handler => return Ok(text),
+        Some(old) => Edit::Replace(old.pointer(), handler.clone()),
+        None => hooks_file::add_group(&root, entry.event.name(), entry.group(handler))?,
+    };
     json::patch(&text, &[edit])
 }
 
-fn pointer(keys: &[&str]) -> Pointer {
-    keys.iter().map(|key| (*key).to_owned()).collect()
-}
-
-/// The handler, or the outermost container that is there for its sake alone.
+/// What to remove for a handler: the handler itself, or the outermost container that exists only to hold it.
+/// Its pointer is `hooks`, the event, the group's index, `hooks` and the handler's index.
 fn outermost_of_ours(root: &Node, handler: &Handler, before: &Before) -> Pointer {
     let mut path = handler.pointer();
     let children = |depth: usize| root.at(&path[..depth]).map(Node::children).unwrap_or_default();
@@ -217,11 +193,13 @@ fn outermost_of_ours(root: &Node, handler: &Handler, before: &Before) -> Pointer
         && is_unique(1)
         && !before.events.iter().any(|event| event == handler.event);
     let hooks_go = event_goes && children(1).len() == 1 && is_unique(0) && !before.had_hooks;
-    let depth = [(hooks_go, 1), (event_goes, 2), (group_goes, 3)]
-        .into_iter()
-        .find(|step| step.0)
-        .map_or(5, |step| step.1);
-    path.truncate(depth);
+    if hooks_go {
+        path.truncate(1);
+    } else if event_goes {
+        path.truncate(2);
+    } else if group_goes {
+        path.truncate(3);
+    }
     path
 }
 

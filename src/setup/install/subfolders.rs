@@ -18,7 +18,7 @@ use crate::support::sys::Env;
 
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
-/// Says why not, if local entries would not help or can't be added.
+/// Fails with the reason if local entries would not help or can't be added.
 pub fn can_extend(env: &Env, project: &Project, version: Version) -> Result<()> {
     let root = start_folder::shared_root(project, version)?;
     let main = Project::around(root);

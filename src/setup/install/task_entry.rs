@@ -22,15 +22,14 @@ pub struct Wanted {
     pub on_behalf_of: Vec<PathBuf>,
 }
 
-/// `has_it` stands where a config is broken: the entry then stays as it is.
+/// `has_it` says whether the install has the task entry now. If a config is broken, that stays as it is.
 pub fn wanted(env: &Env, target: &Target, has_it: bool) -> Wanted {
     if !target.uses_launcher() {
         return Wanted { entries: entries::STANDALONE.into(), on_behalf_of: Vec::new() };
     }
-    let needs_it = |layers: Result<Layers>| {
-        layers
-            .and_then(|layers| layers.config())
-            .map_or(has_it, |config| entries::wanted(&config.tasks.require).contains(&NEW_TASKS))
+    let needs_it = |layers: Result<Layers>| match layers.and_then(|layers| layers.config()) {
+        Ok(config) => !config.tasks.require.is_empty(),
+        Err(_) => has_it,
     };
     let mut on_behalf_of = Vec::new();
     let is_needed = if target.scope == Scope::User {
@@ -60,16 +59,17 @@ pub fn wanted(env: &Env, target: &Target, has_it: bool) -> Wanted {
             layers
         }))
     };
-    Wanted {
-        entries: entries::ALWAYS.into_iter().chain(is_needed.then_some(NEW_TASKS)).collect(),
-        on_behalf_of,
+    let mut entries = entries::ALWAYS.to_vec();
+    if is_needed {
+        entries.push(NEW_TASKS);
     }
+    Wanted { entries, on_behalf_of }
 }
 
 /// Adds or removes this entry alone, as the configs ask.
 pub fn plan(env: &Env, target: &Target) -> Result<Plan> {
     let file = Change::of(target.settings_file(), Kind::Settings)?;
-    let settings = Settings::parse(&file.path, file.before.as_deref())?;
+    let settings = Settings::of(target.agent, &file.path, file.before.as_deref())?;
     let has_it = settings.has_entry(&NEW_TASKS);
     let wanted = wanted(env, target, has_it);
     let mut plan = Plan::default();
@@ -77,14 +77,11 @@ pub fn plan(env: &Env, target: &Target) -> Result<Plan> {
     if let Some(receipt) = &mut receipt {
         settings.note_before(&NEW_TASKS, &mut receipt.settings);
         receipt.task_entry_for = wanted.on_behalf_of;
-        plan.changes
-            .push(Change::of(Receipt::file(env, target), Kind::Receipt)?.to(Some(receipt.to_bytes()?)));
+        plan.changes.push(receipt.as_change(env, target)?);
     }
     let before = receipt.map(|receipt| receipt.settings).unwrap_or_default();
     let edited = match (has_it, wanted.entries.contains(&NEW_TASKS)) {
-        (false, true) => {
-            settings.with_entry(&NEW_TASKS, &bundle::handler(env, target, &NEW_TASKS)?, &before)?
-        }
+        (false, true) => settings.with_entry(&NEW_TASKS, &bundle::handler(env, target, &NEW_TASKS)?)?,
         (true, false) => settings.without_entry(&NEW_TASKS, &before)?,
         _ => return Ok(plan),
     };

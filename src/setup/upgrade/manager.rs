@@ -55,6 +55,7 @@ const PIP: Manager =
         .fetching_from(Registry::Pypi);
 const SYSTEM: Manager =
     Manager::new("the system's package manager", "that package manager", "your package manager");
+const SYSTEM_FOLDERS: &[&str] = &["/usr/bin/", "/bin/", "/snap/", "/opt/local/bin/"];
 
 /// A piece of the path, in lower case, and its owner.
 const BY_PATH: &[(&str, Manager)] = &[
@@ -109,17 +110,14 @@ const BY_PATH: &[(&str, Manager)] = &[
 pub fn of(binary: &Path) -> Option<&'static Manager> {
     let path = platform::shell_path(&binary.to_string_lossy()).to_lowercase();
     let folder = binary.parent()?;
-    let cargo_list =
-        fs::read(&folder.with_file_name(".crates.toml"), fs::MB).ok().flatten().unwrap_or_default();
+    let cargo_list = fs::read_or_empty(&folder.with_file_name(".crates.toml"), fs::MB);
     match BY_PATH.iter().find(|(piece, _)| path.contains(piece)) {
         Some((_, manager)) => Some(manager),
         None if String::from_utf8_lossy(&cargo_list).contains("\"stopguard ") => Some(&CARGO),
         None if folder.parent().is_some_and(has_wheel) => Some(&PIP),
         None if folder.join(".fingerprint").is_dir() => Some(&BUILD),
-        None => ["/usr/bin/", "/bin/", "/snap/", "/opt/local/bin/"]
-            .iter()
-            .any(|prefix| path.starts_with(prefix))
-            .then_some(&SYSTEM),
+        None if SYSTEM_FOLDERS.iter().any(|prefix| path.starts_with(prefix)) => Some(&SYSTEM),
+        None => None,
     }
 }
 

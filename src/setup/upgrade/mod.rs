@@ -33,10 +33,8 @@ pub fn replace(env: &Env, binary: &Path, release: &Release, archive: &[u8]) -> R
     fs_err::remove_dir_all(&dir)?;
     let bytes = result?;
     let plan = || {
-        Ok(Plan {
-            changes: vec![Change::of(binary.to_owned(), Kind::Binary)?.to(Some(bytes.clone()))],
-            ..Plan::default()
-        })
+        let change = Change::of(binary.to_owned(), Kind::Binary)?.to(Some(bytes.clone()));
+        Ok(Plan { changes: vec![change], ..Plan::default() })
     };
     transaction::run(env, plan).map(drop)
 }

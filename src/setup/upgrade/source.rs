@@ -156,12 +156,10 @@ mod tests {
 
     #[test]
     fn a_repositorys_releases_have_a_folder_per_version() {
-        let folder = |version| match Source::new("https://a.example/r/releases/", Path::new(""), version)
-            .unwrap()
-            .place
-        {
-            Place::Web { folder, .. } => folder,
-            Place::Disk(_) => unreachable!(),
+        let folder = |version| {
+            let source = Source::new("https://a.example/r/releases/", Path::new(""), version).unwrap();
+            let Place::Web { folder, .. } = source.place else { unreachable!() };
+            folder
         };
         assert_eq!(folder(None), "https://a.example/r/releases/latest/download");
         assert_eq!(folder(Some("v1.2.3")), "https://a.example/r/releases/download/v1.2.3");

@@ -1,4 +1,5 @@
 use proptest::prelude::*;
+use serde_json::json;
 
 use super::*;
 use crate::support::json::Encoding;
@@ -8,7 +9,7 @@ fn wanted() -> Vec<(Entry, Value)> {
 }
 
 fn open(bytes: &[u8]) -> Settings {
-    Settings::parse(Path::new("s.json"), Some(bytes)).unwrap()
+    Settings::of(AgentId::Claude, Path::new("s.json"), Some(bytes)).unwrap()
 }
 
 fn install(bytes: &[u8]) -> (Vec<u8>, Before) {
@@ -18,7 +19,7 @@ fn install(bytes: &[u8]) -> (Vec<u8>, Before) {
 
 fn foreign(bytes: &[u8]) -> Vec<(String, Value)> {
     let root = open(bytes).root;
-    let handlers = crate::agent::hooks_file::handlers(&root);
+    let handlers = hooks_file::handlers(&root);
     let foreign = handlers.iter().filter(|handler| entries::arguments(handler.node).is_none());
     foreign.map(|handler| (handler.event.to_owned(), handler.node.to_value())).collect()
 }
@@ -111,7 +112,9 @@ fn old_doubled_and_misplaced_entries_become_the_wanted_ones() {
 
 #[test]
 fn a_wrong_type_or_encoding_is_refused_with_its_position() {
-    let refusal = |bytes: &[u8]| Settings::parse(Path::new("s.json"), Some(bytes)).unwrap_err().to_string();
+    let refusal = |bytes: &[u8]| {
+        Settings::of(AgentId::Claude, Path::new("s.json"), Some(bytes)).unwrap_err().to_string()
+    };
     assert_eq!(refusal(b"{\n \"hooks\": [1]}"), "s.json:2:11: `hooks` must be an object, but it is a list");
     assert_eq!(
         refusal(br#"{"hooks":{"Stop":{}}}"#),
