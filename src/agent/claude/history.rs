@@ -3,6 +3,7 @@
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
+use super::sessions;
 use super::transcript::Lines;
 use crate::agent::{is_below_any, transcript};
 use crate::support::sys::{Env, fs};
@@ -29,10 +30,8 @@ pub fn transcripts(env: &Env, roots: &[&Path]) -> Vec<PathBuf> {
     files
 }
 
-/// As the client names a project's folder, by UTF-16 units.
 fn folder_name(root: &Path) -> String {
-    let plain = |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
-    root.to_string_lossy().encode_utf16().map(plain).take(NAME_LIMIT).collect()
+    sessions::transcripts_folder_name(root).chars().take(NAME_LIMIT).collect()
 }
 
 fn first_cwd(file: &Path) -> Option<PathBuf> {

@@ -32,12 +32,18 @@ pub fn project_dir(env: &Env) -> PathBuf {
 pub fn current_project_dir(env: &Env, transcript: Option<&Path>) -> PathBuf {
     let given = project_dir(env);
     let folder = transcript.and_then(|path| path.parent()?.file_name()?.to_str());
-    let is_named =
-        |dir: &&Path| Some(folder_name(&dir.to_string_lossy()).replace('_', "-").as_str()) == folder;
+    let is_named = |dir: &&Path| Some(transcripts_folder_name(dir).as_str()) == folder;
     match env.cwd.ancestors().find(is_named) {
         Some(moved) if !moved.starts_with(fs::resolve(&given)) => moved.to_owned(),
         _ => given,
     }
+}
+
+/// The name of the folder with a project's transcripts. The client replaces each UTF-16 unit that is not an ASCII
+/// letter or digit.
+pub fn transcripts_folder_name(project: &Path) -> String {
+    let plain = |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
+    project.to_string_lossy().encode_utf16().map(plain).collect()
 }
 
 /// An id as the client names a folder after it.
@@ -59,4 +65,17 @@ pub fn open(env: &Env) -> Vec<Session> {
 /// `claude -p` and the Agent SDKs.
 pub fn is_scripted(entrypoint: &str) -> bool {
     entrypoint.starts_with("sdk-")
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_session_is_followed_into_a_folder_with_an_emoji_in_its_name() {
+        let vars = [("CLAUDE_PROJECT_DIR".to_owned(), "/old".to_owned())].into();
+        let env = Env { vars, ..Env::at(Path::new("/new_🚀/src")).unwrap() };
+        let transcript = Path::new("/projects/-new---/session.jsonl");
+        assert_eq!(current_project_dir(&env, Some(transcript)), Path::new("/new_🚀"));
+    }
 }
