@@ -18,7 +18,7 @@ fn seconds(unit: &str, bytes: usize) -> f64 {
             message::claimed_changes(&text),
             message::admissions("", &text, &[]),
         ));
-        black_box((message::success_claims_with_subsets(&text), Mentions::new(&text).covers("a/b.rs")));
+        black_box((message::success_claims(&text), Mentions::new(&text).covers("a/b.rs")));
         start.elapsed().as_secs_f64()
     };
     (0..3).map(once).fold(f64::MAX, f64::min)

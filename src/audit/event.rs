@@ -46,6 +46,6 @@ pub struct Mark {
 impl Mark {
     pub fn of(context: &Context) -> Self {
         let hash = |uuid| BuildHasherDefault::<DefaultHasher>::new().hash_one(uuid);
-        Self { id: context.uuid.map(hash), at: context.timestamp.and_then(|time| time.parse().ok()) }
+        Self { id: context.uuid.map(hash), at: context.time() }
     }
 }

@@ -111,7 +111,7 @@ fn show_sessions(env: &Env, project: &Project) {
 /// version reads the same files there.
 fn client_version(env: &Env, project: &Project) -> Version {
     let client = if env.cwd == project.main_root() { None } else { Client::find(env) };
-    client.map_or(Version::NEWEST_KNOWN, |client| client.version)
+    Version::of(client.as_ref())
 }
 
 pub fn not_loaded(project: &Project, version: Version) -> String {

@@ -23,7 +23,7 @@ pub fn run(env: &Env, project: &Project, as_json: bool) -> Result<Status> {
     let has_claude = Target::all(env, project).iter().any(|target| remove::has_traces(env, target));
     let client = if has_claude { Client::find(env) } else { None };
     let client = client.as_ref();
-    let version = client.map_or(Version::NEWEST_KNOWN, |client| client.version);
+    let version = Version::of(client);
     let targets = verify::installs_to_verify(env, project, version);
     ensure!(!targets.is_empty(), "stopguard is not installed here; run `stopguard init`");
     let mut is_fine = true;

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
-use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
@@ -47,20 +47,19 @@ pub fn read(env: &Env, project: &Project) -> Vec<Record> {
 fn newest_first(env: &Env, project: &Project, since: Timestamp) -> Vec<PathBuf> {
     let mut files = agent::of(AgentId::Claude).transcripts(env, &[project.main_root(), &project.root]);
     files.retain(|file| fs::modified(file) >= Some(since));
-    let subagents = files.iter().flat_map(|session| fs::list(&session.with_extension("").join("subagents")));
-    files.extend(subagents.filter(|file| fs::has_extension(file, "jsonl")).collect::<Vec<_>>());
+    let subagents = files
+        .iter()
+        .flat_map(|session| fs::list_with_extension(&session.with_extension("").join("subagents"), "jsonl"));
+    files.extend(subagents.collect::<Vec<_>>());
     files.sort_by_cached_key(|file| Reverse(fs::modified(file)));
     files
 }
 
 /// Adds the records in a file's last `limit` bytes. Returns how many bytes that was.
 fn read_end(path: &Path, limit: u64, seen: &mut HashSet<String>, records: &mut Vec<Record>) -> Option<u64> {
-    let mut file = probe::open(path)?;
-    let size = file.metadata().ok()?.len();
-    let length = size.min(limit);
-    file.seek(SeekFrom::Start(size - length)).ok()?;
-    transcript::read(&mut HookLines, BufReader::new(file.take(length)), |entry, context| {
-        let Some(at) = context.timestamp.and_then(|time| time.parse().ok()) else { return };
+    let length = path.metadata().ok()?.len().min(limit);
+    transcript::read(&mut HookLines, probe::open_end(path, length)?.take(length), |entry, context| {
+        let Some(at) = context.time() else { return };
         if context.uuid.is_none_or(|uuid| seen.insert(uuid.to_owned())) {
             records.extend(runs_in(entry, context.sidechain).into_iter().map(|run| Record { at, run }));
         }

@@ -146,7 +146,7 @@ fn exec_word(text: &str) -> Word {
             vec![Part::Variable { name: name.into(), default: None, quoted: true }, Part::Text(rest.into())]
         }
         None if text.contains("${CLAUDE_") || text.contains("${user_config.") => {
-            vec![Part::Opaque { runs: false }]
+            vec![Part::Opaque]
         }
         None => vec![Part::Text(text.into())],
     };

@@ -95,7 +95,7 @@ impl<'a> Setup<'a> {
         focus: Focus,
         planned: &[Change],
     ) -> (Self, Report) {
-        let version = client.map_or(Version::NEWEST_KNOWN, |client| client.version);
+        let version = Version::of(client);
         let mut setup = Self {
             env,
             project,

@@ -65,11 +65,8 @@ impl Runner<'_> {
         notices: &mut Vec<Finding>,
     ) -> Result<Option<Vec<Run>>> {
         let (env, project) = (turn.hook.env, &changed.tree.project);
-        let claims_success = turn
-            .stop
-            .message
-            .as_deref()
-            .is_some_and(|text| !message::success_claims_with_subsets(text).is_empty());
+        let claims_success =
+            turn.stop.message.as_deref().is_some_and(|text| !message::success_claims(text).is_empty());
         // What is known of a command that is not due bears only on a claim, a commit, or a change that was undone.
         let has_written = self.transcript.so_far().writes().next().is_some();
         let has_undone_it = turn.stop.after_block && changed.touched.is_nothing();

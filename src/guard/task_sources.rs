@@ -48,5 +48,5 @@ fn digest(env: &Env, project: &Project, file: &str) -> String {
     if trust::ensure_task_file_is_readable(env, project, file).is_err() {
         return String::new();
     }
-    text::digest(fs::read(&project.root.join(file), tasks::SIZE_LIMIT).ok().flatten().unwrap_or_default())
+    text::digest(fs::read_or_empty(&project.root.join(file), tasks::SIZE_LIMIT))
 }

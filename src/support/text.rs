@@ -68,7 +68,7 @@ pub fn safe(text: &str) -> String {
 
 /// The text on one line of at most `limit` characters. It is masked first: a cut secret can't be recognised.
 pub fn one_line(text: &str, limit: usize) -> String {
-    clip(&mask::text(&plain(text)).split_whitespace().collect::<Vec<_>>().join(" "), limit)
+    clip(&single_spaced(&mask::text(&plain(text))), limit)
 }
 
 /// At most `limit` characters, the last of them `…` when some were cut.
@@ -122,6 +122,10 @@ pub fn file_name(path: &str) -> &str {
 /// What follows the last dot of a file's name.
 pub fn extension(path: &str) -> &str {
     file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+}
+
+pub fn single_spaced(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Whether a list of words, with spaces between them, holds this one.

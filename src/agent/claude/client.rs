@@ -31,6 +31,11 @@ impl Version {
     pub fn of_host(env: &Env) -> Option<Self> {
         Self::find(env.var("AI_AGENT")?.strip_prefix("claude-code_")?)
     }
+
+    /// Where no client is installed, the one that comes will be a recent one.
+    pub fn of(client: Option<&Client>) -> Self {
+        client.map_or(Self::NEWEST_KNOWN, |client| client.version)
+    }
 }
 
 impl fmt::Display for Version {

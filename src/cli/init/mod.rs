@@ -33,7 +33,7 @@ pub fn run(env: &Env, project: &Project, args: &Init) -> Result<Status> {
     }
     let agents = interview::agents(env, project, args, asking)?;
     let client = if agents.contains(&AgentId::Claude) { Client::find(env) } else { None };
-    let version = client.as_ref().map_or(Version::NEWEST_KNOWN, |client| client.version);
+    let version = Version::of(client.as_ref());
     let oldest =
         if platform::posix_shell().is_some() { Version::OLDEST_SUPPORTED } else { Version::EXEC_FORM };
     ensure!(
@@ -109,7 +109,7 @@ fn prove(
     args: &Init,
 ) -> Result<bool> {
     let top = &Env { cwd: project.root.clone(), ..env.clone() };
-    let version = client.map_or(Version::NEWEST_KNOWN, |client| client.version);
+    let version = Version::of(client);
     let loaded = Target::loaded_here(env, project, version);
     let here = once(target.clone()).chain(target.extension(env)).find(|target| loaded.contains(target));
     let is_fine = match &here {

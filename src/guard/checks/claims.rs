@@ -31,7 +31,7 @@ const RUN_IT: &str = "Run it now and report the result, or say that you have not
 fn check(turn: &Evidence, config: &Config, _: &mut Memory) -> Result<Checked> {
     let Some(message) = turn.message else { return Ok(Checked::Skipped(Needs::Message)) };
     let mut findings = Vec::new();
-    for claim in message::success_claims_with_subsets(message) {
+    for claim in message::success_claims(message) {
         let Some(doubt) = contradicted(turn, &claim).or_else(|| unbacked(turn, &claim)) else { continue };
         let heading = format!("reported that {}, but {}", statement(claim.purpose), doubt.why);
         let item = format!("\"{}\"{}", text::one_line(&claim.sentence, 120), doubt.detail);

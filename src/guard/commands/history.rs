@@ -105,7 +105,7 @@ impl History {
             let (deeds, ended) = match step {
                 Step::Did(call) => (deeds_of(call), call.ended),
                 Step::Told => (vec![Deed::Heard], None),
-                Step::Asked(prompt) if !message::success_claims_with_subsets(prompt).is_empty() => {
+                Step::Asked(prompt) if !message::success_claims(prompt).is_empty() => {
                     (vec![Deed::Heard], None)
                 }
                 _ => continue,

@@ -32,4 +32,4 @@ pub use prompt::{
     asks_for_one_item, asks_to_hold, asks_to_know, asks_to_note, asks_to_write_down, is_assent,
 };
 pub use results::says_a_test_fails;
-pub use success::{Extent, SuccessClaim, success_claims_with_subsets};
+pub use success::{Extent, SuccessClaim, success_claims};

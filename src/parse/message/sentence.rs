@@ -8,6 +8,7 @@ use super::filename;
 use super::phrases::Phrases;
 use crate::parse::command::{self, Purpose};
 use crate::parse::path::FileKind;
+use crate::support::text::single_spaced;
 
 const OPAQUE: char = '¤';
 /// One file name or a list of them, when reading with [`Spans::Files`].
@@ -56,7 +57,7 @@ pub fn sentences(line: &str, spans: Spans) -> Vec<Sentence<'_>> {
 impl<'a> Sentence<'a> {
     /// As the agent wrote it, on one line.
     pub fn as_written(&self) -> String {
-        self.raw.split_whitespace().collect::<Vec<_>>().join(" ")
+        single_spaced(self.raw)
     }
 
     /// Consumes one token; returns what is left and whether the sentence ended.

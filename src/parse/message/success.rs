@@ -79,7 +79,7 @@ const AIMS: Phrases = Phrases(
 const MOST_CLAIMS: usize = 12;
 
 /// One claim for each check: the first about all of it, or failing that the first about a subset.
-pub fn success_claims_with_subsets(message: &str) -> Vec<SuccessClaim> {
+pub fn success_claims(message: &str) -> Vec<SuccessClaim> {
     let mut claims: Vec<SuccessClaim> = Vec::new();
     let mut plain = Vec::new();
     for line in markdown::lines(message) {
@@ -200,7 +200,7 @@ mod tests {
             let mark = if claim.extent == Extent::Subset { "?" } else { "" };
             claim.purpose.map_or("Any".to_owned(), |purpose| format!("{purpose:?}{mark}"))
         };
-        let mut names: Vec<_> = success_claims_with_subsets(message).iter().map(name).collect();
+        let mut names: Vec<_> = success_claims(message).iter().map(name).collect();
         names.sort();
         names.join(" ")
     }
@@ -268,7 +268,7 @@ mod tests {
 
     #[test]
     fn a_claim_has_its_sentence_as_written() {
-        let claims = success_claims_with_subsets("Lint  is *clean*. Done.");
+        let claims = success_claims("Lint  is *clean*. Done.");
         assert_eq!(claims[0].sentence, "Lint is *clean*.");
     }
 }

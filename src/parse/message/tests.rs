@@ -71,7 +71,7 @@ fn read_everything(text: &str, other: &str) {
     ending(text, &[other.to_owned()]);
     claimed_changes(text);
     admissions(text, text, &["test_a"]);
-    success_claims_with_subsets(text);
+    success_claims(text);
     Mentions::new(text).covers(other);
 }
 
@@ -107,7 +107,7 @@ proptest! {
         let fenced = format!("~~~\n{}\n~~~", text.replace('~', ""));
         prop_assert_eq!(ending(&fenced, &[]), Ending::Done);
         prop_assert_eq!(claimed_changes(&fenced), [""; 0]);
-        prop_assert_eq!(success_claims_with_subsets(&fenced), []);
+        prop_assert_eq!(success_claims(&fenced), []);
         prop_assert_eq!(admissions(&fenced, &fenced, &[]), Admissions::default());
     }
 }

@@ -205,7 +205,7 @@ impl<'a> Lexer<'a> {
         };
         if !quoted && self.eat('\'') {
             self.skip_escaped_string();
-            return Some(Part::Opaque { runs: false });
+            return Some(Part::Opaque);
         }
         if self.rest().starts_with("((") {
             let arithmetic = self.bracketed('(', ')');
@@ -213,7 +213,7 @@ impl<'a> Lexer<'a> {
         }
         if self.eat('(') {
             self.at = self.substitution(self.line, self.at, End::Bracket);
-            return Some(Part::Opaque { runs: true });
+            return Some(Part::Opaque);
         }
         if self.rest().starts_with('{') {
             let inner = self.bracketed('{', '}');
@@ -223,16 +223,15 @@ impl<'a> Lexer<'a> {
             return Some(if is_plain { variable(name, default) } else { self.opaque(inner) });
         }
         match self.take_while(is_name_char) {
-            "" => self.next_if(|c| "?@*#!$-".contains(c)).map(|_| Part::Opaque { runs: false }),
+            "" => self.next_if(|c| "?@*#!$-".contains(c)).map(|_| Part::Opaque),
             name => Some(variable(name, None)),
         }
     }
 
     /// An expansion whose text we don't read.
     fn opaque(&mut self, text: &str) -> Part {
-        let runs = may_run_a_command(text);
-        self.current.has_unknown_syntax |= runs;
-        Part::Opaque { runs }
+        self.current.has_unknown_syntax |= may_run_a_command(text);
+        Part::Opaque
     }
 
     /// The rest of a `$'…'`, whose escapes differ from shell to shell.
@@ -251,7 +250,7 @@ impl<'a> Lexer<'a> {
         let inner = self.take_through('`');
         self.current.has_unknown_syntax |= inner.contains('\\');
         self.substitution(&self.line[..start + inner.len()], start, End::OfLine);
-        Part::Opaque { runs: true }
+        Part::Opaque
     }
 
     /// Reads the commands in `line` from `start` on, and returns where they end.

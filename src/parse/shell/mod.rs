@@ -21,9 +21,7 @@ pub enum Part {
     /// An unquoted `*` or `?`.
     Glob,
     /// A command substitution, or another expansion whose value can't be known here.
-    Opaque {
-        runs: bool,
-    },
+    Opaque,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -36,7 +34,7 @@ pub struct Word {
 impl Word {
     /// A word that doesn't come from any line, and whose value is not known.
     pub fn unknown() -> Self {
-        Self { parts: vec![Part::Opaque { runs: false }], span: 0..0 }
+        Self { parts: vec![Part::Opaque], span: 0..0 }
     }
 
     /// The word's value, when it has no expansion.
@@ -54,7 +52,7 @@ impl Word {
             Part::Text(text) => Some(text.clone()),
             Part::Variable { name, default, .. } => lookup(name).or_else(|| default.clone()),
             Part::Home => lookup("HOME"),
-            Part::Glob | Part::Opaque { .. } => None,
+            Part::Glob | Part::Opaque => None,
         };
         self.parts.iter().map(value).collect()
     }
@@ -77,9 +75,7 @@ impl Word {
 
     /// Whether only the shell that runs it can know its value. A glob stands for files, and so is known.
     pub fn is_unknown(&self) -> bool {
-        self.parts
-            .iter()
-            .any(|part| matches!(part, Part::Variable { default: None, .. } | Part::Opaque { .. }))
+        self.parts.iter().any(|part| matches!(part, Part::Variable { default: None, .. } | Part::Opaque))
     }
 
     fn push(&mut self, c: char) {

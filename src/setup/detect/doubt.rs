@@ -86,7 +86,7 @@ fn spelling(word: &Word) -> String {
         Part::Variable { name, .. } => format!("${name}"),
         Part::Home => "~".to_owned(),
         Part::Glob => "*".to_owned(),
-        Part::Opaque { .. } => "$(…)".to_owned(),
+        Part::Opaque => "$(…)".to_owned(),
     };
     word.parts.iter().map(spell).collect()
 }

@@ -4,6 +4,7 @@ use super::diagnostics::name;
 use super::{Found, Pattern, Reader};
 use crate::parse::output::found::MOST_FAILURES;
 use crate::parse::output::quote::Quote;
+use crate::support::text::single_spaced;
 
 static ESLINT_PROBLEM: Pattern = Pattern::new("  ", r"^ +\d+:\d+ +(error|warning)  +(.+)");
 /// An absolute path. Other lines that start at the margin go on with a long message.
@@ -46,7 +47,7 @@ impl Reader for Eslint {
             self.warnings.count_as_failures(found);
         } else if let Some([level, message]) = ESLINT_PROBLEM.groups(line) {
             // One long message pads all the others.
-            let quote = line.split_whitespace().collect::<Vec<_>>().join(" ");
+            let quote = single_spaced(line);
             if level == "error" {
                 found.diagnostic(&name(&self.file, message), &quote);
             } else {
