@@ -4,22 +4,24 @@
 
 use std::sync::OnceLock;
 
+use memchr::memmem::Finder;
 use regex::bytes::{Regex, RegexBuilder};
 
 pub struct Pattern {
     literal: &'static str,
     source: &'static str,
+    finder: OnceLock<Finder<'static>>,
     regex: OnceLock<Regex>,
 }
 
 impl Pattern {
     /// Every line that matches `source` holds `literal`. Classes such as `\d` and `\w` are ASCII only.
     pub const fn new(literal: &'static str, source: &'static str) -> Self {
-        Self { literal, source, regex: OnceLock::new() }
+        Self { literal, source, finder: OnceLock::new(), regex: OnceLock::new() }
     }
 
     pub fn matches(&self, line: &str) -> bool {
-        line.contains(self.literal) && self.regex().is_match(line.as_bytes())
+        self.may_match(line) && self.regex().is_match(line.as_bytes())
     }
 
     /// The text of each group. It is empty for a group that took no part in the match.
@@ -40,11 +42,15 @@ impl Pattern {
 
     /// `replacement` may name a group as `$1`.
     pub fn replace_all(&self, text: &str, replacement: &str) -> String {
-        if !text.contains(self.literal) {
+        if !self.may_match(text) {
             return text.to_owned();
         }
         String::from_utf8_lossy(&self.regex().replace_all(text.as_bytes(), replacement.as_bytes()))
             .into_owned()
+    }
+
+    fn may_match(&self, text: &str) -> bool {
+        self.finder.get_or_init(|| Finder::new(self.literal)).find(text.as_bytes()).is_some()
     }
 
     fn regex(&self) -> &Regex {
