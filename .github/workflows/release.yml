@@ -37,7 +37,11 @@ jobs:
       - uses: actions/checkout@v4
       - name: Link the C library in, so that the binary needs none
         if: runner.os != 'macOS'
-        run: echo "RUSTFLAGS=-C target-feature=+crt-static -C relocation-model=static" >> "$GITHUB_ENV"
+        # build.rs says why Linux gets a fixed address.
+        run: |
+          flags="-C target-feature=+crt-static"
+          if [ "$RUNNER_OS" = Linux ]; then flags="$flags -C relocation-model=static"; fi
+          echo "RUSTFLAGS=$flags" >> "$GITHUB_ENV"
       - uses: actions/setup-python@v5
         with:
           python-version: "3.13"
