@@ -1,4 +1,4 @@
-//! Finds weakened tests in a change: skips, deletions, disarmed assertions, suppressions and laxer settings.
+//! Finds weakened tests in a change: skips, deletions, weaker assertions, suppressions and laxer settings.
 //!
 //! Both sides of every file are reduced to tokens, so comments, strings and layout don't count, and
 //! all files are compared together, so moved code doesn't. What could be a refactoring is let go.
@@ -20,6 +20,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod vague;
 
 pub use changed_tests::ChangedTests;
 use pairing::Pairing;
@@ -95,6 +96,7 @@ pub fn compare(changes: &[FileChange]) -> (Vec<Weakening>, ChangedTests) {
     let pairing = Pairing::new(&pairs);
     let mut found = removed::find(&pairs, &pairing);
     found.extend(disarmed::find(&pairs, &pairing));
+    found.extend(vague::find(&pairs, &pairing));
     found.extend(skips::find(&pairs));
     found.extend(suppressions::find(&pairs));
     found.extend(scripts::find(&changes));

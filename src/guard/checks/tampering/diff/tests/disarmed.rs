@@ -9,14 +9,6 @@ const JAVA_LINE: &str = "assertEquals(40, total(40));";
 const RUBY_LINE: &str = "expect(total(40)).to eq 40";
 const CSHARP_LINE: &str = "Assert.Equal(40, Total(40));";
 
-/// Each row's edit must give one finding that starts with `start`.
-fn check(start: &str, rows: &[((&str, &str), &str, &str)]) {
-    for ((path, text), from, to) in rows {
-        let found = edit_as_saved(path, text, from, to);
-        assert!(matches!(found.as_slice(), [what] if what.starts_with(start)), "{to}: {found:?}");
-    }
-}
-
 #[test]
 fn finds_assertions_that_cannot_fail() {
     let rows = [

@@ -3,6 +3,7 @@ mod marks;
 mod removals;
 mod scripts;
 mod settings;
+mod vague;
 
 use proptest::prelude::*;
 
@@ -34,6 +35,14 @@ fn edit_as_saved(path: &str, text: &str, from: &str, to: &str) -> Vec<String> {
         [text, &text.replace(from, to)].map(|side| format!("\u{feff}{}", side.replace('\n', "\r\n")));
     assert_eq!(whats(&[(path, &before, &after)]), found, "{path} {to}");
     found
+}
+
+/// Each row's edit must give one finding that starts with `start`.
+fn check(start: &str, rows: &[((&str, &str), &str, &str)]) {
+    for ((path, text), from, to) in rows {
+        let found = edit_as_saved(path, text, from, to);
+        assert!(matches!(found.as_slice(), [what] if what.starts_with(start)), "{to}: {found:?}");
+    }
 }
 
 const NONE: [&str; 0] = [];
