@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
+use super::assertions;
 use super::cases::Case;
-use super::pairing::Pairing;
-use super::source::Pair;
 use super::tally::Tally;
 use super::tokens::Tokens;
-use super::{Weakening, WeakeningKind, assertions};
 use crate::parse::path::Language;
 use crate::support::text::is_listed;
 
@@ -21,32 +19,16 @@ const FAILURES: &str = "AssertionError AssertionFailedError Assertion BaseExcept
 const MAX_BLOCKS: usize = 16;
 
 /// A part of a test in which an assertion can't fail it.
-struct Stretch {
+pub struct Stretch {
     tokens: Range<usize>,
     /// The token that makes it so.
-    cause: usize,
+    pub cause: usize,
     /// The words that go before the test's name.
-    what: &'static str,
+    pub what: &'static str,
 }
 
-pub fn find(pairs: &[Pair], pairing: &Pairing) -> Vec<Weakening> {
-    let mut found = Vec::new();
-    for (old, new) in pairing.kept.iter().filter(|(old, new)| old.fingerprint != new.fingerprint) {
-        let (before, after) = (&pairs[old.file].before.tokens, &pairs[new.file].after.tokens);
-        if let Some(stretch) = added_stretch(before, old.case, after, new.case) {
-            let what = format!("{} {}", stretch.what, new.case.describe());
-            let line = Some(after.line(stretch.cause));
-            found.push(
-                Weakening::new(pairs[new.file].path, line, WeakeningKind::Loosened, what)
-                    .of_tests([new.case.name]),
-            );
-        }
-    }
-    found
-}
-
-/// One that holds an assertion which could fail before.
-fn added_stretch(before: &Tokens, old: &Case, after: &Tokens, new: &Case) -> Option<Stretch> {
+/// A new stretch around an assertion that could fail before.
+pub fn added_stretch(before: &Tokens, old: &Case, after: &Tokens, new: &Case) -> Option<Stretch> {
     let old_assertions = assertions::find(before, old.body.clone());
     let new_assertions = assertions::find(after, new.body.clone());
     let old_stretches = stretches(before, old, &old_assertions);

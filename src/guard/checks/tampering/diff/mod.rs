@@ -8,6 +8,7 @@ mod cases;
 mod changed_tests;
 mod disarmed;
 mod lexer;
+mod loosened;
 mod options;
 mod pairing;
 mod removed;
@@ -95,8 +96,7 @@ pub fn compare(changes: &[FileChange]) -> (Vec<Weakening>, ChangedTests) {
     let pairs: Vec<_> = changes.iter().filter_map(|change| Pair::read(change)).collect();
     let pairing = Pairing::new(&pairs);
     let mut found = removed::find(&pairs, &pairing);
-    found.extend(disarmed::find(&pairs, &pairing));
-    found.extend(vague::find(&pairs, &pairing));
+    found.extend(loosened::find(&pairs, &pairing));
     found.extend(skips::find(&pairs));
     found.extend(suppressions::find(&pairs));
     found.extend(scripts::find(&changes));

@@ -1,14 +1,11 @@
 //! Finds an assertion that named a value, and now only asks that there is one.
 
-use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::ops::Range;
 
+use super::assertions;
 use super::cases::Case;
-use super::pairing::Pairing;
-use super::source::Pair;
 use super::tokens::{Term, Tokens};
-use super::{Weakening, WeakeningKind, assertions, removed};
 
 /// Nearly any result satisfies an assertion with one of these. Spaces stand between the tokens.
 const ANY_VALUE: &[&str] = &[
@@ -35,28 +32,8 @@ const ANY_VALUE: &[&str] = &[
 ];
 const NEGATIONS: &[&str] = &["not", "not_to", "to_not"];
 
-pub fn find(pairs: &[Pair], pairing: &Pairing) -> Vec<Weakening> {
-    let retired = LazyCell::new(|| removed::retired(pairs));
-    let mut found = Vec::new();
-    for (old, new) in pairing.kept.iter().filter(|(old, new)| old.fingerprint != new.fingerprint) {
-        let (before, after) = (&pairs[old.file].before.tokens, &pairs[new.file].after.tokens);
-        let Some(assertion) = made_vague(before, old.case, after, new.case) else { continue };
-        // An assertion may change with the code that it used.
-        if before.terms(old.case.body.clone()).any(|term| retired.contains(&term)) {
-            continue;
-        }
-        let what = format!("an assertion was loosened in {}", new.case.describe());
-        let line = Some(after.line(assertion.start));
-        found.push(
-            Weakening::new(pairs[new.file].path, line, WeakeningKind::Loosened, what)
-                .of_tests([new.case.name]),
-        );
-    }
-    found
-}
-
 /// A new vague assertion, if it took the place of a precise one about the same thing.
-fn made_vague(before: &Tokens, old: &Case, after: &Tokens, new: &Case) -> Option<Range<usize>> {
+pub fn made_vague(before: &Tokens, old: &Case, after: &Tokens, new: &Case) -> Option<Range<usize>> {
     let (old_vague, old_precise) = vague_and_precise(before, old);
     let (new_vague, new_precise) = vague_and_precise(after, new);
     if new_vague.len() <= old_vague.len() || new_precise.len() >= old_precise.len() {

@@ -110,8 +110,8 @@ fn laxer(job: Job, sides: &Sides, new_files: &[&str]) -> Vec<Weakening> {
     });
     let is_laxer = |new: &Entry| {
         // The key of `per-file-ignores` is a pattern of files.
-        let is_for_a_new_file = new_files.iter().any(|path| fast_glob::glob_match(&new.key, path));
-        let is_exception = !is_reworked && new.file.before.is_some() && !is_for_a_new_file;
+        let is_for_a_new_file = || new_files.iter().any(|path| fast_glob::glob_match(&new.key, path));
+        let is_exception = !is_reworked && new.file.before.is_some() && !is_for_a_new_file();
         match (new.meaning, earlier.get(&new.key)) {
             (Meaning::Level(now), Some(Meaning::Level(old))) => now < *old,
             (Meaning::Threshold(now), Some(Meaning::Threshold(old))) => now < *old,
