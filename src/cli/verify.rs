@@ -86,8 +86,7 @@ fn rehearse(env: &Env, project: &Project, client: Option<&Client>, target: &Targ
 
 fn show_out_of_reach(project: &Project, client: Option<&Client>, target: &Target, as_json: bool) {
     let version = client.map(|client| client.version);
-    let failure =
-        format!("it is {}", super::status::not_loaded(project, version.unwrap_or(Version::NEWEST_KNOWN)));
+    let failure = format!("it is {}", super::status::not_loaded(project, Version::of(client)));
     if as_json {
         ui::emit(json!({
             "ok": false, "scope": target.scope, "method": null, "client": version.map(|version| version.to_string()),

@@ -327,7 +327,6 @@ impl InLine<'_> {
     fn shows_all_of_the_end(&self) -> bool {
         let mut pipe = self.line[self.at + 1..].iter().take_while(|next| next.written.join == Join::Pipe);
         let is_the_runner_itself = self.line[self.at].effect() == Effect::Checks;
-
         let output = self.call.output.as_deref().unwrap_or_default();
         (is_the_runner_itself || pipe.all(keeps_the_end)) && !output.lines().any(speaks_of_a_failure)
     }

@@ -204,8 +204,7 @@ impl<'a> Choice<'a> {
         };
         let is_repeat = |(other, _): &(Pick, Reason)| {
             (other.trace.leaves == pick.trace.leaves && !pick.trace.leaves.is_empty())
-                || (other.candidate.line == pick.candidate.line
-                    && other.candidate.folder.path == pick.candidate.folder.path)
+                || other.has_line_of(&pick)
         };
         if !is_no_check && !self.left_off.iter().any(is_repeat) {
             self.left_off.push((pick, reason));
@@ -258,14 +257,17 @@ fn is_plumbing(candidate: &Candidate) -> bool {
 }
 
 impl Pick<'_> {
+    /// Whether both are the same line in the same folder.
+    fn has_line_of(&self, other: &Self) -> bool {
+        self.candidate.line == other.candidate.line
+            && self.candidate.folder.path == other.candidate.folder.path
+    }
+
     /// Whether those picks run all of its commands, or the very same line.
     fn is_run_by(&self, picks: &[Self]) -> bool {
         let is_run = |leaf| picks.iter().any(|pick| pick.trace.leaves.contains(leaf));
-        let is_same = |pick: &Self| {
-            pick.candidate.line == self.candidate.line
-                && pick.candidate.folder.path == self.candidate.folder.path
-        };
-        picks.iter().any(is_same) || (!self.trace.leaves.is_empty() && self.trace.leaves.iter().all(is_run))
+        picks.iter().any(|pick| pick.has_line_of(self))
+            || (!self.trace.leaves.is_empty() && self.trace.leaves.iter().all(is_run))
     }
 
     /// Whether it does one of these kinds of work on the same code as `work`.

@@ -4,8 +4,8 @@ use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
 use super::ci::{Line, portable};
 use super::tree::Folder;
+use crate::parse::scripts;
 use crate::parse::scripts::ci::Step;
-use crate::parse::scripts::{self};
 use crate::support::text::is_listed;
 
 pub const FILES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
