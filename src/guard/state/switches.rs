@@ -62,9 +62,14 @@ pub fn grant_pass(env: &Env, project: &Project, session: Option<&str>, reason: &
     store::write(&file, reason.as_bytes()).or_else(|_| store::write(&file, b""))
 }
 
+/// The passes that hold for any session in this project.
+fn shared_pass_files(env: &Env, project: &Project) -> [PathBuf; 2] {
+    [pass_file(env, project, None), env.claude_dir.join("allow-stop")]
+}
+
 /// Whether the next stop of any session in this project goes through.
 pub fn has_pass(env: &Env, project: &Project) -> bool {
-    pass_file(env, project, None).exists()
+    shared_pass_files(env, project).iter().any(|file| file.exists())
 }
 
 /// Uses up a pass that holds for this stop, and gives its reason, which may be empty.
@@ -75,10 +80,6 @@ pub fn take_pass(env: &Env, project: &Project, session: &str) -> Option<String> 
         std::fs::remove_file(path).ok()?;
         Some(text::one_line(&encoding_rs::UTF_8.decode(&bytes).0, 300))
     };
-    let files = [
-        pass_file(env, project, Some(session)),
-        pass_file(env, project, None),
-        env.claude_dir.join("allow-stop"),
-    ];
-    files.iter().find_map(|path| take(path))
+    take(&pass_file(env, project, Some(session)))
+        .or_else(|| shared_pass_files(env, project).iter().find_map(|path| take(path)))
 }

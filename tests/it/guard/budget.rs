@@ -64,6 +64,7 @@ fn a_pass_works_once_where_it_was_given() {
     attempt("s2").blocks(&["continue"]);
     for grant in ["stopguard -C sub allow", "mkdir -p ~/.claude; touch ~/.claude/allow-stop"] {
         sandbox.ok(grant);
+        assert_has(&sandbox.ok("stopguard status"), &["a pass will let the next stop through"]);
         attempt("s1").warns(&["a pass"]);
         attempt("s1").blocks(&["continue"]);
     }
