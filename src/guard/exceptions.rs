@@ -44,7 +44,7 @@ pub fn without_outgrown(
                     stale
                         .iter()
                         .filter(|stale| stale.command == command)
-                        .map(|stale| stale.pattern.clone())
+                        .flat_map(detect::Stale::outgrown)
                         .collect(),
                     key,
                 ),

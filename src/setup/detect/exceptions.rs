@@ -12,6 +12,9 @@ const MOST_ONE_BY_ONE: usize = 10;
 /// A shared pattern is about this long at most, so that it fits a line of the config.
 const LINE_WIDTH: usize = 90;
 
+/// A side package's `paths` start with this, which tells them from a list of folders that the user wrote.
+pub const ALL_ELSE: &str = "!/*";
+
 #[derive(Default)]
 pub struct Exceptions<'a> {
     /// For a side package, the only folders whose changes run the check.
@@ -24,13 +27,16 @@ pub struct Exceptions<'a> {
 
 impl Exceptions<'_> {
     pub fn paths(&self) -> Vec<String> {
+        if !self.only.is_empty() {
+            let folders = self.only.iter().map(|folder| format!("/{}/", escape(folder)));
+            return [ALL_ELSE.to_owned()].into_iter().chain(folders).collect();
+        }
         let packages = if self.packages.len() <= MOST_ONE_BY_ONE {
             self.packages.iter().map(|folder| format!("/{}/", escape(folder))).collect()
         } else {
             shared_patterns(&self.packages)
         };
-        let only = self.only.iter().map(|folder| format!("/{}/", escape(folder)));
-        only.chain(packages.iter().chain(&self.documents).map(|pattern| format!("!{pattern}"))).collect()
+        packages.iter().chain(&self.documents).map(|pattern| format!("!{pattern}")).collect()
     }
 }
 

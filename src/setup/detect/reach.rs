@@ -84,12 +84,10 @@ impl<'a> Reach<'a> {
             let is_nested =
                 |inner: &str| reached.iter().any(|outer| inner != *outer && is_within(inner, outer));
             exceptions.only = reached.iter().copied().filter(|folder| !is_nested(folder)).collect();
+            return exceptions;
         }
-        let only = exceptions.only.clone();
-        let is_included =
-            |package: &&str| only.is_empty() || only.iter().any(|outer| is_within(package, outer));
         let mut within_reach = Vec::new();
-        for package in self.packages().filter(is_included) {
+        for package in self.packages() {
             if package.is_empty() || reached.iter().any(|path| is_within(path, package)) {
                 within_reach.extend(self.top.enter(package));
             } else if !exceptions.packages.iter().any(|outer| is_within(package, outer)) {

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::exceptions::Exceptions;
+use super::exceptions::{ALL_ELSE, Exceptions};
 use super::follow::Follower;
 use super::packages;
 use super::reach::Reach;
@@ -16,20 +16,38 @@ pub struct Stale<'a> {
     pub command: &'a Command,
     /// As the config has it.
     pub pattern: String,
-    /// The package that the command now uses. `None` for documents.
-    package: Option<String>,
+    used: Used,
+}
+
+/// What a command has started to use.
+enum Used {
+    Package(String),
+    Documents,
+    /// For a side package, anything outside the folders that it runs for.
+    OtherCode,
 }
 
 impl Stale<'_> {
     /// What is wrong, and what to delete.
     pub fn describe(&self) -> String {
         let (name, pattern) = (&self.command.name, &self.pattern);
-        let used = self.package.as_deref().unwrap_or("documents");
-        let what = match &self.package {
-            Some(package) if pattern.ends_with("}/") => format!("`{}` from the braces", file_name(package)),
-            _ => format!("\"{pattern}\""),
+        let (used, what) = match &self.used {
+            Used::Package(package) if pattern.ends_with("}/") => {
+                (package.as_str(), format!("`{}` from the braces", file_name(package)))
+            }
+            Used::Package(package) => (package.as_str(), format!("\"{pattern}\"")),
+            Used::Documents => ("documents", format!("\"{pattern}\"")),
+            Used::OtherCode => ("code in other folders", "every pattern".to_owned()),
         };
         format!("`{name}` now uses {used}, but doesn't run for changes there; in its `paths`, delete {what}")
+    }
+
+    /// The patterns that the command must do without.
+    pub fn outgrown(&self) -> Vec<String> {
+        match self.used {
+            Used::OtherCode => self.command.paths.clone().into(),
+            Used::Package(_) | Used::Documents => vec![self.pattern.clone()],
+        }
     }
 }
 
@@ -46,23 +64,29 @@ pub fn stale_exceptions<'a>(
     let reach = Reach::read(&packages::find(&tree)).context("the project is too large to read")?;
     let could_be_excepted =
         globs(Exceptions { documents: reach.all_documents(), ..Exceptions::default() }.paths())?;
-    let is_document = |file: &&str| is_markup(file) && !runs(&could_be_excepted, file);
+    let is_document = |file: &&str| is_markup(file) && !could_be_excepted.selects(file);
     let documents: Vec<_> = tree.top().files().filter(is_document).collect();
 
     let (follower, mut stale) = (Follower::default(), Vec::new());
     for command in commands {
         let Some(folder) = tree.top().enter(command.cwd.as_deref().unwrap_or_default()) else { continue };
         let trace = follower.trace(&folder, &command.run);
-        let today = globs(reach.exceptions(&folder.path, &trace).paths())?;
+        let today = reach.exceptions(&folder.path, &trace);
+        let todays_paths = globs(today.paths())?;
         let used = reach.used_packages(&folder.path, &trace);
         for pattern in generated_patterns(command) {
             let written = globs(vec![pattern.clone()])?;
-            let mut add = |package| stale.push(Stale { command, pattern: pattern.clone(), package });
-            if pattern.ends_with('/') {
-                let skipped = used.iter().filter(|package| !runs(&written, &format!("{package}/file")));
-                skipped.for_each(|package| add(Some((*package).to_owned())));
-            } else if documents.iter().any(|file| !runs(&written, file) && runs(&today, file)) {
-                add(None);
+            let mut add = |used| stale.push(Stale { command, pattern: pattern.clone(), used });
+            if pattern == ALL_ELSE {
+                let is_listed = |folder: &&str| command.paths.selects(&format!("{folder}/file"));
+                if today.only.is_empty() || !today.only.iter().all(is_listed) {
+                    add(Used::OtherCode);
+                }
+            } else if pattern.ends_with('/') {
+                let skipped = used.iter().filter(|package| !written.selects(&format!("{package}/file")));
+                skipped.for_each(|package| add(Used::Package((*package).to_owned())));
+            } else if documents.iter().any(|file| !written.selects(file) && todays_paths.selects(file)) {
+                add(Used::Documents);
             }
         }
     }
@@ -72,8 +96,10 @@ pub fn stale_exceptions<'a>(
 /// Those in the form that `init` writes. Any other is the user's own choice.
 fn generated_patterns(command: &Command) -> Vec<String> {
     let mut patterns = Vec::from(command.paths.clone());
-    let is_a_side_package = |pattern: &String| pattern.starts_with('/') && pattern.ends_with('/');
-    if patterns.iter().any(|pattern| !pattern.starts_with('!') && !is_a_side_package(pattern)) {
+    if patterns.first().is_some_and(|first| first == ALL_ELSE) {
+        return vec![ALL_ELSE.to_owned()];
+    }
+    if patterns.iter().any(|pattern| !pattern.starts_with('!')) {
         return Vec::new();
     }
     patterns.retain(|pattern| pattern.starts_with("!/") && (pattern.ends_with('/') || is_markup(pattern)));
@@ -82,10 +108,6 @@ fn generated_patterns(command: &Command) -> Vec<String> {
 
 fn globs(patterns: Vec<String>) -> Result<Globs> {
     Globs::try_from(patterns).map_err(anyhow::Error::msg)
-}
-
-fn runs(paths: &Globs, file: &str) -> bool {
-    paths.is_empty() || paths.matches(file)
 }
 
 /// Whether its `paths` are in the form that `init` writes.

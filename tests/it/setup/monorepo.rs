@@ -41,6 +41,25 @@ fn an_exception_for_a_package_that_is_now_used_is_pointed_out() {
 }
 
 #[test]
+fn a_side_package_that_starts_to_use_the_main_one_runs_for_its_changes() {
+    let sandbox = Sandbox::new();
+    sandbox.program("go", "#!/bin/sh\n");
+    sandbox.program("make", "#!/bin/sh\n! grep -q broken ../cart/cart.go\n");
+    for (name, text) in [("go.mod", "module shop"), ("cart/cart.go", ""), ("plugin/a_test.py", "")] {
+        sandbox.write(name, text);
+    }
+    sandbox.write("plugin/Makefile", "test:\n\t./test\n");
+    sandbox.ok(INIT);
+    sandbox.ok("git add -A && git commit -qm a");
+    sandbox.turn().bash("echo // broken > cart/cart.go").stop("Done.").is_silent();
+    assert_eq!(stale(&sandbox), []);
+
+    sandbox.write("plugin/a_test.py", "open('../cart/cart.go')\n");
+    assert_has(&stale(&sandbox)[0].1, &["`plugin-tests` now uses code in other folders"]);
+    sandbox.turn().bash("echo // still broken > cart/cart.go").stop("Done.").blocks(&["plugin-tests"]);
+}
+
+#[test]
 fn doctor_reports_a_stale_document_exception_unless_the_user_wrote_it() {
     let sandbox = installed(2);
     sandbox.write("svc/p0/a.sh", "grep usage ../../README.md ../p1/a ../../prompts/a.md\n");
