@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use crate::guard::worktree::changes::Change;
 use crate::guard::worktree::snapshot::Content;
-use crate::model::{Action, Call, Outcome, Timeline};
+use crate::model::{Action, Outcome, Step, Timeline};
 use crate::parse::command;
 use crate::support::git::RepoPath;
 use crate::support::sys::fs;
@@ -55,7 +55,7 @@ struct Times {
 
 impl Clues<'_> {
     pub fn authors(&self, root: &Path, changes: &[Change]) -> Vec<Author> {
-        let calls: Vec<_> = self.timeline.writes().map(span_of).collect();
+        let calls = Spans::of(self.timeline, root);
         let author = |change: &Change| {
             // A file that is gone has left its time on its folder.
             let path = change.path.under(root);
@@ -68,7 +68,7 @@ impl Clues<'_> {
         changes.iter().map(author).collect()
     }
 
-    fn author(&self, path: &RepoPath, times: Times, calls: &[Span]) -> Author {
+    fn author(&self, path: &RepoPath, times: Times, calls: &Spans) -> Author {
         let is_during = |spans: &[Span]| {
             spans.iter().any(|span| holds(*span, times.modified) || holds(*span, times.changed))
         };
@@ -81,20 +81,23 @@ impl Clues<'_> {
         if !self.timeline.is_whole() {
             return if is_ours && !is_named { Author::Others } else { Author::Agent };
         }
-        if calls.is_empty() {
+        let Some(first_call) = calls.first_start() else { return Author::Others };
+        let is_before_any_call = !holds((first_call, Timestamp::MAX), times.changed);
+        if is_before_any_call && !is_time_wrong && !self.agents_files.contains(path) {
             return Author::Others;
         }
         if is_named {
-            if is_during(calls) || is_ours || is_time_wrong || times.is_deleted {
+            let is_during_a_call = is_during(&calls.any_file) || is_during(&calls.some_files);
+            if is_during_a_call || is_ours || is_time_wrong || times.is_deleted {
                 Author::Agent
             } else {
                 Author::Both
             }
         } else if is_ours && !times.is_deleted {
             Author::Others
-        } else if is_during(calls) || is_time_wrong {
+        } else if is_during(&calls.any_file) || is_time_wrong {
             Author::Agent
-        } else if times.is_deleted && has_run_a_program() {
+        } else if is_during(&calls.some_files) || (times.is_deleted && has_run_a_program()) {
             Author::Both
         } else if self.has_older_job {
             Author::Doubtful
@@ -104,18 +107,55 @@ impl Clues<'_> {
     }
 }
 
-/// When a call may have been writing. Where its times are not known, that is always.
-fn span_of(call: &Call) -> Span {
-    let Some(started) = call.started else { return (Timestamp::UNIX_EPOCH, Timestamp::MAX) };
-    let leaves_a_job = match &call.action {
-        Action::Shell { line, .. } => {
-            command::read(line).iter().any(|invocation| invocation.excuse.as_deref() == Some("&"))
+/// When the turn's calls may have been writing.
+#[derive(Default)]
+struct Spans {
+    /// Whatever changed then is the agent's.
+    any_file: Vec<Span>,
+    /// An edit writes its own file, but a hook may follow it. A subagent may have left a job behind.
+    some_files: Vec<Span>,
+}
+
+impl Spans {
+    fn of(timeline: &Timeline, root: &Path) -> Self {
+        let mut spans = Self::default();
+        // A subagent in the background reports back by a notification.
+        let has_news = timeline.steps.contains(&Step::Told);
+        for call in timeline.writes() {
+            let Some(started) = call.started else {
+                spans.any_file.push((Timestamp::UNIX_EPOCH, Timestamp::MAX));
+                continue;
+            };
+            let ended = call.ended.filter(|_| call.outcome != Outcome::Running);
+            let span = (started, ended.map_or(Timestamp::MAX, |ended| ended + ROUNDING));
+            let for_ever = (started, Timestamp::MAX);
+            match &call.action {
+                Action::Shell { line, .. } if leaves_a_job(line) => spans.any_file.push(for_ever),
+                Action::Delegate if has_news => spans.any_file.push(for_ever),
+                Action::Delegate => {
+                    spans.any_file.push(span);
+                    spans.some_files.push(for_ever);
+                }
+                Action::Edit { path, .. } if !is_through_a_link(root, path) => spans.some_files.push(span),
+                _ => spans.any_file.push(span),
+            }
         }
-        Action::Delegate => true,
-        _ => false,
-    };
-    let ended = call.ended.filter(|_| !leaves_a_job && call.outcome != Outcome::Running);
-    (started, ended.map_or(Timestamp::MAX, |ended| ended + ROUNDING))
+        spans
+    }
+
+    fn first_start(&self) -> Option<Timestamp> {
+        self.any_file.iter().chain(&self.some_files).map(|(start, _)| *start).min()
+    }
+}
+
+fn leaves_a_job(line: &str) -> bool {
+    command::read(line).iter().any(|invocation| invocation.excuse.as_deref() == Some("&"))
+}
+
+/// The file that such an edit changes has another name.
+fn is_through_a_link(root: &Path, edited: &str) -> bool {
+    let path = root.join(edited);
+    fs::resolve(&path) != path
 }
 
 fn holds((from, to): Span, file_time: Timestamp) -> bool {
@@ -126,34 +166,54 @@ fn holds((from, to): Span, file_time: Timestamp) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Access, Coverage, Step};
+    use crate::model::{Access, Call, Coverage, Edited};
+
+    /// Whose `a.py` is, after one call from second 10 to 20. Our own commands ran from 11 to 13.
+    fn author_after(action: Action, changed_at: i64, is_deleted: bool) -> Author {
+        let at = |second: i64| Timestamp::new(1_000_000 + second, 500).unwrap();
+        let call = Call::new(action, Access::MayWrite);
+        let call = Call { started: Some(at(10)), ended: Some(at(20)), outcome: Outcome::Succeeded, ..call };
+        let timeline = Timeline::new(vec![Step::Did(call)], Coverage::Whole);
+        let clues = Clues {
+            timeline: &timeline,
+            turn_began: at(0),
+            our_runs: &[(at(11), at(13))],
+            agents_files: &BTreeSet::new(),
+            has_older_job: false,
+        };
+        let times = Times { modified: at(changed_at), changed: at(changed_at), is_deleted };
+        let root = fs::resolve(&std::env::temp_dir());
+        clues.author(&RepoPath::from_bytes(b"a.py"), times, &Spans::of(&timeline, &root))
+    }
 
     #[test]
     fn a_file_is_the_agents_if_it_changed_during_a_call_or_a_call_names_it() {
-        let at = |second: i64| Timestamp::new(1_000_000 + second, 500).unwrap();
         for (line, changed_at, is_deleted, expected) in [
             ("make", 15, false, Author::Agent),
             ("make", 5, false, Author::Others),
             ("make", 25, false, Author::Others),
             ("make &", 25, false, Author::Agent),
             ("sed -i s/a/b/ a.py", 25, false, Author::Both),
+            ("sed -i s/a/b/ a.py", 5, false, Author::Others),
             ("make", 25, true, Author::Both),
             ("make", 12, false, Author::Others),
             ("make", -5, false, Author::Agent),
         ] {
-            let call = Call::new(Action::Shell { line: line.into(), background: false }, Access::MayWrite);
-            let call =
-                Call { started: Some(at(10)), ended: Some(at(20)), outcome: Outcome::Succeeded, ..call };
-            let clues = Clues {
-                timeline: &Timeline::new(vec![Step::Did(call.clone())], Coverage::Whole),
-                turn_began: at(0),
-                our_runs: &[(at(11), at(13))],
-                agents_files: &BTreeSet::new(),
-                has_older_job: false,
-            };
-            let times = Times { modified: at(changed_at), changed: at(changed_at), is_deleted };
-            let author = clues.author(&RepoPath::from_bytes(b"a.py"), times, &[span_of(&call)]);
-            assert_eq!(author, expected, "{line} and a change at {changed_at}");
+            let action = Action::Shell { line: line.into(), background: false };
+            assert_eq!(
+                author_after(action, changed_at, is_deleted),
+                expected,
+                "{line} and a change at {changed_at}"
+            );
         }
+    }
+
+    #[test]
+    fn a_file_that_changes_during_an_edit_of_another_or_after_a_subagent_may_be_anyones() {
+        let edit = |path: &str| Action::Edit { path: path.into(), edited: Edited::Unknown };
+        assert_eq!(author_after(edit("a.py"), 15, false), Author::Agent);
+        assert_eq!(author_after(edit("b.py"), 15, false), Author::Both);
+        assert_eq!(author_after(Action::Delegate, 15, false), Author::Agent);
+        assert_eq!(author_after(Action::Delegate, 25, false), Author::Both);
     }
 }

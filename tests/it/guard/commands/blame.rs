@@ -141,3 +141,12 @@ fn an_edit_that_no_command_reads_takes_no_baseline() {
     session.send("PreToolUse", &edit("cases/d")).is_silent();
     assert_eq!(sandbox.test_runs(), 1);
 }
+
+#[test]
+fn what_the_user_breaks_before_the_agents_first_edit_of_that_file_is_old() {
+    let sandbox = project();
+    sandbox.try_commands();
+    let mut session = turn(&sandbox);
+    sandbox.ok("echo no > cases/a; sleep 0.05");
+    session.bash("echo '# a note' >> cases/a").stop("Done.").shows(&["test_a was failing before this turn"]);
+}
