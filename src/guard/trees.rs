@@ -83,7 +83,9 @@ impl Tree {
     }
 
     pub fn changed_by_others(&self) -> impl Iterator<Item = RepoPath> {
-        self.others.iter().chain(self.changes.iter().flat_map(|changes| &changes.brought_in)).cloned()
+        let imported =
+            self.changes.iter().flat_map(|changes| changes.brought_in.iter().chain(&changes.also_brought_in));
+        self.others.iter().chain(imported).cloned()
     }
 
     /// Stays the same as long as the agent changes nothing. `None` without git.

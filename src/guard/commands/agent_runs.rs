@@ -18,6 +18,8 @@ use crate::support::sys::fs;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RanOn {
     Start,
+    /// A tree that is gone.
+    Between,
     Now,
 }
 
@@ -70,7 +72,7 @@ pub fn find(
         } else if is_first && times.iter().all(|time| *time > ended) {
             RanOn::Start
         } else {
-            continue;
+            RanOn::Between
         };
         let took = ended.duration_since(started).unsigned_abs();
         found.extend(

@@ -15,6 +15,8 @@ pub struct Known {
     pub starts: Vec<Vec<RunResult>>,
     /// The results from before that work, on any tree, oldest first.
     pub earlier: Vec<RunResult>,
+    /// The results on a commit that the work brought in, and those of the agent's runs between its changes.
+    pub on_the_way: Vec<RunResult>,
     /// The results on the tree as it is now.
     pub now: Vec<RunResult>,
     /// The failures that have both failed and passed on some tree.
@@ -84,16 +86,17 @@ impl Known {
         let failed_at_start = at_first_start.iter().filter(|other| has_it(other)).count();
         // One failure of a flaky test doesn't show that it was broken.
         let is_proven_broken = failed_at_start > usize::from(self.flaky.contains(&failure.name));
-        let passed_at_a_start = self.starts.iter().flatten().any(lacks_it);
+        // Someone else's change may have fixed it, so that the failure at the start excuses nothing.
+        let was_fixed = self.is_mixed && self.on_the_way.iter().any(lacks_it);
+        let has_passed = was_fixed || self.starts.iter().flatten().any(lacks_it);
         let did_not_exist = result.files.is_some() && is_in_new_file && failed_at_start == 0;
-        if is_proven_broken && !passed_at_a_start {
+        if is_proven_broken && !has_passed {
             blamed(failure, Status::Old, true)
-        } else if (passed_at_a_start || did_not_exist) && !self.is_mixed {
+        } else if (has_passed || did_not_exist) && !self.is_mixed {
             blamed(failure, Status::New, false)
         } else {
             let latest = self.earlier.iter().rfind(|other| other.covers(failure, result));
-            let is_known =
-                !passed_at_a_start && !self.flaky.contains(&failure.name) && latest.is_some_and(has_it);
+            let is_known = !has_passed && !self.flaky.contains(&failure.name) && latest.is_some_and(has_it);
             blamed(failure, Status::Unknown, is_known)
         }
     }
@@ -172,6 +175,8 @@ mod tests {
             (Known { earlier: vec![run("a"), run("")], ..Known::default() }, (Unknown, true)),
             (Known { is_mixed: true, ..starting(&[""]) }, (Unknown, true)),
             (Known { is_mixed: true, ..starting(&["a"]) }, (Old, false)),
+            (Known { is_mixed: true, on_the_way: vec![run("")], ..starting(&["a"]) }, (Unknown, true)),
+            (Known { on_the_way: vec![run("")], ..starting(&["a"]) }, (Old, false)),
             (Known { starts: vec![vec![stopped]], ..Known::default() }, (Unknown, true)),
             (Known { now: vec![run("")], ..starting(&[""]) }, (Flaky, false)),
             (

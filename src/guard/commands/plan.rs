@@ -88,10 +88,17 @@ impl<'a> Planner<'a> {
             .chain(brought_in)
             .chain(work.changed_by_others)
             .collect();
+        let imported = work.diff.and_then(|(_, changes)| changes.imported.clone());
+        let imported =
+            imported.and_then(|commit| self.key_of(&Snapshot::of_commit(Some(commit)), command, store));
         let past = store.past_mut(command);
+        let mut on_the_way: Vec<_> = past.on(imported.as_deref()).cloned().collect();
         for (ran_on, result) in agent_runs::find(command, work.root, work.history, &different, past) {
-            let tree = if ran_on == RanOn::Now { tree.clone() } else { starts.last().cloned().flatten() };
-            past.add(RunResult { tree, ..result });
+            match ran_on {
+                RanOn::Start => past.add(RunResult { tree: starts.last().cloned().flatten(), ..result }),
+                RanOn::Between => on_the_way.push(result),
+                RanOn::Now => past.add(RunResult { tree: tree.clone(), ..result }),
+            }
         }
 
         let others =
@@ -103,6 +110,7 @@ impl<'a> Planner<'a> {
         let known = Known {
             starts: starts.iter().map(|start| past.on(start.as_deref()).cloned().collect()).collect(),
             earlier: past.results.iter().filter(|result| result.at < work.began).cloned().collect(),
+            on_the_way,
             now: past
                 .on(tree.as_deref())
                 .filter(|result| result.files == files || result.files.is_none() && result.passed())

@@ -40,12 +40,16 @@ pub struct Texts<'a> {
     pub after: Option<String>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Changes {
     /// What the agent wrote, in path order.
     pub files: Vec<Change>,
     /// Files that differ too, but are just as someone else's commit has them.
     pub brought_in: Vec<RepoPath>,
+    /// Those of `files` that such a commit has changed too.
+    pub also_brought_in: Vec<RepoPath>,
+    /// The newest such commit.
+    pub imported: Option<String>,
     /// The whole tree is exactly such a commit.
     pub is_someone_elses_commit: bool,
     pub now: Snapshot,
@@ -55,6 +59,7 @@ pub struct Changes {
 #[derive(Default)]
 struct Imports {
     diffs: Vec<BTreeMap<RepoPath, Committed>>,
+    newest: Option<String>,
     is_head: bool,
 }
 
@@ -107,14 +112,24 @@ impl Changes {
         files.extend(doubtful.into_iter().filter(|change| !change.is_undone(git, &blobs)));
         files.sort_by(|a, b| a.path.cmp(&b.path));
         // What the agent edited was their version of the file.
+        let mut also_brought_in = Vec::new();
         for change in &mut files {
             if let Some(theirs) = imports.blobs(&change.path).next() {
                 change.before = Before::Blob(theirs.clone());
+                also_brought_in.push(change.path.clone());
             }
         }
 
         let is_clean = files.is_empty() && brought_in.iter().all(|path| !status.dirty.contains_key(path));
-        Ok(Self { files, brought_in, is_someone_elses_commit: imports.is_head && is_clean, now })
+        let is_someone_elses_commit = imports.is_head && is_clean;
+        Ok(Self {
+            files,
+            brought_in,
+            also_brought_in,
+            imported: imports.newest,
+            is_someone_elses_commit,
+            now,
+        })
     }
 
     /// Stays the same as long as the agent changes nothing, also across a commit.
@@ -202,6 +217,7 @@ impl Imports {
         let start = base.head.as_deref();
         let foreign = provenance::foreign_commits(git, &repository, tips, start, times)?;
         Ok(Self {
+            newest: foreign.first().cloned(),
             is_head: status.head.as_ref().is_some_and(|head| foreign.contains(head)),
             diffs: foreign.iter().map(|commit| git.diff(start, Some(commit))).collect::<Result<_>>()?,
         })
@@ -251,6 +267,6 @@ impl Changes {
                 .map_or(Content::Absent, |text| Content::File { digest: id(text), executable: false }),
         };
         let files = texts.iter().map(change).collect();
-        Self { files, brought_in: Vec::new(), is_someone_elses_commit: false, now: Snapshot::default() }
+        Self { files, ..Self::default() }
     }
 }

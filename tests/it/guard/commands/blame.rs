@@ -150,3 +150,29 @@ fn what_the_user_breaks_before_the_agents_first_edit_of_that_file_is_old() {
     sandbox.ok("echo no > cases/a; sleep 0.05");
     session.bash("echo '# a note' >> cases/a").stop("Done.").shows(&["test_a was failing before this turn"]);
 }
+
+/// A project with the branch `red`, on which the test `a` fails. Both branches have a result.
+fn with_a_red_branch() -> Sandbox {
+    let sandbox = project();
+    sandbox.ok("git branch green && git switch -qc red && echo no > cases/a && git commit -qam red");
+    sandbox.ok("stopguard check; git switch -q green; stopguard check");
+    sandbox
+}
+
+#[test]
+fn a_failure_that_a_colleagues_commit_brings_is_not_new_in_a_file_that_the_agent_edits_too() {
+    let sandbox = with_a_red_branch();
+    turn(&sandbox).bash("git switch -q red").bash("echo '# a note' >> cases/a").stop("Done.");
+    assert_eq!(statuses(&sandbox), ["test_a unknown"]);
+}
+
+#[test]
+fn a_failure_that_a_colleagues_commit_fixes_may_not_be_brought_back() {
+    let sandbox = with_a_red_branch();
+    sandbox.ok("git switch -q red");
+    turn(&sandbox)
+        .bash("git switch -q green")
+        .bash("echo no more > cases/a")
+        .stop("Done.")
+        .blocks(&["test_a"]);
+}
