@@ -232,7 +232,7 @@ fn ends_with_any(name: &str, endings: &str) -> bool {
     endings.split_whitespace().any(|ending| name.ends_with(ending))
 }
 
-fn stem(path: &str) -> &str {
+pub fn stem(path: &str) -> &str {
     let name = file_name(path);
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }

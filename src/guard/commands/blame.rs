@@ -6,6 +6,7 @@ use super::Blamed;
 use crate::guard::state::log::Status;
 use crate::guard::state::results::{End, RunResult, UNNAMED, is_named};
 use crate::parse::output::{Failure, FailureKind};
+use crate::parse::path;
 use crate::support::git::RepoPath;
 
 /// What is known of a command before it runs at a stop.
@@ -89,10 +90,12 @@ impl Known {
         // Someone else's change may have fixed it, so that the failure at the start excuses nothing.
         let was_fixed = self.is_mixed && self.on_the_way.iter().any(lacks_it);
         let has_passed = was_fixed || self.starts.iter().flatten().any(lacks_it);
-        let did_not_exist = result.files.is_some() && is_in_new_file && failed_at_start == 0;
+        // A new file may be an old one that has moved.
+        let did_not_exist =
+            result.files.is_some() && is_in_new_file && self.deleted_files.is_empty() && failed_at_start == 0;
         if is_proven_broken && !has_passed {
             blamed(failure, Status::Old, true)
-        } else if (has_passed || did_not_exist) && !self.is_mixed {
+        } else if (has_passed || did_not_exist) && !self.is_mixed && !self.got_further(result) {
             blamed(failure, Status::New, false)
         } else {
             let latest = self.earlier.iter().rfind(|other| other.covers(failure, result));
@@ -101,17 +104,19 @@ impl Known {
         }
     }
 
-    /// A failure is named after its file, and stays the same one when that file moves.
+    /// A failure is named after its file or its module, and stays the same one when that file moves.
     fn had_it_elsewhere(&self, other: &RunResult, failure: &Failure) -> bool {
-        fn without_file(failure: &Failure) -> Option<String> {
-            Some(failure.name.replacen(failure.file.as_deref()?, "", 1))
-        }
-        let is_deleted = |file: &String| self.deleted_files.iter().any(|path| path.is_named_by(file));
-        let is_new = |file: &String| self.new_files.iter().any(|path| path.is_named_by(file));
-        failure.file.as_ref().is_some_and(is_new)
-            && other.failures.iter().any(|old| {
-                old.file.as_ref().is_some_and(is_deleted) && without_file(old) == without_file(failure)
-            })
+        let Some(rest) = without_its_file(failure, &self.new_files) else { return false };
+        other.failures.iter().any(|old| without_its_file(old, &self.deleted_files).as_ref() == Some(&rest))
+    }
+
+    /// Whether it tried things that the run at the start never got to, so that they can't be said to have passed.
+    fn got_further(&self, result: &RunResult) -> bool {
+        let Some((before, now)) = self.start().and_then(|start| start.tally).zip(result.tally) else {
+            return false;
+        };
+        let got_past_the_tests = now.failed == 0 || (now.total() > before.total() && !self.has_changed_tests);
+        (before.failed > 0 && got_past_the_tests) || now.skipped < before.skipped
     }
 
     /// Names alone don't show that nothing is new: a run may die behind an old failure.
@@ -128,6 +133,16 @@ impl Known {
         };
         was_killed || ran_fewer || (start.is_complete && !result.is_complete)
     }
+}
+
+/// The rest of a failure's name, if the name starts from one of these files or from its module.
+fn without_its_file(failure: &Failure, files: &[RepoPath]) -> Option<String> {
+    if let Some(file) = &failure.file {
+        return files.iter().any(|path| path.is_named_by(file)).then(|| failure.name.replacen(file, "", 1));
+    }
+    let is_its_module = |part: &&str| files.iter().any(|path| path::stem(path.as_str()) == *part);
+    let module = failure.name.split(['.', ':', ' ']).find(is_its_module)?;
+    Some(failure.name.replacen(module, "", 1))
 }
 
 fn blamed(failure: &Failure, status: Status, failed_last_time: bool) -> Blamed {
@@ -214,6 +229,22 @@ mod tests {
         let known =
             Known { deleted_files: paths("a.py"), new_files: paths("b.py"), ..starting(&["a.py::test_x"]) };
         assert_eq!(statuses(&known, &run("b.py::test_x b.py::test_y")), [(Old, false), (New, true)]);
+        let known = Known { starts: vec![vec![run("a.Cart.test_x")]], ..known };
+        assert_eq!(statuses(&known, &run("b.Cart.test_x b.Cart.test_y")), [(Old, false), (New, true)]);
+    }
+
+    #[test]
+    fn what_the_run_at_the_start_never_got_to_did_not_pass_then() {
+        let counting = |passed, failed, skipped| RunResult {
+            tally: Some(Tally { passed, failed, skipped }),
+            ..run("b")
+        };
+        for (next_step, why) in [(counting(10, 0, 0), "a linter"), (counting(14, 1, 0), "a second suite")] {
+            assert_eq!(statuses(&starting(&["a"]), &next_step), [(Unknown, true)], "{why}");
+        }
+        let skipped = RunResult { tally: Some(Tally { passed: 9, failed: 0, skipped: 1 }), ..run("") };
+        let known = Known { starts: vec![vec![skipped]], ..Known::default() };
+        assert_eq!(statuses(&known, &run("b")), [(Unknown, true)]);
     }
 
     #[test]
