@@ -31,7 +31,7 @@ use crate::support::git::{Project, RepoPath};
 use crate::support::store;
 use crate::support::sys::{Env, fs, process};
 
-pub fn answer(hook: &Hook, intent: &Intent) -> Result<Reply> {
+pub fn answer(hook: &Hook, intents: &[Intent]) -> Result<Reply> {
     let marker = markers(hook.env, hook.session()).join(store::path_name(&hook.env.cwd));
     if marker.exists() {
         return Ok(Reply::default());
@@ -44,9 +44,10 @@ pub fn answer(hook: &Hook, intent: &Intent) -> Result<Reply> {
     // The stop reports a config that can't be read.
     let Ok(Rules { config, .. }) = Rules::of(hook, &home, &start.layers) else { return Ok(Reply::default()) };
     let project = hook.project_near(home);
-    if !bears_on_a_command(intent, &project, &config)
-        || hook.unguarded(&project, &|| Ok(config.headless))?.is_some()
-    {
+    let Some(intent) = intents.iter().find(|intent| bears_on_a_command(intent, &project, &config)) else {
+        return Ok(Reply::default());
+    };
+    if hook.unguarded(&project, &|| Ok(config.headless))?.is_some() {
         return Ok(Reply::default());
     }
     // Subagents make their calls side by side, and none may write while the commands run.

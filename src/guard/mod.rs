@@ -109,7 +109,7 @@ fn respond(env: &Env, request: &Request, scope: Option<Scope>) -> Result<Reply> 
         Event::Stop(stop) => stop::answer(&hook, stop),
         Event::Prompt(prompt) => prompt::answer(&hook, prompt),
         Event::NewTasks(call) => new_tasks::answer(&hook, call),
-        Event::BeforeChange(intent) => baseline::answer(&hook, intent),
+        Event::BeforeChange(intents) => baseline::answer(&hook, intents),
         Event::SessionStart => prompt::session(&hook),
         Event::SettingsReloaded => prompt::reloaded(&hook),
     }

@@ -40,16 +40,16 @@ pub enum Event {
     /// The agent is about to add to its task list.
     NewTasks(NewTasks),
     /// The agent is about to change files, or to commit.
-    BeforeChange(Intent),
+    BeforeChange(Vec<Intent>),
 }
 
-/// What a call is known to be about to do.
+/// One thing that a call is known to be about to do.
 #[derive(Debug)]
 pub enum Intent {
     Edit(PathBuf),
-    /// A shell line writes files.
+    /// It writes files that are not known.
     Write,
-    /// A shell line commits or pushes, and writes no file before that.
+    /// It commits or pushes.
     Commit,
 }
 

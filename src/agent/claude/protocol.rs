@@ -16,7 +16,8 @@ use crate::model::{
     self, AgentId, Directive, Intent, NewTask, NewTasks, Origin, Pending, Prompt, Reply, Request, Stop,
     Subagent,
 };
-use crate::parse::command::{self, Effect};
+use crate::parse::command::{self, Effect, Invocation};
+use crate::parse::shell::Word;
 use crate::support::json;
 use crate::support::sys::{Env, fs};
 
@@ -112,9 +113,9 @@ impl Payload {
             Event::SubagentStop => {
                 model::Event::Stop(Stop { subagent: Some(self.subagent(env)?), ..self.stop(env) })
             }
-            Event::PreToolUse => match self.intent() {
-                Some(intent) => model::Event::BeforeChange(intent),
-                None => model::Event::NewTasks(self.new_tasks()?),
+            Event::PreToolUse => match self.intents(env) {
+                intents if intents.is_empty() => model::Event::NewTasks(self.new_tasks()?),
+                intents => model::Event::BeforeChange(intents),
             },
             Event::Other => return None,
         };
@@ -145,25 +146,21 @@ impl Payload {
         Prompt { text, origin }
     }
 
-    /// `None` for a call that is not known to write or to commit.
-    fn intent(&self) -> Option<Intent> {
-        let (tool, input) = (self.tool_name.as_deref()?, &self.tool_input);
-        if self.permission_mode.as_deref() == Some("plan") {
-            return None;
-        }
-        if EDIT_TOOLS.contains(&tool) {
-            let path = input["file_path"].as_str().or(input["notebook_path"].as_str())?;
-            return Some(Intent::Edit(path.into()));
-        }
-        let line = input["command"].as_str().filter(|_| tool == "Bash")?;
-        command::read(line).iter().find_map(|invocation| match invocation.effect() {
-            Effect::Commits | Effect::Pushes => Some(Intent::Commit),
-            Effect::Writes | Effect::Restores => Some(Intent::Write),
-            Effect::Unknown if !invocation.written_files().is_empty() && invocation.purposes().is_empty() => {
-                Some(Intent::Write)
+    /// Empty for a call that is not known to write or to commit.
+    fn intents(&self, env: &Env) -> Vec<Intent> {
+        let input = &self.tool_input;
+        match self.tool_name.as_deref().unwrap_or_default() {
+            _ if self.permission_mode.as_deref() == Some("plan") => Vec::new(),
+            "Bash" => {
+                let line = command::read(input["command"].as_str().unwrap_or_default());
+                line.iter().flat_map(|invocation| intents_of(env, invocation)).collect()
             }
-            _ => None,
-        })
+            tool if EDIT_TOOLS.contains(&tool) => {
+                let path = input["file_path"].as_str().or(input["notebook_path"].as_str());
+                Vec::from_iter(path.map(|path| Intent::Edit(path.into())))
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// `TodoWrite` sends the whole list, in which only what is still to do can be new.
@@ -258,4 +255,23 @@ pub fn encode(env: &Env, request: &Request, reply: Reply) -> Option<Value> {
         object["systemMessage"] = notice.into();
     }
     Some(object)
+}
+
+fn intents_of(env: &Env, invocation: &Invocation) -> Vec<Intent> {
+    let files = invocation.written_files();
+    let write_to = |file: &&Word| {
+        let path = file.expand(|name| env.var(name).filter(|_| name == "HOME").map(str::to_owned));
+        // It may be a folder, or lie in one that the line has entered.
+        let is_one_file = |path: &PathBuf| path.is_absolute() && !path.is_dir();
+        path.map(PathBuf::from).filter(is_one_file).map_or(Intent::Write, Intent::Edit)
+    };
+    match invocation.effect() {
+        Effect::Commits | Effect::Pushes => vec![Intent::Commit],
+        Effect::Writes if !files.is_empty() && !invocation.rewrites_files() => {
+            files.iter().map(write_to).collect()
+        }
+        Effect::Unknown if invocation.purposes().is_empty() => files.iter().map(write_to).collect(),
+        Effect::Writes | Effect::Restores => vec![Intent::Write],
+        _ => Vec::new(),
+    }
 }

@@ -151,6 +151,7 @@ impl Invocation {
             ["commit", ..] => return Effect::Commits,
             ["push", ..] => return Effect::Pushes,
             ["add", ..] => return Effect::Prepares,
+            _ if self.leaves_the_files_as_they_are(&command) => return Effect::Prepares,
             ["checkout" | "reset" | "restore" | "revert" | "stash" | "switch", ..] => {
                 return Effect::Restores;
             }
@@ -168,6 +169,22 @@ impl Invocation {
             Effect::Reads
         } else {
             Effect::Unknown
+        }
+    }
+
+    /// Whether a git command only starts a branch where HEAD is, or moves HEAD or the index.
+    fn leaves_the_files_as_they_are(&self, command: &[&str]) -> bool {
+        let operands = command.iter().skip(1).filter(|word| !word.starts_with('-')).count();
+        match command.first().copied().unwrap_or_default() {
+            "checkout" => self.has_any("-b -qb") && operands == 1 && !self.has_any("-f --force"),
+            "switch" => {
+                self.has_any("-c -qc --create")
+                    && operands == 1
+                    && !self.has_any("-f --force --discard-changes")
+            }
+            "reset" => !self.has_any("--hard --keep --merge") && !self.may_have_any_option(),
+            "restore" => self.has_any("--staged -S") && !self.has_any("--worktree -W"),
+            _ => false,
         }
     }
 
@@ -306,7 +323,14 @@ mod tests {
                 Effect::Writes,
                 "black .; npx eslint --fix; prettier -w .; jest -u; go mod tidy; perl -pi -e x a; git pull",
             ),
-            (Effect::Restores, "git stash pop; git -C a checkout b"),
+            (
+                Effect::Restores,
+                "git stash pop; git -C a checkout b; git checkout -b a main; git reset --hard; git restore a",
+            ),
+            (
+                Effect::Prepares,
+                "git checkout -b a; git switch -q -c a; git reset --soft HEAD~; git restore --staged .",
+            ),
             (Effect::Prepares, "export A=1; . .venv/bin/activate; git add .; mkdir a"),
             (
                 Effect::Unknown,

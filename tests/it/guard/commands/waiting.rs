@@ -98,7 +98,8 @@ fn a_commit_waits_for_the_result_and_is_refused_once() {
     let sandbox = project();
     let session = typed_over(&sandbox);
     sandbox.ok("(sleep 0.3; touch ~/go) > /dev/null 2>&1 &");
-    session.announce("git commit -am a").blocks(&["test_a"]);
+    session.announce("git restore --staged . && git diff > ~/changes").is_silent();
+    session.announce("git checkout -b next && git commit -am a").blocks(&["test_a"]);
     session.announce("git commit -am a").is_silent();
 }
 
