@@ -179,6 +179,11 @@ impl Command {
         Vec::from_iter(Purpose::of_task_name(&self.name).or((self.name == "types").then_some(Purpose::Types)))
     }
 
+    /// Whether its line runs a formatter, or tells a check to fix what it finds.
+    pub fn rewrites_files(&self) -> bool {
+        command::read(&self.run).iter().any(command::Invocation::rewrites_files)
+    }
+
     /// The key of its stored results. It depends on the line and the folder, so renaming the command keeps them.
     pub fn key(&self) -> String {
         text::digest(format!("{}\0{}", self.run, self.cwd.as_deref().unwrap_or_default()))

@@ -27,6 +27,7 @@ use crate::guard::state::log::{self, Decision, Verdict};
 use crate::guard::state::results::Results;
 use crate::guard::worktree::snapshot::Snapshot;
 use crate::model::{Directive, Intent, Reply, Stop};
+use crate::parse::command::Purpose;
 use crate::support::git::{Project, RepoPath};
 use crate::support::store;
 use crate::support::sys::{Env, fs, process};
@@ -171,9 +172,16 @@ fn tasks(
     // Of the files that the turn will change, only the first is known.
     let first_file = Touched::Files(edited_file(intent, &project.root).into_iter().collect());
     let (mut planner, touched, mut time_left) = (Planner::new(&work), tree.touched(), budget);
+    // A command that fixes files would change them under the agent, and under the user.
+    let is_possible = |command: &&Command| !touched.matches(&command.paths) && !command.rewrites_files();
+    let mut commands: Vec<_> = config.active_commands().filter(is_possible).collect();
+    // Those that are sure to be due get their share of the time first. The others may need a build.
+    commands.sort_by_key(|command| {
+        !first_file.matches(&command.paths) && !command.purposes().contains(&Purpose::Build)
+    });
     Results::update(turn.hook.env, project, |store| {
         let mut tasks = Vec::new();
-        for command in config.active_commands().filter(|command| !touched.matches(&command.paths)) {
+        for command in commands {
             let past = store.past_mut(command);
             let (command, took) = (exceptions::without(command, &past.outgrown), past.took);
             let Some(plan) = planner.plan(&command, Due::Yes, &first_file, store) else { continue };

@@ -1,7 +1,7 @@
 //! Which commands run beside each other: linters and type checkers run beside the tests.
 
 use crate::config::Command;
-use crate::parse::command::{self, Effect, Purpose};
+use crate::parse::command::Purpose;
 
 /// Lanes run beside each other. A lane is a list of commands, by their index, that run in order.
 pub type Stage = Vec<Vec<usize>>;
@@ -41,12 +41,9 @@ pub fn stages<'a>(commands: impl Iterator<Item = &'a Command>, lanes: usize) -> 
 fn is_parallel(command: &Command) -> bool {
     command.parallel.unwrap_or_else(|| {
         let purposes = command.purposes();
-        let writes = |invocation: &command::Invocation| {
-            invocation.effect() == Effect::Writes && invocation.rewrites_files()
-        };
         !purposes.is_empty()
             && purposes.iter().all(|purpose| matches!(purpose, Purpose::Lint | Purpose::Types))
-            && !command::read(&command.run).iter().any(writes)
+            && !command.rewrites_files()
     })
 }
 

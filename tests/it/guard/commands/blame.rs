@@ -176,3 +176,20 @@ fn a_failure_that_a_colleagues_commit_fixes_may_not_be_brought_back() {
         .stop("Done.")
         .blocks(&["test_a"]);
 }
+
+#[test]
+fn the_baseline_starts_with_the_edited_files_commands_and_leaves_out_one_that_fixes_files() {
+    let sandbox = project();
+    sandbox.program("eslint", "#!/bin/sh\necho \"$*\" >> ~/order\n");
+    sandbox.configure(&["command.fix.run 'eslint --fix'"]);
+    for name in ["web", "cases"] {
+        let table = format!("command.{name}");
+        sandbox.configure(&[
+            &format!("{table}.run 'eslint {name}'"),
+            &format!("{table}.paths '[\"{name}/\"]'"),
+            &format!("{table}.parallel false"),
+        ]);
+    }
+    turn(&sandbox).bash(&format!("echo ok 2 > {}/cases/a", sandbox.repo.display()));
+    assert_eq!(sandbox.ok("cat ~/order"), "cases\nweb\n");
+}
