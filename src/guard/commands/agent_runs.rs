@@ -1,17 +1,20 @@
 //! Finds the runs of the agent's own that prove as much as ours would. In any doubt there is none.
 
+use std::cell::LazyCell;
 use std::path::Path;
 
 use jiff::Timestamp;
 
 use super::attempt;
-use super::history::{self, AgentRun, Deed, History, Proof, Verdict};
+use super::history::{self, AgentRun, Deed, Proof, Verdict};
+use super::plan::Work;
 use crate::config::Command;
 use crate::guard::state::results::{End, Past, RunResult, Source, is_named};
-use crate::parse::command;
+use crate::parse::command::{self, Effect, Invocation, Purpose, Role};
 use crate::parse::output::Report;
 use crate::parse::shell::Join;
-use crate::support::git::RepoPath;
+use crate::setup::detect;
+use crate::support::git::{Project, RepoPath};
 use crate::support::sys::fs;
 
 /// Which of a turn's trees a run was made on.
@@ -23,16 +26,22 @@ pub enum RanOn {
     Now,
 }
 
-/// `changed` are the files that differ from the turn's start, whoever changed them. The results have no tree yet.
+/// `changed` are the files that differ from the turn's start, whoever changed them. `needs_a_build` says that a
+/// build runs before the command. The results have no tree yet.
 pub fn find(
     command: &Command,
-    root: &Path,
-    history: &History,
+    work: &Work,
     changed: &[&RepoPath],
+    needs_a_build: bool,
     past: &Past,
 ) -> Vec<(RanOn, RunResult)> {
-    let Some(words) = words_of(command).filter(|_| history.is_whole) else { return Vec::new() };
-    let folder = fs::resolve(&command.folder(root));
+    let (root, history) = (work.root, work.history);
+    let line = command::read(&command.run);
+    let Some(program) = only_program(&line).filter(|_| history.is_whole && !command.takes_files()) else {
+        return Vec::new();
+    };
+    let Some(folder) = program.shell_folder() else { return Vec::new() };
+    let (words, folder) = (history::words_of(program), fs::resolve(&command.folder(root).join(folder)));
     let mut times: Vec<_> = changed
         .iter()
         .filter(|path| command.paths.selects(path.as_str()))
@@ -57,6 +66,10 @@ pub fn find(
             );
         }
     }
+    // A script may fail after its tests have passed, and a pipe hides that.
+    let ends_with_its_tests = LazyCell::new(|| {
+        matches!(program.role, Role::Check(_)) || detect::ends_with_tests(&Project::around(root), command)
+    });
     let mut found = Vec::new();
     for (at, event) in history.events.iter().enumerate() {
         let Deed::Ran(run) = &event.deed else { continue };
@@ -65,9 +78,15 @@ pub fn find(
         let Some((started, ended)) = run.started.zip(event.ended).filter(|_| is_the_command) else {
             continue;
         };
+        if run.verdict == Verdict::Green && run.proof == Proof::Summary && !*ends_with_its_tests {
+            continue;
+        }
+        let since_the_last_change =
+            history.events[..at].iter().rev().take_while(|event| !may_change_it(&event.deed));
+        let is_built = !needs_a_build || since_the_last_change.map(|event| &event.deed).any(is_a_build);
         let is_last = !history.events[at..].iter().any(|event| may_change_it(&event.deed));
         let is_first = !history.events[..=at].iter().any(|event| may_change_it(&event.deed));
-        let ran_on = if is_last && times.iter().all(|time| *time < started) {
+        let ran_on = if is_last && is_built && times.iter().all(|time| *time < started) {
             RanOn::Now
         } else if is_first && times.iter().all(|time| *time > ended) {
             RanOn::Start
@@ -83,13 +102,16 @@ pub fn find(
     found
 }
 
-/// `None` for a command that is more than one program, apart from a pipe.
-fn words_of(command: &Command) -> Option<Vec<String>> {
-    let line = command::read(&command.run);
-    let (first, rest) = line.split_first()?;
-    let is_one_program =
-        rest.iter().all(|next| next.written.join == Join::Pipe && next.effect() == command::Effect::Reads);
-    (is_one_program && !command.takes_files()).then(|| history::words_of(first))
+/// `None` for a line that is more than one program, apart from `cd` and a pipe.
+fn only_program(line: &[Invocation]) -> Option<&Invocation> {
+    let moves = line.iter().take_while(|invocation| invocation.program == "cd").count();
+    let (program, rest) = line[moves..].split_first()?;
+    let only_filters = |next: &Invocation| next.written.join == Join::Pipe && next.effect() == Effect::Reads;
+    rest.iter().all(only_filters).then_some(program)
+}
+
+fn is_a_build(deed: &Deed) -> bool {
+    matches!(deed, Deed::Ran(run) if run.purposes.contains(&Purpose::Build) && run.verdict != Verdict::Red)
 }
 
 fn bears_on(command: &Command, root: &Path, written: &str) -> bool {

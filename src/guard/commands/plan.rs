@@ -15,6 +15,7 @@ use crate::guard::state::results::{Results, RunResult, Source};
 use crate::guard::worktree::changes::Changes;
 use crate::guard::worktree::snapshot::{Content, Snapshot};
 use crate::guard::worktree::tree_key::TreeKeys;
+use crate::parse::command::Purpose;
 use crate::parse::path::{FileKind, Language};
 use crate::support::git::{Git, RepoPath};
 
@@ -49,11 +50,13 @@ pub struct Planned {
 pub struct Planner<'a> {
     work: &'a Work<'a>,
     keys: Option<TreeKeys<'a>>,
+    /// One of the commands so far is a build, whose output the later ones may read.
+    has_a_build: bool,
 }
 
 impl<'a> Planner<'a> {
     pub fn new(work: &'a Work<'a>) -> Self {
-        Self { work, keys: work.diff.map(|(git, _)| TreeKeys::new(git)) }
+        Self { work, keys: work.diff.map(|(git, _)| TreeKeys::new(git)), has_a_build: false }
     }
 
     pub fn key_now(&mut self, command: &Command, store: &mut Results) -> Option<String> {
@@ -93,13 +96,15 @@ impl<'a> Planner<'a> {
             imported.and_then(|commit| self.key_of(&Snapshot::of_commit(Some(commit)), command, store));
         let past = store.past_mut(command);
         let mut on_the_way: Vec<_> = past.on(imported.as_deref()).cloned().collect();
-        for (ran_on, result) in agent_runs::find(command, work.root, work.history, &different, past) {
+        for (ran_on, result) in agent_runs::find(command, work, &different, self.has_a_build, past) {
             match ran_on {
                 RanOn::Start => past.add(RunResult { tree: starts.last().cloned().flatten(), ..result }),
                 RanOn::Between => on_the_way.push(result),
                 RanOn::Now => past.add(RunResult { tree: tree.clone(), ..result }),
             }
         }
+
+        self.has_a_build |= due != Due::No && command.purposes() == [Purpose::Build];
 
         let others =
             work.changed_by_others.iter().map(RepoPath::as_str).filter(|path| command.paths.selects(path));

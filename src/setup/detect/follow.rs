@@ -29,6 +29,8 @@ const OWN_FOLDER: [&str; 4] =
 pub struct Leaf {
     pub folder: String,
     pub words: Vec<String>,
+    /// It only reads, prepares or moves files.
+    pub is_idle: bool,
 }
 
 /// One kind of checking that a line does.
@@ -140,9 +142,11 @@ impl Follower {
         {
             *last = format!("{last} {}", shell::join(&call.arguments));
         }
-        let hooks = [format!("pre{name}"), format!("post{name}")];
-        let hooks = hooks.iter().filter(|hook| call.tool == Tool::Node && recipes.contains_key(*hook));
-        Some(needs.chain(hooks).map(|name| call.tool.line(folder, name)).chain(lines).collect())
+        let hook = |name: String| {
+            (call.tool == Tool::Node && recipes.contains_key(&name)).then(|| call.tool.line(folder, &name))
+        };
+        let before = needs.map(|name| call.tool.line(folder, name)).chain(hook(format!("pre{name}")));
+        Some(before.chain(lines).chain(hook(format!("post{name}"))).collect())
     }
 
     pub fn trace(&self, folder: &Folder, line: &str) -> Trace {
@@ -312,7 +316,7 @@ fn leaf(from: &Folder, step: &Step, trace: &mut Trace) {
         words: words.clone(),
     }));
     if !words.is_empty() {
-        trace.leaves.push(Leaf { folder: folder.path.clone(), words });
+        trace.leaves.push(Leaf { folder: folder.path.clone(), words, is_idle });
     }
 }
 

@@ -34,11 +34,12 @@ use anyhow::Result;
 pub use self::choose::Reason;
 use self::choose::{Choice, Pick};
 use self::exceptions::Exceptions;
-use self::follow::{Follower, Kind, Work};
+use self::follow::{Follower, Kind, Leaf, Work};
 use self::reach::Reach;
 pub use self::stale::{Stale, has_generated_exceptions, stale_exceptions};
 pub use self::task_files::task_files;
 use self::tree::{Folder, Tree};
+use crate::config::Command;
 use crate::config::starter::{NewCommand, TEST_COMMAND};
 use crate::parse::command::Purpose;
 use crate::support::git::Project;
@@ -77,6 +78,21 @@ pub fn is_monorepo(project: &Project) -> bool {
             || packages[1..].iter().any(has_manifest)
             || tree.top().toml("Cargo.toml")["workspace"]["members"].is_array()
     })
+}
+
+/// Whether a command, through all the scripts that it calls, does nothing that could fail after its tests.
+pub fn ends_with_tests(project: &Project, command: &Command) -> bool {
+    let Ok(tree) = Tree::of(project) else { return false };
+    let Some(folder) = tree.top().enter(command.cwd.as_deref().unwrap_or_default()) else { return false };
+    let trace = Follower::default().trace(&folder, &command.run);
+    let steps: Vec<_> = trace.leaves.iter().filter(|leaf| !leaf.is_idle).collect();
+    let runs_tests = |leaf: &Leaf| {
+        trace.work.iter().any(|work| work.purpose == Purpose::Tests && work.words == leaf.words)
+    };
+    match steps[..] {
+        [] | [_] => true,
+        [.., last] => runs_tests(last),
+    }
 }
 
 /// `hooks` are the command lines of the user's own hooks.

@@ -14,6 +14,7 @@ fn the_agents_run_stands_in_for_ours_only_when_it_proves_as_much() {
         (&["./test.sh"][..], "agent"),
         (&["cd sub && cd .. && ./test.sh 2>&1 | tail -3"], "agent"),
         (&["./test.sh", "git commit -qam a"], "agent"),
+        (&["./test.sh", "git checkout -qb next && git commit -qam a"], "agent"),
         (&["./test.sh", "echo ok 3 > cases/a"], "run"),
         (&["./test.sh > /dev/null || true"], "run"),
         (&["ONLY=a ./test.sh"], "run"),
@@ -28,6 +29,44 @@ fn the_agents_run_stands_in_for_ours_only_when_it_proves_as_much() {
         }
         session.stop("Done.").shows(&["✓ tests (3"]);
         assert_eq!(source(&sandbox), expected, "{lines:?}");
+    }
+}
+
+#[test]
+fn a_summary_behind_a_pipe_says_nothing_of_a_scripts_later_step() {
+    let sandbox = project();
+    sandbox.program("prettier", "#!/bin/sh\n! grep -q untidy cases/a\n");
+    sandbox.script("run_tests.sh", "#!/bin/sh\npytest && prettier --check .\n");
+    sandbox.program("pytest", "#!/bin/sh\nexec ./test.sh\n");
+
+    sandbox.configure(&["command.tests.run ./run_tests.sh"]);
+    let mut session = sandbox.turn().with_baselines();
+    session.bash("echo ok untidy > cases/a; sleep 0.02").bash("./run_tests.sh 2>&1 | tail");
+    session.stop("Done.").blocks(&["./run_tests.sh"]);
+}
+
+#[test]
+fn the_agents_run_counts_only_after_the_build_that_comes_before_it() {
+    for (lines, expected) in
+        [(["./build.sh", "cd sub && ../test.sh"], "agent"), (["cd sub && ../test.sh", "./build.sh"], "run")]
+    {
+        let sandbox = project();
+        sandbox.script("build.sh", "#!/bin/sh\n");
+        sandbox.ok("mv cases sub/");
+        let command = |name, run| format!("[[command]]\nname = '{name}'\nrun = '{run}'\n");
+        sandbox.write(
+            ".claude/stopguard.toml",
+            command("build", "./build.sh") + &command("tests", "cd sub && ../test.sh"),
+        );
+        sandbox.ok("stopguard trust");
+        sandbox.commit();
+        let mut session = sandbox.turn().with_baselines();
+        session.bash("echo ok 2 > sub/cases/a; sleep 0.02").bash(lines[0]).bash(lines[1]);
+        session.stop("Done.").shows(&["✓"]);
+        assert_eq!(
+            sandbox.json("stopguard log --json -n 1")["decisions"][0]["commands"][1]["source"],
+            expected
+        );
     }
 }
 
