@@ -19,6 +19,8 @@ pub struct Found {
     /// The failures that the coming lines are about, and those lines so far.
     explained: Vec<usize>,
     quote: Quote,
+    /// Whether a line is the first one after the quote.
+    is_past_quote: Option<fn(&str) -> bool>,
     /// The current line names a failure, so it is not part of a quote.
     is_title: bool,
     quoted_bytes: usize,
@@ -40,29 +42,25 @@ impl Found {
 
     /// A test failed for the same reason as the one that was just named.
     pub fn test_explained_with_the_last(&mut self, name: &str) {
-        let index = self.add(FailureKind::Test, name);
+        let index = self.add(FailureKind::Test, name, "");
         self.explained.extend(index);
         self.is_title = true;
     }
 
     /// `why` is the text of a [`Quote`], and may be empty.
     pub fn test(&mut self, name: &str, why: &str) {
-        if let Some(index) = self.add(FailureKind::Test, name) {
-            self.set_quote(index, why);
-        }
+        self.add(FailureKind::Test, name, why);
     }
 
     /// A diagnostic that is printed twice counts twice. `lines` are as they were printed.
     pub fn diagnostic(&mut self, name: &str, lines: &str) {
-        if let Some(index) = self.add(FailureKind::Diagnostic, name) {
-            self.set_quote(index, &Quote::of(lines).text());
-        }
+        self.add(FailureKind::Diagnostic, name, &Quote::of(lines).text());
     }
 
     /// The current line is the first of its quote.
     pub fn diagnostic_explained_below(&mut self, name: &str) {
         self.end_quote();
-        let index = self.add(FailureKind::Diagnostic, name);
+        let index = self.add(FailureKind::Diagnostic, name, "");
         self.explained.extend(index);
     }
 
@@ -74,10 +72,7 @@ impl Found {
 
     /// Like a crash, but the runner went on.
     pub fn error_outside_tests(&mut self, what: &str, why: &str) {
-        let name = format!("{CRASH}{}", stable::message(what));
-        if let Some(index) = self.add(FailureKind::Crash, &name) {
-            self.set_quote(index, why);
-        }
+        self.add(FailureKind::Crash, &format!("{CRASH}{}", stable::message(what)), why);
     }
 
     /// What has been quoted so far was only a preamble.
@@ -85,7 +80,13 @@ impl Found {
         self.quote = Quote::default();
     }
 
+    /// The quote that has just begun ends before the first such line, if nothing ends it earlier.
+    pub fn end_quote_at(&mut self, is_past_quote: fn(&str) -> bool) {
+        self.is_past_quote = Some(is_past_quote);
+    }
+
     pub fn end_quote(&mut self) {
+        self.is_past_quote = None;
         if self.explained.is_empty() {
             return;
         }
@@ -107,12 +108,19 @@ impl Found {
         self.tally = Some(self.tally.unwrap_or_default() + tally);
     }
 
+    /// No reader has seen this line yet.
+    pub fn start_line(&mut self, line: &str) {
+        self.is_title = false;
+        if self.is_past_quote.is_some_and(|is_past_quote| is_past_quote(line)) {
+            self.end_quote();
+        }
+    }
+
     /// Every reader has seen this line.
     pub fn end_line(&mut self, line: &str) {
         if !self.is_title && !self.explained.is_empty() {
             self.quote.push(line);
         }
-        self.is_title = false;
     }
 
     pub fn has_failures(&self) -> bool {
@@ -129,21 +137,22 @@ impl Found {
         Report { failures: self.failures, tally: self.tally, is_complete: !self.stopped_early, ..rest }
     }
 
-    fn add(&mut self, kind: FailureKind, printed: &str) -> Option<usize> {
-        if kind == FailureKind::Test
-            && let Some(index) = self.tests.get(printed)
-        {
-            return Some(*index);
-        }
-        if self.failures.len() == MOST_FAILURES {
+    /// Returns the failure's index, unless there are too many failures already.
+    fn add(&mut self, kind: FailureKind, printed: &str, why: &str) -> Option<usize> {
+        let known = if kind == FailureKind::Test { self.tests.get(printed).copied() } else { None };
+        let index = known.unwrap_or(self.failures.len());
+        if index == MOST_FAILURES {
             self.stopped_early = true;
             return None;
         }
-        if kind == FailureKind::Test {
-            self.tests.insert(printed.to_owned(), self.failures.len());
+        if known.is_none() {
+            self.failures.push(Failure::new(kind, &name::from_printed(printed), ""));
+            if kind == FailureKind::Test {
+                self.tests.insert(printed.to_owned(), index);
+            }
         }
-        self.failures.push(Failure::new(kind, &name::from_printed(printed), ""));
-        Some(self.failures.len() - 1)
+        self.set_quote(index, why);
+        Some(index)
     }
 
     fn set_quote(&mut self, index: usize, why: &str) {

@@ -21,12 +21,13 @@ pub fn read(mut input: impl BufRead) -> io::Result<Report> {
         unknown.read_block(&block);
         for shown in block.lines() {
             let line = without_prefix(shown);
+            found.start_line(line);
             for reader in &mut readers {
                 reader.read(line, &mut found);
             }
             found.end_line(line);
             says_it_failed |= verdict::says_it_failed(line);
-            if never_started.is_none() && missing::is_told_by(line) {
+            if never_started.is_none() && missing::is_reported_by(line) {
                 never_started = Some(text::one_line(&mask::output(line), 200));
             }
         }

@@ -21,7 +21,6 @@ static SPELT_OUT_TYPE: Pattern = Pattern::new("'{", r"'\{.*\}'");
 pub struct Diagnostics {
     /// rustc and Ruff print the place below the message.
     previous: String,
-    is_in_excerpt: bool,
 }
 
 impl Reader for Diagnostics {
@@ -29,11 +28,8 @@ impl Reader for Diagnostics {
         if let Some([file]) = PLACE_BELOW.groups(line) {
             if is_fault(&self.previous) {
                 found.diagnostic_explained_below(&name(file, &self.previous));
-                self.is_in_excerpt = true;
+                found.end_quote_at(str::is_empty);
             }
-        } else if line.is_empty() && self.is_in_excerpt {
-            self.is_in_excerpt = false;
-            found.end_quote();
         } else {
             read_one_line(line, found);
         }

@@ -10,22 +10,17 @@ static PLATFORM_RESULT: Pattern =
     Pattern::new("ms)", r"^(failed|passed|skipped) (?:\(canceled\) )?(.+) \((?:\d+[dhms] )*\d+ms\)$");
 static PLATFORM_COUNT: Pattern = Pattern::new(": ", r"^ +(total|failed|succeeded|skipped|error): (\d+)$");
 
-pub struct VsTest;
-
-impl Reader for VsTest {
-    fn read(&mut self, line: &str, found: &mut Found) {
-        if let Some([name]) = VSTEST_FAILURE.groups(line) {
-            found.test_explained_below(name);
-        } else if let Some([failed, passed, skipped]) = VSTEST_COUNTS.numbers(line) {
-            found.count(Tally { passed, failed, skipped });
-        }
+pub fn vs_test(line: &str, found: &mut Found) {
+    if let Some([name]) = VSTEST_FAILURE.groups(line) {
+        found.test_explained_below(name);
+    } else if let Some([failed, passed, skipped]) = VSTEST_COUNTS.numbers(line) {
+        found.count(Tally { passed, failed, skipped });
     }
 }
 
 /// Its summary has one count on each line, and ends with the duration.
 #[derive(Default)]
 pub struct TestingPlatform {
-    is_in_failure: bool,
     awaits_summary: bool,
     /// The summary that is being read.
     summary: Option<Tally>,
@@ -33,14 +28,10 @@ pub struct TestingPlatform {
 
 impl Reader for TestingPlatform {
     fn read(&mut self, line: &str, found: &mut Found) {
-        if self.is_in_failure && !line.is_empty() && !line.starts_with(' ') {
-            self.is_in_failure = false;
-            found.end_quote();
-        }
         if let Some(["failed", name]) = PLATFORM_RESULT.groups(line) {
-            self.is_in_failure = true;
             self.awaits_summary = true;
             found.test_explained_below(name);
+            found.end_quote_at(|line| !line.is_empty() && !line.starts_with(' '));
             // A test is named once and without its class, so the same name again is another test.
             found.end_suite();
         } else if let Some(verdict) = line.strip_prefix("Test run summary: ") {

@@ -115,19 +115,9 @@ impl Reader for Biome {
 }
 
 /// The details of an error follow it, further indented.
-#[derive(Default)]
-pub struct Pyright {
-    is_in_error: bool,
-}
-
-impl Reader for Pyright {
-    fn read(&mut self, line: &str, found: &mut Found) {
-        if let Some([file, message]) = PYRIGHT_ERROR.groups(line) {
-            self.is_in_error = true;
-            found.diagnostic_explained_below(&name(file, message));
-        } else if self.is_in_error && !line.chars().take(3).all(char::is_whitespace) {
-            self.is_in_error = false;
-            found.end_quote();
-        }
+pub fn pyright(line: &str, found: &mut Found) {
+    if let Some([file, message]) = PYRIGHT_ERROR.groups(line) {
+        found.diagnostic_explained_below(&name(file, message));
+        found.end_quote_at(|line| !line.chars().take(3).all(char::is_whitespace));
     }
 }

@@ -1,4 +1,4 @@
-//! One small reader for each format. A new one is a type here and a line in [`all`].
+//! One small reader for each format. A new one is a function or a type here, and a line in [`all`].
 
 mod coverage;
 mod crash;
@@ -29,6 +29,13 @@ pub trait Reader {
     fn finish(&mut self, _found: &mut Found) {}
 }
 
+/// A reader that remembers nothing between lines is a plain function.
+impl<F: Fn(&str, &mut Found)> Reader for F {
+    fn read(&mut self, line: &str, found: &mut Found) {
+        self(line, found);
+    }
+}
+
 pub fn all() -> Vec<Box<dyn Reader>> {
     vec![
         Box::<pytest::Pytest>::default(),
@@ -42,14 +49,14 @@ pub fn all() -> Vec<Box<dyn Reader>> {
         Box::<go::Go>::default(),
         Box::<rust::Cargo>::default(),
         Box::<ruby::RSpec>::default(),
-        Box::new(jvm::Maven),
-        Box::<jvm::Gradle>::default(),
-        Box::new(dotnet::VsTest),
+        Box::new(jvm::maven),
+        Box::new(jvm::gradle),
+        Box::new(dotnet::vs_test),
         Box::<dotnet::TestingPlatform>::default(),
         Box::<diagnostics::Diagnostics>::default(),
         Box::<linters::Eslint>::default(),
         Box::<linters::Biome>::default(),
-        Box::<linters::Pyright>::default(),
+        Box::new(linters::pyright),
         Box::<coverage::Coverage>::default(),
         // These come last, since they depend on what the others found.
         Box::<crash::Fatal>::default(),

@@ -54,10 +54,8 @@ impl Reader for Cargo {
     fn finish(&mut self, found: &mut Found) {
         found.stopped_early |= self.has_given_up || self.unfinished.is_some();
         for test in &self.slow {
-            found.crash(
-                &format!("{test} hangs"),
-                &format!("test {test} ran for over a minute, and never ended"),
-            );
+            let why = format!("test {test} ran for over a minute, and never ended");
+            found.crash(&format!("{test} hangs"), &why);
         }
     }
 }

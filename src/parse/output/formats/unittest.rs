@@ -33,11 +33,8 @@ impl Reader for Unittest {
             && let Some([failures, errors, skipped, expected]) = RESULT.numbers(line)
         {
             self.ran = None;
-            found.count(tally_of_total(
-                total,
-                failures.saturating_add(errors),
-                skipped.saturating_add(expected),
-            ));
+            let (failed, skipped) = (failures.saturating_add(errors), skipped.saturating_add(expected));
+            found.count(tally_of_total(total, failed, skipped));
         } else if let Some((_, quote)) = &mut self.open
             && !is_rule('-')
             && !line.starts_with("Traceback")
