@@ -16,14 +16,13 @@ pub fn parse(text: &str) -> Result<TaskList, Error> {
     Ok(tracker::list(&records))
 }
 
-/// In a `.json` file, only what has a status is taken for an issue.
-pub fn of_array(issues: &[&RawValue], lines: &Lines) -> TaskList {
-    let read = |raw: &&RawValue| {
-        let issue =
-            serde_json::from_str(raw.get()).ok().filter(|issue: &Value| issue["status"].is_string())?;
-        record(&issue, lines.number(raw))
+/// `bd list --json` prints an array. Any `.json` file may hold one, so only an item with a status counts.
+pub fn parse_array(root: &RawValue, lines: &Lines) -> TaskList {
+    let read = |raw: &RawValue| {
+        let issue: Value = serde_json::from_str(raw.get()).ok()?;
+        if issue["status"].is_string() { record(&issue, lines.number(raw)) } else { None }
     };
-    tracker::list(&issues.iter().filter_map(read).collect::<Vec<_>>())
+    tracker::list(&json::elements(root).into_iter().filter_map(read).collect::<Vec<_>>())
 }
 
 fn record(issue: &Value, line: usize) -> Option<Record> {

@@ -23,11 +23,7 @@ fn record(key: &MarkedYaml, value: &MarkedYaml) -> Option<Record> {
     if id.strip_prefix("epic-").is_some_and(|number| number.parse::<f32>().is_ok()) {
         return None;
     }
+    let line = key.span.start.line();
     let status = value.data.as_mapping_get("status").unwrap_or(value).data.as_str()?;
-    Some(Record {
-        line: key.span.start.line(),
-        id: id.to_owned(),
-        status: status.to_owned(),
-        ..Record::default()
-    })
+    Some(Record { line, id: id.to_owned(), status: status.to_owned(), ..Record::default() })
 }

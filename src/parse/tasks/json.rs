@@ -4,24 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::value::RawValue;
 
-use super::{Error, TaskList, beads, prd, task_master};
-
-/// `tag` is the list that Task Master has selected, if that is known.
-pub fn parse(text: &str, tag: Option<&str>) -> Result<TaskList, Error> {
-    let root: &RawValue = serde_json::from_str(text).map_err(|error| invalid(&error, error.line().max(1)))?;
-    let lines = Lines::of(text);
-    let stories = prd::parse(root, &lines);
-    if stories.recognised > 0 {
-        return Ok(stories);
-    }
-    // `bd list --json` prints an array.
-    let issues = elements(root);
-    Ok(if issues.is_empty() {
-        task_master::parse(root, &lines, tag)
-    } else {
-        beads::of_array(&issues, &lines)
-    })
-}
+use super::Error;
 
 pub fn invalid(error: &serde_json::Error, line: usize) -> Error {
     let message = error.to_string();
@@ -43,7 +26,7 @@ pub fn elements(raw: &RawValue) -> Vec<&RawValue> {
 pub struct Lines(Vec<usize>);
 
 impl Lines {
-    fn of(text: &str) -> Self {
+    pub fn of(text: &str) -> Self {
         Self(text.match_indices('\n').map(|(_, end)| end.as_ptr().addr()).collect())
     }
 

@@ -151,9 +151,11 @@ fn has_bracketed_label(text: &str) -> bool {
 /// "Optional: add a cache", "Add a cache - skipped".
 fn has_label_at_an_end(text: &str) -> bool {
     let text = without_ids(text);
-    [": ", "：", " - ", " -- ", "—", " – ", "→", ". ", "。"].iter().any(|separator| {
+    let sets_one_apart = |separator: &str| {
         text.contains(separator) && text.split(separator).any(|part| !part.contains(',') && is_label(part))
-    }) || text.split_once(':').is_some_and(|(head, _)| is_label(head))
+    };
+    [": ", "：", " - ", " -- ", "—", " – ", "→", ". ", "。"].into_iter().any(sets_one_apart)
+        || text.split_once(':').is_some_and(|(head, _)| is_label(head))
         || text.split_once(" - ").is_some_and(|(_, tail)| is_label(tail))
         || text.split_once(", ").is_some_and(|(_, tail)| after_entry(OPENERS, &words(tail)).is_some())
 }
@@ -173,11 +175,9 @@ fn has_shouted_label(text: &str) -> bool {
     let text = without_ids(text);
     let Some((first, _)) = text.split_once(' ') else { return false };
     let is_shouted = |word: &str| word.is_ascii() && !word.contains(char::is_lowercase) && is_label(word);
-    let is_unspaced_script = |word: &str| word.starts_with(|c| matches!(c, '\u{3040}'..='\u{9fff}'));
+    let is_unspaced_label =
+        |word: &str| word.starts_with(|c| matches!(c, '\u{3040}'..='\u{9fff}')) && is_label(word);
     let last = text.rsplit(' ').next().unwrap_or_default();
-    is_shouted(first)
-        || is_shouted(last)
-        || [first, last]
-            .iter()
-            .any(|word| is_unspaced_script(word) && text.split(' ').count() == 2 && is_label(word))
+    let has_two_words = text.split(' ').count() == 2;
+    [first, last].into_iter().any(|word| is_shouted(word) || (has_two_words && is_unspaced_label(word)))
 }

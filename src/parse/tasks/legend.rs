@@ -91,9 +91,7 @@ fn explained_words(line: &str) -> Vec<(&str, Status)> {
 
 fn first_phrase(text: &str) -> &str {
     let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
-    let phrase = text
-        .split(['|', '·', '・', ',', '、', '，', ';', '/', '(', '（', ':', '：', '—'])
-        .next()
-        .unwrap_or_default();
+    let ends = ['|', '·', '・', ',', '、', '，', ';', '/', '(', '（', ':', '：', '—'];
+    let phrase = text.split(ends).next().unwrap_or_default();
     phrase.split(" - ").next().unwrap_or_default()
 }

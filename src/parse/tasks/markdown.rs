@@ -52,6 +52,7 @@ pub fn parse(text: &str) -> TaskList {
         if content.is_empty() {
             // Blank lines close nothing.
         } else if indent >= 4 && after_blank && parents.0.is_empty() {
+            // This is an indented block of code.
             length = lines[at..].iter().take_while(|line| indentation(line) >= 4).count();
         } else if after_blank
             && list.recognised + in_tables.recognised == 0
@@ -72,7 +73,9 @@ pub fn parse(text: &str) -> TaskList {
             length = table_length;
             parents.close(indent);
             let scope = headings.scope().max(parents.scope());
-            read_table(&lines[at..at + length], at + 1, scope, &legend, &mut in_tables);
+            if scope != Scope::Legend {
+                table::read(&lines[at..at + length], at + 1, scope == Scope::Exempt, &legend, &mut in_tables);
+            }
         } else if after_blank || is_introduction(content) {
             parents.close(indent);
             if parents.0.is_empty() {
@@ -92,17 +95,6 @@ fn legend_length(lines: &[String]) -> Option<usize> {
         lines.iter().take_while(|line| title(line).is_some_and(|title| status::is_name(&title))).count();
     let stands_apart = length > 1 && title(lines.get(length)?).is_none();
     (stands_apart && lines[length..].iter().any(|line| title(line).is_some())).then_some(length)
-}
-
-fn read_table(lines: &[String], line: usize, scope: Scope, legend: &Legend, list: &mut TaskList) {
-    for row in table::rows(lines, legend) {
-        match (scope, row.status) {
-            (Scope::Legend, _) => {}
-            (Scope::Exempt, _) => list.record(Status::Exempt, line + row.offset, row.title),
-            (Scope::Normal, Ok(status)) => list.record(status, line + row.offset, row.title),
-            (Scope::Normal, Err(unknown)) => list.record_unknown(&unknown, line + row.offset),
-        }
-    }
 }
 
 /// Records a list item if it has a checkbox.
@@ -171,14 +163,9 @@ fn heading<'a>(content: &'a str, next: Option<&String>) -> Option<(usize, &'a st
         return Some((level, text.trim_matches([' ', '\t', '#'])));
     }
     let underline = next?.trim();
-    let is_all = |mark| underline.len() >= 3 && underline.bytes().all(|b| b == mark);
-    if is_all(b'=') {
-        Some((1, content))
-    } else if is_all(b'-') {
-        Some((2, content))
-    } else {
-        None
-    }
+    let level = if underline.starts_with('=') { 1 } else { 2 };
+    let is_underlined = ['=', '-'].iter().any(|mark| underline.chars().all(|c| c == *mark));
+    (is_underlined && underline.len() >= 3).then_some((level, content))
 }
 
 /// Every line of `text`, with front matter, code fences and HTML comments emptied.

@@ -27,6 +27,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use anyhow::{Context, anyhow, bail, ensure};
+use serde_json::value::RawValue;
 use status::Status;
 
 use crate::support::sys::fs::MB;
@@ -85,13 +86,30 @@ pub fn parse(file_name: &str, text: &str) -> Result<TaskList, Error> {
 fn parse_tagged(file_name: &str, text: &str, tag: Option<&str>) -> Result<TaskList, Error> {
     let text = normalise(text);
     let ending = file_name.rsplit_once('.').map(|(_, ending)| ending.to_ascii_lowercase());
-    let list = match ending.as_deref() {
-        Some("json") => json::parse(&text, tag)?,
+    let mut list = match ending.as_deref() {
+        Some("json") => parse_json(&text, tag)?,
         Some("jsonl" | "ndjson") => beads::parse(&text)?,
         Some("yaml" | "yml") => bmad::parse(&text)?,
         _ => markdown::parse(&text),
     };
+    list.open.sort_by_key(|item| item.line);
+    list.unknown.sort_by_key(|item| item.line);
     Ok(list.without_repeats())
+}
+
+/// `tag` is the list that Task Master has selected, if that is known.
+fn parse_json(text: &str, tag: Option<&str>) -> Result<TaskList, Error> {
+    let root: &RawValue =
+        serde_json::from_str(text).map_err(|error| json::invalid(&error, error.line().max(1)))?;
+    let lines = json::Lines::of(text);
+    let stories = prd::parse(root, &lines);
+    if stories.recognised > 0 {
+        Ok(stories)
+    } else if root.get().starts_with('[') {
+        Ok(beads::parse_array(root, &lines))
+    } else {
+        Ok(task_master::parse(root, &lines, tag))
+    }
 }
 
 impl TaskList {
@@ -120,6 +138,13 @@ impl TaskList {
         self.unknown.push(Item { line, title: status.to_owned() });
     }
 
+    fn append(&mut self, other: Self) {
+        self.recognised += other.recognised;
+        self.open.extend(other.open);
+        self.unknown.extend(other.unknown);
+        self.done.extend(other.done);
+    }
+
     /// An item that appears twice, as in an overview and again in detail, counts once. If it has an id, it is done
     /// once either copy is. If it has none, it stays open, since "Write tests" may be due again in the next phase.
     fn without_repeats(mut self) -> Self {
@@ -142,27 +167,14 @@ fn starts_with_id(title: &str) -> bool {
 
 /// Two titles are the same item if they differ only in case, or in punctuation after an id or at the end.
 fn identity(title: &str) -> String {
-    title
-        .to_lowercase()
-        .split(' ')
-        .map(|word| word.trim_end_matches(['.', ':']))
-        .collect::<Vec<_>>()
-        .join(" ")
+    let lower = title.to_lowercase();
+    let words: Vec<_> = lower.split(' ').map(|word| word.trim_end_matches(['.', ':'])).collect();
+    words.join(" ")
 }
 
 /// Removes the differences that an editor doesn't show, keeping every line's number.
 fn normalise(text: &str) -> String {
-    let mut clean = String::with_capacity(text.len());
-    let mut chars = anstream::adapter::strip_str(text).flat_map(str::chars).peekable();
-    while let Some(c) = chars.next() {
-        match c {
-            '\r' if chars.peek() == Some(&'\n') => {}
-            '\r' | '\n' => clean.push('\n'),
-            '\u{feff}' | '\u{200b}' => {}
-            '\t' => clean.push(c),
-            _ if c.is_whitespace() => clean.push(' '),
-            _ => clean.push(c),
-        }
-    }
-    clean
+    let colourless = anstream::adapter::strip_str(text).to_string();
+    let visible = colourless.replace("\r\n", "\n").replace('\r', "\n").replace(['\u{feff}', '\u{200b}'], "");
+    visible.replace(|c: char| c.is_whitespace() && !matches!(c, '\n' | '\t'), " ")
 }

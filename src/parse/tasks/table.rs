@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::inline::{self, after_entry, is_in};
-use super::labels;
 use super::legend::Legend;
 use super::status::Status;
+use super::{TaskList, labels};
 
 const STATUS_HEADERS: &str = "status|state|progress|done|complete|completed|\
     状態|ステータス|状況|進捗|進捗率|完了|상태|진행|완료|현황|状态|狀態|进度|進度|完成|完成情况";
@@ -18,14 +18,6 @@ const ASSIGNEE_HEADERS: &str = "assignee|assigned|owner|who|responsible|担当|�
 const LEGEND_HEADERS: &str = "meaning|definition|symbol|icon|mark|marker|emoji|count|total|tasks|items|\
     意味|定義|記号|アイコン|件数|タスク数|의미|기호|개수|含义|含義|符号|图标|数量|任务数";
 
-pub struct Row {
-    /// Lines below the header.
-    pub offset: usize,
-    /// The cell's text, where it means nothing to us.
-    pub status: Result<Status, String>,
-    pub title: String,
-}
-
 /// The number of lines in the table that starts at the first of `lines`, if one does.
 pub fn length(lines: &[String]) -> Option<usize> {
     let [header, rule, body @ ..] = lines else { return None };
@@ -33,27 +25,22 @@ pub fn length(lines: &[String]) -> Option<usize> {
     (header.contains('|') && is_rule).then(|| 2 + body.iter().take_while(|line| line.contains('|')).count())
 }
 
-/// The rows that have a status, from the lines that [`length`] counted.
-pub fn rows(lines: &[String], legend: &Legend) -> Vec<Row> {
-    let [header, _, body @ ..] = lines else { return Vec::new() };
+/// Records each row that has a status. `lines` are those that [`length`] counted, and start at `first_line`.
+pub fn read(lines: &[String], first_line: usize, is_exempt: bool, legend: &Legend, list: &mut TaskList) {
+    let [header, _, body @ ..] = lines else { return };
     let headers: Vec<_> = cells(header).iter().map(|cell| inline::words(cell)).collect();
     let body: Vec<_> = body.iter().map(|line| cells(line)).collect();
-    let Some(status) = status_column(&headers, &body, legend) else { return Vec::new() };
-    let column = |names| (0..headers.len()).find(|&at| at != status && is_named(&headers[at], names));
-    let id = column(ID_HEADERS);
-    let title = (0..headers.len()).find(|&at| {
-        at != status && is_named(&headers[at], TITLE_HEADERS) && !is_named(&headers[at], ID_HEADERS)
-    });
-    if id.is_none() && is_legend(&headers, &body, status, title) {
-        return Vec::new();
+    let Some(columns) = Columns::find(&headers, &body, legend) else { return };
+    for (row, line) in body.iter().zip(first_line + 2..) {
+        let has_text = |cell: &&String| !cell.trim_matches(['-', '–', '—', ' ']).is_empty();
+        let Some(written) = row.get(columns.status).filter(has_text) else { continue };
+        let Some((title, has_label)) = columns.title_and_label(row) else { continue };
+        match status_in(row, columns.status, legend) {
+            _ if is_exempt || has_label => list.record(Status::Exempt, line, title),
+            Some(status) => list.record(status, line, title),
+            None => list.record_unknown(&inline::plain(written), line),
+        }
     }
-    let columns = Columns {
-        status,
-        id,
-        title: title.or_else(|| column(DESCRIPTION_HEADERS)),
-        assignee: column(ASSIGNEE_HEADERS),
-    };
-    body.iter().enumerate().filter_map(|(at, row)| columns.read(row, at + 2, legend)).collect()
 }
 
 struct Columns {
@@ -64,23 +51,32 @@ struct Columns {
 }
 
 impl Columns {
-    fn read(&self, row: &[String], offset: usize, legend: &Legend) -> Option<Row> {
-        let written =
-            row.get(self.status).filter(|cell| !cell.trim_matches(['-', '–', '—', ' ']).is_empty())?;
-        let status = status_in(row, self.status, legend).ok_or_else(|| inline::plain(written));
+    /// `None` if this is not a table of tasks.
+    fn find(headers: &[String], body: &[Vec<String>], legend: &Legend) -> Option<Self> {
+        let status = status_column(headers, body, legend)?;
+        let named =
+            |names| (0..headers.len()).filter(move |&at| at != status && is_named(&headers[at], names));
+        let id = named(ID_HEADERS).next();
+        let title = named(TITLE_HEADERS).find(|&at| !is_named(&headers[at], ID_HEADERS));
+        if id.is_none() && is_legend(headers, body, status, title) {
+            return None;
+        }
+        let title = title.or_else(|| named(DESCRIPTION_HEADERS).next());
+        Some(Self { status, id, title, assignee: named(ASSIGNEE_HEADERS).next() })
+    }
+
+    /// The row's title, and whether a label or its assignee makes it exempt.
+    fn title_and_label(&self, row: &[String]) -> Option<(String, bool)> {
         let cell = |column: Option<usize>| row.get(column?).filter(|cell| !cell.is_empty());
         let mut others = row.iter().enumerate().filter(|(at, _)| *at != self.status && Some(*at) != self.id);
         let first_text = others.clone().map(|(_, cell)| cell).find(|cell| cell.contains(char::is_alphabetic));
         let title = cell(self.title).or(first_text).or(cell(self.id))?;
-        let exempt = labels::exempts_item(title)
+        let has_label = labels::exempts_item(title)
             || cell(self.assignee).is_some_and(|cell| labels::only_people(cell))
             // `N/A` in another column only says that the column doesn't apply.
             || others.any(|(_, cell)| cell != title && !cell.eq_ignore_ascii_case("n/a") && labels::is_label(cell));
-        let title = match cell(self.id).filter(|id| *id != title) {
-            Some(id) => inline::plain(&format!("{id} {title}")),
-            None => inline::plain(title),
-        };
-        Some(Row { offset, status: if exempt { Ok(Status::Exempt) } else { status }, title })
+        let id = cell(self.id).filter(|id| *id != title).map_or("", String::as_str);
+        Some((inline::plain(&format!("{id} {title}")), has_label))
     }
 }
 

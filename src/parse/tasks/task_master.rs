@@ -28,9 +28,8 @@ pub fn parse(root: &RawValue, lines: &Lines, tag: Option<&str>) -> TaskList {
     for tasks in holders.into_iter().filter_map(|holder| members(holder).remove("tasks")) {
         let records: Vec<_> =
             elements(tasks).into_iter().flat_map(|task| with_subtasks(task, lines)).collect();
-        tracker::add(&records, &mut list);
+        list.append(tracker::list(&records));
     }
-    list.open.sort_by_key(|item| item.line);
     list
 }
 
@@ -53,8 +52,7 @@ fn with_subtasks(raw: &RawValue, lines: &Lines) -> Vec<Record> {
 }
 
 fn record(raw: &RawValue, lines: &Lines) -> Option<Record> {
-    let value: Value = serde_json::from_str(raw.get()).ok()?;
+    let value = serde_json::from_str(raw.get()).ok().filter(|value: &Value| value["status"].is_string())?;
     let needs = value["dependencies"].as_array().into_iter().flatten().filter_map(id_of).collect();
-    value["status"].as_str()?;
     Some(Record { needs, ..Record::of_json(&value, lines.number(raw))? })
 }

@@ -200,46 +200,19 @@ fn invalid_json_names_its_line() {
     assert_eq!(error.to_string(), "line 3: not valid JSON: expected `,` or `}`");
 }
 
-const PIECES: &[&str] = &[
-    "\n",
-    "\r",
-    " ",
-    "    ",
-    "\t",
-    "- ",
-    "- [ ] ",
-    "[",
-    "]",
-    "(",
-    ")",
-    "（",
-    "】",
-    "`",
-    "```",
-    "<!--",
-    "-->",
-    "|",
-    "# ",
-    "\n|Task|Status|\n|-|-|\n",
-    "todo",
-    "optional",
-    "手動",
-    "**",
-    "~~",
-    "---",
-    ":",
-    "\\",
-    "1",
-    "İ",
-    "{\"passes\":false}",
-    ",",
-];
+/// Pieces of syntax, with `¦` between them.
+const PIECES: &str = "\n¦\r¦ ¦    ¦\t¦- ¦- [ ] ¦[¦]¦(¦)¦（¦】¦`¦```¦<!--¦-->¦|¦# ¦\n|Task|Status|\n|-|-|\n¦\
+    todo¦optional¦手動¦**¦~~¦---¦:¦\\¦1¦İ¦{\"passes\":false}¦,";
+
+fn any_piece() -> impl Strategy<Value = &'static str> {
+    prop::sample::select(PIECES.split('¦').collect::<Vec<_>>())
+}
 
 proptest! {
     #![proptest_config(crate::seeded())]
 
     #[test]
-    fn any_text_gives_a_consistent_list(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..60)) {
+    fn any_text_gives_a_consistent_list(pieces in prop::collection::vec(any_piece(), 0..60)) {
         let text = pieces.concat();
         let _ = parse("a.json", &text);
         let list = parse("a.md", &text).unwrap();

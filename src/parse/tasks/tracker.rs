@@ -36,34 +36,24 @@ pub fn id_of(value: &Value) -> Option<String> {
     value.as_str().map(str::to_owned).or_else(|| value.as_u64().map(|id| id.to_string()))
 }
 
-pub fn list(records: &[Record]) -> TaskList {
-    let mut list = TaskList::default();
-    add(records, &mut list);
-    list
-}
-
 /// If several records have the same id, the last one counts.
-pub fn add(records: &[Record], list: &mut TaskList) {
-    let newest: HashMap<_, _> =
-        records.iter().enumerate().map(|(at, record)| (record.id.as_str(), at)).collect();
-    let current = records
-        .iter()
-        .enumerate()
-        .filter(|(at, record)| record.id.is_empty() || newest[record.id.as_str()] == *at);
-    let current: Vec<_> = current.map(|(_, record)| record).collect();
+pub fn list(records: &[Record]) -> TaskList {
+    let mut seen = HashSet::new();
+    let newest_first = records.iter().rev().filter(|record| record.id.is_empty() || seen.insert(&record.id));
+    let current: Vec<_> = newest_first.collect();
     let held = held_up(&current);
-    for record in current {
+    let is_exempt =
+        |record: &Record| held.contains(record.id.as_str()) || labels::exempts_item(&record.title);
+    let mut list = TaskList::default();
+    for record in current.into_iter().rev() {
         let title = format!("{} {}", record.id, record.title).trim().to_owned();
         match status::of_cell(&record.status) {
-            Some(Status::Open)
-                if held.contains(record.id.as_str()) || labels::exempts_item(&record.title) =>
-            {
-                list.record(Status::Exempt, record.line, title);
-            }
+            Some(Status::Open) if is_exempt(record) => list.record(Status::Exempt, record.line, title),
             Some(status) => list.record(status, record.line, title),
             None => list.record_unknown(&record.status, record.line),
         }
     }
+    list
 }
 
 /// The ids of the records that wait, however indirectly, for one that is on hold.

@@ -26,12 +26,7 @@ pub fn merge(mut boxes: TaskList, mut rows: TaskList) -> TaskList {
         };
         boxes.open.retain(|item| !is_finished_in_a_table(&item.title));
     }
-    boxes.recognised += rows.recognised;
-    boxes.done.extend(rows.done);
-    boxes.open.extend(rows.open);
-    boxes.unknown.extend(rows.unknown);
-    boxes.open.sort_by_key(|item| item.line);
-    boxes.unknown.sort_by_key(|item| item.line);
+    boxes.append(rows);
     boxes
 }
 
@@ -43,14 +38,10 @@ struct Words {
 }
 
 fn words(title: &str) -> Words {
-    let mut all = title
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .map(str::to_lowercase)
-        .peekable();
-    let id =
-        std::iter::from_fn(|| all.next_if(|word| word.ends_with(|c: char| c.is_ascii_digit()))).collect();
-    Words { id, rest: all.collect() }
+    let lower = title.to_lowercase();
+    let all = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned);
+    let is_in_id = |word: &String| word.ends_with(|c: char| c.is_ascii_digit());
+    Words { id: all.clone().take_while(is_in_id).collect(), rest: all.skip_while(is_in_id).collect() }
 }
 
 /// One title has all the words of the other, and at most as many again, such as a remark.
