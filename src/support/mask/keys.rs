@@ -36,17 +36,7 @@ fn marker_around(text: &str, at: usize) -> Option<Range<usize>> {
 fn after_first_marker(text: &str, start: usize) -> Vec<Range<usize>> {
     let rest = &text[start..text.floor_char_boundary(start + LONGEST_KEY)];
     let body = start..start + rest.find(DASHES).unwrap_or(rest.len());
-    let mut hidden = Vec::new();
-    let mut reached = start;
-    for word in words(text, body.clone()) {
-        if word.start - reached > LONGEST_GAP {
-            break;
-        }
-        if is_key_data(&text[word.clone()]) {
-            reached = word.end;
-            hidden.push(word);
-        }
-    }
+    let mut hidden = key_data_from(start, text, words(text, body.clone()));
     let starts_on_a_new_line = ["\n", "\r", "\\n", "\\r"].iter().any(|line_end| rest.starts_with(line_end));
     if starts_on_a_new_line && text[body.end..].starts_with("-----END") {
         hidden.extend(last_word_of_each_line(text, body));
@@ -57,14 +47,24 @@ fn after_first_marker(text: &str, start: usize) -> Vec<Range<usize>> {
 fn before_last_marker(text: &str, end: usize) -> Vec<Range<usize>> {
     let earliest = text.floor_char_boundary(end.saturating_sub(LONGEST_KEY));
     let start = earliest + text[earliest..end].rfind(DASHES).unwrap_or(0);
+    key_data_from(end, text, words(text, start..end).into_iter().rev())
+}
+
+/// The words that look like a key's data, up to the first long gap. `words` lead away from the marker.
+fn key_data_from(
+    marker: usize,
+    text: &str,
+    words: impl IntoIterator<Item = Range<usize>>,
+) -> Vec<Range<usize>> {
     let mut hidden = Vec::new();
-    let mut reached = end;
-    for word in words(text, start..end).into_iter().rev() {
-        if reached - word.end > LONGEST_GAP {
+    let mut previous = marker..marker;
+    for word in words {
+        let gap = word.start.max(previous.start) - word.end.min(previous.end);
+        if gap > LONGEST_GAP {
             break;
         }
         if is_key_data(&text[word.clone()]) {
-            reached = word.start;
+            previous = word.clone();
             hidden.push(word);
         }
     }

@@ -7,17 +7,7 @@ use super::{names, shapes};
 
 /// How much is read on each side of a name to decide whether its value is secret.
 const LOOKAROUND: usize = 256;
-const AUTH_SCHEMES: &[&str] = &[
-    "Bearer ",
-    "Basic ",
-    "Token ",
-    "Bot ",
-    "Digest ",
-    "OAuth ",
-    "Negotiate ",
-    "ApiKey ",
-    "AWS4-HMAC-SHA256 ",
-];
+const AUTH_SCHEMES: &str = "bearer basic token bot digest oauth negotiate apikey aws4-hmac-sha256";
 const NO_VALUES: &[&str] = &["none", "null", "nil", "undefined", "true", "false"];
 
 /// What stands between a name and its value.
@@ -81,10 +71,11 @@ impl<'a> Setting<'a> {
         let quote_closes = !quote.is_empty()
             && up_to_quote.match_indices(quote).filter(|(at, _)| !is_apostrophe(*at)).count() % 2 == 1;
         let rest = &rest[quote.len()..];
-        let scheme = AUTH_SCHEMES
-            .iter()
-            .find(|scheme| extent::start_of(rest, scheme.len()).eq_ignore_ascii_case(scheme));
-        let rest = &rest[scheme.map_or(0, |scheme| scheme.len())..];
+        let scheme = AUTH_SCHEMES.split(' ').find(|scheme| {
+            extent::start_of(rest, scheme.len()).eq_ignore_ascii_case(scheme)
+                && rest[scheme.len()..].starts_with(' ')
+        });
+        let rest = &rest[scheme.map_or(0, |scheme| scheme.len() + 1)..];
         Some(Self { before, name, joint, quote, quote_closes, has_scheme: scheme.is_some(), rest, reach })
     }
 

@@ -16,8 +16,7 @@ const ENDINGS: &[&str] = &[
     "cookie",
 ];
 /// `sort_key` is not a secret, but a key of one of these kinds is.
-const KEY_KINDS: &[&str] =
-    &["api", "access", "secret", "private", "auth", "license", "signing", "encryption", "master", "account"];
+const KEY_KINDS: &str = "api access secret private auth license signing encryption master account";
 /// Ordinary words in code, and secrets at the end of a variable's name: `DB_PASS`.
 const VARIABLE_ENDINGS: &[&str] = &["_KEY", "_PASS", "_PWD", "_PAT", "_AUTH"];
 /// Secrets anywhere in a variable's name: `SECRET_KEY_BASE`, `GH_TOKEN_2`.
@@ -33,7 +32,7 @@ pub fn is_secret(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
     let key_kind = lower.strip_suffix("key").map(|rest| rest.trim_end_matches(['_', '-', '.']));
     ENDINGS.iter().any(|word| lower.ends_with(word))
-        || key_kind.is_some_and(|kind| KEY_KINDS.iter().any(|word| kind.ends_with(word)))
+        || key_kind.is_some_and(|kind| KEY_KINDS.split(' ').any(|word| kind.ends_with(word)))
         || (is_header(name) && lower.ends_with("-key"))
         || (is_variable(name) && is_secret_variable(name))
 }

@@ -6,13 +6,13 @@ use std::ops::Range;
 use super::extent::{self, Reach};
 use super::names::{self, is_name_char};
 use super::{named, shapes};
+use crate::support::text::is_listed;
 
 /// How much is read to decide whether something is secret. It keeps the pass linear.
 const LOOKAHEAD: usize = 256;
 const USER_FLAGS: &[&str] = &["-u", "-su", "-U", "--user", "--proxy-user", "--auth"];
 /// A variable that follows one of these words is run.
-const RUNNERS: &[&str] =
-    &["eval", "exec", "source", ".", "sh", "bash", "-c", "env", "command", "sudo", "then", "else", "do"];
+const RUNNERS: &str = "eval exec source . sh bash -c env command sudo then else do";
 
 struct Scan<'a> {
     text: &'a str,
@@ -47,7 +47,7 @@ fn run_variables(text: &str) -> HashSet<&str> {
         let near = &text[text.floor_char_boundary(at.saturating_sub(32))..at];
         let before = near.trim_end_matches([' ', '\t', '"', '\'']);
         let last_word = before.rsplit([' ', ';', '|', '&', '(']).next().unwrap_or_default();
-        if last_word.is_empty() || before.ends_with(['\n', '`', '{']) || RUNNERS.contains(&last_word) {
+        if last_word.is_empty() || before.ends_with(['\n', '`', '{']) || is_listed(RUNNERS, last_word) {
             let name = text[at + 1..].trim_start_matches('{');
             variables.extend(name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next());
         }

@@ -5,22 +5,11 @@ const TOKEN_PREFIXES: &str = "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- sk- sk
     xoxb- xoxp- xoxa- xoxs- xapp- npm_ pypi- hf_ AIza ya29. SG. dop_v1_ shpat_ lin_api_ sntrys_ gsk_ xai- eyJ";
 const SHORTEST_TOKEN: usize = 16;
 /// Whoever knows what follows one of these can post there.
-const WEBHOOKS: &[&str] = &[
-    "hooks.slack.com/services/",
-    "hooks.slack.com/workflows/",
-    "hooks.slack.com/triggers/",
-    "discord.com/api/webhooks/",
-    "discordapp.com/api/webhooks/",
-    "api.telegram.org/bot",
-    "webhook.office.com/",
-    "hooks.zapier.com/hooks/",
-    "maker.ifttt.com/",
-    "ntfy.sh/",
-    "hc-ping.com/",
-    "api.day.app/",
-];
+const WEBHOOKS: &str = "hooks.slack.com/services/ hooks.slack.com/workflows/ hooks.slack.com/triggers/ \
+    discord.com/api/webhooks/ discordapp.com/api/webhooks/ api.telegram.org/bot webhook.office.com/ \
+    hooks.zapier.com/hooks/ maker.ifttt.com/ ntfy.sh/ hc-ping.com/ api.day.app/";
 /// On any other host, a path is secret from here on if it holds something random.
-const WEBHOOK_FOLDERS: &[&str] = &["/hook/", "/hooks/", "/webhook/", "/webhooks/"];
+const WEBHOOK_FOLDERS: &str = "/hook/ /hooks/ /webhook/ /webhooks/";
 
 /// Where the secret starts in a word that is an issued token.
 pub fn token(word: &str) -> Option<usize> {
@@ -66,13 +55,14 @@ pub fn credentials(scheme: &str, address: &str) -> Option<usize> {
 
 /// Where the secret part of a webhook's address starts.
 pub fn webhook(address: &str) -> Option<usize> {
-    let after = |mark: &&str| address.find(mark).map(|at| at + mark.len());
+    let after = |mark: &str| address.find(mark).map(|at| at + mark.len());
     let holds_token = |start: &usize| {
         address[*start..]
             .split('/')
             .any(|part| part.len() >= SHORTEST_TOKEN && is_random(part) && !part.contains('.'))
     };
-    WEBHOOKS.iter().find_map(after).or_else(|| WEBHOOK_FOLDERS.iter().find_map(after).filter(holds_token))
+    let on_a_known_host = WEBHOOKS.split(' ').find_map(after);
+    on_a_known_host.or_else(|| WEBHOOK_FOLDERS.split(' ').find_map(after).filter(holds_token))
 }
 
 /// A path may name a program, and a file's name is not its content.

@@ -17,8 +17,7 @@ const END_LENGTHS: Range<usize> = 4..64;
 /// What runners put in place of the middle of a long value. unittest writes `[12 chars]`.
 const CUT_MARKS: &[&str] = &["...", "…", " chars]"];
 /// Passwords of development set-ups. They are no secret, and hiding them would garble paths and names.
-const PLACEHOLDERS: &[&str] =
-    &["password", "postgres", "secret", "changeme", "example", "testing", "development", "default", "unused"];
+const PLACEHOLDERS: &str = "password postgres secret changeme example testing development default unused";
 const ENCODED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 pub static OWN: LazyLock<Values> = LazyLock::new(|| {
@@ -82,7 +81,7 @@ fn is_secret(name: &str, value: &str) -> bool {
     }
     // `PROJECT_KEY=webshop` names something, and `STRIPE_KEY=a1b2c3` is a secret.
     let is_a_name = names::may_be_an_identifier(name) && value.len() < 20 && !shapes::is_random(value);
-    let is_a_placeholder = PLACEHOLDERS.iter().any(|word| value.eq_ignore_ascii_case(word));
+    let is_a_placeholder = PLACEHOLDERS.split(' ').any(|word| value.eq_ignore_ascii_case(word));
     !is_a_name && !is_a_placeholder && !shapes::is_path(value)
 }
 
