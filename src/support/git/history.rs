@@ -151,11 +151,8 @@ impl Git<'_> {
             self.run(&["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", &from, &to])?;
         let fields: Vec<_> = output.split(|byte| *byte == 0).collect();
         let change = |pair: &[&[u8]]| {
-            let [old_mode, new_mode, old, new, _] =
-                str::from_utf8(pair[0]).ok()?.split(' ').collect::<Vec<_>>()[..]
-            else {
-                return None;
-            };
+            let words: Vec<_> = str::from_utf8(pair[0]).ok()?.split(' ').collect();
+            let [old_mode, new_mode, old, new, _] = words[..] else { return None };
             let entry =
                 |blob, mode: &str| present(blob).map(|blob| entry_id(&blob, mode.ends_with("100755")));
             let entries = [entry(old, old_mode), entry(new, new_mode)];

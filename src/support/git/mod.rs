@@ -9,8 +9,7 @@ mod project;
 mod repository;
 mod status;
 
-use std::collections::HashSet;
-use std::path::{Component, Path};
+use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -81,45 +80,10 @@ impl Git<'_> {
         Repository::at(self.root).with_context(|| format!("{} is not a git work tree", self.root.display()))
     }
 
-    pub fn ignores(&self, path: &str) -> bool {
-        self.ignored(&[path]).is_ok_and(|ignored| !ignored.is_empty())
-    }
-
-    /// Those of the paths that git ignores. One that it refuses to look at, such as a path outside the work
-    /// tree or behind a link, counts as ignored: no diff would show it either.
-    pub fn ignored(&self, paths: &[&str]) -> Result<HashSet<String>> {
-        let (plain, hidden): (Vec<&str>, Vec<&str>) = paths.iter().partition(|path| self.is_plain_path(path));
-        let mut ignored: HashSet<_> = hidden.into_iter().map(str::to_owned).collect();
-        if !plain.is_empty() {
-            // With `./` before it, no name is read as a pathspec's magic.
-            let input: Vec<_> = plain.iter().flat_map(|path| ["./", path, "\0"]).collect();
-            let output = self.run_with(&["check-ignore", "-z", "--stdin"], Some(input.concat()), &[0, 1])?;
-            let names = String::from_utf8_lossy(&output);
-            ignored.extend(names.split('\0').filter_map(|name| name.strip_prefix("./")).map(str::to_owned));
-        }
-        Ok(ignored)
-    }
-
-    /// Whether a path stays in this work tree, and passes through no link and no other repository.
-    fn is_plain_path(&self, path: &str) -> bool {
-        let path = Path::new(path);
-        let mut folders = path
-            .ancestors()
-            .skip(1)
-            .filter(|folder| folder.file_name().is_some())
-            .map(|folder| self.root.join(folder));
-        path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
-            && folders.all(|folder| !folder.is_symlink() && !folder.join(".git").exists())
-    }
-
     /// Whether a commit or a push here runs a hook. If git can't tell, it is assumed that one does.
     pub fn has_hooks(&self) -> bool {
         let Ok(folder) = self.line(&["rev-parse", "--git-path", "hooks"]) else { return true };
         ["pre-commit", "pre-push"].iter().any(|name| self.root.join(&folder).join(name).exists())
-    }
-
-    pub fn tracks(&self, path: &str) -> bool {
-        self.run(&["ls-files", "--error-unmatch", "--", &format!(":(literal){path}")]).is_ok()
     }
 }
 

@@ -24,14 +24,12 @@ impl Project {
         let home = env::var(platform::HOME_VAR)
             .map(|home| fs::resolve(Path::new(&home)))
             .filter(|home| *home != dir);
-        let found = dir
-            .ancestors()
-            .take_while(|root| Some(*root) != home.as_deref())
-            .find_map(|root| Some((root.to_owned(), Repository::at(root)?)));
-        match found {
-            Some((root, repository)) => Self { root, repository: Some(repository) },
-            None => Self { root: dir, repository: None },
+        for root in dir.ancestors().take_while(|root| Some(*root) != home.as_deref()) {
+            if let Some(repository) = Repository::at(root) {
+                return Self { root: root.to_owned(), repository: Some(repository) };
+            }
         }
+        Self { root: dir, repository: None }
     }
 
     /// The main checkout of a linked worktree; otherwise the root.
@@ -53,10 +51,8 @@ impl Project {
     }
 
     pub fn shares_repository_with(&self, other: &Self) -> bool {
-        self.repository
-            .as_ref()
-            .zip(other.repository.as_ref())
-            .is_some_and(|(a, b)| a.common_dir == b.common_dir)
+        let both = self.repository.as_ref().zip(other.repository.as_ref());
+        both.is_some_and(|(own, other)| own.common_dir == other.common_dir)
     }
 
     pub fn git(&self, deadline: Instant) -> Option<Git<'_>> {

@@ -62,36 +62,39 @@ impl Git<'_> {
 fn parse(output: &[u8]) -> Status {
     let mut status = Status::default();
     for record in output.split(|byte| *byte == 0) {
-        // How many fields stand before the path, and which of them is HEAD's blob.
-        let (count, head_field) = match record.first() {
-            Some(b'1') => (8, Some(6)),
-            Some(b'u') => (10, Some(8)),
+        if let Some(oid) = record.strip_prefix(b"# branch.oid ").filter(|oid| *oid != b"(initial)") {
+            status.head = Some(String::from_utf8_lossy(oid).into_owned());
+        } else if let Some(path) = record.strip_prefix(b"? ")
             // A folder here is a repository of its own, such as an agent's worktree.
-            Some(b'?') if !record.ends_with(b"/") => (1, None),
-            _ => {
-                if let Some(oid) = record.strip_prefix(b"# branch.oid ").filter(|oid| *oid != b"(initial)") {
-                    status.head = Some(String::from_utf8_lossy(oid).into_owned());
-                }
-                continue;
-            }
-        };
-        let fields: Vec<_> = record.splitn(count + 1, |byte| *byte == b' ').collect();
-        let Some(path) = fields.get(count) else { continue };
-        // After `git rm --cached` a path is listed twice.
-        let dirty = status.dirty.entry(RepoPath::from_bytes(path)).or_default();
-        match head_field {
-            Some(field) => {
-                dirty.head_blob = present(&String::from_utf8_lossy(fields[field]));
-                let mode = fields[if count == 8 { 3 } else { 4 }];
-                dirty.head_entry =
-                    dirty.head_blob.as_deref().map(|blob| super::entry_id(blob, mode == b"100755"));
-                dirty.index_blob = present(&String::from_utf8_lossy(fields[field + 1]));
-                dirty.tracked = true;
-                dirty.staged = !fields[1].starts_with(b".");
-                dirty.unstaged |= !fields[1].ends_with(b".");
-            }
-            None => dirty.unstaged = true,
+            && !path.ends_with(b"/")
+        {
+            // After `git rm --cached` a path is listed twice: as untracked, and as tracked.
+            status.dirty.entry(RepoPath::from_bytes(path)).or_default().unstaged = true;
+        } else if let Some((path, dirty)) = tracked_file(record) {
+            let listed = status.dirty.entry(path).or_default();
+            *listed = Dirty { unstaged: dirty.unstaged || listed.unstaged, ..dirty };
         }
     }
     status
+}
+
+/// Reads the record of a changed file, which starts with `1`, or of an unmerged one, which starts with `u`.
+fn tracked_file(record: &[u8]) -> Option<(RepoPath, Dirty)> {
+    let count = if record.starts_with(b"u") { 11 } else { 9 };
+    let fields: Vec<_> = record.splitn(count, |byte| *byte == b' ').collect();
+    let ([b"1", states, _, mode, _, _, head, index, path]
+    | [b"u", states, _, _, mode, _, _, _, head, index, path]) = fields[..]
+    else {
+        return None;
+    };
+    let head_blob = present(&String::from_utf8_lossy(head));
+    let dirty = Dirty {
+        head_entry: head_blob.as_deref().map(|blob| super::entry_id(blob, mode == b"100755")),
+        head_blob,
+        index_blob: present(&String::from_utf8_lossy(index)),
+        tracked: true,
+        staged: !states.starts_with(b"."),
+        unstaged: !states.ends_with(b"."),
+    };
+    Some((RepoPath::from_bytes(path), dirty))
 }

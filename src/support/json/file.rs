@@ -49,10 +49,8 @@ impl JsonFile {
     /// The tree that the client would get.
     pub fn parse(&self) -> Result<Node, SyntaxError> {
         if self.encoding == Encoding::Utf16Be {
-            return Err(SyntaxError {
-                offset: 0,
-                message: "this is big-endian UTF-16; save it as UTF-8".into(),
-            });
+            let message = "this is big-endian UTF-16; save it as UTF-8".into();
+            return Err(SyntaxError { offset: 0, message });
         }
         tree::parse(&self.text)
     }
@@ -61,10 +59,8 @@ impl JsonFile {
     pub fn parse_for_editing(&self) -> Result<Node, SyntaxError> {
         if self.malformed {
             let offset = self.text.find('\u{fffd}').unwrap_or(0);
-            return Err(SyntaxError {
-                offset,
-                message: "this is not UTF-8 text; save the file as UTF-8".into(),
-            });
+            let message = "this is not UTF-8 text; save the file as UTF-8".into();
+            return Err(SyntaxError { offset, message });
         }
         self.parse()
     }

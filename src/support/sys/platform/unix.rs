@@ -68,9 +68,7 @@ pub fn posix_command(shell: &Path, args: impl IntoIterator<Item = impl AsRef<OsS
 }
 
 pub fn shell_command(line: &str) -> Command {
-    let mut command = Command::new("/bin/sh");
-    command.arg("-c").arg(line);
-    command
+    posix_command(Path::new("/bin/sh"), ["-c", line])
 }
 
 /// A path as the POSIX shell wants it, before quoting.
