@@ -107,11 +107,8 @@ pub fn unset(layer: &Layer, key: &str) -> Result<Option<Layer>> {
     let mut wanted: DocumentMut = layer.text.parse()?;
     remove(&mut wanted, key);
     let values = |text: &str| text.parse().ok().map(|table| flatten("", table));
-    Ok(Some(if values(&text) == values(&wanted.to_string()) {
-        Layer { text, ..layer.clone() }
-    } else {
-        rewritten(layer, &wanted)
-    }))
+    let is_exact = values(&text) == values(&wanted.to_string());
+    Ok(Some(if is_exact { Layer { text, ..layer.clone() } } else { rewritten(layer, &wanted) }))
 }
 
 fn remove(document: &mut DocumentMut, key: &str) {

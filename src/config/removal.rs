@@ -32,9 +32,8 @@ pub fn lines_of(document: &Document<&str>, key: &str) -> Option<Vec<Range<usize>
     let named =
         |name| commands.iter().find(|(table, _)| table.get("name").and_then(Item::as_str) == Some(name));
     if let Some((command, header)) = named(rest) {
-        return Some(
-            command.iter().filter_map(|(key, _)| entry(*command, key)).chain(header.clone()).collect(),
-        );
+        let entries = command.iter().filter_map(|(key, _)| entry(*command, key));
+        return Some(entries.chain(header.clone()).collect());
     }
     let (name, field) = rest.rsplit_once('.')?;
     Some(vec![entry(named(name)?.0, field)?])

@@ -113,10 +113,8 @@ impl Choices {
 
 /// The first line of a new file. It lets `uninstall` in a clone, which has no receipt, tell an edited file.
 fn seal(rest: &str) -> String {
-    format!(
-        "# Written by `stopguard init` ({}). Once you edit it, `uninstall` keeps it.",
-        &text::digest(rest)[..8]
-    )
+    let digest = &text::digest(rest)[..8];
+    format!("# Written by `stopguard init` ({digest}). Once you edit it, `uninstall` keeps it.")
 }
 
 /// Whether this text is as `init` wrote it. A file of 0.1.0 has no seal, and counts as edited.

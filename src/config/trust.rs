@@ -32,9 +32,8 @@ impl TrustRequest {
 
         let mut files = Vec::new();
         let mut add = |key, values: &[String], users: &[String]| {
-            files.extend(
-                values.iter().filter(|value| !users.contains(value)).map(|value| (key, value.clone())),
-            );
+            let not_the_users = values.iter().filter(|value| !users.contains(value));
+            files.extend(not_the_users.map(|value| (key, value.clone())));
         };
         add("tasks.files", &tasks.files, &users.files);
         add("tasks.progress_file", tasks.progress_file.as_slice(), users.progress_file.as_slice());
