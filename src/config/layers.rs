@@ -1,9 +1,11 @@
 //! The user, project and local files, and how they merge.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
+use toml::de::DeTable;
 use toml::{Table, Value};
 
 use super::{Config, confine, files_placeholder};
@@ -65,19 +67,22 @@ impl Layer {
         for (index, command) in commands.iter().enumerate() {
             if commands[..index].iter().any(|earlier| earlier.name == command.name) {
                 let message = format!("two commands are named `{}`", command.name);
-                return Err(self.error_at(&command.name, message));
+                return Err(self.error(self.span_of_command(&command.name).unwrap_or(0..0), message));
             }
         }
         toml::from_str(&self.text).map_err(located)
     }
 
-    fn error(&self, span: std::ops::Range<usize>, message: String) -> SourceError {
+    fn error(&self, span: Range<usize>, message: String) -> SourceError {
         SourceError { location: Location::in_text(&self.path, &self.text, span), message }
     }
 
-    fn error_at(&self, name: &str, message: String) -> SourceError {
-        let quoted = format!("\"{name}\"");
-        self.error(self.text.rfind(&quoted).map_or(0..0, |at| at..at + quoted.len()), message)
+    /// Where the last command of this name is named.
+    fn span_of_command(&self, name: &str) -> Option<Range<usize>> {
+        let table = DeTable::parse(&self.text).ok()?.into_inner();
+        let commands = table.get("command")?.get_ref().as_array()?;
+        let mut names = commands.iter().filter_map(|command| command.get_ref().get("name"));
+        Some(names.rfind(|written| written.get_ref().as_str() == Some(name))?.span())
     }
 }
 
@@ -140,8 +145,9 @@ impl Layers {
             } else {
                 continue;
             };
-            return Err(match self.0.iter().rfind(|layer| layer.text.contains(name)) {
-                Some(layer) => layer.error_at(name, message).into(),
+            let place = self.0.iter().rev().find_map(|layer| Some((layer, layer.span_of_command(name)?)));
+            return Err(match place {
+                Some((layer, span)) => layer.error(span, message).into(),
                 None => anyhow::anyhow!(message),
             });
         }
@@ -276,6 +282,19 @@ mod tests {
         ] {
             let error = config(&[text]).unwrap_err().to_string();
             assert!(error.starts_with(expected), "{error}");
+        }
+    }
+
+    #[test]
+    fn a_mistake_in_a_command_points_at_its_name() {
+        for (texts, place) in [
+            (["[[command]]\nname = 'a'\n[[command]]\nname = 'a'", ""], "user:4:8: "),
+            (["[[command]]\nname = \"tests\"\npaths = [\"tests\"]", ""], "user:2:8: "),
+            (["[[command]]\nname = \"tests\"", "# Run the tests."], "user:2:8: "),
+            (["", "command = [{ name = 'a' }]"], "project:1:21: "),
+        ] {
+            let error = config(&texts).unwrap_err().to_string();
+            assert!(error.starts_with(place), "{error}");
         }
     }
 }
