@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, Value};
 
-use super::{Layer, Layers, removal};
+use super::{Config, Layer, Layers, removal};
 use crate::model::Scope;
 
 /// Keys that have no value until someone sets one.
@@ -92,7 +92,18 @@ pub fn set(layer: &Layer, key: &str, mut value: Value) -> Result<Layer> {
         }
         None => drop(table.insert(name, Item::Value(value))),
     }
-    Ok(rewritten(layer, &document))
+    let edited = rewritten(layer, &document);
+    // Version 0.2.0 accepted an empty name, so a file that already has one must stay readable and editable.
+    ensure!(
+        !has_unnamed_command(&edited) || has_unnamed_command(layer),
+        "{key}: a command's name can't be empty"
+    );
+    Ok(edited)
+}
+
+fn has_unnamed_command(layer: &Layer) -> bool {
+    let config: Config = toml::from_str(&layer.text).unwrap_or_default();
+    config.commands.iter().any(|command| command.name.trim().is_empty())
 }
 
 /// Removes a key, or a whole `command.NAME`, and a table that this leaves empty. Comments above them stay.
@@ -204,6 +215,17 @@ mod tests {
             unset("tasks = { mode = 'off', when = 'changed' }\n", "tasks.when").unwrap().replace(' ', ""),
             "tasks={mode='off'}\n"
         );
+    }
+
+    #[test]
+    fn a_command_cannot_be_given_an_empty_name_but_one_that_has_it_still_works() {
+        for (key, typed) in [("command..run", "make"), ("command. .run", "make"), ("command.a.name", "")] {
+            assert!(edited("", key, typed).unwrap_err().to_string().contains("name can't be empty"), "{key}");
+        }
+        let stored = "[[command]]\nname = \"\"\nrun = \"make\"\n";
+        assert_eq!(Layers(vec![layer(stored)]).config().unwrap().commands[0].run, "make");
+        assert!(edited(stored, "headless", "true").is_ok());
+        assert_eq!(edited(stored, "command..name", "a").unwrap(), stored.replace("\"\"", "\"a\""));
     }
 
     #[test]
