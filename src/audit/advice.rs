@@ -4,12 +4,9 @@ use super::Audit;
 use crate::support::text::count;
 
 impl Audit {
-    pub fn advice(&self, is_installed: bool, slowdown: Option<f64>) -> String {
+    pub fn advice(&self, is_installed: bool) -> String {
         // Once there are stops from after the install, the earlier ones need no advice.
-        let now = match &self.split {
-            Some([_, after]) if after.true_stops > 0 => after,
-            _ => &self.total,
-        };
+        let now = if self.after_install.true_stops > 0 { &self.after_install } else { &self.total };
         let broken: usize = now.hooks.values().map(|hook| hook.errors + hook.timeouts).sum();
         let is_common = |part: usize| part > 0 && part * 10 >= now.true_stops;
         let of_stops = |part: usize| format!("{part} of {}", count(now.true_stops, "stop"));
@@ -21,7 +18,7 @@ impl Audit {
             format!(
                 "A hook sent back {runs}, which then printed a reply to the hook. If you don't want that, begin the hook's script with `stopguard attended || exit 0`."
             )
-        } else if let Some(ratio) = slowdown {
+        } else if let Some(ratio) = self.slowdown() {
             format!(
                 "`claude -p` runs take {ratio:.1} times as long as they did. See whether a slow hook reaches them: `stopguard doctor --run`."
             )

@@ -87,9 +87,8 @@ impl Figures {
         median_millis(&self.print_runs)
     }
 
-    /// How many times as long scripted runs take now, if that is twice or more. "Now" is since `turning_point`
-    /// if there are enough runs on both sides of it, and otherwise the later half.
-    pub fn slowdown(&self, turning_point: Option<Timestamp>) -> Option<f64> {
+    /// Compares the runs before and after `turning_point`, or the two halves if one side has too few runs.
+    pub(super) fn slowdown(&self, turning_point: Option<Timestamp>) -> Option<f64> {
         let mut runs = self.print_runs.clone();
         runs.sort_unstable();
         let is_usable = |at: &usize| *at >= ENOUGH_RUNS && runs.len() - at >= ENOUGH_RUNS;

@@ -6,7 +6,6 @@ mod figures;
 mod files;
 mod pieces;
 mod replay;
-mod reply;
 mod session;
 mod turns;
 
@@ -27,22 +26,23 @@ use crate::guard::checks::{CheckId, Finding};
 /// How many of the latest promises, and of the latest stops with a finding, are kept.
 const QUOTES: usize = 20;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Options {
     /// Both days are included.
     pub since: Option<Date>,
     pub until: Option<Date>,
-    pub zone: TimeZone,
     pub installed_at: Option<Timestamp>,
 }
 
 #[derive(Debug, Default)]
 pub struct Audit {
+    pub options: Options,
     pub transcripts: usize,
     pub skipped_lines: usize,
     pub total: Figures,
-    /// Before and after the install, if its time is known.
-    pub split: Option<[Figures; 2]>,
+    /// These two stay empty unless the time of the install is known.
+    pub before_install: Figures,
+    pub after_install: Figures,
     /// True stops and, of those, promises.
     pub days: BTreeMap<Date, (usize, usize)>,
     pub promises: Vec<(Timestamp, String)>,
@@ -62,12 +62,8 @@ pub struct Flagged {
     pub findings: Vec<Finding>,
 }
 
-pub fn run(files: &[PathBuf], options: &Options) -> Result<Audit> {
-    let mut audit = Audit {
-        transcripts: files.len(),
-        split: options.installed_at.map(|_| Default::default()),
-        ..Audit::default()
-    };
+pub fn run(files: &[PathBuf], options: Options) -> Result<Audit> {
+    let mut audit = Audit { transcripts: files.len(), options, ..Audit::default() };
     // A forked session starts with a copy of its parent's records.
     let (mut in_earlier_files, mut in_last_file) = (HashSet::new(), Vec::new());
     let mut replay = Replay::new();
@@ -80,69 +76,62 @@ pub fn run(files: &[PathBuf], options: &Options) -> Result<Audit> {
             // A reply that ended a turn in the parent may first be answered, and so be a true stop, in the fork.
             let id = event.mark.id.map(|id| (id, std::mem::discriminant(&event.kind)));
             let is_copy = id.is_some_and(|id| in_earlier_files.contains(&id));
-            let counts = !is_copy && options.covers(event.mark.at);
+            let counts = !is_copy && audit.options.covers(event.mark.at);
             in_last_file.extend(id);
             if let Kind::Turn(turn) = event.kind {
                 // A turn that doesn't count is still the history of later ones.
                 let turn = replay::Turn { stop: if counts { turn.stop } else { None }, ..*turn };
                 if let Some(findings) = replay.judge(turn)? {
-                    audit.add_replayed(event.mark.at, piece.file, findings, options);
+                    audit.add_replayed(event.mark.at, piece.file, findings);
                 }
             } else if counts {
-                audit.add(event, options);
+                audit.add(event);
             }
         }
         audit.skipped_lines += piece.skipped_lines;
         Ok(())
     })?;
-    keep_latest(&mut audit.promises, |promise| promise.0);
-    keep_latest(&mut audit.flagged, |stop| stop.at);
     Ok(audit)
 }
 
 impl Options {
-    fn day_of(&self, at: Option<Timestamp>) -> Option<Date> {
-        at.map(|at| self.zone.to_datetime(at).date())
-    }
-
     fn covers(&self, at: Option<Timestamp>) -> bool {
-        let day = self.day_of(at);
+        let day = at.map(local_day);
         self.since.is_none_or(|start| day.is_some_and(|day| day >= start))
             && self.until.is_none_or(|end| day.is_some_and(|day| day <= end))
     }
 }
 
 impl Audit {
+    /// How many times as long scripted runs take now, if that is twice or more.
+    pub fn slowdown(&self) -> Option<f64> {
+        self.total.slowdown(self.options.installed_at)
+    }
+
     /// The total, and the side of the install that the time is on.
-    fn figures_at(&mut self, at: Option<Timestamp>, options: &Options) -> impl Iterator<Item = &mut Figures> {
-        let is_after = at.zip(options.installed_at).map(|(at, installed)| at >= installed);
-        let side =
-            self.split.as_mut().zip(is_after).map(|(split, is_after)| &mut split[usize::from(is_after)]);
+    fn figures_at(&mut self, at: Option<Timestamp>) -> impl Iterator<Item = &mut Figures> {
+        let side = match at.zip(self.options.installed_at) {
+            Some((at, installed)) if at < installed => Some(&mut self.before_install),
+            Some(_) => Some(&mut self.after_install),
+            None => None,
+        };
         side.into_iter().chain([&mut self.total])
     }
 
-    fn add(&mut self, event: Event, options: &Options) {
-        self.figures_at(event.mark.at, options).for_each(|figures| figures.add(&event));
+    fn add(&mut self, event: Event) {
+        self.figures_at(event.mark.at).for_each(|figures| figures.add(&event));
         let Kind::TrueStop { promise, .. } = event.kind else { return };
-        if let Some(day) = options.day_of(event.mark.at) {
+        if let Some(day) = event.mark.at.map(local_day) {
             let (stops, promises) = self.days.entry(day).or_default();
             *stops += 1;
             *promises += usize::from(promise.is_some());
         }
         self.promises.extend(promise.map(|sentence| (event.mark.at.unwrap_or_default(), sentence)));
-        if self.promises.len() > 4 * QUOTES {
-            keep_latest(&mut self.promises, |promise| promise.0);
-        }
+        keep_latest(&mut self.promises, |promise| promise.0);
     }
 
-    fn add_replayed(
-        &mut self,
-        at: Option<Timestamp>,
-        file: &Path,
-        findings: Vec<Finding>,
-        options: &Options,
-    ) {
-        self.figures_at(at, options).for_each(|figures| figures.add_replayed(&findings));
+    fn add_replayed(&mut self, at: Option<Timestamp>, file: &Path, findings: Vec<Finding>) {
+        self.figures_at(at).for_each(|figures| figures.add_replayed(&findings));
         if findings.is_empty() {
             return;
         }
@@ -156,10 +145,12 @@ impl Audit {
         let named = if file.ends_with("events.jsonl") { file.parent().unwrap_or(file) } else { file };
         let session = named.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         self.flagged.push(Flagged { at, session, findings });
-        if self.flagged.len() > 4 * QUOTES {
-            keep_latest(&mut self.flagged, |stop| stop.at);
-        }
+        keep_latest(&mut self.flagged, |stop| stop.at);
     }
+}
+
+fn local_day(at: Timestamp) -> Date {
+    TimeZone::system().to_datetime(at).date()
 }
 
 fn keep_latest<T, Time: Ord>(items: &mut Vec<T>, time: impl Fn(&T) -> Time) {

@@ -11,8 +11,7 @@ use std::sync::mpsc;
 
 use anyhow::Result;
 
-use super::event::Event;
-use super::reply::Reply;
+use super::event::{Event, Reply};
 use super::session::Session;
 use super::turns::Turns;
 use crate::agent;

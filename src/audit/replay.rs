@@ -63,19 +63,16 @@ impl Replay {
             timeline: Rc::new(timeline),
             earlier_history: &self.earlier,
         };
-        let judge = |stop: Stop| {
-            let tasks = Tasks {
-                in_session: Some(SessionTasks { tasks: self.tasks.tasks(), changed: false }),
-                ..Tasks::default()
-            };
+        let mut findings = None;
+        if let Some(Stop { message, ending, cwd }) = stop {
+            let in_session = Some(SessionTasks { tasks: self.tasks.tasks(), changed: false });
             let evidence = Evidence {
-                root: stop.cwd.as_deref(),
-                tasks,
-                ..Evidence::of_transcript(&recorded, Some(&stop.message), stop.ending)
+                root: cwd.as_deref(),
+                tasks: Tasks { in_session, ..Tasks::default() },
+                ..Evidence::of_transcript(&recorded, Some(&message), ending)
             };
-            checks::run(&evidence, &self.config, &mut self.memory).map(|results| results.findings)
-        };
-        let findings = stop.map(judge).transpose()?;
+            findings = Some(checks::run(&evidence, &self.config, &mut self.memory)?.findings);
+        }
         let history = recorded.history;
         append(&mut self.earlier, history);
         Ok(findings)

@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 
-use super::event::{Event, Kind, Mark};
-use super::reply::Reply;
+use super::event::{Event, Kind, Mark, Reply};
 use crate::agent::transcript::{Context, Entry, HookOutcome, HookRun, Outcome};
 use crate::model::Action;
 use crate::parse::command;
@@ -23,20 +22,12 @@ pub struct Session {
     reply: Option<Rc<Reply>>,
     last_reply_at: Option<Timestamp>,
     /// What is known of the hooks of a stop, until its summary comes.
-    outcomes: Vec<Reported>,
+    outcomes: Vec<HookOutcome>,
     feedback: Vec<String>,
     last_hook_record: Mark,
     /// The text of a `/goal`, which the client records as a hook's command.
     goal: Option<String>,
     print_run: Option<PrintRun>,
-}
-
-/// How a Stop hook ended, by its own record.
-#[derive(Debug)]
-struct Reported {
-    command: Option<String>,
-    outcome: Outcome,
-    millis: Option<u64>,
 }
 
 #[derive(Debug)]
@@ -86,27 +77,14 @@ impl Session {
                 self.feedback.push(text.clone());
                 self.last_hook_record = Mark::of(context);
             }
-            Entry::HookOutcome(HookOutcome {
-                event,
-                command,
-                is_async: false,
-                outcome: Some(outcome),
-                millis,
-                ..
-            }) if event == "Stop" => {
-                self.outcomes.push(Reported { command: command.clone(), outcome: *outcome, millis: *millis });
+            Entry::HookOutcome(run) if run.event == "Stop" && !run.is_async && run.outcome.is_some() => {
+                self.outcomes.push(run.clone());
                 self.last_hook_record = Mark::of(context);
             }
             Entry::StopHooks(runs) => self.settle_hooks(runs.clone(), Mark::of(context), events),
             Entry::Goal(condition) => self.goal = Some(condition.clone()),
             Entry::Interrupt | Entry::ToolResults(_) => self.reply = None,
-            Entry::ShellInput
-            | Entry::Notification
-            | Entry::JobEnded { .. }
-            | Entry::Compaction
-            | Entry::HookOutcome(_)
-            | Entry::Other
-            | Entry::Unreadable => {}
+            _ => {}
         }
     }
 
@@ -138,7 +116,7 @@ impl Session {
             .feedback
             .iter()
             .filter_map(|text| Some(text.strip_prefix('[')?.split_once("]: ")?.0.to_owned()));
-        let named = self.outcomes.iter().filter_map(|reported| reported.command.clone()).chain(by_code);
+        let named = self.outcomes.iter().filter_map(|run| run.command.clone()).chain(by_code);
         let runs = named.map(|command| HookRun { command, ..HookRun::default() }).collect();
         self.settle_hooks(runs, self.last_hook_record, events);
     }
@@ -148,14 +126,12 @@ impl Session {
             (std::mem::take(&mut self.outcomes), std::mem::take(&mut self.feedback));
         let is_alone = runs.len() == 1;
         // A block by exit code leaves only its feedback, and on old clients any block does.
-        let reported_blocks = outcomes.iter().filter(|reported| reported.outcome == Outcome::Blocked).count();
+        let reported_blocks = outcomes.iter().filter(|run| run.outcome == Some(Outcome::Blocked)).count();
         let mut unclaimed = feedback.len().saturating_sub(reported_blocks);
         for HookRun { command, prompt_text, duration_ms } in runs {
-            let is_own =
-                |reported: &Reported| reported.command.as_ref().map_or(is_alone, |named| *named == command);
+            let is_own = |run: &HookOutcome| run.command.as_ref().map_or(is_alone, |named| *named == command);
             let own = outcomes.iter().position(is_own).map(|at| outcomes.remove(at));
-            let mut outcome = own.as_ref().map(|own| own.outcome);
-            let millis = own.and_then(|own| own.millis);
+            let HookOutcome { mut outcome, millis, .. } = own.unwrap_or_default();
             let is_named = feedback.iter().any(|text| text.starts_with(&format!("[{command}]")));
             if outcome.is_none() && unclaimed > 0 && (is_named || duration_ms.is_none()) {
                 (outcome, unclaimed) = (Some(Outcome::Blocked), unclaimed - 1);

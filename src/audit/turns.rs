@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::event::{Event, Kind, Mark};
+use super::event::{Event, Kind, Mark, Reply};
 use super::replay::{Stop, Turn};
-use super::reply::Reply;
 use crate::agent::transcript::{Context, Entry, timeline};
 use crate::model::{Coverage, Recorder};
 

@@ -7,7 +7,6 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use jiff::ToSpan;
 use jiff::civil::Date;
-use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
 use super::Status;
@@ -40,25 +39,12 @@ pub fn run(env: &Env, project: &Project, args: &Args) -> Result<Status> {
     } else {
         Target::of_every_agent(env, project).iter().filter_map(|target| Receipt::load(env, target)).collect()
     };
-    let options = Options {
-        since: args.since,
-        until: args.until,
-        zone: TimeZone::system(),
-        installed_at: receipts.iter().map(|receipt| receipt.installed_at).min(),
-    };
-    let audit = progress::busy("Reading the transcripts", || audit::run(&files, &options))?;
-    let slowdown = audit.total.slowdown(options.installed_at);
-    let advice = audit.advice(!Target::installed_for_any(env, project).is_empty(), slowdown);
+    let installed_at = receipts.iter().map(|receipt| receipt.installed_at).min();
+    let options = Options { since: args.since, until: args.until, installed_at };
+    let audit = progress::busy("Reading the transcripts", || audit::run(&files, options))?;
+    let advice = audit.advice(!Target::installed_for_any(env, project).is_empty());
     if args.json {
-        let mut json = to_json(&audit, &options, slowdown, &advice);
-        if args.messages {
-            json["promises"] =
-                audit.promises.iter().map(|(at, text)| json!({"at": at, "text": text})).collect();
-        }
-        if args.replay {
-            json["replay"] = replay::to_json(&audit, args);
-        }
-        ui::emit(json);
+        ui::emit(to_json(&audit, args, &advice));
     } else if files.is_empty() {
         let is_one_project = !args.all && args.paths.is_empty();
         let hint = if is_one_project { " for this project; --all reads every project's" } else { "" };
@@ -68,7 +54,7 @@ pub fn run(env: &Env, project: &Project, args: &Args) -> Result<Status> {
         replay::show(&audit, args);
     } else {
         show_scope(&audit);
-        show(&audit, slowdown);
+        show(&audit);
         if args.messages {
             show_promises(&audit);
         }
@@ -92,9 +78,9 @@ fn first_and_last_day(audit: &Audit) -> Option<(&Date, &Date)> {
     audit.days.keys().next().zip(audit.days.keys().next_back())
 }
 
-fn show(audit: &Audit, slowdown: Option<f64>) {
+fn show(audit: &Audit) {
     show_table(audit);
-    if let Some(ratio) = slowdown {
+    if let Some(ratio) = audit.slowdown() {
         ui::note(format!(
             "`claude -p` runs have doubled in duration: the later ones take {ratio:.1} times as long."
         ));
@@ -140,9 +126,9 @@ fn show_table(audit: &Audit) {
         ("  sent back by a hook", &|figures| figures.sent_back.to_string()),
         ("  and doubled by it", &|figures| figures.doubled.to_string()),
     ];
-    let columns: Vec<&Figures> =
-        audit.split.as_ref().map_or_else(|| vec![&audit.total], |split| split.iter().collect());
-    if audit.split.is_some() {
+    let mut columns = vec![&audit.total];
+    if audit.options.installed_at.is_some() {
+        columns = vec![&audit.before_install, &audit.after_install];
         ui::say(paint(BOLD, format!("{:<24}{:>16}{:>16}", "", "before install", "after install")));
     }
     for (label, cell) in &rows[..if audit.total.print_runs() == 0 { 6 } else { rows.len() }] {
@@ -171,20 +157,27 @@ fn show_trend(audit: &Audit) {
     }
 }
 
-fn to_json(audit: &Audit, options: &Options, slowdown: Option<f64>, advice: &str) -> Value {
+fn to_json(audit: &Audit, args: &Args, advice: &str) -> Value {
     let mut json = figures_json(&audit.total);
-    json["headless"]["slowdown"] = slowdown.into();
+    json["headless"]["slowdown"] = audit.slowdown().into();
     json["transcripts"] = audit.transcripts.into();
     json["skipped_lines"] = audit.skipped_lines.into();
-    json["installed_at"] = json!(options.installed_at);
-    json["before"] = audit.split.as_ref().map(|[before, _]| figures_json(before)).into();
-    json["after"] = audit.split.as_ref().map(|[_, after]| figures_json(after)).into();
+    let installed_at = audit.options.installed_at;
+    json["installed_at"] = json!(installed_at);
+    json["before"] = installed_at.map(|_| figures_json(&audit.before_install)).into();
+    json["after"] = installed_at.map(|_| figures_json(&audit.after_install)).into();
     json["days"] = audit
         .days
         .iter()
         .map(|(day, (stops, promises))| json!({"day": day, "true_stops": stops, "promised": promises}))
         .collect();
     json["advice"] = advice.into();
+    if args.messages {
+        json["promises"] = audit.promises.iter().map(|(at, text)| json!({"at": at, "text": text})).collect();
+    }
+    if args.replay {
+        json["replay"] = replay::to_json(audit, args);
+    }
     json
 }
 
