@@ -1,5 +1,7 @@
 //! `config show`, `get`, `set` and `unset`.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::Status;
@@ -70,11 +72,9 @@ fn set(env: &Env, project: &Project, key: &str, value: &str, scope: Option<Scope
     let path = target.config_file(env);
     let was_approved = trust::is_approved(env, project, &Layers::read(env, project)?);
     transaction::run(env, || {
-        let change = Change::of(path.clone(), Kind::Text)?;
-        let text = text::decode(&path, change.before.as_deref().unwrap_or(b"version = 1\n"))?;
-        let layer = edit::set_typed(&Layer { scope: target.scope, path: path.clone(), text }, key, value)?;
-        ensure_still_valid(env, project, key, &layer)?;
-        let changes = add::exclusion(&target)?.into_iter().chain([rewritten(change, &layer)]);
+        let change =
+            edited(env, project, target.scope, &path, key, |layer| edit::set_typed(&layer, key, value))?;
+        let changes = add::exclusion(&target)?.into_iter().chain([change]);
         Ok(Plan { changes: changes.collect(), ..Plan::default() })
     })?;
     ui::good(format!("Set {key} in {}.", env.short(&path)));
@@ -83,10 +83,7 @@ fn set(env: &Env, project: &Project, key: &str, value: &str, scope: Option<Scope
     if let Some(source) = source.filter(|source| *source > target.scope) {
         ui::note(format!("The {source} config sets it too, and wins here."));
     }
-    if was_approved {
-        keep_approval(env, project, key)?;
-    }
-    follow_up(env, project)
+    follow_up(env, project, key, was_approved)
 }
 
 fn unset(env: &Env, project: &Project, key: &str, scope: Option<Scope>) -> Result<()> {
@@ -98,27 +95,19 @@ fn unset(env: &Env, project: &Project, key: &str, scope: Option<Scope>) -> Resul
             return Err(not_set(&layers, key));
         }
         ui::say(format!("{key} was not set."));
-        return follow_up(env, project);
+        return follow_up(env, project, key, false);
     };
     let was_approved = trust::is_approved(env, project, &layers);
     transaction::run(env, || {
-        let change = Change::of(path.clone(), Kind::Text)?;
-        let text = text::decode(&path, change.before.as_deref().unwrap_or_default())?;
-        let Some(layer) = edit::unset(&Layer { scope, path: path.clone(), text }, key)? else {
-            return Ok(Plan::default());
-        };
-        ensure_still_valid(env, project, key, &layer)?;
-        Ok(Plan { changes: vec![rewritten(change, &layer)], ..Plan::default() })
+        let without_key = |layer| Ok(edit::unset(&layer, key)?.unwrap_or(layer));
+        Ok(Plan { changes: vec![edited(env, project, scope, &path, key, without_key)?], ..Plan::default() })
     })?;
     ui::good(format!("Removed {key} from {}.", env.short(&path)));
 
     if let Ok(Some(source)) = source_of(&Layers::read(env, project)?, key) {
         ui::note(format!("The {source} config still sets it."));
     }
-    if was_approved {
-        keep_approval(env, project, key)?;
-    }
-    follow_up(env, project)
+    follow_up(env, project, key, was_approved)
 }
 
 /// The scope whose file gives the key its value.
@@ -127,32 +116,34 @@ fn source_of(layers: &Layers, key: &str) -> Result<Option<Scope>> {
     Ok(setting.and_then(|setting| setting.source))
 }
 
-/// The change to the layer's text, in the encoding that the file has.
-fn rewritten(change: Change, layer: &Layer) -> Change {
-    let encoding = JsonFile::decode(change.before.as_deref().unwrap_or_default()).encoding;
-    change.to(Some(encoding.encode(&layer.text)))
-}
-
-fn ensure_still_valid(env: &Env, project: &Project, key: &str, edited: &Layer) -> Result<()> {
+/// The change that `edit` makes to a file, in that file's encoding. It must not break a config that works.
+fn edited(
+    env: &Env,
+    project: &Project,
+    scope: Scope,
+    path: &Path,
+    key: &str,
+    edit: impl Fn(Layer) -> Result<Layer>,
+) -> Result<Change> {
+    let change = Change::of(path.to_owned(), Kind::Text)?;
+    let before = change.before.as_deref().unwrap_or(b"version = 1\n");
+    let layer = edit(Layer { scope, path: path.to_owned(), text: text::decode(path, before)? })?;
+    let after = JsonFile::decode(before).encoding.encode(&layer.text);
     let layers = Layers::read(env, project)?;
-    if let (Ok(_), Err(error)) = (layers.config(), layers.with(edited.clone()).config()) {
+    if let (Ok(_), Err(error)) = (layers.config(), layers.with(layer).config()) {
         // The location is left out, since it points into a text that is never written.
         bail!("{key}: {}", error.downcast::<SourceError>()?.message);
     }
-    Ok(())
+    Ok(change.to(Some(after)))
 }
 
-/// The user's own edit needs no new approval, unless it changes what runs.
-fn keep_approval(env: &Env, project: &Project, key: &str) -> Result<()> {
-    if key.starts_with("command") {
-        return Ok(());
-    }
-    TrustRequest::of(project, &Layers::read(env, project)?)?.approve(env, project)
-}
-
-/// Says if an edit awaits approval, and brings the entries in line with it.
-fn follow_up(env: &Env, project: &Project) -> Result<()> {
+/// Renews the approval or says that one is needed, and brings the entries in line with the config.
+fn follow_up(env: &Env, project: &Project, key: &str, was_approved: bool) -> Result<()> {
     let layers = Layers::read(env, project)?;
+    // The user's own edit needs no new approval, unless it changes what runs.
+    if was_approved && !key.starts_with("command") {
+        TrustRequest::of(project, &layers)?.approve(env, project)?;
+    }
     let only_user =
         Target::installed_for_any(env, project).first().is_some_and(|target| target.scope == Scope::User);
     if only_user && !trust::is_approved(env, project, &layers) {

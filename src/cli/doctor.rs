@@ -179,7 +179,7 @@ pub fn render(env: &Env, finding: &Finding) -> String {
 fn hook_json(hook: &Hook) -> Value {
     let mut json = json!({
         "event": hook.event_name(), "file": hook.location.file.to_string_lossy(), "line": hook.location.line,
-        "command": hook.describe(), "verdict": hook.verdict(),
+        "command": hook.describe(), "verdict": hook.verdict().name(),
     });
     if let Some(Run { exit_code, took, stdout, stderr }) = &hook.run {
         json["run"] =
@@ -192,7 +192,7 @@ pub fn finding_json(finding: &Finding) -> Value {
     let effect =
         if finding.rule.effect.is_empty() { String::new() } else { format!("; {}", finding.rule.effect) };
     json!({
-        "rule": finding.rule.name, "level": finding.level, "file": finding.file.as_ref().map(|file| file.to_string_lossy()),
+        "rule": finding.rule.name, "level": finding.level.name(), "file": finding.file.as_ref().map(|file| file.to_string_lossy()),
         "line": finding.location.as_ref().map(|location| location.line), "message": format!("{}{effect}", finding.message), "help": finding.fix,
     })
 }

@@ -106,20 +106,17 @@ fn targets(env: &Env, project: &Project, args: &Uninstall) -> Vec<Target> {
     let is_named = |target: &Target| args.agent.is_empty() || args.agent.contains(&target.agent);
     here.retain(is_named);
     here.retain(|target| args.scope.is_none_or(|scope| scope == target.scope));
-    let has_traces = |target: &&Target| remove::has_traces(env, target);
-    let is_wanted =
-        |target: &&Target| has_traces(target) || (args.purge && remove::has_leftovers(env, target));
+    let has_traces = |target: &Target| remove::has_traces(env, target);
+    let mut found = here.clone();
+    found.retain(|target| has_traces(target) || (args.purge && remove::has_leftovers(env, target)));
     if !args.all {
         // An install is preferred to mere leftovers, even those of a narrower scope.
-        let found: Vec<_> =
-            here.iter().filter(has_traces).chain(here.iter().filter(is_wanted)).cloned().collect();
+        found.sort_by_key(|target| !has_traces(target));
         return remove::narrowest(env, &found);
     }
-    let elsewhere = Receipt::all(env)
-        .into_iter()
-        .map(|receipt| receipt.target)
-        .filter(|target| is_named(target) && !here.contains(target));
-    here.iter().filter(is_wanted).cloned().chain(elsewhere).collect()
+    let recorded = Receipt::all(env).into_iter().map(|receipt| receipt.target);
+    found.extend(recorded.filter(|target| is_named(target) && !here.contains(target)));
+    found
 }
 
 /// Removes everything of stopguard's own but the binary, which is not ours to remove.

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use jiff::Timestamp;
-use serde::Serialize;
 
 use super::events::{self, EventSpec, Matches};
 use super::rules::{Level, Rule};
@@ -22,8 +21,7 @@ pub struct Report {
 }
 
 /// From the worst to the best.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     NeverRuns,
     DoesNotBlock,

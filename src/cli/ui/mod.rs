@@ -3,7 +3,6 @@
 pub mod diff;
 pub mod excerpt;
 mod filter;
-pub mod github;
 pub mod progress;
 pub mod prompt;
 
