@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::{Status, doctor};
 use crate::agent::Cause;
 use crate::agent::claude::client::{Client, Version};
+use crate::agent::claude::sessions::Session;
 use crate::cli::ui::{self, progress};
 use crate::doctor::Finding;
 use crate::doctor::rules::{self, Level};
@@ -99,9 +100,13 @@ fn show_out_of_reach(project: &Project, client: Option<&Client>, target: &Target
 
 fn to_json(env: &Env, client: Option<&Client>, target: &Target, verification: &Verification) -> Value {
     let Verification { proof, findings, obstacles, open_sessions } = verification;
-    let session = |open: &Reload| json!({"session": open.session, "pid": open.pid, "cwd": open.cwd, "state": state(open)});
+    let session = |reload: &Reload| {
+        let Session { session_id, pid, cwd, .. } = &reload.session;
+        json!({"session": session_id, "pid": pid, "cwd": cwd.to_string_lossy(), "state": state(reload)})
+    };
+    let method = if proof.skipped.is_some() { "pipe" } else { "rehearsal" };
     json!({
-        "ok": verification.is_fine(), "agent": target.agent, "scope": target.scope, "method": proof.method,
+        "ok": verification.is_fine(), "agent": target.agent, "scope": target.scope, "method": method,
         "client": version_of(client, target).map(|version| version.to_string()),
         "skipped": proof.skipped, "failure": proof.failure,
         "sessions": open_sessions.iter().map(session).collect::<Vec<_>>(),
@@ -124,8 +129,8 @@ fn show(env: &Env, client: Option<&Client>, target: &Target, verification: &Veri
         ui::bad(target.never_fires(env, obstacle));
     }
     for reload in &verification.open_sessions {
-        let session = text::clip(&reload.session, 9);
-        let line = format!("Open session {session} (pid {}): {}", reload.pid, state(reload));
+        let session = text::clip(&reload.session.session_id, 9);
+        let line = format!("Open session {session} (pid {}): {}", reload.session.pid, state(reload));
         if reload.reloaded {
             ui::good(line);
         } else {

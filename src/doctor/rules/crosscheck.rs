@@ -13,8 +13,8 @@ use crate::agent::claude::client::Client;
 use crate::agent::claude::places::Owner;
 use crate::doctor::events::{Matches, Trigger};
 use crate::doctor::report::{Finding, Hook, Report, Verdict, below};
+use crate::doctor::verify::inert;
 use crate::doctor::verify::rehearsal::{self, Play, Rehearsal};
-use crate::doctor::verify::{client_run, inert};
 use crate::doctor::{Focus, Setup};
 use crate::parse::shell;
 use crate::support::json::{Node, Pointer};
@@ -133,7 +133,7 @@ impl Stage<'_> {
 
     /// A rehearsal without these suspects.
     fn play(&self, without: &[Suspect]) -> Result<Round> {
-        let rehearsal = Rehearsal::new(self.setup.env, self.setup.project, self.client)?;
+        let rehearsal = Rehearsal::new(self.setup.env, self.setup.project)?;
         let mark = |index: usize| rehearsal.scratch(&format!("fired-{index}"));
         let probe =
             |index| format!("echo >{}", shell::quote(&platform::shell_path(&mark(index).to_string_lossy())));
@@ -170,7 +170,7 @@ impl Stage<'_> {
         });
         let needs_tools = self.probed.iter().any(|(_, hook)| hook.event.trigger == Some(Trigger::ToolCall));
         let play = if needs_tools { Play::WithToolCalls } else { Play::Prompt };
-        let told = rehearsal.run(play, &unset.collect::<Vec<_>>())?;
+        let told = rehearsal.run_claude(self.client, play, &unset.collect::<Vec<_>>())?;
         let fired =
             self.probed.iter().map(|(index, _)| *index).filter(|index| mark(*index).exists()).collect();
         Ok(Round { fired, called_tools: told.iter().any(|text| text.contains(rehearsal::PROP_TEXT)) })
@@ -220,7 +220,7 @@ impl Stage<'_> {
 
     fn suspects(&self, hook: &Hook) -> Vec<Suspect> {
         let mut suspects: Vec<_> =
-            client_run::switches(self.setup.env).map(|name| Suspect::Variable(name.into())).collect();
+            inert::switches(self.setup.env).map(|name| Suspect::Variable(name.into())).collect();
         for (number, source) in self.setup.sources.iter().enumerate() {
             if !matches!(source.file.owner, Owner::Scope(_)) {
                 continue;

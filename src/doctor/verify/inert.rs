@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::agent::claude::places::{Owner, SettingsFile};
 use crate::agent::hooks_file::is_other_handler_type;
 use crate::guard::audience::DISABLE_VARS;
-use crate::support::sys::env::is_truthy;
+use crate::support::sys::env::{Env, is_truthy};
 use crate::support::text::is_listed;
 
 const NOTHING: &str = "exit 0";
@@ -21,8 +21,13 @@ const NOT_REHEARSED: &[&str] =
 /// What a hook of another type does instead of a command.
 const ACTION_KEYS: &[&str] = &["url", "prompt", "server"];
 
+/// The variables of this process that may decide whether hooks run.
+pub fn switches(env: &Env) -> impl Iterator<Item = &str> {
+    env.vars.iter().filter(|(name, value)| is_switch(name, value)).map(|(name, _)| name.as_str())
+}
+
 /// Whether a variable is a switch that may decide if hooks run, and nothing more.
-pub fn is_switch(name: &str, value: &str) -> bool {
+fn is_switch(name: &str, value: &str) -> bool {
     let is_flag = is_truthy(value) || matches!(value, "0" | "false");
     let is_clients =
         name.starts_with("CLAUDE_CODE_") && !NOT_REHEARSED.iter().any(|word| name.contains(word));

@@ -1,7 +1,6 @@
 //! Whether an install fires: a rehearsal in the user's own client, receipts from open sessions, and what the
 //! doctor has against it.
 
-pub mod client_run;
 pub mod inert;
 mod proof;
 pub mod rehearsal;
@@ -10,8 +9,8 @@ pub mod stub;
 
 use anyhow::Result;
 
+pub use self::proof::Proof;
 use self::proof::Prover;
-pub use self::proof::{Method, Proof};
 use self::reload::Reload;
 use crate::agent::Obstacle;
 use crate::agent::claude::client::{Client, Version};
@@ -84,7 +83,7 @@ pub fn verify(
     // A pipe says nothing about the client, so the rules decide whether it would load the entry.
     let is_loaded =
         report.hooks.iter().any(|hook| hook.is_ours() && hook.event_name() == "Stop" && hook.is_loaded());
-    if proof.method == Method::Pipe && !is_loaded {
+    if proof.skipped.is_some() && !is_loaded {
         proof.failure.get_or_insert("the client would not load the entry".to_owned());
     }
     let is_reason =
@@ -92,7 +91,7 @@ pub fn verify(
     report
         .findings
         .retain(|finding| UNSEEN.contains(&finding.rule) || (proof.failure.is_some() && is_reason(finding)));
-    let open = if proof.failure.is_none() { reload::open_sessions(env, project) } else { Vec::new() };
-    let open_sessions = reload::check(env, target, &open)?;
+    let open_sessions =
+        if proof.failure.is_none() { reload::check(env, project, target)? } else { Vec::new() };
     Ok(Verification { proof, findings: report.findings, obstacles, open_sessions })
 }

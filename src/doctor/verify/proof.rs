@@ -1,17 +1,13 @@
 //! Proves that an install's Stop entry blocks once and then lets go: in the client, or else through a pipe.
 
 use std::path::Path;
-use std::process::Command;
-use std::sync::mpsc;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
-use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::inert;
 use super::rehearsal::{Play, Rehearsal};
-use super::stub::{self, Stub};
-use super::{client_run, inert};
 use crate::agent::claude::client::Client;
 use crate::agent::claude::places::{self, Owner, SettingsFile};
 use crate::agent::{self, entries, hooks_file};
@@ -23,21 +19,11 @@ use crate::support::git::Project;
 use crate::support::json::Node;
 use crate::support::sys::process::{self, Job};
 use crate::support::sys::{Env, fs};
-use crate::support::{store, text};
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Method {
-    /// The client ran the installed command, and obeyed it.
-    Rehearsal,
-    /// The installed command was given a payload. Nothing is known of the client.
-    Pipe,
-}
+use crate::support::text;
 
 #[derive(Debug)]
 pub struct Proof {
-    pub method: Method,
-    /// Why there was no rehearsal.
+    /// Why there was no rehearsal. The installed command was then only given a payload through a pipe.
     pub skipped: Option<String>,
     /// What went wrong, if anything did.
     pub failure: Option<String>,
@@ -45,10 +31,10 @@ pub struct Proof {
 
 impl Proof {
     /// An interruption is not a failure of the guard, and is passed on.
-    fn of(method: Method, skipped: Option<String>, result: Result<()>) -> Result<Self> {
+    fn of(skipped: Option<String>, result: Result<()>) -> Result<Self> {
         match result {
             Err(error) if process::is_interruption(&error) => Err(error),
-            result => Ok(Self { method, skipped, failure: result.err().map(|error| format!("{error:#}")) }),
+            result => Ok(Self { skipped, failure: result.err().map(|error| format!("{error:#}")) }),
         }
     }
 }
@@ -78,7 +64,7 @@ impl<'a> Prover<'a> {
         if let Some(obstacle) = inert::obstacle(files.iter()) {
             return self.by_pipe(obstacle);
         }
-        Proof::of(Method::Rehearsal, None, self.rehearse_in_a_copy(client, &files))
+        Proof::of(None, self.rehearse_in_a_copy(client, &files))
     }
 
     /// The proof for Codex and Copilot CLI.
@@ -92,11 +78,11 @@ impl<'a> Prover<'a> {
         if !fs::list(&policy).is_empty() {
             return self.by_pipe(format!("a rehearsal would obey the policy in {}", policy.display()));
         }
-        Proof::of(Method::Rehearsal, None, self.rehearse_in_a_scratch_home(&program))
+        Proof::of(None, self.rehearse_in_a_scratch_home(&program))
     }
 
     fn by_pipe(&self, why_no_rehearsal: String) -> Result<Proof> {
-        Proof::of(Method::Pipe, Some(why_no_rehearsal), self.pipe())
+        Proof::of(Some(why_no_rehearsal), self.pipe())
     }
 
     /// The target's Stop entry, once it is known to run nothing but our own launcher or binary.
@@ -141,49 +127,28 @@ impl<'a> Prover<'a> {
     /// Runs Claude Code in a copy of the settings, where our Stop entry is the only hook that does anything.
     fn rehearse_in_a_copy(&self, client: &Client, files: &[SettingsFile]) -> Result<()> {
         let entry = self.trusted_entry()?.to_value();
-        let rehearsal = Rehearsal::new(self.env, self.project, client)?;
+        let rehearsal = Rehearsal::new(self.env, self.project)?;
         for file in files {
             let is_target = file.owner == Owner::Scope(self.target.scope);
-            rehearsal.add(
-                file,
-                |_| {},
-                |event, handler| is_target && event == "Stop" && *handler == entry,
-            )?;
+            let is_kept = |event: &str, handler: &Value| is_target && event == "Stop" && *handler == entry;
+            rehearsal.add(file, |_| {}, is_kept)?;
         }
         if self.target.scope == Scope::Project {
             rehearsal.copy(&self.target.launcher(self.env))?;
         }
-        let told = rehearsal.run(Play::Prompt, &[(REHEARSAL_VAR, &self.nonce)])?;
+        let told = rehearsal.run_claude(client, Play::Prompt, &[(REHEARSAL_VAR, &self.nonce)])?;
         let was_sent_back = told.iter().any(|text| text.contains(&self.reason));
         ensure!(was_sent_back, "the client stopped without being sent back");
         ensure!(told.len() == 2, "the guard blocked, but did not release");
         Ok(())
     }
 
-    /// Runs another agent in a throwaway folder whose only hook is a copy of our Stop entry. That needs no
-    /// account, and leaves the user's approvals alone.
+    /// Runs another agent whose only hook is a copy of our Stop entry.
     fn rehearse_in_a_scratch_home(&self, program: &Path) -> Result<()> {
-        let agent = agent::of(self.target.agent);
         let hooks = json!({"hooks": {"Stop": [entries::STOP.group(&self.trusted_entry()?.to_value())]}});
-        let dir = tempfile::Builder::new().prefix("stopguard-").tempdir()?;
-        let [home, work, tmp] = ["agent", "work", "tmp"].map(|name| dir.path().join(name));
-        fs_err::create_dir_all(&work)?;
-        fs_err::create_dir_all(&tmp)?;
-        store::save(&agent.hooks_file(Scope::User, &home), &hooks)?;
-
-        let (tell, told) = mpsc::channel();
-        let stub = Stub::serve(move |request, number| {
-            let body = stub::body(request);
-            if body["model"].is_string() {
-                let _ = tell.send(body.to_string());
-            }
-            stub::event_stream(&agent.model_says(number, "Done."))
-        })?;
-        let mut command = Command::new(program);
-        client_run::set_surroundings(command.current_dir(&work), self.env, self.project, dir.path(), &tmp)?;
-        command.env(REHEARSAL_VAR, &self.nonce);
-        agent.stage(&mut command, self.env, &home, &stub.url())?;
-        let told = client_run::finish(command, &stub, &told)?;
+        let rehearsal = Rehearsal::new(self.env, self.project)?;
+        let vars = [(REHEARSAL_VAR, self.nonce.as_str())];
+        let told = rehearsal.run_other_agent(self.target.agent, program, &hooks, &vars)?;
         match told.iter().filter(|request| request.contains(&self.reason)).count() {
             0 => bail!("the client stopped without being sent back"),
             1 => Ok(()),

@@ -1,30 +1,44 @@
-//! One `claude -p` in a temporary copy of the set-up, against the stub.
+//! One scripted run of an agent in a temporary folder, against the stub.
 //!
-//! The copy has the real layout (subfolder, worktree) and inert settings. The client gets its own home
-//! folder and an environment built from a short list, so it reads no credential and leaves no history.
+//! Claude Code gets a copy of the set-up, with the real layout (subfolder, worktree) and inert settings. Each client
+//! gets its own home folder and an environment built from a short list, so it reads no credential and leaves no history.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::mpsc;
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::client_run::{self, set_surroundings};
 use super::inert;
 use super::stub::{self, Stub};
-use crate::agent::Agent;
-use crate::agent::claude::Claude;
+use crate::agent;
 use crate::agent::claude::client::Client;
 use crate::agent::claude::places::{Owner, SettingsFile};
-use crate::model::Scope;
+use crate::model::{AgentId, Scope};
 use crate::support::git::Project;
-use crate::support::store;
+use crate::support::sys::process::Job;
 use crate::support::sys::{Env, fs};
+use crate::support::{store, text};
 
 /// The text of the file that the model reads. If it comes back to the model, the tool call has run.
 pub const PROP_TEXT: &str = "A file for the rehearsal.";
+const PATIENCE: Duration = Duration::from_secs(30);
+/// What a program needs in order to start.
+const INHERITED: &str = "USER LOGNAME SHELL LANG LOCALAPPDATA SYSTEMROOT SYSTEMDRIVE COMSPEC PATHEXT PROGRAMFILES \
+    CLAUDE_CODE_GIT_BASH_PATH ASDF_DIR";
+/// A client from npm may start through a version manager, which looks in these folders of the real home.
+const VERSION_MANAGERS: &[(&str, &str)] = &[
+    ("VOLTA_HOME", ".volta"),
+    ("NVM_DIR", ".nvm"),
+    ("ASDF_DATA_DIR", ".asdf"),
+    ("MISE_DATA_DIR", ".local/share/mise"),
+    ("MISE_CONFIG_DIR", ".config/mise"),
+];
+/// Where asdf and mise keep the user's choice of versions.
+const TOOL_VERSIONS: &str = ".tool-versions";
 
 /// What the model does before it ends its turn.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -37,15 +51,14 @@ pub enum Play {
 pub struct Rehearsal<'a> {
     env: &'a Env,
     project: &'a Project,
-    client: &'a Client,
     dir: TempDir,
 }
 
 impl<'a> Rehearsal<'a> {
-    pub fn new(env: &'a Env, project: &'a Project, client: &'a Client) -> Result<Self> {
+    pub fn new(env: &'a Env, project: &'a Project) -> Result<Self> {
         let dir = tempfile::Builder::new().prefix("stopguard-").tempdir()?;
-        let rehearsal = Self { env, project, client, dir };
-        for name in ["home", "config", "tmp"] {
+        let rehearsal = Self { env, project, dir };
+        for name in ["home", "config", "tmp", "work"] {
             fs_err::create_dir_all(rehearsal.scratch(name))?;
         }
         fs_err::create_dir_all(rehearsal.mirror(&env.cwd))?;
@@ -88,8 +101,8 @@ impl<'a> Rehearsal<'a> {
         Ok(())
     }
 
-    /// Plays one prompt. Returns what the model was told each time that it was asked.
-    pub fn run(&self, play: Play, vars: &[(&str, &str)]) -> Result<Vec<String>> {
+    /// Plays one prompt in the copy. Returns what the model was told each time that it was asked.
+    pub fn run_claude(&self, client: &Client, play: Play, vars: &[(&str, &str)]) -> Result<Vec<String>> {
         let mut reads = Vec::new();
         if play == Play::WithToolCalls {
             let [prop, missing] =
@@ -105,11 +118,73 @@ impl<'a> Rehearsal<'a> {
                 (format!("toolu_{}", reads.len()), json!({"file_path": file.to_string_lossy()}));
             json!({"type": "tool_use", "id": id, "name": "Read", "input": input})
         })?;
-        let mut command = Command::new(&self.client.program);
+        let mut command = self.command(&client.program, vars)?;
         command.current_dir(self.mirror(&self.env.cwd));
-        set_surroundings(&mut command, self.env, self.project, &self.scratch("home"), &self.scratch("tmp"))?;
-        Claude.stage(command.envs(vars.iter().copied()), self.env, &self.scratch("config"), &stub.url())?;
-        client_run::finish(command, &stub, &told)
+        self.run_to_end(AgentId::Claude, command, &stub, &told)
+    }
+
+    /// The same for another agent, in an empty folder and with only these hooks. That needs no account, and
+    /// leaves the user's approvals alone.
+    pub fn run_other_agent(
+        &self,
+        id: AgentId,
+        program: &Path,
+        hooks: &Value,
+        vars: &[(&str, &str)],
+    ) -> Result<Vec<String>> {
+        store::save(&agent::of(id).hooks_file(Scope::User, &self.scratch("config")), hooks)?;
+        let (tell, told) = mpsc::channel();
+        let stub = Stub::serve(move |request, number| {
+            let body = stub::body(request);
+            if body["model"].is_string() {
+                let _ = tell.send(body.to_string());
+            }
+            stub::event_stream(&agent::of(id).model_says(number, "Done."))
+        })?;
+        let mut command = self.command(program, vars)?;
+        command.current_dir(self.scratch("work"));
+        self.run_to_end(id, command, &stub, &told)
+    }
+
+    /// A client's command, whose environment is built from the short list and from `vars`.
+    fn command(&self, program: &Path, vars: &[(&str, &str)]) -> Result<Command> {
+        let (env, home) = (self.env, self.scratch("home"));
+        if let Ok(Some(versions)) = fs::read(&env.home.join(TOOL_VERSIONS), fs::MB) {
+            store::write(&home.join(TOOL_VERSIONS), &versions)?;
+        }
+        let mut command = Command::new(program);
+        command.env_clear().env("PATH", self.project.outside_path(env));
+        let names = INHERITED.split_whitespace().chain(inert::switches(env));
+        command.envs(names.filter_map(|name| Some((name, env.var(name)?))));
+        for (name, usual) in VERSION_MANAGERS {
+            let folder = env.var(name).map_or_else(|| env.home.join(usual), PathBuf::from);
+            command.envs(folder.is_dir().then_some((name, folder)));
+        }
+        // The launcher finds the binary's copy by this.
+        command.envs(env.data_dir.parent().map(|folder| ("XDG_DATA_HOME", folder)));
+        command.envs(["HOME", "USERPROFILE", "APPDATA"].map(|name| (name, &home)));
+        command.envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, self.scratch("tmp"))));
+        command.envs(vars.iter().copied());
+        Ok(command)
+    }
+
+    /// Returns what `told` has received from the stub by the end of the run.
+    fn run_to_end(
+        &self,
+        id: AgentId,
+        mut command: Command,
+        stub: &Stub,
+        told: &mpsc::Receiver<String>,
+    ) -> Result<Vec<String>> {
+        agent::of(id).stage(&mut command, self.env, &self.scratch("config"), &stub.url())?;
+        // Whatever else a client would fetch goes to the stub too.
+        command.env("HTTPS_PROXY", stub.url()).env("NO_PROXY", "127.0.0.1");
+        let output = Job::new(command, PATIENCE).merged().run().context("the client can't be started")?;
+        ensure!(output.status.is_some(), "the client didn't finish within {}", text::duration(PATIENCE));
+        let told: Vec<_> = told.try_iter().collect();
+        let said = String::from_utf8_lossy(&output.stdout);
+        ensure!(!told.is_empty(), "the client gave up: {}", text::one_line(&said, 300));
+        Ok(told)
     }
 
     /// Where a path of the project stands in the copy.

@@ -7,7 +7,6 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use serde::Serialize;
 
 use crate::agent::claude::sessions::{self, Session};
 use crate::setup::install::Target;
@@ -19,11 +18,9 @@ use crate::support::sys::{Env, fs};
 const DEBOUNCE: Duration = Duration::from_millis(1_600);
 const PATIENCE: Duration = Duration::from_secs(3);
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct Reload {
-    pub session: String,
-    pub pid: u32,
-    pub cwd: String,
+    pub session: Session,
     pub reloaded: bool,
 }
 
@@ -35,7 +32,8 @@ pub fn open_sessions(env: &Env, project: &Project) -> Vec<Session> {
     sessions::open(env).into_iter().filter(is_here).collect()
 }
 
-pub fn check(env: &Env, target: &Target, sessions: &[Session]) -> Result<Vec<Reload>> {
+pub fn check(env: &Env, project: &Project, target: &Target) -> Result<Vec<Reload>> {
+    let sessions = open_sessions(env, project);
     if sessions.is_empty() {
         return Ok(Vec::new());
     }
@@ -53,11 +51,5 @@ pub fn check(env: &Env, target: &Target, sessions: &[Session]) -> Result<Vec<Rel
     while !sessions.iter().all(has_answered) && Instant::now() < deadline {
         std::thread::sleep(Duration::from_millis(25));
     }
-    let reload = |session: &Session| Reload {
-        session: session.session_id.clone(),
-        pid: session.pid,
-        cwd: session.cwd.to_string_lossy().into_owned(),
-        reloaded: has_answered(session),
-    };
-    Ok(sessions.iter().map(reload).collect())
+    Ok(sessions.into_iter().map(|session| Reload { reloaded: has_answered(&session), session }).collect())
 }
