@@ -23,8 +23,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use self::report::Repair;
 pub use self::report::{Finding, Hook, Recent, Report, Run, Verdict};
+use self::report::{Repair, is_settings};
 use self::rules::{
     command, contents, crosscheck, extensions, loading, obstacles, own, own_config, recent, strays, switches,
     unexamined,
@@ -57,10 +57,8 @@ pub struct Setup<'a> {
     focus: Focus,
     /// Weakest first.
     pub sources: Vec<Source>,
-    /// For each source, whether the client reads it.
-    is_read: Vec<bool>,
     /// Repairs that are not written yet. The rules see the files as these would leave them.
-    planned: Vec<Change>,
+    planned: &'a [Change],
 }
 
 impl<'a> Setup<'a> {
@@ -93,36 +91,15 @@ impl<'a> Setup<'a> {
         project: &'a Project,
         client: Option<&'a Client>,
         focus: Focus,
-        planned: &[Change],
+        planned: &'a [Change],
     ) -> (Self, Report) {
         let version = Version::of(client);
-        let mut setup = Self {
-            env,
-            project,
-            client,
-            version,
-            focus,
-            sources: Vec::new(),
-            is_read: Vec::new(),
-            planned: planned.to_vec(),
-        };
+        let mut setup = Self { env, project, client, version, focus, sources: Vec::new(), planned };
         let mut report = Report::default();
-        let as_planned = |mut file: SettingsFile| {
-            if let Some(change) = planned.iter().find(|change| change.path == file.path) {
-                file.content = Ok(JsonFile::decode(change.after.as_deref().unwrap_or_default()));
-            }
-            Source::new(file)
-        };
         for file in places::loaded(env, project, version) {
-            setup.admit(as_planned(file), &mut report);
+            setup.admit(setup.open(file), &mut report);
         }
-        for (source, fatal) in extensions::find(&setup, &as_planned, &mut report) {
-            let index = setup.sources.len();
-            setup.admit(source, &mut report);
-            if let Some(fatal) = fatal {
-                report.unload(fatal, |hook| hook.source == Some(index));
-            }
-        }
+        extensions::examine(&mut setup, &mut report);
         switches::examine(&setup, &mut report);
         strays::examine(&setup, &mut report);
         command::examine(&setup, &mut report);
@@ -135,10 +112,17 @@ impl<'a> Setup<'a> {
         crosscheck::examine(self, report)
     }
 
+    /// A JSON file as the planned repairs would leave it.
+    fn open(&self, mut file: SettingsFile) -> Source {
+        if let Some(change) = self.planned_change(&file.path) {
+            file.content = Ok(JsonFile::decode(change.after.as_deref().unwrap_or_default()));
+        }
+        Source::new(file)
+    }
+
     fn admit(&mut self, source: Source, report: &mut Report) {
         let is_read = loading::examine(self, &source, report);
-        self.is_read.push(is_read);
-        self.sources.push(source);
+        self.sources.push(Source { is_read, ..source });
     }
 
     fn attends_to(&self, hook: &Hook) -> bool {
@@ -163,10 +147,8 @@ impl<'a> Setup<'a> {
 
     /// The settings that take effect, weakest first.
     fn settings(&self) -> impl DoubleEndedIterator<Item = (&Source, &Node)> {
-        self.sources.iter().zip(&self.is_read).filter_map(|(source, is_read)| {
-            let is_settings = matches!(source.file.owner, Owner::Scope(_) | Owner::Managed);
-            if *is_read && is_settings { Some((source, source.root.as_ref()?)) } else { None }
-        })
+        let read = self.sources.iter().filter(|source| source.is_read && is_settings(&source.file.owner));
+        read.filter_map(|source| Some((source, source.root.as_ref()?)))
     }
 
     /// The variables that settings give hooks, weakest first.

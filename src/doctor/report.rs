@@ -225,12 +225,11 @@ impl Hook {
             ["type", "command", "args", "prompt", "url", "if"]
                 .map(|key| hook.node.get(key).map(Node::to_value))
         };
-        let is_setting = |hook: &Self| matches!(hook.owner, Owner::Scope(_) | Owner::Managed);
         let is_same_file = self.owner == other.owner && self.location.file == other.location.file;
         self.event_name() == other.event_name()
             && (self.matcher == other.matcher || self.event.matches == Matches::Nothing)
             && identity(self) == identity(other)
-            && (is_same_file || (is_setting(self) && is_setting(other)))
+            && (is_same_file || (is_settings(&self.owner) && is_settings(&other.owner)))
     }
 
     /// Its file and line, as a person would write them.
@@ -271,6 +270,11 @@ impl Finding {
     pub fn repaired_by(self, repair: Option<Repair>) -> Self {
         Self { repair, ..self }
     }
+}
+
+/// Whether its file is a settings file, and not part of a plugin or a skill.
+pub fn is_settings(owner: &Owner) -> bool {
+    matches!(owner, Owner::Scope(_) | Owner::Managed)
 }
 
 /// A pointer that goes one key further.

@@ -9,7 +9,7 @@ use crate::agent::claude::places::SettingsFile;
 use crate::support::diagnostic::Location;
 use crate::support::json::{self, Child, Edit, Kind, Node, Pointer, SyntaxError};
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Source {
     pub file: SettingsFile,
     pub text: String,
@@ -18,6 +18,8 @@ pub struct Source {
     /// Why the client can't parse it.
     pub error: Option<SyntaxError>,
     pub extent: Extent,
+    /// Whether the client reads it. That is known once the rules about loading have seen it.
+    pub is_read: bool,
 }
 
 /// How much of the file the root is.
@@ -33,27 +35,22 @@ impl Source {
         let text = file.content.as_ref().map(|content| content.text.clone()).unwrap_or_default();
         let root = file.parse().or_else(|| json::parse_leniently(&text).ok());
         let error = file.content.as_ref().ok().and_then(|content| content.parse().err());
-        Self { file, text, root, error, extent: Extent::Whole }
+        Self { file, text, root, error, extent: Extent::Whole, is_read: false }
     }
 
     /// `None` when it declares no hooks.
     pub fn of_front_matter(file: SettingsFile) -> Option<Self> {
         let text = file.content.as_ref().ok()?.text.clone();
         let parsed = front_matter::hooks(&text)?;
-        Some(Self { file, text, root: parsed.clone().ok(), error: parsed.err(), extent: Extent::FrontMatter })
+        let (root, error) = (parsed.clone().ok(), parsed.err());
+        Some(Self { file, text, root, error, extent: Extent::FrontMatter, is_read: false })
     }
 
     /// For an object of events that stands somewhere in this file.
     pub fn excerpt(&self, events: &Node) -> Self {
         let hooks = Child { key: "hooks".into(), key_span: events.span.clone(), value: events.clone() };
         let root = Node { span: events.span.clone(), kind: Kind::Object(vec![hooks]) };
-        Self {
-            file: self.file.clone(),
-            text: self.text.clone(),
-            root: Some(root),
-            error: None,
-            extent: Extent::Excerpt,
-        }
+        Self { root: Some(root), error: None, extent: Extent::Excerpt, ..self.clone() }
     }
 
     pub fn locate(&self, span: Range<usize>) -> Location {

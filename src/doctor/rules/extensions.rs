@@ -26,11 +26,8 @@ rules! {
 /// Commands and agents may stand in folders, this deep.
 const DEPTH: usize = 4;
 
-/// A file with hooks, and the fault because of which the client doesn't load its plugin.
-pub type Extension = (Source, Option<Finding>);
-
-/// `open` makes a source of a JSON file.
-pub fn find(setup: &Setup, open: &impl Fn(SettingsFile) -> Source, report: &mut Report) -> Vec<Extension> {
+/// Adds the sources outside settings, and their hooks.
+pub fn examine(setup: &mut Setup, report: &mut Report) {
     let folders = claude_folders(setup);
     let skill_folders: Vec<_> = folders.iter().map(|folder| folder.join("skills")).collect();
     let switch = |id: &str| {
@@ -49,18 +46,20 @@ pub fn find(setup: &Setup, open: &impl Fn(SettingsFile) -> Source, report: &mut 
         let enabled = ids.iter().filter(is_on);
         report.add_all(enabled.filter_map(|id| missing_plugin(setup, source, &id.key, &plugins)));
     }
-    let mut found = Vec::new();
     for plugin in plugins {
-        found.extend(of_plugin(&plugin, open, report));
-        found.extend(skills(&plugin.root.join("skills"), |_| Owner::Plugin(plugin.clone())));
+        admit_plugin(setup, &plugin, report);
+        for skill in fs::list(&plugin.root.join("skills")) {
+            admit_front_matter(setup, skill.join("SKILL.md"), Owner::Plugin(plugin.clone()), report);
+        }
     }
     for folder in folders {
-        found.extend(skills(&folder.join("skills"), |skill| Owner::FrontMatter(Some(skill.to_owned()))));
-        let pages =
-            ["commands", "agents"].into_iter().flat_map(|kind| markdown_in(&folder.join(kind), DEPTH));
-        found.extend(pages.filter_map(|page| front_matter(page, Owner::FrontMatter(None))));
+        for skill in fs::list(&folder.join("skills")) {
+            admit_front_matter(setup, skill.join("SKILL.md"), Owner::FrontMatter(Some(skill)), report);
+        }
+        for page in ["commands", "agents"].iter().flat_map(|kind| markdown_in(&folder.join(kind), DEPTH)) {
+            admit_front_matter(setup, page, Owner::FrontMatter(None), report);
+        }
     }
-    found
 }
 
 /// `source` enables the plugin with this id.
@@ -89,10 +88,6 @@ pub fn claude_folders(setup: &Setup) -> Vec<PathBuf> {
     [setup.env.claude_dir.clone()].into_iter().chain(projects).collect()
 }
 
-fn skills(folder: &Path, owner: impl Fn(&Path) -> Owner) -> Vec<Extension> {
-    fs::list(folder).iter().filter_map(|skill| front_matter(skill.join("SKILL.md"), owner(skill))).collect()
-}
-
 fn markdown_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
     let (pages, others): (Vec<_>, Vec<_>) =
         fs::list(folder).into_iter().partition(|path| fs::has_extension(path, "md"));
@@ -101,13 +96,16 @@ fn markdown_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
     pages.into_iter().chain(below).collect()
 }
 
-fn front_matter(path: PathBuf, owner: Owner) -> Option<Extension> {
-    Some((Source::of_front_matter(SettingsFile::read(path, owner)?)?, None))
+fn admit_front_matter(setup: &mut Setup, page: PathBuf, owner: Owner, report: &mut Report) {
+    if let Some(source) = SettingsFile::read(page, owner).and_then(Source::of_front_matter) {
+        setup.admit(source, report);
+    }
 }
 
-fn of_plugin(plugin: &Plugin, open: &impl Fn(SettingsFile) -> Source, report: &mut Report) -> Vec<Extension> {
-    let read = |path: PathBuf| SettingsFile::read(path, Owner::Plugin(plugin.clone())).map(open);
+fn admit_plugin(setup: &mut Setup, plugin: &Plugin, report: &mut Report) {
+    let read = |path| Some(setup.open(SettingsFile::read(path, Owner::Plugin(plugin.clone()))?));
     let mut sources: Vec<_> = read(plugin.root.join(HOOKS_FILE)).into_iter().collect();
+    // The fault because of which the client drops the whole plugin.
     let mut fatal = None;
     let manifests = [(plugin.root.join(MANIFEST), Vec::new())].into_iter().chain(plugin.listing.clone());
     for (manifest, pointer) in manifests.filter_map(|(path, pointer)| Some((read(path)?, pointer))) {
@@ -137,11 +135,11 @@ fn of_plugin(plugin: &Plugin, open: &impl Fn(SettingsFile) -> Source, report: &m
             }
         }
     }
-    // A manifest that can't be parsed may declare hooks, so it is reported even when none was found.
-    if sources.is_empty()
-        && let Some(fatal) = &fatal
-    {
-        report.add(fatal.clone().at_most(Level::Warning));
+    let first = setup.sources.len();
+    for source in sources {
+        setup.admit(source, report);
     }
-    sources.into_iter().map(|source| (source, fatal.clone())).collect()
+    if let Some(fatal) = fatal {
+        report.unload(fatal, |hook| hook.source >= Some(first));
+    }
 }

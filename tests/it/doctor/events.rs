@@ -116,6 +116,15 @@ fn hooks_are_found_in_manifests_and_front_matter() {
 }
 
 #[test]
+fn a_bad_manifest_is_an_error_whichever_of_its_files_has_the_hooks() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/skills/p/hooks/hooks.json", "{}");
+    sandbox.write(".claude/skills/p/more.json", json!({"hooks": events("Stop", "", "true")}).to_string());
+    sandbox.write(MANIFEST, r#"{"hooks": "more.json"}"#);
+    assert_has(&sandbox.refused("stopguard doctor"), &["error[invalid-manifest]"]);
+}
+
+#[test]
 fn a_plugin_that_managed_settings_force_on_runs_where_no_other_hook_does() {
     let sandbox = Sandbox::new();
     sandbox.write("~/p/hooks/hooks.json", json!({"hooks": events("Stop", "", "true")}).to_string());
