@@ -20,8 +20,6 @@ pub struct EventSpec {
     pub takes_context: bool,
     /// The types of hook that it doesn't run.
     pub refuses: &'static [&'static str],
-    /// A malformed hook drops the whole file, on every client.
-    pub flaw_drops_file: bool,
     /// The payload's own fields, as JSON. `None` where running a hook on a made-up one could do harm.
     pub sample: Option<&'static str>,
     pub trigger: Option<Trigger>,
@@ -79,7 +77,6 @@ const fn event(name: &'static str, matches: Matches, power: Power, sample: &'sta
         power,
         takes_context: false,
         refuses: &[],
-        flaw_drops_file: false,
         sample: Some(sample),
         trigger: None,
         time_limit: USUAL_TIME_LIMIT,
@@ -107,16 +104,17 @@ impl EventSpec {
         Self { time_limit: Duration::from_millis(millis), ..self }
     }
 
-    const fn strict(self) -> Self {
-        Self { flaw_drops_file: true, ..self }
-    }
-
     const fn never_tried(self) -> Self {
         Self { sample: None, ..self }
     }
 
     pub fn is_stop(&self) -> bool {
         self.power == Power::SendBack
+    }
+
+    /// Whether its hooks decide about permissions. If one of those is malformed, every client drops the whole file.
+    pub fn is_gate(&self) -> bool {
+        matches!(self.power, Permit | Decide)
     }
 
     /// Whether its hooks get `CLAUDE_ENV_FILE`.
@@ -157,8 +155,8 @@ const LOADS: Matches =
 pub const ALL: &[&EventSpec] = &[
     STOP,
     SUBAGENT_STOP,
-    &event("PreToolUse", ToolName, Permit, TOOL_CALL).with_context().strict().fired_by(ToolCall),
-    &event("PermissionRequest", ToolName, Decide, "{}").strict().refusing(&["agent"]),
+    &event("PreToolUse", ToolName, Permit, TOOL_CALL).with_context().fired_by(ToolCall),
+    &event("PermissionRequest", ToolName, Decide, "{}").refusing(&["agent"]),
     &event("PermissionDenied", ToolName, Observe, r#"{"reason": "Denied."}"#),
     &event("PostToolUse", ToolName, Block, r#"{"tool_use_id": "toolu_0", "tool_response": {}}"#).with_context().fired_by(ToolCall),
     &event("PostToolUseFailure", ToolName, Block, r#"{"tool_use_id": "toolu_0", "error": "Exit code 1", "is_interrupt": false}"#).with_context().fired_by(ToolCall),

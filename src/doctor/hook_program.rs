@@ -2,11 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Setup;
 use super::report::Hook;
-use super::rules::variables;
-use crate::agent::claude::client::Version;
-use crate::agent::{entries, hooks_file};
+use super::{FOLDER_VARS, Setup};
+use crate::agent::entries;
 use crate::parse::command::{self, Role};
 use crate::parse::path::has_code_extension;
 use crate::parse::shell::{self, Join, Part, Simple, Word};
@@ -26,7 +24,6 @@ pub struct HookProgram {
     pub cwd: PathBuf,
     /// A `cd` leads there.
     pub moved: bool,
-    pub exec_form: bool,
     pub program: Word,
     /// All its arguments.
     pub args: Vec<Word>,
@@ -46,16 +43,10 @@ impl HookProgram {
             return Vec::new();
         }
         let Some(line) = hook.command() else { return Vec::new() };
-        let lookup = |name: &str| variables::value(setup, hook, name);
-        if setup.version >= Version::EXEC_FORM
-            && let Some(args) = hooks_file::exec_args(&hook.node)
-        {
-            let command = Simple {
-                words: [line].iter().chain(&args).map(|arg| exec_word(arg)).collect(),
-                ..Simple::default()
-            };
-            let only = Self::first_of(vec![command], &setup.env.cwd, &lookup);
-            return only.map(|program| Self { exec_form: true, ..program }).into_iter().collect();
+        let lookup = |name: &str| setup.var_of(hook, name);
+        if let Some(args) = setup.exec_args(hook) {
+            let words = [line].into_iter().chain(args).map(exec_word).collect();
+            return Self::in_line(&[Simple { words, ..Simple::default() }], &setup.env.cwd, &lookup);
         }
         // A function's name can't be told from a program's.
         let is_defined = |word: &Word| line[word.span.end..].trim_start().starts_with("()");
@@ -63,54 +54,40 @@ impl HookProgram {
         if commands.iter().flat_map(|simple| &simple.words).any(is_defined) {
             return Vec::new();
         }
-        let next = |last: &Self| {
-            let next = Self::first_of(last.rest.clone(), &last.cwd, &lookup)?;
-            Some(Self { moved: last.moved || next.moved, ..next })
-        };
         // The guard's line first tests for its launcher. Skip that test, so that a missing launcher is reported.
         let own_test = usize::from(line.starts_with(entries::THROUGH_SH));
-        let commands = commands.into_iter().skip(own_test).collect();
-        std::iter::successors(Self::first_of(commands, &setup.env.cwd, &lookup), next).collect()
+        Self::in_line(commands.get(own_test..).unwrap_or_default(), &setup.env.cwd, &lookup)
     }
 
-    pub fn first_of(
-        commands: Vec<Simple>,
-        cwd: &Path,
-        lookup: &dyn Fn(&str) -> Option<String>,
-    ) -> Option<Self> {
-        let (mut cwd, mut moved) = (cwd.to_owned(), false);
-        let mut commands = commands.into_iter();
-        let simple = loop {
-            let simple = commands.next()?;
-            let sets_path = simple.all_words().any(
-                |word| matches!(word.parts.first(), Some(Part::Text(text)) if text.starts_with("PATH=")),
-            );
-            match simple.words.first().and_then(Word::literal) {
-                _ if sets_path => return None,
-                _ if simple.words.is_empty() => {}
-                Some("cd") => {
-                    (cwd, moved) = (cwd.join(path_from_shell(&simple.words.get(1)?.expand(lookup)?)), true);
-                }
-                Some(name) if is_listed(BUILTINS, name) => return None,
-                Some(name) if is_listed(PREPARATIONS, name) => {}
-                _ => break simple,
+    /// The same for any shell line that starts in `cwd`.
+    pub fn in_line(commands: &[Simple], cwd: &Path, lookup: &dyn Fn(&str) -> Option<String>) -> Vec<Self> {
+        let sets_path =
+            |word: &Word| matches!(word.parts.first(), Some(Part::Text(text)) if text.starts_with("PATH="));
+        let (mut programs, mut cwd, mut moved) = (Vec::new(), cwd.to_owned(), false);
+        for (index, simple) in commands.iter().enumerate() {
+            let name = simple.words.first().and_then(Word::literal).unwrap_or_default();
+            if simple.all_words().any(sets_path) || is_listed(BUILTINS, name) {
+                break;
             }
-        };
-        let command = command::Invocation::new(simple);
-        let (program, args) = command.past_system_wrappers().split_first()?;
-        let (program, args, script) = (program.clone(), args.to_vec(), script_argument(&command).cloned());
-        let Simple { redirects, join, .. } = command.written;
-        Some(Self {
-            cwd,
-            moved,
-            exec_form: false,
-            program,
-            args,
-            script,
-            redirects,
-            join,
-            rest: commands.collect(),
-        })
+            if name == "cd" {
+                let Some(folder) = simple.words.get(1).and_then(|word| word.expand(lookup)) else { break };
+                (cwd, moved) = (cwd.join(path_from_shell(&folder)), true);
+            } else if !simple.words.is_empty() && !is_listed(PREPARATIONS, name) {
+                let command = command::Invocation::new(simple.clone());
+                let Some((program, args)) = command.past_system_wrappers().split_first() else { break };
+                programs.push(Self {
+                    cwd: cwd.clone(),
+                    moved,
+                    program: program.clone(),
+                    args: args.to_vec(),
+                    script: script_argument(&command).cloned(),
+                    redirects: command.written.redirects,
+                    join: command.written.join,
+                    rest: commands[index + 1..].to_vec(),
+                });
+            }
+        }
+        programs
     }
 
     pub fn program_and_script(&self) -> impl Iterator<Item = &Word> {
@@ -138,9 +115,8 @@ impl HookProgram {
 
 /// Exec form knows no quoting, and only the client's own variables, in braces.
 fn exec_word(text: &str) -> Word {
-    let split = variables::FOLDERS
-        .into_iter()
-        .find_map(|name| Some((name, text.strip_prefix(&format!("${{{name}}}"))?)));
+    let split =
+        FOLDER_VARS.into_iter().find_map(|name| Some((name, text.strip_prefix(&format!("${{{name}}}"))?)));
     let parts = match split {
         Some((name, rest)) => {
             vec![Part::Variable { name: name.into(), default: None, quoted: true }, Part::Text(rest.into())]

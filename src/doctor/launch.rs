@@ -7,11 +7,8 @@ use std::process::Command;
 use serde_json::Value;
 
 use super::report::Hook;
-use super::rules::variables;
-use super::{Setup, payload};
-use crate::agent::claude::client::Version;
+use super::{FOLDER_VARS, Setup, payload};
 use crate::agent::claude::places::Owner;
-use crate::agent::hooks_file;
 use crate::guard::REHEARSAL_VAR;
 use crate::support::sys::platform;
 use crate::support::sys::process::{Job, Output};
@@ -57,17 +54,14 @@ pub fn run(
 }
 
 fn command(setup: &Setup, hook: &Hook) -> Command {
-    let folders: Vec<_> = variables::FOLDERS
-        .into_iter()
-        .filter_map(|name| Some((name, variables::value(setup, hook, name)?)))
-        .collect();
+    let folders: Vec<_> =
+        FOLDER_VARS.into_iter().filter_map(|name| Some((name, setup.var_of(hook, name)?))).collect();
     let line = hook.command().unwrap_or_default();
     match setup.powershell() {
         Some(program) if hook.is_powershell() => {
             hook_command(program, Some(&["-NoProfile", "-NonInteractive", "-Command", line]), &folders)
         }
-        _ if setup.version < Version::EXEC_FORM => hook_command(line, None, &folders),
-        _ => hook_command(line, hooks_file::exec_args(&hook.node).as_deref(), &folders),
+        _ => hook_command(line, setup.exec_args(hook).as_deref(), &folders),
     }
 }
 

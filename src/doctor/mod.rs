@@ -32,11 +32,15 @@ use self::rules::{
 use self::source::{Extent, Source};
 use crate::agent::claude::client::{Client, Version};
 use crate::agent::claude::places::{self, Owner, SettingsFile};
+use crate::agent::hooks_file;
 use crate::setup::transaction::Change;
 use crate::support::git::Project;
 use crate::support::json::{JsonFile, Node};
 use crate::support::sys::{Env, platform};
 use crate::support::{mask, text};
+
+/// The client's own variables, which it also expands in exec form.
+const FOLDER_VARS: [&str; 3] = ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"];
 
 /// What is examined.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -164,14 +168,32 @@ impl<'a> Setup<'a> {
         self.setting_vars().rfind(|(_, other, _)| *other == name).map(|(source, _, value)| (source, value))
     }
 
-    /// A variable as a hook gets it: from the settings, or else from this process.
+    /// A variable as every hook gets it: from the settings, or else from this process.
     fn hook_var(&self, name: &str) -> Option<String> {
         self.setting_var(name).map(|(_, value)| value).or_else(|| self.env.var(name).map(str::to_owned))
+    }
+
+    /// A variable as this hook gets it. `None` also if its command line assigns it.
+    fn var_of(&self, hook: &Hook, name: &str) -> Option<String> {
+        let folder = match (name, &hook.owner) {
+            ("CLAUDE_PROJECT_DIR" | "PWD", _) => &self.env.cwd,
+            ("CLAUDE_PLUGIN_ROOT", Owner::Plugin(plugin)) => &plugin.root,
+            ("CLAUDE_PLUGIN_ROOT", Owner::FrontMatter(Some(skill))) => skill,
+            ("CLAUDE_PLUGIN_DATA", Owner::Plugin(plugin)) => &plugin.data,
+            _ if hook.assigns(name) => return None,
+            _ => return self.hook_var(name),
+        };
+        Some(folder.to_string_lossy().into_owned())
     }
 
     /// `None` for a hook in a file that the client doesn't read from here.
     fn source_of(&self, hook: &Hook) -> Option<&Source> {
         self.sources.get(hook.source?)
+    }
+
+    /// The arguments of a hook that this client starts directly, and not through a shell.
+    fn exec_args<'h>(&self, hook: &'h Hook) -> Option<Vec<&'h str>> {
+        hooks_file::exec_args(&hook.node).filter(|_| self.version >= Version::EXEC_FORM)
     }
 
     /// How long the client lets a hook run.

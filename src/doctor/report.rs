@@ -201,6 +201,13 @@ impl Hook {
         if self.node.get("args").is_some() || self.is_powershell() { None } else { self.command() }
     }
 
+    /// Whether its command line gives this variable a value.
+    pub fn assigns(&self, name: &str) -> bool {
+        let line = self.command().unwrap_or_default();
+        let is_part_of_a_name = |c: char| c.is_alphanumeric() || "_${".contains(c);
+        line.match_indices(&format!("{name}=")).any(|(start, _)| !line[..start].ends_with(is_part_of_a_name))
+    }
+
     /// What it does, of whatever type it is, with secrets masked.
     pub fn describe(&self) -> String {
         mask::text(&self.action())

@@ -1,9 +1,9 @@
 //! Faults in a command line that will break it one day, or that hide its result.
 
-use super::script::Script;
 use super::{Level, script, skipped, start};
 use crate::agent::claude::client::Version;
 use crate::agent::claude::places::Owner;
+use crate::doctor::code::Script;
 use crate::doctor::hook_program::HookProgram;
 use crate::doctor::report::{Finding, Hook, Report, below};
 use crate::doctor::{Setup, events};
@@ -82,16 +82,14 @@ fn meant_for_stop(setup: &Setup, hook: &Hook, script: Option<&Script>) -> Option
     let name = script.and_then(|script| script.path.file_name()).unwrap_or_default();
     let name = name.to_string_lossy().to_lowercase();
     let is_named_so = name.split(|c: char| !c.is_alphabetic()).any(|word| word == "stop");
-    let blocks_subagents = hook.event == events::SUBAGENT_STOP
-        && hook.matcher.is_empty()
-        && script::means_to_block(hook, script);
+    let blocks_subagents =
+        hook.event == events::SUBAGENT_STOP && hook.matcher.is_empty() && script::means_to_block(setup, hook);
     let is_deliberate = ["agent", "fail", "session"].iter().any(|word| name.contains(word));
     if is_deliberate || !(is_named_so || blocks_subagents) || !matches!(hook.owner, Owner::Scope(_)) {
         return None;
     }
-    let source = setup.source_of(hook)?;
     let message = format!("there is a {} hook, but no Stop hook", hook.event_name());
-    Some(source.fault(WRONG_EVENT, source.span_of(hook.pointer.get(..2)?)?, message))
+    Some(setup.source_of(hook)?.fault_at(WRONG_EVENT, hook.pointer.get(..2)?, message))
 }
 
 fn fragile(hook: &Hook, invocation: &HookProgram) -> Vec<Finding> {
@@ -156,6 +154,5 @@ fn in_milliseconds(setup: &Setup, hook: &Hook) -> Option<Finding> {
     }
     let length = text::duration(std::time::Duration::try_from_secs_f64(timeout).ok()?);
     let message = format!("a timeout of {timeout} is {length}");
-    let source = setup.source_of(hook)?;
-    Some(source.fault(TIMEOUT_IN_MILLISECONDS, source.span_of(&below(&hook.pointer, "timeout"))?, message))
+    Some(setup.source_of(hook)?.fault_at(TIMEOUT_IN_MILLISECONDS, &below(&hook.pointer, "timeout"), message))
 }

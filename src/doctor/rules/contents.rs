@@ -1,6 +1,5 @@
 //! Searches the code of every hook for things that a hook doesn't have.
 
-use super::script::Script;
 use super::{fields, matcher, start, variables};
 use crate::agent::claude::client::Version;
 use crate::doctor::Setup;
@@ -21,8 +20,7 @@ rules! {
 
 pub fn examine(setup: &Setup, report: &mut Report) {
     let loaded = report.hooks.iter().filter(|hook| hook.is_loaded());
-    let hooks: Vec<_> = loaded.map(|hook| (hook.clone(), Script::of(setup, hook))).collect();
-    let codes: Vec<_> = hooks.iter().flat_map(|(hook, script)| Code::all(hook, script.as_ref())).collect();
+    let codes: Vec<_> = loaded.flat_map(|hook| Code::all(setup, hook)).collect();
     let mut findings = variables::not_expanded(setup, &codes);
     findings.extend(matcher::unwatched_files(setup, &codes));
     for code in &codes {

@@ -110,7 +110,7 @@ fn file_faults(source: &Source, version: Version) -> Vec<Finding> {
         return faults;
     }
     faults.extend(schema::settings(root).into_iter().map(|flaw| flaw.finding(source, INVALID_SETTING)));
-    for gate in events::ALL.iter().filter(|event| event.flaw_drops_file && version > LAST_STRICT) {
+    for gate in events::ALL.iter().filter(|event| event.is_gate() && version > LAST_STRICT) {
         if root.get(gate.name).is_some_and(|groups| !groups.children().is_empty()) {
             let message = format!("`{}` is outside `hooks`", gate.name);
             let finding = source.fault_at(INVALID_OTHER_HOOK, &[gate.name], message);
@@ -133,9 +133,9 @@ fn event_faults(source: &Source, name: &str, groups: &Node, version: Version) ->
         return if is_fatal { vec![fault(format!("this client doesn't know `{name}`"))] } else { Vec::new() };
     };
     let must_be_a_list = version <= Version::OLDEST_SUPPORTED
-        || (event.flaw_drops_file && version > LAST_STRICT && groups.type_name() != "null");
+        || (event.is_gate() && version > LAST_STRICT && groups.type_name() != "null");
     match groups.elements() {
-        Some(groups) if event.flaw_drops_file || version <= LAST_STRICT => {
+        Some(groups) if event.is_gate() || version <= LAST_STRICT => {
             let rule = if event.is_stop() { INVALID_ENTRY } else { INVALID_OTHER_HOOK };
             let flaws =
                 groups.iter().flat_map(|group| schema::group(&group.value, &below(&pointer, &group.key)));

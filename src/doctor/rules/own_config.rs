@@ -52,9 +52,8 @@ pub fn examine(setup: &Setup, scope: Scope) -> Vec<Finding> {
     let lookup = |name: &str| env.var(name).map(str::to_owned);
     for command in config.active_commands() {
         let folder = command.folder(&project.root);
-        let Some(invocation) = HookProgram::first_of(shell::split(&command.run), &folder, &lookup) else {
-            continue;
-        };
+        let programs = HookProgram::in_line(&shell::split(&command.run), &folder, &lookup);
+        let Some(invocation) = programs.first() else { continue };
         let Some(program) = invocation.program.expand(lookup) else { continue };
         let path = if program.contains('/') {
             platform::file_from_shell(&invocation.cwd, &program)

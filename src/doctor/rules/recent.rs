@@ -8,10 +8,10 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::answer::{self, Answer};
-use super::script::Script;
 use super::{Level, matcher, outcome};
 use crate::agent::transcript::{HookOutcome, Outcome};
 use crate::doctor::Setup;
+use crate::doctor::code::Script;
 use crate::doctor::history::{self, Record};
 use crate::doctor::report::{Finding, Hook, Recent, Report};
 use crate::support::sys::fs;

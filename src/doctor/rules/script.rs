@@ -1,10 +1,10 @@
 //! Faults in the file that a hook runs.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::{Level, Rule, start, variables};
+use super::{Level, Rule, start};
 use crate::doctor::Setup;
-use crate::doctor::hook_program::HookProgram;
+use crate::doctor::code::{Script, read_script};
 use crate::doctor::report::{Finding, Hook, Repair};
 use crate::parse::command::Role;
 use crate::parse::path::has_code_extension;
@@ -37,37 +37,10 @@ rules! {
 /// Tools that hook scripts lean on, and that a machine may lack.
 const COMMON_TOOLS: &[&str] = &["jq", "yq", "python", "python3", "node", "npx", "uv", "gh"];
 
-/// `None` for a binary, or a file that can't be read.
-fn read(setup: &Setup, path: &Path) -> Option<String> {
-    let bytes = match setup.planned_change(path) {
-        Some(change) => change.after.clone()?,
-        None => fs::read(path, fs::MB).ok()??,
-    };
-    if bytes.contains(&0) { None } else { Some(String::from_utf8_lossy(&bytes).into_owned()) }
-}
-
-/// A hook's own script.
-pub struct Script {
-    pub path: PathBuf,
-    pub text: String,
-    /// The command that starts it.
-    pub invocation: HookProgram,
-}
-
-impl Script {
-    /// `None` if the hook has none that exists.
-    pub fn of(setup: &Setup, hook: &Hook) -> Option<Self> {
-        HookProgram::all(setup, hook).into_iter().find_map(|invocation| {
-            let name = invocation.file_word()?.expand(|name| variables::value(setup, hook, name))?;
-            let path: PathBuf = platform::file_from_shell(&invocation.cwd, &name).components().collect();
-            Some(Self { text: read(setup, &path)?, path, invocation })
-        })
-    }
-}
-
 /// Whether the hook's text shows that it means to block.
-pub fn means_to_block(hook: &Hook, script: Option<&Script>) -> bool {
-    let texts = [hook.command().unwrap_or_default(), script.map_or("", |script| &script.text)];
+pub fn means_to_block(setup: &Setup, hook: &Hook) -> bool {
+    let script = Script::of(setup, hook).map(|script| script.text).unwrap_or_default();
+    let texts = [hook.command().unwrap_or_default(), &script];
     let has = |sign: &&str| texts.iter().any(|text| text.contains(sign));
     let at_a_stop = ["decision", "additionalContext", "stopguard"];
     ["exit 2", "exit(2)", "\"decision\"", "permissionDecision"].iter().any(has)
@@ -76,23 +49,18 @@ pub fn means_to_block(hook: &Hook, script: Option<&Script>) -> bool {
 
 /// A finding on a script's first line.
 pub fn fault(setup: &Setup, rule: &'static Rule, path: &Path, message: impl Into<String>) -> Finding {
-    let text = read(setup, path).unwrap_or_default();
+    let text = read_script(setup, path).unwrap_or_default();
     Finding::at(rule, Location::in_text(path, &text, 0..text.find('\n').unwrap_or(text.len())), message)
 }
 
 /// `interpreter` is the program that is given the file, when it isn't run by itself.
-pub fn cannot_start(
-    setup: &Setup,
-    invocation: &HookProgram,
-    path: &Path,
-    interpreter: Option<&str>,
-) -> Option<Finding> {
+pub fn cannot_start(setup: &Setup, hook: &Hook, path: &Path, interpreter: Option<&str>) -> Option<Finding> {
     let will_be_executable = setup.planned_change(path).is_some_and(|change| change.kind == Kind::Script);
     if interpreter.is_none() && !will_be_executable && !platform::is_executable(&path.metadata().ok()?) {
         let finding = fault(setup, NOT_EXECUTABLE, path, "the script is not executable");
         return Some(finding.repaired_by(Some(Repair::MakeExecutable)));
     }
-    let text = read(setup, path).filter(|text| !bundle::is_a_launcher(text.as_bytes()))?;
+    let text = read_script(setup, path).filter(|text| !bundle::is_a_launcher(text.as_bytes()))?;
     let shebang = match interpreter {
         None => text.strip_prefix("#!").and_then(|rest| rest.split('\n').next()),
         Some(_) => None,
@@ -123,7 +91,7 @@ pub fn cannot_start(
     }
     // The shell runs a file without a shebang as a shell script.
     let is_other_language = has_code_extension(&path.to_string_lossy());
-    (interpreter.is_none() && shebang.is_none() && (invocation.exec_form || is_other_language))
+    (interpreter.is_none() && shebang.is_none() && (setup.exec_args(hook).is_some() || is_other_language))
         .then(|| fault(setup, NO_SHEBANG, path, "the script doesn't begin with `#!`"))
 }
 

@@ -1,6 +1,6 @@
 //! Lines such as `[ -x a.sh ] && a.sh`, which do nothing without their script and never say so.
 
-use super::{Level, variables};
+use super::Level;
 use crate::agent::claude::places::Owner;
 use crate::doctor::Setup;
 use crate::doctor::report::{Finding, Hook};
@@ -61,7 +61,7 @@ fn file_test(command: &Invocation) -> Option<(&str, &Word)> {
 
 /// A variable's value, which the line itself may have assigned.
 fn variable(setup: &Setup, hook: &Hook, commands: &[Invocation], name: &str) -> Option<String> {
-    let inherited = |name: &str| variables::value(setup, hook, name);
+    let inherited = |name: &str| setup.var_of(hook, name);
     let prefix = format!("{name}=");
     let assignments = commands.iter().flat_map(|command| &command.written.assignments);
     let assigned =

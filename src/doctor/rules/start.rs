@@ -6,9 +6,9 @@ use super::{Level, script, variables};
 use crate::agent::claude::client::Version;
 use crate::agent::claude::places::Owner;
 use crate::agent::hooks_file;
-use crate::doctor::Setup;
 use crate::doctor::hook_program::HookProgram;
 use crate::doctor::report::{Finding, Hook, Repair, below};
+use crate::doctor::{FOLDER_VARS, Setup};
 use crate::parse::shell::{self, Join, Part, Word};
 use crate::support::json::Edit;
 use crate::support::sys::platform;
@@ -71,7 +71,7 @@ fn unsupported(setup: &Setup, hook: &Hook) -> Option<Finding> {
 }
 
 fn cannot_start(setup: &Setup, hook: &Hook, invocation: &HookProgram) -> Option<Finding> {
-    let lookup = |name: &str| variables::value(setup, hook, name);
+    let lookup = |name: &str| setup.var_of(hook, name);
     let splits = |name: &str| lookup(name).is_some_and(|value| value.contains(char::is_whitespace));
     for part in invocation.program_and_script().flat_map(|word| &word.parts) {
         match part {
@@ -103,7 +103,7 @@ fn cannot_start(setup: &Setup, hook: &Hook, invocation: &HookProgram) -> Option<
             return Some(missing(setup, hook, invocation, word, &name, &path));
         }
         let interpreter = if is_run { None } else { invocation.program.file_name() };
-        if let Some(finding) = script::cannot_start(setup, invocation, &path, interpreter) {
+        if let Some(finding) = script::cannot_start(setup, hook, &path, interpreter) {
             return Some(finding);
         }
     }
@@ -119,7 +119,7 @@ fn missing(
     name: &str,
     path: &Path,
 ) -> Finding {
-    let lookup = |name: &str| variables::value(setup, hook, name);
+    let lookup = |name: &str| setup.var_of(hook, name);
     let main_root = setup.project.main_root();
     let from_top = word.expand(|name| {
         if name == "CLAUDE_PROJECT_DIR" { main_root.to_str().map(str::to_owned) } else { lookup(name) }
@@ -156,7 +156,7 @@ pub fn unquoted_variable(hook: &Hook) -> Option<Finding> {
     let line = hook.shell_line()?;
     let folder_in = |word: &Word| {
         word.parts.iter().find_map(|part| match part {
-            Part::Variable { name, quoted: false, .. } if variables::FOLDERS.contains(&name.as_str()) => {
+            Part::Variable { name, quoted: false, .. } if FOLDER_VARS.contains(&name.as_str()) => {
                 Some(name.clone())
             }
             _ => None,

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use super::schema::LAST_STRICT;
-use super::script::Script;
 use super::{Level, loading, script};
 use crate::agent::claude::client::Version;
 use crate::agent::claude::places::{self, Owner};
@@ -135,7 +134,7 @@ fn twins(setup: &Setup, report: &mut Report) {
         if !kept.is_set("async") || kept.is_set("asyncRewake") {
             continue;
         }
-        let means_to_block = script::means_to_block(kept, Script::of(setup, kept).as_ref());
+        let means_to_block = script::means_to_block(setup, kept);
         if !(hook.event.is_stop() || (hook.event.can_block() && means_to_block)) {
             continue;
         }

@@ -7,9 +7,9 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::outcome::{self, Ending, Outcome};
-use super::script::{self, Script};
-use super::{Level, Rule, start, switches, unexamined};
+use super::{Level, Rule, script, start, switches, unexamined};
 use crate::doctor::Setup;
+use crate::doctor::code::Script;
 use crate::doctor::launch::{self, Session};
 use crate::doctor::payload::{self, Fields};
 use crate::doctor::report::{Finding, Hook, Report, Run, Verdict, below};
@@ -158,18 +158,18 @@ impl Trial<'_> {
         }
         if self.hook.stopped_by.is_empty() {
             let finding = self.add_unless_known(report, rule, message);
+            let run = report.hooks[index].run.as_ref();
+            let was_silent = run.is_some_and(|run| run.stdout.is_empty() && run.stderr.is_empty());
             if rule == outcome::SYNTAX_ERROR {
                 report.hooks[index].stopped_by.push(finding);
-            } else if rule == outcome::NO_BLOCK && self.only_notifies(&report.hooks[index]) {
+            } else if rule == outcome::NO_BLOCK
+                && was_silent
+                && !script::means_to_block(self.setup, self.hook)
+            {
+                // It only notifies.
                 report.findings[finding].level = Level::Note;
             }
         }
-    }
-
-    /// Whether it printed nothing when it was tried, and has no code that would block.
-    fn only_notifies(&self, tried: &Hook) -> bool {
-        let was_silent = tried.run.as_ref().is_some_and(|run| run.stdout.is_empty() && run.stderr.is_empty());
-        was_silent && !script::means_to_block(tried, Script::of(self.setup, tried).as_ref())
     }
 
     /// Returns the index of the new finding, or of the one that has named this fault already.

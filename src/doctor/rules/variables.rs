@@ -1,10 +1,9 @@
 //! The variables that a hook sees.
 
 use super::Level;
-use crate::agent::claude::places::Owner;
-use crate::doctor::Setup;
 use crate::doctor::code::Code;
 use crate::doctor::report::{Finding, Hook};
+use crate::doctor::{FOLDER_VARS, Setup};
 
 rules! {
     ["A variable is not what the hook expects"]
@@ -18,8 +17,6 @@ rules! {
         "write the value out in full, or set the variable in the hook's command";
 }
 
-/// The client's own variables, which it also expands in exec form.
-pub const FOLDERS: [&str; 3] = ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"];
 /// The client or the shell sets variables whose names begin like this, to values that can't be known here.
 const SET_LATER: &str = "CLAUDE_CODE_ CLAUDE_PLUGIN_OPTION_ CLAUDE_PID CLAUDE_EFFORT OLDPWD BASH user_config";
 /// Names under which people hope to find a part of the payload.
@@ -34,32 +31,14 @@ const READ: &str = r#"(?:\$\{?|\$env:|(?:environ\.get\(|environ\[|getenv\(|ENV\[
 /// What gives a default right after the name.
 const DEFAULT: &str = r#"(?::?[-=][^}]|["']\s*,|["']?[)\]]?\s*(?:\|\||\?\?|or\b))"#;
 
-pub fn value(setup: &Setup, hook: &Hook, name: &str) -> Option<String> {
-    let folder = match (name, &hook.owner) {
-        ("CLAUDE_PROJECT_DIR" | "PWD", _) => &setup.env.cwd,
-        ("CLAUDE_PLUGIN_ROOT", Owner::Plugin(plugin)) => &plugin.root,
-        ("CLAUDE_PLUGIN_ROOT", Owner::FrontMatter(Some(skill))) => skill,
-        ("CLAUDE_PLUGIN_DATA", Owner::Plugin(plugin)) => &plugin.data,
-        _ if is_set_by_the_line(hook, name) => return None,
-        _ => return setup.hook_var(name),
-    };
-    Some(folder.to_string_lossy().into_owned())
-}
-
-fn is_set_by_the_line(hook: &Hook, name: &str) -> bool {
-    let line = hook.command().unwrap_or_default();
-    let is_part_of_a_name = |c: char| c.is_alphanumeric() || "_${".contains(c);
-    line.match_indices(&format!("{name}=")).any(|(start, _)| !line[..start].ends_with(is_part_of_a_name))
-}
-
 /// Whether neither the client, the settings, this shell nor the line itself sets the variable.
 pub fn is_unset(setup: &Setup, hook: &Hook, name: &str) -> bool {
     let is_set_later = SET_LATER.split_whitespace().any(|start| name.starts_with(start))
         || (name == "CLAUDE_ENV_FILE" && hook.event.has_env_file());
     name.starts_with(char::is_alphabetic)
         && !is_set_later
-        && !is_set_by_the_line(hook, name)
-        && value(setup, hook, name).is_none()
+        && !hook.assigns(name)
+        && setup.var_of(hook, name).is_none()
 }
 
 /// For code that expects the client to set what it doesn't, such as `$CLAUDE_FILE_PATHS`. `users` are all the
@@ -93,7 +72,7 @@ pub fn not_expanded(setup: &Setup, codes: &[Code]) -> Vec<Finding> {
         let is_variable = |rest: &str| {
             let other = rest.trim_start_matches('{').split(|c: char| !c.is_alphanumeric() && c != '_').next();
             other.is_some_and(|other| {
-                FOLDERS.contains(&other) || (other.len() > 1 && setup.hook_var(other).is_some())
+                FOLDER_VARS.contains(&other) || (other.len() > 1 && setup.hook_var(other).is_some())
             })
         };
         if !value.starts_with("~/") && !value.split('$').skip(1).any(is_variable) {
