@@ -13,6 +13,7 @@ use crate::setup::install::bundle;
 use crate::setup::transaction::Kind;
 use crate::support::diagnostic::Location;
 use crate::support::sys::{fs, platform};
+use crate::support::text;
 
 rules! {
     ["The script has a fault"]
@@ -61,10 +62,7 @@ pub fn cannot_start(setup: &Setup, hook: &Hook, path: &Path, interpreter: Option
         return Some(finding.repaired_by(Some(Repair::MakeExecutable)));
     }
     let text = read_script(setup, path).filter(|text| !bundle::is_a_launcher(text.as_bytes()))?;
-    let shebang = match interpreter {
-        None => text.strip_prefix("#!").and_then(|rest| rest.split('\n').next()),
-        Some(_) => None,
-    };
+    let shebang = text.split('\n').next().filter(|line| interpreter.is_none() && line.starts_with("#!"));
     let is_shell = interpreter.is_some_and(|name| Role::of(name) == Some(Role::Shell));
     // Git Bash accepts carriage returns.
     if platform::HAS_SHEBANGS
@@ -75,16 +73,8 @@ pub fn cannot_start(setup: &Setup, hook: &Hook, path: &Path, interpreter: Option
         // A shell that is given the file still starts, and what it then does can't be told.
         return Some(if is_shell { finding.at_most(Level::Warning) } else { finding });
     }
-    if platform::HAS_SHEBANGS
-        && let Some(line) = shebang
-    {
-        let mut words = line.split_whitespace();
-        let first = words.next()?;
-        let program = if first.ends_with("/env") {
-            words.find(|word| !word.starts_with('-') && !word.contains('='))?
-        } else {
-            first
-        };
+    if platform::HAS_SHEBANGS && shebang.is_some() {
+        let program = declared_interpreter(&text)?;
         return (!setup.finds(program)).then(|| {
             fault(setup, start::PROGRAM_MISSING, path, format!("its interpreter `{program}` can't be found"))
         });
@@ -95,15 +85,24 @@ pub fn cannot_start(setup: &Setup, hook: &Hook, path: &Path, interpreter: Option
         .then(|| fault(setup, NO_SHEBANG, path, "the script doesn't begin with `#!`"))
 }
 
+/// The program that a script's `#!` line starts, by its path or through `env`.
+fn declared_interpreter(script: &str) -> Option<&str> {
+    let mut words = script.lines().next()?.strip_prefix("#!")?.split_whitespace();
+    let first = words.next()?;
+    if first.ends_with("/env") {
+        words.find(|word| !word.starts_with('-') && !word.contains('='))
+    } else {
+        Some(first)
+    }
+}
+
 /// What the shell that really runs the command line, or its script, will trip over.
 pub fn syntax(setup: &Setup, hook: &Hook, script: Option<&Script>) -> Vec<Finding> {
     let in_line = bashism(&shell::split(hook.shell_line().unwrap_or_default()));
     let mut findings = Vec::from_iter(in_line.map(|(_, what)| hook.fault(BASHISM, what)));
     let Some(Script { path, text, invocation }) = script else { return findings };
     let interpreter = invocation.script.as_ref().and(invocation.program.file_name());
-    let declared = text.strip_prefix("#!").and_then(|rest| {
-        rest.lines().next()?.split(['/', ' ']).rfind(|word| !word.is_empty() && !word.starts_with('-'))
-    });
+    let declared = declared_interpreter(text).map(text::file_name);
     let runner = interpreter.or(declared).unwrap_or("sh");
     if Role::of(runner) != Some(Role::Shell) {
         return findings;

@@ -171,6 +171,12 @@ fn each_fault_around_an_entry_has_its_rule() {
         (put("~/.claude.json", "{}"), "runs, untrusted-folder in .claude.json"),
         (format!("{plugin}; {}", put(SETTINGS, r#"{"enabledPlugins": {"p@m": true}}"#)), "runs"),
         (format!("echo 'cat | jq .' >> {SCRIPT}"), "runs, program-missing in stop.sh"),
+        (
+            format!(
+                "sed -i 's,/bin/sh,/usr/bin/env -S sh -o errexit,' {SCRIPT}; echo 'cat | jq .' >> {SCRIPT}"
+            ),
+            "runs, program-missing in stop.sh",
+        ),
     ];
     // Git Bash needs neither a mode nor clean line ends, and the doctor leaves the `#!` line to it.
     let on_unix = [
