@@ -26,8 +26,7 @@ use anyhow::Result;
 pub use self::report::{Finding, Hook, Recent, Report, Run, Verdict};
 use self::report::{Repair, is_settings};
 use self::rules::{
-    command, contents, crosscheck, extensions, loading, obstacles, own, own_config, recent, strays, switches,
-    unexamined,
+    command, contents, crosscheck, extensions, loading, own, own_config, recent, strays, switches, unexamined,
 };
 use self::source::{Extent, Source};
 use crate::agent::claude::client::{Client, Version};
@@ -76,7 +75,7 @@ impl<'a> Setup<'a> {
         let (setup, mut report) = Self::examine_hooks(env, project, client, focus, &[]);
         if focus != Focus::Hooks {
             own::examine(&setup, &mut report);
-            obstacles::examine(&setup, &mut report);
+            own::in_other_agents(&setup, &mut report);
         }
         if focus != Focus::Stops {
             contents::examine(&setup, &mut report);

@@ -80,12 +80,8 @@ impl Answer {
 
     /// What a valid answer that doesn't block asks for, to no effect.
     pub fn ignored_part(&self, payload: &Value) -> Option<String> {
-        let names = |node: Option<&Node>| -> Vec<String> {
-            node.map(Node::children).unwrap_or_default().iter().map(|field| field.key.clone()).collect()
-        };
-        let (outer, inner) = (names(Some(&self.root)), names(self.root.get(SPECIFIC)));
-        if let Some(name) = outer.iter().find(|name| schema::is_specific_field(name) && !inner.contains(name))
-        {
+        let is_misplaced = |name: &&String| schema::is_specific_field(name) && self.specific(name).is_none();
+        if let Some(name) = self.root.children().iter().map(|field| &field.key).find(is_misplaced) {
             return Some(format!("`{name}` counts only inside `{SPECIFIC}`"));
         }
         if self.specific_text("decision") == Some("block") && self.event.power != Power::Observe {

@@ -18,7 +18,6 @@ pub mod extensions;
 pub mod fields;
 pub mod loading;
 pub mod matcher;
-pub mod obstacles;
 pub mod outcome;
 pub mod own;
 pub mod own_config;
@@ -74,7 +73,6 @@ const FAMILIES: &[Family] = &[
     answer::FAMILY,
     trial::FAMILY,
     crosscheck::FAMILY,
-    obstacles::FAMILY,
     own::FAMILY,
     own_config::FAMILY,
     unexamined::FAMILY,

@@ -1,7 +1,7 @@
-//! The health of stopguard's own install.
+//! The health of stopguard's own install, in every agent. Other people's hooks in Codex and Copilot CLI are not examined.
 
 use super::own_config;
-use crate::agent::{entries, hooks_file};
+use crate::agent::{Cause, entries, hooks_file};
 use crate::doctor::Setup;
 use crate::doctor::report::{Finding, Report};
 use crate::guard::audience::DISABLE_VARS;
@@ -32,6 +32,22 @@ rules! {
         "run `stopguard resume`, or unset the variable";
     LAST_FIRED "last-fired" Note
         "When the guard last ran in this project, and why it last skipped a stop."
+        ""
+        "";
+    AGENT_DROPS_FILE "agent-drops-file" Error
+        "The file with the guard's entries is not plain JSON in UTF-8, or has a key or value that Codex or Copilot CLI refuses."
+        "the agent runs no hook from it"
+        "correct the file";
+    AGENT_HOOKS_OFF "agent-hooks-off" Error
+        "A setting of Codex or Copilot CLI switches off all hooks, or one of the guard's entries."
+        "the agent skips the entry without a word"
+        "remove that setting";
+    AGENT_AWAITS_CONSENT "agent-awaits-consent" Error
+        "Codex or Copilot CLI doesn't trust the folder, or Codex has no approval for an entry as it stands and where it stands."
+        "the entry doesn't run, and a scripted run doesn't say so"
+        "start the agent here, and answer its questions";
+    AGENT_GUARDED "agent-guarded" Note
+        "Nothing keeps the guard from firing in Codex or Copilot CLI. Other people's hooks for this agent are not examined."
         ""
         "";
 }
@@ -142,4 +158,25 @@ fn last_fired(setup: &Setup) -> Finding {
         None => "the guard has not fired in this project yet".to_owned(),
     };
     Finding::new(LAST_FIRED, None, message)
+}
+
+pub fn in_other_agents(setup: &Setup, report: &mut Report) {
+    for target in Target::in_other_agents(setup.env, setup.project) {
+        let obstacles = target.obstacles(setup.env, setup.project);
+        if obstacles.is_empty() {
+            let message = format!("nothing keeps the guard's entries in {} from firing", target.scope_name());
+            report.add(Finding::new(AGENT_GUARDED, Some(&target.settings_file()), message));
+        }
+        for obstacle in obstacles {
+            let rule = match obstacle.cause {
+                Cause::FileDropped => AGENT_DROPS_FILE,
+                // That is an incomplete install, which is reported for every agent alike.
+                Cause::StopEntryMissing => continue,
+                Cause::SwitchedOff => AGENT_HOOKS_OFF,
+                Cause::AwaitsConsent => AGENT_AWAITS_CONSENT,
+            };
+            let message = format!("{}: {}", target.agent, obstacle.message);
+            report.add(Finding::new(rule, Some(&obstacle.file), message));
+        }
+    }
 }
