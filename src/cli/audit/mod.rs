@@ -131,7 +131,9 @@ fn show_table(audit: &Audit) {
         columns = vec![&audit.before_install, &audit.after_install];
         ui::say(paint(BOLD, format!("{:<24}{:>16}{:>16}", "", "before install", "after install")));
     }
-    for (label, cell) in &rows[..if audit.total.print_runs() == 0 { 6 } else { rows.len() }] {
+    // The last three rows are details of the scripted runs.
+    let shown = if audit.total.print_runs() == 0 { rows.len() - 3 } else { rows.len() };
+    for (label, cell) in &rows[..shown] {
         let cells: Vec<_> = columns.iter().map(|figures| format!("{:>16}", cell(figures))).collect();
         ui::say(format!("{label:<24}{}", cells.concat()));
     }

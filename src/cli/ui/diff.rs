@@ -15,7 +15,7 @@ const LINE_LIMIT: usize = 400;
 pub enum Detail {
     /// A line for each file.
     Names,
-    /// The changed lines too, but for the launcher's, which are the same for everyone.
+    /// The changed lines too, except the launcher's, which are the same for everyone.
     Lines,
     Whole,
 }

@@ -14,7 +14,7 @@ use crate::agent::claude::places::Owner;
 use crate::doctor::events::{Matches, Trigger};
 use crate::doctor::report::{Finding, Hook, Report, Verdict, below};
 use crate::doctor::verify::inert;
-use crate::doctor::verify::rehearsal::{self, Play, Rehearsal};
+use crate::doctor::verify::rehearsal::{self, Rehearsal, Scenario};
 use crate::doctor::{Focus, Setup};
 use crate::parse::shell;
 use crate::support::json::{Node, Pointer};
@@ -54,7 +54,7 @@ pub fn examine(setup: &Setup, report: &mut Report) -> Result<()> {
     }
     let obstacle = inert::obstacle(setup.sources.iter().map(|source| &source.file));
     let why_not = match (setup.client, obstacle) {
-        (Some(client), None) => match compare(&Stage { setup, client, probed }, report) {
+        (Some(client), None) => match compare(&Probing { setup, client, probed }, report) {
             Err(error) if !process::is_interruption(&error) => format!("{error:#}"),
             result => return result,
         },
@@ -83,16 +83,16 @@ fn kind_of(hook: &Hook) -> &str {
     }
 }
 
-fn compare(stage: &Stage, report: &mut Report) -> Result<()> {
-    let Round { fired, called_tools } = stage.play(&[])?;
-    for (index, hook) in &stage.probed {
+fn compare(probing: &Probing, report: &mut Report) -> Result<()> {
+    let Round { fired, called_tools } = probing.play(&[])?;
+    for (index, hook) in &probing.probed {
         if fired.contains(index) {
-            stage.overrule(report, *index);
+            probing.overrule(report, *index);
         } else if hook.event.trigger == Some(Trigger::ToolCall) && !called_tools {
             let why = "the settings don't let the rehearsal call a tool, so tool events were not rehearsed";
             report.add(Finding::new(NOT_REHEARSED, None, why));
         } else if report.hooks[*index].verdict() != Verdict::NeverRuns {
-            let (finding, mut affected) = stage.narrow_down(*index, hook)?;
+            let (finding, mut affected) = probing.narrow_down(*index, hook)?;
             let finding = report.add(finding);
             affected.insert(*index);
             for hook in affected.difference(&fired) {
@@ -109,14 +109,14 @@ struct Round {
     called_tools: bool,
 }
 
-struct Stage<'a> {
+struct Probing<'a> {
     setup: &'a Setup<'a>,
     client: &'a Client,
     /// Each with its index in the report.
     probed: Vec<(usize, Hook)>,
 }
 
-impl Stage<'_> {
+impl Probing<'_> {
     /// For a hook that ran: each finding against it becomes a note, once no probed hook bears it out.
     fn overrule(&self, report: &mut Report, index: usize) {
         for finding in std::mem::take(&mut report.hooks[index].unloaded_by) {
@@ -165,15 +165,16 @@ impl Stage<'_> {
             };
             rehearsal.add(&source.file, edit, |_, handler| is_probe(handler))?;
         }
-        let unset = without.iter().filter_map(|suspect| {
-            if let Suspect::Variable(name) = suspect { Some((name.as_str(), "")) } else { None }
+        let unset = without.iter().filter_map(|suspect| match suspect {
+            Suspect::Variable(name) => Some((name.as_str(), "")),
+            Suspect::Key(..) => None,
         });
         let needs_tools = self.probed.iter().any(|(_, hook)| hook.event.trigger == Some(Trigger::ToolCall));
-        let play = if needs_tools { Play::WithToolCalls } else { Play::Prompt };
-        let told = rehearsal.run_claude(self.client, play, &unset.collect::<Vec<_>>())?;
+        let scenario = if needs_tools { Scenario::WithToolCalls } else { Scenario::Prompt };
+        let told = rehearsal.run_claude(self.client, scenario, &unset.collect::<Vec<_>>())?;
         let fired =
             self.probed.iter().map(|(index, _)| *index).filter(|index| mark(*index).exists()).collect();
-        Ok(Round { fired, called_tools: told.iter().any(|text| text.contains(rehearsal::PROP_TEXT)) })
+        Ok(Round { fired, called_tools: told.iter().any(|text| text.contains(rehearsal::SAMPLE_TEXT)) })
     }
 
     /// The finding for a hook that doesn't run, and the hooks that run without its cause.
@@ -199,10 +200,9 @@ impl Stage<'_> {
             cured = fired;
             gone.extend_from_slice(&suspects[..too_few]);
             culprit = Some(suspects[too_few].clone());
-            suspects = if let Suspect::Key(source, pointer) = &suspects[too_few] {
-                self.members(*source, pointer)
-            } else {
-                Vec::new()
+            suspects = match &suspects[too_few] {
+                Suspect::Key(source, pointer) => self.members(*source, pointer),
+                Suspect::Variable(_) => Vec::new(),
             };
         }
         let message = |name: &str| format!("the client runs the hook only without `{name}`");

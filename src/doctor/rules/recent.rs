@@ -153,9 +153,8 @@ fn last_change(file: &Path) -> Option<Timestamp> {
 }
 
 fn summary(setup: &Setup, records: &[&Record]) -> Recent {
-    let has_failed =
-        |record: &&&Record| matches!(record.run.outcome, Some(Outcome::Failed | Outcome::TimedOut));
-    let failures: Vec<_> = records.iter().filter(has_failed).collect();
+    let mut failures = records.to_vec();
+    failures.retain(|record| matches!(record.run.outcome, Some(Outcome::Failed | Outcome::TimedOut)));
     Recent {
         failures: failures.len(),
         timeouts: failures.iter().filter(|record| record.run.outcome == Some(Outcome::TimedOut)).count(),

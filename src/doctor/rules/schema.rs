@@ -164,32 +164,30 @@ fn members(object: &Node, pointer: &[String], keys: Keys) -> Vec<Flaw> {
 
 fn value(node: &Node, pointer: &[String], name: &str, wanted: Type) -> Vec<Flaw> {
     let all = |test: fn(&Node) -> bool| node.children().iter().all(|child| test(&child.value));
+    let number = node.as_f64();
     let (is_right, description) = match wanted {
         Type::Object(keys) if node.members().is_some() => return members(node, pointer, keys),
         Type::Program if node.get("type").and(node.get("command")).is_some() => {
             return members(node, pointer, PROGRAM);
         }
-        Type::Object(_) => (false, "an object".into()),
-        Type::Program => (false, "an object with `type` and `command`".into()),
-        Type::Text => (node.as_str().is_some(), "a string".into()),
-        Type::Flag => (node.as_bool().is_some(), "true or false".into()),
-        Type::Number => (node.as_f64().is_some(), "a number".into()),
-        Type::Positive => (node.as_f64().is_some_and(|number| number > 0.0), "a number above 0".into()),
-        Type::Count => (
-            node.as_f64().is_some_and(|number| number > 0.0 && number.fract() == 0.0),
-            "a whole number above 0".into(),
-        ),
-        Type::List => (node.elements().is_some(), "a list".into()),
+        Type::Object(_) => (false, "an object"),
+        Type::Program => (false, "an object with `type` and `command`"),
+        Type::Text => (node.as_str().is_some(), "a string"),
+        Type::Flag => (node.as_bool().is_some(), "true or false"),
+        Type::Number => (number.is_some(), "a number"),
+        Type::Positive => (number > Some(0.0), "a number above 0"),
+        Type::Count => (number > Some(0.0) && number.map(f64::fract) == Some(0.0), "a whole number above 0"),
+        Type::List => (node.elements().is_some(), "a list"),
         Type::Texts => {
-            (node.elements().is_some() && all(|child| child.as_str().is_some()), "a list of strings".into())
+            (node.elements().is_some() && all(|child| child.as_str().is_some()), "a list of strings")
         }
         Type::Switches => (
             node.members().is_some() && all(|child| child.as_bool().is_some() || child.elements().is_some()),
-            "an object of true and false".into(),
+            "an object of true and false",
         ),
         Type::OneOf(names) => (
             node.as_str().is_some_and(|value| is_listed(names, value)),
-            format!("\"{}\"", names.replace(' ', "\" or \"")),
+            &*format!("\"{}\"", names.replace(' ', "\" or \"")),
         ),
     };
     if is_right {

@@ -61,13 +61,12 @@ pub fn examine(setup: &Setup, report: &mut Report) {
     }
 }
 
-/// With no hook in the report, the search widens to the folders below.
+/// Each file to look in, with the rule and the message for a hook that is found there. If the report has no hook,
+/// the subfolders and the project's parent are searched too.
 fn places(setup: &Setup, report: &Report) -> Vec<(PathBuf, &'static Rule, String)> {
     let (env, project) = (setup.env, setup.project);
-    let mut places = Vec::new();
-    let default_dir = env.home.join(".claude");
     let moved = format!("CLAUDE_CONFIG_DIR is {}", env.claude_dir.display());
-    places.push((default_dir.join("settings.json"), CONFIG_DIR_ELSEWHERE, moved));
+    let mut places = vec![(env.home.join(".claude").join("settings.json"), CONFIG_DIR_ELSEWHERE, moved)];
 
     let home = fs::resolve(&env.home);
     let is_inside =
@@ -111,11 +110,8 @@ fn places(setup: &Setup, report: &Report) -> Vec<(PathBuf, &'static Rule, String
     let skills =
         extensions::claude_folders(setup).into_iter().flat_map(|folder| fs::list(&folder.join("skills")));
     for skill in skills.filter(|skill| !skill.join(MANIFEST).exists()) {
-        places.push((
-            skill.join(HOOKS_FILE),
-            WRONG_FILE,
-            format!("this folder is not a plugin, because it has no {MANIFEST}"),
-        ));
+        let message = format!("this folder is not a plugin, because it has no {MANIFEST}");
+        places.push((skill.join(HOOKS_FILE), WRONG_FILE, message));
     }
     places
 }

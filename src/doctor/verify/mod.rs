@@ -21,7 +21,7 @@ use crate::support::git::Project;
 use crate::support::sys::Env;
 
 /// A rehearsal runs no check, so it can't show these.
-const UNSEEN: [&rules::Rule; 4] = [
+const MISSED_BY_A_REHEARSAL: [&rules::Rule; 4] = [
     rules::own_config::CONFIG_BROKEN,
     rules::own::GUARD_OFF,
     rules::own_config::COMMAND_CANNOT_START,
@@ -58,7 +58,7 @@ pub fn installs_to_verify(env: &Env, project: &Project, version: Version) -> Vec
 /// What is wrong with the config, for a project that has no install for Claude Code to verify.
 pub fn without_a_rehearsal(env: &Env, project: &Project) -> Vec<Finding> {
     let (_, mut report) = Setup::examine(env, project, None, Focus::Stops);
-    report.findings.retain(|finding| UNSEEN.contains(&finding.rule));
+    report.findings.retain(|finding| MISSED_BY_A_REHEARSAL.contains(&finding.rule));
     report.findings
 }
 
@@ -88,9 +88,9 @@ pub fn verify(
     }
     let is_reason =
         |finding: &Finding| finding.level == Level::Error || finding.rule == rules::own::INSTALL_STALE;
-    report
-        .findings
-        .retain(|finding| UNSEEN.contains(&finding.rule) || (proof.failure.is_some() && is_reason(finding)));
+    report.findings.retain(|finding| {
+        MISSED_BY_A_REHEARSAL.contains(&finding.rule) || (proof.failure.is_some() && is_reason(finding))
+    });
     let open_sessions =
         if proof.failure.is_none() { reload::check(env, project, target)? } else { Vec::new() };
     Ok(Verification { proof, findings: report.findings, obstacles, open_sessions })

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
 use super::inert;
-use super::rehearsal::{Play, Rehearsal};
+use super::rehearsal::{Rehearsal, Scenario};
 use crate::agent::claude::client::Client;
 use crate::agent::claude::places::{self, Owner, SettingsFile};
 use crate::agent::{self, entries, hooks_file};
@@ -136,7 +136,7 @@ impl<'a> Prover<'a> {
         if self.target.scope == Scope::Project {
             rehearsal.copy(&self.target.launcher(self.env))?;
         }
-        let told = rehearsal.run_claude(client, Play::Prompt, &[(REHEARSAL_VAR, &self.nonce)])?;
+        let told = rehearsal.run_claude(client, Scenario::Prompt, &[(REHEARSAL_VAR, &self.nonce)])?;
         let was_sent_back = told.iter().any(|text| text.contains(&self.reason));
         ensure!(was_sent_back, "the client stopped without being sent back");
         ensure!(told.len() == 2, "the guard blocked, but did not release");

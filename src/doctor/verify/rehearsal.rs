@@ -24,8 +24,8 @@ use crate::support::sys::{Env, fs};
 use crate::support::{store, text};
 
 /// The text of the file that the model reads. If it comes back to the model, the tool call has run.
-pub const PROP_TEXT: &str = "A file for the rehearsal.";
-const PATIENCE: Duration = Duration::from_secs(30);
+pub const SAMPLE_TEXT: &str = "A file for the rehearsal.";
+const TIME_LIMIT: Duration = Duration::from_secs(30);
 /// What a program needs in order to start.
 const INHERITED: &str = "USER LOGNAME SHELL LANG LOCALAPPDATA SYSTEMROOT SYSTEMDRIVE COMSPEC PATHEXT PROGRAMFILES \
     CLAUDE_CODE_GIT_BASH_PATH ASDF_DIR";
@@ -42,7 +42,7 @@ const TOOL_VERSIONS: &str = ".tool-versions";
 
 /// What the model does before it ends its turn.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Play {
+pub enum Scenario {
     Prompt,
     /// It reads a file, and then fails to read another.
     WithToolCalls,
@@ -102,13 +102,18 @@ impl<'a> Rehearsal<'a> {
     }
 
     /// Plays one prompt in the copy. Returns what the model was told each time that it was asked.
-    pub fn run_claude(&self, client: &Client, play: Play, vars: &[(&str, &str)]) -> Result<Vec<String>> {
+    pub fn run_claude(
+        &self,
+        client: &Client,
+        scenario: Scenario,
+        vars: &[(&str, &str)],
+    ) -> Result<Vec<String>> {
         let mut reads = Vec::new();
-        if play == Play::WithToolCalls {
-            let [prop, missing] =
-                ["prop.txt", "missing.txt"].map(|name| self.mirror(&self.env.cwd).join(name));
-            store::write(&prop, PROP_TEXT.as_bytes())?;
-            reads = vec![missing, prop];
+        if scenario == Scenario::WithToolCalls {
+            let [sample, missing] =
+                ["sample.txt", "missing.txt"].map(|name| self.mirror(&self.env.cwd).join(name));
+            store::write(&sample, SAMPLE_TEXT.as_bytes())?;
+            reads = vec![missing, sample];
         }
         let (tell, told) = mpsc::channel();
         let stub = Stub::start(move |request| {
@@ -179,8 +184,8 @@ impl<'a> Rehearsal<'a> {
         agent::of(id).stage(&mut command, self.env, &self.scratch("config"), &stub.url())?;
         // Whatever else a client would fetch goes to the stub too.
         command.env("HTTPS_PROXY", stub.url()).env("NO_PROXY", "127.0.0.1");
-        let output = Job::new(command, PATIENCE).merged().run().context("the client can't be started")?;
-        ensure!(output.status.is_some(), "the client didn't finish within {}", text::duration(PATIENCE));
+        let output = Job::new(command, TIME_LIMIT).merged().run().context("the client can't be started")?;
+        ensure!(output.status.is_some(), "the client didn't finish within {}", text::duration(TIME_LIMIT));
         let told: Vec<_> = told.try_iter().collect();
         let said = String::from_utf8_lossy(&output.stdout);
         ensure!(!told.is_empty(), "the client gave up: {}", text::one_line(&said, 300));

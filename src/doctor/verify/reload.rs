@@ -16,7 +16,7 @@ use crate::support::sys::{Env, fs};
 
 /// The client takes a change in about 1.1 s after the last write, and runs the hooks from before it.
 const DEBOUNCE: Duration = Duration::from_millis(1_600);
-const PATIENCE: Duration = Duration::from_secs(3);
+const TIME_LIMIT: Duration = Duration::from_secs(3);
 
 #[derive(Debug)]
 pub struct Reload {
@@ -47,7 +47,7 @@ pub fn check(env: &Env, project: &Project, target: &Target) -> Result<Vec<Reload
         let receipt = store::reload_receipt(env, &session.session_id, target.scope);
         fs::read_json(&receipt).is_some_and(|at: Timestamp| at >= touched)
     };
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIME_LIMIT;
     while !sessions.iter().all(has_answered) && Instant::now() < deadline {
         std::thread::sleep(Duration::from_millis(25));
     }
