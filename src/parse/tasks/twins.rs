@@ -1,11 +1,13 @@
 //! A task that appears both as a checkbox and as a row of a table is one task.
 
-use std::collections::BTreeSet;
-
 use super::TaskList;
+use crate::support::text::is_listed;
 
 /// With more pairs of items than this, only equal titles count as the same task.
 const MOST_PAIRS: usize = 1 << 20;
+
+/// A title means the same with or without one of these at its start.
+const EMPTY_STARTS: &str = "a an the add build create implement support write";
 
 /// A task is finished once either copy says so.
 pub fn merge(mut boxes: TaskList, mut rows: TaskList) -> TaskList {
@@ -34,24 +36,29 @@ pub fn merge(mut boxes: TaskList, mut rows: TaskList) -> TaskList {
 struct Words {
     /// Such as `T12` or `3.1`. Often only one copy has it.
     id: Vec<String>,
-    rest: BTreeSet<String>,
+    rest: Vec<String>,
 }
 
 fn words(title: &str) -> Words {
     let lower = title.to_lowercase();
     let all = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned);
     let is_in_id = |word: &String| word.ends_with(|c: char| c.is_ascii_digit());
-    Words { id: all.clone().take_while(is_in_id).collect(), rest: all.skip_while(is_in_id).collect() }
+    let rest = all.clone().skip_while(is_in_id).skip_while(|word| is_listed(EMPTY_STARTS, word));
+    Words { rest: rest.collect(), id: all.take_while(is_in_id).collect() }
 }
 
-/// One title has all the words of the other, and at most as many again, such as a remark.
+/// Both titles start alike, and one has all the words of the other and at most as many again, such as a remark.
+/// "Document the export" is another task than "Export".
 fn are_alike(one: &Words, other: &Words) -> bool {
     if !one.id.is_empty() && !other.id.is_empty() && one.id != other.id {
         return false;
     }
     let (shorter, longer) =
         if one.rest.len() < other.rest.len() { (&one.rest, &other.rest) } else { (&other.rest, &one.rest) };
-    !shorter.is_empty() && longer.len() <= 2 * shorter.len() && shorter.is_subset(longer)
+    !shorter.is_empty()
+        && shorter.first() == longer.first()
+        && longer.len() <= 2 * shorter.len()
+        && shorter.iter().all(|word| longer.contains(word))
 }
 
 #[cfg(test)]
@@ -63,6 +70,8 @@ mod tests {
             ("- [ ] Add a size limit", "| 1 | Add a size limit | todo |", &["Add a size limit"]),
             ("- [x] Add a size limit", "| 1 | Add a size limit (2 MB) | todo |", &[]),
             ("- [ ] Add a size limit", "| 1 | Add a size limit | done |", &[]),
+            ("- [ ] Implement rate limiting", "| 1 | Rate limiting | done |", &[]),
+            ("- [ ] Remove feature flag", "| 1 | Feature flag | done |", &["Remove feature flag"]),
             ("- [x] T1 Write tests", "| T2 | Write tests | todo |", &["T2 Write tests"]),
             ("- [x] Add a size limit", "| 1 | Add a time limit | todo |", &["1 Add a time limit"]),
         ] {
