@@ -392,3 +392,9 @@ fn the_errors_that_biome_only_counts_are_failures_too() {
         read_text(&sample("biome").replace("Found 2 errors.", "Diagnostics not shown: 4.\nFound 5 errors."));
     assert_eq!((report.failures.len(), report.is_complete), (5, false));
 }
+
+#[test]
+fn pytest_names_a_test_whose_folder_has_a_space() {
+    let report = read_text("FAILED my tests/test_a.py::test_b - assert 1 == 2\n1 failed in 0.1s");
+    assert_eq!(names(&report), ["my tests/test_a.py::test_b"]);
+}

@@ -12,7 +12,7 @@ static SECTION: Pattern = Pattern::new("_ ", r"^_+ (ERROR (?:at \w+ of|collectin
 static IN_SUMMARY: Pattern = Pattern::new(
     "",
     r"(?x) ^ (?: FAILED | (ERROR) | SUBFAIL(?:ED)? (.*?) ) \x20
-      ( \S+ :: [^\[]+? (?: \[ (?: [^\[\]] | \[[^\]]*\] )* \] | \[.*?\] )? | \S+\.py )
+      ( (?: \S+ | [^:=()\[\]]+\.py ) :: [^\[]+? (?: \[ (?: [^\[\]] | \[[^\]]*\] )* \] | \[.*?\] )? | \S+\.py )
       (?: \x20-\x20 (.*) )? $",
 );
 static IN_PROGRESS: Pattern = Pattern::new(" FAILED ", r"^(\S+::.+?) FAILED .*%\]$");
