@@ -43,11 +43,13 @@ target() {
   esac
 }
 
-# fetch URL FILE. Plain http is for this machine only, and may not redirect.
+# fetch SOURCE FILE, where SOURCE is a URL or a path. Plain http is for this machine only, and may not redirect.
 fetch() {
   host=${1#http://}
   if [ "$host" != "$1" ] && printf '%s\n' "${host%%/*}" | grep -Eqx '(localhost|127\.0\.0\.1|\[::1\])(:[0-9]+)?'; then
     curl -fsS -g --noproxy '*' -o "$2" "$1"
+  elif [ "${1#*://}" = "$1" ]; then
+    cat <"$1" >"$2"
   else
     case $1 in https://*) ;; *) die "$1 is not an https URL" ;; esac
     curl -fsSL --proto '=https' --proto-redir '=https' -o "$2" "$1"

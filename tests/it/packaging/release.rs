@@ -138,6 +138,8 @@ fn an_upgrade_refreshes_every_install_while_the_hook_keeps_working() {
     assert_guards_as(&sandbox, OLD);
     sandbox.ok(&format!("sh ../www/install.sh --from={url}"));
     assert_guards_as(&sandbox, &new_version());
+    sandbox.ok(&format!("sh ../www/install.sh --from ../released --version {OLD}"));
+    assert_guards_as(&sandbox, OLD);
 }
 
 #[test]
