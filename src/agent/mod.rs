@@ -6,7 +6,6 @@ mod copilot;
 pub mod entries;
 pub mod hooks_file;
 mod obstacle;
-mod scripted;
 pub mod transcript;
 
 use std::ffi::OsString;
@@ -17,14 +16,17 @@ use std::process::Command;
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use self::claude::audience::MARKER_VAR;
 use self::entries::Entry;
 pub use self::obstacle::{Cause, Obstacle};
-pub use self::scripted::SESSION_VARS;
 use crate::agent::transcript::{Format, probe};
 use crate::model::{Access, Action, AgentId, Audience, Call, Reply, Request, Scope, Stop, StoredList};
 use crate::parse::command;
 use crate::support::git::Project;
 use crate::support::sys::Env;
+
+/// Each agent's shell commands get its session's id in one of these.
+pub const SESSION_VARS: [&str; 3] = ["CODEX_THREAD_ID", "COPILOT_AGENT_SESSION_ID", MARKER_VAR];
 
 /// Everything in which the agents differ.
 pub trait Agent: Sync {
@@ -38,11 +40,6 @@ pub trait Agent: Sync {
 
     fn scopes(&self) -> &'static [Scope] {
         &[Scope::User, Scope::Project]
-    }
-
-    /// Whether its entries run our launcher. If not, each entry finds the binary by itself.
-    fn uses_launcher(&self) -> bool {
-        false
     }
 
     /// What a new file of hooks must hold besides them.
@@ -78,24 +75,40 @@ pub trait Agent: Sync {
     /// Reads a hook's input, and the `Env` of the folder that it names. `None` if the guard has nothing to do with it.
     fn decode(&self, payload: &[u8]) -> Result<Option<(Env, Request)>>;
 
-    /// What the hook prints, a value to a line.
-    fn encode(&self, env: &Env, request: &Request, reply: Reply) -> Vec<Value>;
+    /// What the hook prints, one value on each line.
+    fn encode(&self, _env: &Env, _request: &Request, reply: Reply) -> Vec<Value> {
+        with_notice(reply.directive.feedback().map(block), reply.notice)
+    }
 
     /// A message for the user alone. It takes no request, so it can also report that one could not be read.
     fn encode_notice(&self, text: &str) -> Value {
         json!({"systemMessage": text})
     }
 
-    /// `guards_scripts` reads the config, so it is only asked when that matters.
+    /// Whether a script started this session, as with `claude -p`.
+    fn is_scripted(&self, env: &Env, request: &Request) -> bool;
+
+    /// Whom the session works for. `guards_scripts` reads the config, so it is only called when that matters.
     fn audience(
         &self,
         env: &Env,
         request: &Request,
         guards_scripts: &dyn Fn() -> Result<bool>,
-    ) -> Result<Audience>;
+    ) -> Result<Audience> {
+        // Terminal sessions may share one environment, so its variables only count for a scripted run.
+        if !self.is_scripted(env, request) {
+            return Ok(Audience::Guarded);
+        }
+        if SESSION_VARS.iter().any(|name| env.var(name).is_some_and(|session| session != request.session)) {
+            return Ok(Audience::Session);
+        }
+        Ok(if guards_scripts()? { Audience::Guarded } else { Audience::Script })
+    }
 
     /// Whether the caller of this session sees only the reply that follows the last block.
-    fn keeps_last_reply_only(&self, env: &Env, request: &Request) -> bool;
+    fn keeps_last_reply_only(&self, env: &Env, request: &Request) -> bool {
+        self.is_scripted(env, request)
+    }
 
     /// After this many blocks in a turn, the client silently lets the stop through.
     fn most_blocks(&self) -> NonZeroU32 {
@@ -217,6 +230,19 @@ pub fn author_of(transcript: &Path) -> AgentId {
         Some(copilot::FIRST_RECORD) => AgentId::Copilot,
         _ => AgentId::Claude,
     }
+}
+
+/// The answer that sends any agent back. Codex ignores it if it has a key that Codex doesn't know.
+fn block(reason: &str) -> Value {
+    json!({"decision": "block", "reason": reason})
+}
+
+/// Joins a hook's answer and its notice in one object. An absent part is left out, because a null defeats a block.
+fn with_notice(mut answer: Option<Value>, notice: Option<String>) -> Vec<Value> {
+    if let Some(notice) = notice {
+        answer.get_or_insert_default()["systemMessage"] = notice.into();
+    }
+    Vec::from_iter(answer)
 }
 
 fn shell_call(line: String) -> Call {

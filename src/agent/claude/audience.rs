@@ -51,11 +51,11 @@ fn is_marked_nested(env: &Env, session: Option<&str>) -> bool {
 
 /// Whether nobody is watching the session.
 fn is_headless(env: &Env) -> bool {
-    keeps_last_reply_only(env) || (!is_terminal(env) && env.var("CLAUDE_CODE_SESSION_ATTENDED") == Some("0"))
+    is_scripted(env) || (!is_terminal(env) && env.var("CLAUDE_CODE_SESSION_ATTENDED") == Some("0"))
 }
 
-/// `claude -p` and the SDKs throw away the reply before a block.
-pub fn keeps_last_reply_only(env: &Env) -> bool {
+/// Whether this is `claude -p` or one of the SDKs.
+pub fn is_scripted(env: &Env) -> bool {
     env.var(ENTRYPOINT_VAR).is_some_and(sessions::is_scripted)
 }
 

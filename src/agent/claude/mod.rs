@@ -26,7 +26,7 @@ use serde_json::Value;
 
 use self::protocol::Payload;
 use super::entries::Entry;
-use super::{Agent, Obstacle};
+use super::{Agent, Obstacle, with_notice};
 use crate::agent::entries;
 use crate::agent::transcript::Format;
 use crate::model::{Audience, Reply, Request, Scope, StoredList};
@@ -60,7 +60,7 @@ impl Agent for Claude {
     }
 
     fn encode(&self, env: &Env, request: &Request, reply: Reply) -> Vec<Value> {
-        Vec::from_iter(protocol::encode(env, request, reply))
+        with_notice(protocol::answer(env, request, &reply.directive), reply.notice)
     }
 
     fn audience(
@@ -72,8 +72,8 @@ impl Agent for Claude {
         audience::of(env, Some(&request.session), guards_scripts)
     }
 
-    fn keeps_last_reply_only(&self, env: &Env, _: &Request) -> bool {
-        audience::keeps_last_reply_only(env)
+    fn is_scripted(&self, env: &Env, _: &Request) -> bool {
+        audience::is_scripted(env)
     }
 
     fn format(&self, _: &Path, _: Option<&str>) -> Box<dyn Format> {
@@ -106,10 +106,6 @@ impl Agent for Claude {
 
     fn scopes(&self) -> &'static [Scope] {
         &Scope::ALL
-    }
-
-    fn uses_launcher(&self) -> bool {
-        true
     }
 
     /// The doctor's rules know all the ways in which this client drops a hook.

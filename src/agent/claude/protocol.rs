@@ -10,11 +10,10 @@ use super::audience::ENTRYPOINT_VAR;
 use super::client::Version;
 use super::tools::EDIT_TOOLS;
 use super::transcript::NOTIFICATION_PREFIX;
-use super::{Claude, sessions, teams};
-use crate::agent::Agent;
+use super::{sessions, teams};
+use crate::agent::block;
 use crate::model::{
-    self, AgentId, Directive, Intent, NewTask, NewTasks, Origin, Pending, Prompt, Reply, Request, Stop,
-    Subagent,
+    self, AgentId, Directive, Intent, NewTask, NewTasks, Origin, Pending, Prompt, Request, Stop, Subagent,
 };
 use crate::parse::command::{self, Effect, Invocation};
 use crate::parse::shell::Word;
@@ -229,32 +228,23 @@ impl Payload {
     }
 }
 
-/// What the hook prints for a request. Absent parts are left out: a null defeats a block.
-pub fn encode(env: &Env, request: &Request, reply: Reply) -> Option<Value> {
+/// The answer that sends the agent back or refuses its call, if the directive asks for that.
+pub fn answer(env: &Env, request: &Request, directive: &Directive) -> Option<Value> {
+    let text = directive.feedback()?;
     // Clients that send a prompt id are all new enough.
     let has_context =
         Version::of_host(env).map_or(request.prompt_id.is_some(), |version| version >= Version::STOP_CONTEXT);
-    let mut object = match reply.directive {
-        Directive::NoOpinion => return reply.notice.map(|notice| Claude.encode_notice(&notice)),
-        Directive::SendBack(text)
-            if matches!(request.event, model::Event::NewTasks(_) | model::Event::BeforeChange(_)) =>
-        {
-            let event = Event::PreToolUse.name();
-            json!({"hookSpecificOutput": {"hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": text}})
+    let output = match &request.event {
+        model::Event::NewTasks(_) | model::Event::BeforeChange(_) => {
+            json!({"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": text})
         }
-        Directive::SendBackGently(text) if has_context => {
-            let is_subagent = matches!(&request.event, model::Event::Stop(stop) if stop.subagent.is_some());
-            let event = if is_subagent { Event::SubagentStop } else { Event::Stop };
-            json!({"hookSpecificOutput": {"hookEventName": event.name(), "additionalContext": text}})
+        model::Event::Stop(stop) if has_context && matches!(directive, Directive::SendBackGently(_)) => {
+            let event = if stop.subagent.is_some() { Event::SubagentStop } else { Event::Stop };
+            json!({"hookEventName": event.name(), "additionalContext": text})
         }
-        Directive::SendBack(text) | Directive::SendBackGently(text) => {
-            json!({"decision": "block", "reason": text})
-        }
+        _ => return Some(block(text)),
     };
-    if let Some(notice) = reply.notice {
-        object["systemMessage"] = notice.into();
-    }
-    Some(object)
+    Some(json!({"hookSpecificOutput": output}))
 }
 
 fn intents_of(env: &Env, invocation: &Invocation) -> Vec<Intent> {

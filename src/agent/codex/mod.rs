@@ -12,11 +12,9 @@ use serde_json::{Value, json};
 
 use self::transcript::Lines;
 pub use self::transcript::{FIRST_RECORD, Header};
-use super::{Agent, Obstacle, is_below_any, scripted};
+use super::{Agent, Obstacle, is_below_any};
 use crate::agent::transcript::Format;
-use crate::model::{
-    AgentId, Audience, Event, Origin, Pending, Prompt, Reply, Request, Scope, Stop, Subagent,
-};
+use crate::model::{AgentId, Event, Origin, Pending, Prompt, Request, Scope, Stop, Subagent};
 use crate::support::git::Project;
 use crate::support::json;
 use crate::support::sys::{Env, fs};
@@ -95,34 +93,10 @@ impl Agent for Codex {
         Ok(Some((env, request)))
     }
 
-    /// Codex ignores a block that has any key besides these.
-    fn encode(&self, _: &Env, _: &Request, reply: Reply) -> Vec<Value> {
-        let Some(reason) = reply.directive.feedback() else {
-            return Vec::from_iter(reply.notice.map(|notice| self.encode_notice(&notice)));
-        };
-        let mut object = json!({"decision": "block", "reason": reason});
-        if let Some(notice) = reply.notice {
-            object["systemMessage"] = notice.into();
-        }
-        vec![object]
-    }
-
-    /// Terminal sessions share one environment, so its variables only count for a scripted run.
-    fn audience(
-        &self,
-        env: &Env,
-        request: &Request,
-        guards_scripts: &dyn Fn() -> Result<bool>,
-    ) -> Result<Audience> {
-        if is_scripted(request) {
-            scripted::audience(env, request, guards_scripts)
-        } else {
-            Ok(Audience::Guarded)
-        }
-    }
-
-    fn keeps_last_reply_only(&self, _: &Env, request: &Request) -> bool {
-        is_scripted(request)
+    /// Only `codex exec --ephemeral` has no transcript.
+    fn is_scripted(&self, _: &Env, request: &Request) -> bool {
+        let Some(path) = &request.transcript else { return true };
+        Header::read(path).is_some_and(|header| header.is_scripted())
     }
 
     fn shares_environment(&self, request: &Request) -> bool {
@@ -188,10 +162,4 @@ impl Agent for Codex {
             json!({"type": "response.completed", "response": {"id": id, "usage": usage}}),
         ]
     }
-}
-
-/// Only `codex exec --ephemeral` has no transcript.
-fn is_scripted(request: &Request) -> bool {
-    let Some(path) = &request.transcript else { return true };
-    Header::read(path).is_some_and(|header| header.is_scripted())
 }

@@ -14,12 +14,11 @@ use serde_json::{Value, json};
 
 pub use self::transcript::FIRST_RECORD;
 use self::transcript::Lines;
-use super::{Agent, Obstacle, is_below_any, scripted};
+use super::{Agent, Obstacle, block, is_below_any};
 use crate::agent::claude::sessions::folder_name;
 use crate::agent::transcript::Format;
 use crate::model::{
-    AgentId, Audience, Event, FEEDBACK_OPENING, Origin, Pending, Prompt, Reply, Request, Scope, Stop,
-    Subagent,
+    AgentId, Event, FEEDBACK_OPENING, Origin, Pending, Prompt, Reply, Request, Scope, Stop, Subagent,
 };
 use crate::support::git::Project;
 use crate::support::json;
@@ -102,8 +101,8 @@ impl Agent for Copilot {
     }
 
     fn encode(&self, _: &Env, _: &Request, reply: Reply) -> Vec<Value> {
-        let block = reply.directive.feedback().map(|reason| json!({"decision": "block", "reason": reason}));
-        reply.notice.map(|notice| self.encode_notice(&notice)).into_iter().chain(block).collect()
+        let notice = reply.notice.map(|notice| self.encode_notice(&notice));
+        notice.into_iter().chain(reply.directive.feedback().map(block)).collect()
     }
 
     /// Copilot CLI doesn't show a `systemMessage`.
@@ -111,13 +110,15 @@ impl Agent for Copilot {
         json!({"type": "progress", "message": text})
     }
 
-    fn audience(
-        &self,
-        env: &Env,
-        request: &Request,
-        guards_scripts: &dyn Fn() -> Result<bool>,
-    ) -> Result<Audience> {
-        if is_scripted() { scripted::audience(env, request, guards_scripts) } else { Ok(Audience::Guarded) }
+    /// It is scripted if it got its prompt with `-p` or through a pipe. Only its process shows that.
+    fn is_scripted(&self, _: &Env, _: &Request) -> bool {
+        let Some((pid, arguments)) = client_above() else { return false };
+        let has = |flags: &[&str]| {
+            arguments.iter().any(|argument| flags.contains(&argument.split('=').next().unwrap_or(argument)))
+        };
+        // An editor talks to it through a pipe as well.
+        has(&["-p", "-sp", "--prompt"])
+            || (ancestry::is_input_redirected(pid) && !has(&["--acp", "--server", "--headless"]))
     }
 
     /// `copilot -p` prints every reply.
@@ -193,17 +194,9 @@ impl Agent for Copilot {
     }
 }
 
-/// Whether the client was given its prompt with `-p` or through a pipe. Only its process shows that.
-fn is_scripted() -> bool {
+/// The process and the arguments of the client that runs this hook.
+fn client_above() -> Option<(u32, Vec<String>)> {
     let is_client = |program: &String| Path::new(program).file_stem().is_some_and(|name| name == "copilot");
     let mut above = ancestry::ancestors().into_iter().map(|pid| (pid, ancestry::arguments(pid)));
-    let Some((pid, arguments)) = above.find(|(_, arguments)| arguments.iter().take(2).any(is_client)) else {
-        return false;
-    };
-    let has = |flags: &[&str]| {
-        arguments.iter().any(|argument| flags.contains(&argument.split('=').next().unwrap_or(argument)))
-    };
-    // An editor talks to it through a pipe as well.
-    has(&["-p", "-sp", "--prompt"])
-        || (ancestry::is_input_redirected(pid) && !has(&["--acp", "--server", "--headless"]))
+    above.find(|(_, arguments)| arguments.iter().take(2).any(is_client))
 }

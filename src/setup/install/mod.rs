@@ -204,8 +204,9 @@ impl Target {
         self.uses_launcher() && self.scope == Scope::Project
     }
 
+    /// Whether its entries may run our launcher. Those of the other agents find the binary by themselves.
     pub fn uses_launcher(&self) -> bool {
-        agent::of(self.agent).uses_launcher()
+        self.agent.is_claude()
     }
 
     /// The folders that an install may have to make, innermost first.
