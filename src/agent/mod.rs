@@ -224,8 +224,7 @@ pub fn named_in(line: &[OsString]) -> Option<(AgentId, usize)> {
 
 /// The agent that wrote a transcript, by its first line.
 pub fn author_of(transcript: &Path) -> AgentId {
-    let first: Value = probe::first_record(transcript).unwrap_or_default();
-    match first["type"].as_str() {
+    match probe::first_record(transcript).unwrap_or_default()["type"].as_str() {
         Some(codex::FIRST_RECORD) => AgentId::Codex,
         Some(copilot::FIRST_RECORD) => AgentId::Copilot,
         _ => AgentId::Claude,

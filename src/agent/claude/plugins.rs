@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 use super::client::Version;
 use super::sessions;
 use crate::agent::hooks_file;
-use crate::support::json::{Node, Pointer};
+use crate::support::json::Pointer;
 use crate::support::sys::{Env, fs};
 
 pub const MANIFEST: &str = ".claude-plugin/plugin.json";
@@ -48,26 +50,21 @@ pub fn enabled(
         listing,
     };
     let mut plugins = Vec::new();
-    let installed = hooks_file::read(&env.claude_dir.join("plugins/installed_plugins.json"));
-    let entries = installed.as_ref().and_then(|root| root.get("plugins")).map(Node::children);
-    for entry in entries.unwrap_or_default() {
-        if switch(&entry.key).is_some_and(|state| state != Switch::Off) {
-            let (listing, source) = listed(env, &entry.key).unzip();
-            let root = source.flatten().or_else(|| install_path(env, &entry.value));
-            plugins.extend(root.map(|root| plugin(&entry.key, root, listing)));
+    let installed = read(&env.claude_dir.join("plugins/installed_plugins.json"));
+    for (id, installs) in installed["plugins"].as_object().into_iter().flatten() {
+        if switch(id).is_some_and(|state| state != Switch::Off) {
+            let (listing, source) = listed(env, id).unzip();
+            let root = source.flatten().or_else(|| install_path(env, installs));
+            plugins.extend(root.map(|root| plugin(id, root, listing)));
         }
     }
     if version <= Version::OLDEST_SUPPORTED {
         return plugins;
     }
     for root in skill_folders.iter().flat_map(|folder| fs::list(folder)) {
-        if !root.join(MANIFEST).exists() {
-            continue;
-        }
-        let manifest = hooks_file::read(&root.join(MANIFEST));
-        let name = manifest.as_ref().and_then(|manifest| manifest.get("name")?.as_str());
-        let id = format!("{}@skills-dir", name.unwrap_or_default());
-        if switch(&id) != Some(Switch::Off) {
+        let manifest = root.join(MANIFEST);
+        let id = format!("{}@skills-dir", read(&manifest)["name"].as_str().unwrap_or_default());
+        if manifest.exists() && switch(&id) != Some(Switch::Off) {
             plugins.push(plugin(&id, root, None));
         }
     }
@@ -75,28 +72,30 @@ pub fn enabled(
 }
 
 /// A plugin may be installed once for each project, and once for the user.
-fn install_path(env: &Env, installs: &Node) -> Option<PathBuf> {
-    let is_for_here = |install: &&Node| {
-        install.get("projectPath").and_then(Node::as_str).is_some_and(|project| env.cwd.starts_with(project))
+fn install_path(env: &Env, installs: &Value) -> Option<PathBuf> {
+    let is_for_here =
+        |install: &&Value| install["projectPath"].as_str().is_some_and(|path| env.cwd.starts_with(path));
+    let install = match installs.as_array() {
+        Some(all) => all.iter().find(is_for_here).or(all.last())?,
+        None => installs,
     };
-    let all = || installs.elements().unwrap_or_default().iter().map(|install| &install.value);
-    let install = all().find(is_for_here).or_else(|| all().next_back()).unwrap_or(installs);
-    Some(install.get("installPath")?.as_str()?.into())
+    install["installPath"].as_str().map(PathBuf::from)
 }
 
 /// Where the marketplace lists a plugin. If that is a folder on this machine, the plugin runs from there.
 fn listed(env: &Env, id: &str) -> Option<((PathBuf, Pointer), Option<PathBuf>)> {
     let (name, marketplace) = id.rsplit_once('@')?;
-    let known = hooks_file::read(&env.claude_dir.join("plugins/known_marketplaces.json"))?;
-    let marketplace = known.get(marketplace)?;
-    let folder = Path::new(marketplace.get("installLocation")?.as_str()?);
+    let marketplace = &read(&env.claude_dir.join("plugins/known_marketplaces.json"))[marketplace];
+    let folder = Path::new(marketplace["installLocation"].as_str()?);
     let file = folder.join(".claude-plugin/marketplace.json");
-    let list = hooks_file::read(&file)?;
-    let entries = list.get("plugins")?.children();
-    let entry = entries.iter().find(|entry| entry.value.get("name").and_then(Node::as_str) == Some(name))?;
-    let is_local =
-        marketplace.get("source").and_then(|source| source.get("source")?.as_str()) == Some("directory");
-    let source =
-        entry.value.get("source").and_then(Node::as_str).map(|path| folder.join(path).components().collect());
-    Some(((file, vec!["plugins".into(), entry.key.clone()]), if is_local { source } else { None }))
+    let entries = &read(&file)["plugins"];
+    let index = entries.as_array()?.iter().position(|entry| entry["name"] == name)?;
+    let source = entries[index]["source"].as_str().filter(|_| marketplace["source"]["source"] == "directory");
+    let root = source.map(|path| folder.join(path).components().collect());
+    Some(((file, vec!["plugins".into(), index.to_string()]), root))
+}
+
+/// A file that can't be read counts as empty.
+fn read(file: &Path) -> Value {
+    hooks_file::read(file).map(|root| root.to_value()).unwrap_or_default()
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde_json::Value;
 
 use super::sessions;
 use super::transcript::Lines;
@@ -12,34 +12,6 @@ use crate::support::sys::{Env, fs};
 /// A transcript's last message is looked for in this much of its end.
 const TAIL: u64 = 4 * fs::MB;
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Team {
-    members: Vec<Member>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Member {
-    name: String,
-    /// Only set for a teammate that runs in a process of its own.
-    is_active: Option<bool>,
-}
-
-/// What the client notes beside a subagent's transcript.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Note {
-    name: String,
-    team_name: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Message {
-    read: bool,
-}
-
 /// The name of a session's team, and of its task list while teams are on.
 pub fn name(session: &str) -> String {
     format!("session-{}", sessions::folder_name(&session[..session.floor_char_boundary(8)]))
@@ -48,28 +20,32 @@ pub fn name(session: &str) -> String {
 /// How many of the session's teammates are known to have nothing to do.
 pub fn idle(env: &Env, session: &str, transcript: Option<&Path>) -> usize {
     let folder = env.claude_dir.join("teams").join(name(session));
-    let team: Team = fs::read_json(&folder.join("config.json")).unwrap_or_default();
+    let team: Value = fs::read_json(&folder.join("config.json")).unwrap_or_default();
     let transcripts = transcript.map(teammate_transcripts).unwrap_or_default();
-    let has_answered = |member: &Member| {
-        let own = transcripts.iter().filter(|(name, _)| *name == member.name).map(|(_, path)| path);
+    let has_answered = |name: &str| {
+        let own = transcripts.iter().filter(|(owner, _)| owner == name).map(|(_, path)| path);
         own.max_by_key(|path| fs::modified(path)).is_some_and(|path| ends_with_reply(path))
     };
-    let has_mail = |member: &Member| {
-        let inbox = folder.join("inboxes").join(format!("{}.json", member.name));
-        fs::read_json::<Vec<Message>>(&inbox).is_some_and(|inbox| inbox.iter().any(|message| !message.read))
+    let has_mail = |name: &str| {
+        let inbox = fs::read_json::<Vec<Value>>(&folder.join("inboxes").join(format!("{name}.json")));
+        inbox.is_some_and(|inbox| inbox.iter().any(|message| message["read"] != true))
     };
-    let is_idle = |member: &&Member| {
-        member.is_active.map_or_else(|| has_answered(member), |active| !active) && !has_mail(member)
+    let is_idle = |member: &&Value| {
+        let name = member["name"].as_str().unwrap_or_default();
+        // Only a teammate that runs in a process of its own has this key.
+        let is_active = member["isActive"].as_bool().unwrap_or_else(|| !has_answered(name));
+        !is_active && !has_mail(name)
     };
-    team.members.iter().filter(is_idle).count()
+    team["members"].as_array().into_iter().flatten().filter(is_idle).count()
 }
 
-/// The teammates that run inside the lead's process, by name.
+/// The teammates that run inside the lead's process, by name. A file beside each transcript says whose it is.
 fn teammate_transcripts(leads: &Path) -> Vec<(String, PathBuf)> {
     let files = fs::list_with_extension(&leads.with_extension("").join("subagents"), "jsonl");
     let named = |path: PathBuf| {
-        let note: Note = fs::read_json(&path.with_extension("meta.json"))?;
-        note.team_name.is_some().then_some((note.name, path))
+        let note: Value = fs::read_json(&path.with_extension("meta.json"))?;
+        let name = note["name"].as_str()?.to_owned();
+        note["teamName"].is_string().then_some((name, path))
     };
     files.into_iter().filter(|path| path.is_file()).filter_map(named).collect()
 }

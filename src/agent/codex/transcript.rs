@@ -25,11 +25,7 @@ pub struct Header {
 
 impl Header {
     pub fn read(transcript: &Path) -> Option<Self> {
-        #[derive(Deserialize)]
-        struct First {
-            payload: Header,
-        }
-        probe::first_record(transcript).map(|first: First| first.payload)
+        Self::deserialize(&probe::first_record(transcript)?["payload"]).ok()
     }
 
     /// `codex exec` and the SDK, which runs it.
@@ -84,17 +80,6 @@ struct Item {
     exit_code: Option<i64>,
     aggregated_output: Option<String>,
     changes: Map<String, Value>,
-}
-
-#[derive(Deserialize)]
-struct Plan {
-    plan: Vec<PlanStep>,
-}
-
-#[derive(Deserialize)]
-struct PlanStep {
-    step: String,
-    status: String,
 }
 
 #[derive(Debug)]
@@ -200,7 +185,13 @@ fn path_of(url: &str) -> PathBuf {
 
 /// The arguments are JSON within a JSON string.
 fn tasks_of(arguments: &RawValue) -> Option<Vec<Task>> {
-    let Plan { plan } = serde_json::from_str(&serde_json::from_str::<String>(arguments.get()).ok()?).ok()?;
-    let task = |item: PlanStep| Task { subject: item.step, is_open: item.status != "completed" };
-    Some(plan.into_iter().map(task).collect())
+    let arguments: Value =
+        serde_json::from_str(&serde_json::from_str::<String>(arguments.get()).ok()?).ok()?;
+    let task = |item: &Value| {
+        Some(Task {
+            subject: item["step"].as_str()?.to_owned(),
+            is_open: item["status"].as_str()? != "completed",
+        })
+    };
+    arguments["plan"].as_array()?.iter().map(task).collect()
 }

@@ -175,8 +175,7 @@ pub fn is_notification(prompt: &str) -> bool {
 
 /// The folder that the session was started in.
 pub fn first_folder(transcript: &Path) -> Option<String> {
-    let first: Value = probe::first_record(transcript)?;
-    first["data"]["context"]["cwd"].as_str().map(str::to_owned)
+    probe::first_record(transcript)?["data"]["context"]["cwd"].as_str().map(str::to_owned)
 }
 
 /// Whether the session began as a scripted run.

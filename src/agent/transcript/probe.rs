@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::line;
 
@@ -25,7 +25,7 @@ pub fn open_end(transcript: &Path, length: u64) -> Option<BufReader<File>> {
     Some(BufReader::new(file))
 }
 
-pub fn first_record<T: DeserializeOwned>(transcript: &Path) -> Option<T> {
+pub fn first_record(transcript: &Path) -> Option<Value> {
     let mut first = Vec::new();
     line::read(&mut BufReader::new(open(transcript)?), &mut first).ok()?;
     crate::support::json::payload(&first).ok()
