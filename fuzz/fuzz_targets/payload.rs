@@ -2,7 +2,7 @@
 #![no_main]
 
 use stopguard::agent::claude::protocol::Payload;
-use stopguard::agent::claude::tools::{ToolCall, ToolInput};
+use stopguard::agent::claude::tools::{self, ToolInput};
 use stopguard::model::Edited;
 use stopguard::parse::message;
 
@@ -15,6 +15,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let _ = (Edited::by_diff("a.py", &text), Edited::between("a.rs", "a", &text));
     message::Mentions::new(&text).covers("src/a b/語.rs");
     let input = ToolInput { command: Some(text), ..ToolInput::default() };
-    let call = ToolCall { name: "Bash".into(), input };
-    let _ = call.into_call(None).paths().count();
+    let _ = tools::call("Bash", input).paths().count();
 });

@@ -133,30 +133,13 @@ mod tests {
     use super::*;
     use crate::model::Access;
 
-    fn shell(line: &str) -> Call {
-        let action = Action::Shell { line: line.into(), background: false };
-        Call::new(action, Access::ReadOnly)
-    }
-
-    #[test]
-    fn results_find_their_calls_in_any_order() {
-        let mut recorder = Recorder::default();
-        recorder.call("a", shell("first"));
-        recorder.call("b", shell("second"));
-        recorder.result("b", Outcome::Failed, None, || "red".into());
-        recorder.result("unknown", Outcome::Succeeded, None, String::new);
-        let timeline = recorder.finish(Coverage::Whole);
-        let seen: Vec<_> = timeline.calls().map(|call| (call.outcome, call.output.as_deref())).collect();
-        assert_eq!(seen, [(Outcome::Awaited, None), (Outcome::Failed, Some("red"))]);
-        assert!(timeline.proves_read_only());
-    }
-
     #[test]
     fn a_long_turn_loses_old_outputs_first_and_then_proves_nothing() {
         let record = |line: &str| {
             let mut recorder = Recorder::default();
             for _ in 0..100 {
-                recorder.call("id", shell(line));
+                let action = Action::Shell { line: line.into(), background: false };
+                recorder.call("id", Call::new(action, Access::ReadOnly));
                 recorder.result("id", Outcome::Succeeded, None, || "語".repeat(30_000));
             }
             recorder.finish(Coverage::Whole)

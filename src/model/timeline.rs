@@ -23,9 +23,8 @@ pub struct Timeline {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Coverage {
     Whole,
-    Partial,
     #[default]
-    Unavailable,
+    Partial,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -34,11 +33,9 @@ pub enum Step {
     Asked(String),
     Said(String),
     Did(Call),
-    /// A Stop hook, ours or another, sent the agent back.
-    SentBack,
     /// News that the timeline doesn't hold: a notification, a person's own shell line, a summary of earlier work.
     Told,
-    /// The agent stopped, or was interrupted.
+    /// The agent stopped or was interrupted, whether or not a hook then sent it back.
     Ended,
 }
 

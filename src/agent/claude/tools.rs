@@ -13,13 +13,6 @@ const READING_TOOLS: &str = "AskUserQuestion BashOutput EnterPlanMode ExitPlanMo
     ListAgents ListMcpResourcesTool NotebookRead Read ReadMcpResourceTool ScheduleWakeup TaskGet TaskList \
     TaskOutput TaskStop TodoRead ToolSearch WebFetch WebSearch";
 pub const EDIT_TOOLS: [&str; 4] = ["Edit", "MultiEdit", "NotebookEdit", "Write"];
-const READING_AGENTS: &str = "Explore Plan";
-
-#[derive(Debug, Default)]
-pub struct ToolCall {
-    pub name: String,
-    pub input: ToolInput,
-}
 
 /// The few fields that matter, of any tool.
 #[derive(Debug, Default, Deserialize)]
@@ -40,34 +33,29 @@ pub struct ToolInput {
     pub status: Value,
 }
 
-impl ToolCall {
-    pub fn into_call(self, cwd: Option<&str>) -> Call {
-        let input = self.input;
-        let (action, only_reads) = match (self.name.as_str(), input.command, input.file_path) {
-            (name @ ("Bash" | "PowerShell"), Some(line), _) => {
-                let only_reads = name == "Bash" && command::only_reads(&line);
-                (Action::Shell { line, background: input.run_in_background == Some(true) }, only_reads)
-            }
-            (name, _, Some(path)) if EDIT_TOOLS.contains(&name) => {
-                let edited = Edited::by_call(&path, input.old_string, input.new_string);
-                (Action::Edit { path, edited }, false)
-            }
-            ("Agent" | "Task", ..) => (
-                Action::Delegate,
-                input.subagent_type.is_some_and(|kind| text::is_listed(READING_AGENTS, &kind)),
-            ),
-            ("TodoWrite", ..) => {
-                (Action::SetTasks(input.todos.into_iter().flatten().map(Into::into).collect()), true)
-            }
-            ("TaskCreate" | "TaskUpdate", ..) => {
-                let [id, subject, status] = [input.task_id, input.subject, input.status]
-                    .map(|field| field.as_str().map(str::to_owned));
-                (Action::ChangeTask { id, subject, status }, true)
-            }
-            (name, ..) if text::is_listed(READING_TOOLS, name) => (Action::Read, true),
-            (_, _, path) => (Action::Unknown { path }, false),
-        };
-        let access = if only_reads { Access::ReadOnly } else { Access::MayWrite };
-        Call { cwd: cwd.map(Into::into), ..Call::new(action, access) }
-    }
+pub fn call(tool: &str, input: ToolInput) -> Call {
+    let (action, only_reads) = match (tool, input.command, input.file_path) {
+        ("Bash" | "PowerShell", Some(line), _) => {
+            let only_reads = tool == "Bash" && command::only_reads(&line);
+            (Action::Shell { line, background: input.run_in_background == Some(true) }, only_reads)
+        }
+        (_, _, Some(path)) if EDIT_TOOLS.contains(&tool) => {
+            let edited = Edited::by_call(&path, input.old_string, input.new_string);
+            (Action::Edit { path, edited }, false)
+        }
+        ("Agent" | "Task", ..) => {
+            (Action::Delegate, matches!(input.subagent_type.as_deref(), Some("Explore" | "Plan")))
+        }
+        ("TodoWrite", ..) => {
+            (Action::SetTasks(input.todos.into_iter().flatten().map(Into::into).collect()), true)
+        }
+        ("TaskCreate" | "TaskUpdate", ..) => {
+            let [id, subject, status] =
+                [input.task_id, input.subject, input.status].map(|field| field.as_str().map(str::to_owned));
+            (Action::ChangeTask { id, subject, status }, true)
+        }
+        _ if text::is_listed(READING_TOOLS, tool) => (Action::Read, true),
+        (_, _, path) => (Action::Unknown { path }, false),
+    };
+    Call::new(action, if only_reads { Access::ReadOnly } else { Access::MayWrite })
 }

@@ -11,8 +11,7 @@ use serde::Deserialize;
 use serde::de::{Deserializer, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::sessions;
-use super::tools::ToolCall;
+use super::{sessions, tools};
 use crate::agent::transcript::{Context, Entry, Format, HookOutcome, HookRun, Outcome, ToolResult};
 use crate::model;
 use crate::support::json::replace_lone_surrogates;
@@ -36,14 +35,16 @@ impl Format for Lines {
         if !line.starts_with(b"{") {
             return false;
         }
-        let Ok(mut record) = serde_json::from_slice::<Record>(line) else { return false };
-        let Record { uuid, timestamp, entrypoint, is_sidechain, .. } = record;
-        let planning = record.permission_mode == Some("plan");
-        let cwd = std::mem::take(&mut record.cwd);
-        let cwd = Some(cwd.as_ref()).filter(|cwd| !cwd.is_empty());
-        let (is_scripted, sidechain) =
-            (entrypoint.is_some_and(sessions::is_scripted), is_sidechain == Some(true));
-        visit(record.entry(cwd), &Context { uuid, timestamp, is_scripted, cwd, sidechain, planning });
+        let Ok(record) = serde_json::from_slice::<Record>(line) else { return false };
+        let context = Context {
+            uuid: record.uuid,
+            timestamp: record.timestamp,
+            is_scripted: record.entrypoint.is_some_and(sessions::is_scripted),
+            cwd: Some(&*record.cwd).filter(|cwd| !cwd.is_empty()),
+            sidechain: record.is_sidechain == Some(true),
+            planning: record.permission_mode == Some("plan"),
+        };
+        visit(record.entry(&context), &context);
         true
     }
 }
@@ -86,7 +87,7 @@ struct Origin<'a> {
     kind: Option<&'a str>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 struct Message<'a> {
     /// `<synthetic>` for a reply that the client made up.
     model: Option<&'a str>,
@@ -136,21 +137,19 @@ struct Attachment {
 }
 
 impl<'a> Record<'a> {
-    fn entry(mut self, cwd: Option<&str>) -> Entry<'a> {
-        let message = self.message.take().unwrap_or_default();
+    fn entry(&self, context: &Context) -> Entry<'a> {
+        let (model, blocks) = match &self.message {
+            Some(message) => (message.model, message.content.0.as_slice()),
+            None => (None, [].as_slice()),
+        };
+        let is_made_up = model == Some("<synthetic>") || self.is_api_error_message == Some(true);
         match self.kind {
-            "user" => self.user_entry(&message.content.0),
-            "assistant"
-                if message.model != Some("<synthetic>") && self.is_api_error_message != Some(true) =>
-            {
-                assistant_entry(&message.content.0, cwd, self.timestamp)
-            }
+            "user" => self.user_entry(blocks),
+            "assistant" if !is_made_up => assistant_entry(blocks, context),
             "system" if self.subtype == Some("stop_hook_summary") => {
-                Entry::StopHooks(self.hook_infos.unwrap_or_default())
+                Entry::StopHooks(self.hook_infos.clone().unwrap_or_default())
             }
-            "attachment" => {
-                self.attachment.and_then(|raw| attachment_entry(raw.get())).unwrap_or(Entry::Other)
-            }
+            "attachment" => self.attachment.and_then(attachment_entry).unwrap_or(Entry::Other),
             _ => Entry::Other,
         }
     }
@@ -224,11 +223,11 @@ fn ended_job(text: &str) -> Option<Entry<'static>> {
     Some(Entry::JobEnded { call: tag("tool-use-id")?.to_owned(), outcome })
 }
 
-fn assistant_entry(blocks: &[Block], cwd: Option<&str>, time: Option<&str>) -> Entry<'static> {
+fn assistant_entry(blocks: &[Block], context: &Context) -> Entry<'static> {
     let call = |block: &Block| {
         let input = block.input.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default();
-        let call = ToolCall { name: block.name.to_string(), input }.into_call(cwd);
-        (block.id.to_owned(), model::Call { started: time.and_then(|time| time.parse().ok()), ..call })
+        let (cwd, started) = (context.cwd.map(Into::into), context.time());
+        (block.id.to_owned(), model::Call { cwd, started, ..tools::call(&block.name, input) })
     };
     let calls = blocks.iter().filter(|block| block.kind == "tool_use").map(call).collect();
     Entry::Assistant { text: text_of(blocks), calls }
@@ -239,21 +238,20 @@ fn text_of(blocks: &[Block]) -> String {
     texts.collect::<Vec<_>>().join("\n")
 }
 
-fn attachment_entry(raw: &str) -> Option<Entry<'static>> {
+fn attachment_entry(raw: &RawValue) -> Option<Entry<'static>> {
+    let raw = raw.get();
     // Most attachments are large and have nothing to do with hooks.
     if !raw.contains("\"hookEvent\"") && !raw.contains("\"goal_status\"") {
         return None;
     }
     let attachment = serde_json::from_str::<Attachment>(raw).ok()?;
     let is_async = attachment.kind == "async_hook_response";
+    let adds_context_at_stop =
+        attachment.hook_event == "Stop" && attachment.stdout.contains("\"additionalContext\"");
     let outcome = match attachment.kind.as_str() {
         "goal_status" => return Some(Entry::Goal(attachment.condition)),
         "hook_blocking_error" => Some(Outcome::Blocked),
-        "hook_success"
-            if attachment.hook_event == "Stop" && attachment.stdout.contains("\"additionalContext\"") =>
-        {
-            Some(Outcome::Blocked)
-        }
+        "hook_success" if adds_context_at_stop => Some(Outcome::Blocked),
         "hook_success" => None,
         "hook_non_blocking_error" | "hook_error_during_execution" => Some(Outcome::Failed),
         "hook_cancelled" if attachment.timed_out != Some(false) => Some(Outcome::TimedOut),
@@ -336,6 +334,8 @@ mod tests {
             bash("1", "make test"),
             bash("2", "ls"),
             bash("3", "rm -r x"),
+            bash("4", "pwd"),
+            result("0", &json!("of a call before the turn"), false),
             result("2", &json!([{"type": "text", "text": "a"}, {"type": "image"}]), false),
             result("1", &json!("Exit code 2\nred"), true),
             result("3", &json!("The user doesn't want to proceed with this tool use."), true),
@@ -349,7 +349,11 @@ mod tests {
         let calls: Vec<_> = timeline.calls().collect();
         assert_eq!(calls[0].action, Action::Shell { line: "make test".into(), background: false });
         let seen: Vec<_> = calls.iter().map(|call| (call.outcome, call.may_write())).collect();
-        assert_eq!(seen, [(Outcome::Failed, true), (Outcome::Succeeded, false), (Outcome::Refused, true)]);
+        assert_eq!(
+            seen[..3],
+            [(Outcome::Failed, true), (Outcome::Succeeded, false), (Outcome::Refused, true)]
+        );
+        assert_eq!((calls[3].outcome, &calls[3].output), (Outcome::Awaited, &None));
         assert_eq!(
             (calls[0].output.as_deref(), calls[1].output.as_deref()),
             (Some("Exit code 2\nred"), Some("a"))

@@ -109,7 +109,7 @@ impl Agent for Codex {
     }
 
     fn format(&self, transcript: &Path, _: Option<&str>) -> Box<dyn Format> {
-        Box::new(Lines::new(Header::read(transcript).unwrap_or_default()))
+        Box::new(Lines::new(transcript))
     }
 
     fn approves_hooks_by_position(&self) -> bool {

@@ -82,7 +82,7 @@ struct Item {
     changes: Map<String, Value>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Lines {
     header: Header,
     is_planning: bool,
@@ -91,8 +91,8 @@ pub struct Lines {
 }
 
 impl Lines {
-    pub fn new(header: Header) -> Self {
-        Self { header, is_planning: false, has_unexplained_call: false }
+    pub fn new(transcript: &Path) -> Self {
+        Self { header: Header::read(transcript).unwrap_or_default(), ..Self::default() }
     }
 
     fn read_item(&mut self, item: &Item, visit: &mut dyn FnMut(Entry)) {
@@ -121,7 +121,7 @@ impl Lines {
         let cwd = item.cwd.as_deref().map(path_of);
         let output = item.aggregated_output.as_deref().unwrap_or_default();
         for call in calls {
-            done(Call { cwd: cwd.clone(), ..call }, outcome, output, visit);
+            finished_call(Call { cwd: cwd.clone(), ..call }, outcome, output, visit);
         }
     }
 }
@@ -141,7 +141,12 @@ impl Format for Lines {
             "turn_aborted" => visit(Entry::Interrupt),
             "function_call" if payload.name.as_deref() == Some("update_plan") => {
                 let tasks = payload.arguments.and_then(tasks_of).unwrap_or_default();
-                done(Call::new(Action::SetTasks(tasks), Access::ReadOnly), Outcome::Succeeded, "", visit);
+                finished_call(
+                    Call::new(Action::SetTasks(tasks), Access::ReadOnly),
+                    Outcome::Succeeded,
+                    "",
+                    visit,
+                );
             }
             "function_call" | "custom_tool_call" => self.has_unexplained_call = true,
             "function_call_output" | "custom_tool_call_output" => {
@@ -149,7 +154,7 @@ impl Format for Lines {
                 let runs_on =
                     payload.output.is_some_and(|output| output.get().contains("\\\"session_id\\\":"));
                 if std::mem::take(&mut self.has_unexplained_call) || runs_on {
-                    done(Call::unknown(), Outcome::Succeeded, "", visit);
+                    finished_call(Call::unknown(), Outcome::Succeeded, "", visit);
                 }
             }
             _ => {}
@@ -158,8 +163,8 @@ impl Format for Lines {
     }
 }
 
-/// One record holds both a call and its result.
-fn done(call: Call, outcome: Outcome, output: &str, visit: &mut dyn FnMut(Entry)) {
+/// Reports a call and then its result, which Codex writes as one record.
+fn finished_call(call: Call, outcome: Outcome, output: &str, visit: &mut dyn FnMut(Entry)) {
     visit(Entry::Assistant { text: String::new(), calls: vec![(String::new(), call)] });
     visit(Entry::ToolResults(vec![ToolResult::plain("", outcome, output)]));
 }

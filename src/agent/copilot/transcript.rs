@@ -149,13 +149,10 @@ fn shell_named_in(output: &str) -> Option<&str> {
 fn call_of(request: &ToolRequest) -> Call {
     let text = |key: &str| request.arguments[key].as_str().map(str::to_owned);
     match (request.name.as_str(), text("command"), text("path")) {
-        ("bash", Some(line), _) => {
-            if text("mode").is_some_and(|mode| mode != "sync") {
-                Call::new(Action::Shell { line, background: true }, Access::MayWrite)
-            } else {
-                shell_call(line)
-            }
+        ("bash", Some(line), _) if text("mode").is_some_and(|mode| mode != "sync") => {
+            Call::new(Action::Shell { line, background: true }, Access::MayWrite)
         }
+        ("bash", Some(line), _) => shell_call(line),
         ("create" | "edit", _, Some(path)) => {
             let edited = Edited::by_call(&path, text("old_str"), text("new_str"));
             Call::new(Action::Edit { path, edited }, Access::MayWrite)

@@ -44,11 +44,10 @@ pub fn record(recorder: &mut Recorder, entry: Entry, context: &Context) {
         Entry::JobEnded { call, outcome } if recorder.awaits(&call) => {
             recorder.result(&call, outcome, context.time(), String::new);
         }
-        Entry::HookFeedback(_) => recorder.push(Step::SentBack),
         Entry::ShellInput | Entry::Notification | Entry::JobEnded { .. } | Entry::Compaction => {
             recorder.push(Step::Told);
         }
-        Entry::Interrupt | Entry::StopHooks(_) => recorder.push(Step::Ended),
+        Entry::Interrupt | Entry::StopHooks(_) | Entry::HookFeedback(_) => recorder.push(Step::Ended),
         // The input may begin in the middle of a line.
         Entry::Unreadable if !recorder.is_empty() => recorder.gap(),
         Entry::Unreadable | Entry::HookOutcome(_) | Entry::Goal(_) | Entry::Other => {}
