@@ -18,10 +18,13 @@ use crate::support::text;
 const HOW_TO_APPROVE: &str = "start `codex` here and choose \"Trust all and continue\", or use `/hooks`";
 
 pub fn obstacles(env: &Env, project: &Project, scope: Scope, file: &Path) -> Vec<Obstacle> {
-    let hooks = match obstacle::read_strictly(file).and_then(|hooks| check_shape(file, hooks)) {
+    let hooks = match obstacle::read_strictly(file) {
         Ok(hooks) => hooks,
         Err(obstacle) => return vec![obstacle],
     };
+    if let Some(fault) = fault_in_shape(&hooks) {
+        return vec![Obstacle::file_dropped(file, &fault)];
+    }
     let users_file = Codex.home(env).join("config.toml");
     let projects_file = project.main_root().join(".codex").join("config.toml");
     let (users, projects) = (read_config(&users_file), read_config(&projects_file));
@@ -63,21 +66,15 @@ pub fn obstacles(env: &Env, project: &Project, scope: Scope, file: &Path) -> Vec
     obstacles
 }
 
-fn check_shape(file: &Path, hooks: Node) -> Result<Node, Obstacle> {
-    for member in hooks.children() {
-        if member.key != "hooks" && member.key != "description" {
-            return Err(Obstacle::file_dropped(
-                file,
-                &format!("it has the key `{}` beside `hooks`", member.key),
-            ));
-        }
+fn fault_in_shape(hooks: &Node) -> Option<String> {
+    if let Some(other) =
+        hooks.children().iter().find(|member| member.key != "hooks" && member.key != "description")
+    {
+        return Some(format!("it has the key `{}` beside `hooks`", other.key));
     }
-    for handler in hooks_file::handlers(&hooks) {
-        if handler.node.get("type").is_none() {
-            return Err(Obstacle::file_dropped(file, &format!("a {} hook has no `type`", handler.event)));
-        }
-    }
-    Ok(hooks)
+    let untyped =
+        hooks_file::handlers(hooks).into_iter().find(|handler| handler.node.get("type").is_none())?;
+    Some(format!("a {} hook has no `type`", untyped.event))
 }
 
 /// A config that can't be read counts as empty, and so approves nothing.

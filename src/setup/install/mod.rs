@@ -54,13 +54,13 @@ impl Target {
         Self { agent, scope, root: root.to_owned() }
     }
 
-    /// Each of Claude Code's scopes as seen from a project, narrowest first. In the home folder the project's file is the user's.
+    /// Claude Code's scopes as seen from a project, narrowest first.
     pub fn all(env: &Env, project: &Project) -> Vec<Self> {
         let targets = Scope::ALL.into_iter().rev().map(|scope| Self::new(env, scope, project));
         targets.filter(|target| !target.is_users_by_another_name(env)).collect()
     }
 
-    /// The same for every agent.
+    /// Every agent's scopes as seen from a project, narrowest first.
     pub fn of_every_agent(env: &Env, project: &Project) -> Vec<Self> {
         let places = Scope::ALL.into_iter().rev().flat_map(|scope| AgentId::ALL.map(|agent| (agent, scope)));
         let targets = places
@@ -101,17 +101,13 @@ impl Target {
 
     /// The command that writes this install's entries again. Without flags `init` might pick another install.
     pub fn repair_line(&self, env: &Env, project: &Project) -> String {
-        let installed = Self::installed_for_any(env, project);
-        let is_alone = installed == std::slice::from_ref(self);
-        if !self.agent.is_claude() {
-            format!("stopguard init --agent {} --scope {}", self.agent.key(), self.scope)
-        } else if self.extends(env).is_some() {
-            "stopguard init --agent claude --scope project".to_owned()
-        } else if is_alone {
-            "stopguard init".to_owned()
-        } else {
-            format!("stopguard init --agent claude --scope {}", self.scope)
+        let extends_a_project = self.extends(env).is_some();
+        let is_alone = Self::installed_for_any(env, project) == std::slice::from_ref(self);
+        if self.agent.is_claude() && is_alone && !extends_a_project {
+            return "stopguard init".to_owned();
         }
+        let scope = if extends_a_project { Scope::Project } else { self.scope };
+        format!("stopguard init --agent {} --scope {scope}", self.agent.key())
     }
 
     /// Why its entries would not fire in this project. For Claude Code, the doctor's rules find that out instead.
@@ -124,6 +120,7 @@ impl Target {
         obstacles
     }
 
+    /// The sentence that tells the user about an obstacle.
     pub fn never_fires(&self, env: &Env, obstacle: &Obstacle) -> String {
         let file = env.short(&obstacle.file);
         format!("The guard does not fire in {}: {} ({file}).", self.agent, obstacle.message)
@@ -152,7 +149,7 @@ impl Target {
         targets
     }
 
-    /// Those of them that a session started in `env.cwd` loads. The first one judges.
+    /// The installs for Claude Code that a session started in `env.cwd` loads. The first one checks the stops.
     pub fn loaded_here(env: &Env, project: &Project, version: Version) -> Vec<Self> {
         let files = start_folder::settings_files(env, project, version);
         let mut targets = Self::with_entries(env, project);
@@ -211,19 +208,17 @@ impl Target {
 
     /// The folders that an install may have to make, innermost first.
     fn folders(&self, env: &Env) -> Vec<PathBuf> {
-        let claude = self.root.join(".claude");
-        let mut folders = Vec::new();
-        if !self.uses_launcher() {
-            let file = self.settings_file();
-            folders.extend(
-                file.ancestors().skip(1).take_while(|folder| *folder != self.root).map(Path::to_owned),
-            );
-        } else if self.scope == Scope::Project {
-            folders.push(claude.join("hooks"));
-        }
+        let file = self.settings_file();
+        let around_the_file = file.ancestors().skip(1).take_while(|folder| *folder != self.root);
+        let mut folders: Vec<_> = around_the_file.map(Path::to_owned).collect();
         match self.scope {
             Scope::User => folders.extend([env.config_dir.clone(), self.root.clone()]),
-            Scope::Project | Scope::Local => folders.push(claude),
+            Scope::Project if self.uses_launcher() => {
+                folders.insert(0, self.root.join(".claude").join("hooks"))
+            }
+            // The config that the agents share may be there.
+            Scope::Project => folders.push(self.root.join(".claude")),
+            Scope::Local => {}
         }
         folders
     }

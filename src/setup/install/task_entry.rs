@@ -27,43 +27,43 @@ pub fn wanted(env: &Env, target: &Target, has_it: bool) -> Wanted {
     if !target.uses_launcher() {
         return Wanted { entries: entries::STANDALONE.into(), on_behalf_of: Vec::new() };
     }
-    let needs_it = |layers: Result<Layers>| match layers.and_then(|layers| layers.config()) {
-        Ok(config) => !config.tasks.require.is_empty(),
-        Err(_) => has_it,
+    let (layers, on_behalf_of) = match target.scope {
+        Scope::User => (Layers::read_users_own(env), repositories_that_need_it(env, target)),
+        Scope::Project | Scope::Local => (layers_served_in(env, &Project::around(&target.root)), Vec::new()),
     };
-    let mut on_behalf_of = Vec::new();
-    let is_needed = if target.scope == Scope::User {
-        let earlier = Receipt::load(env, target).map(|receipt| receipt.task_entry_for).unwrap_or_default();
-        for root in earlier.iter().chain([&config::project_around(env).root]) {
-            let project = Project::around(root);
-            let has_no_other =
-                Target::with_entries(env, &project).iter().all(|other| other.scope == Scope::User);
-            let asks = match Layers::read(env, &project) {
-                Ok(layers) if layers.config().is_ok() => {
-                    let is_approved = earlier.contains(root) || trust::is_approved(env, &project, &layers);
-                    is_approved && config::exists_in(env, root) && needs_it(Ok(layers))
-                }
-                _ => earlier.contains(root),
-            };
-            if asks && has_no_other && !on_behalf_of.contains(root) {
-                on_behalf_of.push(root.clone());
-            }
-        }
-        !on_behalf_of.is_empty() || needs_it(Layers::read_users_own(env))
-    } else {
-        // The user's own config is served by the user's own entries, where there are any.
-        let project = Project::around(&target.root);
-        let has_users = Target::with_entries(env, &project).iter().any(|other| other.scope == Scope::User);
-        needs_it(Layers::read(env, &project).map(|mut layers| {
-            layers.0.retain(|layer| !has_users || layer.scope != Scope::User);
-            layers
-        }))
-    };
+    let config = layers.and_then(|layers| layers.config());
     let mut entries = entries::ALWAYS.to_vec();
-    if is_needed {
+    if !on_behalf_of.is_empty() || config.map_or(has_it, |config| !config.tasks.require.is_empty()) {
         entries.push(NEW_TASKS);
     }
     Wanted { entries, on_behalf_of }
+}
+
+/// The configs that a project or local install serves. A user install, if there is one, serves the user's config.
+fn layers_served_in(env: &Env, project: &Project) -> Result<Layers> {
+    let mut layers = Layers::read(env, project)?;
+    if Target::with_entries(env, project).iter().any(|install| install.scope == Scope::User) {
+        layers.0.retain(|layer| layer.scope != Scope::User);
+    }
+    Ok(layers)
+}
+
+/// The repositories without an install of their own whose config needs the entry in the user's settings. It looks at
+/// those that needed it before, and at the current one.
+fn repositories_that_need_it(env: &Env, users: &Target) -> Vec<PathBuf> {
+    let earlier = Receipt::load(env, users).map(|receipt| receipt.task_entry_for).unwrap_or_default();
+    let needs_it = |root: &PathBuf| {
+        let project = Project::around(root);
+        if Target::with_entries(env, &project).iter().any(|install| install.scope != Scope::User) {
+            return false;
+        }
+        let Ok(layers) = Layers::read(env, &project) else { return earlier.contains(root) };
+        let Ok(config) = layers.config() else { return earlier.contains(root) };
+        let is_approved = earlier.contains(root) || trust::is_approved(env, &project, &layers);
+        is_approved && config::exists_in(env, root) && !config.tasks.require.is_empty()
+    };
+    let current = Some(config::project_around(env).root).filter(|root| !earlier.contains(root));
+    earlier.iter().cloned().chain(current).filter(needs_it).collect()
 }
 
 /// Adds or removes this entry alone, as the configs ask.

@@ -29,14 +29,6 @@ impl Registry {
 }
 
 impl Manager {
-    const fn new(name: &'static str, upgrade: &'static str, remove: &'static str) -> Self {
-        Self { name, upgrade, remove, registry: None }
-    }
-
-    const fn fetching_from(self, registry: Registry) -> Self {
-        Self { registry: Some(registry), ..self }
-    }
-
     pub fn how_to_upgrade(&self) -> &'static str {
         if self.registry.is_none_or(Registry::has_this_build) {
             self.upgrade
@@ -46,67 +38,53 @@ impl Manager {
     }
 }
 
+const fn manager(name: &'static str, upgrade: &'static str, remove: &'static str) -> Manager {
+    Manager { name, upgrade, remove, registry: None }
+}
+
+const fn of_npm(name: &'static str, upgrade: &'static str, remove: &'static str) -> Manager {
+    Manager { name, upgrade, remove, registry: Some(Registry::Npm) }
+}
+
+const fn of_pypi(name: &'static str, upgrade: &'static str, remove: &'static str) -> Manager {
+    Manager { name, upgrade, remove, registry: Some(Registry::Pypi) }
+}
+
 const CARGO: Manager =
-    Manager::new("cargo", "the `cargo install` command that installed it", "`cargo uninstall stopguard`");
-const BUILD: Manager =
-    Manager::new("a cargo build", "`git pull` and `cargo build --release`", "`cargo clean`");
-const PIP: Manager =
-    Manager::new("pip", "`pip install --upgrade stopguard-cli`", "`pip uninstall stopguard-cli`")
-        .fetching_from(Registry::Pypi);
+    manager("cargo", "the `cargo install` command that installed it", "`cargo uninstall stopguard`");
+const BUILD: Manager = manager("a cargo build", "`git pull` and `cargo build --release`", "`cargo clean`");
+const PIP: Manager = of_pypi("pip", "`pip install --upgrade stopguard-cli`", "`pip uninstall stopguard-cli`");
 const SYSTEM: Manager =
-    Manager::new("the system's package manager", "that package manager", "your package manager");
+    manager("the system's package manager", "that package manager", "your package manager");
 const SYSTEM_FOLDERS: &[&str] = &["/usr/bin/", "/bin/", "/snap/", "/opt/local/bin/"];
 
 /// A piece of the path, in lower case, and its owner.
 const BY_PATH: &[(&str, Manager)] = &[
     // Before Homebrew and the version managers, whose Node and Python hold packages of their own.
-    (
-        "/_npx/",
-        Manager::new("npx", "`npx stopguard@latest init`", "`npm cache npx rm`").fetching_from(Registry::Npm),
-    ),
+    ("/_npx/", of_npm("npx", "`npx stopguard@latest init`", "`npm cache npx rm`")),
     (
         "/node_modules/",
-        Manager::new(
+        of_npm(
             "npm",
             "`npm install -g stopguard@latest` (in a project, without -g)",
             "`npm uninstall -g stopguard` (in a project, without -g)",
-        )
-        .fetching_from(Registry::Npm),
+        ),
     ),
-    (
-        "/uv/tools/",
-        Manager::new("uv", "`uv tool upgrade stopguard-cli`", "`uv tool uninstall stopguard-cli`")
-            .fetching_from(Registry::Pypi),
-    ),
+    ("/uv/tools/", of_pypi("uv", "`uv tool upgrade stopguard-cli`", "`uv tool uninstall stopguard-cli`")),
     (
         "/archive-v0/",
-        Manager::new(
-            "uvx",
-            "`uvx --from stopguard-cli@latest stopguard init`",
-            "`uv cache clean stopguard-cli`",
-        )
-        .fetching_from(Registry::Pypi),
+        of_pypi("uvx", "`uvx --from stopguard-cli@latest stopguard init`", "`uv cache clean stopguard-cli`"),
     ),
-    (
-        "/pipx/venvs/",
-        Manager::new("pipx", "`pipx upgrade stopguard-cli`", "`pipx uninstall stopguard-cli`")
-            .fetching_from(Registry::Pypi),
-    ),
-    ("/cellar/", Manager::new("Homebrew", "`brew upgrade stopguard`", "`brew uninstall stopguard`")),
-    (
-        "/nix/store/",
-        Manager::new("Nix", "your Nix profile or configuration", "your Nix profile or configuration"),
-    ),
-    ("/mise/installs/", Manager::new("mise", "`mise upgrade`", "`mise uninstall`")),
-    ("/.asdf/installs/", Manager::new("asdf", "`asdf install`", "`asdf uninstall`")),
-    ("/scoop/apps/", Manager::new("Scoop", "`scoop update stopguard`", "`scoop uninstall stopguard`")),
-    (
-        "/winget/packages/",
-        Manager::new("WinGet", "`winget upgrade stopguard`", "`winget uninstall stopguard`"),
-    ),
+    ("/pipx/venvs/", of_pypi("pipx", "`pipx upgrade stopguard-cli`", "`pipx uninstall stopguard-cli`")),
+    ("/cellar/", manager("Homebrew", "`brew upgrade stopguard`", "`brew uninstall stopguard`")),
+    ("/nix/store/", manager("Nix", "your Nix profile or configuration", "your Nix profile or configuration")),
+    ("/mise/installs/", manager("mise", "`mise upgrade`", "`mise uninstall`")),
+    ("/.asdf/installs/", manager("asdf", "`asdf install`", "`asdf uninstall`")),
+    ("/scoop/apps/", manager("Scoop", "`scoop update stopguard`", "`scoop uninstall stopguard`")),
+    ("/winget/packages/", manager("WinGet", "`winget upgrade stopguard`", "`winget uninstall stopguard`")),
 ];
 
-/// `binary` has its links resolved.
+/// The manager that owns a binary. The path must have its links resolved.
 pub fn of(binary: &Path) -> Option<&'static Manager> {
     let path = platform::shell_path(&binary.to_string_lossy()).to_lowercase();
     let folder = binary.parent()?;
