@@ -79,7 +79,7 @@ impl Entry {
         Self { event, matcher: None, seconds, status }
     }
 
-    /// Its handler, given an object with the `command` and any `args`.
+    /// The entry's handler. `command` is an object with the `command` and any `args`.
     pub fn handler(&self, command: &Value) -> Value {
         let mut handler = json!({"type": "command"});
         for (key, value) in command.as_object().into_iter().flatten() {

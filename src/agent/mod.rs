@@ -136,17 +136,17 @@ pub trait Agent: Sync {
         false
     }
 
-    /// A session has started.
+    /// Does what the agent needs at the start of a session.
     fn start_session(&self, _env: &Env, _session: &str) -> Result<()> {
         Ok(())
     }
 
-    /// The process of the client that runs this hook, if it says.
+    /// The process of the client that runs this hook, if the client reports it.
     fn client_process(&self, _env: &Env) -> Option<u32> {
         None
     }
 
-    /// Whether that process is in a turn of this session, if it keeps a register that says.
+    /// Whether that process is in a turn of this session, if the client keeps a record of that.
     fn is_working(&self, _env: &Env, _process: u32, _session: &str) -> Option<bool> {
         None
     }
@@ -171,8 +171,8 @@ pub trait Agent: Sync {
 
     // Runs that stopguard starts.
 
-    /// Gives our hooks to one run, with files in `folder`, and returns its command line. `at` is where the line
-    /// names the client. `None` if the agent can only run hooks that are installed.
+    /// Gives our hooks to one run, with files in `folder`, and returns its command line. `at` is the index of the
+    /// word that names the client. Returns `None` if the agent can only run hooks that are installed.
     fn line_with_hooks(
         &self,
         _line: &[OsString],
@@ -194,8 +194,8 @@ pub trait Agent: Sync {
     /// Where an administrator's settings are, which every run obeys.
     fn policy_folder(&self, env: &Env) -> PathBuf;
 
-    /// Sets up `home` as its folder for a user who has no account and whose model is at `url`, and makes
-    /// `command` a scripted run that runs that user's hooks.
+    /// Makes `command` a scripted run that needs no account. It takes its settings and hooks from `home`, and talks
+    /// to the model at `url`.
     fn stage(&self, command: &mut Command, env: &Env, home: &Path, url: &str) -> Result<()>;
 
     /// The model's answer to the request with this number in such a run, as server-sent events.
@@ -249,7 +249,7 @@ fn shell_call(line: String) -> Call {
     Call::new(Action::Shell { line, background: false }, access)
 }
 
-/// With no roots, any folder counts.
+/// Whether the folder is in or below one of the roots. With no roots, any folder counts.
 fn is_below_any(folder: &Path, roots: &[&Path]) -> bool {
     roots.is_empty() || roots.iter().any(|root| folder.starts_with(root))
 }

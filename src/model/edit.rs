@@ -43,7 +43,7 @@ impl Edited {
     }
 }
 
-/// `None` for a line that holds no code. `mark` starts a comment in its language.
+/// The code on a line, or `None` if it holds none. `mark` starts a comment in its language.
 fn without_comment<'a>(line: &'a str, mark: &str) -> Option<&'a str> {
     let text = line.trim();
     let opens_block = text.starts_with("/*") && text.split_once("*/").is_none_or(|(_, rest)| rest.is_empty());

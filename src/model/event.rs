@@ -115,7 +115,7 @@ pub enum Pending {
     Unknown,
 }
 
-/// The default one says nothing.
+/// What the guard answers. The default reply says nothing.
 #[derive(Debug, Default, PartialEq)]
 pub struct Reply {
     pub directive: Directive,

@@ -1,4 +1,4 @@
-//! The words that every layer shares. Nothing here knows an agent's formats, or touches the disk.
+//! The types that every layer shares. Nothing here knows an agent's formats, or touches the disk.
 
 mod agent;
 mod edit;

@@ -43,7 +43,7 @@ pub fn records(env: &Env) -> Result<Vec<Record>> {
     Ok(records)
 }
 
-/// `handler` is from the file as it is now. Its place in the text tells it from its copies.
+/// `handler` must come from the file as it is now, because its place in the text tells it from identical hooks.
 pub fn plan_disable(env: &Env, file: &Path, id: &str, handler: &Node) -> Result<Plan> {
     let mut editor = Editor::open(env, file)?;
     let (now, whole) = (json::parse(&editor.record.text()?)?, json::parse(&editor.record.whole)?);

@@ -100,7 +100,7 @@ pub fn run(env: &Env, plan: impl Fn() -> Result<Plan>) -> Result<Plan> {
     carry_out(env, Backups::Required, plan)
 }
 
-/// For taking the guard out, which a full disk must not prevent.
+/// Like [`run`], but a full disk doesn't stop it. This is for taking the guard out.
 pub fn run_even_without_backups(env: &Env, plan: impl Fn() -> Result<Plan>) -> Result<Plan> {
     carry_out(env, Backups::IfThereIsRoom, plan)
 }

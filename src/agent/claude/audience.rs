@@ -28,12 +28,12 @@ pub fn mark_children(env: &Env, session: &str) -> Result<()> {
     Ok(fs_err::File::options().create(true).append(true).open(path)?.write_all(line.as_bytes())?)
 }
 
-/// `guards_scripts` reads the config, so it is only asked when that matters.
+/// Whom the session works for. `guards_scripts` reads the config, so it is only called when that matters.
 pub fn of(env: &Env, session: Option<&str>, guards_scripts: &dyn Fn() -> Result<bool>) -> Result<Audience> {
     if is_marked_nested(env, session) {
         return Ok(Audience::Session);
     }
-    // Either way it is unguarded, and the config is cheaper to read than the process table.
+    // A script is unguarded whether or not it is nested, and the config is cheaper to read than the process table.
     if is_headless(env) && !guards_scripts()? {
         return Ok(Audience::Script);
     }

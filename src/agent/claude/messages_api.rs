@@ -6,7 +6,7 @@ pub fn text_block(text: &str) -> Value {
     json!({"type": "text", "text": text})
 }
 
-/// `number` makes its id.
+/// A whole message, whose id is made from `number`.
 pub fn message(number: usize, model: &Value, content: &Value, stop_reason: &Value) -> Value {
     json!({"id": format!("msg_{}_{number}", std::process::id()), "type": "message", "role": "assistant",
         "model": model, "content": content, "stop_reason": stop_reason, "usage": usage()})

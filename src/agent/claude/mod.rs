@@ -10,7 +10,7 @@ pub mod plugins;
 pub mod protocol;
 mod queue;
 pub mod sessions;
-pub mod shell_env;
+mod shell_env;
 pub mod start_folder;
 pub mod tasks;
 mod teams;

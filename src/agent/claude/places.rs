@@ -46,7 +46,7 @@ impl SettingsFile {
     }
 }
 
-/// Weakest first.
+/// The files that exist, from the weakest to the strongest.
 pub fn loaded(env: &Env, project: &Project, version: Version) -> Vec<SettingsFile> {
     let of_scopes = start_folder::settings_files(env, project, version).into_iter();
     let mut places: Vec<_> = of_scopes.map(|(scope, path)| (path, Owner::Scope(scope))).collect();

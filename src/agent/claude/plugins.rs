@@ -35,7 +35,7 @@ pub enum Switch {
     Forced,
 }
 
-/// `switch` answers for a plugin's id. `skill_folders` hold skills, and may hold plugins.
+/// `switch` gives what the settings say about a plugin's id. `skill_folders` may hold plugins among their skills.
 pub fn enabled(
     env: &Env,
     switch: impl Fn(&str) -> Option<Switch>,

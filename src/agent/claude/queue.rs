@@ -17,7 +17,7 @@ struct Record {
     content: Option<String>,
 }
 
-/// The client notes each message that enters or leaves its queue. `offset` is where the turn began.
+/// Replays the records of messages that entered or left the client's queue. `offset` is where the turn began.
 pub fn has_prompt(transcript: &Path, offset: u64) -> Option<bool> {
     let mut file = probe::open(transcript)?;
     // A prompt that is still waiting was typed during the last few records.

@@ -27,8 +27,8 @@ pub fn project_dir(env: &Env) -> PathBuf {
     env.var("CLAUDE_PROJECT_DIR").map_or_else(|| env.cwd.clone(), PathBuf::from)
 }
 
-/// The same for a session that may have been moved by `/cd`. A user's hook still gets the old folder then,
-/// but the transcript goes to a folder that is named after the new one.
+/// The session's folder, which `/cd` may have changed. A user's hook still gets the old folder then, but the
+/// transcript goes to a folder that is named after the new one.
 pub fn current_project_dir(env: &Env, transcript: Option<&Path>) -> PathBuf {
     let given = project_dir(env);
     let folder = transcript.and_then(|path| path.parent()?.file_name()?.to_str());
@@ -62,7 +62,7 @@ pub fn open(env: &Env) -> Vec<Session> {
     sessions
 }
 
-/// `claude -p` and the Agent SDKs.
+/// Whether the entry point is that of `claude -p` or of an Agent SDK.
 pub fn is_scripted(entrypoint: &str) -> bool {
     entrypoint.starts_with("sdk-")
 }

@@ -8,7 +8,7 @@ use crate::model::{Access, Action, Call, Edited};
 use crate::parse::command;
 use crate::support::text;
 
-/// Any other tool, an MCP server's included, may write.
+/// These tools only read. Any other tool, an MCP server's included, may write.
 const READING_TOOLS: &str = "AskUserQuestion BashOutput EnterPlanMode ExitPlanMode Glob Grep KillShell LS LSP \
     ListAgents ListMcpResourcesTool NotebookRead Read ReadMcpResourceTool ScheduleWakeup TaskGet TaskList \
     TaskOutput TaskStop TodoRead ToolSearch WebFetch WebSearch";

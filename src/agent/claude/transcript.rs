@@ -204,7 +204,7 @@ fn tool_result<'a>(block: &Block<'a>) -> ToolResult<'a> {
     ToolResult { id: block.id, outcome, encoded, decode }
 }
 
-/// The result itself has only the start of a long output, and so lacks the runner's summary.
+/// Reads a long output from the file that the client saved it in. The result itself lacks the runner's summary.
 fn saved_output(result: &str) -> Option<String> {
     let (_, after) = result.strip_prefix(SAVED)?.split_once("saved to: ")?;
     let path = Path::new(after.lines().next()?);

@@ -84,7 +84,7 @@ impl Agent for Codex {
         let request = Request {
             agent: AgentId::Codex,
             session: payload.session_id.unwrap_or_else(|| "none".to_owned()),
-            // The agent's `cd` doesn't move it.
+            // The hook runs where the session was started, whatever the agent's `cd` has done.
             project_dir: env.cwd.clone(),
             transcript: payload.transcript_path,
             prompt_id: payload.turn_id,

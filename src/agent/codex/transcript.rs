@@ -28,7 +28,7 @@ impl Header {
         Self::deserialize(&probe::first_record(transcript)?["payload"]).ok()
     }
 
-    /// `codex exec` and the SDK, which runs it.
+    /// Whether `codex exec` started the session. The SDK runs that too.
     pub fn is_scripted(&self) -> bool {
         self.source == "exec" || self.originator == "codex_exec"
     }
@@ -43,7 +43,7 @@ impl Header {
     }
 }
 
-/// The payload says `default` in plan mode too.
+/// Only the transcript shows plan mode. The payload says `default` then too.
 pub fn is_planning(transcript: &Path) -> bool {
     probe::last_value(transcript, "collaboration_mode_kind").as_deref() == Some("plan")
 }

@@ -35,9 +35,9 @@ pub enum Entry<'a> {
     HookOutcome(HookOutcome),
     /// A `/goal` with this condition is set.
     Goal(String),
-    /// Bookkeeping, known or not.
+    /// Any other record, such as the client's bookkeeping.
     Other,
-    /// Torn, too long, or not a record.
+    /// The line is cut off, is too long, or is not a record.
     Unreadable,
 }
 

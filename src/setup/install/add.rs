@@ -19,7 +19,7 @@ use crate::support::git::Project;
 use crate::support::sys::{Env, fs};
 use crate::support::text;
 
-/// Without `choices`, the config is left as it is, or absent.
+/// Plans one install. Without `choices`, the config is neither created nor changed.
 pub fn plan(env: &Env, target: &Target, choices: Option<&Choices>) -> Result<Plan> {
     // Local entries that get a config of their own become an install of their own.
     let extends = if choices.is_some() { None } else { target.extends(env) };

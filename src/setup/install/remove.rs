@@ -42,12 +42,12 @@ pub fn narrowest(env: &Env, found: &[Target]) -> Vec<Target> {
     targets.flat_map(|target| target.extension(env).into_iter().chain([target.clone()])).collect()
 }
 
-/// `gone` are the installs that will have been removed by then.
+/// Plans one uninstall. `gone` lists the installs that are removed before this one.
 pub fn plan(env: &Env, target: &Target, edits: UsersEdits, gone: &[&Target]) -> Result<Plan> {
     let receipt = Receipt::load(env, target);
     let mut before = receipt.as_ref().map(|receipt| receipt.settings.clone()).unwrap_or_default();
     let settings = Change::of(target.settings_file(), Kind::Settings)?;
-    // We never make a link.
+    // We never make a link, so a link must have been there before the install.
     before.existed |= settings.path.is_symlink();
     let left =
         Settings::of(target.agent, &settings.path, settings.before.as_deref())?.without_entries(&before)?;
@@ -104,7 +104,7 @@ fn is_bundle_in_use(env: &Env, leaving: &Target) -> bool {
     installs.iter().any(|target| target != leaving)
 }
 
-/// The binary's copy and the shared launcher.
+/// Plans the removal of the binary's copy and of the shared launcher.
 pub fn remove_bundle(env: &Env, plan: &mut Plan) -> Result<()> {
     let copy = bundle::binary_copy(env);
     plan.prune.extend(copy.ancestors().skip(1).take(2).map(std::path::Path::to_owned));
