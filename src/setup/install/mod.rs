@@ -214,7 +214,7 @@ impl Target {
         match self.scope {
             Scope::User => folders.extend([env.config_dir.clone(), self.root.clone()]),
             Scope::Project if self.uses_launcher() => {
-                folders.insert(0, self.root.join(".claude").join("hooks"))
+                folders.insert(0, self.root.join(".claude").join("hooks"));
             }
             // The config that the agents share may be there.
             Scope::Project => folders.push(self.root.join(".claude")),
