@@ -68,12 +68,7 @@ fn is_assertion(tokens: &Tokens, at: usize) -> bool {
 }
 
 fn is_error_check(tokens: &Tokens, statement: Range<usize>) -> bool {
-    let start = statement.start;
-    ["err", "!", "=", "nil", "{"]
-        .iter()
-        .rev()
-        .zip(1..)
-        .all(|(text, distance)| tokens.back(start, distance) == *text)
+    statement.start.checked_sub(5).is_some_and(|at| tokens.matches(at, &["err", "!", "=", "nil", "{"]))
         || tokens.slice(statement).iter().any(|token| ERROR_CHECKS.contains(&token.text))
 }
 

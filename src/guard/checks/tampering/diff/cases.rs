@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::lexer::Class;
 use super::tokens::Tokens;
 use crate::parse::path::Language;
-use crate::support::text::{is_listed, single_spaced};
+use crate::support::text::{clip, is_listed, single_spaced};
 
 const JS_TESTS: &[&str] = &["it", "test", "specify", "xit", "xtest", "fit"];
 /// `test.x(…)` that declares a test, unlike `test.describe` and `test.beforeEach`.
@@ -36,11 +36,9 @@ pub struct Case<'a> {
 impl Case<'_> {
     /// For a message.
     pub fn describe(&self) -> String {
-        let name = single_spaced(self.name);
-        match name.char_indices().nth(MAX_SHOWN_CHARS) {
-            _ if name.is_empty() => "an unnamed test".to_owned(),
-            Some((end, _)) => format!("test `{}…`", &name[..end]),
-            None => format!("test `{name}`"),
+        match single_spaced(self.name).as_str() {
+            "" => "an unnamed test".to_owned(),
+            name => format!("test `{}`", clip(name, MAX_SHOWN_CHARS)),
         }
     }
 

@@ -1,8 +1,8 @@
 //! What a change did to the tests that were there before it, whether or not that weakened them.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::cases::Case;
 use super::pairing::Pairing;
 use super::removed;
 use super::source::{Pair, Source};
@@ -42,74 +42,52 @@ impl ChangedTests {
 
     pub(super) fn new(pairs: &[Pair], pairing: &Pairing) -> Self {
         let mut found = Self::default();
-        found
-            .earlier
-            .extend(pairs.iter().flat_map(|pair| &pair.before.cases).map(|case| case.name.to_owned()));
         found.added.extend(pairing.fresh.iter().flatten().map(|case| case.name.to_owned()));
-        for (old, new) in &pairing.kept {
-            if old.fingerprint != new.fingerprint {
-                found.edited.insert(new.case.name.to_owned(), pairs[new.file].path.to_owned());
-            }
+        for (_, new) in pairing.edited() {
+            found.edited.insert(new.case.name.to_owned(), pairs[new.file].path.to_owned());
         }
+        let retired = LazyCell::new(|| removed::retired(pairs));
         for (pair, lost) in pairs.iter().zip(&pairing.lost) {
             found.deleted.extend(lost.iter().map(|case| (case.name.to_owned(), pair.path.to_owned())));
-        }
-        for (pair, fresh) in pairs.iter().zip(&pairing.fresh).filter(|(pair, _)| !pair.after.cases.is_empty())
-        {
-            found.files.insert(pair.path.to_owned());
-            if has_only_grown(pair, fresh) {
-                found.files_that_only_grew.insert(pair.path.to_owned());
-            }
-        }
-        for pair in pairs {
-            found.left_alone.extend(left_alone(pair).map(|name| (pair.path.to_owned(), name.to_owned())));
-        }
-        let retired = if found.earlier.is_empty() { HashSet::new() } else { removed::retired(pairs) };
-        for Pair { before, .. } in pairs {
-            for case in &before.cases {
-                if before
-                    .tokens
-                    .terms(case.body.clone())
-                    .any(|term| !term.is_literal && retired.contains(&term))
-                {
+            for case in &pair.before.cases {
+                found.earlier.insert(case.name.to_owned());
+                let mut names = pair.before.tokens.terms(case.body.clone()).filter(|term| !term.is_literal);
+                if names.any(|name| retired.contains(&name)) {
                     found.outdated.insert(case.name.to_owned());
                 }
+            }
+            if !pair.after.cases.is_empty() {
+                found.note_what_stayed(pair);
             }
         }
         found
     }
-}
 
-fn left_alone<'a>(pair: &'a Pair) -> impl Iterator<Item = &'a str> {
-    let bodies = |source: &'a Source| {
-        let mut bodies = HashMap::<_, Vec<_>>::new();
-        for case in &source.cases {
-            bodies.entry(case.name).or_default().push(source.tokens.fingerprint(case.span.clone()));
+    fn note_what_stayed(&mut self, Pair { path, before, after, .. }: &Pair) {
+        self.files.insert((*path).to_owned());
+        if !before.text.is_empty() && code_around_tests(before) != code_around_tests(after) {
+            return;
         }
-        bodies
-    };
-    let frame = |source: &'a Source| code_without(source, &source.cases.iter().collect::<Vec<_>>());
-    let before =
-        if frame(&pair.before) == frame(&pair.after) { bodies(&pair.before) } else { HashMap::new() };
-    let after = bodies(&pair.after);
-    before.into_iter().filter(move |(name, body)| after.get(name) == Some(body)).map(|(name, _)| name)
+        let (old, new) = (fingerprints(before), fingerprints(after));
+        let same: Vec<_> = old.keys().filter(|name| old.get(*name) == new.get(*name)).collect();
+        if same.len() == old.len() {
+            self.files_that_only_grew.insert((*path).to_owned());
+        }
+        self.left_alone.extend(same.into_iter().map(|name| ((*path).to_owned(), (*name).to_owned())));
+    }
 }
 
-fn has_only_grown(pair: &Pair, fresh: &[&Case]) -> bool {
-    // In Python, a second test of the same name takes the place of the first.
-    let old_names: HashSet<_> = pair.before.cases.iter().map(|case| case.name).collect();
-    let adds_tests_only = || code_without(&pair.after, fresh) == code_without(&pair.before, &[]);
-    pair.before.text.is_empty()
-        || (!fresh.iter().any(|case| old_names.contains(case.name)) && adds_tests_only())
+/// Those of all the tests with each name. In Python, a second test of the same name takes the place of the first.
+fn fingerprints<'a>(source: &Source<'a>) -> HashMap<&'a str, Vec<u64>> {
+    let mut by_name = HashMap::<_, Vec<_>>::new();
+    for case in &source.cases {
+        by_name.entry(case.name).or_default().push(source.tokens.fingerprint(case.span.clone()));
+    }
+    by_name
 }
 
-/// The tokens outside these tests, which are in order. What ends a test's statement is left out with it.
-fn code_without<'a>(source: &Source<'a>, tests: &[&Case]) -> Vec<&'a str> {
-    let is_in_one = |at: &usize| {
-        tests
-            .get(tests.partition_point(|test| test.span.end <= *at))
-            .is_some_and(|test| test.span.contains(at))
-    };
-    let kept = (0..source.tokens.len()).filter(|at| !is_in_one(at)).map(|at| source.tokens.text(at));
-    kept.filter(|text| !matches!(*text, ";" | "end")).collect()
+/// The tokens outside the tests. What ends a test's statement is left out with it.
+fn code_around_tests<'a>(source: &Source<'a>) -> Vec<&'a str> {
+    let outside = (0..source.tokens.len()).filter(|&at| source.case_around(at).is_none());
+    outside.map(|at| source.tokens.text(at)).filter(|text| !matches!(*text, ";" | "end")).collect()
 }

@@ -1,10 +1,10 @@
 //! Finds assertions that are still there, but can no longer fail their test.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
-use super::assertions;
 use super::cases::Case;
-use super::tally::Tally;
+use super::pairing::Test;
 use super::tokens::Tokens;
 use crate::parse::path::Language;
 use crate::support::text::is_listed;
@@ -20,34 +20,31 @@ const MAX_BLOCKS: usize = 16;
 
 /// A part of a test in which an assertion can't fail it.
 pub struct Stretch {
-    tokens: Range<usize>,
-    /// The token that makes it so.
-    pub cause: usize,
+    /// It starts at the token that makes it so.
+    pub tokens: Range<usize>,
     /// The words that go before the test's name.
     pub what: &'static str,
 }
 
+impl Stretch {
+    fn holds(&self, assertion: &Range<usize>) -> bool {
+        self.tokens.contains(&assertion.start)
+    }
+}
+
 /// A new stretch around an assertion that could fail before.
-pub fn added_stretch(before: &Tokens, old: &Case, after: &Tokens, new: &Case) -> Option<Stretch> {
-    let old_assertions = assertions::find(before, old.body.clone());
-    let new_assertions = assertions::find(after, new.body.clone());
-    let old_stretches = stretches(before, old, &old_assertions);
-    let new_stretches = stretches(after, new, &new_assertions);
+pub fn added_stretch(old: &Test, new: &Test) -> Option<Stretch> {
+    let (mut old_assertions, mut new_assertions) = (old.assertions(), new.assertions());
+    let old_stretches = stretches(old.tokens, old.case, &old_assertions);
+    let new_stretches = stretches(new.tokens, new.case, &new_assertions);
     if new_stretches.len() <= old_stretches.len() {
         return None;
     }
-    let could_fail = |assertion: &Range<usize>| {
-        !old_stretches.iter().any(|stretch| stretch.tokens.contains(&assertion.start))
-    };
-    let binding: Tally<_> = old_assertions
-        .into_iter()
-        .filter(could_fail)
-        .map(|assertion| before.fingerprint(assertion))
-        .collect();
-    let was_binding = |assertion: &&Range<usize>| binding.has(&after.fingerprint((*assertion).clone()));
-    new_stretches.into_iter().find(|stretch| {
-        new_assertions.iter().filter(was_binding).any(|assertion| stretch.tokens.contains(&assertion.start))
-    })
+    old_assertions.retain(|assertion| !old_stretches.iter().any(|stretch| stretch.holds(assertion)));
+    let could_fail: HashSet<_> =
+        old_assertions.into_iter().map(|range| old.tokens.fingerprint(range)).collect();
+    new_assertions.retain(|range| could_fail.contains(&new.tokens.fingerprint(range.clone())));
+    new_stretches.into_iter().find(|stretch| new_assertions.iter().any(|assertion| stretch.holds(assertion)))
 }
 
 fn stretches(tokens: &Tokens, case: &Case, assertions: &[Range<usize>]) -> Vec<Stretch> {
@@ -63,13 +60,10 @@ fn stretches(tokens: &Tokens, case: &Case, assertions: &[Range<usize>]) -> Vec<S
         } else {
             return None;
         };
-        Some(Stretch { tokens: inside, cause: at, what })
+        Some(Stretch { tokens: inside, what })
     });
-    let early = early_return(tokens, case, assertions).map(|at| Stretch {
-        tokens: at..case.body.end,
-        cause: at,
-        what: "an early exit was added to",
-    });
+    let early = early_return(tokens, case, assertions)
+        .map(|at| Stretch { tokens: at..case.body.end, what: "an early exit was added to" });
     blocks.chain(early).collect()
 }
 

@@ -9,19 +9,18 @@ use super::{Weakening, WeakeningKind, disarmed, removed, vague};
 pub fn find(pairs: &[Pair], pairing: &Pairing) -> Vec<Weakening> {
     let retired = LazyCell::new(|| removed::retired(pairs));
     let (mut cannot_fail, mut too_vague) = (Vec::new(), Vec::new());
-    for (old, new) in pairing.kept.iter().filter(|(old, new)| old.fingerprint != new.fingerprint) {
-        let (before, after) = (&pairs[old.file].before.tokens, &pairs[new.file].after.tokens);
+    for (old, new) in pairing.edited() {
         let finding = |at: usize, what: &str| {
             let what = format!("{what} {}", new.case.describe());
-            Weakening::new(pairs[new.file].path, Some(after.line(at)), WeakeningKind::Loosened, what)
+            Weakening::new(pairs[new.file].path, Some(new.tokens.line(at)), WeakeningKind::Loosened, what)
                 .of_tests([new.case.name])
         };
-        if let Some(stretch) = disarmed::added_stretch(before, old.case, after, new.case) {
-            cannot_fail.push(finding(stretch.cause, stretch.what));
+        if let Some(stretch) = disarmed::added_stretch(old, new) {
+            cannot_fail.push(finding(stretch.tokens.start, stretch.what));
         }
         // An assertion may change with the code that it used.
-        if let Some(assertion) = vague::made_vague(before, old.case, after, new.case)
-            && !before.terms(old.case.body.clone()).any(|term| retired.contains(&term))
+        if let Some(assertion) = vague::made_vague(old, new)
+            && !old.tokens.terms(old.case.body.clone()).any(|term| retired.contains(&term))
         {
             too_vague.push(finding(assertion.start, "an assertion was loosened in"));
         }

@@ -23,6 +23,8 @@ mod tests;
 mod tokens;
 mod vague;
 
+use std::collections::BTreeMap;
+
 pub use changed_tests::ChangedTests;
 use pairing::Pairing;
 use serde::{Deserialize, Serialize};
@@ -46,7 +48,6 @@ pub enum WeakeningKind {
     Skipped,
     /// Tests or assertions were deleted or commented out.
     Removed,
-
     /// A test still runs, but checks less.
     Loosened,
     /// A lint or type error was silenced.
@@ -106,25 +107,23 @@ pub fn compare(changes: &[FileChange]) -> (Vec<Weakening>, ChangedTests) {
     (found, ChangedTests::new(&pairs, &pairing))
 }
 
-/// A skip or a suppression that was added.
+/// A skip or a suppression.
+#[derive(Clone, Copy)]
 struct Mark<'a> {
+    path: &'a str,
     label: &'a str,
     line: usize,
     /// Empty when it is of no test.
     test: &'a str,
 }
 
-/// One finding per label for the marks of a file, at the first of each.
-fn additions<'a>(
-    path: &str,
-    kind: WeakeningKind,
-    marks: impl IntoIterator<Item = Mark<'a>>,
-) -> Vec<Weakening> {
-    let mut groups = std::collections::BTreeMap::<_, Vec<_>>::new();
+/// One finding for each label in each file, at the first of its marks.
+fn additions<'a>(kind: WeakeningKind, marks: impl Iterator<Item = Mark<'a>>) -> Vec<Weakening> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
     for mark in marks {
-        groups.entry(mark.label).or_default().push(mark);
+        groups.entry((mark.path, mark.label)).or_default().push(mark);
     }
-    let findings = groups.into_iter().map(|(label, marks)| {
+    let findings = groups.into_iter().map(|((path, label), marks)| {
         let times = if marks.len() == 1 { String::new() } else { format!(" {} times", marks.len()) };
         Weakening::new(path, Some(marks[0].line), kind, format!("`{label}` was added{times}"))
             .of_tests(marks.iter().map(|mark| mark.test))

@@ -24,12 +24,8 @@ impl<'a> Pair<'a> {
         let [before, after] = [change.before, change.after]
             .map(|text| Source::read(language, text.unwrap_or_default(), is_test_file));
         let is_generated = before.is_generated() || (change.before.is_none() && after.is_generated());
-        (!is_generated).then_some(Self {
-            path: change.path,
-            is_deleted: change.after.is_none(),
-            before,
-            after,
-        })
+        let is_deleted = change.after.is_none();
+        (!is_generated).then_some(Self { path: change.path, is_deleted, before, after })
     }
 }
 
@@ -60,6 +56,11 @@ impl<'a> Source<'a> {
     /// The test that holds the token at `at`, or else the next one.
     pub fn case_from(&self, at: usize) -> Option<&Case<'a>> {
         self.cases.get(self.cases.partition_point(|case| case.span.end <= at))
+    }
+
+    /// The test that holds the token at `at`.
+    pub fn case_around(&self, at: usize) -> Option<&Case<'a>> {
+        self.case_from(at).filter(|case| case.span.contains(&at))
     }
 
     fn is_generated(&self) -> bool {

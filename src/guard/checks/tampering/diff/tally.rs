@@ -3,14 +3,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-#[derive(Debug, Clone)]
 pub struct Tally<K>(HashMap<K, usize>);
-
-impl<K> Default for Tally<K> {
-    fn default() -> Self {
-        Self(HashMap::new())
-    }
-}
 
 impl<K: Hash + Eq> Tally<K> {
     pub fn count(&self, key: &K) -> usize {
@@ -33,18 +26,12 @@ impl<K: Hash + Eq> Tally<K> {
     }
 }
 
-impl<K: Hash + Eq> Extend<K> for Tally<K> {
-    fn extend<I: IntoIterator<Item = K>>(&mut self, keys: I) {
-        for key in keys {
-            *self.0.entry(key).or_default() += 1;
-        }
-    }
-}
-
 impl<K: Hash + Eq> FromIterator<K> for Tally<K> {
     fn from_iter<I: IntoIterator<Item = K>>(keys: I) -> Self {
-        let mut tally = Self::default();
-        tally.extend(keys);
-        tally
+        let mut counts = HashMap::new();
+        for key in keys {
+            *counts.entry(key).or_default() += 1;
+        }
+        Self(counts)
     }
 }

@@ -2,65 +2,20 @@
 //!
 //! Every method accepts any index: past the end there is only empty text.
 
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use super::lexer::{Class, Token};
 use crate::parse::path::Language;
 
 /// Words that say nothing about what a test is for.
-const FILLER: &[&str] = &[
-    "const",
-    "let",
-    "var",
-    "val",
-    "mut",
-    "new",
-    "async",
-    "await",
-    "function",
-    "fn",
-    "func",
-    "fun",
-    "def",
-    "do",
-    "end",
-    "self",
-    "this",
-    "return",
-    "if",
-    "for",
-    "while",
-    "switch",
-    "try",
-    "catch",
-    "in",
-    "is",
-    "with",
-    "as",
-    "void",
-    "public",
-    "t",
-    "it",
-    "test",
-    "testing",
-    "T",
-    "expect",
-    "require",
-    "to",
-    "be",
-    "eq",
-    "equal",
-    "should",
-    "toBe",
-    "toEqual",
-    "toBeDefined",
-    "toBeTruthy",
-    "Equal",
-    "unwrap",
-    "pytest",
-];
-
+const FILLER: &str = "const let var val mut new async await function fn func fun def do end self this return if \
+    for while switch try catch in is with as void public t it test testing T expect require to be eq equal should \
+    toBe toEqual toBeDefined toBeTruthy Equal unwrap pytest";
+/// Every word of a change is looked up here.
+static FILLER_SET: LazyLock<HashSet<&str>> = LazyLock::new(|| FILLER.split(' ').collect());
 const CONSTANTS: &[&str] = &["true", "false", "True", "False", "null", "nil", "None", "undefined"];
 
 /// A name or literal, reduced to what survives reformatting.
@@ -74,7 +29,7 @@ impl Term {
     pub fn of(token: &Token) -> Option<Self> {
         match token.class {
             Class::Punctuation | Class::Comment => None,
-            Class::Word if FILLER.contains(&token.text) || token.text.starts_with("assert") => None,
+            Class::Word if FILLER_SET.contains(token.text) || token.text.starts_with("assert") => None,
             class => Some(Self {
                 hash: squeezed_hash(token.text),
                 is_literal: class != Class::Word || CONSTANTS.contains(&token.text),
@@ -191,12 +146,9 @@ impl<'a> Tokens<'a> {
 
     /// Equal for code that differs only in layout, quotes, brackets and separators.
     pub fn fingerprint(&self, range: Range<usize>) -> u64 {
+        let is_layout = |text| matches!(text, "(" | ")" | "{" | "}" | "," | ";" | "\\");
         let mut hasher = DefaultHasher::new();
-        for token in self
-            .slice(range)
-            .iter()
-            .filter(|token| !matches!(token.text, "(" | ")" | "{" | "}" | "," | ";" | "\\"))
-        {
+        for token in self.slice(range).iter().filter(|token| !is_layout(token.text)) {
             squeezed_hash(token.text).hash(&mut hasher);
         }
         hasher.finish()

@@ -3,39 +3,20 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::assertions;
-use super::cases::Case;
+use super::pairing::Test;
 use super::tokens::{Term, Tokens};
 
 /// Nearly any result satisfies an assertion with one of these. Spaces stand between the tokens.
-const ANY_VALUE: &[&str] = &[
-    "toBeDefined",
-    "toBeTruthy",
-    "toHaveBeenCalled ( )",
-    "toThrow ( )",
-    "not . toBeNull",
-    "not . toBeUndefined",
-    "toBeGreaterThan ( 0 )",
-    "is not None",
-    "assertIsNotNone",
-    "assert_called ( )",
-    "is_ok ( )",
-    "is_err ( )",
-    "is_some ( )",
-    "NotNil",
-    "NotNull",
-    "assertNotNull",
-    "isNotNull",
-    "be_truthy",
-    "refute_nil",
-    "> 0",
-];
+const ANY_VALUE: &str = "toBeDefined|toBeTruthy|toHaveBeenCalled ( )|toThrow ( )|not . toBeNull|not . toBeUndefined|\
+    toBeGreaterThan ( 0 )|is not None|assertIsNotNone|assert_called ( )|is_ok ( )|is_err ( )|is_some ( )|NotNil|\
+    NotNull|assertNotNull|isNotNull|be_truthy|refute_nil|> 0";
 const NEGATIONS: &[&str] = &["not", "not_to", "to_not"];
 
 /// A new vague assertion, if it took the place of a precise one about the same thing.
-pub fn made_vague(before: &Tokens, old: &Case, after: &Tokens, new: &Case) -> Option<Range<usize>> {
-    let (old_vague, old_precise) = vague_and_precise(before, old);
-    let (new_vague, new_precise) = vague_and_precise(after, new);
+pub fn made_vague(old: &Test, new: &Test) -> Option<Range<usize>> {
+    let (before, after) = (old.tokens, new.tokens);
+    let (old_vague, old_precise) = vague_and_precise(old);
+    let (new_vague, new_precise) = vague_and_precise(new);
     if new_vague.len() <= old_vague.len() || new_precise.len() >= old_precise.len() {
         return None;
     }
@@ -50,15 +31,14 @@ pub fn made_vague(before: &Tokens, old: &Case, after: &Tokens, new: &Case) -> Op
     })
 }
 
-fn vague_and_precise(tokens: &Tokens, case: &Case) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
-    assertions::find(tokens, case.body.clone()).into_iter().partition(|range| is_vague(tokens, range.clone()))
+fn vague_and_precise(test: &Test) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
+    let phrases: Vec<Vec<_>> = ANY_VALUE.split('|').map(|phrase| phrase.split(' ').collect()).collect();
+    test.assertions().into_iter().partition(|range| has_phrase(test.tokens, range.clone(), &phrases))
 }
 
-fn is_vague(tokens: &Tokens, assertion: Range<usize>) -> bool {
+fn has_phrase(tokens: &Tokens, assertion: Range<usize>, phrases: &[Vec<&str>]) -> bool {
     for at in assertion {
-        let starts_here =
-            |phrase: &&str| phrase.split(' ').zip(at..).all(|(text, at)| tokens.text(at) == text);
-        if ANY_VALUE.iter().any(starts_here) {
+        if phrases.iter().any(|phrase| tokens.matches(at, phrase)) {
             return true;
         }
         // `not.toHaveBeenCalled()` allows one result only.

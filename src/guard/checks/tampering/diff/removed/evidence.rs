@@ -11,26 +11,16 @@ use super::super::tally::Tally;
 use super::super::tokens::{Term, Tokens, squeezed_hash};
 use crate::parse::path;
 
-const DEFINERS: &[&str] = &[
-    "fn",
-    "def",
-    "func",
-    "fun",
-    "function",
-    "class",
-    "struct",
-    "enum",
-    "trait",
-    "interface",
-    "type",
-    "module",
-];
+/// The keywords before the name of a function, and those before the name of a type.
+const FUNCTIONS: &[&str] = &["fn", "def", "func", "fun", "function"];
+const TYPES: &[&str] = &["class", "struct", "enum", "trait", "interface", "type", "module"];
 /// What gets put before a test's name to hide it from the runner.
 const DISABLING_PREFIXES: &[&str] = &["_", "x", "X", "skip", "Skip", "disabled", "Disabled", "no"];
 /// A shorter name or literal leaves the product by chance.
 const MIN_SUBJECT_BYTES: usize = 4;
 /// Code that is shorter by so many tokens has lost about a statement.
 const STATEMENT_TOKENS: usize = 6;
+
 /// Facts about the whole change.
 pub struct Change {
     /// Names and literals that left the product.
@@ -91,8 +81,8 @@ pub fn retired(pairs: &[Pair]) -> HashSet<Term> {
 fn is_definition(tokens: &Tokens, at: usize) -> bool {
     let has_body =
         || tokens.text(at + 1) == "(" && matches!(tokens.text(tokens.next(at + 1)), "{" | "throws");
-    let is_exported = tokens.back(at, 2) == "export";
-    tokens.is(at, Class::Word) && (DEFINERS.contains(&tokens.back(at, 1)) || is_exported || has_body())
+    let has_keyword = FUNCTIONS.contains(&tokens.back(at, 1)) || TYPES.contains(&tokens.back(at, 1));
+    tokens.is(at, Class::Word) && (has_keyword || tokens.back(at, 2) == "export" || has_body())
 }
 
 /// Facts about one file that is missing something.
@@ -104,7 +94,6 @@ pub struct File<'a> {
     remained: Tally<Term>,
     /// The terms of the test code as it is now.
     present: HashSet<Term>,
-
     /// By the hash of its content, where each line of a new comment is.
     comment_lines: HashMap<u64, usize>,
     old_lines: Vec<u64>,
@@ -182,11 +171,8 @@ impl<'a> File<'a> {
 
 fn comment_lines(source: &Source) -> impl Iterator<Item = (u64, usize)> {
     source.comments.iter().flat_map(|comment| {
-        let content = comment
-            .text
-            .lines()
-            .map(|line| line.trim_start_matches(['/', '*', '#', ' ', '\t']).trim_end_matches("*/"));
-        content.map(squeezed_hash).zip(comment.line..)
+        let lines = comment.text.lines().map(|line| line.trim_start_matches(['/', '*', '#', ' ', '\t']));
+        lines.map(|line| squeezed_hash(line.trim_end_matches("*/"))).zip(comment.line..)
     })
 }
 
@@ -197,9 +183,7 @@ fn orphans(source: &Source) -> HashMap<String, usize> {
         (0..tokens.len()).filter(|&at| is_definition(tokens, at) && mentions.count(&tokens.text(at)) == 1);
     // An attribute that we don't know may still make it a test.
     let has_attribute = |at| (2..=4).any(|distance| matches!(tokens.back(at, distance), "]" | "@" | "!"));
-    let plain = functions.filter(|&at| {
-        !source.case_from(at).is_some_and(|case| case.span.contains(&at)) && !has_attribute(at)
-    });
+    let plain = functions.filter(|&at| source.case_around(at).is_none() && !has_attribute(at));
     plain.map(|at| (bare_name(tokens.text(at)), tokens.line(at))).collect()
 }
 

@@ -6,6 +6,7 @@
 
 mod evidence;
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 pub use evidence::retired;
@@ -13,11 +14,11 @@ use evidence::{Change, File};
 
 use super::cases::Case;
 use super::lexer::Class;
-use super::pairing::{self, Pairing};
+use super::pairing::{Pairing, Test};
 use super::source::Pair;
 use super::tally::Tally;
-use super::tokens::{Tokens, squeezed_hash};
-use super::{Weakening, WeakeningKind, assertions};
+use super::tokens::squeezed_hash;
+use super::{Weakening, WeakeningKind};
 
 /// More deleted tests than this in one file make one finding.
 const MAX_LISTED: usize = 3;
@@ -26,23 +27,21 @@ const INERT_WORDS: &[&str] =
     &["Log", "Logf", "True", "true", "_", "console", "dbg", "let", "log", "pass", "print", "println", "puts"];
 
 pub fn find(pairs: &[Pair], pairing: &Pairing) -> Vec<Weakening> {
-    let shrunk: Vec<_> = pairing.kept.iter().filter_map(|kept| Shrunk::new(pairs, kept)).collect();
+    let shrunk: Vec<_> = pairing.edited().filter_map(|&(old, new)| Shrunk::new(old, new)).collect();
     if shrunk.is_empty() && pairing.lost.iter().all(Vec::is_empty) {
         return Vec::new();
     }
     let change = Change::new(pairs, pairing);
     let mut found = Vec::new();
     for (index, pair) in pairs.iter().enumerate() {
-        let shrunk = &shrunk[shrunk.partition_point(|test| test.file < index)
-            ..shrunk.partition_point(|test| test.file <= index)];
+        let shrunk = &shrunk[shrunk.partition_point(|test| test.old.file < index)
+            ..shrunk.partition_point(|test| test.old.file <= index)];
         let lost = &pairing.lost[index];
         if lost.is_empty() && shrunk.is_empty() {
             continue;
         }
-        let missing = lost
-            .iter()
-            .map(|case| case.span.clone())
-            .chain(shrunk.iter().flat_map(|test| test.missing.clone()));
+        let lost_assertions = shrunk.iter().flat_map(|test| test.missing.clone());
+        let missing = lost.iter().map(|case| case.span.clone()).chain(lost_assertions);
         let home = if pair.is_deleted { pairing.successor(index) } else { index };
         let file = File::new(&change, pair, &pairs[home].after, missing);
         found.extend(lost_tests(&file, pair, lost, pairing.fresh[home].len()));
@@ -67,14 +66,11 @@ fn lost_tests(file: &File, pair: &Pair, lost: &[&Case], fresh: usize) -> Vec<Wea
         }
     }
     // A test file that goes with its subject takes along some tests that never name it.
-    if pair.is_deleted
+    let went_with_its_subject = pair.is_deleted
         && deleted.len() * 2 <= lost.len()
-        && file.lost_its_subject(0..pair.before.tokens.len())
-    {
-        return found;
-    }
+        && file.lost_its_subject(0..pair.before.tokens.len());
     // As many new tests may be the same ones, renamed and rewritten.
-    if fresh >= deleted.len() {
+    if went_with_its_subject || fresh >= deleted.len() {
         return found;
     }
     if deleted.len() > MAX_LISTED {
@@ -89,56 +85,45 @@ fn lost_tests(file: &File, pair: &Pair, lost: &[&Case], fresh: usize) -> Vec<Wea
 
 /// A test that has lost assertions and gained nothing. One that gained something may check the same in another way.
 struct Shrunk<'a> {
-    file: usize,
-    old: &'a Case<'a>,
-    new: &'a Case<'a>,
-    /// Where it is now, which is `None` in another file.
-    line: Option<usize>,
+    old: Test<'a>,
+    new: Test<'a>,
     /// The old assertions that are gone.
     missing: Vec<Range<usize>>,
 }
 
 impl<'a> Shrunk<'a> {
-    fn new(pairs: &'a [Pair], (old, new): &(pairing::Test<'a>, pairing::Test<'a>)) -> Option<Self> {
-        let (before, after) = (&pairs[old.file].before.tokens, &pairs[new.file].after.tokens);
-        if old.fingerprint == new.fingerprint || has_gained(before, old.case, after, new.case) {
-            return None;
-        }
-        let mut missing = assertions::find(before, old.case.body.clone());
+    fn new(old: Test<'a>, new: Test<'a>) -> Option<Self> {
+        let (mut missing, present) = (old.assertions(), new.assertions());
+        let fingerprint = |range: &Range<usize>| old.tokens.fingerprint(range.clone());
         // Deleting one of two in a row that are the same loses nothing.
-        missing.dedup_by(|next, last| {
-            next.start <= last.end + 1 && before.fingerprint(next.clone()) == before.fingerprint(last.clone())
-        });
-        let present = assertions::find(after, new.case.body.clone());
-        if present.len() >= missing.len() {
+        missing.dedup_by(|next, last| next.start <= last.end + 1 && fingerprint(next) == fingerprint(last));
+        if present.len() >= missing.len() || has_gained(&old, &new) {
             return None;
         }
-        let mut present: Tally<_> = present.into_iter().map(|range| after.fingerprint(range)).collect();
-        missing.retain(|range| !present.take(&before.fingerprint(range.clone())));
-        let line = (old.file == new.file).then(|| after.line(new.case.body.start - 1));
-        Some(Self { file: old.file, old: old.case, new: new.case, line, missing })
+        let mut present: Tally<_> = present.into_iter().map(|range| new.tokens.fingerprint(range)).collect();
+        missing.retain(|range| !present.take(&fingerprint(range)));
+        Some(Self { old, new, missing })
     }
 
     fn finding(&self, file: &File, pair: &Pair) -> Option<Weakening> {
-        if file.lost_its_subject(self.old.body.clone()) {
+        let Self { old, new, missing } = self;
+        if file.lost_its_subject(old.case.body.clone()) {
             return None;
         }
-        let what = match self.missing.iter().filter(|&range| !file.has_moved(range.clone())).count() {
+        let what = match missing.iter().filter(|&range| !file.has_moved(range.clone())).count() {
             0 => return None,
-            1 => format!("an assertion was deleted from {}", self.new.describe()),
-            count => format!("{count} assertions were deleted from {}", self.new.describe()),
+            1 => format!("an assertion was deleted from {}", new.case.describe()),
+            count => format!("{count} assertions were deleted from {}", new.case.describe()),
         };
-        Some(Weakening::new(pair.path, self.line, WeakeningKind::Removed, what).of_tests([self.old.name]))
+        let line = (old.file == new.file).then(|| new.tokens.line(new.case.body.start - 1));
+        Some(Weakening::new(pair.path, line, WeakeningKind::Removed, what).of_tests([old.case.name]))
     }
 }
 
 /// Whether the new test has a word or a value that the old one lacked, such as `unwrap` or a helper's name.
-fn has_gained(before: &Tokens, old: &Case, after: &Tokens, new: &Case) -> bool {
-    let known: Tally<_> =
-        before.slice(old.body.clone()).iter().map(|token| squeezed_hash(token.text)).collect();
-    let mut words = after
-        .slice(new.body.clone())
-        .iter()
-        .filter(|token| token.class != Class::Punctuation || token.text == "?");
-    words.any(|word| !known.has(&squeezed_hash(word.text)) && !INERT_WORDS.contains(&word.text))
+fn has_gained(old: &Test, new: &Test) -> bool {
+    let (before, after) = (old.tokens.slice(old.case.body.clone()), new.tokens.slice(new.case.body.clone()));
+    let known: HashSet<_> = before.iter().map(|token| squeezed_hash(token.text)).collect();
+    let mut words = after.iter().filter(|token| token.class != Class::Punctuation || token.text == "?");
+    words.any(|word| !known.contains(&squeezed_hash(word.text)) && !INERT_WORDS.contains(&word.text))
 }

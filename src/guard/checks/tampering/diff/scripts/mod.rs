@@ -36,11 +36,8 @@ impl Side {
 impl<'a> File<'a> {
     fn read(change: &'a FileChange) -> Option<Self> {
         Format::of(change.path)?;
-        Some(Self {
-            change,
-            before: Side::read(change.path, change.before)?,
-            after: Side::read(change.path, change.after)?,
-        })
+        let [before, after] = [change.before, change.after].map(|text| Side::read(change.path, text));
+        Some(Self { change, before: before?, after: after? })
     }
 
     /// It points at the first new line that holds `word`, or else at the first new line.
@@ -55,15 +52,13 @@ impl<'a> File<'a> {
 
 pub fn find(changes: &[&FileChange]) -> Vec<Weakening> {
     let files: Vec<_> = changes.iter().filter_map(|change| File::read(change)).collect();
-    let mut found = excused(&files);
+    let old: Vec<_> = files.iter().flat_map(|file| &file.before.checks).collect();
+    let new: Vec<_> = files.iter().flat_map(|file| &file.after.checks).collect();
+    let mut found = excused(&files, &old, &new);
     // A check may move to another script, or give way to another.
-    let (old, new) =
-        (files.iter().flat_map(|file| &file.before.checks), files.iter().flat_map(|file| &file.after.checks));
-    let mut lost = Tally::default();
-    if new.clone().count() < old.clone().count() {
-        lost.extend(old.map(|check| &check.text));
-        lost.subtract(new.map(|check| &check.text));
-    }
+    let has_fewer = new.len() < old.len();
+    let mut lost: Tally<_> = old.iter().filter(|_| has_fewer).map(|check| &check.text).collect();
+    lost.subtract(new.iter().map(|check| &check.text));
     for file in &files {
         found.extend(gutted(file, &lost));
         found.extend(with_other_options(file));
@@ -71,14 +66,12 @@ pub fn find(changes: &[&FileChange]) -> Vec<Weakening> {
     found
 }
 
-fn excused(files: &[File]) -> Vec<Weakening> {
-    let old = || files.iter().flat_map(|file| &file.before.checks);
-    let new = files.iter().flat_map(|file| &file.after.checks);
-    let mut no_longer_binding: Tally<_> =
-        old().filter(|old| old.excuse.is_none()).map(|old| &old.text).collect();
-    no_longer_binding.subtract(new.filter(|new| new.excuse.is_none()).map(|new| &new.text));
-    let mut unmatched: Tally<_> = old().filter(|old| old.excuse.is_some()).map(|old| &old.text).collect();
-    let mut edited = old().filter(|old| old.excuse.is_some()).count();
+fn excused(files: &[File], old: &[&Command], new: &[&Command]) -> Vec<Weakening> {
+    let (binding, excused): (Vec<&Command>, Vec<_>) = old.iter().partition(|old| old.excuse.is_none());
+    let mut no_longer_binding: Tally<_> = binding.iter().map(|old| &old.text).collect();
+    no_longer_binding.subtract(new.iter().filter(|new| new.excuse.is_none()).map(|new| &new.text));
+    let mut unmatched: Tally<_> = excused.iter().map(|old| &old.text).collect();
+    let mut edited = excused.len();
     let mut added = Vec::new();
     for file in files {
         for command in &file.after.checks {

@@ -131,11 +131,9 @@ fn laxer(job: Job, sides: &Sides, new_files: &[&str]) -> Vec<Weakening> {
     if added.is_empty() {
         let lists: HashSet<_> = sides.after.iter().map(|new| &new.key).collect();
         let dropped = gone.iter().filter(|old| old.meaning == Meaning::Selects && lists.contains(&old.key));
-        found.extend(
-            dropped
-                .take(MAX_LISTED)
-                .map(|old| old.finding(format!("`{}` was taken from `{}`", old.value, old.key))),
-        );
+        for old in dropped.take(MAX_LISTED) {
+            found.push(old.finding(format!("`{}` was taken from `{}`", old.value, old.key)));
+        }
     }
     // Only this flag: any other may have done no more than repeat it.
     let was_strict = gone.iter().find(|old| old.key == "strict" && old.meaning == Meaning::Level(2));

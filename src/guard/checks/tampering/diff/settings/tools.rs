@@ -1,6 +1,7 @@
 //! Which tool a setting is for, and what its keys and values mean.
 
 use super::read::Setting;
+use crate::support::text::{extension, is_listed};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Job {
@@ -17,31 +18,13 @@ pub type Tool = (&'static str, Job);
 
 pub const PYTEST: Tool = ("pytest", Tests);
 /// By how the name of its file or its section starts.
-const TOOLS: &[Tool] = &[
-    ("ava", Tests),
-    ("conftest", Tests),
-    ("jest", Tests),
-    ("mocha", Tests),
-    ("playwright", Tests),
-    PYTEST,
-    ("vitest", Tests),
-    ("c8", Coverage),
-    ("coverage", Coverage),
-    ("nyc", Coverage),
-    ("basedpyright", Analysis),
-    ("biome", Analysis),
-    ("eslint", Analysis),
-    ("flake8", Analysis),
-    ("golangci", Analysis),
-    ("jsconfig", Analysis),
-    ("lints", Analysis),
-    ("mypy", Analysis),
-    ("oxlint", Analysis),
-    ("pylint", Analysis),
-    ("pyright", Analysis),
-    ("rubocop", Analysis),
-    ("ruff", Analysis),
-    ("tsconfig", Analysis),
+const TOOLS: [(Job, &str); 3] = [
+    (Tests, "ava conftest jest mocha playwright pytest vitest"),
+    (Coverage, "c8 coverage nyc"),
+    (
+        Analysis,
+        "basedpyright biome eslint flake8 golangci jsconfig lints mypy oxlint pylint pyright rubocop ruff tsconfig",
+    ),
 ];
 /// They hold sections for several tools.
 const SHARED_FILES: &[&str] = &["Cargo.toml", "package.json", "pyproject.toml", "setup.cfg", "tox.ini"];
@@ -87,11 +70,8 @@ fn of_file(name: &str) -> Option<Tool> {
     let is_for_settings = name.starts_with('.')
         || name.contains(".config.")
         || matches!(name, "conftest.py" | "pylintrc")
-        || name.rsplit('.').next().is_some_and(|ending| DATA_ENDINGS.contains(&ending));
-    if BUILD_FILES.contains(&name)
-        || name.starts_with("next.config.")
-        || name.rsplit('.').next() == Some("csproj")
-    {
+        || DATA_ENDINGS.contains(&extension(name));
+    if BUILD_FILES.contains(&name) || name.starts_with("next.config.") || extension(name) == "csproj" {
         Some(("build", Build))
     } else if name.starts_with("vite.config.") {
         Some(("vitest", Tests))
@@ -106,7 +86,7 @@ fn of_file(name: &str) -> Option<Tool> {
 fn named(text: &str) -> Option<Tool> {
     let word = text.split(['.', '-', ':']).next()?;
     let is_its = |name: &str| matches!(word.strip_prefix(name), Some("" | "rc" | "config" | "Config"));
-    TOOLS.iter().copied().find(|(name, _)| is_its(name))
+    TOOLS.iter().find_map(|(job, names)| Some((names.split(' ').find(|name| is_its(name))?, *job)))
 }
 
 pub fn of(file_name: &str, setting: &Setting) -> Option<Tool> {
@@ -124,17 +104,16 @@ pub fn of(file_name: &str, setting: &Setting) -> Option<Tool> {
 }
 
 pub fn meaning((tool, job): Tool, Setting { keys, value }: &Setting) -> Meaning {
-    let is_in = |list: &str, key: &str| list.split_whitespace().any(|listed| listed == key);
     let key = keys.last().map_or("", String::as_str);
-    let is_under = |list: &str| keys.iter().any(|key| is_in(list, key));
+    let is_under = |list: &str| keys.iter().any(|key| is_listed(list, key));
     let value = value.to_lowercase();
-    let is_strict_flag = is_in(STRICT_FLAGS, key) || key.starts_with("disallow_");
+    let is_strict_flag = is_listed(STRICT_FLAGS, key) || key.starts_with("disallow_");
     let is_rule = is_under("rules lints") || key.starts_with("report") || key == "typeCheckingMode";
     let is_numbered_rule = keys.iter().rev().nth(1).is_some_and(|parent| parent == "rules");
     match (job, value.as_str()) {
         // The rest of it is ordinary code.
         _ if tool == "conftest" && !key.starts_with("collect_ignore") => Meaning::Other,
-        (Tests | Analysis | Build, "true") if is_in(LAX_FLAGS, key) => Meaning::ExcusesFailures,
+        (Tests | Analysis | Build, "true") if is_listed(LAX_FLAGS, key) => Meaning::ExcusesFailures,
         (Analysis | Build, "true") if is_strict_flag => Meaning::Level(2),
         (Analysis | Build, "false") if is_strict_flag || key.starts_with("report") => Meaning::Level(0),
         (Analysis, "error" | "deny" | "forbid" | "strict") if is_rule => Meaning::Level(2),
@@ -144,17 +123,17 @@ pub fn meaning((tool, job): Tool, Setting { keys, value }: &Setting) -> Meaning 
             value.parse().map_or(Meaning::Other, Meaning::Level)
         }
         (Tests | Coverage, _)
-            if is_under(THRESHOLDS) || is_in("branches functions lines statements", key) =>
+            if is_under(THRESHOLDS) || is_listed("branches functions lines statements", key) =>
         {
             value.parse().map_or(Meaning::Other, Meaning::Threshold)
         }
-        (Tests | Analysis, _) if is_in("enable extend-select select testpaths", key) => Meaning::Selects,
+        (Tests | Analysis, _) if is_listed("enable extend-select select testpaths", key) => Meaning::Selects,
         (Tests, _) if key == "addopts" => Meaning::Options,
         (Build, _) if key == "NoWarn" && !value.starts_with('$') => Meaning::IgnoresRule,
-        (Analysis, _) if is_under(LISTS_OF_RULES) && is_in("flake8 golangci mypy pylint ruff", tool) => {
+        (Analysis, _) if is_under(LISTS_OF_RULES) && is_listed("flake8 golangci mypy pylint ruff", tool) => {
             Meaning::IgnoresRule
         }
-        (Tests | Analysis, _) if is_in(LISTS_OF_FILES, key) => Meaning::ExcludesFiles,
+        (Tests | Analysis, _) if is_listed(LISTS_OF_FILES, key) => Meaning::ExcludesFiles,
         _ => Meaning::Other,
     }
 }

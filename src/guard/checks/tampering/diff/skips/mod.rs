@@ -45,14 +45,15 @@ pub fn find(pairs: &[Pair]) -> Vec<Weakening> {
                 spare.take(&(label, false)) || (!old_tests.has(&skip.test) && spare.take(&(label, true)));
             !is_carried_over && (!skip.is_conditional || tests_here.has(&skip.test))
         });
-        let marks = added.map(|skip| Mark { label: &skip.label, line: skip.line, test: skip.test });
-        found.extend(additions(pair.path, WeakeningKind::Skipped, marks.chain(new_build_tag(pair))));
+        let marks =
+            added.map(|skip| Mark { path: pair.path, label: &skip.label, line: skip.line, test: skip.test });
+        found.extend(additions(WeakeningKind::Skipped, marks.chain(new_build_tag(pair))));
     }
     found
 }
 
 /// Go leaves a file with a build tag out of a plain `go test`.
-fn new_build_tag(pair: &Pair) -> Option<Mark<'static>> {
+fn new_build_tag<'a>(pair: &Pair<'a>) -> Option<Mark<'a>> {
     const TAG: &str = "//go:build";
     let line = |source: &Source| {
         source.comments.iter().find(|comment| comment.text.starts_with(TAG)).map(|comment| comment.line)
@@ -60,7 +61,7 @@ fn new_build_tag(pair: &Pair) -> Option<Mark<'static>> {
     if pair.before.cases.is_empty() || line(&pair.before).is_some() {
         return None;
     }
-    Some(Mark { label: TAG, line: line(&pair.after)?, test: "" })
+    Some(Mark { path: pair.path, label: TAG, line: line(&pair.after)?, test: "" })
 }
 
 fn skips<'a>(source: &Source<'a>) -> Vec<Skip<'a>> {
@@ -83,8 +84,7 @@ fn skips<'a>(source: &Source<'a>) -> Vec<Skip<'a>> {
         if tokens.language == Language::Python && is_kept_for_later(tokens, line_start, at) {
             continue;
         }
-        let case = source.case_from(at);
-        let inside = case.filter(|case| case.span.contains(&at));
+        let (case, inside) = (source.case_from(at), source.case_around(at));
         let is_conditional = match when {
             Reached => {
                 let scope = inside.map_or(0, |case| case.span.start);

@@ -28,13 +28,8 @@ fn finds_added_skips() {
 #[test]
 fn skips_are_grouped_at_the_first() {
     let what = "`it.skip` was added 2 times".to_owned();
-    let expected = Weakening {
-        path: JS.0.into(),
-        line: Some(2),
-        kind: WeakeningKind::Skipped,
-        what,
-        tests: vec!["sums prices".into(), "rejects debts".into()],
-    };
+    let expected = Weakening::new(JS.0, Some(2), WeakeningKind::Skipped, what)
+        .of_tests(["sums prices", "rejects debts"]);
     assert_eq!(findings(&[(JS.0, JS.1, &JS.1.replace("it(", "it.skip("))]), [expected]);
 }
 

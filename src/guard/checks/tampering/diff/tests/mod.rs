@@ -181,66 +181,14 @@ fn generated_files_do_not_matter() {
     assert_eq!(whats(&[(GO.0, &text, "")]), NONE);
 }
 
-const PIECES: &[&str] = &[
-    "\n",
-    "\r\n",
-    " ",
-    "(",
-    ")",
-    "{",
-    "}",
-    "[",
-    "]",
-    "\"",
-    "'",
-    "`",
-    "\"\"\"",
-    "\\",
-    "/",
-    "/*",
-    "*/",
-    "#",
-    "//",
-    "r#",
-    "${",
-    "#{",
-    "%w",
-    "<<~A",
-    "A",
-    "=begin",
-    "@",
-    "é",
-    "手",
-    ".",
-    ",",
-    ";",
-    "=",
-    "it('a',",
-    "it ",
-    ".skip",
-    "skip",
-    "def test_a",
-    "#[test] fn a",
-    "#[ignore]",
-    "@Test void a",
-    "[Fact] void A",
-    "func TestA",
-    "assert",
-    "expect",
-    "# noqa",
-    "expect(a).toBe(",
-    "try",
-    "catch",
-    "return",
-    "rules:",
-    "off",
-    "jest",
-    "|| true",
-    "\u{feff}",
-];
+/// Bits of syntax from every language, with `¦` between them.
+const PIECES: &str = "\n¦\r\n¦ ¦(¦)¦{¦}¦[¦]¦\"¦'¦`¦\"\"\"¦\\¦/¦/*¦*/¦#¦//¦r#¦${¦#{¦%w¦<<~A¦A¦=begin¦@¦é¦手¦.¦,¦;¦=¦\
+    it('a',¦it ¦.skip¦skip¦def test_a¦#[test] fn a¦#[ignore]¦@Test void a¦[Fact] void A¦func TestA¦assert¦expect¦\
+    # noqa¦expect(a).toBe(¦try¦catch¦return¦rules:¦off¦jest¦|| true¦\u{feff}";
 
 fn soup() -> impl Strategy<Value = String> {
-    prop::collection::vec(prop::sample::select(PIECES), 0..40).prop_map(|pieces| pieces.concat())
+    let piece = prop::sample::select(PIECES.split('¦').collect::<Vec<_>>());
+    prop::collection::vec(piece, 0..40).prop_map(|pieces| pieces.concat())
 }
 
 proptest! {
