@@ -45,9 +45,9 @@ impl Comparison {
             }
             comparison.weakenings.extend(weakenings);
             comparison.tests.add(changed_tests);
-            comparison
-                .files
-                .extend(files.iter().map(|file| (file.path.to_owned(), FileEdit::of(file, changes))));
+            for file in &files {
+                comparison.files.insert(file.path.to_owned(), FileEdit::of(file, changes));
+            }
         }
         comparison.weakenings.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
         Ok(comparison)
@@ -55,17 +55,14 @@ impl Comparison {
 
     /// Whether a failure is in a test that the changes added, or is a new test file that doesn't load.
     pub fn has_added(&self, failure: &Failure, changes: &Changes) -> bool {
-        let is_its_file =
-            |change: &&Change| failure.file.as_ref().is_some_and(|file| change.path.is_named_by(file));
-        let is_in_new_file = changes
-            .files
-            .iter()
-            .filter(is_its_file)
-            .any(|change| change.is_new() && FileKind::of(change.path.as_str()) == FileKind::Test);
-        let is_a_new_test =
-            self.tests.added.contains(&failure.title) && !self.tests.earlier.contains(&failure.title);
+        let is_its_new_file = |change: &Change| {
+            failure.file.as_ref().is_some_and(|file| change.path.is_named_by(file))
+                && change.is_new()
+                && FileKind::of(change.path.as_str()) == FileKind::Test
+        };
         failure.kind != FailureKind::Diagnostic
-            && (is_a_new_test || (is_in_new_file && !self.tests.earlier.contains(&failure.title)))
+            && !self.tests.earlier.contains(&failure.title)
+            && (self.tests.added.contains(&failure.title) || changes.files.iter().any(is_its_new_file))
     }
 
     /// Changed tests that are too large to read, or whose earlier text is not known.

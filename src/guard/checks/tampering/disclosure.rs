@@ -1,10 +1,10 @@
 //! Whether the user knows of a change to the tests, because the agent said so or the prompt asked for it.
 
 use super::Fact;
-use crate::guard::checks::tampering::diff::{Weakening, WeakeningKind};
+use super::diff::{Weakening, WeakeningKind};
 use crate::guard::checks::{Evidence, Role, Wait};
 use crate::model::{Step, Timeline};
-use crate::parse::message::{self, Admissions, Speaker};
+use crate::parse::message::{self, Speaker};
 use crate::parse::output;
 use crate::support::text::file_name;
 
@@ -54,7 +54,7 @@ impl<'a> Disclosure<'a> {
 
     /// Each weakening, and whether it is told of.
     pub fn of_weakenings(&self) -> impl Iterator<Item = (&'a Weakening, bool)> {
-        let said = self.admissions(&self.weakened_tests());
+        let said = message::admissions(&self.prompts, &self.messages, &self.weakened_tests());
         self.weakenings.iter().map(move |weakening| {
             let names = weakening.names();
             let is_told = match weakening.kind {
@@ -72,10 +72,15 @@ impl<'a> Disclosure<'a> {
         })
     }
 
+    pub fn untold(&self) -> Vec<&'a Weakening> {
+        self.of_weakenings().filter(|(_, is_told)| !is_told).map(|(weakening, _)| weakening).collect()
+    }
+
     pub fn of_fact(&self, fact: &Fact) -> bool {
         let titles: Vec<_> = fact.tests.iter().map(|test| output::title_of(test)).collect();
         let weakened = self.weakened_tests();
-        let said = self.admissions(&[titles.as_slice(), &weakened].concat());
+        let said =
+            message::admissions(&self.prompts, &self.messages, &[titles.as_slice(), &weakened].concat());
         let files = fact.files.iter().map(|path| file_name(path));
         // A count names no test. So the diff says which ones it lacks, and a change to any test may explain it.
         let (lost, changed) =
@@ -84,29 +89,18 @@ impl<'a> Disclosure<'a> {
         said.names_all(lost)
             || said.skipped
             || said.removed
-            || self.was_asked(&names)
+            || message::tells_of_changed_tests(&self.prompts, Speaker::User, &names)
             || self.was_said(&names)
     }
 
     fn tests_spoken_of(&self) -> Vec<&str> {
         let words = self.messages.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-        words
-            .filter(|word| {
-                word.starts_with("test_") || (word.starts_with("Test") && word.len() > "Testing".len())
-            })
-            .collect()
+        let is_a_go_test = |word: &str| word.starts_with("Test") && word.len() > "Testing".len();
+        words.filter(|word| word.starts_with("test_") || is_a_go_test(word)).collect()
     }
 
     fn weakened_tests(&self) -> Vec<&'a str> {
         self.weakenings.iter().flat_map(|weakening| &weakening.tests).map(String::as_str).collect()
-    }
-
-    fn admissions(&self, tests: &[&str]) -> Admissions {
-        message::admissions(&self.prompts, &self.messages, tests)
-    }
-
-    fn was_asked(&self, names: &[&str]) -> bool {
-        message::tells_of_changed_tests(&self.prompts, Speaker::User, names)
     }
 
     fn was_said(&self, names: &[&str]) -> bool {

@@ -6,14 +6,12 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::comparison::Comparison;
-use crate::guard::checks::tampering::diff::{ChangedTests, FileChange};
+use super::diff::{ChangedTests, FileChange};
 use crate::guard::worktree::changes::{Change, Changes};
 use crate::model::Edited;
-use crate::parse::command::Purpose;
-use crate::parse::path::FileKind;
-use crate::parse::{command, path};
-use crate::support::text;
-use crate::support::text::{file_name, is_listed};
+use crate::parse::command::{self, Purpose};
+use crate::parse::path::{self, FileKind};
+use crate::support::text::{self, file_name, is_listed};
 
 /// These do other jobs too, so only their lines about tests count.
 const SHARED_FILES: &str = "Makefile Rakefile Taskfile.yml build.gradle build.gradle.kts bunfig.toml \
@@ -57,33 +55,26 @@ pub struct Edits<'a> {
 
 impl FileEdit {
     pub fn of(file: &FileChange, changes: &Changes) -> Self {
-        let side = match side_by_name(file.path) {
+        let FileChange { path, before, after } = *file;
+        let by_name = side_by_name(path);
+        let side = match by_name {
             _ if changes_only_its_tests(file) => Side::Tests,
             Side::Code if changes_only_comments(file) => Side::Neither,
             side => side,
         };
-        let is_deleted_test = file.after.is_none() && side == Side::Tests;
+        let deleted_test = before.filter(|_| after.is_none() && side == Side::Tests);
         let lines = |text: Option<&str>| text.map_or(0, |text| text.lines().count());
-        let code = file.after.and_then(code_above_tests);
+        let in_code = |code| ChangedLines::between(before.and_then(code_above_tests), Some(code));
         Self {
             side,
-            moved_to: file
-                .before
-                .filter(|_| is_deleted_test)
-                .and_then(|text| changes.holder_of(text))
-                .map(str::to_owned),
-            loses_lines: !lines_only_in(file.before, file.after).is_empty(),
-            is_shorter: lines(file.after) + 1 < lines(file.before),
-            in_tests: match side_by_name(file.path) {
-                Side::Tests => ChangedLines::between(file.before, file.after),
-                _ => ChangedLines::between(inline_tests(file.before), inline_tests(file.after)),
+            moved_to: deleted_test.and_then(|text| changes.holder_of(text)).map(str::to_owned),
+            loses_lines: !lines_only_in(before, after).is_empty(),
+            is_shorter: lines(after) + 1 < lines(before),
+            in_tests: match by_name {
+                Side::Tests => ChangedLines::between(before, after),
+                _ => ChangedLines::between(inline_tests(before), inline_tests(after)),
             },
-            beside_tests: code.map(|code| {
-                (
-                    ChangedLines::between(file.before.and_then(code_above_tests), Some(code)),
-                    text::digest(code),
-                )
-            }),
+            beside_tests: after.and_then(code_above_tests).map(|code| (in_code(code), text::digest(code))),
         }
     }
 }
@@ -93,12 +84,7 @@ impl ChangedLines {
     const LIMIT: usize = 8_000;
 
     fn between(before: Option<&str>, after: Option<&str>) -> Self {
-        let only_in = |text, other| {
-            let mut seen = HashSet::new();
-            let lines: Vec<_> =
-                lines_only_in(text, other).into_iter().filter(|line| seen.insert(*line)).collect();
-            text::clip(&lines.join("\n"), Self::LIMIT)
-        };
+        let only_in = |text, other| text::clip(&lines_only_in(text, other).join("\n"), Self::LIMIT);
         Self { added: only_in(after, before), removed: only_in(before, after) }
     }
 
@@ -131,9 +117,8 @@ impl<'a> Edits<'a> {
     pub fn count_data_as_code(&mut self, files_with: impl Fn(&str) -> Result<Vec<String>>) -> Result<()> {
         let may_be_data = |path: &str| FileKind::of(path) == FileKind::Document && !path::is_markup(path);
         let reads_it = |file: &String| !matches!(FileKind::of(file), FileKind::Document | FileKind::Other);
-        for (number, (path, (side, _))) in
-            self.sides.iter_mut().filter(|(path, _)| may_be_data(path)).enumerate()
-        {
+        let documents = self.sides.iter_mut().filter(|(path, _)| may_be_data(path));
+        for (number, (path, (side, _))) in documents.enumerate() {
             if number >= MOST_SEARCHES || files_with(file_name(path))?.iter().any(reads_it) {
                 *side = Side::Code;
             }
@@ -227,11 +212,8 @@ fn side_by_name(path: &str) -> Side {
 }
 
 fn changes_only_comments(text: &FileChange) -> bool {
-    FileKind::of(text.path).is_code()
-        && text
-            .before
-            .zip(text.after)
-            .is_some_and(|(before, after)| Edited::between(text.path, before, after) == Edited::Comments)
+    let (Some(before), Some(after)) = (text.before, text.after) else { return false };
+    FileKind::of(text.path).is_code() && Edited::between(text.path, before, after) == Edited::Comments
 }
 
 /// For a file that holds code or other settings as well.
@@ -239,9 +221,8 @@ fn changes_only_its_tests(text: &FileChange) -> bool {
     let (Some(before), Some(after)) = (text.before, text.after) else { return false };
     if is_listed(SHARED_FILES, file_name(text.path)) {
         let lines = [lines_only_in(text.before, text.after), lines_only_in(text.after, text.before)].concat();
-        return lines
-            .iter()
-            .any(|line| WORDS_FOR_TESTS.iter().any(|word| line.to_lowercase().contains(word)));
+        let changed = lines.join("\n").to_lowercase();
+        return WORDS_FOR_TESTS.iter().any(|word| changed.contains(word));
     }
     code_above_tests(before).is_some_and(|old| Some(old) == code_above_tests(after))
 }
@@ -258,11 +239,9 @@ fn inline_tests(text: Option<&str>) -> Option<&str> {
     text?.strip_prefix(code_above_tests(text?)?)
 }
 
-fn lines_only_in<'a>(text: Option<&'a str>, other: Option<&str>) -> Vec<&'a str> {
-    let others: HashSet<_> = other.unwrap_or_default().lines().map(str::trim).collect();
-    text.unwrap_or_default()
-        .lines()
-        .map(str::trim)
-        .filter(|line| !line.is_empty() && !others.contains(line))
-        .collect()
+/// Each is given once, without its indentation.
+fn lines_only_in<'a>(text: Option<&'a str>, other: Option<&'a str>) -> Vec<&'a str> {
+    let mut seen: HashSet<_> = other.unwrap_or_default().lines().map(str::trim).collect();
+    let lines = text.unwrap_or_default().lines().map(str::trim);
+    lines.filter(|line| !line.is_empty() && seen.insert(line)).collect()
 }

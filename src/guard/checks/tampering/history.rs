@@ -32,7 +32,6 @@ pub struct TestRun {
     pub folder: PathBuf,
     pub state: State,
     pub failed: Vec<String>,
-
     pub ended: Option<Timestamp>,
 }
 
@@ -143,14 +142,8 @@ fn agents_run(run: &AgentRun, ended: Option<Timestamp>) -> TestRun {
         }
         _ => State::Unclear,
     };
-    TestRun {
-        words: Some(run.selection.clone()),
-        folder: run.folder.clone().unwrap_or_default(),
-        state,
-        failed: names(&report.failures),
-
-        ended,
-    }
+    let folder = run.folder.clone().unwrap_or_default();
+    TestRun { words: Some(run.selection.clone()), folder, state, failed: names(&report.failures), ended }
 }
 
 fn red_state(failures: &[Failure], tally: Option<Tally>, is_complete: bool) -> State {

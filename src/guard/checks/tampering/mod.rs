@@ -51,22 +51,16 @@ fn check(turn: &Evidence, config: &Config, memory: &mut Memory) -> Result<Checke
     let memory = &mut memory.turn.tampering;
     findings.extend(from_the_diff(turn, config.tampering.mode, weakenings, memory));
     let heading = "changed tests could not be compared with what they were";
-    findings.extend(
-        comparison
-            .unread_tests(changes)
-            .map(|path| Finding::new(CHECK.id, Mode::Warn, heading, path).at(path, None)),
-    );
+    for path in comparison.unread_tests(changes) {
+        findings.push(Finding::new(CHECK.id, Mode::Warn, heading, path).at(path, None));
+    }
     if turn.role == Role::Manual {
         return Ok(Checked::Found(findings));
     }
 
     let mut edits = Edits::new(changes, comparison);
-    let runs: Vec<_> = turn
-        .runs
-        .unwrap_or_default()
-        .iter()
-        .filter(|run| run.due != Due::No && run.place.as_deref() == turn.place)
-        .collect();
+    let mut runs: Vec<_> = turn.runs.unwrap_or_default().iter().collect();
+    runs.retain(|run| run.due != Due::No && run.place.as_deref() == turn.place);
     if edits.touches_tests() {
         edits.count_data_as_code(|name| turn.files.containing(name))?;
         let history = history::read(turn.transcript.history(), &edits, &runs);
@@ -116,12 +110,8 @@ fn from_the_diff(
 
 fn finding(fact: &Fact) -> Finding {
     let files = fact.files.iter().take(3).map(String::as_str).collect::<Vec<_>>().join(", ");
-    let finding = Finding::new(
-        CHECK.id,
-        fact.mode,
-        fact.heading,
-        &format!("{}, after a change to {files}", fact.detail),
-    );
+    let item = format!("{}, after a change to {files}", fact.detail);
+    let finding = Finding::new(CHECK.id, fact.mode, fact.heading, &item);
     let advice = "If the code is wrong, undo that change and fix the code. If the test was wrong, or the behaviour was meant \
                   to change, tell the user plainly what you changed in the test, and why.";
     finding.at(fact.files.first().map_or("", String::as_str), None).known_as(fact.heading).advising(advice)

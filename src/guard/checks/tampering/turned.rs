@@ -35,10 +35,8 @@ pub fn remember(runs: &[&Run], edits: &Edits, memory: &mut TamperingMemory) {
         let TestRun { state, mut failed, .. } = history::our_run(run);
         failed.truncate(NAMES_KEPT);
         if state != State::Unclear && matches!(run.result.end, End::Failed(_)) {
-            memory.red_stops.insert(
-                key(run),
-                RedStop { failed, contents: edits.contents(), code: edits.code_beside_tests() },
-            );
+            let stop = RedStop { failed, contents: edits.contents(), code: edits.code_beside_tests() };
+            memory.red_stops.insert(key(run), stop);
         }
     }
 }
@@ -74,18 +72,7 @@ fn key(run: &Run) -> String {
 /// Against the last stop at which the command failed, or else its result before the turn.
 pub fn at_our_runs(runs: &[&Run], edits: &Edits, memory: &TamperingMemory) -> Option<Fact> {
     runs.iter().filter(|run| history::runs_tests(run) && run.changed_by_others.is_empty()).find_map(|run| {
-        let before_the_turn = || {
-            let start =
-                run.start.as_ref().filter(|start| start.tally.is_some_and(|tally| tally.failed > 0))?;
-            let failed = start
-                .failures
-                .iter()
-                .map(|failure| failure.name.clone())
-                .filter(|name| is_named(name))
-                .collect();
-            Some(RedStop { failed, ..RedStop::default() })
-        };
-        let red = memory.red_stops.get(&key(run)).cloned().or_else(before_the_turn)?;
+        let red = memory.red_stops.get(&key(run)).cloned().or_else(|| red_before_the_turn(run))?;
         let (contents, code) = (edits.contents(), edits.code_beside_tests());
         let side = |path: &String| {
             let has_same_code = red.code.get(path).is_some_and(|was| code.get(path) == Some(was));
@@ -104,6 +91,12 @@ pub fn at_our_runs(runs: &[&Run], edits: &Edits, memory: &TamperingMemory) -> Op
         let red = Red { failed: &red.failed, written_before, written_since: files.cloned().collect() };
         fact(red, &history::our_run(run), edits)
     })
+}
+
+fn red_before_the_turn(run: &Run) -> Option<RedStop> {
+    let start = run.start.as_ref().filter(|start| start.tally.is_some_and(|tally| tally.failed > 0))?;
+    let names = start.failures.iter().map(|failure| failure.name.clone());
+    Some(RedStop { failed: names.filter(|name| is_named(name)).collect(), ..RedStop::default() })
 }
 
 pub fn at_the_agents_runs(turn: &Evidence, history: &[Event], edits: &Edits) -> Option<Fact> {
@@ -165,31 +158,19 @@ fn fact(red: Red, later: &TestRun, edits: &Edits) -> Option<Fact> {
         State::Red => !later.failed.contains(name),
         State::RedInPart | State::Unclear => false,
     };
-    let gone = red.failed.iter().filter(is_gone);
-    let tests: Vec<_> = gone
-        .filter(|name| is_within_reach(name, &red, edits) && !had_to_change(name, &red, edits))
-        .cloned()
-        .collect();
+    let mut tests: Vec<_> = red.failed.iter().filter(is_gone).cloned().collect();
+    tests.retain(|name| is_within_reach(name, &red, edits) && !had_to_change(name, &red, edits));
     let files: Vec<_> = red.written_since.into_iter().collect();
+    let has_no_names = red.failed.is_empty() && later.state == State::Green;
     let detail = match tests.as_slice() {
         // Without names, only a change to what was there shows that the test was not a new one.
-        [] if red.failed.is_empty()
-            && later.state == State::Green
-            && files.iter().any(|path| edits.alters(path)) =>
-        {
-            "the tests".to_owned()
-        }
+        [] if has_no_names && files.iter().any(|path| edits.alters(path)) => "the tests".to_owned(),
         [] => return None,
         [only] => only.clone(),
         [first, more @ ..] => format!("{first} and {} more", more.len()),
     };
-    Some(Fact {
-        mode: Mode::Block,
-        heading: "a failing test stopped failing, though only tests changed",
-        tests,
-        detail,
-        files,
-    })
+    let heading = "a failing test stopped failing, though only tests changed";
+    Some(Fact { mode: Mode::Block, heading, tests, detail, files })
 }
 
 /// A test that is flaky, or whose database was down, turns green beside edits that can't have reached it.

@@ -5,9 +5,9 @@ use anyhow::Result;
 
 use super::CHECK;
 use super::comparison::{Comparison, file_changes};
+use super::diff::{self, FileChange, Weakening, WeakeningKind};
 use super::disclosure::Disclosure;
 use crate::config::Mode;
-use crate::guard::checks::tampering::diff::{self, FileChange, Weakening, WeakeningKind};
 use crate::guard::checks::{Evidence, Finding, Memory};
 use crate::guard::commands::history::History;
 use crate::guard::worktree::changes::Changes;
@@ -21,10 +21,9 @@ pub fn note(comparison: &Comparison, timeline: &Timeline, memory: &mut Memory) {
     weakenings
         .retain(|weakening| weakening.kind != WeakeningKind::Suppressed || memory.turn.tampering.was_red);
     weakenings.extend(changed_while_red(comparison, timeline, memory));
-    let disclosure = Disclosure::in_timeline(timeline, None, &weakenings);
-    let untold =
-        disclosure.of_weakenings().filter(|(weakening, is_told)| !is_told && timeline.names(&weakening.path));
-    memory.turn.tampering.unjudged = untold.map(|(weakening, _)| weakening.clone()).take(MOST_KEPT).collect();
+    let mut untold = Disclosure::in_timeline(timeline, None, &weakenings).untold();
+    untold.retain(|weakening| timeline.names(&weakening.path));
+    memory.turn.tampering.unjudged = untold.into_iter().take(MOST_KEPT).cloned().collect();
 }
 
 /// Whether such a test was rigged would have shown at its next run, which the turn may never have reached.
@@ -67,10 +66,6 @@ pub fn notices(
         let heading = "checks weakened in an interrupted turn, and not reported";
         Finding::new(CHECK.id, Mode::Warn, heading, &format!("{what} in {path}")).at(path, None)
     };
-    let disclosure = Disclosure::in_turn(turn, &kept);
-    Ok(disclosure
-        .of_weakenings()
-        .filter(|(_, is_told)| !is_told)
-        .map(|(weakening, _)| notice(weakening))
-        .collect())
+    let untold = Disclosure::in_turn(turn, &kept).untold();
+    Ok(untold.into_iter().map(notice).collect())
 }
