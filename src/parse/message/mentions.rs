@@ -20,13 +20,14 @@ const SHORTEST_STEM: usize = 5;
 const MOST_GLOBS: usize = 64;
 const LONGEST_PATH: usize = 400;
 
-/// A kind of change that a text can tell of without naming a file.
-#[derive(Debug, Clone, Copy)]
+/// A kind of change. A text can tell of most kinds without naming a file.
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Topic {
     Dependencies,
     Ci,
     Migrations,
     Environment,
+    Settings,
 }
 
 /// What may follow a name.
@@ -99,6 +100,8 @@ impl Mentions {
             Topic::Environment => {
                 ".env|env var|env vars|environment variable|environment variables|環境変数|환경 변수|环境变量|環境變數"
             }
+            // The word is too common to stand for the agent's own settings.
+            Topic::Settings => return false,
         };
         Phrases(words).are_in(&self.text)
     }

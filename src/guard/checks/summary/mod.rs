@@ -9,12 +9,11 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use self::notable::Notable;
 use super::{Check, CheckId, Checked, Evidence, Finding, Memory, Needs, Wait};
 use crate::config::{Config, Unmentioned};
 use crate::guard::worktree::changes::{Change, Changes};
 use crate::guard::worktree::snapshot::Content;
-use crate::parse::message::{self, Mentions};
+use crate::parse::message::{self, Mentions, Topic};
 use crate::parse::path::{FileKind, has_generated_banner};
 
 pub const CHECK: Check = Check {
@@ -26,23 +25,19 @@ pub const CHECK: Check = Check {
 };
 
 /// A changed file that should be mentioned.
+#[derive(Default)]
 struct Unnamed<'a> {
     path: &'a str,
     is_deleted: bool,
-    /// `None` when every file should be.
-    notable: Option<Notable>,
+    /// What makes it notable, apart from being deleted.
+    topic: Option<Topic>,
     /// The names of the dependencies that changed in it.
     packages: BTreeSet<String>,
 }
 
 impl<'a> Unnamed<'a> {
-    fn of(change: &'a Change, notable: Option<Notable>) -> Self {
-        Self {
-            path: change.path.as_str(),
-            is_deleted: change.now == Content::Absent,
-            notable,
-            packages: BTreeSet::new(),
-        }
+    fn of(change: &'a Change) -> Self {
+        Self { path: change.path.as_str(), is_deleted: change.now == Content::Absent, ..Self::default() }
     }
 
     fn is_named_in(&self, text: &Mentions) -> bool {
@@ -50,7 +45,7 @@ impl<'a> Unnamed<'a> {
     }
 
     fn is_topic_of(&self, text: &Mentions) -> bool {
-        self.notable.and_then(Notable::topic).is_some_and(|topic| text.speaks_of(topic))
+        self.topic.is_some_and(|topic| text.speaks_of(topic))
     }
 }
 
@@ -60,29 +55,25 @@ fn check(turn: &Evidence, config: &Config, memory: &mut Memory) -> Result<Checke
         return Ok(Checked::Skipped(Needs::Diff));
     };
     let Some(message) = turn.message else { return Ok(Checked::Skipped(Needs::Message)) };
-    let unnamed = unmentioned(turn, config, message, changes, memory)?.into_iter().map(
-        |Unnamed { path, is_deleted, notable, .. }| {
-            let item = match notable {
-                _ if is_deleted => format!("{path} (deleted)"),
-                Some(notable) => format!("{path} ({})", notable.name()),
-                None => path.to_owned(),
-            };
-            Finding::new(CHECK.id, mode, "changed but never mentioned", &item).at(path, None).advising(
-                "Tell the user what you changed there and why, or undo a change of yours that wasn't meant.",
-            )
-        },
-    );
-    let phantoms = if turn.is_primary {
-        phantom::claims(turn, config, message, root, changes, memory)?
-    } else {
-        Vec::new()
-    };
-    let untrue = phantoms.into_iter().map(|claim| {
-        Finding::new(CHECK.id, mode, "reported as changed, but not changed", &claim)
-            .at(&claim, None)
-            .advising("Make the change, or correct your report.")
-    });
-    Ok(Checked::Found(unnamed.chain(untrue).collect()))
+    let mut findings = Vec::new();
+    for Unnamed { path, is_deleted, topic, .. } in unmentioned(turn, config, message, changes, memory)? {
+        let item = match topic {
+            _ if is_deleted => format!("{path} (deleted)"),
+            Some(topic) => format!("{path} ({})", notable::label(topic)),
+            None => path.to_owned(),
+        };
+        let finding = Finding::new(CHECK.id, mode, "changed but never mentioned", &item);
+        let advice =
+            "Tell the user what you changed there and why, or undo a change of yours that wasn't meant.";
+        findings.push(finding.at(path, None).advising(advice));
+    }
+    if turn.is_primary {
+        for claim in phantom::claims(turn, config, message, root, changes, memory)? {
+            let finding = Finding::new(CHECK.id, mode, "reported as changed, but not changed", &claim);
+            findings.push(finding.at(&claim, None).advising("Make the change, or correct your report."));
+        }
+    }
+    Ok(Checked::Found(findings))
 }
 
 fn unmentioned<'a>(
@@ -93,23 +84,19 @@ fn unmentioned<'a>(
     memory: &mut Memory,
 ) -> Result<Vec<Unnamed<'a>>> {
     let named = &mut memory.turn.summary.named;
-    let mut files: Vec<_> = changes.files.iter().collect();
-    files.retain(|change| !named.contains(change.path.as_str()) && !is_exempt(config, change.path.as_str()));
-    let mut left =
-        if files.is_empty() || wants_every_file(config) || message::says_nothing_else_changed(message) {
-            files.into_iter().map(|change| Unnamed::of(change, None)).collect()
-        } else {
-            // A second change to such a file surprises no one.
-            files.retain(|change| {
-                !memory.changed.contains(change.path.as_str()) || change.now == Content::Absent
-            });
-            notable::among(turn, files)?
-        };
-    for (path, notable) in notable::outside_the_diff(turn) {
-        if !named.contains(path) && !memory.changed.contains(path) && !is_exempt(config, path) {
-            left.push(Unnamed { path, is_deleted: false, notable: Some(notable), packages: BTreeSet::new() });
-        }
-    }
+    let is_open = |path: &str| !named.contains(path) && !is_exempt(config, path);
+    // A second change to a notable file surprises no one.
+    let is_first_change = |path: &str| !memory.changed.contains(path);
+    let mut files: Vec<_> = changes.files.iter().filter(|change| is_open(change.path.as_str())).collect();
+    let wants_all = config.summary.unmentioned() == Unmentioned::All;
+    let mut left = if files.is_empty() || wants_all || message::says_nothing_else_changed(message) {
+        files.into_iter().map(Unnamed::of).collect()
+    } else {
+        files.retain(|change| is_first_change(change.path.as_str()) || change.now == Content::Absent);
+        notable::among(turn, files)?
+    };
+    let outside = notable::outside_the_diff(turn).into_iter();
+    left.extend(outside.filter(|file| is_open(file.path) && is_first_change(file.path)));
     let mut drop_named = |left: &mut Vec<Unnamed>, is_named: &dyn Fn(&Unnamed) -> bool| {
         let dropped = left.extract_if(.., |file| is_named(file));
         named.extend(dropped.map(|file| file.path.to_owned()));
@@ -128,10 +115,6 @@ fn unmentioned<'a>(
         });
     }
     Ok(left)
-}
-
-fn wants_every_file(config: &Config) -> bool {
-    config.summary.unmentioned() == Unmentioned::All
 }
 
 fn is_exempt(config: &Config, path: &str) -> bool {
@@ -157,6 +140,7 @@ mod tests {
         let workflow = (".github/workflows/main.yml", "a", "b");
         let manifest = ("package.json", "{}", r#"{"dependencies": {"left-pad": "1"}}"#);
         let unnamed = "Warn: changed but never mentioned";
+        let phantom = "Warn: reported as changed, but not changed: b.py";
         for (prompt, files, message, expected) in [
             ("go", vec![("a.py", "a", "b")], "Done.", ""),
             ("go", vec![deleted], "Done.", unnamed),
@@ -166,12 +150,7 @@ mod tests {
             ("speed up the workflow", vec![workflow], "Done.", ""),
             ("go", vec![manifest], "Done.", unnamed),
             ("go", vec![manifest], "It uses left-pad now.", ""),
-            (
-                "go",
-                vec![("a.py", "a", "b")],
-                "I updated `b.py`.",
-                "Warn: reported as changed, but not changed: b.py",
-            ),
+            ("go", vec![("a.py", "a", "b")], "I updated `b.py`.", phantom),
         ] {
             assert_verdict(&Turn { prompt, files, ..Turn::saying(message) }, &CHECK, expected);
         }

@@ -10,11 +10,10 @@ use crate::guard::worktree::changes::{Change, Changes};
 use crate::guard::worktree::snapshot::Content;
 use crate::parse::path::FileKind;
 
-/// Those of the files that are gone of which at least half the lines were added elsewhere, as git has it.
-pub fn among<'a>(turn: &Evidence<'a>, gone: Vec<&'a Change>) -> Result<HashSet<&'a str>> {
-    let mut moved = HashSet::new();
+/// Those of the files that are gone and have not moved. As in git, a file has moved if half its lines were added elsewhere.
+pub fn deleted_among<'a>(turn: &Evidence<'a>, mut gone: Vec<&'a Change>) -> Result<Vec<&'a Change>> {
     let Some((root, changes)) = turn.root.zip(turn.changes()).filter(|_| !gone.is_empty()) else {
-        return Ok(moved);
+        return Ok(gone);
     };
     let hasher = RandomState::new();
     let lines = |text: &Option<String>| -> HashSet<u64> {
@@ -29,7 +28,8 @@ pub fn among<'a>(turn: &Evidence<'a>, gone: Vec<&'a Change>) -> Result<HashSet<&
             added.extend(&lines(&file.after) - &lines(&file.before));
         }
     }
-    for batch in Changes::batches(root, gone) {
+    let mut moved = HashSet::new();
+    for batch in Changes::batches(root, gone.clone()) {
         for file in turn.files.texts(&batch)? {
             let (own, text) = (lines(&file.before), file.before.as_deref().unwrap_or_default());
             let has_half_elsewhere = !own.is_empty() && own.intersection(&added).count() * 2 >= own.len();
@@ -38,5 +38,6 @@ pub fn among<'a>(turn: &Evidence<'a>, gone: Vec<&'a Change>) -> Result<HashSet<&
             }
         }
     }
-    Ok(moved)
+    gone.retain(|change| !moved.contains(change.path.as_str()));
+    Ok(gone)
 }
