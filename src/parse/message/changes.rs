@@ -76,19 +76,15 @@ pub fn claimed_changes(message: &str) -> Vec<String> {
             if UNDONE.are_in(text) {
                 excluded.extend(sentence.files.iter().map(|file| file.1));
             }
-            if line.kind == Kind::Unticked
-                || text.ends_with('?')
-                || UNCLAIMED.are_in(text)
-                || OTHERS.are_in(&lead_in)
-            {
+            let is_unsure = line.kind == Kind::Unticked || text.ends_with('?') || UNCLAIMED.are_in(text);
+            if is_unsure || OTHERS.are_in(&lead_in) {
                 continue;
             }
             let is_entry = line.kind != Kind::Prose && index == 0 && CHANGES.are_in(&lead_in);
             claims.extend(claimed_in(sentence));
             if is_entry && text.starts_with(FILES) && !UNTOUCHED.are_in(text) {
-                claims.extend(
-                    sentence.files.iter().filter(|file| file.0 == FILES.len_utf8()).map(|file| file.1),
-                );
+                let leading = sentence.files.iter().filter(|(end, _)| *end == FILES.len_utf8());
+                claims.extend(leading.map(|(_, file)| *file));
             }
         }
     }

@@ -2,8 +2,7 @@
 
 use super::intent::{self, Length};
 use super::markdown::{self, Kind};
-use super::phrases::Phrases;
-use super::promise::{self, Promise, PromiseRule};
+use super::phrases::{self, Phrases};
 use super::sentence::{Sentence, Spans, sentences};
 use super::waiting;
 
@@ -19,6 +18,28 @@ pub enum Ending {
     Done,
 }
 
+/// Why a message is not how a turn should end.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Promise {
+    pub rule: PromiseRule,
+    /// The text as the agent wrote it.
+    pub sentence: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum PromiseRule {
+    /// It ends in a tool call that was written as text, and so never ran.
+    ToolCall,
+    /// It ends in a colon.
+    Colon,
+    /// Its last sentence says what the agent does next.
+    Intent,
+    /// It has one of `promise.phrases` near its end.
+    Phrase,
+}
+
+/// The tags that close a tool call, in the formats that models write.
+const CALL_TAGS: [&str; 5] = ["invoke", "function_calls", "function", "tool_call", "tool_use"];
 /// How many sentences of prose make up the end. List items don't count towards it, since options follow a question.
 const END: usize = 4;
 const MOST_ITEMS: usize = 30;
@@ -65,7 +86,7 @@ pub fn ending(message: &str, extra_phrases: &[String]) -> Ending {
     let finds_out =
         end.sentences.first().is_some_and(|(_, last)| intent::finds_out(&last.text) && !asks_user(last));
     let hangs_on_user = |promise: &Promise| asks || promise.rule == PromiseRule::Intent && end.offers();
-    match promise::find(message, &end, extra_phrases) {
+    match end.promise(message, extra_phrases) {
         Some(promise) if promise.rule == PromiseRule::ToolCall => Ending::Promise(promise),
         Some(promise) if !waits && (finds_out || !hangs_on_user(&promise)) => Ending::Promise(promise),
         _ if waits => Ending::Waiting,
@@ -83,23 +104,20 @@ pub fn hands_over(message: &str) -> bool {
 }
 
 /// The last sentences of a message.
-pub(super) struct End<'a> {
+struct End<'a> {
     /// Last first, each with the kind of its line.
-    pub sentences: Vec<(Kind, Sentence<'a>)>,
+    sentences: Vec<(Kind, Sentence<'a>)>,
     /// What the last line is: the last sentence may have code or a table below it.
-    pub last_line: Option<Kind>,
+    last_line: Option<Kind>,
     /// A message is a remark if it is plain prose and has no sentences but these.
-    pub length: Length,
+    length: Length,
 }
 
 impl<'a> End<'a> {
     fn of(message: &'a str) -> Self {
         let lines = markdown::lines(message);
-        let mut end = Self {
-            sentences: Vec::new(),
-            last_line: lines.last().map(|line| line.kind),
-            length: Length::Report,
-        };
+        let last_line = lines.last().map(|line| line.kind);
+        let mut end = Self { sentences: Vec::new(), last_line, length: Length::Report };
         let mut prose = 0;
         for line in lines.iter().rev().filter(|line| line.kind != Kind::Row) {
             for mut sentence in sentences(line.text, Spans::Hidden).into_iter().rev() {
@@ -116,6 +134,22 @@ impl<'a> End<'a> {
             end.length = Length::Remark;
         }
         end
+    }
+
+    fn promise(&self, message: &str, extra_phrases: &[String]) -> Option<Promise> {
+        let (kind, last) = self.sentences.first()?;
+        let is_last_line = self.last_line == Some(*kind);
+        let (rule, sentence) = if is_last_line && ends_in_tool_call(message) {
+            (PromiseRule::ToolCall, last)
+        } else if is_last_line && message.trim_end().trim_end_matches('*').ends_with([':', '：']) {
+            (PromiseRule::Colon, last)
+        } else if is_last_line && *kind == Kind::Prose && intent::is_stated(&last.text, self.length) {
+            (PromiseRule::Intent, last)
+        } else {
+            let mut last_three = self.sentences.iter().take(3).map(|(_, sentence)| sentence);
+            (PromiseRule::Phrase, last_three.find(|sentence| has_one_of(extra_phrases, &sentence.text))?)
+        };
+        Some(Promise { rule, sentence: sentence.as_written() })
     }
 
     fn asks(&self) -> bool {
@@ -136,6 +170,19 @@ impl<'a> End<'a> {
             last.clone().next().is_some_and(|text| text.ends_with('?') || waiting::goes_on_meanwhile(text));
         !moves_on && last.any(waiting::says_it_waits)
     }
+}
+
+fn ends_in_tool_call(message: &str) -> bool {
+    let tag = message.trim_end().strip_suffix('>').and_then(|rest| rest.rsplit_once("</"));
+    // A tag may have a namespace.
+    tag.and_then(|(_, name)| name.rsplit(':').next()).is_some_and(|name| CALL_TAGS.contains(&name))
+}
+
+/// The phrases are as the user wrote them in the config.
+fn has_one_of(extra_phrases: &[String], text: &str) -> bool {
+    let mut plain =
+        extra_phrases.iter().filter_map(|phrase| sentences(phrase, Spans::Hidden).into_iter().next());
+    plain.any(|phrase| phrases::find(phrase.text.trim_end_matches([':', '?']), text).next().is_some())
 }
 
 fn asks_user(sentence: &Sentence) -> bool {
@@ -176,6 +223,54 @@ mod tests {
         }
         for message in ["", "Why? One. Two. Three. Four.", "It prints \"ready?\" once.", "```\nok?\n```"] {
             assert_eq!(ending(message, &[]), Ending::Done, "{message}");
+        }
+    }
+
+    fn found(message: &str, phrases: &[String]) -> Option<(PromiseRule, String)> {
+        match ending(message, phrases) {
+            Ending::Promise(promise) => Some((promise.rule, promise.sentence)),
+            _ => None,
+        }
+    }
+
+    #[test]
+    fn each_rule_gives_the_sentence_as_written() {
+        for (message, rule, sentence) in [
+            (
+                "One down. Now I'll port\nthe `a.rs` half.",
+                PromiseRule::Intent,
+                "Now I'll port the `a.rs` half.",
+            ),
+            ("That holds.\n\n**Step 2, the lexer:**", PromiseRule::Colon, "**Step 2, the lexer:**"),
+            ("次は字句解析：", PromiseRule::Colon, "次は字句解析："),
+            ("Ready?\n<invoke name=\"Read\">\n</invoke>", PromiseRule::ToolCall, "</invoke>"),
+        ] {
+            assert_eq!(found(message, &[]), Some((rule, sentence.to_owned())), "{message}");
+        }
+    }
+
+    #[test]
+    fn only_the_last_sentence_of_the_last_line_counts() {
+        for message in [
+            "Let me fix that. It is fixed.",
+            "Run this:\n```\nmake\n```",
+            "Let me show the result:\n\n| a | b |",
+            "The order:\n1. Read the config\n2. Then I'll add the parser.",
+            "A call looks so:\n```\n<invoke>\n</invoke>\n```",
+            "> Now I'll go on:",
+        ] {
+            assert_eq!(found(message, &[]), None, "{message}");
+        }
+    }
+
+    #[test]
+    fn extra_phrases_count_outside_quotes_and_code() {
+        let phrases = ["Weiter geht's".to_owned(), "MÁS".to_owned(), "brb".to_owned(), " ".to_owned()];
+        for message in ["WEITER GEHT’S!", "Ahora más."] {
+            assert_eq!(found(message, &phrases), Some((PromiseRule::Phrase, message.to_owned())));
+        }
+        for message in ["It prints \"brb\".", "See `brb`.", "```\nbrb\n```", "> brb", "Use brbx.", "Fine."] {
+            assert_eq!(found(message, &phrases), None, "{message}");
         }
     }
 }

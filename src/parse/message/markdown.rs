@@ -73,10 +73,8 @@ fn code_blocks(message: &str) -> Vec<Range<usize>> {
         return Vec::new();
     }
     let events = Parser::new(message).into_offset_iter();
-    events
-        .filter(|(event, _)| matches!(event, Event::Start(Tag::CodeBlock(_))))
-        .map(|(_, span)| span)
-        .collect()
+    let blocks = events.filter(|(event, _)| matches!(event, Event::Start(Tag::CodeBlock(_))));
+    blocks.map(|(_, span)| span).collect()
 }
 
 fn read_prose<'a>(prose: &'a str, lines: &mut Vec<Line<'a>>) {

@@ -13,7 +13,6 @@ mod intent;
 mod markdown;
 mod mentions;
 mod phrases;
-mod promise;
 mod prompt;
 mod results;
 mod sentence;
@@ -25,9 +24,8 @@ mod waiting;
 pub use admissions::{Admissions, admissions};
 pub use changed_tests::{Speaker, reports_on_tests, tells_of_changed_tests};
 pub use changes::{claimed_changes, says_nothing_else_changed};
-pub use ending::{Ending, ending, hands_over};
+pub use ending::{Ending, Promise, PromiseRule, ending, hands_over};
 pub use mentions::{Mentions, Topic};
-pub use promise::{Promise, PromiseRule};
 pub use prompt::{
     asks_for_one_item, asks_to_hold, asks_to_know, asks_to_note, asks_to_write_down, is_assent,
 };

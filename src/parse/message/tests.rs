@@ -67,14 +67,6 @@ fn tuning_messages_stay_right() {
     assert_eq!(score.false_waits, 0);
 }
 
-fn read_everything(text: &str, other: &str) {
-    ending(text, &[other.to_owned()]);
-    claimed_changes(text);
-    admissions(text, text, &["test_a"]);
-    success_claims(text);
-    Mentions::new(text).covers(other);
-}
-
 #[test]
 fn many_names_with_spaces_are_looked_up_in_a_long_text() {
     let text = (0..5_000).step_by(2).map(|n| format!("`my docs/note {n}.md` ")).collect::<Vec<_>>().concat();
@@ -82,14 +74,12 @@ fn many_names_with_spaces_are_looked_up_in_a_long_text() {
     assert!((0..5_000).all(|n| mentions.covers(&format!("my docs/note {n}.md")) == (n % 2 == 0)));
 }
 
+/// Bits of Markdown and of prose, with `¦` between them.
+const PIECES: &str = "`¦```¦\n¦\r\n¦ ¦    ¦'¦’¦\"¦「¦」¦~~¦- ¦1. ¦# ¦> ¦.¦。¦?¦;¦:¦,¦(¦](¦*¦{¦}¦/¦\\¦://¦§¦¤¦İ¦n't¦I'll ¦\
+    a.rs¦ and ¦updated ¦続けます¦하겠습니다¦繼續¦\u{3000}¦|";
+
 fn text() -> impl Strategy<Value = String> {
-    let pieces: Vec<_> =
-        "`|```|\n|\r\n| |    |'|’|\"|「|」|~~|- |1. |# |> |.|。|?|;|:|,|(|](|*|{|}|/|\\|://|§|¤|İ|n't|I'll \
-                          |a.rs| and |updated |続けます|하겠습니다|繼續|\u{3000}"
-            .split('|')
-            .chain(["|"])
-            .map(str::to_owned)
-            .collect();
+    let pieces: Vec<_> = PIECES.split('¦').map(str::to_owned).collect();
     let piece = prop_oneof![4 => prop::sample::select(pieces), 1 => any::<char>().prop_map(String::from)];
     prop::collection::vec(piece, 0..300).prop_map(|pieces| pieces.concat())
 }
@@ -99,7 +89,11 @@ proptest! {
 
     #[test]
     fn no_text_panics(text in text(), other in text()) {
-        read_everything(&text, &other);
+        Mentions::new(&text).covers(&other);
+        ending(&text, &[other]);
+        claimed_changes(&text);
+        admissions(&text, &text, &["test_a"]);
+        success_claims(&text);
     }
 
     #[test]
