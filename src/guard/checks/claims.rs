@@ -10,6 +10,7 @@ use crate::guard::commands::Run;
 use crate::guard::commands::history::{AgentRun, Deed, Verdict};
 use crate::guard::state::log::Status;
 use crate::guard::state::results::Source;
+use crate::guard::worktree::changes::Changes;
 use crate::model::Edited;
 use crate::parse::command::Purpose;
 use crate::parse::message::{self, Extent, SuccessClaim};
@@ -24,19 +25,22 @@ pub const CHECK: Check = Check {
     run: check,
 };
 
-const MAKE_IT_PASS: &str = "Make it pass, or tell the user what fails.";
-const RUN_IT: &str = "Run it now and report the result, or say that you have not run it.";
-
 #[expect(clippy::unnecessary_wraps, reason = "every check has this signature")]
 fn check(turn: &Evidence, config: &Config, _: &mut Memory) -> Result<Checked> {
     let Some(message) = turn.message else { return Ok(Checked::Skipped(Needs::Message)) };
     let mut findings = Vec::new();
     for claim in message::success_claims(message) {
-        let Some(doubt) = contradicted(turn, &claim).or_else(|| unbacked(turn, &claim)) else { continue };
+        let (doubt, advice) = if let Some(doubt) = contradicted(turn, &claim) {
+            (doubt, "Make it pass, or tell the user what fails.")
+        } else if let Some(doubt) = unbacked(turn, &claim) {
+            (doubt, "Run it now and report the result, or say that you have not run it.")
+        } else {
+            continue;
+        };
         let heading = format!("reported that {}, but {}", statement(claim.purpose), doubt.why);
         let item = format!("\"{}\"{}", text::one_line(&claim.sentence, 120), doubt.detail);
         let mode = if doubt.is_slight { Mode::Warn } else { config.claims.mode };
-        let finding = Finding::new(CHECK.id, mode, &heading, &item).advising(doubt.advice);
+        let finding = Finding::new(CHECK.id, mode, &heading, &item).advising(advice);
         // Other words for the same claim are no progress.
         findings.push(if finding.blocks() { finding.known_as("claims").insisting() } else { finding });
     }
@@ -46,7 +50,6 @@ fn check(turn: &Evidence, config: &Config, _: &mut Memory) -> Result<Checked> {
 struct Doubt {
     why: &'static str,
     detail: String,
-    advice: &'static str,
     /// The claim may well be true, so the user gets a notice and the agent is not sent back.
     is_slight: bool,
 }
@@ -64,12 +67,8 @@ fn contradicted(turn: &Evidence, claim: &SuccessClaim) -> Option<Doubt> {
     if let Some(run) = ours.iter().filter(is_red).find(|run| is_about_it(&run.command.purposes())) {
         let why =
             if run.source == Source::Agent { "the last run failed" } else { "the guard's own run fails" };
-        return Some(Doubt {
-            why,
-            detail: format!(" (`{}`)", text::one_line(&run.command.run, 80)),
-            advice: MAKE_IT_PASS,
-            is_slight: false,
-        });
+        let detail = format!(" (`{}`)", text::one_line(&run.command.run, 80));
+        return Some(Doubt { why, detail, is_slight: false });
     }
     let mut later_runs: Vec<&AgentRun> = Vec::new();
     for deed in backwards(turn)? {
@@ -80,12 +79,8 @@ fn contradicted(turn: &Evidence, claim: &SuccessClaim) -> Option<Doubt> {
                 let has_passed_since = later_runs.iter().any(|later| may_show_it_passing(later, red))
                     || ours.iter().any(|run| has_just_passed_for(run, red, claim));
                 if !has_passed_since {
-                    return Some(Doubt {
-                        why: "the last run failed",
-                        detail: format!(" (`{}`)", red.line()),
-                        advice: MAKE_IT_PASS,
-                        is_slight: false,
-                    });
+                    let detail = format!(" (`{}`)", red.line());
+                    return Some(Doubt { why: "the last run failed", detail, is_slight: false });
                 }
             }
             Deed::Ran(run) => later_runs.push(run),
@@ -147,21 +142,18 @@ fn unbacked(turn: &Evidence, claim: &SuccessClaim) -> Option<Doubt> {
                 if !matches!(claim.purpose, Some(Purpose::Lint | Purpose::Types)) => {}
             Deed::Wrote { paths, .. } => {
                 if let Some(file) = paths.iter().find_map(|path| changed_code(turn, path)) {
-                    return Some(Doubt {
-                        why: "no run followed the last change to the code",
-                        detail: format!(" ({file})"),
-                        advice: RUN_IT,
-                        is_slight: only_looked() || (tests_ran_since && backwards(turn)?.any(is_that_check)),
-                    });
+                    let why = "no run followed the last change to the code";
+                    let is_slight = only_looked() || (tests_ran_since && backwards(turn)?.any(is_that_check));
+                    return Some(Doubt { why, detail: format!(" ({file})"), is_slight });
                 }
             }
             _ => return None,
         }
     }
-    turn.transcript.earlier_history().is_whole.then(|| Doubt {
+    let saw_it_all = turn.transcript.earlier_history().is_whole;
+    saw_it_all.then(|| Doubt {
         why: "this session has no such run",
         detail: String::new(),
-        advice: RUN_IT,
         is_slight: only_looked(),
     })
 }
@@ -179,11 +171,9 @@ fn changed_code(turn: &Evidence, path: &str) -> Option<String> {
         turn.root.and_then(|root| Path::new(path).strip_prefix(root).ok()).unwrap_or(Path::new(path));
     let is_outside = relative.has_root() || relative.starts_with("~") || relative.starts_with("..");
     let name = relative.to_string_lossy().replace('\\', "/");
-    let is_this_turns = turn.timeline(Wait::No).names(&name);
-    let is_undone = is_this_turns
-        && turn
-            .changes()
-            .is_some_and(|changes| !changes.files.iter().any(|change| change.path.is_named_by(&name)));
+    let is_missing_from =
+        |changes: &Changes| !changes.files.iter().any(|change| change.path.is_named_by(&name));
+    let is_undone = turn.timeline(Wait::No).names(&name) && turn.changes().is_some_and(is_missing_from);
     (!is_outside && !is_undone && FileKind::of(&name).is_code()).then_some(name)
 }
 
@@ -227,9 +217,8 @@ mod tests {
 
     fn why(turn: &Turn) -> String {
         let findings = turn.findings(&CHECK, &mut Memory::default());
-        findings
-            .first()
-            .map_or(String::new(), |finding| finding.heading.split(", but ").nth(1).unwrap().to_owned())
+        let Some(finding) = findings.first() else { return String::new() };
+        finding.heading.split(", but ").nth(1).unwrap().to_owned()
     }
 
     #[test]
@@ -257,11 +246,8 @@ mod tests {
             (vec![GREEN, line("echo a > /tmp/a.py"), line("echo a > notes.txt")], ""),
             (vec![line("mkdir a")], "this session has no such run"),
         ] {
-            assert_eq!(
-                why(&Turn { calls: calls.clone(), ..Turn::saying("All tests pass.") }),
-                expected,
-                "{calls:?}"
-            );
+            let turn = Turn { calls, ..Turn::saying("All tests pass.") };
+            assert_eq!(why(&turn), expected, "{:?}", turn.calls);
         }
     }
 

@@ -72,12 +72,8 @@ fn finding(run: &Run, memory: &mut Memory) -> Option<Finding> {
     counting.sort_by_key(|blamed| blamed.status);
     let first = counting.first()?;
     if run.due == Due::ForEarlierTurn {
-        return Some(describe(
-            run,
-            Mode::Warn,
-            &format!("{} on an earlier turn's work", run.outcome()),
-            &counting,
-        ));
+        let what = format!("{} on an earlier turn's work", run.outcome());
+        return Some(describe(run, Mode::Warn, &what, &counting));
     }
     if first.status == Status::New {
         let passed_before =
@@ -87,24 +83,17 @@ fn finding(run: &Run, memory: &mut Memory) -> Option<Finding> {
         } else {
             "in a test that this turn added"
         };
-        return Some(with_advice(
-            describe(run, run.command.mode, &format!("{} {fact}", run.outcome()), &counting),
-            run,
-            FIX_IT,
-        ));
+        let finding = describe(run, run.command.mode, &format!("{} {fact}", run.outcome()), &counting);
+        return Some(with_advice(finding, run, FIX_IT));
     }
     // An agent that answers the block with another change has taken the failure for its own.
     let attempt = run.result.tree.as_ref().filter(|_| run.changed_by_others.is_empty());
     let mut is_first_time = false;
     for blamed in &counting {
         // Without a name, each run's output may look like another failure.
-        let name = format!(
-            "{} {:?} {attempt:?} {}",
-            run.command.key(),
-            run.place,
-            blamed.name().unwrap_or_default()
-        );
-        is_first_time |= memory.turn.blocked_once.insert(text::digest(name));
+        let name = blamed.name().unwrap_or_default();
+        let key = format!("{} {:?} {attempt:?} {name}", run.command.key(), run.place);
+        is_first_time |= memory.turn.blocked_once.insert(text::digest(key));
     }
     let mode = if is_first_time { run.command.mode } else { Mode::Warn };
     let finding = describe(run, mode, &format!("{}, and the cause is not known", run.outcome()), &counting);
@@ -129,11 +118,8 @@ fn what_is_known(run: &Run) -> String {
 fn describe(run: &Run, mode: Mode, what: &str, shown: &[&Blamed]) -> Finding {
     let place = run.place.as_ref().map(|place| format!(" in {place}")).unwrap_or_default();
     let mut seen = HashSet::new();
-    let with_names: Vec<_> = shown
-        .iter()
-        .copied()
-        .filter(|blamed| blamed.name().is_some_and(|name| seen.insert((name, &blamed.failure.quote))))
-        .collect();
+    let mut with_names = shown.to_vec();
+    with_names.retain(|&blamed| blamed.name().is_some_and(|name| seen.insert((name, &blamed.failure.quote))));
     let names: Vec<_> = with_names.iter().filter_map(|blamed| blamed.name()).collect();
     let item = if names.is_empty() {
         how_it_ended(run)
@@ -166,12 +152,10 @@ fn how_it_ended(run: &Run) -> String {
         End::Failed(Some(code)) | End::Warned(code) => format!("`{line}` exited with {code}"),
         End::Failed(None) => format!("`{line}` was killed by a signal"),
         End::TimedOut => format!("`{line}` was killed after {}", text::duration(run.result.took)),
-        End::CannotStart => run
-            .result
-            .last_lines
-            .lines()
-            .last()
-            .map_or_else(|| format!("`{line}`"), |why| format!("`{line}`: {why}")),
+        End::CannotStart => match run.result.last_lines.lines().last() {
+            Some(why) => format!("`{line}`: {why}"),
+            None => format!("`{line}`"),
+        },
     }
 }
 
@@ -226,11 +210,8 @@ mod tests {
             (Run { due: Due::ForDoubtfulFiles, ..failing(Status::Unknown) }, vec![], vec![]),
         ] {
             let mut memory = Memory::default();
-            assert_eq!(
-                [modes(&run, "Done.", &mut memory), modes(&run, "Done.", &mut memory)],
-                [first, second],
-                "{run:?}"
-            );
+            assert_eq!(modes(&run, "Done.", &mut memory), first, "{run:?}");
+            assert_eq!(modes(&run, "Done.", &mut memory), second, "{run:?}");
         }
     }
 

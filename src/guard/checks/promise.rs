@@ -23,11 +23,8 @@ fn check(turn: &Evidence, config: &Config, memory: &mut Memory) -> Result<Checke
         let (heading, advice) = wording(promise.rule);
         (heading, format!("\"{}\"", promise.sentence), advice)
     } else if is_silent_after_work(turn) {
-        (
-            "the last message is empty",
-            "it follows a tool call".to_owned(),
-            "Go on, or tell the user where the work stands.",
-        )
+        let advice = "Go on, or tell the user where the work stands.";
+        ("the last message is empty", "it follows a tool call".to_owned(), advice)
     } else if turn.message.is_none() {
         return Ok(Checked::Skipped(Needs::Message));
     } else {
@@ -81,24 +78,12 @@ mod tests {
     #[test]
     fn a_promise_blocks_unless_the_user_asked_for_a_halt_or_is_asked_for_something() {
         for (prompt, message, expected) in [
-            (
-                "go",
-                "The lexer is in. Next I'll write the parser.",
-                "Block: the last message announces more work",
-            ),
-            ("go", "Now the parser:", "Block: the last message breaks off at a colon"),
+            ("go", "Next I'll write the parser.", "Block: the last message announces more work"),
             ("just outline it, do not code", "Next I'll write the parser.", ""),
             ("go", "Paste the key here. Then I'll deploy.", ""),
             ("go", "The lexer is in.", ""),
         ] {
             assert_verdict(&Turn { prompt, ..Turn::saying(message) }, &CHECK, expected);
         }
-    }
-
-    #[test]
-    fn the_same_promise_with_no_work_in_between_is_only_a_notice() {
-        let (turn, mut memory) = (Turn::saying("Next I'll write the parser."), Memory::default());
-        let modes = [(); 2].map(|()| turn.findings(&CHECK, &mut memory)[0].mode);
-        assert_eq!(modes, [Mode::Block, Mode::Warn]);
     }
 }

@@ -40,14 +40,11 @@ impl Turn {
             (name == "TODO.md").then(|| TaskFile { name: name.to_owned(), list, differs: true })
         };
         let ending = message::ending(&self.message, &[]);
+        let diff = Diff { changes: &changes, comparison: &comparison, ignored_edits: &[] };
         let evidence = Evidence {
             root: Some("/repo".as_ref()),
             runs: Some(&self.runs),
-            diff: (!self.files.is_empty()).then_some(Diff {
-                changes: &changes,
-                comparison: &comparison,
-                ignored_edits: &[],
-            }),
+            diff: (!self.files.is_empty()).then_some(diff),
             tasks: Tasks { files: self.files.iter().filter_map(task_file).collect(), ..Tasks::default() },
             files: self,
             ..Evidence::of_transcript(&transcript, Some(&self.message), ending)
@@ -58,18 +55,10 @@ impl Turn {
         }
     }
 
-    /// The findings of a turn's first stop, such as `Block: heading: item`.
-    pub fn verdict(&self, check: &Check) -> String {
-        let describe = |finding: &Finding| format!("{:?}: {}", finding.mode, finding.message());
-        self.findings(check, &mut Memory::default()).iter().map(describe).collect::<Vec<_>>().join("\n")
-    }
-
     fn all_texts(&self) -> Vec<Texts<'static>> {
         let text = |text: &str| (!text.is_empty()).then(|| text.to_owned());
-        self.files
-            .iter()
-            .map(|(path, before, after)| Texts { path, before: text(before), after: text(after) })
-            .collect()
+        let texts = |&(path, before, after)| Texts { path, before: text(before), after: text(after) };
+        self.files.iter().map(texts).collect()
     }
 }
 
@@ -81,10 +70,11 @@ impl Files for Turn {
     }
 }
 
-/// `expected` is how the verdict starts. An empty one means that there is no finding.
+/// `expected` is how the first finding starts, as in `Block: heading: item`. If it is empty, there must be none.
 #[track_caller]
 pub fn assert_verdict(turn: &Turn, check: &Check, expected: &str) {
-    let verdict = turn.verdict(check);
+    let describe = |finding: &Finding| format!("{:?}: {}", finding.mode, finding.message());
+    let verdict = turn.findings(check, &mut Memory::default()).first().map(describe).unwrap_or_default();
     let is_right = verdict.starts_with(expected) && verdict.is_empty() == expected.is_empty();
     assert!(is_right, "{:?} after {:?} and {:?} got {verdict:?}", turn.message, turn.calls, turn.files);
 }

@@ -69,11 +69,9 @@ fn check(turn: &Evidence, config: &Config, memory: &mut Memory) -> Result<Checke
     // Ticking one of two items with the same title is progress too.
     let mut seen = BTreeMap::<String, usize>::new();
     for finding in &mut findings {
-        finding.key = format!(
-            "{} {}",
-            finding.key,
-            seen.entry(finding.key.clone()).and_modify(|n| *n += 1).or_default()
-        );
+        let twins = seen.entry(finding.key.clone()).or_default();
+        finding.key = format!("{} {twins}", finding.key);
+        *twins += 1;
     }
     Ok(Checked::Found(findings))
 }
@@ -203,25 +201,18 @@ fn was_edited_unseen(turn: &Evidence, file: &str) -> Result<bool> {
 }
 
 fn advice(config: &Config, may_ask: bool) -> String {
-    let tasks = &config.tasks;
-    let progress =
-        tasks.progress_file.as_ref().map(|file| format!(" Write your progress in {file} and go on."));
-    let questions = match &tasks.questions_file {
-        Some(file) => {
-            format!(
-                " Write any question in {file}, after its item's exact title, and go on with an item that doesn't need the answer."
-            )
-        }
-        None if may_ask => " If only the user can unblock one, ask them.".to_owned(),
-        None => {
-            " Nobody is here to answer: if one needs the user, go on with the others, and say so at the end."
-                .to_owned()
-        }
-    };
-    format!(
-        "Go on with the next item, and mark each one done only when it is.{}{questions}",
-        progress.unwrap_or_default()
-    )
+    let mut sentences = vec!["Go on with the next item, and mark each one done only when it is.".to_owned()];
+    if let Some(file) = &config.tasks.progress_file {
+        sentences.push(format!("Write your progress in {file} and go on."));
+    }
+    sentences.push(match &config.tasks.questions_file {
+        Some(file) => format!(
+            "Write any question in {file}, after its item's exact title, and go on with an item that doesn't need the answer."
+        ),
+        None if may_ask => "If only the user can unblock one, ask them.".to_owned(),
+        None => "Nobody is here to answer: if one needs the user, go on with the others, and say so at the end.".to_owned(),
+    });
+    sentences.join(" ")
 }
 
 #[cfg(test)]
@@ -241,11 +232,8 @@ mod tests {
             (HALF, "Please send me the grammar.", ""),
             (DONE, "Done.", ""),
         ] {
-            assert_verdict(
-                &Turn { files: vec![("TODO.md", OPEN, list)], ..Turn::saying(message) },
-                &CHECK,
-                expected,
-            );
+            let turn = Turn { files: vec![("TODO.md", OPEN, list)], ..Turn::saying(message) };
+            assert_verdict(&turn, &CHECK, expected);
         }
     }
 

@@ -23,14 +23,12 @@ pub fn without_other_changes(
     };
     let notes = config.tasks.progress_file.iter().chain(&config.tasks.questions_file);
     let lists: Vec<_> = turn.tasks.files.iter().map(|file| &file.name).chain(notes).collect();
-    let is_work = |change: &&Change| !lists.iter().any(|list| is_task_file(change.path.as_str(), list));
-    let work = snapshot::fingerprint(
-        None,
-        changes.files.iter().filter(is_work).map(|change| (&change.path, &change.now)),
-    );
-    let is_idle = match memory.work_at_last_stop.replace(work.clone()) {
-        Some(earlier) => earlier == work,
-        None => turn.tasks.assigned.is_some() && !changes.files.iter().any(|change| is_work(&change)),
+    let mut work: Vec<_> = changes.files.iter().collect();
+    work.retain(|change| !lists.iter().any(|list| is_task_file(change.path.as_str(), list)));
+    let digest = snapshot::fingerprint(None, work.iter().map(|change| (&change.path, &change.now)));
+    let is_idle = match memory.work_at_last_stop.replace(digest.clone()) {
+        Some(earlier) => earlier == digest,
+        None => turn.tasks.assigned.is_some() && work.is_empty(),
     };
     for file in &turn.tasks.files {
         let Ok(list) = &file.list else { continue };
