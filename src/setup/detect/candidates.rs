@@ -3,17 +3,12 @@
 use super::ecosystems::Ecosystem;
 use super::follow::{self, Follower};
 use super::recipes::Tool;
-use super::tree::{Folder, Tree};
-use super::{ci, guides, names, packages, script};
+use super::script::Step;
+use super::tree::Folder;
+use super::{ci, names, packages, script, selection};
 use crate::parse::command::{Purpose, Role};
-use crate::parse::path::FileKind;
 use crate::parse::shell::Word;
 use crate::support::text::{extension, file_name, is_listed};
-
-/// Options that pick some of the tests.
-const SELECTING: &str = "--bin --doc --filter --grep --lib --package --test --testNamePattern -k -p -run -t";
-/// Words that say what a runner does, as in `vitest run`.
-const VERBS: &str = "analyse check discover run";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Authority {
@@ -43,16 +38,22 @@ pub struct Candidate<'a> {
     pub authority: Authority,
 }
 
-pub fn all<'a>(tree: &'a Tree, packages: &[Folder<'a>], follower: &Follower) -> Vec<Candidate<'a>> {
-    let mut all = from_guides(packages, follower);
-    for job in ci::jobs(tree) {
+pub fn all<'a>(
+    packages: &[Folder<'a>],
+    guide: Vec<(ci::Line<'a>, String)>,
+    jobs: Vec<ci::Job<'a>>,
+    follower: &Follower,
+) -> Vec<Candidate<'a>> {
+    let mut all = from_guides(guide, follower);
+    for job in jobs {
         for line in job.lines {
             if !line.is_named_like_a_check && follower.trace(&line.folder, &line.text).work.is_empty() {
                 continue;
             }
-            let authority = if is_partial(&line) {
+            let steps = script::steps(&line.folder, &line.text);
+            let authority = if selection::is_partial(&steps) {
                 Authority::PartInCi
-            } else if job.is_side || names_side_tests(&line) {
+            } else if job.is_side || selection::names_side_tests(&steps) {
                 Authority::SideCi
             } else {
                 Authority::Ci
@@ -99,41 +100,36 @@ impl<'a> Candidate<'a> {
 }
 
 /// A guide also shows how to run one test, and names tools in passing. Only its whole commands count.
-fn from_guides<'a>(packages: &[Folder<'a>], follower: &Follower) -> Vec<Candidate<'a>> {
+fn from_guides<'a>(lines: Vec<(ci::Line<'a>, String)>, follower: &Follower) -> Vec<Candidate<'a>> {
     let mut ranked = Vec::new();
-    for folder in packages {
-        for file in guides::FILES {
-            for line in guides::read(folder, file).lines {
-                let trace = follower.trace(&line.folder, &line.text);
-                let recipes = called_recipes(&line);
-                let is_at_home = |work: &follow::Work| {
-                    work.ecosystem.is_none_or(|ecosystem| ecosystem.manifest_in(&line.folder).is_some())
-                };
-                let is_elsewhere = recipes.is_empty() && !trace.work.iter().all(is_at_home);
-                let called = [recipes.clone(), called_scripts(&line)].concat();
-                // A line that builds and then does something else, such as starting a server, is no check.
-                let does_a_check = !trace.work.is_empty() && (trace.is_understood() || !trace.only_builds());
-                let is_a_check = does_a_check || called.iter().any(|name| names::is_like_a_check(name));
-                if !is_a_check
-                    || is_elsewhere
-                    || cannot_start(&line)
-                    || is_partial(&line)
-                    || gives_a_script_options(&line)
-                {
-                    continue;
-                }
-                if called.iter().any(|name| ci::is_side_name(name))
-                    || names_side_tests(&line)
-                    || sets_a_switch(&line)
-                {
-                    continue;
-                }
-                // A script that does everything stops at the first part that fails.
-                let does_everything = trace.does(Purpose::Tests) && trace.does(Purpose::Lint);
-                let rank = (does_everything, !recipes.iter().all(|name| names::is_usual(name)));
-                ranked.push((rank, Candidate::of(line, &folder.path_of(file), Authority::Guide)));
-            }
+    for (line, file) in lines {
+        let (trace, steps) =
+            (follower.trace(&line.folder, &line.text), script::steps(&line.folder, &line.text));
+        let recipes: Vec<_> = steps.iter().filter_map(follow::call_in).flat_map(|call| call.names).collect();
+        let scripts =
+            steps.iter().map(|step| &step.invocation).filter(|invocation| invocation.role == Role::Script);
+        let called: Vec<_> = recipes.iter().chain(scripts.map(|script| &script.program)).collect();
+        let is_at_home = |work: &follow::Work| {
+            work.ecosystem.is_none_or(|ecosystem| ecosystem.manifest_in(&line.folder).is_some())
+        };
+        let is_elsewhere = recipes.is_empty() && !trace.work.iter().all(is_at_home);
+        // A line that builds and then does something else, such as starting a server, is no check.
+        let does_a_check = !trace.work.is_empty() && (trace.is_understood() || !trace.only_builds());
+        let is_a_check = does_a_check || called.iter().any(|name| names::is_like_a_check(name));
+        if !is_a_check || is_elsewhere || cannot_start(&line) {
+            continue;
         }
+        let is_an_example = selection::is_partial(&steps) || steps.iter().any(gives_a_script_options);
+        let is_for_special_occasions = called.iter().any(|name| ci::is_side_name(name))
+            || selection::names_side_tests(&steps)
+            || steps.iter().any(sets_a_switch);
+        if is_an_example || is_for_special_occasions {
+            continue;
+        }
+        // A script that does everything stops at the first part that fails.
+        let does_everything = trace.does(Purpose::Tests) && trace.does(Purpose::Lint);
+        let rank = (does_everything, !recipes.iter().all(|name| names::is_usual(name)));
+        ranked.push((rank, Candidate::of(line, &file, Authority::Guide)));
     }
     ranked.sort_by_key(|(rank, _)| *rank);
     ranked.into_iter().map(|(_, candidate)| candidate).collect()
@@ -150,81 +146,18 @@ fn cannot_start(line: &ci::Line) -> bool {
     first.contains('/') && !is_a_program && !(is_a_script && line.folder.text_if_any(first).is_some())
 }
 
-/// Whether it sets a variable such as `UPDATE_GOLDEN=1`, which makes it a run for a special occasion.
-fn sets_a_switch(line: &ci::Line) -> bool {
+/// Whether it sets a variable such as `UPDATE_GOLDEN=1`.
+fn sets_a_switch(step: &Step) -> bool {
     let is_switch = |word: &Word| {
         let assignment = word.text();
         let (name, value) = assignment.split_once('=').unwrap_or_default();
         name != "CI" && !ci::portable::is_carried(name, value)
     };
-    let steps = script::steps(&line.folder, &line.text);
-    steps
-        .iter()
-        .flat_map(|step| step.invocation.written.all_words())
-        .filter(|word| word.is_assignment())
-        .any(is_switch)
-}
-
-/// Such as `pytest tests/integration`.
-fn names_side_tests(line: &ci::Line) -> bool {
-    let steps = script::steps(&line.folder, &line.text);
-    let mut arguments = steps.iter().flat_map(|step| &step.invocation.args);
-    arguments.any(|folder| {
-        packages::is_for_tests(folder) && line.folder.enter(folder).is_some() && ci::is_side_name(folder)
-    })
-}
-
-fn called_recipes(line: &ci::Line) -> Vec<String> {
-    let steps = script::steps(&line.folder, &line.text);
-    steps.iter().filter_map(follow::call_in).flat_map(|call| call.names).collect()
+    step.invocation.written.all_words().filter(|word| word.is_assignment()).any(is_switch)
 }
 
 /// What an option does to a script of the project's own is not known. `bin/test -l` may only list the tests.
-fn gives_a_script_options(line: &ci::Line) -> bool {
-    let steps = script::steps(&line.folder, &line.text);
-    steps.iter().any(|step| {
-        step.invocation.role == Role::Script
-            && step.invocation.args.iter().any(|argument| argument.starts_with('-'))
-    })
-}
-
-fn called_scripts(line: &ci::Line) -> Vec<String> {
-    let steps = script::steps(&line.folder, &line.text).into_iter();
-    steps.filter(|step| step.invocation.role == Role::Script).map(|step| step.invocation.program).collect()
-}
-
-/// Whether the line is told to check only some files, tests or crates. Folders don't count: they are the suite.
-fn is_partial(line: &ci::Line) -> bool {
-    let Some(step) = script::steps(&line.folder, &line.text).into_iter().next() else { return false };
-    let invocation = &step.invocation;
-    let arguments = match (follow::call_in(&step), invocation.role) {
-        (Some(call), _) => call.arguments,
-        (None, Role::Check(_) | Role::Formatter) => invocation.args.clone(),
-        (None, Role::Toolchain) => invocation.args.iter().skip(1).cloned().collect(),
-        (None, Role::Script) => return FileKind::of(&invocation.program) == FileKind::Test,
-        (None, _) => Vec::new(),
-    };
-    // Without a package, Go checks only the folder that it is in.
-    if invocation.program == "go" && arguments.iter().all(|argument| argument.starts_with('-')) {
-        return true;
-    }
-    let mut previous = "";
-    for argument in &arguments {
-        let path = argument.split(['*', ':']).next().unwrap_or_default().trim_end_matches("/...");
-        let selects = if argument.starts_with('-') {
-            is_listed(SELECTING, argument.split('=').next().unwrap_or_default())
-        } else if previous.starts_with('-') && !ci::portable::is_switch(previous) {
-            FileKind::of(path) == FileKind::Test && !previous.starts_with("--ignore")
-        } else if invocation.program == "go" {
-            // To Go, a folder is one package.
-            argument != "." && !argument.ends_with("...")
-        } else {
-            !is_listed(VERBS, argument) && line.folder.enter(path).is_none()
-        };
-        if selects {
-            return true;
-        }
-        previous = argument;
-    }
-    false
+fn gives_a_script_options(step: &Step) -> bool {
+    step.invocation.role == Role::Script
+        && step.invocation.args.iter().any(|argument| argument.starts_with('-'))
 }

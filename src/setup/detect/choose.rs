@@ -9,8 +9,8 @@ use super::ecosystems::node;
 use super::follow::{Follower, Kind, Trace, Work};
 use super::hazard::Hazard;
 use super::parts::Parts;
-use super::tree::{self, Folder, Tree};
-use super::{MOST_PACKAGES_APART, guides, packages, script, whole_run};
+use super::tree::{self, Folder};
+use super::{MOST_PACKAGES_APART, ci, guides, packages, script, whole_run};
 use crate::parse::command::Role;
 use crate::parse::path::FileKind;
 
@@ -54,11 +54,11 @@ pub struct Choice<'a> {
 }
 
 impl<'a> Choice<'a> {
-    pub fn make(tree: &'a Tree, packages: &[Folder<'a>]) -> Self {
-        let forbidden = guides::FILES.iter().flat_map(|file| guides::read(&tree.top(), file).forbidden);
-        let mut choice = Self::default();
-        choice.forbidden = forbidden.map(|line| choice.follower.trace(&line.folder, &line.text)).collect();
-        for candidate in candidates::all(tree, packages, &choice.follower) {
+    pub fn make(packages: &[Folder<'a>], jobs: Vec<ci::Job<'a>>) -> Self {
+        let (guide, mut choice) = (guides::read(packages), Self::default());
+        choice.forbidden =
+            guide.forbidden.iter().map(|line| choice.follower.trace(&line.folder, &line.text)).collect();
+        for candidate in candidates::all(packages, guide.lines, jobs, &choice.follower) {
             choice.consider(candidate, 0);
         }
         choice.leave_off_needless_builds();

@@ -8,7 +8,7 @@ use crate::parse::scripts;
 use crate::parse::scripts::ci::Step;
 use crate::support::text::is_listed;
 
-pub const FILES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
+const FILES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
 /// After one of these, a command is named as the one not to run.
 const WARNINGS: &str = "avoid don't dont instead never not wrong ❌";
 /// In the same sentence, these forbid it.
@@ -16,13 +16,25 @@ const BANS: [&str; 4] = ["never run", "not run", "n't run", "instead of"];
 
 #[derive(Default)]
 pub struct Guide<'a> {
-    pub lines: Vec<Line<'a>>,
+    /// Each with the file that it is in.
+    pub lines: Vec<(Line<'a>, String)>,
     pub forbidden: Vec<Line<'a>>,
 }
 
-pub fn read<'a>(folder: &Folder<'a>, file: &str) -> Guide<'a> {
-    let text = folder.text(file).unwrap_or_default();
+pub fn read<'a>(packages: &[Folder<'a>]) -> Guide<'a> {
     let mut guide = Guide::default();
+    for folder in packages {
+        for file in FILES {
+            read_file(folder, file, &mut guide);
+        }
+    }
+    guide
+}
+
+fn read_file<'a>(folder: &Folder<'a>, file: &str, guide: &mut Guide<'a>) {
+    let text = folder.text(file).unwrap_or_default();
+    let lines_of =
+        |block: &str| lines_of_block(folder, block).into_iter().map(|line| (line, folder.path_of(file)));
     let mut is_shell_block = false;
     let mut block = String::new();
     let mut sentence = String::new();
@@ -31,14 +43,14 @@ pub fn read<'a>(folder: &Folder<'a>, file: &str) -> Guide<'a> {
             Event::Start(Tag::CodeBlock(kind)) => is_shell_block = is_shell(&kind) && !warns(&sentence),
             Event::Text(text) if is_shell_block => block.push_str(&text),
             Event::End(TagEnd::CodeBlock) => {
-                guide.lines.extend(lines_of_block(folder, &std::mem::take(&mut block)));
+                guide.lines.extend(lines_of(&std::mem::take(&mut block)));
                 is_shell_block = false;
                 sentence.clear();
             }
             // One word in a sentence is the name of a tool or a file.
             Event::Code(span) if span.contains(' ') => {
                 if !warns(&sentence) {
-                    guide.lines.extend(lines_of_block(folder, &span));
+                    guide.lines.extend(lines_of(&span));
                 } else if BANS.iter().any(|ban| sentence.to_lowercase().contains(ban)) {
                     guide.forbidden.extend(lines_of_block(folder, &span));
                     // A second command in the sentence may be forbidden too, or be the one to run instead.
@@ -54,7 +66,6 @@ pub fn read<'a>(folder: &Folder<'a>, file: &str) -> Guide<'a> {
             _ => {}
         }
     }
-    guide
 }
 
 fn is_shell(kind: &CodeBlockKind) -> bool {

@@ -20,6 +20,7 @@ mod parts;
 mod reach;
 mod recipes;
 mod script;
+mod selection;
 mod stale;
 mod task_files;
 #[cfg(test)]
@@ -99,7 +100,9 @@ pub fn ends_with_tests(project: &Project, command: &Command) -> bool {
 pub fn survey(project: &Project, hooks: &[String]) -> Result<Survey> {
     let tree = Tree::of(project)?;
     let packages = packages::find(&tree);
-    let choice = Choice::make(&tree, &packages);
+    let jobs = ci::jobs(&tree);
+    let services: BTreeSet<_> = jobs.iter().flat_map(|job| job.services.clone()).collect();
+    let choice = Choice::make(&packages, jobs);
     let mut notes = Vec::new();
     let left_off = choice.left_off.iter().map(|(pick, reason)| (pick, Some(reason.clone())));
     let (picks, reasons): (Vec<_>, Vec<_>) =
@@ -136,7 +139,6 @@ pub fn survey(project: &Project, hooks: &[String]) -> Result<Survey> {
     let place = |check: &Check| ORDER.iter().position(|purpose| *purpose == check.purpose);
     checks.sort_by_key(|check| (check.left_off.is_some(), place(check)));
 
-    let services: BTreeSet<_> = ci::jobs(&tree).into_iter().flat_map(|job| job.services).collect();
     if !services.is_empty() {
         let names = text::one_line(&Vec::from_iter(services).join(", "), 80);
         notes.push(format!("CI starts {names}. Tests that need a service pass here only while it runs"));

@@ -3,6 +3,7 @@
 //! A run that stops at its first failure hides a new failure behind an old one.
 
 use super::candidates::{Authority, Candidate};
+use super::ecosystems::python;
 use super::follow::Trace;
 use super::tree::Folder;
 use super::{hazard, script};
@@ -62,14 +63,8 @@ fn is_run_together(word: &str) -> bool {
 
 /// Whether pytest's own settings make it stop early. An option on the line overrides them.
 fn is_set_to_stop_early(folder: &Folder) -> bool {
-    let settings: String = ["pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini"]
-        .iter()
-        .filter_map(|name| folder.text(name))
-        .collect();
-    let mut options = settings
-        .lines()
-        .filter(|line| line.starts_with("addopts"))
-        .flat_map(|line| line.split([' ', '=', '"', '\'', ',']));
+    let settings = python::pytest_setting(folder, "addopts");
+    let mut options = settings.split([' ', '=', '"', '\'', ',']);
     options.any(|word| is_listed(PYTEST_STOPS_EARLY, word) || (is_run_together(word) && word.contains('x')))
 }
 

@@ -10,7 +10,7 @@ use crate::setup::detect::tree::{self, Folder};
 use crate::support::sys::process::Job;
 use crate::support::text::{extension, file_name};
 
-const SETTINGS: [&str; 3] = ["pyproject.toml", "setup.cfg", "tox.ini"];
+const SETTINGS: [&str; 4] = ["pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini"];
 const MYPY_SETTINGS: [&str; 2] = ["mypy.ini", ".mypy.ini"];
 
 /// What a project's tools are installed in.
@@ -117,6 +117,14 @@ pub fn commands(folder: &Folder) -> Vec<Usual> {
         commands.push(Usual::used(in_environment(folder, tool)));
     }
     commands
+}
+
+/// The text of one of pytest's settings, such as `addopts`, with the indented lines that continue it.
+pub fn pytest_setting(folder: &Folder, key: &str) -> String {
+    let settings: String = SETTINGS.iter().filter_map(|name| folder.text(name)).collect();
+    let mut lines = settings.lines().skip_while(|line| !line.starts_with(key));
+    let first = lines.next().and_then(|line| line.split_once('=')).map_or("", |(_, value)| value);
+    [first].into_iter().chain(lines.take_while(|line| line.starts_with([' ', '\t']))).collect()
 }
 
 /// Unless its settings say what to check, that is a guess.

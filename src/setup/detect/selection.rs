@@ -1,0 +1,58 @@
+//! Which tests or files a line is told to check.
+
+use super::script::Step;
+use super::{ci, follow, packages};
+use crate::parse::command::Role;
+use crate::parse::path::FileKind;
+use crate::support::text::is_listed;
+
+/// Options that pick some of the tests.
+const SELECTING: &str = "--bin --doc --filter --grep --lib --package --test --testNamePattern -k -p -run -t";
+/// Words that say what a runner does, as in `vitest run`.
+const VERBS: &str = "analyse check discover run";
+
+/// Such as `pytest tests/integration`.
+pub fn names_side_tests(steps: &[Step]) -> bool {
+    steps.iter().any(|step| {
+        step.invocation.args.iter().any(|folder| {
+            let exists = step.start.as_ref().is_some_and(|start| start.enter(folder).is_some());
+            packages::is_for_tests(folder) && exists && ci::is_side_name(folder)
+        })
+    })
+}
+
+/// Whether the line is told to check only some files, tests or crates. Folders don't count: they are the suite.
+pub fn is_partial(steps: &[Step]) -> bool {
+    let Some(step) = steps.first() else { return false };
+    let invocation = &step.invocation;
+    let arguments = match (follow::call_in(step), invocation.role) {
+        (Some(call), _) => call.arguments,
+        (None, Role::Check(_) | Role::Formatter) => invocation.args.clone(),
+        (None, Role::Toolchain) => invocation.args.iter().skip(1).cloned().collect(),
+        (None, Role::Script) => return FileKind::of(&invocation.program) == FileKind::Test,
+        (None, _) => Vec::new(),
+    };
+    // Without a package, Go checks only the folder that it is in.
+    if invocation.program == "go" && arguments.iter().all(|argument| argument.starts_with('-')) {
+        return true;
+    }
+    let mut previous = "";
+    for argument in &arguments {
+        let path = argument.split(['*', ':']).next().unwrap_or_default().trim_end_matches("/...");
+        let selects = if argument.starts_with('-') {
+            is_listed(SELECTING, argument.split('=').next().unwrap_or_default())
+        } else if previous.starts_with('-') && !ci::portable::is_switch(previous) {
+            FileKind::of(path) == FileKind::Test && !previous.starts_with("--ignore")
+        } else if invocation.program == "go" {
+            // To Go, a folder is one package.
+            argument != "." && !argument.ends_with("...")
+        } else {
+            !is_listed(VERBS, argument) && step.start.as_ref().is_none_or(|start| start.enter(path).is_none())
+        };
+        if selects {
+            return true;
+        }
+        previous = argument;
+    }
+    false
+}
