@@ -35,8 +35,7 @@ const SHORT_FIX_OPTIONS: &[(&str, &str)] = &[
     ("autopep8 clang-format yapf", "-i"),
 ];
 /// With one of these, a formatter leaves the files alone.
-const CHECK_OPTIONS: &str =
-    "--check --check-formatted --check-only --diff --dry-run --no-fix --test --verify-no-changes -diff";
+const CHECK_OPTIONS: &str = "--check --check-formatted --check-only --diff --dry-run --list-different --no-fix --test --verify-no-changes -diff";
 
 impl Invocation {
     pub fn effect(&self) -> Effect {
@@ -230,6 +229,7 @@ impl Invocation {
     pub(super) fn is_told_to_check(&self) -> bool {
         let short_options = match self.program.as_str() {
             "isort" => "-c",
+            "swift" => "lint",
             "gofmt" | "gofumpt" | "goimports" | "prettier" | "shfmt" => "-c -d -l",
             _ => "",
         };

@@ -53,7 +53,7 @@ const PROGRAMS: &[(Role, &str)] = &[
     (Role::Filter, "file find rg sed sort tree uniq"),
     (
         Role::Preparation,
-        "[[ break continue declare exit export hash local mkdir popd pushd readonly return set shift shopt umask \
+        "[[ break continue declare exit export hash local mkdir mkdirp popd pushd readonly return set shift shopt umask \
          unset wait",
     ),
     (
@@ -63,12 +63,12 @@ const PROGRAMS: &[(Role, &str)] = &[
     (Role::Git, "git"),
     (
         Role::Check(Tests),
-        "ava bats borp ctest gotestsum jasmine jest karma mocha nose2 nox paratest pest phpunit py.test pytest rspec \
-         simple-phpunit tap tape tox unittest uvu vitest",
+        "ava bats behave borp ctest gotestsum jasmine jest karma mocha nose2 nox paratest pest phpunit py.test pytest rspec \
+         simple-phpunit tap tape tester tox unittest uvu vitest",
     ),
     (
         Role::Check(Lint),
-        "codespell eslint flake8 golangci-lint ktlint luacheck markdownlint oxlint phpcs pycodestyle pylint rubocop \
+        "codespell eslint flake8 golangci-lint ktlint luacheck markdownlint markdownlint-cli2 oxlint phpcs pycodestyle pylint rubocop \
          shellcheck standard standardrb staticcheck stylelint swiftlint typos xo",
     ),
     (
@@ -78,7 +78,7 @@ const PROGRAMS: &[(Role, &str)] = &[
     (
         Role::Check(Build),
         "ar babel bunchee c++ cc clang clang++ cmake esbuild g++ gcc javac ld microbundle ninja postcss protoc \
-         rolldown rollup rspack rustc sass sphinx-build swc tailwindcss terser tsc-alias tsdown tsup unbuild webpack",
+         rolldown rollup rspack rustc sass sphinx-build swc tailwindcss terser tsc-alias tsdown tshy tsup unbuild webpack",
     ),
     (
         Role::Formatter,
@@ -90,7 +90,7 @@ const PROGRAMS: &[(Role, &str)] = &[
     (Role::PackageManager, "bun npm pnpm yarn"),
     (
         Role::Toolchain,
-        "artisan astro bazel biome cabal cargo composer craco cypress dart deno docusaurus dotnet dprint flutter \
+        "artisan astro bazel biome cabal cargo composer craco cypress dart deno docusaurus dotnet dprint flutter forge \
          gatsby go manage.py mdbook meson mix mkdocs ncc nest next ng nuxi nuxt parcel php-cs-fixer playwright prisma \
          rails react-router react-scripts remix rsbuild ruff stack storybook svelte-kit swift tuist ultracite vite vitepress \
          vue-cli-service zig",

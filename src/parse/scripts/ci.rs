@@ -15,6 +15,7 @@ const ACTIONS: &[(&str, &str, &[Input])] = &[
     ("astral-sh/ruff-action", "ruff", &[("args", "check"), ("src", "")]),
     ("chartboost/ruff-action", "ruff", &[("args", "check"), ("src", "")]),
     ("psf/black", "black", &[("options", "--check"), ("src", ".")]),
+    ("dominikh/staticcheck-action", "staticcheck ./...", &[]),
     ("jakebailey/pyright-action", "pyright", &[]),
     ("actions-rs/cargo", "cargo", &[("command", ""), ("args", "")]),
     ("actions-rs/clippy-check", "cargo clippy", &[("args", "")]),

@@ -72,7 +72,14 @@ impl Justfile<'_> {
                 ("import" | "import?", None) => self.import(rest, first == "import"),
                 ("set", _) if !rest.ends_with(':') => {
                     let name = rest.split([' ', ':']).next().unwrap_or_default();
-                    if !(is_listed(KNOWN_SETTINGS, name) || (name == "shell" && names_a_shell(rest))) {
+                    let is_known = match name {
+                        "shell" => names_a_shell(rest),
+                        "working-directory" => {
+                            rest.split_once(":=").and_then(|(_, path)| string(path.trim())) == Some(".")
+                        }
+                        _ => is_listed(KNOWN_SETTINGS, name),
+                    };
+                    if !is_known {
                         self.shared.note_unread(line);
                     }
                 }

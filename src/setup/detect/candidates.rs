@@ -6,9 +6,11 @@ use super::recipes::Tool;
 use super::script::Step;
 use super::tree::Folder;
 use super::{ci, names, packages, script, selection};
-use crate::parse::command::{Purpose, Role};
+use crate::parse::command::{Effect, Purpose, Role};
 use crate::parse::shell::Word;
 use crate::support::text::{extension, file_name, is_listed};
+
+const PRE_COMMIT: &str = ".pre-commit-config.yaml";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Authority {
@@ -19,12 +21,14 @@ pub enum Authority {
     SideCi,
     Recipes(Tool),
     Manifest,
-    /// A step of CI's that checks only a part of the code.
+    /// A step of CI's that checks only a part of the code, or runs only the tests that need other services.
     PartInCi,
     /// The ecosystem's custom alone.
     Custom,
     /// A recipe that is named like a check, but not like the everyday one.
     OtherRecipe,
+    /// A step of CI's that depends on what only CI knows.
+    OnlyInCi,
 }
 
 #[derive(Clone)]
@@ -51,9 +55,12 @@ pub fn all<'a>(
                 continue;
             }
             let steps = script::steps(&line.folder, &line.text);
-            let authority = if selection::is_partial(&steps) {
+            let is_a_part = selection::is_partial(&steps) || selection::names_side_tests(&steps);
+            let authority = if line.place == ci::Place::OnlyInCi {
+                Authority::OnlyInCi
+            } else if is_a_part || line.place == ci::Place::WithServices {
                 Authority::PartInCi
-            } else if job.is_side || selection::names_side_tests(&steps) {
+            } else if job.is_side {
                 Authority::SideCi
             } else {
                 Authority::Ci
@@ -62,10 +69,9 @@ pub fn all<'a>(
         }
     }
     for folder in packages {
-        let mut add = |text, file: &str, authority| {
-            let line =
-                ci::Line { folder: folder.clone(), text, unset: Vec::new(), is_named_like_a_check: true };
-            all.push(Candidate::of(line, &folder.path_of(file), authority));
+        let mut add = |line, file: &str, authority| {
+            let (folder, source) = (folder.clone(), folder.path_of(file));
+            all.push(Candidate { folder, line, source, unset: Vec::new(), authority });
         };
         for tool in Tool::ALL {
             let Some(file) = tool.file(folder) else { continue };
@@ -74,6 +80,9 @@ pub fn all<'a>(
                     if names::is_usual(name) { Authority::Recipes(tool) } else { Authority::OtherRecipe };
                 add(tool.line(folder, name), file, authority);
             }
+        }
+        if folder.has(PRE_COMMIT) {
+            add("pre-commit run --all-files".to_owned(), PRE_COMMIT, Authority::OtherRecipe);
         }
         for (ecosystem, file) in packages::ecosystems(folder) {
             for usual in (ecosystem.commands)(folder) {
@@ -90,7 +99,25 @@ pub fn all<'a>(
         Authority::Recipes(_) => Authority::Manifest,
         authority => authority,
     });
-    all
+    let (mut quick, others): (Vec<_>, Vec<_>) =
+        all.iter().cloned().partition(|candidate| is_the_quick_suite(candidate, &all, follower));
+    quick.extend(others);
+    quick
+}
+
+/// Where the project has a way to run its tests without those that need other services, that one comes first.
+fn is_the_quick_suite(candidate: &Candidate, all: &[Candidate], follower: &Follower) -> bool {
+    if candidate.authority > Authority::Ci {
+        return false;
+    }
+    let trace_of = |candidate: &Candidate| follower.trace(&candidate.folder, &candidate.line);
+    let trace = trace_of(candidate);
+    let is_run_by_ci =
+        |other: &Candidate| other.authority == Authority::Ci && trace_of(other).leaves == trace.leaves;
+    let is_the_unit_suite = candidate.authority == Authority::Guide
+        && names::is_for_unit_tests(&candidate.line)
+        && all.iter().any(is_run_by_ci);
+    trace.main_purpose() == Purpose::Tests && (is_the_unit_suite || selection::leaves_out_live_tests(&trace))
 }
 
 impl<'a> Candidate<'a> {
@@ -102,7 +129,8 @@ impl<'a> Candidate<'a> {
 /// A guide also shows how to run one test, and names tools in passing. Only its whole commands count.
 fn from_guides<'a>(lines: Vec<(ci::Line<'a>, String)>, follower: &Follower) -> Vec<Candidate<'a>> {
     let mut ranked = Vec::new();
-    for (line, file) in lines {
+    for (mut line, file) in lines {
+        line.text = own_script_for(&line, follower).unwrap_or(line.text);
         let (trace, steps) =
             (follower.trace(&line.folder, &line.text), script::steps(&line.folder, &line.text));
         let recipes: Vec<_> = steps.iter().filter_map(follow::call_in).flat_map(|call| call.names).collect();
@@ -115,14 +143,17 @@ fn from_guides<'a>(lines: Vec<(ci::Line<'a>, String)>, follower: &Follower) -> V
         let is_elsewhere = recipes.is_empty() && !trace.work.iter().all(is_at_home);
         // A line that builds and then does something else, such as starting a server, is no check.
         let does_a_check = !trace.work.is_empty() && (trace.is_understood() || !trace.only_builds());
-        let is_a_check = does_a_check || called.iter().any(|name| names::is_like_a_check(name));
+        let is_a_check = does_a_check
+            || called.iter().any(|name| names::is_like_a_check(name))
+            || steps.iter().any(is_a_tool_named_like_a_check);
         if !is_a_check || is_elsewhere || cannot_start(&line) {
             continue;
         }
         let is_an_example = selection::is_partial(&steps) || steps.iter().any(gives_a_script_options);
-        let is_for_special_occasions = called.iter().any(|name| ci::is_side_name(name))
-            || selection::names_side_tests(&steps)
-            || steps.iter().any(sets_a_switch);
+        let is_for_special_occasions =
+            called.iter().any(|name| ci::is_side_name(name) || names::is_for_live_tests(name))
+                || selection::names_side_tests(&steps)
+                || steps.iter().any(sets_a_switch);
         if is_an_example || is_for_special_occasions {
             continue;
         }
@@ -144,6 +175,27 @@ fn cannot_start(line: &ci::Line) -> bool {
     let is_a_program = Role::of(file_name(first)).is_some_and(|role| role != Role::Reader);
     let is_a_script = is_listed("bash sh", extension(first)) || extension(first).is_empty();
     first.contains('/') && !is_a_program && !(is_a_script && line.folder.text_if_any(first).is_some())
+}
+
+/// Such as `ruff format .`, or `bundle exec erb_lint`. An unknown word alone may be prose.
+fn is_a_tool_named_like_a_check(step: &Step) -> bool {
+    let invocation = &step.invocation;
+    let is_installed = invocation.role != Role::Unknown || invocation.layers().count() > 1;
+    let name = if invocation.role == Role::Toolchain { invocation.subcommand() } else { None };
+    invocation.role == Role::Formatter
+        || (is_installed
+            && invocation.effect() != Effect::Reads
+            && names::is_like_a_check(name.unwrap_or(&invocation.program)))
+}
+
+/// A guide says `bun test` or `node --test` to name the runner. The package's own script knows how to start it.
+fn own_script_for(line: &ci::Line, follower: &Follower) -> Option<String> {
+    let tool = match line.text.as_str() {
+        "bun test" | "node --test" => Tool::Node,
+        "deno test" => Tool::Deno,
+        _ => return None,
+    };
+    follower.recipes(tool, &line.folder).contains_key("test").then(|| tool.line(&line.folder, "test"))
 }
 
 /// Whether it sets a variable such as `UPDATE_GOLDEN=1`.

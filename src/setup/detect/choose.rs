@@ -5,14 +5,14 @@
 
 use super::candidates::{self, Authority, Candidate};
 use super::doubt::Doubt;
-use super::ecosystems::node;
 use super::follow::{Follower, Kind, Trace, Work};
 use super::hazard::Hazard;
 use super::parts::Parts;
+use super::pick::Pick;
+use super::suite::Suite;
 use super::tree::{self, Folder};
-use super::{MOST_PACKAGES_APART, ci, guides, packages, script, whole_run};
+use super::{MOST_PACKAGES_APART, ci, guides, names, packages, script, whole_run};
 use crate::parse::command::Role;
-use crate::parse::path::FileKind;
 
 /// How far recipes that call recipes are taken apart.
 const DEEPEST: usize = 4;
@@ -28,6 +28,10 @@ pub enum Reason {
     Unknown,
     #[error("the project's instructions say not to run it")]
     Forbidden,
+    #[error("it depends on a condition or a value that only CI knows")]
+    OnlyInCi,
+    #[error("the project's own command for these tests starts containers")]
+    NeedsContainers,
     #[error("its folder has no tests")]
     NoTests,
     #[error("the project doesn't name it as an everyday check")]
@@ -36,11 +40,6 @@ pub enum Reason {
     NeedlessBuild,
     #[error("another command of its kind was picked")]
     Surplus,
-}
-
-pub struct Pick<'a> {
-    pub candidate: Candidate<'a>,
-    pub trace: Trace,
 }
 
 #[derive(Default)]
@@ -72,13 +71,18 @@ impl<'a> Choice<'a> {
         candidate.line = whole_run::line(&candidate, &trace);
         let pick = Pick { candidate, trace };
         let Pick { candidate, trace } = &pick;
-        let reason = self.reason_against(&pick);
+        let mut reason = self.reason_against(&pick);
         let parts = if depth < DEEPEST && trace.work.iter().any(|work| !self.is_done(work)) {
             Parts::of(&self.follower, &candidate.folder, &candidate.line)
         } else {
             Parts::default()
         };
         // Packages are built in their order, which only the whole knows.
+        // A script such as `check` only calls others, some of which were picked already.
+        let repeats_a_check = trace.work.iter().any(|work| work.kind() != Kind::Build && self.is_done(work));
+        if reason.is_none() && repeats_a_check && parts.are_all_of_it() {
+            reason = Some(Reason::Surplus);
+        }
         let is_better_apart = parts.only_enter_packages()
             && parts.calls.len() <= MOST_PACKAGES_APART
             && trace.work.iter().all(|work| work.kind() != Kind::Build);
@@ -87,6 +91,11 @@ impl<'a> Choice<'a> {
             for (folder, line) in parts.calls {
                 self.consider(Candidate { folder, line, ..candidate.clone() }, depth + 1);
             }
+        }
+        if matches!(reason, Some(Reason::Hazard(Hazard::Containers | Hazard::Browser)))
+            && let Some(line) = pick.line_for_the_other_tests()
+        {
+            self.consider(Candidate { line, ..candidate.clone() }, depth + 1);
         }
         match reason {
             _ if is_better_apart => {}
@@ -99,9 +108,13 @@ impl<'a> Choice<'a> {
         }
     }
 
-    fn reason_against(&self, Pick { candidate, trace }: &Pick) -> Option<Reason> {
-        let repeats_tests = trace.work.iter().any(|work| work.kind() == Kind::Tests && self.is_done(work));
-        if let Some(hazard) = &trace.hazard {
+    fn reason_against(&self, pick: &Pick) -> Option<Reason> {
+        let Pick { candidate, trace } = pick;
+        let repeats_tests = trace.work.iter().any(|work| work.kind() == Kind::Tests && self.is_done(work))
+            || pick.suites().any(|suite| self.has_run_all_of(&suite));
+        if candidate.authority == Authority::OnlyInCi {
+            Some(Reason::OnlyInCi)
+        } else if let Some(hazard) = &trace.hazard {
             Some(Reason::Hazard(hazard.clone()))
         } else if self.is_forbidden(candidate, trace) {
             Some(Reason::Forbidden)
@@ -119,16 +132,53 @@ impl<'a> Choice<'a> {
             Some(Reason::Hazard(Hazard::Missing(program)))
         } else if !self.is_everyday(candidate, trace) {
             Some(Reason::NotEveryday)
+        } else if self.stands_in_for_containers(candidate, trace) {
+            Some(Reason::NeedsContainers)
         } else {
-            None
+            let need = pick.suites().flat_map(|suite| suite.needs()).next()?;
+            Some(Reason::Hazard(need.hazard))
         }
+    }
+
+    /// Whether each of its files is in a package whose tests were picked.
+    fn has_run_all_of(&self, suite: &Suite) -> bool {
+        let tested =
+            self.picks.iter().flat_map(|pick| &pick.trace.work).filter(|work| work.kind() == Kind::Tests);
+        let folders: Vec<_> = tested
+            .map(|work| work.folder.as_str())
+            .filter(|folder| folder.len() > suite.folder.path.len())
+            .collect();
+        let is_run =
+            |file: &&str| folders.iter().any(|folder| tree::is_within(&suite.folder.path_of(file), folder));
+        !suite.files.is_empty() && suite.files.iter().all(is_run)
+    }
+
+    /// Whether it is only the usual way to run tests for which the project's own command first starts containers.
+    fn stands_in_for_containers(&self, candidate: &Candidate, trace: &Trace) -> bool {
+        let runs_the_same = |own: &Work| {
+            trace.work.iter().any(|work| {
+                work.kind() == Kind::Tests && (&work.folder, &work.program) == (&own.folder, &own.program)
+            })
+        };
+        let is_the_projects = |(other, _): &(Pick, Reason)| {
+            other.trace.hazard == Some(Hazard::Containers)
+                && matches!(other.candidate.authority, Authority::Recipes(_) | Authority::Guide)
+                && !names::is_for_live_tests(&other.candidate.line)
+                && other.trace.work.iter().any(runs_the_same)
+        };
+        candidate.authority == Authority::Manifest && self.left_off.iter().any(is_the_projects)
     }
 
     /// Another line that does all the same work is forbidden too. A guide that also names it as a command to run
     /// forbids it only at certain times.
     fn is_forbidden(&self, candidate: &Candidate, trace: &Trace) -> bool {
-        let is_done_too =
-            |work: &Work| trace.work.iter().any(|own| own.folder == work.folder && own.words == work.words);
+        // A ban on `go test` also covers our guess `go test ./...`, but not the project's recipe that runs it.
+        let is_a_guess = candidate.authority == Authority::Manifest;
+        let is_done_too = |work: &Work| {
+            let is_same =
+                |own: &Work| own.words == work.words || (is_a_guess && own.words.starts_with(&work.words));
+            trace.work.iter().any(|own| own.folder == work.folder && is_same(own))
+        };
         let is_it = |forbidden: &Trace| {
             let mut checks =
                 forbidden.work.iter().filter(|work| work.kind() != Kind::Build || forbidden.only_builds());
@@ -169,7 +219,8 @@ impl<'a> Choice<'a> {
     fn is_everyday(&self, candidate: &Candidate, trace: &Trace) -> bool {
         match candidate.authority {
             _ if packages::is_for_tests(&candidate.folder.path)
-                || packages::is_sample(&candidate.folder.path) =>
+                || packages::is_sample(&candidate.folder.path)
+                || candidate.folder.path.split('/').any(|part| part == "integration") =>
             {
                 false
             }
@@ -190,6 +241,9 @@ impl<'a> Choice<'a> {
         let is_from_ci = matches!(authority, Authority::Ci | Authority::SideCi | Authority::PartInCi);
         let is_no_check = match reason {
             Reason::Hazard(Hazard::Placeholder) => true,
+            Reason::Hazard(Hazard::Fixes) if pick.trace.work.is_empty() => {
+                is_from_ci || self.checks_the_format(&pick)
+            }
             Reason::Hazard(_) => pick.trace.work.is_empty() && is_from_ci,
             Reason::Unknown => {
                 pick.trace.doubt.is_none()
@@ -200,6 +254,7 @@ impl<'a> Choice<'a> {
                 pick.trace.work.iter().all(|work| self.runs_program_of(work))
             }
             Reason::Surplus => authority == Authority::Custom,
+            Reason::OnlyInCi => pick.trace.work.iter().all(|work| self.is_done(work)),
             _ => false,
         };
         let is_repeat = |(other, _): &(Pick, Reason)| {
@@ -209,6 +264,12 @@ impl<'a> Choice<'a> {
         if !is_no_check && !self.left_off.iter().any(is_repeat) {
             self.left_off.push((pick, reason));
         }
+    }
+
+    fn checks_the_format(&self, formatter: &Pick) -> bool {
+        let is_here =
+            |work: &Work| work.kind() == Kind::Format && work.folder == formatter.candidate.folder.path;
+        self.picks.iter().any(|pick| pick.trace.work.iter().any(is_here))
     }
 
     fn leave_off_needless_builds(&mut self) {
@@ -223,7 +284,7 @@ impl<'a> Choice<'a> {
             // A workspace's tests use its members, also those that have none of their own.
             let folder = &build.candidate.folder;
             let is_tested_by_others = !folder.path.is_empty()
-                && packages::is_in_workspace(folder)
+                && (packages::is_in_workspace(folder) || packages::has_tests(folder))
                 && others.iter().any(|pick| pick.trace.work.iter().any(|work| work.kind() == Kind::Tests));
             build.trace.only_builds() && (is_tested_by_others || build.trace.work.iter().any(is_checked))
         };
@@ -254,54 +315,4 @@ fn is_plumbing(candidate: &Candidate) -> bool {
     steps.first().is_some_and(|step| {
         matches!(step.invocation.role, Role::FileTool | Role::Filter | Role::Evaluator | Role::Interpreter)
     })
-}
-
-impl Pick<'_> {
-    /// Whether both are the same line in the same folder.
-    fn has_line_of(&self, other: &Self) -> bool {
-        self.candidate.line == other.candidate.line
-            && self.candidate.folder.path == other.candidate.folder.path
-    }
-
-    /// Whether those picks run all of its commands, or the very same line.
-    fn is_run_by(&self, picks: &[Self]) -> bool {
-        let is_run = |leaf| picks.iter().any(|pick| pick.trace.leaves.contains(leaf));
-        picks.iter().any(|pick| pick.has_line_of(self))
-            || (!self.trace.leaves.is_empty() && self.trace.leaves.iter().all(is_run))
-    }
-
-    /// Whether it does one of these kinds of work on the same code as `work`.
-    fn covers(&self, work: &Work, kinds: &[Kind]) -> bool {
-        self.trace.work.iter().any(|done| {
-            let is_same_language = match (done.ecosystem, work.ecosystem) {
-                (Some(a), Some(b)) => a.manifests == b.manifests,
-                // A spell checker doesn't stand in for a language's linter.
-                (None, Some(_)) => done.program.is_none() || done.kind() != Kind::Lint,
-                (_, None) => true,
-            };
-            kinds.contains(&done.kind()) && is_same_language && self.reaches(done, work)
-        })
-    }
-
-    fn reaches(&self, done: &Work, work: &Work) -> bool {
-        let (top, folder) = (self.candidate.folder.tree.top(), work.folder.as_str());
-        if done.folder == folder || !tree::is_within(folder, &done.folder) {
-            return done.folder == folder;
-        }
-        let mut named = done.words.iter().skip(1).filter_map(|word| tree::resolve(&done.folder, word));
-        let is_member = || {
-            top.enter(&done.folder)
-                .is_some_and(|workspace| node::members(&workspace).iter().any(|member| member.path == folder))
-        };
-        // A script at the top of a workspace may test only the top. CI or a guide would not leave it at that.
-        let names_its_tests = done.words.iter().any(|word| FileKind::of(word) == FileKind::Test);
-        let is_for_all = done.program.is_some()
-            && !names_its_tests
-            && (done.kind() != Kind::Tests || self.candidate.authority <= Authority::SideCi);
-        // A folder without a manifest is a part of the package around it.
-        let is_same_package = work.ecosystem.zip(top.enter(folder)).is_some_and(|(ecosystem, folder)| {
-            done.ecosystem.is_some() && ecosystem.manifest_in(&folder).is_none()
-        });
-        is_same_package || named.any(|path| tree::is_within(&path, folder)) || (is_for_all && is_member())
-    }
 }

@@ -42,6 +42,8 @@ pub struct Work {
     pub program: Option<String>,
     pub ecosystem: Option<&'static Ecosystem>,
     pub words: Vec<String>,
+    /// Those of the words that follow the program.
+    pub arguments: Vec<String>,
 }
 
 /// A package gets one command for each of these.
@@ -182,7 +184,17 @@ impl Follower {
 
     fn call(&self, call: &Call, trace: &mut Trace) {
         let first_work = trace.work.len();
-        for name in &call.names {
+        self.call_by_names(call, &call.prerequisites, trace);
+        // Those run only in some of the packages, so they stand in for no check.
+        trace.work.truncate(first_work);
+        self.call_by_names(call, &call.names, trace);
+        let own =
+            super::ecosystems::ALL.iter().find(|ecosystem| ecosystem.is_manifest(call.tool.file_names()[0]));
+        trace.work[first_work..].iter_mut().for_each(|work| work.ecosystem = work.ecosystem.or(own));
+    }
+
+    fn call_by_names(&self, call: &Call, names: &[String], trace: &mut Trace) {
+        for name in names {
             let found: Vec<_> = call
                 .folders
                 .iter()
@@ -200,9 +212,6 @@ impl Follower {
                 self.named(folder, (name, &line), &lines, trace);
             }
         }
-        let own =
-            super::ecosystems::ALL.iter().find(|ecosystem| ecosystem.is_manifest(call.tool.file_names()[0]));
-        trace.work[first_work..].iter_mut().for_each(|work| work.ecosystem = work.ecosystem.or(own));
     }
 
     /// Follows a recipe or a script that `line` calls. Where its commands don't tell what it is for, its name does.
@@ -249,6 +258,7 @@ impl Follower {
                 program: None,
                 ecosystem: None,
                 words,
+                arguments: Vec::new(),
             });
         }
     }
@@ -314,6 +324,7 @@ fn leaf(from: &Folder, step: &Step, trace: &mut Trace) {
         program: Some(program.clone()),
         ecosystem: Ecosystem::of_tool(&invocation.program),
         words: words.clone(),
+        arguments: invocation.args.clone(),
     }));
     if !words.is_empty() {
         trace.leaves.push(Leaf { folder: folder.path.clone(), words, is_idle });

@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
-use super::ci::{Line, portable};
+use super::ci::{Line, Place, portable};
 use super::tree::Folder;
 use crate::parse::scripts;
 use crate::parse::scripts::ci::Step;
@@ -85,7 +85,7 @@ fn lines_of_block<'a>(home: &Folder<'a>, block: &str) -> Vec<Line<'a>> {
     let mut is_warned_of = false;
     for line in block.replace("\\\n", " ").lines() {
         let (command, comment) = line.split_once("# ").unwrap_or((line, ""));
-        let command = command.trim().trim_start_matches("$ ");
+        let command = command.trim().trim_start_matches("$ ").trim_start_matches("- ");
         if command.is_empty() {
             is_warned_of = warns(comment);
             continue;
@@ -100,7 +100,8 @@ fn lines_of_block<'a>(home: &Folder<'a>, block: &str) -> Vec<Line<'a>> {
         };
         // A placeholder such as `<file>` reads as a redirect.
         if let Some(start) = start.filter(|_| !is_warned_of && !command.contains('<')) {
-            lines.extend(portable::lines(start, &Step { script: command.to_owned(), ..Step::default() }));
+            let found = portable::lines(start, &Step { script: command.to_owned(), ..Step::default() });
+            lines.extend(found.into_iter().filter(|line| line.place == Place::Anywhere));
         }
     }
     lines

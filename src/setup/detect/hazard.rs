@@ -1,6 +1,7 @@
 //! Commands that must not run at every stop.
 
 use super::ecosystems::{node, python};
+use super::selection;
 use super::tree::Folder;
 use crate::parse::command::{Effect, Invocation, Purpose, Role};
 use crate::parse::shell::Word;
@@ -14,6 +15,8 @@ pub enum Hazard {
     Fixes,
     #[error("it needs a browser")]
     Browser,
+    #[error("it starts containers")]
+    Containers,
     #[error("it runs end-to-end tests")]
     EndToEnd,
     #[error("it installs, publishes or uses other machines")]
@@ -34,92 +37,21 @@ pub enum Hazard {
     Measures,
 }
 
-const WATCH_WORDS: &[&str] = &["--watchAll", "--ui", "--looponfail", "--inspect-brk", "--continuous"];
-const WATCHERS: &[&str] =
-    &["nodemon", "watchexec", "ptw", "pytest-watch", "entr", "bacon", "chokidar", "guard"];
+const WATCHING: &str = "--watchAll, --ui, --looponfail, --inspect-brk, --continuous, nodemon, watchexec, ptw, \
+    pytest-watch, entr, bacon, chokidar, guard";
 /// To these, `-w` means watch.
-const SHORT_WATCH: &[&str] =
-    &["mocha", "tsc", "vue-tsc", "vitest", "ava", "tap", "rollup", "webpack", "vite", "ruff"];
-const BROWSERS: &[&str] = &[
-    "playwright",
-    "cypress",
-    "karma",
-    "wdio",
-    "testcafe",
-    "nightwatch",
-    "protractor",
-    "test-storybook",
-    "chromatic",
-    "web-test-runner",
-    "wtr",
-    "xvfb-run",
-    "ng test",
-    "ng e2e",
-    "test:system",
-    "wasm-pack test",
-];
-const REACHERS: &[&str] = &[
-    "sudo",
-    "curl",
-    "wget",
-    "ssh",
-    "scp",
-    "docker",
-    "docker-compose",
-    "podman",
-    "kubectl",
-    "helm",
-    "aws",
-    "gcloud",
-    "gh",
-    "vercel",
-    "netlify",
-    "wrangler deploy",
-    "firebase",
-    "heroku",
-    "gh-pages",
-    "surge",
-    "sftp",
-    "rclone",
-    "gsutil",
-    "az",
-    "ansible-playbook",
-    "flyctl",
-    "twine",
-    "goreleaser",
-    "semantic-release",
-    "codecov",
-    "coveralls",
-    "apt",
-    "apt-get",
-    "brew",
-    "nix",
-    "nix-shell",
-    "tox",
-    "nox",
-    "terraform apply",
-    "pip install",
-    "pip3 install",
-    "npm install",
-    "npm i",
-    "npm ci",
-    "npm link",
-    "npm audit",
-    "pnpm audit",
-    "uv sync",
-    "mix deps.get",
-    "dotnet restore",
-    "go mod download",
-    "go get",
-    "go install",
-    "cargo install",
-    "cargo audit",
-    "gem install",
-    "rustup",
-    "pnpm dlx",
-    "yarn dlx",
-];
-const DATABASE_CLIENTS: &[&str] = &["psql", "dropdb", "pg_restore", "mysql", "mongosh", "redis-cli"];
+const SHORT_WATCH: &str = "mocha, tsc, vue-tsc, vitest, ava, tap, rollup, webpack, vite, ruff";
+const BROWSERS: &str = "playwright, cypress, karma, wdio, testcafe, nightwatch, protractor, test-storybook, \
+    chromatic, web-test-runner, wtr, xvfb-run, ng test, ng e2e, test:system, wasm-pack test, -m browser";
+const CONTAINERS: &str = "docker, docker-compose, podman";
+const REACHERS: &str = "sudo, curl, wget, ssh, scp, kubectl, helm, aws, gcloud, gh, vercel, netlify, \
+    wrangler deploy, firebase, heroku, gh-pages, surge, sftp, rclone, gsutil, az, ansible-playbook, flyctl, twine, \
+    goreleaser, semantic-release, codecov, coveralls, apt, apt-get, brew, nix, nix-shell, tox, nox, terraform apply, \
+    pip install, pip3 install, npm install, npm i, npm ci, npm link, npm audit, pnpm audit, uv sync, mix deps.get, \
+    dotnet restore, go mod download, go get, go install, cargo install, cargo audit, gem install, rustup, pnpm dlx, \
+    yarn dlx";
+const PACKAGERS: &str = "-m build, uv build, poetry build, hatch build, cargo package, cross, maturin";
+const DATABASE_CLIENTS: &str = "psql dropdb pg_restore mysql mongosh redis-cli";
 /// Programs that manage a database, and their words that change it.
 const MIGRATORS: &str = "prisma drizzle-kit knex sequelize sequelize-cli typeorm mikro-orm supabase \
     alembic flyway liquibase diesel sqlx dbmate goose migrate manage.py artisan rails rake";
@@ -146,9 +78,10 @@ pub fn of_command(folder: &Folder, invocation: &Invocation) -> Option<Hazard> {
     let fetched = command.after(&["npx", "bunx"]).filter(|program| !node::installs(folder, program));
     let effect = invocation.effect();
     let only_reads_code = matches!(invocation.purposes()[..], [Purpose::Lint | Purpose::Types]);
-    let ruff_fixes = || {
-        command.has("ruff check") && !command.has_any(&["--no-fix", "--diff"]) && python::ruff_fixes(folder)
-    };
+    let ruff_fixes =
+        || command.has("ruff check") && !command.has_any("--no-fix, --diff") && python::ruff_fixes(folder);
+    let runs_end_to_end_package = invocation.purposes() == [Purpose::Tests]
+        && folder.path.split(['/', '-', '_']).any(|part| part == "e2e");
     if command.watches() {
         Some(Hazard::Watches)
     } else if invocation.role == Role::Git && !matches!(effect, Effect::Reads | Effect::Unknown) {
@@ -157,8 +90,10 @@ pub fn of_command(folder: &Folder, invocation: &Invocation) -> Option<Hazard> {
         Some(Hazard::Fixes)
     } else if command.needs_a_browser() || starts_vitests_browser(folder, &command) {
         Some(Hazard::Browser)
-    } else if command.names_end_to_end_tests() && !only_reads_code {
+    } else if (command.names_end_to_end_tests() && !only_reads_code) || runs_end_to_end_package {
         Some(Hazard::EndToEnd)
+    } else if command.has_any(CONTAINERS) {
+        Some(Hazard::Containers)
     } else if command.has_any(REACHERS)
         || command.says_any(&["publish", "deploy", "upload", "install"])
         || command.copies_to_a_host()
@@ -166,7 +101,7 @@ pub fn of_command(folder: &Folder, invocation: &Invocation) -> Option<Hazard> {
         Some(Hazard::Reaches)
     } else if command.changes_a_database() {
         Some(Hazard::Database)
-    } else if command.has("git diff") && command.has_any(&["--exit-code", "--quiet"]) {
+    } else if command.has("git diff") && command.has_any("--exit-code, --quiet") {
         Some(Hazard::NeedsCleanTree)
     } else if command.is_another_build() {
         Some(Hazard::OtherBuild)
@@ -217,8 +152,8 @@ pub fn of_name(name: &str) -> Option<Hazard> {
 /// These watch unless they take themselves to be in CI.
 pub fn watches_outside_ci(words: &[String]) -> bool {
     let command = Words::new(words);
-    command.has_any(&["vitest", "react-scripts test", "craco test", "react-app-rewired test"])
-        && !command.has_any(&["run", "--run", "--watchAll=false", "--watch=false"])
+    command.has_any("vitest, react-scripts test, craco test, react-app-rewired test")
+        && !command.has_any("run, --run, --watchAll=false, --watch=false")
 }
 
 /// A command's words, with a program's path cut to its name. What it is told to leave out is left out.
@@ -226,16 +161,13 @@ struct Words<'a>(Vec<&'a str>);
 
 impl<'a> Words<'a> {
     fn new(words: &'a [String]) -> Self {
-        let excludes = |word: &str| {
-            ["--ignore", "--exclude", "--deselect", "--skip"].iter().any(|option| word.starts_with(option))
-        };
         let mut kept = Vec::new();
         for (index, word) in words.iter().enumerate() {
             let before = index.checked_sub(1).map_or("", |at| &words[at]);
-            let is_value = (excludes(before) && !before.contains('='))
+            let is_value = (selection::leaves_out(before) && !before.contains('='))
                 || ["--group", "--extra", "--with", "--features", "--package", "-p", "-k", "-tags"]
                     .contains(&before);
-            if !is_value && !excludes(word) {
+            if !is_value && !selection::leaves_out(word) {
                 kept.push(if index == 0 || word.contains("bin/") { file_name(word) } else { word });
             }
         }
@@ -248,13 +180,14 @@ impl<'a> Words<'a> {
         self.0.windows(phrase.len()).any(|words| words == phrase)
     }
 
-    fn has_any(&self, phrases: &[&str]) -> bool {
-        phrases.iter().any(|phrase| self.has(phrase))
+    /// The phrases have commas between them.
+    fn has_any(&self, phrases: &str) -> bool {
+        phrases.split(", ").any(|phrase| self.has(phrase))
     }
 
     /// Whether one of these is among the words that say what is done, and not the value of a flag.
     fn says_any(&self, verbs: &[&str]) -> bool {
-        let is_build_tool = self.has_any(&["mvn", "mvnw", "gradle", "gradlew"]);
+        let is_build_tool = self.has_any("mvn, mvnw, gradle, gradlew");
         self.0.iter().take(if is_build_tool { usize::MAX } else { 3 }).any(|word| verbs.contains(word))
     }
 
@@ -274,11 +207,10 @@ impl<'a> Words<'a> {
                 || word.starts_with("--watch-path")
         };
         (self.0.iter().any(is_flag)
-            || self.has_any(WATCH_WORDS)
-            || self.has_any(WATCHERS)
+            || self.has_any(WATCHING)
             || self.says_any(&["watch", "dev", "serve"])
             || (self.has("-w") && self.has_any(SHORT_WATCH)))
-            && !self.has_any(&["--watch=false", "--watchAll=false", "--no-watch", "--watch false"])
+            && !self.has_any("--watch=false, --watchAll=false, --no-watch, --watch false")
     }
 
     fn copies_to_a_host(&self) -> bool {
@@ -290,7 +222,7 @@ impl<'a> Words<'a> {
         let words: Vec<_> = self.0.iter().copied().take_while(|word| *word != "test").collect();
         let after_migrator = words.iter().skip_while(|word| !is_listed(MIGRATORS, word)).skip(1);
         let mut verbs = after_migrator.flat_map(|word| word.split(':'));
-        words.iter().any(|word| DATABASE_CLIENTS.contains(word))
+        words.iter().any(|word| is_listed(DATABASE_CLIENTS, word))
             || verbs.any(|verb| is_listed(MIGRATIONS, verb))
     }
 
@@ -310,14 +242,6 @@ impl<'a> Words<'a> {
                 || word.starts_with('+')
         };
         (self.has("cargo") && (self.0.iter().any(is_foreign) || (self.has("build") && self.has("--release"))))
-            || self.has_any(&[
-                "-m build",
-                "uv build",
-                "poetry build",
-                "hatch build",
-                "cargo package",
-                "cross",
-                "maturin",
-            ])
+            || self.has_any(PACKAGERS)
     }
 }

@@ -1,8 +1,8 @@
 //! What a project already has: its tests, lint, types and build, and its task files. Nothing of it is run.
 //!
 //! `candidates` gathers lines from `guides`, `ci`, `recipes` and `ecosystems`. `follow` finds what each one really
-//! starts, `hazard` finds what must not run at every stop, and `doubt` what can't be read. `choose` picks from the
-//! rest, and `reach` writes each pick's `paths`.
+//! starts, `hazard` finds what must not run at every stop, `suite` what the tests start, and `doubt` what can't
+//! be read. `choose` picks from the rest, and `reach` writes each pick's `paths`.
 
 mod candidates;
 mod choose;
@@ -17,11 +17,13 @@ mod mentions;
 mod names;
 mod packages;
 mod parts;
+mod pick;
 mod reach;
 mod recipes;
 mod script;
 mod selection;
 mod stale;
+mod suite;
 mod task_files;
 #[cfg(test)]
 mod tests;
@@ -32,10 +34,11 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
+use self::choose::Choice;
 pub use self::choose::Reason;
-use self::choose::{Choice, Pick};
 use self::exceptions::Exceptions;
 use self::follow::{Follower, Kind, Leaf, Work};
+use self::pick::Pick;
 use self::reach::Reach;
 pub use self::stale::{Stale, has_generated_exceptions, stale_exceptions};
 pub use self::task_files::task_files;

@@ -10,7 +10,7 @@ use crate::support::text::{file_name, is_listed};
 
 const DEEPEST: usize = 4;
 /// A manifest below one of these is a sample or someone else's.
-const NOT_PACKAGES: &str = "fixture test-data example examples sample samples demo demos playground \
+const NOT_PACKAGES: &str = "fixture test-data sample samples demo demos playground \
     template templates bench benches benchmark benchmarks fuzz vendor vendors third_party third-party \
     deps node_modules dist debian";
 
@@ -81,7 +81,8 @@ pub fn is_in_workspace(folder: &Folder) -> bool {
 
 /// Whether the folder holds an example, or someone else's code.
 pub fn is_sample(folder: &str) -> bool {
-    folder.split('/').any(|part| is_listed(NOT_PACKAGES, part) || part.starts_with("example"))
+    let names_an_example = |part: &str| part.split(['-', '_']).any(|word| word.starts_with("example"));
+    folder.split('/').any(|part| is_listed(NOT_PACKAGES, part) || names_an_example(part))
 }
 
 /// Whether the folder holds tests or their data. What is built or run there is not the project's own code.

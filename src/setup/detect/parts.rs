@@ -3,8 +3,9 @@
 use super::ecosystems::node;
 use super::follow::{self, Follower};
 use super::recipes::{Call, Spread, Tool};
-use super::script;
 use super::tree::Folder;
+use super::{names, script};
+use crate::parse::command::Effect;
 use crate::parse::shell;
 
 #[derive(Default)]
@@ -13,6 +14,8 @@ pub struct Parts<'a> {
     pub calls: Vec<(Folder<'a>, String)>,
     /// The whole does more than to run these, each in another folder.
     does_more: bool,
+    /// The whole also does work of its own.
+    has_other_steps: bool,
 }
 
 impl<'a> Parts<'a> {
@@ -33,12 +36,22 @@ impl<'a> Parts<'a> {
                 }
             }
         }
+        // Of several that run tests, the first is picked. A script may start with a special suite.
+        let name = |line: &str| line.rsplit(' ').next().unwrap_or_default().to_owned();
+        if parts.does_more {
+            parts.calls.retain(|(_, line)| !names::is_for_live_tests(&name(line)));
+        }
+        parts.calls.sort_by_key(|(_, line)| !names::is_usual(&name(line)));
         parts
     }
 
     /// Whether running each part in its folder does the same as the whole.
     pub fn only_enter_packages(&self) -> bool {
         !self.does_more && !self.calls.is_empty()
+    }
+
+    pub fn are_all_of_it(&self) -> bool {
+        !self.has_other_steps && !self.calls.is_empty()
     }
 
     fn add_calls_in(&mut self, folder: &Folder<'a>, lines: &[String]) {
@@ -53,7 +66,10 @@ impl<'a> Parts<'a> {
                     self.does_more |= call.spread != Spread::Enters && there.path == folder.path;
                     self.calls.push((there, shell::join(&words)));
                 }
-                _ => self.does_more = true,
+                _ => {
+                    self.does_more = true;
+                    self.has_other_steps |= step.invocation.effect() != Effect::Reads;
+                }
             }
         }
     }

@@ -1,7 +1,8 @@
 //! Which tests or files a line is told to check.
 
 use super::script::Step;
-use super::{ci, follow, packages};
+use super::tree::{self, Folder};
+use super::{ci, follow, names, packages};
 use crate::parse::command::Role;
 use crate::parse::path::FileKind;
 use crate::support::text::is_listed;
@@ -10,6 +11,48 @@ use crate::support::text::is_listed;
 const SELECTING: &str = "--bin --doc --filter --grep --lib --package --test --testNamePattern -k -p -run -t";
 /// Words that say what a runner does, as in `vitest run`.
 const VERBS: &str = "analyse check discover run";
+
+/// Whether it is an option such as `--ignore`, whose value is what not to run.
+pub fn leaves_out(word: &str) -> bool {
+    ["--ignore", "--exclude", "--deselect", "--skip"].iter().any(|option| word.starts_with(option))
+}
+
+/// The values of those options, and expressions such as `not live`.
+pub fn left_out(arguments: &[String]) -> Vec<&str> {
+    let mut values = Vec::new();
+    for (at, argument) in arguments.iter().enumerate() {
+        if argument.starts_with("not ") {
+            values.push(argument.as_str());
+        } else if leaves_out(argument) {
+            let attached = argument.split_once('=').map(|(_, value)| value);
+            values.extend(attached.or(arguments.get(at + 1).map(String::as_str)));
+        }
+    }
+    values
+}
+
+/// The files and folders that a runner is given, from its own folder.
+pub fn paths(folder: &Folder, arguments: &[String]) -> Vec<String> {
+    let mut paths = Vec::new();
+    let mut previous = "";
+    for argument in arguments {
+        let is_a_value =
+            previous.starts_with("--") && !previous.contains('=') && !ci::portable::is_switch(previous);
+        let start = argument.split(['*', ':']).next().unwrap_or_default().trim_end_matches("...");
+        // The word `test` of `go test` is no folder.
+        let is_a_verb = previous.is_empty() && argument == "test" && arguments.len() > 1;
+        if !argument.starts_with('-') && !is_a_value && !is_a_verb {
+            paths.extend(tree::resolve("", start).filter(|path| folder.has(path)));
+        }
+        previous = argument;
+    }
+    paths
+}
+
+/// Whether the line runs a suite without its tests that need other services, as `pytest -m "not live"` does.
+pub fn leaves_out_live_tests(trace: &follow::Trace) -> bool {
+    trace.work.iter().any(|work| left_out(&work.arguments).into_iter().any(names::is_for_live_tests))
+}
 
 /// Such as `pytest tests/integration`.
 pub fn names_side_tests(steps: &[Step]) -> bool {
@@ -28,7 +71,7 @@ pub fn is_partial(steps: &[Step]) -> bool {
     let arguments = match (follow::call_in(step), invocation.role) {
         (Some(call), _) => call.arguments,
         (None, Role::Check(_) | Role::Formatter) => invocation.args.clone(),
-        (None, Role::Toolchain) => invocation.args.iter().skip(1).cloned().collect(),
+        (None, Role::Toolchain | Role::PackageManager) => invocation.args.iter().skip(1).cloned().collect(),
         (None, Role::Script) => return FileKind::of(&invocation.program) == FileKind::Test,
         (None, _) => Vec::new(),
     };
@@ -37,12 +80,13 @@ pub fn is_partial(steps: &[Step]) -> bool {
         return true;
     }
     let mut previous = "";
-    for argument in &arguments {
+    for (at, argument) in arguments.iter().enumerate() {
         let path = argument.split(['*', ':']).next().unwrap_or_default().trim_end_matches("/...");
         let selects = if argument.starts_with('-') {
-            is_listed(SELECTING, argument.split('=').next().unwrap_or_default())
+            let only_leaves_out = arguments.get(at + 1).is_some_and(|value| value.starts_with("not "));
+            is_listed(SELECTING, argument.split('=').next().unwrap_or_default()) && !only_leaves_out
         } else if previous.starts_with('-') && !ci::portable::is_switch(previous) {
-            FileKind::of(path) == FileKind::Test && !previous.starts_with("--ignore")
+            FileKind::of(path) == FileKind::Test && !leaves_out(previous)
         } else if invocation.program == "go" {
             // To Go, a folder is one package.
             argument != "." && !argument.ends_with("...")

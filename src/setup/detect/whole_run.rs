@@ -63,8 +63,8 @@ fn is_run_together(word: &str) -> bool {
 
 /// Whether pytest's own settings make it stop early. An option on the line overrides them.
 fn is_set_to_stop_early(folder: &Folder) -> bool {
-    let settings = python::pytest_setting(folder, "addopts");
-    let mut options = settings.split([' ', '=', '"', '\'', ',']);
+    let addopts = python::pytest_setting(folder, "addopts");
+    let mut options = addopts.iter().filter_map(|word| word.split('=').next());
     options.any(|word| is_listed(PYTEST_STOPS_EARLY, word) || (is_run_together(word) && word.contains('x')))
 }
 

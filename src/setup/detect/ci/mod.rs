@@ -30,6 +30,17 @@ pub struct Line<'a> {
     pub unset: Vec<String>,
     /// Its step is, or it is the whole of a step in a job that is.
     pub is_named_like_a_check: bool,
+    pub place: Place,
+}
+
+/// Where a line can run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    Anywhere,
+    /// Its step is named for tests that need other services.
+    WithServices,
+    /// It depends on a condition or a value that only CI knows.
+    OnlyInCi,
 }
 
 /// Whether a job or a recipe of this name is seldom the everyday one.
@@ -66,9 +77,15 @@ pub fn jobs(tree: &Tree) -> Vec<Job<'_>> {
         for step in &job.steps {
             let is_named_like_a_check = step.name.to_lowercase().split(' ').any(names::is_like_a_check)
                 || (is_a_checking_job && step.script.trim().lines().count() == 1);
-            lines.extend(
-                portable::lines(&top, step).into_iter().map(|line| Line { is_named_like_a_check, ..line }),
-            );
+            let is_live = names::is_for_live_tests(&step.name) && !names::is_for_unit_tests(&step.name);
+            for line in portable::lines(&top, step) {
+                let place =
+                    if is_live && line.place == Place::Anywhere { Place::WithServices } else { line.place };
+                lines.push(Line { is_named_like_a_check, place, ..line });
+            }
+            if step.script.lines().any(|line| line.contains("compose") && line.contains(" up")) {
+                job.services.push("services with Docker Compose".to_owned());
+            }
         }
         ranked.push((unusual_words, Job { file: file.to_owned(), is_side, services: job.services, lines }));
     }

@@ -1,7 +1,7 @@
 //! Turns a CI step into lines that mean the same on a developer's machine.
 
-use super::Line;
-use crate::parse::command::Invocation;
+use super::{Line, Place};
+use crate::parse::command::{Invocation, Purpose};
 use crate::parse::scripts::ci;
 use crate::parse::shell::{self, Join, Part, Word};
 use crate::setup::detect::ecosystems::python;
@@ -36,8 +36,8 @@ pub fn lines<'a>(top: &Folder<'a>, step: &ci::Step) -> Vec<Line<'a>> {
         carried.iter().map(|(name, value)| format!("{name}={}", shell::join(&[value]))).collect();
     let may_matter = |name: &String| !name.split('_').any(|part| COSMETIC.contains(&part));
     let unset: Vec<_> = others.into_iter().map(|(name, _)| name.clone()).filter(may_matter).collect();
-    let line = |step: Step<'a>| {
-        let folder = step.start?;
+    let portable = |step: &Step<'a>| {
+        let folder = step.start.clone().filter(|_| counts(step))?;
         let program = step.invocation.written.words.first()?.literal()?;
         if program.contains('/')
             && !folder.has(program)
@@ -69,9 +69,23 @@ pub fn lines<'a>(top: &Folder<'a>, step: &ci::Step) -> Vec<Line<'a>> {
             text: [assignments, vec![&command]].concat().join(" "),
             unset: unset.clone(),
             is_named_like_a_check: false,
+            place: Place::Anywhere,
         })
     };
-    script::steps(&start, text).into_iter().filter(counts).filter_map(line).collect()
+    // A check that can't be carried here is still named.
+    let as_written = |step: &Step<'a>| {
+        let words = step.invocation.past_system_wrappers();
+        let is_a_check = step.invocation.purposes().iter().any(|purpose| *purpose != Purpose::Build)
+            && step.invocation.excuse.is_none();
+        let text =
+            words.iter().map(|word| text.get(word.span.clone())).collect::<Option<Vec<_>>>()?.join(" ");
+        let folder = step.start.clone().filter(|_| is_a_check && !step.invocation.is_nested)?;
+        Some(Line { folder, text, unset: Vec::new(), is_named_like_a_check: false, place: Place::OnlyInCi })
+    };
+    script::steps(&start, text)
+        .iter()
+        .filter_map(|step| portable(step).or_else(|| as_written(step)))
+        .collect()
 }
 
 pub fn is_carried(name: &str, value: &str) -> bool {

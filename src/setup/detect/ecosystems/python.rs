@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::{Ecosystem, Usual};
 use crate::parse::data::{entries, strings};
 use crate::parse::shell;
+use crate::setup::detect::packages;
 use crate::setup::detect::tree::{self, Folder};
 use crate::support::sys::process::Job;
 use crate::support::text::{extension, file_name};
@@ -119,12 +120,14 @@ pub fn commands(folder: &Folder) -> Vec<Usual> {
     commands
 }
 
-/// The text of one of pytest's settings, such as `addopts`, with the indented lines that continue it.
-pub fn pytest_setting(folder: &Folder, key: &str) -> String {
+/// The words of one of pytest's settings, such as `addopts`, with the indented lines that continue it.
+pub fn pytest_setting(folder: &Folder, key: &str) -> Vec<String> {
     let settings: String = SETTINGS.iter().filter_map(|name| folder.text(name)).collect();
     let mut lines = settings.lines().skip_while(|line| !line.starts_with(key));
     let first = lines.next().and_then(|line| line.split_once('=')).map_or("", |(_, value)| value);
-    [first].into_iter().chain(lines.take_while(|line| line.starts_with([' ', '\t']))).collect()
+    let value = [first].into_iter().chain(lines.take_while(|line| line.starts_with([' ', '\t'])));
+    let words = value.flat_map(|line| line.split([' ', '\t', '"', '\'', ',', '[', ']']));
+    words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
 /// Unless its settings say what to check, that is a guess.
@@ -153,7 +156,8 @@ pub fn ruff_fixes(folder: &Folder) -> bool {
 fn tests(folder: &Folder, uses_pytest: bool) -> Option<String> {
     let is_test = |file: &&str| {
         let name = file_name(file);
-        extension(name) == "py" && (name.starts_with("test") || name.ends_with("_test.py"))
+        let is_aside = file.starts_with('.') || packages::is_sample(tree::parent(file));
+        extension(name) == "py" && (name.starts_with("test") || name.ends_with("_test.py")) && !is_aside
     };
     // Those of a package below are that package's.
     let is_own = |file: &&str| {

@@ -31,6 +31,8 @@ pub struct Call<'a> {
     pub spread: Spread,
     /// A name that ends in `*` stands for all that start so.
     pub names: Vec<String>,
+    /// The tasks that Turborepo or Nx runs first.
+    pub prerequisites: Vec<String>,
     /// What is passed on to the recipe.
     pub arguments: Vec<String>,
     /// It has an option or a variable that may change what the recipes run.
@@ -49,6 +51,7 @@ impl<'a> Call<'a> {
                 .filter(|name| !name.starts_with('-'))
                 .map(|name| (*name).to_owned())
                 .collect(),
+            prerequisites: Vec::new(),
             arguments: Vec::new(),
             is_modified: names.contains(&"--"),
         };
@@ -57,14 +60,16 @@ impl<'a> Call<'a> {
             ..here(tool, &[name])
         };
         let everywhere = |names: &[&str]| {
-            let before_options: Vec<_> =
-                names.iter().copied().take_while(|name| !name.starts_with('-')).collect();
+            let is_option = |word: &&str| word.starts_with('-');
+            let tasks: Vec<_> =
+                names.iter().copied().skip_while(is_option).take_while(|word| !is_option(word)).collect();
             let folders = node::members(folder);
             Self {
-                names: with_dependencies(folder, &folders, &before_options),
+                prerequisites: prerequisites(folder, &folders, &tasks),
                 folders,
                 spread: Spread::Orchestrated,
-                ..here(Tool::Node, names)
+                is_modified: names.contains(&"--"),
+                ..here(Tool::Node, &tasks)
             }
         };
         Some(match (file_name(words.first()?), &words[1..]) {
@@ -94,8 +99,8 @@ impl<'a> Call<'a> {
     }
 }
 
-/// Turborepo and Nx first run the tasks that these depend on.
-fn with_dependencies(top: &Folder, members: &[Folder], names: &[&str]) -> Vec<String> {
+/// The tasks that these depend on, directly or through others.
+fn prerequisites(top: &Folder, members: &[Folder], names: &[&str]) -> Vec<String> {
     let files: Vec<_> = members
         .iter()
         .chain([top])
@@ -119,7 +124,7 @@ fn with_dependencies(top: &Folder, members: &[Folder], names: &[&str]) -> Vec<St
         }
         next += 1;
     }
-    all.retain(|name| names.contains(&name.as_str()) || is_a_script(name));
+    all.retain(|name| !names.contains(&name.as_str()) && is_a_script(name));
     all
 }
 
@@ -138,7 +143,15 @@ fn make<'a>(folder: &Folder<'a>, words: &[&str]) -> Call<'a> {
     }
     let folders = folder.enter(place.unwrap_or(".")).into_iter().collect();
     let spread = if place.is_some() && !is_modified { Spread::Enters } else { Spread::Here };
-    Call { tool: Tool::Make, folders, spread, names, arguments: Vec::new(), is_modified }
+    Call {
+        tool: Tool::Make,
+        folders,
+        spread,
+        names,
+        prerequisites: Vec::new(),
+        arguments: Vec::new(),
+        is_modified,
+    }
 }
 
 /// `npm run NAME` and its relatives, with the flags that choose packages.
@@ -188,6 +201,7 @@ fn script<'a>(folder: &Folder<'a>, manager: &str, words: &[&str]) -> Option<Call
         folders,
         spread,
         names: vec![name],
+        prerequisites: Vec::new(),
         arguments,
         is_modified: false,
     })

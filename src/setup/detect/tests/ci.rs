@@ -112,3 +112,13 @@ fn a_step_that_is_named_like_a_check_is_offered_and_a_jobs_other_scripts_are_not
     let ci = format!("on: [push]\njobs:\n  rules:\n    steps: {steps}\n");
     assert_eq!(left_off(&[(CI, &ci)]), ["frob scan: stopguard doesn't know it as a check"]);
 }
+
+#[test]
+fn a_check_that_only_ci_can_run_as_it_is_written_is_offered() {
+    let ci = workflow(&["if [ -n \"$FILES\" ]; then ruff format --check $FILES; fi", "docker compose up -d"]);
+    let files = [(CI, ci.as_str()), (".pre-commit-config.yaml", "")];
+    let offered = left_off(&files);
+    assert_has(&offered, "ruff format --check $FILES: it depends on a condition");
+    assert_has(&offered, "pre-commit run --all-files: it rewrites files");
+    assert_has(&survey_of(&files, &[]).notes, "CI starts services with Docker Compose");
+}

@@ -125,3 +125,21 @@ fn a_special_suite_or_a_scripts_option_in_the_instructions_is_not_the_everyday_r
     ];
     assert_eq!(found(files), ["pytest tests/unit"]);
 }
+
+#[test]
+fn a_formatter_or_an_unknown_linter_in_the_instructions_is_offered() {
+    let files: Files = &[
+        ("CLAUDE.md", "```sh\ncargo fmt\nbundle exec erb_lint app\nthen check the result\n```"),
+        ("Cargo.toml", ""),
+    ];
+    assert_eq!(
+        left_off(files),
+        ["cargo fmt: it rewrites files", "bundle exec erb_lint app: stopguard doesn't know it as a check"]
+    );
+}
+
+#[test]
+fn a_ban_on_a_runner_covers_the_line_that_we_would_guess() {
+    let files: Files = &[("CLAUDE.md", "Never run `go test` directly."), ("go.mod", "")];
+    assert_has(&left_off(files), "go test ./...: the project's instructions say not to run it");
+}

@@ -2,6 +2,7 @@ mod ci;
 mod guides;
 mod hazards;
 mod packages;
+mod suites;
 
 use std::process::Command;
 

@@ -182,3 +182,22 @@ fn a_test_of_the_tooling_at_the_top_does_not_stand_in_for_the_members() {
         "a: npm test",
     );
 }
+
+#[test]
+fn a_task_that_turborepo_runs_first_stands_in_for_no_check() {
+    let top = json!({"workspaces": ["a"], "scripts": {"test": "turbo --no-daemon test", "typecheck": "turbo typecheck"}});
+    let (top, member) = (top.to_string(), scripts(&[("test", "jest"), ("typecheck", "tsc --noEmit")]));
+    let turbo = r#"{"tasks": {"test": {"dependsOn": ["^typecheck"]}}}"#;
+    let files = [("package.json", top.as_str()), ("turbo.json", turbo), ("a/package.json", &member)];
+    assert_eq!(found(&files), ["npm run typecheck", "npm test"]);
+}
+
+#[test]
+fn an_example_or_an_end_to_end_package_is_not_tested_whatever_its_spelling() {
+    for folder in ["_examples/a", "libs/js-examples", "integration/a", "packages/e2e-suite"] {
+        let ci = workflow(&[&format!("cd {folder} && go test ./...")]);
+        let (manifest, test) = (format!("{folder}/go.mod"), format!("{folder}/a_test.go"));
+        let lines = found(&[(CI, &ci), (&manifest, ""), (&test, "")]);
+        assert!(!lines.concat().contains("go test"), "{lines:?}");
+    }
+}
