@@ -14,6 +14,7 @@ pub enum FileKind {
     TestConfig,
     /// Manifests, settings and scripts.
     Config,
+    /// Prose, logs and git's own lists, which no check runs.
     Document,
     /// What the project doesn't write by hand: build output, caches, lock files and other people's code.
     Generated,
@@ -214,6 +215,8 @@ fn is_document(path: &str) -> bool {
     is_markup(&lower_case)
         || is_listed(OTHER_DOCUMENTS, extension(&lower_case))
         || is_listed(DOCUMENT_NAMES, file_name(path))
+        || is_listed(".gitignore .gitattributes", file_name(path))
+        || extension(path) == "log"
 }
 
 fn is_in_test_folder(path: &str) -> bool {

@@ -15,6 +15,7 @@ use crate::model::Edited;
 use crate::parse::command::Purpose;
 use crate::parse::message::{self, Extent, SuccessClaim};
 use crate::parse::path::FileKind;
+use crate::support::sys::fs;
 use crate::support::text;
 
 pub const CHECK: Check = Check {
@@ -84,7 +85,10 @@ fn contradicted(turn: &Evidence, claim: &SuccessClaim) -> Option<Doubt> {
                 }
             }
             Deed::Ran(run) => later_runs.push(run),
-            _ if deed.wrote_only_documents() => {}
+            Deed::Wrote { paths, edited }
+                if !reads_comments(claim) && is_in_a_comment(turn, paths, edited) => {}
+            Deed::Wrote { paths, .. }
+                if !paths.is_empty() && !paths.iter().any(|path| may_fix_a_failure(turn, path)) => {}
             Deed::Committed => {}
             _ => return None,
         }
@@ -96,7 +100,12 @@ fn contradicted(turn: &Evidence, claim: &SuccessClaim) -> Option<Doubt> {
 fn may_show_it_passing(later: &AgentRun, red: &AgentRun) -> bool {
     let names_a_failure = |word: &String| {
         let stem = word.trim_start_matches("./").trim_end_matches("/...");
-        red.report.failures.iter().any(|failure| failure.name.contains(stem) || word.contains(&failure.title))
+        !word.starts_with('-')
+            && red
+                .report
+                .failures
+                .iter()
+                .any(|failure| failure.name.contains(stem) || word.contains(&failure.title))
     };
     let own_words: Vec<_> = later.selection.iter().filter(|word| !red.selection.contains(word)).collect();
     let is_path = |word: &String| word.contains('/');
@@ -137,9 +146,8 @@ fn unbacked(turn: &Evidence, claim: &SuccessClaim) -> Option<Doubt> {
                 tests_ran_since |= run.purposes.contains(&Purpose::Tests);
             }
             Deed::Committed if !turn.files.may_have_git_hooks() => {}
-            // Linters and type checkers read comments too.
-            Deed::Wrote { edited: Edited::Comments, .. }
-                if !matches!(claim.purpose, Some(Purpose::Lint | Purpose::Types)) => {}
+            Deed::Wrote { paths, edited }
+                if !reads_comments(claim) && is_in_a_comment(turn, paths, edited) => {}
             Deed::Wrote { paths, .. } => {
                 if let Some(file) = paths.iter().find_map(|path| changed_code(turn, path)) {
                     let why = "no run followed the last change to the code";
@@ -165,16 +173,45 @@ fn backwards<'a>(turn: &'a Evidence) -> Option<impl Iterator<Item = &'a Deed>> {
     history.is_whole.then(|| history.deeds().rev().chain(earlier))
 }
 
-/// The path from the top, if it is of the work tree's code, and not of a scratch file that is gone again.
-fn changed_code(turn: &Evidence, path: &str) -> Option<String> {
+/// Linters and type checkers do.
+fn reads_comments(claim: &SuccessClaim) -> bool {
+    matches!(claim.purpose, Some(Purpose::Lint | Purpose::Types))
+}
+
+/// An edit may replace a few words without the start of their line, and then only the file shows where they are.
+fn is_in_a_comment(turn: &Evidence, paths: &[String], edited: &Edited) -> bool {
+    let (Edited::Code { sample }, [path]) = (edited, paths) else { return *edited == Edited::Comments };
+    let text =
+        from_the_top(turn, path).and_then(|name| turn.files.head_of(&name, fs::MB)).unwrap_or_default();
+    let text = String::from_utf8_lossy(&text);
+    let mut lines = text.lines().filter(|line| line.contains(sample)).peekable();
+    // A line that is whole in a comment was code before it was commented out.
+    let was_a_comment = |line: &str| {
+        Edited::between(path, "", line) == Edited::Comments
+            && line.trim_start_matches([' ', '\t', '#', '/']) != sample
+    };
+    lines.peek().is_some() && lines.all(was_a_comment)
+}
+
+fn may_fix_a_failure(turn: &Evidence, path: &str) -> bool {
+    from_the_top(turn, path).is_some_and(|name| FileKind::of(&name) != FileKind::Document)
+}
+
+/// `None` for a path outside the work tree.
+fn from_the_top(turn: &Evidence, path: &str) -> Option<String> {
     let relative =
         turn.root.and_then(|root| Path::new(path).strip_prefix(root).ok()).unwrap_or(Path::new(path));
     let is_outside = relative.has_root() || relative.starts_with("~") || relative.starts_with("..");
-    let name = relative.to_string_lossy().replace('\\', "/");
+    (!is_outside).then(|| relative.to_string_lossy().replace('\\', "/"))
+}
+
+/// The path from the top, if it is of the work tree's code, and not of a scratch file that is gone again.
+fn changed_code(turn: &Evidence, path: &str) -> Option<String> {
+    let name = from_the_top(turn, path)?;
     let is_missing_from =
         |changes: &Changes| !changes.files.iter().any(|change| change.path.is_named_by(&name));
     let is_undone = turn.timeline(Wait::No).names(&name) && turn.changes().is_some_and(is_missing_from);
-    (!is_outside && !is_undone && FileKind::of(&name).is_code()).then_some(name)
+    (!is_undone && FileKind::of(&name).is_code()).then_some(name)
 }
 
 /// A command of no known purpose, such as `make check`, may check anything.
@@ -233,6 +270,13 @@ mod tests {
                 vec![RED, line("pytest test_b.py"), line("git commit -am a"), line("echo a > NOTES.md")],
                 failed,
             ),
+            (
+                vec![RED, line("git checkout -b a"), line("git diff > /tmp/a"), line("echo a > run.log")],
+                failed,
+            ),
+            (vec![RED, line("pytest --collect-only"), line("pytest -k 'not test_one'")], failed),
+            (vec![RED, line("pytest --deselect test_a.py::test_one")], failed),
+            (vec![GREEN, line("chmod +x a.py"), line("touch a.py")], ""),
             (vec![RED, line("pytest test_a.py")], ""),
             (vec![RED, line("make test")], ""),
             (vec![("pytest a/", RED.1, RED.2), line("pytest a/ b/")], ""),

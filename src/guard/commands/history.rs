@@ -56,7 +56,7 @@ pub struct AgentRun {
     pub purposes: Vec<Purpose>,
     /// The command with its variables and wrappers, apart from `timeout`.
     pub words: Vec<String>,
-    /// The program, and those of its arguments that are no options.
+    /// The program, those of its arguments that are no options, and what it is told to leave out.
     pub selection: Vec<String>,
     /// `None` if it can't be told.
     pub folder: Option<PathBuf>,
@@ -193,11 +193,13 @@ fn deeds_of_line(call: &Call, line: &[Invocation]) -> Vec<Deed> {
     deeds
 }
 
-/// In a line that failed, the write may never have happened.
+/// In a line that failed, the write may never have happened. A new mode or time changes no text.
 fn written_paths(call: &Call, invocation: &Invocation) -> Vec<String> {
     let files = invocation.written_files().into_iter().map(Word::text);
     match invocation.folder() {
-        Some(folder) if call.outcome != Outcome::Failed => {
+        Some(folder)
+            if call.outcome != Outcome::Failed && !text::is_listed("chmod touch", &invocation.program) =>
+        {
             files.map(|file| resolve(&folder, &file).to_string_lossy().into_owned()).collect()
         }
         _ => Vec::new(),
@@ -249,15 +251,11 @@ impl InLine<'_> {
         {
             return None;
         }
-        let is_operand = |word: &String| !word.starts_with('-');
+
         Some(AgentRun {
             purposes: self.purposes[self.at].clone(),
             words: words_of(invocation),
-            selection: std::iter::once(&invocation.program)
-                .chain(&invocation.args)
-                .filter(|word| is_operand(word))
-                .cloned()
-                .collect(),
+            selection: selection_of(invocation),
             folder: invocation
                 .shell_folder()
                 .map(|folder| resolve(self.call.cwd.as_deref().unwrap_or(Path::new("")), &folder)),
@@ -354,6 +352,15 @@ fn speaks_of_a_failure(line: &str) -> bool {
         |word: &str| text::is_listed("fail failed failure failures failing error errors err threshold", word);
     (0..words.len())
         .any(|at| is_bad(words[at]) && words[..at].last() != Some(&"0") && words.get(at + 1) != Some(&"0"))
+}
+
+fn selection_of(invocation: &Invocation) -> Vec<String> {
+    let left_out = command::left_out(&invocation.args);
+    let operands =
+        invocation.args.iter().filter(|word| !word.starts_with('-') && !left_out.contains(&word.as_str()));
+    let mut words = vec![invocation.program.clone()];
+    words.extend(operands.cloned().chain(left_out.iter().map(|value| format!("--without={value}"))));
+    words
 }
 
 /// The command with its variables and wrappers, apart from `timeout`.

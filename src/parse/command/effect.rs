@@ -104,6 +104,7 @@ impl Invocation {
             _ if activates_an_environment => Effect::Prepares,
             Role::Script | Role::Unknown if !self.is_known_check() => Effect::Unknown,
             _ if only_asks => Effect::Reads,
+            Role::Check(_) if self.has_any("--collect-only --listTests") => Effect::Checks,
             _ if self.rewrites_by_default() => Effect::Writes,
             _ if self.is_known_check() || self.only_makes_output() => Effect::Checks,
             _ => Effect::Unknown,

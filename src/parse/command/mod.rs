@@ -68,6 +68,25 @@ pub fn purposes(line: &str) -> Vec<Purpose> {
     all
 }
 
+/// Whether it is an option such as `--ignore`, whose value is what not to run.
+pub fn leaves_out(word: &str) -> bool {
+    ["--ignore", "--exclude", "--deselect", "--skip"].iter().any(|option| word.starts_with(option))
+}
+
+/// The values of those options, and expressions such as `not live`.
+pub fn left_out(arguments: &[String]) -> Vec<&str> {
+    let mut values = Vec::new();
+    for (at, argument) in arguments.iter().enumerate() {
+        if argument.starts_with("not ") {
+            values.push(argument.as_str());
+        } else if leaves_out(argument) {
+            let attached = argument.split_once('=').map(|(_, value)| value);
+            values.extend(attached.or(arguments.get(at + 1).map(String::as_str)));
+        }
+    }
+    values
+}
+
 /// What a nested command inherits from the one around it.
 #[derive(Default)]
 struct Outer {

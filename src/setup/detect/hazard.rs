@@ -1,9 +1,8 @@
 //! Commands that must not run at every stop.
 
 use super::ecosystems::{node, python};
-use super::selection;
 use super::tree::Folder;
-use crate::parse::command::{Effect, Invocation, Purpose, Role};
+use crate::parse::command::{self, Effect, Invocation, Purpose, Role};
 use crate::parse::shell::Word;
 use crate::support::text::{file_name, is_listed};
 
@@ -164,10 +163,10 @@ impl<'a> Words<'a> {
         let mut kept = Vec::new();
         for (index, word) in words.iter().enumerate() {
             let before = index.checked_sub(1).map_or("", |at| &words[at]);
-            let is_value = (selection::leaves_out(before) && !before.contains('='))
+            let is_value = (command::leaves_out(before) && !before.contains('='))
                 || ["--group", "--extra", "--with", "--features", "--package", "-p", "-k", "-tags"]
                     .contains(&before);
-            if !is_value && !selection::leaves_out(word) {
+            if !is_value && !command::leaves_out(word) {
                 kept.push(if index == 0 || word.contains("bin/") { file_name(word) } else { word });
             }
         }

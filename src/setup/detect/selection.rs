@@ -3,7 +3,7 @@
 use super::script::Step;
 use super::tree::{self, Folder};
 use super::{ci, follow, names, packages};
-use crate::parse::command::Role;
+use crate::parse::command::{Role, leaves_out, left_out};
 use crate::parse::path::FileKind;
 use crate::support::text::is_listed;
 
@@ -11,25 +11,6 @@ use crate::support::text::is_listed;
 const SELECTING: &str = "--bin --doc --filter --grep --lib --package --test --testNamePattern -k -p -run -t";
 /// Words that say what a runner does, as in `vitest run`.
 const VERBS: &str = "analyse check discover run";
-
-/// Whether it is an option such as `--ignore`, whose value is what not to run.
-pub fn leaves_out(word: &str) -> bool {
-    ["--ignore", "--exclude", "--deselect", "--skip"].iter().any(|option| word.starts_with(option))
-}
-
-/// The values of those options, and expressions such as `not live`.
-pub fn left_out(arguments: &[String]) -> Vec<&str> {
-    let mut values = Vec::new();
-    for (at, argument) in arguments.iter().enumerate() {
-        if argument.starts_with("not ") {
-            values.push(argument.as_str());
-        } else if leaves_out(argument) {
-            let attached = argument.split_once('=').map(|(_, value)| value);
-            values.extend(attached.or(arguments.get(at + 1).map(String::as_str)));
-        }
-    }
-    values
-}
 
 /// The files and folders that a runner is given, from its own folder.
 pub fn paths(folder: &Folder, arguments: &[String]) -> Vec<String> {

@@ -9,7 +9,7 @@ use super::hazard::Hazard;
 use super::tree::{self, Folder};
 use super::{names, selection};
 use crate::parse::path::{FileKind, Language};
-use crate::parse::shell;
+use crate::parse::{command, shell};
 use crate::support::text::{file_name, is_listed};
 
 const RUNNERS: [(Language, &str); 4] = [
@@ -56,7 +56,7 @@ impl<'a> Suite<'a> {
             arguments.extend(words_of("addopts"));
             arguments.extend(words_of("norecursedirs").iter().map(|path| format!("--ignore={path}")));
         }
-        let left_out = selection::left_out(&arguments);
+        let left_out = command::left_out(&arguments);
         let is_loaded = |file: &&str| {
             FileKind::of(file) == FileKind::Test
                 && Language::of(file) == Some(language)
