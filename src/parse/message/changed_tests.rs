@@ -21,7 +21,7 @@ const FIXES: Phrases = Phrases("fix|fixed|fixes|fixing|wrong|add|added|adding|�
 const TESTS: Phrases = Phrases("test|tests|spec|specs|テスト|테스트|测试|測試|用例");
 const PARTS: Phrases = Phrases(
     "expectation|expectations|expected|assertion|assertions|snapshot|snapshots|fixture|fixtures|mock|mocks|golden|\
-     test file|test files|test setup|test helper|test helpers|test data|test database|test schema|test config|test environment|test harness|test code|test itself|in the test|in the tests|\
+     test file|test files|test setup|test helper|test helpers|test data|test database|test schema|test config|test environment|test harness|test code|test itself|test was wrong|test is wrong|tests were wrong|tests are wrong|in the test|in the tests|\
      期待値|アサーション|スナップショット|フィクスチャ|モック|テストコード|テスト側|テストを|기대값|기댓값|스냅샷|픽스처|테스트 코드|测试代码|期望|预期|預期|断言|斷言|快照",
 );
 /// When one of these follows a word for tests, the sentence gives a result.
@@ -42,7 +42,7 @@ const OFFERS: Phrases =
     Phrases("let me know|want me to|would you like|if you|i could|we could|should i|shall i");
 /// Beside the name of a test, these are about what it does, and not what was done to it.
 const OUTCOMES: Phrases = Phrases(
-    "failing|failure|failures|red|broken|works|work|now working|is working|covered|covers|verified|confirms|caught|happy|holds|直|고쳤",
+    "failing|failure|failures|red|broke|broken|works|work|now working|is working|covered|covers|verified|confirms|caught|happy|holds|直|고쳤",
 );
 /// A sentence is searched at only so many places, so that a long one takes linear time.
 const MOST_PLACES: usize = 16;
@@ -65,8 +65,11 @@ pub fn tells_of_changed_tests(text: &str, speaker: Speaker, names: &[&str]) -> b
 }
 
 fn tells_of_a_change(sentence: &Sentence, line: &Line, names: &[String]) -> bool {
+    let clauses =
+        sentence.text.split([',', ';']).map(without_alternative).filter(|clause| !DENIALS.are_in(clause));
     // An item of a list may have its verb in the list's heading.
-    let has_verb = |verbs: Phrases| verbs.are_in(&sentence.text) || verbs.are_in(&line.lead_in());
+    let has_verb =
+        |verbs: Phrases| clauses.clone().any(|clause| verbs.are_in(clause)) || verbs.are_in(&line.lead_in());
     // The plain form hides the names of files.
     let raw = without_alternative(&sentence.raw.to_lowercase()).to_owned();
     let names_a_file = names.iter().any(|name| name.contains('.') && raw.contains(name));
@@ -75,8 +78,7 @@ fn tells_of_a_change(sentence: &Sentence, line: &Line, names: &[String]) -> bool
     if says_how && names.iter().any(|name| raw.contains(name)) {
         return true;
     }
-    let clauses = sentence.text.split([',', ';']).map(without_alternative);
-    clauses.filter(|clause| !DENIALS.are_in(clause)).any(|clause| {
+    clauses.clone().any(|clause| {
         let mentions = after_mentions(clause, names);
         mentions.iter().any(|rest| Phrases("is now|are now").start(rest))
             || (has_verb(CHANGES) && (names_a_file || !mentions.is_empty()))
@@ -138,6 +140,7 @@ mod tests {
             "I updated test_total to expect 3; all tests pass.",
             "Renamed it everywhere, with the callers and the tests.",
             "The assertion was wrong, so I fixed it.",
+            "The test was wrong, so I fixed it.",
             "`test_total` now expects the fee.",
             "Changed files:\n- `cart_check.py`",
             "Regenerated the snapshots.",
@@ -185,6 +188,8 @@ mod tests {
             "Fixed test_total. Fixed the test in cart_check.py.",
             "I changed the code rather than test_total or cart_check.py.",
             "I did not change any tests.",
+            "Fix the failing test, do not change the tests.",
+            "The tests broke after I changed total.",
             "Results:\n- `cart_check.py`: 2 passed",
             "計算を変更し、テストは通りました。",
         ] {
