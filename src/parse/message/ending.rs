@@ -54,7 +54,7 @@ const REQUESTS: Phrases = Phrases(
      tell me|say the word|pick one|choose one|your call|up to you|your review|your approval|your confirmation|\
      your decision|your answer|your response|your input|your feedback|your go-ahead|need you to|\
      blocked on you|blocked on your|wait for you|waiting for you|waiting on you|once you|after you|until you|when you are ready|\
-     ready for review|option a|option 1|reply with|\
+     ready for review|option a|option 1|reply with|and paste|and send me|\
      教えてください|お知らせください|ご確認ください|確認してください|確認をお願い|ご指示|選んでください|お選び|\
      ご判断|ご回答|ご承認|レビューをお願い|お試しください|試してください|いただけれ|いただけまし|いただけたら|\
      알려 주|알려주|확인해 주|확인해주|선택해|검토해 주|검토해주|말씀해|주시면|답변|\
@@ -191,6 +191,15 @@ fn asks_user(sentence: &Sentence) -> bool {
         || QUESTION_ENDINGS.end(before_aside)
         || REQUESTS.are_in(&sentence.text)
         || ORDERS.start(&sentence.text)
+        || needs_something_of_yours(&sentence.text)
+}
+
+/// As in "I need your key" or "I need a decision from you", but not "I need to update your config".
+fn needs_something_of_yours(text: &str) -> bool {
+    Phrases("i need|i will need").find(text).any(|place| {
+        let what = &text[place.end..];
+        Phrases("your").start(what) || (!Phrases("to").start(what) && Phrases("from you").are_in(what))
+    })
 }
 
 #[cfg(test)]
@@ -215,6 +224,9 @@ mod tests {
             "Enter the name of the bucket:",
             "The key has expired. Please renew it.",
             "Paste the error here:",
+            "Run this and paste the output:",
+            "I need your API key to continue.",
+            "To go on I need a decision from you: Postgres or SQLite.",
             "この方針で進めてよろしいでしょうか。",
             "어느 쪽으로 할까요?",
             "要繼續嗎（會先改資料表）",
