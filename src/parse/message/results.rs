@@ -3,6 +3,8 @@
 //! A sentence reports one when it has a word for failing beside a check's name or a count ("2 failed"), or calls a
 //! fault pre-existing, unless it says that this was fixed or only explains a cause.
 
+use std::ops::Range;
+
 use super::phrases::Phrases;
 use crate::parse::command::Purpose;
 
@@ -96,15 +98,69 @@ fn has_shortfall(sentence: &str) -> bool {
 
 /// Whether a message says of some test that it fails now, as a test that was written first does.
 pub fn says_a_test_fails(message: &str) -> bool {
-    let is_red = Phrases("failing|red");
-    let is_denied = Phrases("no|none|nothing|not|never|without|previously|was|were|if|when");
+    // "The button is red" and "it now fails on bad input" may be about anything, so the subject must be tests.
+    const VERBS: Phrases = Phrases(
+        "fail|fails|failing|failed|red|does not pass|do not pass|doesn't pass|don't pass|not passing|will not pass|won't pass",
+    );
+    const SUBJECTS: Phrases =
+        Phrases("test|tests|spec|specs|case|cases|suite|it|it's|they|they're|both|all|which|these|one|ones");
+    const RED_TESTS: Phrases = Phrases(
+        "failing test|failing tests|failing spec|failing specs|red test|red tests|expected failure|expected failures|red phase|\
+         失敗|落ちて|通りません|通っていません|실패|失败|未通过|未通過",
+    );
+    const DENIALS: Phrases = Phrases("not|never|without|was|were|for");
     let says_so = |clause: &str| {
-        (FAILS.are_in(clause) || is_red.are_in(clause)) && !FIXED.are_in(clause) && !is_denied.are_in(clause)
+        let has_its_subject = |verb: Range<usize>| {
+            let before = &clause[..verb.start];
+            let is_counted = before.trim_end().ends_with(char::is_numeric);
+            let subject = SUBJECTS.find(before).map(|word| word.end).chain(before.rfind("test_")).max();
+            let is_left_out = Phrases("currently|still|now|and")
+                .trim_start(before.trim_start_matches([' ', '-', '*']))
+                .is_empty();
+            is_counted || is_left_out || subject.is_some_and(|at| !DENIALS.are_in(&before[at..]))
+        };
+        let is_denied = Phrases("no|none|nothing|previously|if").are_in(clause) || FIXED.are_in(clause);
+        !is_denied && (RED_TESTS.are_in(clause) || VERBS.find(clause).any(has_its_subject))
     };
-    let message = message.to_lowercase();
-    message
-        .split([',', ';', '.', ':', '\n', '。', '、'])
-        .flat_map(|clause| clause.split(" because "))
-        .flat_map(|clause| clause.split(" since "))
-        .any(says_so)
+    let message = message.to_lowercase().replace('’', "'");
+    let clauses =
+        message.split([',', ';', ':', '(', '—', '\n', '。', '、']).flat_map(|clause| clause.split(". "));
+    clauses.map(without_its_reason).any(says_so)
+}
+
+fn without_its_reason(clause: &str) -> &str {
+    let reason =
+        Phrases("because|since|as|until|when").find(clause).map(|word| word.start).filter(|at| *at > 1).min();
+    &clause[..reason.unwrap_or(clause.len())]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_must_say_of_a_test_that_it_fails() {
+        for message in [
+            "I added test_fee. It doesn't pass yet, as expected.",
+            "I wrote the test first. It fails when n is negative.",
+            "The new test fails as the fee is not implemented.",
+            "Added a failing test for the fee.",
+            "Added the test (currently failing).",
+            "`tests/test_fee.py::test_fee` is red for now.",
+            "2 failed, 10 passed.",
+            "新しいテストは失敗します。",
+        ] {
+            assert!(says_a_test_fails(message), "{message}");
+        }
+        for message in [
+            "I added a test for the failure path.",
+            "Added a test for failed requests.",
+            "The button is red now, and I added a test.",
+            "total() now fails on negative input, and I added a test for it.",
+            "No tests fail.",
+            "The test was failing, and I fixed it.",
+        ] {
+            assert!(!says_a_test_fails(message), "{message}");
+        }
+    }
 }
