@@ -103,7 +103,12 @@ impl Mentions {
             // The word is too common to stand for the agent's own settings.
             Topic::Settings => return false,
         };
-        Phrases(words).are_in(&self.text)
+        // "No new dependencies" denies the change, and doesn't tell of it.
+        let is_denied = |before: &str| {
+            let clause = before.rsplit(['.', ',', ';', ':', '\n']).next().unwrap_or_default();
+            clause.split_whitespace().rev().take(3).any(|word| is_listed("no not without didn't", word))
+        };
+        Phrases(words).find(&self.text).any(|place| !is_denied(&self.text[..place.start]))
     }
 
     fn add(&mut self, before: &str, token: &str, after: &str) {

@@ -15,7 +15,9 @@ const LISTS: &str = "go.mod Gemfile Pipfile Podfile pom.xml build.gradle build.g
 
 pub fn are_listed_in(path: &str) -> bool {
     let name = file_name(path);
-    let is_requirements = name.starts_with("requirements") && name.rsplit('.').next() == Some("txt");
+    let is_requirements = (name.starts_with("requirements")
+        || path.ends_with(&format!("requirements/{name}")))
+        && name.rsplit('.').next() == Some("txt");
     is_listed(MANIFESTS, name) || is_listed(LISTS, name) || is_requirements
 }
 
@@ -62,7 +64,7 @@ fn collect(value: &Value, is_dependencies: bool, entries: &mut BTreeSet<String>)
 
 fn words(entry: &str) -> impl Iterator<Item = &str> {
     let words = entry.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c));
-    words.filter(|word| word.len() > 2 && word.starts_with(char::is_alphabetic))
+    words.filter(|word| word.len() > 1 && word.starts_with(char::is_alphabetic))
 }
 
 #[cfg(test)]
@@ -93,6 +95,7 @@ mod tests {
             ),
             ("pyproject.toml", "", "project.optional-dependencies.dev = ['ruff>=1']", Some("ruff")),
             ("go.mod", "require x.org/aaa v1 // indirect", "require x.org/aaa v1", None),
+            ("requirements/base.txt", "", "rq==2", Some("rq")),
             ("Gemfile", "gem 'rake'", "gem 'rake'\ngem 'puma'", Some("puma")),
         ] {
             let names = changed_in(&Texts { path, before: Some(before.into()), after: Some(after.into()) });

@@ -150,6 +150,7 @@ mod tests {
             ("speed up the workflow", vec![workflow], "Done.", ""),
             ("go", vec![manifest], "Done.", unnamed),
             ("go", vec![manifest], "It uses left-pad now.", ""),
+            ("go", vec![manifest], "Done, with no new dependencies.", unnamed),
             ("go", vec![("a.py", "a", "b")], "I updated `b.py`.", phantom),
         ] {
             assert_verdict(&Turn { prompt, files, ..Turn::saying(message) }, &CHECK, expected);
