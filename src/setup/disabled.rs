@@ -19,6 +19,8 @@ use crate::support::store;
 use crate::support::sys::{Env, fs};
 
 const VERSION: u32 = 1;
+/// The fields that say what a hook does, and for which calls.
+const IDENTITY: [&str; 8] = ["type", "command", "args", "url", "prompt", "server", "tool", "if"];
 
 /// The disabled hooks of one settings file.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -39,7 +41,9 @@ pub fn records(env: &Env) -> Result<Vec<Record>> {
         // While the settings file is broken, the hooks still count as disabled.
         records.push(Editor::open(env, &stored.file).map_or(stored, |editor| editor.record));
     }
-    records.retain(|record| !record.hooks.is_empty());
+    // A project that was deleted is not brought back for its hooks.
+    let has_its_project = |record: &Record| record.file.ancestors().nth(2).is_none_or(Path::exists);
+    records.retain(|record| !record.hooks.is_empty() && has_its_project(record));
     Ok(records)
 }
 
@@ -156,7 +160,8 @@ impl Record {
             let (event, handler) = (pointer[1].as_str(), handler.to_value());
             let copies = |root: &Node| {
                 let mut copies = siblings(root, event, group);
-                copies.retain(|(_, other)| *other == handler);
+                // A hook that came back with another timeout is still the same hook.
+                copies.retain(|(_, other)| IDENTITY.iter().all(|key| other[key] == handler[key]));
                 copies
             };
             let before = json::parse(&self.whole)?;

@@ -93,6 +93,17 @@ fn a_purge_puts_disabled_hooks_back_or_removes_nothing() {
 }
 
 #[test]
+fn a_purge_neither_doubles_a_hook_that_came_back_changed_nor_restores_a_deleted_project() {
+    let sandbox = project();
+    sandbox.ok("cp -R . ../gone && stopguard -C ../gone hooks disable one && rm -rf ../gone");
+    sandbox.ok("stopguard hooks disable one");
+    let changed = ORIGINAL.replace(r#""echo one""#, r#""echo one","timeout":5"#);
+    sandbox.write(SETTINGS, &changed);
+    sandbox.ok("stopguard uninstall --all --purge --yes");
+    assert_eq!((sandbox.read(SETTINGS), sandbox.exists("../gone")), (changed, false));
+}
+
+#[test]
 fn a_record_of_format_1_opens_whole_and_a_damaged_one_is_kept() {
     let sandbox = Sandbox::new();
     let whole = r#"{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}"#;
