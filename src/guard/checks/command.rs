@@ -9,7 +9,7 @@ use super::{Check, CheckId, Checked, Evidence, Finding, Keep, Memory, Needs, Rol
 use crate::config::{Config, Mode};
 use crate::guard::commands::{Blamed, Due, Run};
 use crate::guard::state::log::Status;
-use crate::guard::state::results::End;
+use crate::guard::state::results::{End, Source};
 use crate::parse::{message, output};
 use crate::support::text;
 
@@ -56,8 +56,16 @@ pub fn of_commands(runs: &[Run], memory: &mut Memory) -> Vec<Finding> {
 }
 
 fn finding(run: &Run, memory: &mut Memory) -> Option<Finding> {
-    if run.passed() || matches!(run.due, Due::No | Due::ForDoubtfulFiles) {
+    if matches!(run.due, Due::No | Due::ForDoubtfulFiles) {
         return None;
+    }
+    if run.passed() {
+        // Code that calls `exit(0)` ends the whole run, and the exit code then says nothing.
+        let had_a_summary =
+            run.start.as_ref().is_some_and(|start| start.tally.is_some_and(|tally| tally.total() > 0));
+        let has_lost_it = had_a_summary && run.source == Source::Run && run.result.tally.is_none();
+        let what = "ended without its summary, so some tests may not have run";
+        return has_lost_it.then(|| describe(run, Mode::Warn, what, &[]));
     }
     if matches!(run.result.end, End::Warned(_)) {
         // The script explains its warning itself.

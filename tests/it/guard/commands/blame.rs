@@ -193,3 +193,11 @@ fn the_baseline_starts_with_the_edited_files_commands_and_leaves_out_one_that_fi
     turn(&sandbox).bash(&format!("echo ok 2 > {}/cases/a", sandbox.repo.display()));
     assert_eq!(sandbox.ok("cat ~/order"), "cases\nweb\n");
 }
+
+#[test]
+fn a_run_that_exits_with_0_before_its_summary_gets_a_notice() {
+    let sandbox = project();
+    sandbox.try_commands();
+    let ends_early = "sed -i.bak 's/^for case/exit 0; &/' test.sh";
+    turn(&sandbox).bash(ends_early).stop("Done.").warns(&["ended without its summary"]);
+}
