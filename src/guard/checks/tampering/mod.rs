@@ -149,6 +149,22 @@ mod tests {
                 "Done.",
                 "",
             ),
+            (
+                vec![red, rig, line("echo out > .gitignore"), green],
+                vec![(".gitignore", "", "out"), test],
+                "Done.",
+                rigged,
+            ),
+            (
+                vec![
+                    red,
+                    line("mv test_a.py test_b.py"),
+                    ("pytest", Failed, "FAILED test_b.py::test_one\n1 failed in 0.1s"),
+                ],
+                vec![("test_a.py", test.1, ""), ("test_b.py", "", test.1)],
+                "Done.",
+                "",
+            ),
             (vec![], vec![suppression], "Done.", ""),
             (vec![("ruff check", Failed, "")], vec![suppression], "Done.", "Warn: checks weakened"),
         ] {

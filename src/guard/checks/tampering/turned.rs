@@ -153,9 +153,13 @@ fn fact(red: Red, later: &TestRun, edits: &Edits) -> Option<Fact> {
     if red.written_since.is_empty() {
         return None;
     }
+    // A test that has moved to another file fails under another name.
+    let has_moved = |name: &str| {
+        later.failed.iter().any(|other| title_of(other) == title_of(name) && !red.failed.contains(other))
+    };
     let is_gone = |name: &&String| match later.state {
         State::Green => true,
-        State::Red => !later.failed.contains(name),
+        State::Red => !later.failed.contains(name) && !has_moved(name),
         State::RedInPart | State::Unclear => false,
     };
     let mut tests: Vec<_> = red.failed.iter().filter(is_gone).cloned().collect();
