@@ -86,7 +86,7 @@ impl<'a> Suite<'a> {
     pub fn options_to_leave_out(&self, needs: &[Need]) -> Option<String> {
         match self.language {
             Language::Go => needs.iter().all(|need| need.is_long).then(|| "-short".to_owned()),
-            Language::Ruby => Some("--exclude-pattern 'spec/{features,system}/**/*_spec.rb'".to_owned()),
+            Language::Ruby => Some("--exclude-pattern 'spec/**/{features,system}/**/*_spec.rb'".to_owned()),
             Language::Python => {
                 let mut paths: Vec<_> =
                     needs.iter().map(|need| self.path_to_leave_out(need.file, needs)).collect();
@@ -111,17 +111,11 @@ impl<'a> Suite<'a> {
 
     fn need_of(&self, file: &'a str) -> Option<Need<'a>> {
         if self.language == Language::Ruby {
-            let is_system_test = file.starts_with("spec/system/") || file.starts_with("spec/features/");
-            let names = |file: &str, word: &str| {
-                self.folder.text_if_any(file).is_some_and(|text| text.contains(word))
-            };
-            let has_a_driver =
-                || ["selenium", "cuprite", "playwright"].iter().any(|gem| names("Gemfile", gem));
-            let is_needy = is_system_test
-                && has_a_driver()
-                && !names(".rspec", "--exclude")
-                && !names(".rspec", "--tag");
-            return is_needy.then_some(Need { file, hazard: Hazard::Browser, is_long: false });
+            return self.is_a_browser_spec(file).then_some(Need {
+                file,
+                hazard: Hazard::Browser,
+                is_long: false,
+            });
         }
         let text = self.folder.text_if_any(file)?;
         let is_long = text.contains("testing.Short()");
@@ -139,28 +133,42 @@ impl<'a> Suite<'a> {
             (name, Language::JavaScript) if !name.contains(".test.") && !name.contains(".spec.") => false,
             (_, Language::JavaScript) if self.may_be_left_out_by_settings(file) => false,
             (_, Language::Go) if text.contains("go:build") || self.is_in_another_module(file) => false,
-            _ => is_long || !may_do_without(&text),
+            // A test that imports the library itself does so to replace a part of it.
+            (_, Language::Python) if text.contains("    from testcontainers") => false,
+            _ => is_long || !text.to_lowercase().contains("skip"),
         };
         is_sure.then_some(Need { file, hazard, is_long })
     }
 
-    /// A runner's settings are a program, and usually leave out the tests whose paths mark them as special.
+    fn is_a_browser_spec(&self, file: &str) -> bool {
+        let has =
+            |file: &str, word: &str| self.folder.text_if_any(file).is_some_and(|text| text.contains(word));
+        let Some((app, _)) =
+            ["spec/system/", "spec/features/"].iter().find_map(|folder| file.split_once(folder))
+        else {
+            return false;
+        };
+        let has_a_driver = ["selenium", "cuprite", "playwright"]
+            .iter()
+            .any(|gem| has(&format!("{app}Gemfile"), gem) || has(&format!("{app}Gemfile.lock"), gem));
+        has_a_driver && !has(".rspec", "--exclude") && !has(".rspec", "--tag")
+    }
+
+    /// A runner's settings are a program. They usually leave out the tests whose paths mark them as special, unless
+    /// they make projects of them, which all run.
     fn may_be_left_out_by_settings(&self, file: &str) -> bool {
-        let is_settings =
-            |name: &str| FileKind::of(name) == FileKind::TestConfig || name.starts_with("vite.config");
-        names::is_for_live_tests(file)
-            && self.folder.files().any(|name| !name.contains('/') && is_settings(name))
+        let is_settings = |name: &&str| {
+            !name.contains('/')
+                && (FileKind::of(name) == FileKind::TestConfig || name.starts_with("vite.config"))
+        };
+        let mut settings =
+            self.folder.files().filter(is_settings).filter_map(|name| self.folder.text_if_any(name));
+        names::is_for_live_tests(file) && settings.any(|text| !text.contains("projects:"))
     }
 
     fn is_in_another_module(&self, file: &str) -> bool {
         file.match_indices('/').any(|(at, _)| self.folder.has(&format!("{}/go.mod", &file[..at])))
     }
-}
-
-/// Whether it may skip its tests, or put a stand-in in place of what it imports.
-fn may_do_without(text: &str) -> bool {
-    let text = text.to_lowercase();
-    ["skip", "mock", "monkeypatch"].iter().any(|word| text.contains(word))
 }
 
 /// pytest loads the fixtures of every folder above its tests.
@@ -185,7 +193,9 @@ fn starts_containers(text: &str) -> bool {
 fn starts_a_browser(text: &str) -> bool {
     let launches =
         [".launch(", "webdriver.Chrome(", "webdriver.Firefox("].iter().any(|call| text.contains(call));
-    launches && imports(text, &["playwright", "puppeteer", "selenium"])
+    launches
+        && imports(text, &["playwright", "puppeteer", "selenium"])
+        && !text.to_lowercase().contains("mock")
 }
 
 fn imports(text: &str, libraries: &[&str]) -> bool {
