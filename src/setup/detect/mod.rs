@@ -5,6 +5,7 @@
 //! be read. `choose` picks from the rest, and `reach` writes each pick's `paths`.
 
 mod candidates;
+mod choice;
 mod choose;
 mod ci;
 mod doubt;
@@ -34,8 +35,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use self::choose::Choice;
-pub use self::choose::Reason;
+pub use self::choice::Reason;
 use self::exceptions::Exceptions;
 use self::follow::{Follower, Kind, Leaf, Work};
 use self::pick::Pick;
@@ -105,7 +105,7 @@ pub fn survey(project: &Project, hooks: &[String]) -> Result<Survey> {
     let packages = packages::find(&tree);
     let jobs = ci::jobs(&tree);
     let services: BTreeSet<_> = jobs.iter().flat_map(|job| job.services.clone()).collect();
-    let choice = Choice::make(&packages, jobs);
+    let choice = choose::choose(&packages, jobs);
     let mut notes = Vec::new();
     let left_off = choice.left_off.iter().map(|(pick, reason)| (pick, Some(reason.clone())));
     let (picks, reasons): (Vec<_>, Vec<_>) =
