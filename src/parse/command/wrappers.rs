@@ -26,7 +26,7 @@ const VALUED_OPTIONS: &[(&str, &str)] = &[
 ];
 /// The same for all others.
 const USUAL_VALUED_OPTIONS: &str = "--cwd --dir --directory --env-file --extra --features --filter --from --group \
-    --manifest-path --package --prefix --project --python --reporter --with --workspace -C -F -e -f -n -p -u -x";
+    --manifest-path --no-group --only-group --package --prefix --project --python --reporter --with --workspace -C -F -e -f -n -p -u -x";
 /// A wrapper runs its command in the folder that follows one of these.
 const FOLDER_OPTIONS: &str = "--chdir --cwd --dir --directory --prefix -C";
 /// With one of these, a package manager runs its command in other packages.

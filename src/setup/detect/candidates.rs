@@ -177,15 +177,20 @@ fn cannot_start(line: &ci::Line) -> bool {
     first.contains('/') && !is_a_program && !(is_a_script && line.folder.text_if_any(first).is_some())
 }
 
-/// Such as `ruff format .`, or `bundle exec erb_lint`. An unknown word alone may be prose.
+/// Such as `ruff format .`, `bundle exec erb_lint` or `xcodebuild test -scheme App`. Unknown words may be prose,
+/// unless they have an option or a path.
 fn is_a_tool_named_like_a_check(step: &Step) -> bool {
     let invocation = &step.invocation;
-    let is_installed = invocation.role != Role::Unknown || invocation.layers().count() > 1;
-    let name = if invocation.role == Role::Toolchain { invocation.subcommand() } else { None };
-    invocation.role == Role::Formatter
-        || (is_installed
-            && invocation.effect() != Effect::Reads
-            && names::is_like_a_check(name.unwrap_or(&invocation.program)))
+    let is_a_command = invocation.role != Role::Unknown
+        || invocation.layers().count() > 1
+        || invocation.args.iter().any(|argument| argument.starts_with('-') || argument.contains('/'));
+    let subcommand =
+        invocation.subcommand().filter(|_| matches!(invocation.role, Role::Toolchain | Role::Unknown));
+    let is_named = names::is_like_a_check(&invocation.program)
+        || subcommand.is_some_and(|word| {
+            word.chars().all(char::is_alphabetic) && word != "build" && names::is_like_a_check(word)
+        });
+    invocation.role == Role::Formatter || (is_a_command && is_named && invocation.effect() != Effect::Reads)
 }
 
 /// A guide says `bun test` or `node --test` to name the runner. The package's own script knows how to start it.

@@ -46,7 +46,7 @@ impl Choice<'_> {
     pub fn reason_against(&self, pick: &Pick) -> Option<Reason> {
         let Pick { candidate, trace } = pick;
         let repeats_tests = trace.work.iter().any(|work| work.kind() == Kind::Tests && self.is_done(work))
-            || pick.suites().any(|suite| self.has_run_all_of(&suite));
+            || pick.suites().any(|suite| self.has_run_most_of(&suite));
         if candidate.authority == Authority::OnlyInCi {
             Some(Reason::OnlyInCi)
         } else if let Some(hazard) = &trace.hazard {
@@ -75,8 +75,8 @@ impl Choice<'_> {
         }
     }
 
-    /// Whether each of its files is in a package whose tests were picked.
-    fn has_run_all_of(&self, suite: &Suite) -> bool {
+    /// Whether most of its files are in packages below whose tests were picked.
+    fn has_run_most_of(&self, suite: &Suite) -> bool {
         let tested =
             self.picks.iter().flat_map(|pick| &pick.trace.work).filter(|work| work.kind() == Kind::Tests);
         let folders: Vec<_> = tested
@@ -85,7 +85,7 @@ impl Choice<'_> {
             .collect();
         let is_run =
             |file: &&str| folders.iter().any(|folder| tree::is_within(&suite.folder.path_of(file), folder));
-        !suite.files.is_empty() && suite.files.iter().all(is_run)
+        2 * suite.files.iter().copied().filter(is_run).count() > suite.files.len()
     }
 
     /// Whether it is only the usual way to run tests for which the project's own command first starts containers.
@@ -164,7 +164,7 @@ impl Choice<'_> {
                 let is_the_projects = |work: &Work| work.program.is_none() || work.ecosystem.is_some();
                 !trace.only_builds() && trace.work.iter().any(is_the_projects)
             }
-            Authority::Custom => self.picks.iter().all(|pick| pick.candidate.authority > Authority::Ci),
+            Authority::Custom => self.picks.iter().all(|pick| pick.candidate.authority > Authority::SideCi),
             Authority::OtherRecipe => false,
             _ => true,
         }

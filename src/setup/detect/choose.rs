@@ -5,12 +5,13 @@
 
 use super::candidates::{self, Authority, Candidate};
 use super::choice::{Choice, Reason};
+use super::ecosystems::node;
 use super::follow::{Follower, Kind, Work};
 use super::hazard::Hazard;
 use super::parts::Parts;
 use super::pick::Pick;
 use super::tree::Folder;
-use super::{MOST_PACKAGES_APART, ci, guides, packages, script, whole_run};
+use super::{MOST_PACKAGES_APART, ci, guides, names, packages, script, whole_run};
 use crate::parse::command::Role;
 
 /// How far recipes that call recipes are taken apart.
@@ -41,12 +42,13 @@ impl<'a> Choice<'a> {
         } else {
             Parts::default()
         };
-        // Packages are built in their order, which only the whole knows.
+
         // A script such as `check` only calls others, some of which were picked already.
         let repeats_a_check = trace.work.iter().any(|work| work.kind() != Kind::Build && self.is_done(work));
         if reason.is_none() && repeats_a_check && parts.are_all_of_it() {
             reason = Some(Reason::Surplus);
         }
+        // Packages are built in their order, which only the whole knows.
         let is_better_apart = parts.only_enter_packages()
             && parts.calls.len() <= MOST_PACKAGES_APART
             && trace.work.iter().all(|work| work.kind() != Kind::Build);
@@ -57,6 +59,7 @@ impl<'a> Choice<'a> {
             }
         }
         if matches!(reason, Some(Reason::Hazard(Hazard::Containers | Hazard::Browser)))
+            && depth < DEEPEST
             && let Some(line) = pick.line_for_the_other_tests()
         {
             self.consider(follower, Candidate { line, ..candidate.clone() }, depth + 1);
@@ -76,12 +79,15 @@ impl<'a> Choice<'a> {
     fn offer(&mut self, pick: Pick<'a>, reason: Reason) {
         let authority = pick.candidate.authority;
         let is_from_ci = matches!(authority, Authority::Ci | Authority::SideCi | Authority::PartInCi);
+        let first_word = pick.candidate.line.split(' ').next().unwrap_or_default();
         let is_no_check = match reason {
             Reason::Hazard(Hazard::Placeholder) => true,
             Reason::Hazard(Hazard::Fixes) if pick.trace.work.is_empty() => {
                 is_from_ci || self.checks_the_format(&pick)
             }
-            Reason::Hazard(_) => pick.trace.work.is_empty() && is_from_ci,
+            Reason::Hazard(_) => {
+                pick.trace.work.is_empty() && is_from_ci && !names::is_like_a_check(first_word)
+            }
             Reason::Unknown => {
                 pick.trace.doubt.is_none()
                     || (is_from_ci && authority != Authority::Ci)
@@ -120,8 +126,12 @@ impl<'a> Choice<'a> {
             };
             // A workspace's tests use its members, also those that have none of their own.
             let folder = &build.candidate.folder;
-            let is_tested_by_others = !folder.path.is_empty()
-                && (packages::is_in_workspace(folder) || packages::has_tests(folder))
+            let has_tests_nearby = if folder.path.is_empty() {
+                !node::members(folder).is_empty()
+            } else {
+                packages::is_in_workspace(folder) || packages::has_tests(folder)
+            };
+            let is_tested_by_others = has_tests_nearby
                 && others.iter().any(|pick| pick.trace.work.iter().any(|work| work.kind() == Kind::Tests));
             build.trace.only_builds() && (is_tested_by_others || build.trace.work.iter().any(is_checked))
         };

@@ -37,7 +37,8 @@ pub fn checks<'a>(recipes: impl Iterator<Item = &'a String>) -> Vec<&'a String> 
 
 pub fn is_like_a_check(name: &str) -> bool {
     Purpose::of_task_name(name).is_some()
-        || parts(name).any(|part| is_listed("check checks fmt format validate", part))
+        || parts(name)
+            .any(|part| is_listed("check checks fmt format validate verify", part) || part.ends_with("lint"))
 }
 
 pub fn is_for_live_tests(name: &str) -> bool {

@@ -7,7 +7,8 @@ use super::suite::Suite;
 use super::{script, selection, tree};
 use crate::parse::path::FileKind;
 
-const RECURSIVE: [&str; 5] = ["biome check", "black", "prettier", "ruff check", "ruff format"];
+const RECURSIVE: [&str; 8] =
+    ["biome check", "black", "deno fmt", "deno lint", "deno test", "prettier", "ruff check", "ruff format"];
 
 pub struct Pick<'a> {
     pub candidate: Candidate<'a>,

@@ -26,9 +26,12 @@ pub fn line(candidate: &Candidate, trace: &Trace) -> String {
         let words = invocation.words();
         for (index, word) in words.iter().enumerate().skip(1).rev() {
             let text = word.text();
-            if stopping
-                .is_some_and(|(_, options)| is_listed(options, text.split('=').next().unwrap_or_default()))
-            {
+            let option = text.split('=').next().unwrap_or_default();
+            let stops_early = stopping.is_some_and(|(_, options)| is_listed(options, option));
+            // CI may install the plugin for itself.
+            let lacks_its_plugin = (option == "--cov" || text.starts_with("--cov-") && text.contains('='))
+                && python::lacks(&candidate.folder, "pytest-cov");
+            if stops_early || (invocation.program == "pytest" && lacks_its_plugin) {
                 let count = words.get(index + 1).filter(|next| next.text().parse::<u32>().is_ok());
                 line.replace_range(words[index - 1].span.end..count.unwrap_or(word).span.end, "");
             } else if invocation.program == "pytest" && is_run_together(&text) {

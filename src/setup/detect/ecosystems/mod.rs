@@ -228,7 +228,7 @@ fn ruby(folder: &Folder) -> Vec<Usual> {
         commands.push(Usual::used(format!("{bundle}rake test")));
     }
     if folder.has(".rubocop.yml") {
-        commands.push(Usual::customary(format!("{bundle}rubocop")));
+        commands.push(Usual::used(format!("{bundle}rubocop")));
     }
     commands
 }

@@ -198,6 +198,11 @@ fn python_has_pytest() -> bool {
     Job::new(command, Duration::from_secs(10)).run().is_ok_and(|output| output.succeeded())
 }
 
+/// Whether the project's lock file shows that its environment doesn't have the package.
+pub fn lacks(folder: &Folder, package: &str) -> bool {
+    Environment::of(folder).is_locked() && !depends_on(folder, package)
+}
+
 /// Whether the project asks for the tool, itself or through its lock file.
 fn depends_on(folder: &Folder, tool: &str) -> bool {
     let entry = format!("name = \"{tool}\"");

@@ -129,12 +129,19 @@ fn a_special_suite_or_a_scripts_option_in_the_instructions_is_not_the_everyday_r
 #[test]
 fn a_formatter_or_an_unknown_linter_in_the_instructions_is_offered() {
     let files: Files = &[
-        ("CLAUDE.md", "```sh\ncargo fmt\nbundle exec erb_lint app\nthen check the result\n```"),
+        (
+            "CLAUDE.md",
+            "```sh\ncargo fmt\nbundle exec erb_lint app\nxcodebuild test -scheme A\nthen check the result\n```",
+        ),
         ("Cargo.toml", ""),
     ];
     assert_eq!(
         left_off(files),
-        ["cargo fmt: it rewrites files", "bundle exec erb_lint app: stopguard doesn't know it as a check"]
+        [
+            "cargo fmt: it rewrites files",
+            "bundle exec erb_lint app: stopguard doesn't know it as a check",
+            "xcodebuild test -scheme A: stopguard doesn't know it as a check"
+        ]
     );
 }
 

@@ -115,3 +115,11 @@ fn what_is_covered_already_is_not_picked_again() {
     let files = [("package.json", top.as_str()), (CI, &ci), ("a/package.json", &member), ("a/a.test.js", "")];
     assert_eq!(found(&files), ["a: npm test"]);
 }
+
+#[test]
+fn options_of_a_plugin_that_only_ci_installs_are_left_out() {
+    let ci = workflow(&["pytest --cov=shop --cov-fail-under=90 -q"]);
+    let files = |lock| [(CI, ci.as_str()), ("uv.lock", lock)];
+    assert_eq!(found(&files("name = \"pytest\"")), ["uv run pytest -q"]);
+    assert_has(&found(&files("name = \"pytest\"\nname = \"pytest-cov\"")), "uv run pytest --cov=shop");
+}
