@@ -141,7 +141,7 @@ fn without_its_file(failure: &Failure, files: &[RepoPath]) -> Option<String> {
         return files.iter().any(|path| path.is_named_by(file)).then(|| failure.name.replacen(file, "", 1));
     }
     let is_its_module = |part: &&str| files.iter().any(|path| path::stem(path.as_str()) == *part);
-    let module = failure.name.split(['.', ':', ' ']).find(is_its_module)?;
+    let module = failure.name.split(['.', ':', ' ', '(']).find(is_its_module)?;
     Some(failure.name.replacen(module, "", 1))
 }
 
@@ -229,8 +229,8 @@ mod tests {
         let known =
             Known { deleted_files: paths("a.py"), new_files: paths("b.py"), ..starting(&["a.py::test_x"]) };
         assert_eq!(statuses(&known, &run("b.py::test_x b.py::test_y")), [(Old, false), (New, true)]);
-        let known = Known { starts: vec![vec![run("a.Cart.test_x")]], ..known };
-        assert_eq!(statuses(&known, &run("b.Cart.test_x b.Cart.test_y")), [(Old, false), (New, true)]);
+        let known = Known { starts: vec![vec![run("test_x(a.Cart)")]], ..known };
+        assert_eq!(statuses(&known, &run("test_x(b.Cart) test_y(b.Cart)")), [(Old, false), (New, true)]);
     }
 
     #[test]
