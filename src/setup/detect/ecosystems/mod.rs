@@ -4,15 +4,15 @@ pub mod node;
 pub mod python;
 
 use super::tree::Folder;
-use crate::support::text::extension;
+use crate::support::text::{extension, is_listed};
 
 pub struct Ecosystem {
     /// A folder with one of these is a package. `*.x` stands for any file with that extension.
     pub manifests: &'static [&'static str],
     /// The extensions of its source files.
-    pub sources: &'static [&'static str],
+    pub sources: &'static str,
     /// Its checking programs that read no prose, and no other language's sources.
-    pub tools: &'static [&'static str],
+    pub tools: &'static str,
     /// Whether a check compiles first, and so may take long.
     pub compiles: bool,
     /// Whether the commands of the package in this folder also cover the packages below it.
@@ -40,27 +40,9 @@ impl Usual {
 pub const ALL: &[Ecosystem] = &[
     Ecosystem {
         manifests: &["package.json", "deno.json", "deno.jsonc"],
-        sources: &["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "vue", "svelte", "astro"],
-        tools: &[
-            "jest",
-            "vitest",
-            "mocha",
-            "ava",
-            "jasmine",
-            "tap",
-            "uvu",
-            "eslint",
-            "oxlint",
-            "biome",
-            "stylelint",
-            "xo",
-            "standard",
-            "tsc",
-            "tsgo",
-            "vue-tsc",
-            "svelte-check",
-            "tsd",
-        ],
+        sources: "js mjs cjs jsx ts mts cts tsx vue svelte astro",
+        tools: "jest vitest mocha ava jasmine tap uvu eslint oxlint biome stylelint xo standard \
+            tsc tsgo vue-tsc svelte-check tsd",
         compiles: false,
         includes_nested: |_| false,
         commands: node::commands,
@@ -75,53 +57,40 @@ pub const ALL: &[Ecosystem] = &[
             "requirements.txt",
             "manage.py",
         ],
-        sources: &["py", "pyi"],
-        tools: &[
-            "pytest",
-            "unittest",
-            "manage.py",
-            "ruff",
-            "flake8",
-            "pylint",
-            "black",
-            "isort",
-            "mypy",
-            "pyright",
-            "basedpyright",
-            "ty",
-        ],
+        sources: "py pyi",
+        tools: "pytest unittest manage.py ruff flake8 pylint black isort mypy pyright basedpyright ty",
         compiles: false,
         includes_nested: |_| false,
         commands: python::commands,
     },
     Ecosystem {
         manifests: &["Cargo.toml"],
-        sources: &["rs"],
-        tools: &["cargo", "rustfmt"],
+        sources: "rs",
+        tools: "cargo rustfmt",
         compiles: true,
         includes_nested: |folder| folder.toml("Cargo.toml")["workspace"].is_object(),
         commands: cargo,
     },
     Ecosystem {
         manifests: &["go.mod"],
-        sources: &["go"],
-        tools: &["go", "gofmt", "golangci-lint", "staticcheck"],
+        sources: "go",
+        tools: "go gofmt golangci-lint staticcheck",
         compiles: true,
         includes_nested: |_| false,
         commands: go,
     },
     Ecosystem {
         manifests: &["pom.xml"],
-        sources: &["java", "kt", "scala", "groovy"],
-        tools: &["mvn", "mvnw"],
+        sources: "java kt scala groovy",
+        tools: "mvn mvnw",
         compiles: true,
         includes_nested: |_| true,
         commands: |folder| vec![Usual::used(format!("{} -B -q -fae test", wrapper(folder, "mvnw", "mvn")))],
     },
     Ecosystem {
         manifests: &["settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"],
-        sources: &["java", "kt", "scala", "groovy"],
-        tools: &["gradle", "gradlew"],
+        sources: "java kt scala groovy",
+        tools: "gradle gradlew",
         compiles: true,
         includes_nested: |_| true,
         commands: |folder| {
@@ -130,40 +99,40 @@ pub const ALL: &[Ecosystem] = &[
     },
     Ecosystem {
         manifests: &["*.sln", "*.slnx", "*.csproj", "*.fsproj"],
-        sources: &["cs", "fs"],
-        tools: &["dotnet"],
+        sources: "cs fs",
+        tools: "dotnet",
         compiles: true,
         includes_nested: |_| true,
         commands: |_| vec![Usual::used("dotnet test")],
     },
     Ecosystem {
         manifests: &["Gemfile", "Rakefile", ".rspec"],
-        sources: &["rb", "rake"],
-        tools: &["rspec", "rake", "rails", "rubocop", "standardrb"],
+        sources: "rb rake",
+        tools: "rspec rake rails rubocop standardrb",
         compiles: false,
         includes_nested: |_| false,
         commands: ruby,
     },
     Ecosystem {
         manifests: &["composer.json"],
-        sources: &["php"],
-        tools: &["phpunit", "pest", "phpstan", "psalm", "phpcs"],
+        sources: "php",
+        tools: "phpunit pest phpstan psalm phpcs",
         compiles: false,
         includes_nested: |_| false,
         commands: php,
     },
     Ecosystem {
         manifests: &["mix.exs"],
-        sources: &["ex", "exs"],
-        tools: &["mix"],
+        sources: "ex exs",
+        tools: "mix",
         compiles: true,
         includes_nested: |_| true,
         commands: |_| vec![Usual::used("mix test")],
     },
     Ecosystem {
         manifests: &["Package.swift"],
-        sources: &["swift"],
-        tools: &["swift", "swiftlint"],
+        sources: "swift",
+        tools: "swift swiftlint",
         compiles: true,
         includes_nested: |_| false,
         commands: |_| vec![Usual::used("swift test")],
@@ -184,11 +153,11 @@ impl Ecosystem {
     }
 
     pub fn has_sources_in(&self, folder: &Folder) -> bool {
-        folder.files().any(|file| self.sources.contains(&extension(file)))
+        folder.files().any(|file| is_listed(self.sources, extension(file)))
     }
 
     pub fn of_tool(program: &str) -> Option<&'static Self> {
-        ALL.iter().find(|ecosystem| ecosystem.tools.contains(&program))
+        ALL.iter().find(|ecosystem| is_listed(ecosystem.tools, program))
     }
 }
 

@@ -53,7 +53,7 @@ pub fn in_environment(folder: &Folder, line: &str) -> String {
     let (program, rest) = line.split_at(line.find(' ').unwrap_or(line.len()));
     let is_python = matches!(program, "python" | "python3");
     let is_tool = program == "coverage"
-        || Ecosystem::of_tool(program).is_some_and(|ecosystem| ecosystem.sources.contains(&"py"));
+        || Ecosystem::of_tool(program).is_some_and(|ecosystem| ecosystem.is_manifest("pyproject.toml"));
     if !is_python && !is_tool {
         return line.to_owned();
     }
