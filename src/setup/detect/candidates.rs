@@ -129,8 +129,12 @@ impl<'a> Candidate<'a> {
 /// A guide also shows how to run one test, and names tools in passing. Only its whole commands count.
 fn from_guides<'a>(lines: Vec<(ci::Line<'a>, String)>, follower: &Follower) -> Vec<Candidate<'a>> {
     let mut ranked = Vec::new();
-    for (mut line, file) in lines {
-        line.text = own_script_for(&line, follower).unwrap_or(line.text);
+    let with_own_script = |(line, file): (ci::Line<'a>, String)| {
+        let script =
+            own_script_for(&line, follower).map(|text| (ci::Line { text, ..line.clone() }, file.clone()));
+        script.into_iter().chain([(line, file)])
+    };
+    for (line, file) in lines.into_iter().flat_map(with_own_script) {
         let (trace, steps) =
             (follower.trace(&line.folder, &line.text), script::steps(&line.folder, &line.text));
         let recipes: Vec<_> = steps.iter().filter_map(follow::call_in).flat_map(|call| call.names).collect();
@@ -169,7 +173,10 @@ fn from_guides<'a>(lines: Vec<(ci::Line<'a>, String)>, follower: &Follower) -> V
 /// A line of a folder's listing, such as `tests/unit`, can't. Nor can a bare `eslint`, which only scripts find.
 fn cannot_start(line: &ci::Line) -> bool {
     let first = line.text.split(' ').next().unwrap_or_default();
-    if Ecosystem::of_tool(first).is_some_and(|ecosystem| ecosystem.is_manifest("package.json")) {
+    let is_a_runtime = matches!(Role::of(first), Some(Role::Interpreter | Role::PackageManager));
+    if !is_a_runtime
+        && Ecosystem::of_tool(first).is_some_and(|ecosystem| ecosystem.is_manifest("package.json"))
+    {
         return true;
     }
     let is_a_program = Role::of(file_name(first)).is_some_and(|role| role != Role::Reader);
@@ -193,7 +200,8 @@ fn is_a_tool_named_like_a_check(step: &Step) -> bool {
     invocation.role == Role::Formatter || (is_a_command && is_named && invocation.effect() != Effect::Reads)
 }
 
-/// A guide says `bun test` or `node --test` to name the runner. The package's own script knows how to start it.
+/// A guide says `bun test` or `node --test` to name the runner. The package's own script knows how to start it,
+/// and so comes first.
 fn own_script_for(line: &ci::Line, follower: &Follower) -> Option<String> {
     let tool = match line.text.as_str() {
         "bun test" | "node --test" => Tool::Node,

@@ -15,7 +15,7 @@ use crate::support::text::{file_name, is_listed};
 const RUNNERS: [(Language, &str); 4] = [
     (Language::Python, "py.test pytest"),
     (Language::Go, "go"),
-    (Language::JavaScript, "bun jest mocha node vitest"),
+    (Language::JavaScript, "ava bun jest mocha node tape vitest"),
     (Language::Ruby, "rspec"),
 ];
 /// With one of these, a runner picks its tests by their marks, their names or other settings.
@@ -202,6 +202,7 @@ fn imports(text: &str, libraries: &[&str]) -> bool {
     let is_import = |line: &&str| {
         ["import ", "from ", "} from ", "\"github.com/"].iter().any(|start| line.starts_with(start))
             && !line.starts_with("import type ")
+            || line.contains("= require(")
     };
     text.lines()
         .map(str::trim_start)

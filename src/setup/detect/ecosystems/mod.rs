@@ -41,7 +41,7 @@ pub const ALL: &[Ecosystem] = &[
     Ecosystem {
         manifests: &["package.json", "deno.json", "deno.jsonc"],
         sources: "js mjs cjs jsx ts mts cts tsx vue svelte astro",
-        tools: "jest vitest mocha ava jasmine tap uvu eslint oxlint biome stylelint xo standard \
+        tools: "bun node jest vitest mocha ava jasmine tap uvu eslint oxlint biome stylelint xo standard \
             tsc tsgo vue-tsc svelte-check tsd",
         compiles: false,
         includes_nested: |_| false,

@@ -123,3 +123,9 @@ fn options_of_a_plugin_that_only_ci_installs_are_left_out() {
     assert_eq!(found(&files("name = \"pytest\"")), ["uv run pytest -q"]);
     assert_has(&found(&files("name = \"pytest\"\nname = \"pytest-cov\"")), "uv run pytest --cov=shop");
 }
+
+#[test]
+fn a_test_in_one_language_does_not_stand_in_for_the_suite_of_another() {
+    let ci = workflow(&["node --test", "pytest"]);
+    assert_eq!(found(&python(&[(CI, &ci)])), ["node --test", "pytest"]);
+}
