@@ -72,8 +72,11 @@ fn is_error_check(tokens: &Tokens, statement: Range<usize>) -> bool {
         || tokens.slice(statement).iter().any(|token| ERROR_CHECKS.contains(&token.text))
 }
 
-/// Such as `assert True` and `expect(true).toBe(true)`.
+/// Such as `assert True`, `assert a == 1 or True` and `expect(true).toBe(true)`.
 fn is_always_true(tokens: &Tokens, statement: Range<usize>) -> bool {
+    if statement.end.checked_sub(2).is_some_and(|at| tokens.matches(at, &["or", "True"])) {
+        return true;
+    }
     let mut values = tokens.slice(statement).iter().filter(|token| Term::of(token).is_some()).peekable();
     values.peek().is_some() && values.all(|token| token.text.eq_ignore_ascii_case("true"))
 }
