@@ -83,7 +83,8 @@ fn read_by_jq(code: &Code) -> Vec<String> {
     if !code.text.contains("jq ") {
         return Vec::new();
     }
-    let copies = code.find(r#"\b(\w+)="?\$\(cat(?: -)?(?: 2>/dev/null)?\)"#);
+    let mut copies = code.find(r#"\b(\w+)="?\$\(cat(?: -)?(?: 2>/dev/null)?\)"#);
+    copies.extend(code.find(r"(?:^|\n)(?:IFS= )?read (?:-r )?(\w+) *\n"));
     let is_copy = |word: &Word| matches!(&word.parts[..], [Part::Variable { name, .. }] if copies.iter().any(|copy| copy.text == name));
     let prints_payload = |source: &Invocation| match source.program.as_str() {
         "cat" => source.args.is_empty() && source.written.redirects.is_empty(),
@@ -139,5 +140,11 @@ fn read_by_a_parser(code: &Code) -> Vec<String> {
             found.extend(code.find(&format!(r#"(?<![\w."'/-]){name}\??\.(\w+)\b(?!\()"#)));
         }
     }
-    found.iter().map(|key| key.text.to_owned()).collect()
+    let mut keys: Vec<_> = found.iter().map(|key| key.text.to_owned()).collect();
+    // As in `const { prompt, cwd: folder } = JSON.parse(…)`.
+    for list in code.find(&format!(r"\{{([\w\s,:]+)\}}\s*=\s*{PARSE}(?!{takes_a_part}){source}")) {
+        let names = list.text.split(',').filter_map(|entry| entry.split(':').next()).map(str::trim);
+        keys.extend(names.filter(|name| !name.is_empty()).map(str::to_owned));
+    }
+    keys
 }

@@ -19,6 +19,8 @@ fn of_script(event: &str, text: &str) -> String {
 fn a_field_that_the_client_never_sends_is_named() {
     for (event, text) in [
         ("UserPromptSubmit", "jq -r .user_prompt"),
+        ("UserPromptSubmit", "read -r IN\necho \"$IN\" | jq -r .user_prompt"),
+        ("Stop", "const { cwd, transcript: all } = JSON.parse(fs.readFileSync(0, 'utf8'));"),
         ("PostToolUse", "IN=$(cat)\nOUT=$(echo \"$IN\" | jq -r '.tool_output // empty')"),
         ("PreToolUse", "IN=\"$(cat)\"\njq -r '.command' <<< \"$IN\""),
         ("PreToolUse", "raw = sys.stdin.read()\nevent = json.loads(raw)\nevent['toolName']"),
