@@ -103,10 +103,10 @@ impl<'a> Suite<'a> {
     /// The file's folder, if its fixtures or most of its tests have the need.
     fn path_to_leave_out<'f>(&self, file: &'f str, needs: &[Need]) -> &'f str {
         let folder = tree::parent(file);
-        let needy: Vec<_> = needs.iter().filter(|need| tree::parent(need.file) == folder).collect();
+        let in_folder: Vec<_> = needs.iter().filter(|need| tree::parent(need.file) == folder).collect();
         let all = self.files.iter().filter(|other| tree::is_within(other, folder)).count();
-        let has_fixtures = needy.iter().any(|need| file_name(need.file) == "conftest.py");
-        if has_fixtures || (needy.len() > 1 && 2 * needy.len() > all) { folder } else { file }
+        let has_fixtures = in_folder.iter().any(|need| file_name(need.file) == "conftest.py");
+        if has_fixtures || (in_folder.len() > 1 && 2 * in_folder.len() > all) { folder } else { file }
     }
 
     fn need_of(&self, file: &'a str) -> Option<Need<'a>> {
