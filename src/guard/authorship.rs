@@ -82,11 +82,12 @@ impl Clues<'_> {
             return if is_ours && !is_named { Author::Others } else { Author::Agent };
         }
         let Some(first_call) = calls.first_start() else { return Author::Others };
-        let is_before_any_call = !holds((first_call, Timestamp::MAX), times.changed);
+        // A call that is about to run names a file without having touched it.
+        let is_before_any_call = self.timeline.writes().all(|call| call.outcome == Outcome::Awaited)
+            && !holds((first_call, Timestamp::MAX), times.changed);
         if is_before_any_call && !is_time_wrong && !self.agents_files.contains(path) {
-            return Author::Others;
-        }
-        if is_named {
+            Author::Others
+        } else if is_named {
             let is_during_a_call = is_during(&calls.any_file) || is_during(&calls.some_files);
             if is_during_a_call || is_ours || is_time_wrong || times.is_deleted {
                 Author::Agent
@@ -194,7 +195,7 @@ mod tests {
             ("make", 25, false, Author::Others),
             ("make &", 25, false, Author::Agent),
             ("sed -i s/a/b/ a.py", 25, false, Author::Both),
-            ("sed -i s/a/b/ a.py", 5, false, Author::Others),
+            ("sed -i s/a/b/ a.py", 5, false, Author::Both),
             ("make", 25, true, Author::Both),
             ("make", 12, false, Author::Others),
             ("make", -5, false, Author::Agent),

@@ -6,8 +6,7 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use super::attempt;
-use super::history::{self, AgentRun, Deed, Proof, Verdict};
-use super::plan::Work;
+use super::history::{self, AgentRun, Deed, History, Proof, Verdict};
 use crate::config::Command;
 use crate::guard::state::results::{End, Past, RunResult, Source, is_named};
 use crate::parse::command::{self, Effect, Invocation, Purpose, Role};
@@ -30,12 +29,12 @@ pub enum RanOn {
 /// build runs before the command. The results have no tree yet.
 pub fn find(
     command: &Command,
-    work: &Work,
+    root: &Path,
+    history: &History,
     changed: &[&RepoPath],
     needs_a_build: bool,
     past: &Past,
 ) -> Vec<(RanOn, RunResult)> {
-    let (root, history) = (work.root, work.history);
     let line = command::read(&command.run);
     let Some(program) = only_program(&line).filter(|_| history.is_whole && !command.takes_files()) else {
         return Vec::new();

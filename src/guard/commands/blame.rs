@@ -106,6 +106,9 @@ impl Known {
 
     /// A failure is named after its file or its module, and stays the same one when that file moves.
     fn had_it_elsewhere(&self, other: &RunResult, failure: &Failure) -> bool {
+        if self.deleted_files.is_empty() {
+            return false;
+        }
         let Some(rest) = without_its_file(failure, &self.new_files) else { return false };
         other.failures.iter().any(|old| without_its_file(old, &self.deleted_files).as_ref() == Some(&rest))
     }

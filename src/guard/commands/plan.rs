@@ -96,7 +96,9 @@ impl<'a> Planner<'a> {
             imported.and_then(|commit| self.key_of(&Snapshot::of_commit(Some(commit)), command, store));
         let past = store.past_mut(command);
         let mut on_the_way: Vec<_> = past.on(imported.as_deref()).cloned().collect();
-        for (ran_on, result) in agent_runs::find(command, work, &different, self.has_a_build, past) {
+        for (ran_on, result) in
+            agent_runs::find(command, work.root, work.history, &different, self.has_a_build, past)
+        {
             match ran_on {
                 RanOn::Start => past.add(RunResult { tree: starts.last().cloned().flatten(), ..result }),
                 RanOn::Between => on_the_way.push(result),
