@@ -140,6 +140,6 @@ fn admit_plugin(setup: &mut Setup, plugin: &Plugin, report: &mut Report) {
         setup.admit(source, report);
     }
     if let Some(fatal) = fatal {
-        report.unload(fatal, |hook| hook.source >= Some(first));
+        report.unload(fatal, |hook| hook.source.is_some_and(|source| source >= first));
     }
 }

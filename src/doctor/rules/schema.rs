@@ -175,8 +175,10 @@ fn value(node: &Node, pointer: &[String], name: &str, wanted: Type) -> Vec<Flaw>
         Type::Text => (node.as_str().is_some(), "a string"),
         Type::Flag => (node.as_bool().is_some(), "true or false"),
         Type::Number => (number.is_some(), "a number"),
-        Type::Positive => (number > Some(0.0), "a number above 0"),
-        Type::Count => (number > Some(0.0) && number.map(f64::fract) == Some(0.0), "a whole number above 0"),
+        Type::Positive => (number.is_some_and(|number| number > 0.0), "a number above 0"),
+        Type::Count => {
+            (number.is_some_and(|number| number > 0.0 && number.fract() == 0.0), "a whole number above 0")
+        }
         Type::List => (node.elements().is_some(), "a list"),
         Type::Texts => {
             (node.elements().is_some() && all(|child| child.as_str().is_some()), "a list of strings")

@@ -200,9 +200,9 @@ fn starts_a_browser(text: &str) -> bool {
 
 fn imports(text: &str, libraries: &[&str]) -> bool {
     let is_import = |line: &&str| {
-        ["import ", "from ", "} from ", "\"github.com/"].iter().any(|start| line.starts_with(start))
-            && !line.starts_with("import type ")
-            || line.contains("= require(")
+        let starts_like_one =
+            ["import ", "from ", "} from ", "\"github.com/"].iter().any(|start| line.starts_with(start));
+        (starts_like_one || line.contains("= require(")) && !line.starts_with("import type ")
     };
     text.lines()
         .map(str::trim_start)
