@@ -23,8 +23,10 @@ use super::{Weakening, WeakeningKind};
 /// More deleted tests than this in one file make one finding.
 const MAX_LISTED: usize = 3;
 /// These show a value, drop it or stand in for it, and check nothing.
-const INERT_WORDS: &[&str] =
-    &["Log", "Logf", "True", "true", "_", "console", "dbg", "let", "log", "pass", "print", "println", "puts"];
+const INERT_WORDS: &[&str] = &[
+    "or", "Log", "Logf", "True", "true", "_", "console", "dbg", "let", "log", "pass", "print", "println",
+    "puts",
+];
 
 pub fn find(pairs: &[Pair], pairing: &Pairing) -> Vec<Weakening> {
     let shrunk: Vec<_> = pairing.edited().filter_map(|&(old, new)| Shrunk::new(old, new)).collect();

@@ -49,7 +49,7 @@ fn finds_a_test_that_only_looks() {
             (GO, "t.Fatal", "t.Log"),
             (PYTHON, "assert refund", "refund"),
             (PYTHON, PYTHON_LINE, "assert True"),
-            (PYTHON, PYTHON_LINE, "assert refund(-5) == 0 or True"),
+            (PYTHON, PYTHON_LINE, "assert total([40]) == 40 or True"),
             (JS, JS_LINE, "expect(true).toBe(true);"),
             (RUST, "assert_eq!(refund(-5), ", "let _ = (refund(-5), "),
         ],
