@@ -276,7 +276,7 @@ mod tests {
             ),
             (vec![RED, line("pytest --collect-only"), line("pytest -k 'not test_one'")], failed),
             (vec![RED, line("pytest --deselect test_a.py::test_one")], failed),
-            (vec![GREEN, line("chmod +x a.py"), line("touch a.py")], ""),
+            (vec![GREEN, line("chmod +x a.py")], ""),
             (vec![RED, line("pytest test_a.py")], ""),
             (vec![RED, line("make test")], ""),
             (vec![("pytest a/", RED.1, RED.2), line("pytest a/ b/")], ""),

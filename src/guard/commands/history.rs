@@ -193,13 +193,11 @@ fn deeds_of_line(call: &Call, line: &[Invocation]) -> Vec<Deed> {
     deeds
 }
 
-/// In a line that failed, the write may never have happened. A new mode or time changes no text.
+/// In a line that failed, the write may never have happened. A new mode changes no text.
 fn written_paths(call: &Call, invocation: &Invocation) -> Vec<String> {
     let files = invocation.written_files().into_iter().map(Word::text);
     match invocation.folder() {
-        Some(folder)
-            if call.outcome != Outcome::Failed && !text::is_listed("chmod touch", &invocation.program) =>
-        {
+        Some(folder) if call.outcome != Outcome::Failed && invocation.program != "chmod" => {
             files.map(|file| resolve(&folder, &file).to_string_lossy().into_owned()).collect()
         }
         _ => Vec::new(),
