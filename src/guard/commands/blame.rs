@@ -8,6 +8,7 @@ use crate::guard::state::results::{End, RunResult, UNNAMED, is_named};
 use crate::parse::output::{Failure, FailureKind};
 use crate::parse::path;
 use crate::support::git::RepoPath;
+use crate::support::text::extension;
 
 /// What is known of a command before it runs at a stop.
 #[derive(Debug, Clone, Default)]
@@ -90,9 +91,11 @@ impl Known {
         // Someone else's change may have fixed it, so that the failure at the start excuses nothing.
         let was_fixed = self.is_mixed && self.on_the_way.iter().any(lacks_it);
         let has_passed = was_fixed || self.starts.iter().flatten().any(lacks_it);
-        // A new file may be an old one that has moved.
+        let is_like_it =
+            |gone: &RepoPath| failure.file.as_deref().map(extension) == Some(extension(gone.as_str()));
+        let may_have_moved = self.deleted_files.iter().any(is_like_it);
         let did_not_exist =
-            result.files.is_some() && is_in_new_file && self.deleted_files.is_empty() && failed_at_start == 0;
+            result.files.is_some() && is_in_new_file && !may_have_moved && failed_at_start == 0;
         if is_proven_broken && !has_passed {
             blamed(failure, Status::Old, true)
         } else if (has_passed || did_not_exist) && !self.is_mixed && !self.got_further(result) {
@@ -118,8 +121,7 @@ impl Known {
         let Some((before, now)) = self.start().and_then(|start| start.tally).zip(result.tally) else {
             return false;
         };
-        let got_past_the_tests = now.failed == 0 || (now.total() > before.total() && !self.has_changed_tests);
-        (before.failed > 0 && got_past_the_tests) || now.skipped < before.skipped
+        before.failed > 0 && (now.failed == 0 || (now.total() > before.total() && !self.has_changed_tests))
     }
 
     /// Names alone don't show that nothing is new: a run may die behind an old failure.
@@ -238,16 +240,11 @@ mod tests {
 
     #[test]
     fn what_the_run_at_the_start_never_got_to_did_not_pass_then() {
-        let counting = |passed, failed, skipped| RunResult {
-            tally: Some(Tally { passed, failed, skipped }),
-            ..run("b")
-        };
-        for (next_step, why) in [(counting(10, 0, 0), "a linter"), (counting(14, 1, 0), "a second suite")] {
+        let counting =
+            |passed, failed| RunResult { tally: Some(Tally { passed, failed, skipped: 0 }), ..run("b") };
+        for (next_step, why) in [(counting(10, 0), "a linter"), (counting(14, 1), "a second suite")] {
             assert_eq!(statuses(&starting(&["a"]), &next_step), [(Unknown, true)], "{why}");
         }
-        let skipped = RunResult { tally: Some(Tally { passed: 9, failed: 0, skipped: 1 }), ..run("") };
-        let known = Known { starts: vec![vec![skipped]], ..Known::default() };
-        assert_eq!(statuses(&known, &run("b")), [(Unknown, true)]);
     }
 
     #[test]
