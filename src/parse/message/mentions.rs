@@ -106,7 +106,7 @@ impl Mentions {
         // "No new dependencies" denies the change, and doesn't tell of it.
         let is_denied = |before: &str| {
             let clause = before.rsplit(['.', ',', ';', ':', '\n']).next().unwrap_or_default();
-            clause.split_whitespace().rev().take(3).any(|word| is_listed("no not without didn't", word))
+            clause.split_whitespace().rev().take(3).any(|word| is_listed("no not didn't", word))
         };
         Phrases(words).find(&self.text).any(|place| !is_denied(&self.text[..place.start]))
     }

@@ -98,34 +98,41 @@ fn has_shortfall(sentence: &str) -> bool {
 
 /// Whether a message says of some test that it fails now, as a test that was written first does.
 pub fn says_a_test_fails(message: &str) -> bool {
-    // "The button is red" and "it now fails on bad input" may be about anything, so the subject must be tests.
-    const VERBS: Phrases = Phrases(
-        "fail|fails|failing|failed|red|does not pass|do not pass|doesn't pass|don't pass|not passing|will not pass|won't pass",
+    const FAILING: Phrases = Phrases(
+        "fail|fails|failing|failed|failure|failures|red|does not pass|do not pass|doesn't pass|don't pass|not passing|\
+         will not pass|won't pass",
     );
-    const SUBJECTS: Phrases =
-        Phrases("test|tests|spec|specs|case|cases|suite|it|it's|they|they're|both|all|which|these|one|ones");
-    const RED_TESTS: Phrases = Phrases(
-        "failing test|failing tests|failing spec|failing specs|red test|red tests|expected failure|expected failures|red phase|\
-         失敗|落ちて|通りません|通っていません|실패|失败|未通过|未通過",
+    const ALWAYS: Phrases = Phrases(
+        "expected failure|expected failures|red phase|失敗|落ちて|通りません|通っていません|실패|失败|未通过|未通過",
     );
-    const DENIALS: Phrases = Phrases("not|never|without|was|were|for");
     let says_so = |clause: &str| {
-        let has_its_subject = |verb: Range<usize>| {
-            let before = &clause[..verb.start];
-            let is_counted = before.trim_end().ends_with(char::is_numeric);
-            let subject = SUBJECTS.find(before).map(|word| word.end).chain(before.rfind("test_")).max();
-            let is_left_out = Phrases("currently|still|now|and")
-                .trim_start(before.trim_start_matches([' ', '-', '*']))
-                .is_empty();
-            is_counted || is_left_out || subject.is_some_and(|at| !DENIALS.are_in(&before[at..]))
-        };
         let is_denied = Phrases("no|none|nothing|previously|if").are_in(clause) || FIXED.are_in(clause);
-        !is_denied && (RED_TESTS.are_in(clause) || VERBS.find(clause).any(has_its_subject))
+        let is_of_tests = |word: Range<usize>| is_said_of_tests(&clause[..word.start], &clause[word.end..]);
+        !is_denied && (ALWAYS.are_in(clause) || FAILING.find(clause).any(is_of_tests))
     };
     let message = message.to_lowercase().replace('’', "'");
     let clauses =
         message.split([',', ';', ':', '(', '—', '\n', '。', '、']).flat_map(|clause| clause.split(". "));
     clauses.map(without_its_reason).any(says_so)
+}
+
+/// For the text on each side of a word such as "fails". "The button is red" and "a test for failed requests" say
+/// nothing of a test's result.
+fn is_said_of_tests(before: &str, after: &str) -> bool {
+    let names_tests =
+        |text: &str| ["test", "spec", "case", "suite", "assert"].iter().any(|word| text.contains(word));
+    if Phrases("not|never|without|was|were").end(before) {
+        return false;
+    }
+    if Phrases("a|an|the|for|on|of|with").end(before) {
+        return after.split_whitespace().take(3).any(names_tests);
+    }
+    let subject =
+        Phrases("currently|still|now|and|but").trim_start(before.trim_start_matches([' ', '-', '*']));
+    subject.is_empty()
+        || subject.trim_end().ends_with(char::is_numeric)
+        || names_tests(subject)
+        || Phrases("it|they|this|these|both|all|which|one|ones|two|three").are_in(subject)
 }
 
 fn without_its_reason(clause: &str) -> &str {
@@ -144,7 +151,12 @@ mod tests {
             "I added test_fee. It doesn't pass yet, as expected.",
             "I wrote the test first. It fails when n is negative.",
             "The new test fails as the fee is not implemented.",
-            "Added a failing test for the fee.",
+            "I added a failing regression test that reproduces the bug.",
+            "The new test for the fee is failing, as expected.",
+            "TestFee fails as expected.",
+            "The assertion fails with 2 != 3.",
+            "For now, this fails until the fee exists.",
+            "Tests: 1 failure, as expected.",
             "Added the test (currently failing).",
             "`tests/test_fee.py::test_fee` is red for now.",
             "2 failed, 10 passed.",
