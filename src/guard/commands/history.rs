@@ -299,7 +299,7 @@ impl InLine<'_> {
         } else if is_only_test_run && report.tally.is_some() {
             (
                 Verdict::Green,
-                if !shows_a_failure && self.shows_no_later_failure() { Proof::Summary } else { Proof::None },
+                if !shows_a_failure && self.shows_all_of_the_end() { Proof::Summary } else { Proof::None },
             )
         } else {
             (Verdict::Unclear, Proof::None)
@@ -319,9 +319,12 @@ impl InLine<'_> {
             && (last_line.starts_with("ok  \t") || last_line.starts_with("?   \t"))
     }
 
-    /// A coverage threshold or a crash at exit fails a run after its summary.
-    fn shows_no_later_failure(&self) -> bool {
-        !self.call.output.as_deref().unwrap_or_default().lines().any(speaks_of_a_failure)
+    /// A script may fail after its tests have passed, and a filter may hide that.
+    fn shows_all_of_the_end(&self) -> bool {
+        let mut pipe = self.line[self.at + 1..].iter().take_while(|next| next.written.join == Join::Pipe);
+        let is_the_runner_itself = self.line[self.at].effect() == Effect::Checks;
+        let output = self.call.output.as_deref().unwrap_or_default();
+        (is_the_runner_itself || pipe.all(keeps_the_end)) && !output.lines().any(speaks_of_a_failure)
     }
 
     /// Nothing before it in the line sets a variable or switches the environment.
@@ -412,6 +415,7 @@ pub mod tests {
             ("pytest && ruff check", Failed, "a.py:1:1: F401 unused", "Unclear/None Unclear/None"),
             ("pytest | tail", Succeeded, red, "Red/Summary"),
             ("pytest | tail", Succeeded, green, "Green/Summary"),
+            ("make test | grep passed", Succeeded, green, "Green/None"),
             ("make test | tail", Succeeded, "3 passed in 0.1s\nlint error in a.py", "Green/None"),
             (
                 "go test ./... 2>&1 | tail -2",

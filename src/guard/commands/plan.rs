@@ -10,7 +10,7 @@ use super::batch::{QUICK, Retry, Task};
 use super::blame::Known;
 use super::history::History;
 use super::{Due, Run, Touched};
-use crate::config::{Command, Mode};
+use crate::config::{Command, Globs, Mode};
 use crate::guard::state::results::{Results, RunResult, Source};
 use crate::guard::worktree::changes::Changes;
 use crate::guard::worktree::snapshot::{Content, Snapshot};
@@ -50,13 +50,13 @@ pub struct Planned {
 pub struct Planner<'a> {
     work: &'a Work<'a>,
     keys: Option<TreeKeys<'a>>,
-    /// One of the commands so far is a build, whose output the later ones may read.
-    has_a_build: bool,
+    /// The `paths` of the builds among the commands so far, whose output the later ones may read.
+    builds: Vec<Globs>,
 }
 
 impl<'a> Planner<'a> {
     pub fn new(work: &'a Work<'a>) -> Self {
-        Self { work, keys: work.diff.map(|(git, _)| TreeKeys::new(git)), has_a_build: false }
+        Self { work, keys: work.diff.map(|(git, _)| TreeKeys::new(git)), builds: Vec::new() }
     }
 
     pub fn key_now(&mut self, command: &Command, store: &mut Results) -> Option<String> {
@@ -94,10 +94,13 @@ impl<'a> Planner<'a> {
         let imported = work.diff.and_then(|(_, changes)| changes.imported.clone());
         let imported =
             imported.and_then(|commit| self.key_of(&Snapshot::of_commit(Some(commit)), command, store));
+        let is_built =
+            |path: &str| command.paths.selects(path) && self.builds.iter().any(|paths| paths.selects(path));
+        let needs_a_build = different.iter().any(|path| is_built(path.as_str()));
         let past = store.past_mut(command);
         let mut on_the_way: Vec<_> = past.on(imported.as_deref()).cloned().collect();
         for (ran_on, result) in
-            agent_runs::find(command, work.root, work.history, &different, self.has_a_build, past)
+            agent_runs::find(command, work.root, work.history, &different, needs_a_build, past)
         {
             match ran_on {
                 RanOn::Start => past.add(RunResult { tree: starts.last().cloned().flatten(), ..result }),
@@ -106,7 +109,9 @@ impl<'a> Planner<'a> {
             }
         }
 
-        self.has_a_build |= due != Due::No && command.purposes() == [Purpose::Build];
+        if command.purposes() == [Purpose::Build] {
+            self.builds.push(command.paths.clone());
+        }
 
         let others =
             work.changed_by_others.iter().map(RepoPath::as_str).filter(|path| command.paths.selects(path));

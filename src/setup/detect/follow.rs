@@ -29,8 +29,6 @@ const OWN_FOLDER: [&str; 4] =
 pub struct Leaf {
     pub folder: String,
     pub words: Vec<String>,
-    /// It only reads, prepares or moves files.
-    pub is_idle: bool,
 }
 
 /// One kind of checking that a line does.
@@ -327,7 +325,7 @@ fn leaf(from: &Folder, step: &Step, trace: &mut Trace) {
         arguments: invocation.args.clone(),
     }));
     if !words.is_empty() {
-        trace.leaves.push(Leaf { folder: folder.path.clone(), words, is_idle });
+        trace.leaves.push(Leaf { folder: folder.path.clone(), words });
     }
 }
 

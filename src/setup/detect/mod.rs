@@ -89,13 +89,15 @@ pub fn ends_with_tests(project: &Project, command: &Command) -> bool {
     let Ok(tree) = Tree::of(project) else { return false };
     let Some(folder) = tree.top().enter(command.cwd.as_deref().unwrap_or_default()) else { return false };
     let trace = Follower::default().trace(&folder, &command.run);
-    let steps: Vec<_> = trace.leaves.iter().filter(|leaf| !leaf.is_idle).collect();
     let runs_tests = |leaf: &Leaf| {
         trace.work.iter().any(|work| work.purpose == Purpose::Tests && work.words == leaf.words)
     };
-    match steps[..] {
-        [] | [_] => true,
-        [.., last] => runs_tests(last),
+    match trace.leaves.iter().rposition(runs_tests) {
+        Some(last) => {
+            trace.leaves[last + 1..].iter().all(|leaf| text::is_listed("echo printf rm true", &leaf.words[0]))
+        }
+        // The runner is the project's own, so only a known check of another kind shows a further step.
+        None => trace.work.iter().all(|work| work.purpose == Purpose::Tests),
     }
 }
 
