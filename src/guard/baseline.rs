@@ -172,9 +172,8 @@ fn tasks(
     // Of the files that the turn will change, only the first is known.
     let first_file = Touched::Files(edited_file(intent, &project.root).into_iter().collect());
     let (mut planner, touched, mut time_left) = (Planner::new(&work), tree.touched(), budget);
-    // A command that fixes files would change them under the agent, and under the user.
-    let is_possible = |command: &&Command| !touched.matches(&command.paths) && !command.rewrites_files();
-    let mut commands: Vec<_> = config.active_commands().filter(is_possible).collect();
+    let mut commands: Vec<_> =
+        config.active_commands().filter(|command| !touched.matches(&command.paths)).collect();
     // Those that are sure to be due get their share of the time first. The others may need a build.
     commands.sort_by_key(|command| {
         !first_file.matches(&command.paths) && !command.purposes().contains(&Purpose::Build)

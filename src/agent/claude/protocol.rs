@@ -257,10 +257,10 @@ fn intents_of(env: &Env, invocation: &Invocation) -> Vec<Intent> {
     };
     match invocation.effect() {
         Effect::Commits | Effect::Pushes => vec![Intent::Commit],
-        Effect::Writes if !files.is_empty() && !invocation.rewrites_files() => {
+        Effect::Writes if !files.is_empty() && invocation.writes_only_what_it_names() => {
             files.iter().map(write_to).collect()
         }
-        Effect::Unknown if invocation.purposes().is_empty() => files.iter().map(write_to).collect(),
+        Effect::Unknown if !files.is_empty() && invocation.purposes().is_empty() => vec![Intent::Write],
         Effect::Writes | Effect::Restores => vec![Intent::Write],
         _ => Vec::new(),
     }

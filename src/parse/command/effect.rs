@@ -70,6 +70,13 @@ impl Invocation {
         operands
     }
 
+    /// Whether it changes no other files than [`Self::written_files`].
+    pub fn writes_only_what_it_names(&self) -> bool {
+        let is_a_file_tool =
+            (self.role == Role::FileTool && self.program != "patch") || self.edits_in_place();
+        is_a_file_tool || matches!(self.own_effect(), Effect::Reads | Effect::Prepares)
+    }
+
     fn redirected_files(&self) -> impl Iterator<Item = &Word> {
         let is_write = |(operator, target): &&(String, Word)| {
             let is_stream = operator.ends_with(">&") && matches!(target.literal(), Some("1" | "2"));

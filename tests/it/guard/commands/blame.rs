@@ -178,10 +178,10 @@ fn a_failure_that_a_colleagues_commit_fixes_may_not_be_brought_back() {
 }
 
 #[test]
-fn the_baseline_starts_with_the_edited_files_commands_and_leaves_out_one_that_fixes_files() {
+fn the_baseline_starts_with_the_edited_files_commands() {
     let sandbox = project();
     sandbox.program("eslint", "#!/bin/sh\necho \"$*\" >> ~/order\n");
-    sandbox.configure(&["command.fix.run 'eslint --fix'"]);
+
     for name in ["web", "cases"] {
         let table = format!("command.{name}");
         sandbox.configure(&[
@@ -200,4 +200,15 @@ fn a_run_that_exits_with_0_before_its_summary_gets_a_notice() {
     sandbox.try_commands();
     let ends_early = "sed -i.bak 's/^for case/exit 0; &/' test.sh";
     turn(&sandbox).bash(ends_early).stop("Done.").warns(&["ended without its summary"]);
+}
+
+#[test]
+fn a_write_outside_the_project_takes_no_baseline_unless_the_line_may_write_more() {
+    for (line, runs) in
+        [("git diff > ~/changes", 0), ("git stash 2> ~/errors", 1), ("python3 gen.py > ~/out", 1)]
+    {
+        let sandbox = project();
+        turn(&sandbox).announce(line).is_silent();
+        assert_eq!(sandbox.test_runs(), runs, "{line}");
+    }
 }
