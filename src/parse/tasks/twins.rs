@@ -6,8 +6,9 @@ use crate::support::text::is_listed;
 /// With more pairs of items than this, only equal titles count as the same task.
 const MOST_PAIRS: usize = 1 << 20;
 
-/// A title means the same with or without one of these at its start.
-const EMPTY_STARTS: &str = "a an the add build create implement support write";
+/// With one of these, a title is about another task on the same thing.
+const OTHER_WORK: &str = "benchmark delete deploy deprecate disable docs document documentation drop migrate refactor \
+    remove rename revert review test tests";
 
 /// A task is finished once either copy says so.
 pub fn merge(mut boxes: TaskList, mut rows: TaskList) -> TaskList {
@@ -43,12 +44,11 @@ fn words(title: &str) -> Words {
     let lower = title.to_lowercase();
     let all = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned);
     let is_in_id = |word: &String| word.ends_with(|c: char| c.is_ascii_digit());
-    let rest = all.clone().skip_while(is_in_id).skip_while(|word| is_listed(EMPTY_STARTS, word));
+    let rest = all.clone().skip_while(is_in_id);
     Words { rest: rest.collect(), id: all.take_while(is_in_id).collect() }
 }
 
-/// Both titles start alike, and one has all the words of the other and at most as many again, such as a remark.
-/// "Document the export" is another task than "Export".
+/// One title has all the words of the other, and at most as many again, such as a remark.
 fn are_alike(one: &Words, other: &Words) -> bool {
     if !one.id.is_empty() && !other.id.is_empty() && one.id != other.id {
         return false;
@@ -56,7 +56,7 @@ fn are_alike(one: &Words, other: &Words) -> bool {
     let (shorter, longer) =
         if one.rest.len() < other.rest.len() { (&one.rest, &other.rest) } else { (&other.rest, &one.rest) };
     !shorter.is_empty()
-        && shorter.first() == longer.first()
+        && !longer.iter().any(|word| is_listed(OTHER_WORK, word) && !shorter.contains(word))
         && longer.len() <= 2 * shorter.len()
         && shorter.iter().all(|word| longer.contains(word))
 }
@@ -71,6 +71,7 @@ mod tests {
             ("- [x] Add a size limit", "| 1 | Add a size limit (2 MB) | todo |", &[]),
             ("- [ ] Add a size limit", "| 1 | Add a size limit | done |", &[]),
             ("- [ ] Implement rate limiting", "| 1 | Rate limiting | done |", &[]),
+            ("- [x] Task 1: Login form", "| 1 | Login form | todo |", &[]),
             ("- [ ] Remove feature flag", "| 1 | Feature flag | done |", &["Remove feature flag"]),
             ("- [x] T1 Write tests", "| T2 | Write tests | todo |", &["T2 Write tests"]),
             ("- [x] Add a size limit", "| 1 | Add a time limit | todo |", &["1 Add a time limit"]),
