@@ -7,6 +7,7 @@ use super::script::Step;
 use super::tree::Folder;
 use super::{ci, names, packages, script, selection};
 use crate::parse::command::{Effect, Purpose, Role};
+use crate::parse::path::FileKind;
 use crate::parse::shell::Word;
 use crate::support::text::{extension, file_name, is_listed};
 
@@ -116,7 +117,11 @@ fn is_the_quick_suite(candidate: &Candidate, all: &[Candidate], follower: &Follo
         |other: &Candidate| other.authority == Authority::Ci && trace_of(other).leaves == trace.leaves;
     let is_the_unit_suite = candidate.authority == Authority::Guide
         && names::is_for_unit_tests(&candidate.line)
-        && all.iter().any(is_run_by_ci);
+        && all.iter().any(is_run_by_ci)
+        && candidate
+            .folder
+            .files()
+            .any(|file| FileKind::of(file) == FileKind::Test && names::is_for_live_tests(file));
     trace.main_purpose() == Purpose::Tests && (is_the_unit_suite || selection::leaves_out_live_tests(&trace))
 }
 

@@ -32,7 +32,9 @@ pub fn paths(folder: &Folder, arguments: &[String]) -> Vec<String> {
 
 /// Whether the line runs a suite without its tests that need other services, as `pytest -m "not live"` does.
 pub fn leaves_out_live_tests(trace: &follow::Trace) -> bool {
-    trace.work.iter().any(|work| left_out(&work.arguments).into_iter().any(names::is_for_live_tests))
+    // A guide may also show how to leave out one test by its name.
+    let is_a_kind_of_test = |value: &str| names::is_for_live_tests(value) && !value.starts_with("not test_");
+    trace.work.iter().any(|work| left_out(&work.arguments).into_iter().any(is_a_kind_of_test))
 }
 
 /// Such as `pytest tests/integration`.

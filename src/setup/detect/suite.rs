@@ -186,16 +186,21 @@ fn always_starts_a_container(fixtures: &str) -> bool {
 }
 
 fn starts_containers(text: &str) -> bool {
-    imports(text, &["testcontainers", "dockertest"])
-        || (imports(text, &["docker"]) && text.contains(".from_env("))
+    let is_dockers =
+        |line: &str| line.trim() == "import docker" || line.trim().starts_with("from docker import ");
+    let uses_docker = text.lines().any(is_dockers) && text.contains(".from_env(") && !has_stand_ins(text);
+    uses_docker || imports(text, &["testcontainers", "dockertest"])
 }
 
 fn starts_a_browser(text: &str) -> bool {
     let launches =
         [".launch(", "webdriver.Chrome(", "webdriver.Firefox("].iter().any(|call| text.contains(call));
-    launches
-        && imports(text, &["playwright", "puppeteer", "selenium"])
-        && !text.to_lowercase().contains("mock")
+    launches && imports(text, &["playwright", "puppeteer", "selenium"]) && !has_stand_ins(text)
+}
+
+fn has_stand_ins(text: &str) -> bool {
+    let text = text.to_lowercase();
+    text.contains("mock") || text.contains("monkeypatch")
 }
 
 fn imports(text: &str, libraries: &[&str]) -> bool {

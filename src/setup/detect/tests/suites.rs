@@ -53,6 +53,7 @@ fn a_suite_stays_on_if_its_containers_may_never_start() {
         ("tests/test_cache.py", skipped.as_str()),
         ("tests/conftest.py", CONTAINER),
         ("tests/helpers.py", CONTAINER),
+        ("tests/test_config.py", "from app import docker_utils, Config\nConfig.from_env()"),
     ] {
         assert_eq!(found(&python(&[file])), ["pytest"], "{file:?}");
     }
@@ -82,7 +83,14 @@ fn a_projects_own_way_to_leave_out_live_tests_comes_first() {
     assert_eq!(found(&python(&[("CLAUDE.md", guide)])), ["pytest -k 'not llm'"]);
     let package = scripts(&[("test", "jest"), ("test:unit", "jest unit")]);
     let (guide, ci) = ("`npm test` or `npm run test:unit`", workflow(&["npm run test:unit"]));
-    assert_eq!(found(&[("package.json", &package), ("CLAUDE.md", guide), (CI, &ci)]), ["npm run test:unit"]);
+    let files = [
+        ("package.json", package.as_str()),
+        ("CLAUDE.md", guide),
+        (CI, &ci),
+        ("test/integration/a.test.js", ""),
+    ];
+    assert_eq!(found(&files), ["npm run test:unit"]);
+    assert_eq!(found(&files[..3]), ["npm test"]);
     let live = "on: push\njobs: {a: {steps: [{name: Integration tests, run: npm run test:unit}]}}";
     assert_eq!(found(&[("package.json", &package), (CI, live)]), ["npm test"]);
 }
