@@ -119,7 +119,10 @@ fn what_is_known(run: &Run) -> String {
     if others.is_empty() {
         return at_start.to_owned();
     }
-    format!("{at_start} These files were changed by someone else, so leave them alone: {}.", some_of(&others))
+    format!(
+        "{at_start} These files were changed by someone else, so don't undo their changes: {}.",
+        some_of(&others)
+    )
 }
 
 /// `shown` are the failures that the finding is about.
