@@ -134,12 +134,8 @@ impl<'a> Candidate<'a> {
 /// A guide also shows how to run one test, and names tools in passing. Only its whole commands count.
 fn from_guides<'a>(lines: Vec<(ci::Line<'a>, String)>, follower: &Follower) -> Vec<Candidate<'a>> {
     let mut ranked = Vec::new();
-    let with_own_script = |(line, file): (ci::Line<'a>, String)| {
-        let script =
-            own_script_for(&line, follower).map(|text| (ci::Line { text, ..line.clone() }, file.clone()));
-        script.into_iter().chain([(line, file)])
-    };
-    for (line, file) in lines.into_iter().flat_map(with_own_script) {
+    for (mut line, file) in lines {
+        line.text = own_script_for(&line, follower).unwrap_or(line.text);
         let (trace, steps) =
             (follower.trace(&line.folder, &line.text), script::steps(&line.folder, &line.text));
         let recipes: Vec<_> = steps.iter().filter_map(follow::call_in).flat_map(|call| call.names).collect();
@@ -206,14 +202,16 @@ fn is_a_tool_named_like_a_check(step: &Step) -> bool {
 }
 
 /// A guide says `bun test` or `node --test` to name the runner. The package's own script knows how to start it,
-/// and so comes first.
+/// unless that script is unsafe.
 fn own_script_for(line: &ci::Line, follower: &Follower) -> Option<String> {
     let tool = match line.text.as_str() {
         "bun test" | "node --test" => Tool::Node,
         "deno test" => Tool::Deno,
         _ => return None,
     };
-    follower.recipes(tool, &line.folder).contains_key("test").then(|| tool.line(&line.folder, "test"))
+    let script = tool.line(&line.folder, "test");
+    let trace = follower.trace(&line.folder, &script);
+    (trace.hazard.is_none() && trace.doubt.is_none()).then_some(script)
 }
 
 /// Whether it sets a variable such as `UPDATE_GOLDEN=1`.

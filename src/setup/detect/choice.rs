@@ -2,6 +2,7 @@
 
 use super::candidates::{Authority, Candidate};
 use super::doubt::Doubt;
+use super::ecosystems::Ecosystem;
 use super::follow::{Kind, Trace, Work};
 use super::hazard::Hazard;
 use super::pick::Pick;
@@ -161,7 +162,11 @@ impl Choice<'_> {
             }
             // A side job's build or own script, such as a test of the release tooling, is not the project's suite.
             Authority::SideCi | Authority::PartInCi => {
-                let is_the_projects = |work: &Work| work.program.is_none() || work.ecosystem.is_some();
+                let is_used = |ecosystem: &Ecosystem| {
+                    candidate.folder.ancestors().any(|folder| ecosystem.manifest_in(&folder).is_some())
+                };
+                let is_the_projects =
+                    |work: &Work| work.program.is_none() || work.ecosystem.is_some_and(is_used);
                 !trace.only_builds() && trace.work.iter().any(is_the_projects)
             }
             Authority::Custom => self.picks.iter().all(|pick| pick.candidate.authority > Authority::SideCi),

@@ -81,8 +81,11 @@ pub fn is_in_workspace(folder: &Folder) -> bool {
 
 /// Whether the folder holds an example, or someone else's code.
 pub fn is_sample(folder: &str) -> bool {
-    let names_an_example =
-        |part: &str| part.trim_start_matches('_').starts_with("example") || part.ends_with("-examples");
+    let names_an_example = |part: &str| {
+        part.trim_start_matches('_').starts_with("example")
+            || part.ends_with("-examples")
+            || part.ends_with("-example")
+    };
     folder.split('/').any(|part| is_listed(NOT_PACKAGES, part) || names_an_example(part))
 }
 

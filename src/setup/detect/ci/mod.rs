@@ -23,7 +23,6 @@ pub struct Job<'a> {
     pub lines: Vec<Line<'a>>,
 }
 
-#[derive(Clone)]
 pub struct Line<'a> {
     pub folder: Folder<'a>,
     pub text: String,

@@ -136,4 +136,6 @@ fn options_of_a_plugin_that_only_ci_installs_are_left_out() {
 fn a_test_in_one_language_does_not_stand_in_for_the_suite_of_another() {
     let ci = workflow(&["node --test", "pytest"]);
     assert_eq!(found(&python(&[(CI, &ci)])), ["node --test", "pytest"]);
+    let tooling = workflow(&["node --test .github/label.test.js", "pytest"]);
+    assert_eq!(found(&python(&[(CI, &tooling)])), ["pytest"]);
 }
