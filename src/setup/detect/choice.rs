@@ -8,6 +8,7 @@ use super::hazard::Hazard;
 use super::pick::Pick;
 use super::suite::Suite;
 use super::{names, packages, tree};
+use crate::parse::command::Purpose;
 
 /// Why a command is offered, but not switched on.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -153,7 +154,10 @@ impl Choice<'_> {
     }
 
     fn is_everyday(&self, candidate: &Candidate, trace: &Trace) -> bool {
+        let tests_cis_tooling =
+            trace.work.iter().flat_map(|work| &work.arguments).any(|word| word.starts_with(".github/"));
         match candidate.authority {
+            _ if tests_cis_tooling && trace.main_purpose() == Purpose::Tests => false,
             _ if packages::is_for_tests(&candidate.folder.path)
                 || packages::is_sample(&candidate.folder.path)
                 || candidate.folder.path.split('/').any(|part| part == "integration") =>
