@@ -96,7 +96,8 @@ impl Clues<'_> {
             }
         } else if is_ours && !times.is_deleted {
             Author::Others
-        } else if is_during(&calls.any_file) || is_time_wrong {
+        } else if (is_during(&calls.any_file) && (!times.is_deleted || has_run_a_program())) || is_time_wrong
+        {
             Author::Agent
         } else if is_during(&calls.some_files) || (times.is_deleted && has_run_a_program()) {
             Author::Both
@@ -113,7 +114,8 @@ impl Clues<'_> {
 struct Spans {
     /// Whatever changed then is the agent's.
     any_file: Vec<Span>,
-    /// An edit writes its own file, but a hook may follow it. A subagent may have left a job behind.
+    /// What changed then may be anyone's: an edit was waiting for the user's permission, or a subagent that had
+    /// ended may have left a job behind.
     some_files: Vec<Span>,
 }
 
@@ -137,7 +139,11 @@ impl Spans {
                     spans.any_file.push(span);
                     spans.some_files.push(for_ever);
                 }
-                Action::Edit { path, .. } if !is_through_a_link(root, path) => spans.some_files.push(span),
+                Action::Edit { path, .. } => {
+                    let written = fs::modified(&root.join(path)).filter(|time| holds(span, *time));
+                    spans.any_file.push((written.unwrap_or(started), span.1));
+                    spans.some_files.push(span);
+                }
                 _ => spans.any_file.push(span),
             }
         }
@@ -153,12 +159,6 @@ fn leaves_a_job(line: &str) -> bool {
     command::read(line).iter().any(|invocation| invocation.excuse.as_deref() == Some("&"))
 }
 
-/// The file that such an edit changes has another name.
-fn is_through_a_link(root: &Path, edited: &str) -> bool {
-    let path = root.join(edited);
-    fs::resolve(&path) != path
-}
-
 fn holds((from, to): Span, file_time: Timestamp) -> bool {
     let lag = if file_time.subsec_nanosecond() == 0 { COARSE } else { LAG };
     from - lag <= file_time && file_time <= to
@@ -169,9 +169,13 @@ mod tests {
     use super::*;
     use crate::model::{Access, Call, Coverage, Edited};
 
-    /// Whose `a.py` is, after one call from second 10 to 20. Our own commands ran from 11 to 13.
+    /// Whose `a.py` is, after one call from second 10 to 20. Our own commands ran from 11 to 13, and `b.py` was
+    /// written at 17.
     fn author_after(action: Action, changed_at: i64, is_deleted: bool) -> Author {
         let at = |second: i64| Timestamp::new(1_000_000 + second, 500).unwrap();
+        let root = tempfile::tempdir().unwrap();
+        let written = std::time::UNIX_EPOCH + Duration::new(1_000_017, 500);
+        std::fs::File::create(root.path().join("b.py")).unwrap().set_modified(written).unwrap();
         let call = Call::new(action, Access::MayWrite);
         let call = Call { started: Some(at(10)), ended: Some(at(20)), outcome: Outcome::Succeeded, ..call };
         let timeline = Timeline::new(vec![Step::Did(call)], Coverage::Whole);
@@ -183,8 +187,8 @@ mod tests {
             has_older_job: false,
         };
         let times = Times { modified: at(changed_at), changed: at(changed_at), is_deleted };
-        let root = fs::resolve(&std::env::temp_dir());
-        clues.author(&RepoPath::from_bytes(b"a.py"), times, &Spans::of(&timeline, &root))
+
+        clues.author(&RepoPath::from_bytes(b"a.py"), times, &Spans::of(&timeline, root.path()))
     }
 
     #[test]
@@ -210,10 +214,12 @@ mod tests {
     }
 
     #[test]
-    fn a_file_that_changes_during_an_edit_of_another_or_after_a_subagent_may_be_anyones() {
+    fn a_file_that_changes_while_an_edit_of_another_waits_or_after_a_subagent_may_be_anyones() {
         let edit = |path: &str| Action::Edit { path: path.into(), edited: Edited::Unknown };
         assert_eq!(author_after(edit("a.py"), 15, false), Author::Agent);
         assert_eq!(author_after(edit("b.py"), 15, false), Author::Both);
+        assert_eq!(author_after(edit("b.py"), 18, false), Author::Agent, "a hook that followed the edit");
+        assert_eq!(author_after(edit("b.py"), 17, true), Author::Both, "an edit deletes nothing");
         assert_eq!(author_after(Action::Delegate, 15, false), Author::Agent);
         assert_eq!(author_after(Action::Delegate, 25, false), Author::Both);
     }
