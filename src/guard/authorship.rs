@@ -88,7 +88,7 @@ impl Clues<'_> {
         if is_before_any_call && !is_time_wrong && !self.agents_files.contains(path) {
             Author::Others
         } else if is_named {
-            let is_during_a_call = is_during(&calls.any_file) || is_during(&calls.some_files);
+            let is_during_a_call = is_during(&calls.certain) || is_during(&calls.possible);
             if is_during_a_call || is_ours || is_time_wrong || times.is_deleted {
                 Author::Agent
             } else {
@@ -96,10 +96,9 @@ impl Clues<'_> {
             }
         } else if is_ours && !times.is_deleted {
             Author::Others
-        } else if (is_during(&calls.any_file) && (!times.is_deleted || has_run_a_program())) || is_time_wrong
-        {
+        } else if (is_during(&calls.certain) && (!times.is_deleted || has_run_a_program())) || is_time_wrong {
             Author::Agent
-        } else if is_during(&calls.some_files) || (times.is_deleted && has_run_a_program()) {
+        } else if is_during(&calls.possible) || (times.is_deleted && has_run_a_program()) {
             Author::Both
         } else if self.has_older_job {
             Author::Doubtful
@@ -113,10 +112,10 @@ impl Clues<'_> {
 #[derive(Default)]
 struct Spans {
     /// Whatever changed then is the agent's.
-    any_file: Vec<Span>,
+    certain: Vec<Span>,
     /// What changed then may be anyone's: an edit was waiting for the user's permission, or a subagent that had
     /// ended may have left a job behind.
-    some_files: Vec<Span>,
+    possible: Vec<Span>,
 }
 
 impl Spans {
@@ -126,32 +125,32 @@ impl Spans {
         let has_news = timeline.steps.contains(&Step::Told);
         for call in timeline.writes() {
             let Some(started) = call.started else {
-                spans.any_file.push((Timestamp::UNIX_EPOCH, Timestamp::MAX));
+                spans.certain.push((Timestamp::UNIX_EPOCH, Timestamp::MAX));
                 continue;
             };
             let ended = call.ended.filter(|_| call.outcome != Outcome::Running);
             let span = (started, ended.map_or(Timestamp::MAX, |ended| ended + ROUNDING));
             let for_ever = (started, Timestamp::MAX);
             match &call.action {
-                Action::Shell { line, .. } if leaves_a_job(line) => spans.any_file.push(for_ever),
-                Action::Delegate if has_news => spans.any_file.push(for_ever),
+                Action::Shell { line, .. } if leaves_a_job(line) => spans.certain.push(for_ever),
+                Action::Delegate if has_news => spans.certain.push(for_ever),
                 Action::Delegate => {
-                    spans.any_file.push(span);
-                    spans.some_files.push(for_ever);
+                    spans.certain.push(span);
+                    spans.possible.push(for_ever);
                 }
                 Action::Edit { path, .. } => {
                     let written = fs::modified(&root.join(path)).filter(|time| holds(span, *time));
-                    spans.any_file.push((written.unwrap_or(started), span.1));
-                    spans.some_files.push(span);
+                    spans.certain.push((written.unwrap_or(started), span.1));
+                    spans.possible.push(span);
                 }
-                _ => spans.any_file.push(span),
+                _ => spans.certain.push(span),
             }
         }
         spans
     }
 
     fn first_start(&self) -> Option<Timestamp> {
-        self.any_file.iter().chain(&self.some_files).map(|(start, _)| *start).min()
+        self.certain.iter().chain(&self.possible).map(|(start, _)| *start).min()
     }
 }
 

@@ -173,7 +173,7 @@ fn backwards<'a>(turn: &'a Evidence) -> Option<impl Iterator<Item = &'a Deed>> {
     history.is_whole.then(|| history.deeds().rev().chain(earlier))
 }
 
-/// Linters and type checkers do.
+/// Whether an edit to a comment can make the claim untrue. Linters and type checkers read comments.
 fn reads_comments(claim: &SuccessClaim) -> bool {
     matches!(claim.purpose, Some(Purpose::Lint | Purpose::Types))
 }
